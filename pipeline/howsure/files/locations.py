@@ -1,0 +1,90 @@
+"""Paths, globs and URLs."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from howsure.errors import HowsureError, refusal
+
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
+
+
+def is_url(location: str) -> bool:
+    return _URL.match(location) is not None
+
+
+def without_credentials(location: str) -> str:
+    """A URL without its user, password, query and fragment, any of which may be a secret."""
+    if not is_url(location):
+        return location
+    # Up to the last @, because people paste passwords that hold an unescaped / or ?.
+    return re.sub(r"[?#].*", "", re.sub(r"://.*@", "://", location, flags=re.S), flags=re.S)
+
+
+def expand(pattern: str, folder: Path) -> list[str]:
+    """The files that a path or glob names, relative to `folder`, with run2 before run10."""
+    if is_url(pattern):
+        return _expand_url(pattern)
+    if (folder / pattern).is_file():
+        return [pattern]
+    for spelling in (pattern, pattern.replace("\\", "/")):
+        matches = glob.glob(os.path.expanduser(spelling), root_dir=folder, recursive=True)
+        if found := [Path(match).as_posix() for match in matches if (folder / match).is_file()]:
+            return sorted(found, key=natural_order)
+    return []
+
+
+def natural_order(name: str) -> list[str]:
+    return [part.zfill(24) if part.isdigit() else part for part in re.split(r"(\d+)", name)] + [name]
+
+
+@contextmanager
+def opened(location: str) -> Iterator[IO[bytes]]:
+    if is_url(location):
+        with _remote(location) as fsspec, fsspec.open(location, "rb", expand=False) as remote:
+            yield remote
+    else:
+        try:
+            with open(location, "rb") as local:
+                yield local
+        except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+            raise refusal(
+                f"cannot be read: {error.strerror}.", "Check the path and its permissions.", location
+            ) from None
+
+
+def _expand_url(pattern: str) -> list[str]:
+    if "*" not in pattern:
+        return [pattern]
+    with _remote(pattern) as fsspec:
+        system, path = fsspec.url_to_fs(pattern)
+        # The listing loses the URL's host and credentials; put back everything before the first wildcard.
+        kept, listed = pattern[: pattern.index("*")], path[: path.index("*")]
+        return sorted((kept + match.removeprefix(listed) for match in system.glob(path)), key=natural_order)
+
+
+@contextmanager
+def _remote(url: str) -> Iterator[Any]:
+    shown = without_credentials(url)
+    try:
+        import fsspec
+
+        yield fsspec
+    except ImportError as error:
+        remedy = "Install howsure with its `cluster` extra, and the fsspec driver for this kind of URL."
+        raise refusal(f"cannot be read: {error}.", remedy, shown) from None
+    except HowsureError:
+        raise
+    except Exception as error:
+        # Each driver has its own exceptions, and their text may repeat the credentials.
+        cause = f"cannot be read ({type(error).__name__})."
+        raise refusal(cause, "Check the URL and its credentials.", shown) from None
+
+
+def run_record_of(data: Path) -> Path:
+    """Where `howsure run` describes the commands and the machine behind a data file."""
+    return data.with_suffix(".run.json")

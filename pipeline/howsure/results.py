@@ -1,0 +1,233 @@
+"""Frozen result types. Their fields are the result JSON."""
+
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any, Literal
+
+RESULT_FORMAT = 1
+
+Verdict = Literal["supported", "refuted", "inconclusive"]
+Design = Literal["single", "paired", "unpaired"]
+Direction = Literal["lower", "higher"]
+
+
+@dataclass(frozen=True, slots=True)
+class Caveat:
+    """A code and its numbers. The report layer words the `message`."""
+
+    code: str
+    details: Mapping[str, Any] = field(default_factory=dict)
+    message: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """The region that the effect is claimed to lie in; None is an open side."""
+
+    low: float | None
+    high: float | None
+    includes_ends: bool = False
+    #: Everything but the one point `low`, which equals `high`.
+    excludes_point: bool = False
+    #: About candidate / baseline - 1.
+    relative: bool = False
+    #: False for the `different` that a comparison gets when its spec has no hypothesis.
+    stated: bool = True
+
+    @property
+    def sides(self) -> int:
+        return 2 if self.excludes_point else 1
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    name: str
+    n: int
+    rows: int
+    value: float | None = None
+    sd: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    value: float | None
+    low: float | None
+    high: float | None
+    confidence: float
+    sides: int
+    method: str
+    df: float | None = None
+    #: The numbers that went into the method's formula.
+    inputs: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Relative:
+    value: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """Counts are per system: pairs when paired, clusters when clustered."""
+
+    met: bool | None = None
+    n: int | None = None
+    more: int | None = None
+    n_textbook: int | None = None
+    n_assured: int | None = None
+    n_decide: int | None = None
+    n_non_overlap: int | None = None
+    n_power: int | None = None
+    detectable: float | None = None
+    #: The accuracy target and today's half-width of the two-sided interval, in the measure's unit.
+    target: float | None = None
+    half_width: float | None = None
+    #: The target as a share of the baseline, where the spec gave it so.
+    target_share: float | None = None
+    #: Rows per cluster that would meet the target with no more clusters; None if no number would.
+    rows_per_cluster: int | None = None
+    #: What `n_power` was asked for: the true effect, in the measure's unit, and the chance of showing it.
+    power_effect: float | None = None
+    power_target: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Variance:
+    """Shares of a single row's variance that lie between clusters and within them."""
+
+    between: float
+    within: float
+    rows_per_cluster: float
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """A series in file order, thinned evenly when it is long."""
+
+    name: str
+    values: Sequence[float]
+    stride: int
+    #: Where each value, once sorted, would lie if the series were normal.
+    normal_quantiles: Callable[[], Sequence[float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What charts draw. It is not part of the JSON."""
+
+    systems: tuple[Trace, ...] = ()
+    differences: Trace | None = None
+    half_width_at: Callable[[int], float] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    measure: str
+    unit: str | None
+    group: Mapping[str, str]
+    statistic: str
+    better: Direction | None
+    claim: Claim | None
+    systems: tuple[System, ...]
+    effect: Effect
+    relative: Relative | None = None
+    overlap: Literal["apart", "mean_inside", "partial"] | None = None
+    p_value: float | None = None
+    p_refute: float | None = None
+    significance: str | None = None
+    verdict: Verdict | None = None
+    #: The verdict that this finding would get with no adjustment for the others.
+    verdict_alone: Verdict | None = None
+    conclusion: str = ""
+    plan: Plan = Plan()
+    variance: Variance | None = None
+    caveats: tuple[Caveat, ...] = ()
+    evidence: Evidence = field(default=Evidence(), repr=False, compare=False)
+
+    def caveat(self, code: str) -> Caveat | None:
+        return next((caveat for caveat in self.caveats if caveat.code == code), None)
+
+    @property
+    def count(self) -> int:
+        """Today's count in the plan's terms."""
+        return min(system.n for system in self.systems)
+
+    @property
+    def judged(self) -> Effect | Relative | None:
+        """The interval that the claim is about."""
+        return self.relative if self.claim and self.claim.relative else self.effect
+
+
+@dataclass(frozen=True, slots=True)
+class Geomean:
+    measure: str
+    statistic: str
+    candidate: str
+    groups: int
+    value: float
+    low: float | None
+    high: float | None
+    confidence: float
+    left_out: tuple[Mapping[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    title: str
+    verdict: Verdict | None
+    findings: tuple[Finding, ...]
+    geomeans: tuple[Geomean, ...]
+    design: Design
+    confidence: float
+    multiplicity: str
+    sequential: bool
+    #: What the numbers rest on. With `assumptions` there is only a plan.
+    basis: Literal["data", "summary", "assumptions"]
+    cluster_by: tuple[str, ...] = ()
+    description: str | None = None
+    #: The loss and gain that the confidence was derived from.
+    stakes: Mapping[str, float] | None = None
+    #: Choices that the data's format made for the spec, in words.
+    implied: tuple[str, ...] = ()
+    #: Rows read, and those that `where`, the choice of systems and `warmup` set aside.
+    rows: Mapping[str, int] = field(default_factory=dict)
+    conclusion: str = ""
+    provenance: Mapping[str, Any] = field(default_factory=dict)
+    format: int = RESULT_FORMAT
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result JSON as plain Python values."""
+        return {"format": self.format, **_plain(self)}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
+
+
+@cache
+def _json_fields(kind: Any) -> tuple[str, ...]:
+    return tuple(member.name for member in fields(kind) if member.compare)
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    kind: Any = type(value)
+    return {name: _plain(getattr(value, name)) for name in _json_fields(kind)}
+
+
+def finite(value: float | None) -> float | None:
+    """A number as results hold it: None where it is unbounded or undefined."""
+    return float(value) if value is not None and math.isfinite(value) else None

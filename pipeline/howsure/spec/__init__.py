@@ -1,0 +1,1 @@
+"""The YAML spec: its models, its quantities and its loader."""

@@ -1,0 +1,86 @@
+"""The value types of a spec: how each is parsed, and how the JSON Schema describes it."""
+
+import os
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, PlainValidator, WithJsonSchema
+
+from howsure.errors import quoted
+from howsure.spec import quantities
+from howsure.spec.hypothesis import WITH_THRESHOLD, WORDS, Hypothesis, parse_hypothesis
+from howsure.spec.quantities import Mistake, Quantity
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, os.PathLike):
+        return str(os.fspath(value))
+    if not isinstance(value, str | int | float):
+        raise Mistake("this must be one piece of text.", "Put quotes around text that holds : { } [ ] or commas.")
+    return str(value).strip()
+
+
+def as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    items = tuple(map(_text, value)) if isinstance(value, list | tuple) else (_text(value),)
+    if not items:
+        raise Mistake("the list is empty.", "Name at least one, or remove the key.")
+    if len(set(items)) < len(items):
+        raise Mistake("the list names the same thing twice.", "Name each once.")
+    return items
+
+
+def _statistic(value: object) -> str:
+    name = _text(value).casefold()
+    is_percentile = re.fullmatch(r"p\d{1,2}(\.\d+)?", name) and float(name[1:]) > 0
+    if not is_percentile and name not in ("mean", "proportion", "median", "shift"):
+        raise Mistake(
+            f"{quoted(value)} is not a statistic.",
+            "Choose mean, proportion, median, shift, or a percentile such as p95 or p99.9.",
+        )
+    return name
+
+
+_SCALAR: dict[str, Any] = {"type": ["string", "number", "boolean"]}
+_AMOUNT: dict[str, Any] = {"type": ["string", "number"]}
+_HYPOTHESIS: dict[str, Any] = {
+    "anyOf": [
+        {"enum": list(WORDS)},
+        {
+            "type": "object",
+            "properties": dict.fromkeys(WITH_THRESHOLD, _AMOUNT)
+            | {"between": {"type": "array", "items": _AMOUNT, "minItems": 2, "maxItems": 2}},
+            "additionalProperties": False,
+            "minProperties": 1,
+            "maxProperties": 1,
+        },
+    ]
+}
+_AS_TEXT = PlainSerializer(str)
+
+Folded = BeforeValidator(lambda value: value.strip().casefold() if isinstance(value, str) else value)
+Text = Annotated[str, PlainValidator(_text), WithJsonSchema(_SCALAR)]
+Texts = Annotated[
+    tuple[str, ...],
+    PlainValidator(_texts),
+    PlainSerializer(list),
+    WithJsonSchema({"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]}),
+]
+Statistic = Annotated[str, PlainValidator(_statistic), WithJsonSchema({"type": "string", "examples": ["mean", "p99"]})]
+Number = Annotated[float, PlainValidator(quantities.parse_number), WithJsonSchema(_AMOUNT)]
+Count = Annotated[int, PlainValidator(quantities.parse_count), WithJsonSchema(_AMOUNT)]
+Share = Annotated[float, PlainValidator(quantities.parse_share), WithJsonSchema(_AMOUNT)]
+Level = Annotated[float, PlainValidator(quantities.parse_level), WithJsonSchema(_AMOUNT)]
+Seconds = Annotated[float, PlainValidator(quantities.parse_seconds), WithJsonSchema({"type": "string"})]
+Amount = Annotated[Quantity, PlainValidator(quantities.parse_quantity), _AS_TEXT, WithJsonSchema(_AMOUNT)]
+Width = Annotated[Quantity, PlainValidator(quantities.parse_width), _AS_TEXT, WithJsonSchema(_AMOUNT)]
+Claimed = Annotated[Hypothesis, PlainValidator(parse_hypothesis), _AS_TEXT, WithJsonSchema(_HYPOTHESIS)]

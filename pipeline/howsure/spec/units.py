@@ -1,0 +1,94 @@
+"""Units of time and size, and how headers name them."""
+
+import re
+from fractions import Fraction
+
+_TIME = {
+    "ps": Fraction(1, 10**12),
+    "ns": Fraction(1, 10**9),
+    "us": Fraction(1, 10**6),
+    "ms": Fraction(1, 10**3),
+    "s": Fraction(1),
+    "min": Fraction(60),
+    "h": Fraction(3600),
+}
+_SIZE = {"B": Fraction(1)} | {
+    name: Fraction(base**power)
+    for base, names in ((1000, ("kB", "MB", "GB", "TB")), (1024, ("KiB", "MiB", "GiB", "TiB")))
+    for power, name in enumerate(names, 1)
+}
+_SPELLINGS = {name.casefold(): name for name in _TIME | _SIZE} | {
+    spelling: name
+    for name, spellings in {
+        "ns": "nsec nanos nanosecond nanoseconds",
+        "us": "μs usec μsec micros microsecond microseconds",
+        "ms": "msec msecs millis millisecond milliseconds",
+        "s": "sec secs second seconds",
+        "min": "mins minute minutes",
+        "h": "hr hrs hour hours",
+        "B": "byte bytes",
+    }.items()
+    for spelling in spellings.split()
+}
+_BITS = {"b", "Kb", "Mb", "Gb", "Tb"}
+# As the last word of a header these more often mean something else: time_min, system_b, part_h.
+_NOT_A_SUFFIX = {"min", "mins", "h", "b", "ps", "hr"}
+
+
+def canonical(unit: str) -> str:
+    """The usual spelling of a unit; one that is not known stays as written."""
+    parts = [part.strip() for part in unit.split("/")]
+    return "/".join(part if part in _BITS else _SPELLINGS.get(part.casefold(), part) for part in parts)
+
+
+def is_time(unit: str | None) -> bool:
+    return unit is not None and canonical(unit).removesuffix("/op") in _TIME
+
+
+def conversion(source: str, target: str) -> Fraction | None:
+    """What to multiply by to go from one unit to the other, or None if they measure unlike things."""
+    source_parts, target_parts = canonical(source).split("/"), canonical(target).split("/")
+    # A threshold of "2 ms" is plain enough on a measure in ns/op.
+    for parts in (source_parts, target_parts):
+        if parts[1:] == ["op"]:
+            parts.pop()
+    if len(source_parts) != len(target_parts):
+        return None
+    factor = Fraction(1)
+    for position, (one, other) in enumerate(zip(source_parts, target_parts, strict=True)):
+        if one != other:
+            scale = next((scale for scale in (_TIME, _SIZE) if one in scale and other in scale), None)
+            if scale is None:
+                return None
+            factor *= scale[other] / scale[one] if position else scale[one] / scale[other]
+    return factor
+
+
+def ladder(unit: str) -> list[str]:
+    """The units, smallest first, that a large or small value in `unit` could be shown in."""
+    head, slash, rest = canonical(unit).partition("/")
+    for steps in (["ns", "us", "ms", "s"], ["B", "kB", "MB", "GB", "TB"], ["KiB", "MiB", "GiB", "TiB"]):
+        if head in steps:
+            return [step + slash + rest for step in steps]
+    return []
+
+
+def split_header(header: str) -> tuple[str, str | None]:
+    """A column's name and the unit that it states: `time (ms)`, `time [ms]`, `time_ms`."""
+    header = header.strip()
+    if match := re.fullmatch(r"(.+?)\s*[(\[]\s*(?:in )?([^()\[\]]{1,20}?)\s*[)\]]", header):
+        unit = canonical(match[2])
+        if unit == "%" or "/" in unit or unit in _TIME or unit in _SIZE:
+            return match[1], unit
+    elif match := re.fullmatch(r"(.+?)(?:[_ ]in)?[_ ]([^\W\d_]+)", header):
+        suffix = match[2].casefold()
+        is_rate = re.search(r"(^|[_ ])(per|[kmg]?b|ops|req|tok|tokens|items|rows)$", match[1], re.I)
+        if suffix in _SPELLINGS and suffix not in _NOT_A_SUFFIX and not is_rate:
+            return match[1], _SPELLINGS[suffix]
+    elif (
+        header.casefold() in _SPELLINGS
+        and len(header) > 1
+        and header.casefold() not in _NOT_A_SUFFIX | {"us", "second"}
+    ):
+        return header, _SPELLINGS[header.casefold()]
+    return header, None
