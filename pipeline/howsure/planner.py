@@ -1,0 +1,175 @@
+"""How many measurements are needed: one search, driven by each method's own forecast."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from howsure import verdict
+from howsure.results import Claim, Plan, finite
+from howsure.stats.method import Estimator, Method, Scenario
+from howsure.stats.reference import z_critical
+
+#: Past this count a plan says that no practical number will do.
+LARGEST_COUNT = 10**12
+
+
+@dataclass(frozen=True)
+class Goals:
+    claim: Claim | None = None
+    #: A half-width, as a share of the baseline if `accuracy_is_relative`.
+    accuracy: float | None = None
+    accuracy_is_relative: bool = False
+    power_effect: float | None = None
+    power_is_relative: bool = False
+    power_target: float | None = None
+
+    def target(self, method: Method) -> float | None:
+        if self.accuracy is None or not self.accuracy_is_relative:
+            return self.accuracy
+        return finite(self.accuracy * abs(method.level)) or None
+
+    def true_effect(self, method: Method) -> float | None:
+        if self.power_effect is None or not self.power_is_relative:
+            return self.power_effect
+        return finite(self.power_effect * method.level)
+
+
+def smallest_count(is_enough: Callable[[int], bool], fewest: int, guess: float = 0) -> int | None:
+    """The first count from `fewest` on that is enough: gallop out from the guess, then bisect."""
+    start = int(min(max(guess, fewest), LARGEST_COUNT))
+    step = max(start // 32, 1)
+    if is_enough(start):
+        enough = start
+        while (short := enough - step) >= fewest and is_enough(short):
+            enough, step = short, step * 4
+        short = max(short, fewest - 1)
+    else:
+        short = start
+        while not is_enough(enough := short + step):
+            short, step = enough, step * 4
+            if short > LARGEST_COUNT:
+                return None
+    while enough - short > 1:
+        middle = (enough + short) // 2
+        short, enough = (short, middle) if is_enough(middle) else (middle, enough)
+    return enough
+
+
+class Planner:
+    """`alpha` is the finding's error rate after adjustment, and `count` today's units per system (0 if guessed)."""
+
+    def __init__(self, method: Method, goals: Goals, alpha: float, count: int) -> None:
+        self.method, self.goals, self.alpha, self.count = method, goals, alpha, count
+        self.claim_tail = alpha / (goals.claim.sides if goals.claim else 2)
+
+    def plan(self, is_inconclusive: bool, is_unpaired: bool) -> Plan:
+        fields: dict[str, Any] = self._accuracy()
+        if is_inconclusive:
+            fields["n_decide"] = self._to_decide()
+        if is_unpaired:
+            fields["n_non_overlap"] = self._to_separate()
+        if (effect := self.goals.true_effect(self.method)) is not None:
+            fields |= {
+                "n_power": self._for_power(effect),
+                "power_effect": effect,
+                "power_target": self.goals.power_target,
+            }
+        if self.count:
+            fields["detectable"] = self._detectable()
+        return Plan(**fields)
+
+    def half_width_at(self, n: int) -> float:
+        return self.method.projected(Scenario(n, self.alpha / 2)).effect.half_width(self.alpha / 2)
+
+    def _accuracy(self) -> dict[str, Any]:
+        method, goals, tail = self.method, self.goals, self.alpha / 2
+        now = finite(method.effect.half_width(tail)) if self.count else None
+        target = goals.target(method)
+        share = goals.accuracy if goals.accuracy_is_relative else None
+        if goals.accuracy is None or target is None:
+            met = None if goals.accuracy is None else now == 0
+            return {"half_width": now, "met": met, "target_share": share, "more": 0 if met else None}
+
+        def is_assured(n: int) -> bool:
+            study = method.projected(Scenario(n, tail, unlucky="relative" if share else "absolute"))
+            return study.effect.half_width(tail) <= (goals.target(study) or 0.0)
+
+        textbook = None
+        if method.unit_sds:
+            textbook = max(math.ceil(min(z_critical(tail) * math.hypot(*method.unit_sds) / target, 1e15) ** 2), 1)
+        fewest, met = method.smallest(tail), now is not None and now <= target
+        n = smallest_count(lambda n: self.half_width_at(n) <= target, fewest, textbook or self.count)
+        if n is not None and not met:
+            n = max(n, self.count + 1)
+        return {
+            "half_width": now,
+            "target": target,
+            "target_share": share,
+            "met": met,
+            "n": n,
+            "more": 0 if met else n and n - self.count,
+            "n_textbook": textbook,
+            "n_assured": n and smallest_count(is_assured, n),
+        }
+
+    def _judged(self, study: Method) -> Estimator | None:
+        assert self.goals.claim
+        return study.relative(self.claim_tail) if self.goals.claim.relative else study.effect
+
+    def _fewest_for_claim(self) -> int:
+        claim = self.goals.claim
+        assert claim
+        return self.method.smallest(self.claim_tail, (claim.low is not None, claim.high is not None))
+
+    def _to_decide(self) -> int | None:
+        claim = self.goals.claim
+        assert claim
+
+        def decides(n: int) -> bool:
+            judged = self._judged(self.method.projected(Scenario(n, self.claim_tail)))
+            if judged is None:
+                return False
+            support, refute = verdict.p_values(claim, judged)
+            return support < self.alpha or (refute is not None and refute < self.alpha)
+
+        scale = self.method.level if claim.relative else 1.0
+        ends = [end * scale for end in (claim.low, claim.high) if end is not None]
+        gap = min(abs(self.method.effect.value - end) for end in ends)
+        if not gap > 0:
+            return None
+        guess = min(z_critical(self.claim_tail) * math.hypot(*self.method.unit_sds) / gap, 1e15) ** 2
+        return smallest_count(decides, max(self.count + 1, self._fewest_for_claim()), guess)
+
+    def _to_separate(self) -> int | None:
+        gap = abs(self.method.effect.value)
+        if len(self.method.unit_sds) != 2 or not gap:
+            return None
+        n = min(z_critical(self.alpha / 2) * sum(self.method.unit_sds) / gap, 1e15) ** 2
+        return math.floor(n) + 1 if n < LARGEST_COUNT else None
+
+    def _for_power(self, effect: float) -> int | None:
+        claim, target, tail = self.goals.claim, self.goals.power_target, self.claim_tail
+        assert claim and target
+
+        def is_powerful(n: int) -> bool:
+            judged = self._judged(self.method.projected(Scenario(n, tail, effect)))
+            if judged is None:
+                return False
+            ends = [(end, side) for end, side in ((claim.low, 1), (claim.high, -1)) if end is not None]
+            chance = sum(judged.chance_beyond(end, side, tail) for end, side in ends)
+            # A range needs both bounds to hold; for `different` either will do.
+            return chance - (len(ends) == 2 and not claim.excludes_point) >= target
+
+        return smallest_count(is_powerful, self._fewest_for_claim())
+
+    def _detectable(self) -> float | None:
+        claim = self.goals.claim
+        if claim is None:
+            return None
+        threshold, side = (claim.low, 1) if claim.low is not None else (claim.high or 0.0, -1)
+        threshold *= self.method.level if claim.relative else 1.0
+        distance = self.method.detectable(threshold, side, self.claim_tail, claim.relative)
+        if math.isnan(distance) and claim.excludes_point:
+            distance = self.method.detectable(threshold, -side, self.claim_tail, claim.relative)
+        return finite(distance)

@@ -1,0 +1,1 @@
+"""Pure numerics: summaries of samples, and the methods that turn them into intervals."""

@@ -1,0 +1,306 @@
+"""Means: Student's t, the paired t, Welch's test and z, with Fieller's interval for the relative change."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from scipy import special
+
+from howsure.stats.dependence import Dependence
+from howsure.stats.method import USUAL_POWER, Estimator, Method, Scenario, satterthwaite, unlucky_variance_ratio
+from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference, z_critical
+from howsure.stats.roots import find_root
+
+
+class Spread(NamedTuple):
+    """What is known of one series' mean."""
+
+    n: float
+    mean: float
+    variance: float
+    #: `variance` is the population's own, not an estimate.
+    is_known: bool = False
+    dependence: Dependence | None = None
+    #: How well `variance` is known, for planning: infinite for a guess, and low for heavy tails.
+    pilot_df: float = math.inf
+
+    @property
+    def effective_n(self) -> float:
+        return self.n / self.dependence.inflation if self.dependence else self.n
+
+    @property
+    def squared_error(self) -> float:
+        return self.variance / self.effective_n
+
+    @property
+    def df(self) -> float:
+        if self.dependence:
+            return self.dependence.df
+        return math.inf if self.is_known else self.n - 1
+
+    def at(self, n: int, mean: float, inflate: float = 1.0) -> "Spread":
+        dependence = self.dependence and self.dependence.scaled(n / self.n)
+        return Spread(n, mean, self.variance * inflate, self.is_known, dependence, self.pilot_df)
+
+
+def standardised(gap: float, se: float) -> float:
+    return gap / se if se > 0 else math.copysign(math.inf, gap) if gap else 0.0
+
+
+def _power(shift: float, critical: float, df: float) -> float:
+    """The chance that a t statistic centred on `shift` exceeds the critical value."""
+    if df < 1e6 and math.isfinite(critical) and abs(shift) < 1e4:
+        miss = float(special.nctdtr(df, shift, critical))
+        if math.isfinite(miss):
+            return 1 - miss
+    return float(special.ndtr(shift - critical)) if math.isfinite(critical) else 0.0
+
+
+class Pivot(Estimator):
+    """value ± critical value × standard error."""
+
+    def __init__(self, value: float, se: float, df: float, n: float, reference: Reference) -> None:
+        self.value, self.se, self.df, self.n, self.reference = value, se, reference.degrees(df, n), n, reference
+
+    def bounds(self, tail: float) -> tuple[float, float]:
+        half_width = self.half_width(tail)
+        return self.value - half_width, self.value + half_width
+
+    def half_width(self, tail: float) -> float:
+        critical = self.reference.critical(tail, self.df, self.n)
+        return critical * self.se if critical < math.inf else critical
+
+    def p_above(self, threshold: float) -> float:
+        return self.reference.beyond(standardised(self.value - threshold, self.se), self.df, self.n)
+
+    def p_below(self, threshold: float) -> float:
+        return self.reference.beyond(standardised(threshold - self.value, self.se), self.df, self.n)
+
+    def chance_beyond(self, threshold: float, side: int, tail: float) -> float:
+        shift = standardised(side * (self.value - threshold), self.se)
+        return _power(shift, self.reference.critical(tail, self.df, self.n), self.df)
+
+
+class Fieller(Estimator):
+    """The relative changes r at which the test of candidate - (1 + r) × baseline does not reject."""
+
+    def __init__(self, value: float, baseline: float, contrast: Callable[[float], Pivot]) -> None:
+        self.value, self._baseline, self._contrast = value, baseline, contrast
+
+    def bounds(self, tail: float) -> tuple[float, float]:
+        step = self._contrast(self.value).half_width(tail) / self._baseline
+        return self._bound(-step, tail), self._bound(step, tail)
+
+    def _bound(self, step: float, tail: float) -> float:
+        def excess(change: float) -> float:
+            contrast = self._contrast(change)
+            return abs(contrast.value) - contrast.half_width(tail)
+
+        near = self.value
+        while 0 < abs(step) < 1e30:
+            far = self.value + step * 1.1
+            if excess(far) >= 0:
+                return find_root(excess, near, far)
+            near, step = far, step * 2
+        return self.value + step * math.inf if step else self.value
+
+    def p_above(self, threshold: float) -> float:
+        return self._contrast(threshold).p_above(0.0)
+
+    def p_below(self, threshold: float) -> float:
+        return self._contrast(threshold).p_below(0.0)
+
+    def chance_beyond(self, threshold: float, side: int, tail: float) -> float:
+        return self._contrast(threshold).chance_beyond(0.0, side, tail)
+
+
+class _Mean(Method):
+    effect: Pivot
+    spreads: tuple[Spread, ...]
+    reference: Reference
+    #: What is known of the baseline's mean, if anything.
+    baseline: Spread | None
+
+    def _named(self, t_name: str, z_name: str) -> str:
+        name = z_name if self.effect.df == math.inf else t_name
+        return {ANYTIME: f"anytime-valid {name}", TEXTBOOK: f"textbook {name}"}.get(self.reference, name)
+
+    @property
+    def unit_sds(self) -> tuple[float, ...]:  # type: ignore[override]
+        return tuple(math.sqrt(spread.variance) for spread in self.spreads)
+
+    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
+        return 1 if all(spread.is_known for spread in self.spreads) else 2
+
+    def contrast(self, change: float) -> Pivot:
+        """The estimate of candidate - (1 + change) × baseline."""
+        raise NotImplementedError
+
+    def relative(self, tail: float) -> Estimator | None:
+        base = self.baseline
+        if base is None:
+            return None
+        own = Pivot(base.mean, math.sqrt(base.squared_error), base.df, base.effective_n, self.reference)
+        if not (base.mean > 0 and (not own.se or own.p_above(0.0) < tail)):
+            return None
+        return Fieller(self.effect.value / base.mean, base.mean, self.contrast)
+
+    def log_ratio_variance(self, tail: float) -> tuple[float, float] | None:
+        if self.reference is ANYTIME:
+            return super().log_ratio_variance(tail)
+        contrast = self.contrast(self.effect.value / self.level)
+        return (contrast.se / (self.level + self.effect.value)) ** 2, contrast.df
+
+    def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
+        effect = self.contrast(threshold / self.level) if is_relative and self.level > 0 else self.effect
+        critical = self.reference.critical(tail, effect.df, effect.n)
+        shift = critical + z_critical(1 - USUAL_POWER)
+        if effect.df < 1e5 and critical < 1e3:
+            shift = float(special.nctdtrinc(effect.df, 1 - USUAL_POWER, critical))
+        return shift * effect.se
+
+    def _unluckiness(self, scenario: Scenario) -> float:
+        if not scenario.unlucky:
+            return 1.0
+        futures = [spread.at(scenario.n, 0.0) for spread in self.spreads]
+        pilot_df = satterthwaite(*((future.squared_error, future.pilot_df) for future in futures))
+        future_df = satterthwaite(*((future.squared_error, future.df) for future in futures))
+        base = self.baseline or self.spreads[0]
+        if scenario.unlucky == "relative" and pilot_df < math.inf and self.level:
+            # The target is a share of a mean that the pilot has not pinned down either.
+            pilot_df = 1 / (1 / pilot_df + 2 * base.squared_error / self.level**2)
+        return unlucky_variance_ratio(pilot_df, future_df) if future_df < math.inf else 1.0
+
+
+class OneMean(_Mean):
+    def __init__(self, spread: Spread, reference: Reference) -> None:
+        self.spreads, self.reference, self.baseline, self.level = (spread,), reference, None, spread.mean
+        self.effect = Pivot(spread.mean, math.sqrt(spread.squared_error), spread.df, spread.effective_n, reference)
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self._named("Student t", "z")
+
+    def inputs(self) -> dict[str, float]:
+        return {"n": self.spreads[0].n, "mean": self.level, "sd": self.unit_sds[0], "se": self.effect.se}
+
+    def projected(self, scenario: Scenario) -> Method:
+        mean = self.level if scenario.effect is None else scenario.effect
+        return OneMean(self.spreads[0].at(scenario.n, mean, self._unluckiness(scenario)), self.reference)
+
+
+class PairedMeans(_Mean):
+    def __init__(self, differences: Spread, baseline: Spread | None, correlation: float, reference: Reference) -> None:
+        """`correlation` is between the baseline and the differences."""
+        self.spreads, self.reference, self.baseline = (differences,), reference, baseline
+        self.level = baseline.mean if baseline else math.nan
+        self._correlation = correlation
+        se = math.sqrt(differences.squared_error)
+        self.effect = Pivot(differences.mean, se, differences.df, differences.effective_n, reference)
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self._named("paired t", "paired z")
+
+    def inputs(self) -> dict[str, float]:
+        return {
+            "n": self.spreads[0].n,
+            "mean difference": self.effect.value,
+            "sd": self.unit_sds[0],
+            "se": self.effect.se,
+        }
+
+    def contrast(self, change: float) -> Pivot:
+        assert self.baseline
+        effect, moved = self.effect, change * math.sqrt(self.baseline.squared_error)
+        variance = effect.se**2 - 2 * self._correlation * effect.se * moved + moved * moved
+        return Pivot(
+            effect.value - change * self.level, math.sqrt(max(variance, 0)), effect.df, effect.n, self.reference
+        )
+
+    def projected(self, scenario: Scenario) -> Method:
+        mean = self.effect.value if scenario.effect is None else scenario.effect
+        differences = self.spreads[0].at(scenario.n, mean, self._unluckiness(scenario))
+        baseline = self.baseline and self.baseline.at(scenario.n, self.level)
+        return PairedMeans(differences, baseline, self._correlation, self.reference)
+
+
+class TwoMeans(_Mean):
+    baseline: Spread
+
+    def __init__(self, baseline: Spread, candidate: Spread, reference: Reference) -> None:
+        self.spreads, self.reference, self.baseline, self.level = (
+            (baseline, candidate),
+            reference,
+            baseline,
+            baseline.mean,
+        )
+        self._errors = baseline.squared_error, candidate.squared_error
+        self._dfs = baseline.df, candidate.df
+        self._n = min(baseline.effective_n, candidate.effective_n)
+        self._gap = candidate.mean - baseline.mean
+        self.effect = self.contrast(0.0)
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self._named("two-sample t" if self.reference is TEXTBOOK else "Welch t", "two-sample z")
+
+    def inputs(self) -> dict[str, float]:
+        figures = {
+            f"{name} ({role})": value
+            for role, spread, sd in zip(("baseline", "candidate"), self.spreads, self.unit_sds, strict=True)
+            for name, value in (("n", spread.n), ("mean", spread.mean), ("sd", sd))
+        }
+        return figures | {"se": self.effect.se}
+
+    def contrast(self, change: float) -> Pivot:
+        one, other = self._errors[0] * (1 + change) ** 2, self._errors[1]
+        total, extra = one + other, 2 if self.reference is TEXTBOOK else 0
+        # Satterthwaite's formula, written out because the planner and Fieller's search call this most of all.
+        spread = (
+            (one / total) ** 2 / (self._dfs[0] + extra) + (other / total) ** 2 / (self._dfs[1] + extra) if total else 0
+        )
+        df = 1 / spread - extra if spread else math.inf
+        return Pivot(self._gap - change * self.level, math.sqrt(total), df, self._n, self.reference)
+
+    def projected(self, scenario: Scenario) -> Method:
+        baseline, candidate = self.spreads
+        if scenario.effect is not None and math.isnan(baseline.mean):
+            baseline = baseline._replace(mean=0.0)
+        mean = candidate.mean if scenario.effect is None else baseline.mean + scenario.effect
+        inflate = self._unluckiness(scenario)
+        return TwoMeans(
+            baseline.at(scenario.n, baseline.mean, inflate), candidate.at(scenario.n, mean, inflate), self.reference
+        )
+
+
+Fewest = Callable[[float, tuple[bool, bool]], int]
+
+
+class Forecast(Method):
+    """A normal approximation that shrinks with the square root of n, for methods with no formula for their width."""
+
+    name = "normal approximation"
+
+    def __init__(
+        self, value: float, se: float, level: float, n: int, pilot_df: float, fewest: Fewest | None = None
+    ) -> None:
+        self.effect = Pivot(value, se, math.inf, n, STUDENT)
+        self.level, self._n, self._pilot_df, self._fewest = level, n, pilot_df, fewest
+
+    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
+        return self._fewest(tail, sides) if self._fewest else 2
+
+    def inputs(self) -> dict[str, float]:
+        return {"se": self.effect.se}
+
+    def relative(self, tail: float) -> Estimator | None:
+        if not self.level > 0:
+            return None
+        return Pivot(self.effect.value / self.level, self.effect.se / self.level, math.inf, self._n, STUDENT)
+
+    def projected(self, scenario: Scenario) -> Method:
+        growth = scenario.n / self._n
+        inflate = unlucky_variance_ratio(self._pilot_df, self._pilot_df * growth) if scenario.unlucky else 1.0
+        value = self.effect.value if scenario.effect is None else scenario.effect
+        return Forecast(value, self.effect.se * math.sqrt(inflate / growth), self.level, scenario.n, self._pilot_df)

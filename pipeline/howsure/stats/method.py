@@ -1,0 +1,108 @@
+"""What every method provides: intervals, the tests that agree with them, and a forecast for the planner."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Literal, NamedTuple
+
+from scipy import special
+
+from howsure.stats.reference import z_critical
+
+#: How often a study of the assured size meets its target.
+ASSURANCE = 0.9
+#: The power at which an effect counts as detectable.
+USUAL_POWER = 0.8
+
+
+class Estimator(ABC):
+    """An estimate of one quantity. `tail` is always the chance that one bound is wrong."""
+
+    value: float
+    se: float = math.nan
+    df: float = math.inf
+
+    @abstractmethod
+    def bounds(self, tail: float) -> tuple[float, float]:
+        """Infinite on a side that the data cannot bound."""
+
+    @abstractmethod
+    def p_above(self, threshold: float) -> float:
+        """Below `tail` exactly when the lower bound is above the threshold."""
+
+    @abstractmethod
+    def p_below(self, threshold: float) -> float:
+        """Below `tail` exactly when the upper bound is below the threshold."""
+
+    def half_width(self, tail: float) -> float:
+        low, high = self.bounds(tail)
+        return (high - low) / 2
+
+    def chance_beyond(self, threshold: float, side: int, tail: float) -> float:
+        """If `value` is the truth, the chance that a study shows it above (side 1) or below (-1) the threshold."""
+        margin = side * (self.bounds(tail)[side < 0] - threshold)
+        return float(special.ndtr(margin / self.se)) if self.se > 0 else float(margin > 0)
+
+
+class Scenario(NamedTuple):
+    """A study that has not been run yet."""
+
+    n: int
+    tail: float
+    #: The true effect, where it is not today's estimate.
+    effect: float | None = None
+    #: Take a spread so unlucky that it is exceeded once in ten, against this kind of accuracy target.
+    unlucky: Literal["absolute", "relative"] | None = None
+
+
+class Method(ABC):
+    """A method bound to its samples."""
+
+    name: str
+    effect: Estimator
+    #: What a percentage is a share of: the baseline's value, or a single system's own.
+    level: float
+    #: The standard deviation of one unit of each series analysed, where the z formulas apply.
+    unit_sds: tuple[float, ...] = ()
+
+    @abstractmethod
+    def inputs(self) -> dict[str, float]: ...
+
+    @abstractmethod
+    def relative(self, tail: float) -> Estimator | None:
+        """Candidate / baseline - 1, or None unless the baseline is surely positive."""
+
+    @abstractmethod
+    def projected(self, scenario: Scenario) -> "Method":
+        """The method on the data that the scenario is expected to give."""
+
+    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
+        """The fewest units that can give the lower and upper bound asked for."""
+        return 2
+
+    def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
+        """How far beyond the threshold the truth must be for today's count to show it with the usual power."""
+        return self.effect.half_width(tail) * (1 + z_critical(1 - USUAL_POWER) / max(z_critical(tail), 1e-9))
+
+    def log_ratio_variance(self, tail: float) -> tuple[float, float] | None:
+        """The variance of log(candidate / baseline) and its degrees of freedom; by default, read off the interval."""
+        relative = self.relative(tail)
+        if relative is None:
+            return None
+        low, high = relative.bounds(tail)
+        if low <= -1 or high == math.inf:
+            return None
+        return ((math.log1p(high) - math.log1p(low)) / (2 * z_critical(tail))) ** 2, math.inf
+
+
+def unlucky_variance_ratio(pilot_df: float, future_df: float) -> float:
+    """How many times the pilot's variance a new study's stays under, with the assured chance."""
+    return float(special.fdtri(min(max(future_df, 1), 1e7), min(max(pilot_df, 0.5), 1e7), ASSURANCE))
+
+
+def satterthwaite(*parts: tuple[float, float]) -> float:
+    """The degrees of freedom of a sum of independent (variance, df) estimates."""
+    total = sum(variance for variance, _ in parts)
+    if not total > 0:
+        return min(df for _, df in parts)
+    spread = sum((variance / total) ** 2 / df for variance, df in parts if variance)
+    return 1 / spread if spread else math.inf

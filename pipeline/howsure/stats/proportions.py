@@ -1,0 +1,260 @@
+"""One proportion, two, and paired right-or-wrong outcomes."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from howsure.stats import scores
+from howsure.stats.binomial import BetaMixture, ClopperPearson
+from howsure.stats.dependence import Dependence
+from howsure.stats.means import Fieller, Pivot
+from howsure.stats.method import ASSURANCE, USUAL_POWER, Estimator, Method, Scenario, satterthwaite
+from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference
+from howsure.stats.roots import find_root
+from howsure.stats.samples import Sample, Samples
+from howsure.stats.scores import Score
+
+#: The textbook formula needs this many successes and failures.
+TEXTBOOK_FEWEST = 10
+
+
+class Trials(NamedTuple):
+    """How much independent information a count of units holds."""
+
+    units: float
+    #: Independent trials per unit: above 1 for a cluster, below 1 under dependence.
+    worth: float = 1.0
+    is_clustered: bool = False
+    dependence: Dependence | None = None
+    #: The effective n behind today's estimate; infinite for a guess.
+    pilot: float = math.inf
+
+    @property
+    def n(self) -> float:
+        return self.units * self.worth
+
+    @property
+    def df(self) -> float:
+        if self.dependence:
+            return self.dependence.df
+        return self.units - 1 if self.is_clustered else math.inf
+
+    def at(self, units: int) -> "Trials":
+        return self._replace(units=units, dependence=self.dependence and self.dependence.scaled(units / self.units))
+
+    def unlucky(self, share: float, towards: float) -> float:
+        """The share, moved towards the one that is hardest to pin down by as much as luck might move it."""
+        low, high = ClopperPearson(share, 1 / (1 / self.pilot + 1 / self.n)).bounds(1 - ASSURANCE)
+        return min(max(towards, low), high)
+
+
+def trials_of(units: int, worth: float, is_clustered: bool, dependence: Dependence | None, is_assumed: bool) -> Trials:
+    worth /= dependence.inflation if dependence else 1
+    return Trials(units, worth, is_clustered, dependence, math.inf if is_assumed else units * worth)
+
+
+def share_and_worth(sample: Sample) -> tuple[float, float]:
+    """The share of successes among rows, and the independent trials that one unit is worth."""
+    if sample.sizes is None:
+        return sample.units.mean, 1.0
+    share = float(sample.values.mean())
+    residuals = sample.totals(sample.values - share) / sample.rows
+    return share, cluster_worth(share * (1 - share), float(residuals @ residuals), sample.units.n, sample.rows)
+
+
+def cluster_worth(row_variance: float, squared_residuals: float, clusters: int, rows: int) -> float:
+    """Effective n per cluster, from the variance that resampling whole clusters would find."""
+    if row_variance <= 0 or clusters < 2:
+        # With no events there is no telling whether they come in clumps, so assume that they do.
+        return 1.0
+    variance = squared_residuals * clusters / (clusters - 1)
+    return min(row_variance / variance if variance else math.inf, rows) / clusters
+
+
+def changed_shares(samples: Samples) -> tuple[float, float, float, float]:
+    """The shares of pairs that both systems get right, that were lost and that were gained; and a unit's worth."""
+    baseline, candidate = samples.systems
+    assert samples.differences
+    differences = samples.differences.units
+    if baseline.sizes is None or candidate.sizes is None:
+        changed = differences.m2 / differences.n + differences.mean**2
+        lost, gained = (changed - differences.mean) / 2, (changed + differences.mean) / 2
+        both = baseline.units.mean - lost
+        if not samples.is_assumed:
+            both, lost, gained = (round(share * differences.n) / differences.n for share in (both, lost, gained))
+        return max(both, 0.0), max(lost, 0.0), max(gained, 0.0), 1.0
+    sizes = baseline.sizes if np.array_equal(baseline.sizes, candidate.sizes) else np.ones(differences.n)
+    weights, before, after = sizes / sizes.sum(), baseline.unit_values, candidate.unit_values
+    both = float(weights @ np.minimum(before, after))
+    lost, gained = float(weights @ np.maximum(before - after, 0)), float(weights @ np.maximum(after - before, 0))
+    residuals = weights * (after - before - (gained - lost))
+    row_variance, rows = lost + gained - (gained - lost) ** 2, min(baseline.rows, candidate.rows)
+    return both, lost, gained, cluster_worth(row_variance, float(residuals @ residuals), differences.n, rows)
+
+
+class Proportion(Method):
+    trials: Trials
+    reference: Reference
+    #: The outcomes that the textbook formula needs ten of, as shares.
+    rarest: float
+
+    def _named(self, name: str) -> str:
+        return {ANYTIME: f"anytime-valid {name}", TEXTBOOK: "textbook normal approximation"}.get(self.reference, name)
+
+    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
+        if self.reference is TEXTBOOK and self.rarest:
+            return math.ceil(TEXTBOOK_FEWEST / self.rarest / self.trials.worth - 1e-9)
+        return 2 if self.trials.is_clustered else 1
+
+    @property
+    def rarest_count(self) -> float:
+        return self.rarest * self.trials.n
+
+    def _effect_range(self) -> tuple[float, float]:
+        return -self.level, 1 - self.level
+
+    def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
+        def shortfall(effect: float) -> float:
+            study = self.projected(Scenario(round(self.trials.units), tail, effect))
+            return study.effect.chance_beyond(threshold, side, tail) - USUAL_POWER
+
+        lowest, highest = self._effect_range()
+        farthest = highest if side > 0 else lowest
+        if not lowest <= threshold <= highest or shortfall(farthest) < 0:
+            return math.nan
+        return abs(find_root(lambda effect: round(shortfall(effect), 7), threshold, farthest) - threshold)
+
+    def _wald(self, value: float, se: float, df: float) -> Pivot:
+        return Pivot(value, se, df, self.trials.n, STUDENT)
+
+
+class OneProportion(Proportion):
+    def __init__(self, share: float, trials: Trials, reference: Reference, use_score: bool) -> None:
+        self.level, self.trials, self.reference, self._use_score = share, trials, reference, use_score
+        self.rarest, self.unit_sds = min(share, 1 - share), (math.sqrt(share * (1 - share)),)
+        se, n = self.unit_sds[0] / math.sqrt(trials.n), trials.n
+        if reference is TEXTBOOK:
+            self.name, self.effect = self._named("z"), self._wald(share, se, trials.df)
+        elif reference is ANYTIME and trials.df == math.inf:
+            self.name, self.effect = self._named("beta-binomial mixture"), BetaMixture(share, n)
+        elif use_score or trials.df < math.inf:
+            self.name = self._named("Wilson score")
+            self.effect = Score(
+                share, se, partial(scores.wilson, share, n), (0, 1), reference, trials.df, _looks(trials)
+            )
+        else:
+            self.name, self.effect = "Clopper-Pearson", ClopperPearson(share, n)
+
+    def inputs(self) -> dict[str, float]:
+        return {"effective n" if self.trials.worth != 1 else "n": self.trials.n, "proportion": self.level}
+
+    def relative(self, tail: float) -> Estimator | None:
+        return None
+
+    def _effect_range(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    def projected(self, scenario: Scenario) -> Method:
+        trials, share = self.trials.at(scenario.n), self.level if scenario.effect is None else scenario.effect
+        if scenario.unlucky:
+            share = trials.unlucky(share, 0.5 if scenario.unlucky == "absolute" else 0.0)
+        return OneProportion(share, trials, self.reference, self._use_score)
+
+
+class TwoProportions(Proportion):
+    def __init__(self, shares: tuple[float, float], trials: tuple[Trials, Trials], reference: Reference) -> None:
+        self._shares, self._both, self.reference, self.level = shares, trials, reference, shares[0]
+        self.trials = min(trials, key=lambda one: one.units)
+        self.name = self._named("Miettinen-Nurminen score")
+        self.rarest = min(min(share, 1 - share) for share in shares)
+        self.unit_sds = tuple(math.sqrt(share * (1 - share)) for share in shares)
+        self._errors = [sd * sd / one.n for sd, one in zip(self.unit_sds, trials, strict=True)]
+        self._df = satterthwaite(*zip(self._errors, [one.df for one in trials], strict=True))
+        self._counts = shares[0], trials[0].n, shares[1], trials[1].n
+        self.effect = contrast = self._contrast(0.0)
+        if reference is not TEXTBOOK:
+            statistic = partial(scores.miettinen_nurminen, *self._counts)
+            self.effect = Score(
+                contrast.value, contrast.se, statistic, (-1, 1), reference, self._df, _looks(self.trials)
+            )
+
+    def _contrast(self, change: float) -> Pivot:
+        se = math.sqrt(self._errors[0] * (1 + change) ** 2 + self._errors[1])
+        return self._wald(self._shares[1] - (1 + change) * self.level, se, self._df)
+
+    @property
+    def rarest_count(self) -> float:
+        return min(min(share, 1 - share) * trials.n for share, trials in zip(self._shares, self._both, strict=True))
+
+    def inputs(self) -> dict[str, float]:
+        names = ("proportion (baseline)", "n (baseline)", "proportion (candidate)", "n (candidate)")
+        return dict(zip(names, self._counts, strict=True))
+
+    def relative(self, tail: float) -> Estimator | None:
+        if self.level <= 0:
+            return None
+        change = self.effect.value / self.level
+        if self.reference is TEXTBOOK:
+            return Fieller(change, self.level, self._contrast)
+        statistic, se = partial(scores.miettinen_nurminen_ratio, *self._counts), self._contrast(change).se / self.level
+        return Score(change, se, statistic, (-1, math.inf), self.reference, self._df, _looks(self.trials))
+
+    def projected(self, scenario: Scenario) -> Method:
+        before, after = self._shares
+        trials = self._both[0].at(scenario.n), self._both[1].at(scenario.n)
+        if scenario.effect is not None:
+            after = min(max(before + scenario.effect, 0.0), 1.0)
+        if scenario.unlucky:
+            before = trials[0].unlucky(before, 0.5 if scenario.unlucky == "absolute" else 0.0)
+            after = trials[1].unlucky(after, 0.5)
+        return TwoProportions((before, after), trials, self.reference)
+
+
+class PairedProportions(Proportion):
+    def __init__(self, both: float, lost: float, gained: float, trials: Trials, reference: Reference) -> None:
+        self._cells, self.trials, self.reference, self.level = (both, lost, gained), trials, reference, both + lost
+        self.name, self.rarest = self._named("Tango score"), lost + gained
+        self.unit_sds = (math.sqrt(max(lost + gained - (gained - lost) ** 2, 0.0)),)
+        self.effect = contrast = self._contrast(0.0)
+        if reference is not TEXTBOOK:
+            statistic = partial(scores.tango, lost, gained, trials.n)
+            self.effect = Score(gained - lost, contrast.se, statistic, (-1, 1), reference, trials.df, _looks(trials))
+
+    def _contrast(self, change: float) -> Pivot:
+        both, lost, gained = self._cells
+        value = gained - lost - change * self.level
+        variance = both * change**2 + lost * (1 + change) ** 2 + gained - value**2
+        return self._wald(value, math.sqrt(max(variance, 0.0) / self.trials.n), self.trials.df)
+
+    def inputs(self) -> dict[str, float]:
+        counts = [share * self.trials.n for share in self._cells]
+        return {"n": self.trials.n, **dict(zip(("both", "baseline only", "candidate only"), counts, strict=True))}
+
+    def relative(self, tail: float) -> Estimator | None:
+        if self.level <= 0:
+            return None
+        change = self.effect.value / self.level
+        if self.reference is TEXTBOOK:
+            return Fieller(change, self.level, self._contrast)
+        statistic, se = partial(scores.tango_ratio, *self._cells, self.trials.n), self._contrast(change).se / self.level
+        return Score(change, se, statistic, (-1, math.inf), self.reference, self.trials.df, _looks(self.trials))
+
+    def projected(self, scenario: Scenario) -> Method:
+        _, lost, gained = self._cells
+        trials, changed = self.trials.at(scenario.n), lost + gained
+        effect = gained - lost if scenario.effect is None else min(max(scenario.effect, -self.level), 1 - self.level)
+        if scenario.unlucky:
+            changed = trials.unlucky(min(changed, 1.0), 1.0)
+        elif scenario.effect is not None:
+            # No more can be lost than the baseline gets right, nor gained than it gets wrong.
+            changed = min(changed, 2 * self.level + effect, 2 * (1 - self.level) - effect)
+        changed = max(changed, abs(effect))
+        lost, gained = max(changed - effect, 0.0) / 2, max(changed + effect, 0.0) / 2
+        return PairedProportions(max(self.level - lost, 0.0), lost, gained, trials, self.reference)
+
+
+def _looks(trials: Trials) -> float:
+    """The count that an anytime-valid boundary runs on: a cluster arrives all at once."""
+    return min(trials.units, trials.n)

@@ -1,0 +1,67 @@
+"""What a design makes of rows, and all that a method sees of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from howsure.stats.series import EMPTY, Floats, Integers, Moments
+
+
+@dataclass(frozen=True, slots=True)
+class Nesting:
+    """How rows vary inside their clusters."""
+
+    #: The sum of squares of rows about their own cluster's mean.
+    within: float
+    #: The sum over clusters of 1 / rows.
+    inverse_sizes: float
+    #: The mean deviation from the cluster's mean of each cluster's first row, second row and so on.
+    profile: Floats | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    name: str
+    #: The independent units: rows, or the means of clusters. A `Series` unless it came from summary figures.
+    units: Moments = EMPTY
+    rows: int = 0
+    nesting: Nesting | None = None
+    #: Every row, cluster after cluster, when the method asks for them.
+    kept: Floats | None = None
+    #: The rows in each cluster, when there are clusters and `kept` rows.
+    sizes: Integers | None = None
+
+    @property
+    def values(self) -> Floats:
+        assert self.kept is not None, "the rows were not kept"
+        return self.kept
+
+    def totals(self, per_row: Floats) -> Floats:
+        """Sums over each unit's rows."""
+        return per_row if self.sizes is None else np.add.reduceat(per_row, np.cumsum(self.sizes) - self.sizes)
+
+    @property
+    def unit_values(self) -> Floats:
+        return self.values if self.sizes is None else self.totals(self.values) / self.sizes
+
+
+@dataclass(frozen=True, slots=True)
+class Samples:
+    """One system, or a baseline and a candidate. When paired, their units line up."""
+
+    systems: tuple[Sample, ...]
+    differences: Sample | None = None
+    #: Guessed figures, whose count is only a placeholder.
+    is_assumed: bool = False
+
+    @property
+    def analysed(self) -> tuple[Sample, ...]:
+        """The series that an interval is computed on."""
+        return self.systems if self.differences is None else (self.differences,)
+
+    @property
+    def scale(self) -> float:
+        """The size of the numbers that the differences were taken from."""
+        return max(
+            (abs(system.units.mean) for system in self.systems if system.units.mean == system.units.mean), default=0.0
+        )

@@ -1,0 +1,66 @@
+"""The one rule that turns an interval and a claim into a verdict, and the p-values that go with it."""
+
+import math
+from collections.abc import Iterable
+
+from howsure.results import Claim, Verdict
+from howsure.stats.method import Estimator
+
+_LABELS = ((0.001, "very highly significant"), (0.01, "highly significant"), (0.05, "significant"))
+
+
+def judge(claim: Claim, low: float, high: float) -> Verdict:
+    """Supported if the whole interval is in the claimed region, refuted if all of it is outside."""
+    start = -math.inf if claim.low is None else claim.low
+    end = math.inf if claim.high is None else claim.high
+    if claim.excludes_point:
+        inside, outside = low > start or high < start, low == start == high
+    elif claim.includes_ends:
+        inside, outside = start <= low and high <= end, high < start or low > end
+    else:
+        inside = (claim.low is None or start < low) and (claim.high is None or high < end)
+        outside = (claim.low is not None and high <= start) or (claim.high is not None and low >= end)
+    return "supported" if inside else "refuted" if outside else "inconclusive"
+
+
+def p_values(claim: Claim, estimator: Estimator) -> tuple[float, float | None]:
+    """The error rates above which the claim is supported, and refuted."""
+
+    def above(threshold: float, or_equal: bool) -> float:
+        return estimator.p_above(math.nextafter(threshold, -math.inf) if or_equal else threshold)
+
+    def below(threshold: float, or_equal: bool) -> float:
+        return estimator.p_below(math.nextafter(threshold, math.inf) if or_equal else threshold)
+
+    if claim.excludes_point:
+        assert claim.low is not None
+        return min(1.0, 2 * min(estimator.p_above(claim.low), estimator.p_below(claim.low))), None
+    support, refute = [], []
+    if claim.low is not None:
+        support.append(above(claim.low, claim.includes_ends))
+        refute.append(below(claim.low, not claim.includes_ends))
+    if claim.high is not None:
+        support.append(below(claim.high, claim.includes_ends))
+        refute.append(above(claim.high, not claim.includes_ends))
+    return max(support), min(refute)
+
+
+def in_agreement(p_value: float, holds: bool, alpha: float) -> float:
+    """A bound found by search and its p-value can round to opposite sides of the line; the interval decides."""
+    if holds:
+        return min(p_value, alpha * (1 - 1e-9))
+    return max(p_value, alpha * (1 + 1e-9)) if p_value < alpha * (1 + 1e-9) else p_value
+
+
+def significance(p_value: float) -> str:
+    return next((label for level, label in _LABELS if p_value <= level), "not significant")
+
+
+def overall(verdicts: Iterable[tuple[Verdict | None, Verdict | None]]) -> Verdict | None:
+    """A spec's verdict, from each finding's with and without adjustment. That all claims hold needs none."""
+    claimed = [(adjusted, alone) for adjusted, alone in verdicts if adjusted]
+    if not claimed:
+        return None
+    if any(adjusted == "refuted" for adjusted, _ in claimed):
+        return "refuted"
+    return "supported" if all(alone == "supported" for _, alone in claimed) else "inconclusive"
