@@ -1,0 +1,62 @@
+"""What a reader should know about the shape of the data behind a finding."""
+
+from collections.abc import Iterator
+
+from howsure.results import Caveat
+from howsure.spec.models import Measure, Spec
+from howsure.stats import diagnostics
+from howsure.stats.samples import Sample, Samples
+from howsure.stats.series import Series
+
+#: Below this skewness of the estimate, a bound's true error rate is within about a third of the stated one.
+_HARMLESS_SKEW = 0.1
+
+
+def shape_caveats(spec: Spec, measure: Measure, samples: Samples) -> Iterator[Caveat]:
+    analysed = [(sample.name, sample.units) for sample in samples.analysed if isinstance(sample.units, Series)]
+    if len(analysed) < len(samples.analysed) or analysed[0][1].n < 2:
+        return
+    is_paired, is_warming = samples.differences is not None, False
+    is_sorted = is_paired and any(
+        isinstance(s.units, Series) and s.units.n >= 8 and s.units.is_arranged for s in samples.systems
+    )
+    if spec.check_dependence and not is_sorted:
+        for caveat in _drift(spec, samples):
+            is_warming = caveat.details["warmup"] is not None
+            yield caveat
+            break
+    if measure.family == "mean" and not measure.exact:
+        series = [one for _, one in analysed]
+        if spec.method != "bootstrap" and any(map(diagnostics.is_skewed, series)):
+            skew = diagnostics.skewness_of_effect(series)
+            if abs(skew) > _HARMLESS_SKEW:
+                yield Caveat("skewed", {"optimistic": "high" if skew > 0 else "low"})
+        for name, one in analysed:
+            if outliers := diagnostics.outliers_of(one):
+                yield Caveat("outliers", {"system": None if is_paired else name, **outliers._asdict()})
+                break
+    if (
+        len(analysed) == 2
+        and not is_warming
+        and (correlation := diagnostics.row_correlation(analysed[0][1], analysed[1][1]))
+    ):
+        yield Caveat("looks_paired", {"correlation": correlation})
+
+
+def _drift(spec: Spec, samples: Samples) -> Iterator[Caveat]:
+    found = []
+    for sample in samples.systems:
+        profile = sample.nesting.profile if sample.nesting else None
+        if profile is not None and len(profile) and (drift := diagnostics.drift_of(Series.of(profile))):
+            found.append((sample, drift, True))
+    for sample in samples.analysed:
+        if isinstance(sample.units, Series) and (drift := diagnostics.drift_of(sample.units)):
+            # `warmup` drops rows inside clusters, so it cannot mend a drift from one cluster to the next.
+            found.append((sample, drift._replace(warmup=None) if sample.nesting or spec.cluster_by else drift, False))
+    for sample, drift, is_within in sorted(found, key=lambda entry: -(entry[1].warmup or 0)):
+        details = {"system": _name(sample, samples), "within_clusters": is_within, "early_excess": drift.early_excess}
+        yield Caveat("drift", details | {"warmup": drift.warmup and drift.warmup + spec.warmup})
+
+
+def _name(sample: Sample, samples: Samples) -> str | None:
+    return None if sample is samples.differences else sample.name

@@ -1,0 +1,241 @@
+"""The one table that picks a method."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from howsure.spec.models import Measure
+from howsure.spec.study import Study
+from howsure.stats import bootstrap, proportions
+from howsure.stats.dependence import Dependence, dependence_of, robust_dependence
+from howsure.stats.diagnostics import excess_kurtosis
+from howsure.stats.exact import Exact, NoInterval
+from howsure.stats.means import Forecast, OneMean, PairedMeans, Spread, TwoMeans
+from howsure.stats.method import Method
+from howsure.stats.percentiles import OrderStatistics, Percentile, fewest_to_bound, normal_sd_of_percentile
+from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference, z_critical
+from howsure.stats.samples import Sample, Samples
+from howsure.stats.series import Series
+from howsure.stats.shift import Shift, fewest_to_bound_shift
+
+#: One for each series analysed; None where its rows look independent.
+Dependences = tuple[Dependence | None, ...]
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """Picks methods for one measure. `smallest_tail` is the strictest that any interval of the study can be."""
+
+    study: Study
+    measure: Measure
+    smallest_tail: float
+
+    def dependences(self, samples: Samples) -> Dependences:
+        series = samples.analysed
+        if not self.study.spec.check_dependence or not all(isinstance(one.units, Series) for one in series):
+            return (None,) * len(series)
+        if samples.differences is not None and self._is_arranged_or_constant(samples):
+            return (None,)
+        if self.measure.family in ("mean", "proportion"):
+            return tuple(dependence_of(one.units) for one in series)
+        values = [system.unit_values for system in samples.systems]
+        quantile = self.measure.quantile if samples.systems[0].sizes is None else None
+        if samples.differences is None:
+            return tuple(robust_dependence(one, quantile) for one in values)
+        return (robust_dependence(values[1] - values[0]),)
+
+    @staticmethod
+    def _is_arranged_or_constant(samples: Samples) -> bool:
+        """Pairs sorted by either half are in no order of measurement."""
+        is_sorted = any(isinstance(system.units, Series) and system.units.is_arranged for system in samples.systems)
+        return is_sorted or samples.analysed[0].units.is_constant(samples.scale)
+
+    def choose(self, samples: Samples, dependences: Dependences, for_one_system: bool = False) -> Method:
+        """`for_one_system` is for a system's own interval beside a comparison."""
+        family = self.measure.family or "mean"
+        if degenerate := self._degenerate(samples, for_one_system):
+            return degenerate
+        if samples.is_assumed and family in ("percentile", "shift"):
+            return self._guessed(samples)
+        method = _BUILDERS[family](self, samples, dependences, for_one_system)
+        if self.study.spec.method != "bootstrap" or for_one_system or samples.is_assumed:
+            return method
+        if max(system.rows for system in samples.systems) > bootstrap.MOST_ROWS:
+            cause = f"the bootstrap takes at most {bootstrap.MOST_ROWS:,} rows per system."
+            raise self.study.error("method", cause, "Remove `method`; with this much data the default is as accurate.")
+        if min(system.units.n for system in samples.systems) < bootstrap.FEWEST_UNITS:
+            return NoInterval(method.effect.value, method.level, "too_few")
+        resamples = bootstrap.resamples_for(self.smallest_tail)
+        return bootstrap.Bootstrap(samples, method, _strongest(dependences), self.study.spec.seed, resamples)
+
+    def reference(self, dependences: Dependences) -> Reference:
+        if self.study.spec.is_sequential:
+            return ANYTIME
+        return TEXTBOOK if self.study.spec.method == "textbook" and not any(dependences) else STUDENT
+
+    def sigma(self, for_one_system: bool) -> float | None:
+        """In a paired design `sigma` is that of the differences."""
+        return None if for_one_system and self.study.spec.design == "paired" else self.measure.sigma
+
+    def _degenerate(self, samples: Samples, for_one_system: bool) -> Method | None:
+        measure, fewest = self.measure, min(system.units.n for system in samples.systems)
+        if not fewest:
+            return NoInterval(math.nan, math.nan, "too_few")
+        if measure.family == "proportion":
+            is_one_cluster = fewest < 2 and samples.systems[0].nesting is not None
+            return NoInterval(*self._point(samples), "too_few") if is_one_cluster else None
+        if self.sigma(for_one_system):
+            return None
+        if any(math.isnan(one.units.m2) for one in samples.analysed):
+            return NoInterval(*self._point(samples), "too_few")
+        is_constant = all(
+            one.units.is_constant(samples.scale if samples.differences else 0.0) for one in samples.analysed
+        )
+        if measure.exact and is_constant and not _varies_within_one_cluster(samples):
+            return Exact(*self._point(samples))
+        if fewest < 2 and not (measure.exact and measure.family == "mean" and not is_constant):
+            return NoInterval(*self._point(samples), "too_few")
+        if (
+            is_constant
+            and measure.family == "percentile"
+            and any(one.nesting and one.nesting.within for one in samples.systems)
+        ):
+            return None
+        return NoInterval(*self._point(samples), "no_variation") if is_constant else None
+
+    def _point(self, samples: Samples) -> tuple[float, float]:
+        """The effect and the baseline's level, with no interval."""
+        quantile = self.measure.quantile
+        if quantile and not samples.is_assumed:
+            values = [float(np.quantile(system.values, quantile)) for system in samples.systems]
+        else:
+            values = [system.units.mean for system in samples.systems]
+            if samples.differences is not None:
+                return samples.differences.units.mean, values[0]
+        return values[-1] - values[0] if len(values) == 2 else values[0], values[0]
+
+    def _guessed(self, samples: Samples) -> Method:
+        """With only a mean and a spread to go on, the values are taken to be normal."""
+        quantile, series, n = self.measure.quantile, samples.analysed, samples.analysed[0].units.n
+        offset = -z_critical(quantile) if quantile else 0.0
+        values = [system.units.mean + offset * system.units.sd for system in samples.systems]
+        if samples.differences is not None:
+            if quantile:
+                cause = "the spread of paired differences does not tell how a percentile of each system varies."
+                raise self.study.error("assume", cause, "Measure a pilot of pairs and plan from that `data`.")
+            values = [system.units.mean for system in samples.systems]
+        effect = samples.differences.units.mean if samples.differences else values[-1] - values[0] * (len(values) - 1)
+        se = math.hypot(*(one.units.sd for one in series)) / math.sqrt(n)
+        if quantile:
+            fewest = partial(fewest_to_bound, quantile)
+            return Forecast(effect, se * normal_sd_of_percentile(quantile), values[0], n, math.inf, fewest)
+        return Forecast(
+            effect,
+            se * math.sqrt(math.pi / 3),
+            values[0],
+            n,
+            math.inf,
+            lambda tail, _: fewest_to_bound_shift(len(series), tail),
+        )
+
+
+def _varies_within_one_cluster(samples: Samples) -> bool:
+    return any(one.units.n == 1 and one.nesting is not None and one.nesting.within > 0 for one in samples.systems)
+
+
+def _strongest(dependences: Dependences) -> Dependence | None:
+    return max(filter(None, dependences), key=lambda dependence: dependence.widening, default=None)
+
+
+def _spread(
+    chooser: Chooser, sample: Sample, dependence: Dependence | None, is_assumed: bool, sigma: float | None
+) -> Spread:
+    units = sample.units
+    if sigma:
+        return Spread(units.n, units.mean, sigma * sigma, True, dependence)
+    if units.n < 2 or math.isnan(units.m2):
+        return Spread(units.n, units.mean, 0.0, True)
+    pilot_df = math.inf if is_assumed else dependence.df if dependence else units.n - 1
+    if isinstance(units, Series) and (chooser.measure.accuracy or chooser.study.spec.accuracy):
+        # Heavy tails make a variance harder to estimate than its degrees of freedom say.
+        pilot_df = 2 / (2 / pilot_df + max(excess_kurtosis(units), 0.0) / units.n)
+    return Spread(units.n, units.mean, 0.0 if units.is_constant() else units.variance, False, dependence, pilot_df)
+
+
+def _mean(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+    reference, sigma = chooser.reference(dependences), chooser.sigma(for_one_system)
+    spreads = [
+        _spread(chooser, one, found, samples.is_assumed, sigma)
+        for one, found in zip(samples.analysed, dependences, strict=True)
+    ]
+    if samples.differences is None:
+        return OneMean(spreads[0], reference) if len(spreads) == 1 else TwoMeans(spreads[0], spreads[1], reference)
+    baseline, candidate, differences = (one.units for one in (*samples.systems, samples.differences))
+    scale = 2 * math.sqrt(baseline.m2) * math.sqrt(differences.m2)
+    correlation = max(min((candidate.m2 - baseline.m2 - differences.m2) / scale, 1.0), -1.0) if scale > 0 else 0.0
+    level = (
+        None
+        if math.isnan(baseline.mean)
+        else _spread(chooser, samples.systems[0], dependences[0], samples.is_assumed, None)
+    )
+    return PairedMeans(spreads[0], level, correlation, reference)
+
+
+def _proportion(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+    spec, is_clustered = chooser.study.spec, samples.systems[0].sizes is not None
+    reference = (
+        STUDENT
+        if for_one_system and spec.method == "textbook" and spec.design == "paired"
+        else chooser.reference(dependences)
+    )
+
+    def trials(at: int, worth: float) -> proportions.Trials:
+        return proportions.trials_of(
+            samples.systems[at].units.n, worth, is_clustered, dependences[at], samples.is_assumed
+        )
+
+    method: proportions.Proportion
+    if samples.differences is not None:
+        both, lost, gained, worth = proportions.changed_shares(samples)
+        method = proportions.PairedProportions(both, lost, gained, trials(0, worth), reference)
+    else:
+        shares, worths = zip(*map(proportions.share_and_worth, samples.systems), strict=True)
+        if len(shares) == 1:
+            method = proportions.OneProportion(shares[0], trials(0, worths[0]), reference, spec.method == "wilson")
+        else:
+            method = proportions.TwoProportions(
+                (shares[0], shares[1]), (trials(0, worths[0]), trials(1, worths[1])), reference
+            )
+    if reference is TEXTBOOK and method.rarest_count < proportions.TEXTBOOK_FEWEST - 1e-6 and not samples.is_assumed:
+        outcomes = "pairs that disagree" if samples.differences else "successes and 10 failures"
+        cause = f"the textbook formula needs at least 10 {outcomes}, and here there are {method.rarest_count:.0f}."
+        raise chooser.study.error("method", cause, "Remove `method: textbook`; the default holds at any count.")
+    return method
+
+
+def _percentile(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+    each = dependences * 2 if samples.differences is not None else dependences
+    parts = (
+        OrderStatistics(system, chooser.measure.quantile or 0.5, found)
+        for system, found in zip(samples.systems, each, strict=True)
+    )
+    return Percentile(tuple(parts), samples.differences is not None)
+
+
+def _shift(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+    return Shift(
+        tuple(system.unit_values for system in samples.systems),
+        samples.differences is not None,
+        _strongest(dependences),
+    )
+
+
+_BUILDERS: dict[str, Callable[[Chooser, Samples, Dependences, bool], Method]] = {
+    "mean": _mean,
+    "proportion": _proportion,
+    "percentile": _percentile,
+    "shift": _shift,
+}

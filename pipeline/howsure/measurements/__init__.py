@@ -1,0 +1,1 @@
+"""Files to checked blocks of rows to samples."""

@@ -1,0 +1,31 @@
+"""What the measurement layer hands to the analyzer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from howsure.results import Caveat
+from howsure.spec.study import Study
+from howsure.stats.samples import Samples
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """The samples behind one finding."""
+
+    #: Its position among the study's measures.
+    measure: int
+    group: Mapping[str, str]
+    samples: Samples
+    caveats: tuple[Caveat, ...] = ()
+
+
+@dataclass(frozen=True)
+class Measurements:
+    #: With everything that the data settles filled in; each measure has its unit and its statistic.
+    study: Study
+    cases: list[Case]
+    basis: Literal["data", "summary", "assumptions"]
+    implied: tuple[str, ...] = ()
+    #: Rows read, and those that the spec itself set aside.
+    rows: Mapping[str, int] = field(default_factory=dict)

@@ -1,0 +1,40 @@
+"""What the text of a single cell can be."""
+
+import re
+
+from howsure.spec import units
+
+MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "-", "--", "–", "—", "\\n")
+TRUE, FALSE = ("true", "yes", "wahr", "vrai"), ("false", "no", "falsch", "faux")
+#: Spaces and apostrophes only ever group thousands.
+GROUPERS = " \u00a0\u202f\u2009'’_"
+#: Sign, currency, digits with any separators, exponent, unit. Both Python and Arrow read this pattern.
+NUMBER = (
+    "^(?P<sign>[-+−]?) ?(?P<currency>[$€£]?) ?"
+    f"(?P<digits>[0-9](?:[0-9.,{GROUPERS}]*[0-9])?[.]?|[.,][0-9]+)"
+    "(?P<exponent>[eE][-+]?[0-9]+)?[ \u00a0\u202f]*(?P<unit>[A-Za-zµμ%$€£][A-Za-zµμ/]*)?$"
+)
+_NUMBER = re.compile(NUMBER)
+#: As the shell's `time` prints it: 1m2.5s.
+MINUTES_AND_SECONDS = "^(?P<minutes>[0-9]+)m ?(?P<seconds>[0-9]+(?:[.,][0-9]+)?)s$"
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().casefold() in MISSING
+
+
+def is_value(cell: str) -> bool:
+    """A number, with or without a unit, or true or false."""
+    cell = cell.strip()
+    if len(cell) > 100:
+        return False
+    if match := _NUMBER.match(cell):
+        unit, digits = match["unit"], match["digits"]
+        is_known = not unit or unit in "%$€£" or "/" in unit or bool(units.ladder(unit)) or units.is_time(unit)
+        return is_known and not re.search(f"[{GROUPERS}](?![0-9]{{3}}(?![0-9]))|[.,].*[{GROUPERS}]", digits)
+    return cell.casefold() in TRUE + FALSE or re.match(MINUTES_AND_SECONDS, cell) is not None
+
+
+def mostly_values(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if not is_missing(cell)]
+    return 2 * sum(map(is_value, filled)) > len(filled)

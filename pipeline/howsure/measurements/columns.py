@@ -1,0 +1,56 @@
+"""Finding the column that a spec names."""
+
+import re
+from collections.abc import Callable
+
+from howsure.errors import quoted, refusal, suggestion
+from howsure.measurements.cells import mostly_values
+from howsure.measurements.table import Table, folded
+from howsure.spec.units import split_header
+
+#: A column that every table has unless it has its own: the name of the file.
+FILE = "file"
+_COUNTER = re.compile(
+    r"|#|n|no\.?|nr|num(ber)?|i|idx|index|id|.*[_ .]id|(run|trial|rep(etition|licate|eat)?|iter(ation)?|round|block|sample"
+    r"|seed|fold|fork|process|pid|row|item|subject|user|client|attempt|test|step|epoch)s?([_ ]?(no|nr|num|number|#))?"
+    r"|unnamed: \d+|__index_level_\d+__|(time)?stamp|date|datetime"
+)
+
+
+def find(table: Table, name: str) -> int | None:
+    """By the name as written, then whatever its case and spacing, then without the unit in the header."""
+    spellings: tuple[Callable[[str], str], ...] = (str.strip, folded, lambda header: folded(split_header(header)[0]))
+    for spelling, wanted in zip(spellings, (name, folded(name), folded(name)), strict=True):
+        matches = [position for position, header in enumerate(table.columns) if spelling(header) == wanted]
+        if len(matches) > 1:
+            raise refusal(
+                f"{len(matches)} columns are called {quoted(name)}.", "Rename all but one.", table.source.shown
+            )
+        if matches:
+            return matches[0]
+    return None
+
+
+def missing(table: Table, name: str) -> Exception:
+    remedy = suggestion(name, [*table.columns], "columns")
+    if not table.has_header:
+        remedy = f"No header was found, so {remedy[0].lower()}{remedy[1:]} `read: {{header_row: N}}` points to one."
+    return refusal(f"there is no column {quoted(name)}.", remedy, table.source.shown)
+
+
+def head_cells(table: Table, position: int) -> list[str]:
+    return [cell.strip() for cell in table.head.column(position).to_pylist()]
+
+
+def is_counter(header: str) -> bool:
+    """Named as a run number or an identifier is."""
+    return _COUNTER.fullmatch(folded(header)) is not None
+
+
+def numeric(table: Table) -> list[str]:
+    """The columns that could be measurements."""
+    return [
+        header
+        for position, header in enumerate(table.columns)
+        if mostly_values(table.head.column(position)[:200].to_pylist()) and not is_counter(header)
+    ]

@@ -1,0 +1,212 @@
+"""Text tables. Arrow parses a block when its rows are regular, and Python's csv module when they are not."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from howsure.errors import refusal
+from howsure.measurements import streams, summary_rows
+from howsure.measurements.cells import is_value, mostly_values
+from howsure.measurements.dialect import ALIGNED, Dialect, find_dialect, is_rule, split_lines
+from howsure.measurements.streams import TextFile
+from howsure.measurements.table import Convention, Request, Rows, Source, frame_of
+from howsure.spec.models import NO_SEPARATOR, SPACES, Read
+from howsure.stats.series import Integers
+
+
+class CsvTable:
+    def __init__(self, file: TextFile, read: Read, wanted: list[str], convention: Convention | None = None) -> None:
+        self.source, self.convention, self._file = file.source, convention, file
+        self._dialect = dialect = find_dialect(file, read, wanted)
+        self.columns, self.has_header = list(dialect.header), dialect.has_header
+        self.separator: str | None = dialect.separator
+        self.size = len(file.head) if file.is_whole else len(file.content or b"") or streams.size_of(file.source)
+        self._head: Rows | None = None
+
+    @property
+    def head(self) -> Rows:
+        if self._head is None:
+            self._head = self._parse_head()
+        return self._head
+
+    def _parse_head(self) -> Rows:
+        file, dialect = self._file, self._dialect
+        body = "\n".join(file.head.split("\n")[dialect.skipped_lines : None if file.is_whole else -1]).encode()
+        while len(dialect.separator) == 1 and (opening := streams.open_quote(body, dialect.separator)) is not None:
+            body = body[: body.rfind(b"\n", 0, opening) + 1]
+        count = body.count(b"\n") + (body[-1:] not in (b"", b"\n"))
+        block = CsvBlock(self.source, dialect, (), (), body, dialect.skipped_lines + 1, count, file.is_whole)
+        return block.rows(Request(tuple(range(len(self.columns))), ()), as_text=True)
+
+    def blocks(self) -> Iterator["CsvBlock"]:
+        first_rows = self.head.frame.head(summary_rows.ROWS_EXAMINED).to_numpy(dtype=object).tolist()
+        counters = tuple(at for at, cells in enumerate(zip(*first_rows, strict=True)) if mostly_values(list(cells)))
+        for cut in streams.cut_into_blocks(self._file, self._dialect.skipped_lines, self._dialect.separator):
+            yield CsvBlock(self.source, self._dialect, counters, first_rows, *cut)
+
+
+@dataclass(frozen=True)
+class CsvBlock:
+    source: Source
+    dialect: Dialect
+    #: The columns of numbers, and the table's first rows: what tells a summary row from a measurement.
+    numeric: tuple[int, ...]
+    first_rows: Any
+    content: bytes
+    first_line: int
+    line_count: int
+    is_last: bool
+
+    @property
+    def size(self) -> int:
+        return len(self.content)
+
+    def rows(self, request: Request, as_text: bool = False) -> Rows:
+        is_regular = self._is_regular()
+        if is_regular and not (as_text or self.is_last or summary_rows.may_hold_one(self.content)):
+            types = dict.fromkeys(request.numbers, pa.float64()) | dict.fromkeys(request.texts, pa.string())
+            parsed = self._by_arrow(types)
+            if parsed and not self._has_odd_rows(parsed[0]):
+                return Rows(frame_of(parsed[0]), parsed[1])
+        every_column = dict.fromkeys(range(len(self.dialect.header)), pa.string())
+        commented: list[int] = []
+        columns, lines = (is_regular and self._by_arrow(every_column)) or self._by_python(commented)
+        columns, lines, skipped = self._measurements_only(columns, lines, request.names)
+        wanted = {position: columns[position] for position in (*request.texts, *request.numbers)}
+        return Rows(frame_of(wanted), lines, skipped | {"commented": sorted(commented + skipped["commented"])})
+
+    def _is_regular(self) -> bool:
+        if self.dialect.separator in (NO_SEPARATOR, SPACES, ALIGNED):
+            # One plain column is regular under any separator that it does not hold.
+            return len(self.dialect.header) == 1 and not any(mark in self.content for mark in b'#/"\x1f')
+        for mark in (mark.encode() for mark in self.dialect.comment_marks):
+            if mark[0] in self.content and (self.content.lstrip(b" ").startswith(mark) or b"\n" + mark in self.content):
+                return False
+        return True
+
+    def _by_arrow(self, types: dict[int, Any]) -> tuple[dict[int, Any], Integers] | None:
+        separator = self.dialect.separator if len(self.dialect.header) > 1 or self.dialect.separator.strip() else "\x1f"
+        lines, has_quotes = np.arange(self.first_line, self.first_line + self.line_count), b'"' in self.content
+        if has_quotes:
+            if (quotes := streams.regular_quotes(self.content, separator)) is None:
+                return None
+            breaks = np.flatnonzero(np.frombuffer(self.content, np.uint8) == streams.NEWLINE)[: self.line_count - 1]
+            lines = lines[np.append(True, np.searchsorted(quotes, breaks) % 2 == 0)]
+        try:
+            table = arrow_csv.read_csv(
+                pa.BufferReader(self.content),
+                arrow_csv.ReadOptions(
+                    column_names=[str(position) for position in range(len(self.dialect.header))],
+                    use_threads=False,
+                    block_size=len(self.content) + 1,
+                ),
+                arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False),
+                arrow_csv.ConvertOptions(
+                    column_types={str(position): kind for position, kind in types.items()},
+                    include_columns=[str(position) for position in types],
+                    null_values=["", "NA"],
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        return (dict(zip(types, table.columns, strict=True)), lines) if table.num_rows == len(lines) else None
+
+    def _has_odd_rows(self, columns: dict[int, Any]) -> bool:
+        """Blank rows and repeated headers, which only the whole row can tell from missing values and labels."""
+        numbers = [column for column in columns.values() if column.type == pa.float64()]
+        if not numbers or any(is_value(self.dialect.header[at]) for at in columns):
+            return True
+        if not all(column.null_count for column in numbers):
+            return False
+        blank = pc.is_null(numbers[0])
+        for column in columns.values():
+            is_text = column.type == pa.string()
+            blank = pc.and_(blank, pc.equal(pc.ascii_trim_whitespace(column), "") if is_text else pc.is_null(column))
+        return bool(pc.any(blank).as_py())
+
+    def _by_python(self, commented: list[int]) -> tuple[dict[int, Any], Integers]:
+        width, rows, lines, is_inside_row = len(self.dialect.header), [], [], [False]
+        try:
+            text = self.content.decode()
+        except UnicodeDecodeError as error:
+            raise streams.not_decodable(
+                self.source, self.first_line + self.content.count(b"\n", 0, error.start)
+            ) from None
+
+        def uncommented() -> Iterator[str]:
+            for before, line in enumerate(io.StringIO(text, newline=None)):
+                if not is_inside_row[0] and (line.lstrip(" ").startswith(self.dialect.comment_marks) or is_rule(line)):
+                    cells = next(split_lines([line.lstrip("#/ ")], self.dialect.separator))[1]
+                    if len(cells) == width and any(map(is_value, cells)):
+                        commented.append(self.first_line + before)
+                    line = "\n"
+                is_inside_row[0] = True
+                yield line
+
+        try:
+            for before, cells in split_lines(uncommented(), self.dialect.separator):
+                is_inside_row[0] = False
+                if len(cells) != width and any(cell.strip() for cell in cells):
+                    is_final = self.is_last and before == self.line_count - 1 and not text.endswith("\n")
+                    self._check_width(cells, self.first_line + before, is_final)
+                rows.append(cells if len(cells) == width else (cells + [""] * width)[:width])
+                lines.append(self.first_line + before)
+        except csv.Error as error:
+            line = lines[-1] + 1 if lines else self.first_line
+            raise refusal(f"this row cannot be read: {error}.", "Check its quotes.", self.source.shown, line) from None
+        by_column = zip(*rows, strict=True) if rows else [()] * width
+        return {at: pa.array(cells, pa.string()) for at, cells in enumerate(by_column)}, np.array(lines, dtype=np.int64)
+
+    def _check_width(self, cells: list[str], line: int, ends_abruptly: bool) -> None:
+        width, is_spaced = len(self.dialect.header), self.dialect.separator in (SPACES, ALIGNED)
+        cause = f"this row has {len(cells)} cells where the table has {width} columns."
+        if any(cell.strip() for cell in cells[width:]):
+            remedy = "Put quotes around a cell that holds the separator (a decimal comma, say), or set `read: {separator: ...}`."
+            raise refusal(cause, remedy, self.source.shown, line)
+        if len(cells) < width and any(map(is_value, cells)):
+            if is_spaced:
+                raise refusal(cause, "Spaces cannot show which cell is empty; write NA there.", self.source.shown, line)
+            if ends_abruptly and not summary_rows.may_hold_one(cells[0].encode()):
+                remedy = "The file looks cut short. Copy it again, or finish or remove this last row."
+                raise refusal(cause, remedy, self.source.shown, line)
+
+    def _measurements_only(
+        self, columns: dict[int, Any], lines: Integers, names: frozenset[int]
+    ) -> tuple[dict[int, Any], Integers, dict[str, list[int]]]:
+        def flags(array: Any) -> Any:
+            return np.array(array.to_numpy(zero_copy_only=False), dtype=bool)
+
+        columns = {at: pc.utf8_trim_whitespace(column) for at, column in columns.items()}
+        is_blank, is_header = (
+            np.ones(len(lines), bool),
+            np.full(len(lines), not all(map(is_value, self.dialect.header))),
+        )
+        for at, column in columns.items():
+            if is_blank.any():
+                is_blank &= flags(pc.equal(column, ""))
+            if is_header.any():
+                is_header &= flags(pc.equal(pc.utf8_ltrim(column, "\ufeff"), self.dialect.header[at]))
+        is_summary, is_note = np.zeros(len(lines), bool), np.zeros(len(lines), bool)
+        if summary_rows.may_hold_one(self.content):
+            for at in set(self.numeric) - names:
+                is_summary |= flags(pc.match_substring_regex(columns[at], summary_rows.ANYWHERE))
+        is_summary &= ~is_header
+        if self.is_last and len(lines):
+            last = np.flatnonzero(~is_blank & ~is_header)[-summary_rows.ROWS_EXAMINED :]
+            rows = list(zip(*(column.take(last).to_pylist() for column in columns.values()), strict=True))
+            summaries, notes = summary_rows.trailing(rows, self.first_rows, names)
+            is_summary[last[summaries]], is_note[last[notes]] = True, True
+        keep = ~(is_blank | is_header | is_summary | is_note)
+        skipped = {"summary_row": lines[is_summary].tolist(), "commented": lines[is_note].tolist()}
+        return (
+            columns if keep.all() else {at: column.filter(keep) for at, column in columns.items()},
+            lines[keep],
+            skipped,
+        )

@@ -1,0 +1,117 @@
+"""Finding a study's files, and opening each as the kind of table that its content shows it to be."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from howsure.errors import quoted, refusal
+from howsure.files.locations import expand, is_url, without_credentials
+from howsure.measurements import containers, streams, tools
+from howsure.measurements.csv_table import CsvTable
+from howsure.measurements.streams import TextFile
+from howsure.measurements.table import Source, Table
+from howsure.measurements.tools import go
+from howsure.spec.models import Read
+from howsure.spec.study import Study
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def find_sources(study: Study) -> list[Source]:
+    """Empty where there is no data yet and the spec has guesses to plan from."""
+    sources: list[Source] = []
+    unmatched = []
+    for system, patterns in study.spec.data.items():
+        if system in study.frames:
+            sources.append(Source("", "DataFrame", f"DataFrame {system}".strip(), system))
+            continue
+        for pattern in patterns:
+            names = expand(pattern, study.folder)
+            sources += [source_of(name, study.folder, system) for name in names]
+            if not names:
+                unmatched.append((system, without_credentials(pattern)))
+    if unmatched and (sources or not study.spec.assume):
+        system, pattern = unmatched[0]
+        remedy = "Paths are relative to the spec. To plan before there is data, add `assume`."
+        if study.spec.run:
+            remedy = "Take the measurements with `howsure run`."
+        elif (study.folder / pattern).is_dir():
+            remedy = f"That is a folder; name its files, as in {pattern.rstrip('/')}/*.csv."
+        raise study.error(("data", system), f"no file matches {quoted(pattern, 200)}.", remedy)
+    seen: dict[tuple[str, str], Source] = {}
+    for source in sources:
+        # A file that two patterns match must not count twice.
+        seen.setdefault(
+            (source.system, source.location if is_url(source.location) else os.path.realpath(source.location)), source
+        )
+    return list(seen.values())
+
+
+def source_of(name: str, folder: Path, system: str) -> Source:
+    if is_url(name):
+        return Source(name, without_credentials(name), without_credentials(name), system)
+    path = folder / name
+    portable = Path(os.path.relpath(path, folder)).as_posix() if os.path.isabs(name) else name
+    return Source(os.path.abspath(path.resolve()), portable, os.path.normpath(path), system)
+
+
+def open_tables(study: Study, sources: Sequence[Source], wanted: Sequence[str]) -> list[Table]:
+    return [
+        containers.frame_table(source, study.frames[source.system])
+        if source.system in study.frames
+        else open_table(source, study.spec.read, wanted)
+        for source in sources
+    ]
+
+
+def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
+    with streams.unzipped(source) as stream:
+        start = stream.read(streams.HEAD_BYTES)
+    if read.format == "parquet" or start.startswith(b"PAR1\x15"):
+        return containers.parquet_table(source)
+    if read.format == "xlsx" or start.startswith(_WORKBOOK_SIGNATURES):
+        sheet = containers.sheet_as_text(source, read.sheet)
+        return CsvTable(sheet, read.model_copy(update={"separator": "\t"}), list(wanted))
+    file = streams.open_text(source, start, read.encoding)
+    if read.format == "tsv":
+        read = read.model_copy(update={"separator": "\t"})
+    if read.format == "jsonl" or (read.format is None and _is_json_lines(file)):
+        return go.read_events(file) if go.is_events(file.head) else containers.json_lines_table(file)
+    if read.format not in ("csv", "tsv"):
+        if table := tools.read(file, read, _starts_as_json(file)):
+            return table
+        if _starts_as_json(file):
+            return _plain_json(file)
+        if file.head.lstrip().startswith(("<?xml", "<!DOCTYPE", "<html", "<testResults")):
+            remedy = "Export the results as CSV (for JMeter: -Jjmeter.save.saveservice.output_format=csv)."
+            raise refusal("XML and HTML are not read.", remedy, source.shown, 1)
+    return CsvTable(file, read, list(wanted))
+
+
+def _starts_as_json(file: TextFile) -> bool:
+    return re.match(r'\s*(\{\s*("|\}|$)|\[\s*([\[{"\]]|-?[\d.]+\s*[,\]]\s*([-\d]|$)|$))', file.head) is not None
+
+
+def _is_json_lines(file: TextFile) -> bool:
+    lines = [line.strip() for line in file.head.split("\n", 20)[:20] if line.strip()]
+    if len(lines) == 1:
+        return file.source.name.endswith((".jsonl", ".ndjson", ".jsonl.gz"))
+    return lines[0].startswith("{") and lines[0].endswith("}") and lines[1].startswith("{")
+
+
+def _plain_json(file: TextFile) -> Table:
+    """A list of numbers, a list of records, or lists of numbers by name."""
+    document = tools.load_json(file)
+    if isinstance(document, list) and document and all(isinstance(item, dict) for item in document):
+        frame = pd.DataFrame([containers.flattened(item) for item in document], dtype=object)
+    elif isinstance(document, list) and document and all(isinstance(item, int | float | None) for item in document):
+        frame = pd.DataFrame({"value": document}, dtype=object)
+    elif isinstance(document, dict) and document and all(isinstance(item, list) and item for item in document.values()):
+        frame = pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in document.items()})
+    else:
+        remedy = f"howsure reads a list of records or numbers, and the output of {tools.NAMES}."
+        raise refusal("this JSON holds no measurements that howsure knows.", remedy, file.source.shown)
+    return containers.frame_table(file.source, frame)

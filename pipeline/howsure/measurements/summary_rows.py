@@ -1,0 +1,63 @@
+"""Rows such as "Average" and "Total", which describe the measurements and are not among them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from howsure.measurements.cells import is_missing, is_value
+
+#: Words that are a summary wherever they stand in a column of numbers.
+ANYWHERE = r"(?i)^\s*(grand |sub ?)?(average|avg|mean|total)s?\b"
+_FRAGMENTS = [spelling for word in (b"verage", b"vg", b"ean", b"otal") for spelling in (word, word.upper())]
+_CLEAR = re.compile(
+    r"((grand|sub|overall|geo|geometric|arithmetic)[ -]?)?(average|avg|mean|total|overall|summary|mittelwert"
+    r"|durchschnitt|gesamt|summe|moyenne|promedio)s?\.?( .{1,30})?:?",
+    re.I,
+)
+#: These are also what people call benchmarks.
+_DOUBTFUL = re.compile(
+    r"(sum|median|min(imum)?|max(imum)?|count|var(iance)?|sd|std?\.? ?(dev)?|standard deviation|std ?err(or)?|\d\d%)\.?:?",
+    re.I,
+)
+ROWS_EXAMINED = 200
+
+
+def may_hold_one(block: bytes) -> bool:
+    # Searching for single bytes is several times faster, and usually settles it.
+    return any(all(byte in block for byte in fragment) and fragment in block for fragment in _FRAGMENTS)
+
+
+def trailing(
+    rows: Sequence[Sequence[str]], earlier: Sequence[Sequence[str]], names: frozenset[int]
+) -> tuple[list[int], list[int]]:
+    """Which of a table's last rows are summaries, and which are a line of prose. `earlier` are its first rows."""
+    start, words, notes = len(rows), {}, []
+    while start > 1:
+        cells = [cell.strip() for cell in rows[start - 1]]
+        found = [at for at, cell in enumerate(cells) if _CLEAR.fullmatch(cell) or _DOUBTFUL.fullmatch(cell)]
+        if found:
+            words[start - 1] = found[0]
+        elif len(cells) > 1 and " " in cells[0] and not is_value(cells[0]) and not any(cells[1:]) and 0 not in names:
+            notes.append(start - 1)
+        elif any(cells):
+            break
+        start -= 1
+    if not words or start <= 1 < len(rows) - 8:
+        return [], notes
+    above = [*rows[:start], *earlier[: max(len(earlier) - (len(rows) - start), 0)]]
+    labels = {at: tuple(cell for cell in rows[at] if not is_value(cell)) for at in words}
+    repeats = Counter(labels.values())
+    any_clear = any(_CLEAR.fullmatch(rows[at][column].strip()) for at, column in words.items())
+
+    def is_summary(at: int, column: int) -> bool:
+        word, column_above = rows[at][column].strip(), [row[column].strip() for row in above]
+        if word in column_above:
+            return False
+        if column not in names and all(is_value(cell) or is_missing(cell) for cell in column_above):
+            return True
+        has_gaps = any(
+            not cell.strip() and all(row[other].strip() for row in above) for other, cell in enumerate(rows[at])
+        )
+        return repeats[labels[at]] == 1 and (any_clear or has_gaps)
+
+    return sorted(at for at, column in words.items() if is_summary(at, column)), notes

@@ -1,0 +1,117 @@
+"""What every kind of input looks like once it is open."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import pandas as pd
+import pyarrow as pa
+
+from howsure.spec.models import Measure
+from howsure.stats.series import Integers, Moments
+
+MOST_COLUMNS = 10_000
+
+
+@dataclass(frozen=True)
+class Source:
+    #: What to open. It may hold credentials, so it is never shown.
+    location: str = field(repr=False)
+    #: As the spec has it, for reports.
+    name: str
+    #: As the user would type it here, for messages.
+    shown: str
+    #: The system that the whole file measures, if the spec says.
+    system: str = ""
+
+
+class Request(NamedTuple):
+    """The columns wanted from a block, by position."""
+
+    texts: tuple[int, ...]
+    #: These may come as floats, and come as text if any cell is more than a plain number.
+    numbers: tuple[int, ...]
+    #: Among `texts`, those that name systems and groups. "Mean" may be a name there.
+    names: frozenset[int] = frozenset()
+
+
+class Rows(NamedTuple):
+    #: Arrow-backed columns, labelled by their position in the file.
+    frame: pd.DataFrame
+    lines: Integers
+    #: Lines that hold no measurement, by the code of their caveat.
+    skipped: Mapping[str, Sequence[int]] = {}
+
+    def column(self, position: int) -> Any:
+        array = pa.array(self.frame[position])
+        return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def frame_of(columns: Mapping[int, Any]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {position: pd.arrays.ArrowExtensionArray(array) for position, array in columns.items()}, copy=False
+    )
+
+
+class Block(Protocol):
+    @property
+    def size(self) -> int:
+        """Its share of the table's `size`."""
+
+    def rows(self, request: Request) -> Rows: ...
+
+
+class Summary(NamedTuple):
+    """A benchmark whose tool kept only its count, mean and standard deviation."""
+
+    labels: Mapping[str, str]
+    column: str
+    moments: Moments
+
+
+@dataclass(frozen=True)
+class Convention:
+    """What a benchmark tool's format says that a spec would otherwise have to."""
+
+    tool: str
+    #: Every measure, and how many of the first are analysed when the spec names none.
+    measures: tuple[Measure, ...]
+    default_measures: int = 1
+    #: The columns that together tell one benchmark from another.
+    identity: tuple[str, ...] = ()
+    #: Those of `identity` that may differ between files without making it another benchmark.
+    incidental: tuple[str, ...] = ()
+    #: The column that names the systems when one file holds several.
+    systems: str | None = None
+    cluster_by: tuple[str, ...] = ()
+    #: A column of true and false; rows that are false failed.
+    passed: str | None = None
+    summaries: tuple[Summary, ...] = ()
+    #: Caveat codes, each for the benchmarks that have these labels.
+    notes: tuple[tuple[Mapping[str, str], str], ...] = ()
+    #: The rows are means of sampled times, so a percentile of them would not be the percentile meant.
+    is_averaged: bool = False
+    #: Those of `identity` that the benchmark's name already spells out; they stand in for it when one names the systems.
+    parts_of_name: tuple[str, ...] = ()
+
+
+class Table(Protocol):
+    source: Source
+    columns: list[str]
+    #: Roughly its bytes.
+    size: int
+    has_header: bool
+    #: None where the table is not text.
+    separator: str | None
+    convention: Convention | None
+
+    @property
+    def head(self) -> Rows:
+        """The first rows, all as text."""
+
+    def blocks(self) -> Iterator[Block]: ...
+
+
+def folded(name: str) -> str:
+    """Column names match whatever their case and spacing."""
+    return " ".join(name.replace("\ufeff", "").split()).casefold()
