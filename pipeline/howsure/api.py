@@ -1,0 +1,81 @@
+"""howsure from Python."""
+
+import html
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+import pandas as pd
+
+from howsure.build.evaluation import evaluate
+from howsure.report.document import compose
+from howsure.report.render import render
+from howsure.report.terminal import findings_text
+from howsure.report.wording.voice import group_label
+from howsure.results import Analysis, Finding
+from howsure.spec.loader import load
+
+SpecSource = str | os.PathLike[str] | Mapping[str, Any]
+
+_COLUMNS = {
+    "measure": "str", "statistic": "str", "unit": "str", "group": "str", "baseline": "str", "candidate": "str",
+    "baseline_n": "Int64", "candidate_n": "Int64", "baseline_value": "float", "candidate_value": "float",
+    "effect": "float", "low": "float", "high": "float", "confidence": "float",
+    "relative": "float", "relative_low": "float", "relative_high": "float",
+    "p_value": "float", "verdict": "str", "method": "str", "plan_n": "Int64", "plan_more": "Int64",
+    "caveats": "str", "conclusion": "str",
+}  # fmt: skip
+
+
+class Result(Analysis):
+    """The result JSON's fields as attributes. In a notebook it displays as its report."""
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each finding, with the same columns whatever the design. A single system is the candidate."""
+        return pd.DataFrame(list(map(_row, self.findings)), columns=list(_COLUMNS)).astype(_COLUMNS)
+
+    def to_markdown(self) -> str:
+        """Without charts, which Markdown can only link to."""
+        return render("report.md", report=compose(self, with_charts=False), name="")
+
+    def to_html(self) -> str:
+        return render("report.html", report=compose(self), name="")
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the report's styles from restyling the notebook.
+        page, title = html.escape(self.to_html()), html.escape(self.title)
+        return f'<div><iframe sandbox title="{title}" srcdoc="{page}" style="width:100%;height:46rem;border:0"></iframe></div>'
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
+
+    def __repr__(self) -> str:
+        return findings_text(self, lambda text, _: text)
+
+
+def _row(finding: Finding) -> tuple[Any, ...]:
+    baseline, candidate = finding.systems[0] if len(finding.systems) == 2 else None, finding.systems[-1]
+    effect, relative = finding.effect, finding.relative
+    return (
+        *(finding.measure, finding.statistic, finding.unit, group_label(finding.group)),
+        *(baseline and baseline.name, candidate.name, baseline and baseline.n, candidate.n),
+        *(baseline and baseline.value, candidate.value, effect.value, effect.low, effect.high, effect.confidence),
+        *((relative.value, relative.low, relative.high) if relative else (None, None, None)),
+        *(finding.p_value, finding.verdict, effect.method, finding.plan.n, finding.plan.more),
+        *(", ".join(caveat.code for caveat in finding.caveats), finding.conclusion),
+    )
+
+
+def analyze(spec: SpecSource, data: Any = None) -> Result:
+    """Analyses a spec, given as a path or a mapping. Bad input raises `HowsureError`.
+
+    `data` replaces the spec's: a pandas DataFrame or paths, or a mapping from system name to either.
+    """
+    analysis = evaluate(load(spec, data))
+    return Result(**{member.name: getattr(analysis, member.name) for member in fields(analysis)})
+
+
+def plan(spec: SpecSource, data: Any = None) -> Result:
+    """The sample sizes, in each finding's `plan`: from the data if there is any, and otherwise from `assume`."""
+    return analyze(spec, data)

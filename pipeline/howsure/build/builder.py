@@ -1,0 +1,234 @@
+"""Brings reports up to date, as make would but by content. When nothing is stale it loads no heavy library."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from howsure.build import inputs
+from howsure.build.discovery import relative
+from howsure.build.index import index_files, index_inputs
+from howsure.build.manifest import INDEX, Entry, read_manifest, write_manifest
+from howsure.errors import HowsureError, refusal
+from howsure.files.atomic import write_atomically
+from howsure.files.hashing import bytes_hash
+from howsure.files.locations import is_url
+
+if TYPE_CHECKING:
+    from howsure.measurements.workers import Workers
+
+#: A worker process takes about as long to start as two reports do to build.
+_REPORTS_WORTH_A_PROCESS = 2
+
+Made = tuple[Entry, dict[str, bytes]] | HowsureError
+
+
+class Event(NamedTuple):
+    action: Literal["built", "stale", "fresh", "removed", "kept", "failed"]
+    name: str
+    reason: str | HowsureError = ""
+
+
+@dataclass(frozen=True)
+class Options:
+    out: Path
+    force: bool = False
+    dry_run: bool = False
+    tex: bool = False
+    #: None is one process for each core, when there is enough to build.
+    jobs: int | None = None
+    #: Opens the workers for one spec built in this process.
+    workers: "Callable[[], AbstractContextManager[Workers | None]]" = nullcontext
+
+
+def build(specs: Sequence[Path], options: Options) -> Iterator[Event]:
+    with nullcontext() if options.dry_run else _locked(options.out):
+        yield from _Build(options).run(specs)
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    """Builds that `make -j` starts together take turns, or one would forget the other's reports."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise refusal(
+            f"cannot hold reports: {error.strerror}.", "Choose another folder with --out.", str(out)
+        ) from None
+    if os.name != "posix":
+        yield
+        return
+    import fcntl
+
+    folder = os.open(out, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)
+
+
+def _make(spec: Path, out: Path, has_tex: bool, workers: "Workers | None" = None) -> Made:
+    from howsure.build.outputs import make_report
+
+    try:
+        return make_report(spec, out, has_tex, workers)
+    except HowsureError as error:
+        return error
+
+
+class _Build:
+    def __init__(self, options: Options) -> None:
+        self._options, self._out = options, options.out
+        self._entries = read_manifest(self._out)
+
+    def run(self, specs: Sequence[Path]) -> Iterator[Event]:
+        stale: dict[Path, str] = {}
+        clashes = self._clashes(specs)
+        for spec in specs:
+            try:
+                if spec in clashes:
+                    raise clashes[spec]
+                reason = self._staleness(spec)
+            except HowsureError as error:
+                yield Event("failed", spec.stem, error)
+                continue
+            if reason:
+                stale[spec] = reason
+            else:
+                self._mark(spec.stem, is_outdated=False)
+                yield Event("fresh", spec.stem)
+        yield from self._remove_orphans({spec.stem for spec in specs})
+        if self._options.dry_run:
+            yield from (Event("stale", spec.stem, reason) for spec, reason in stale.items())
+            return
+        for (spec, reason), made in zip(stale.items(), self._made(list(stale)), strict=True):
+            try:
+                if isinstance(made, HowsureError):
+                    raise made
+                self._store(spec.stem, *made)
+                yield Event("built", spec.stem, reason)
+            except HowsureError as error:
+                self._mark(spec.stem, is_outdated=True)
+                yield Event("failed", spec.stem, error)
+        yield from self._update_index()
+
+    def _clashes(self, specs: Sequence[Path]) -> dict[Path, HowsureError]:
+        """Names are compared without case, as some file systems do."""
+        earlier = [
+            self._out / entry.spec
+            for entry in self._entries.values()
+            if entry.spec and (self._out / entry.spec).is_file()
+        ]
+        by_name: dict[str, dict[str, Path]] = {}
+        for spec in (*specs, *earlier):
+            by_name.setdefault(spec.stem.casefold(), {}).setdefault(os.path.realpath(spec), Path(os.path.relpath(spec)))
+        clashes = {}
+        for spec in specs:
+            others = [
+                str(other) for real, other in by_name[spec.stem.casefold()].items() if real != os.path.realpath(spec)
+            ]
+            if others or spec.stem.casefold() == INDEX:
+                cause = f"it would write the same report, {spec.stem}.md, as {others[0] if others else 'the index'}."
+                clashes[spec] = refusal(cause, "Rename the spec.", str(spec))
+        return clashes
+
+    def _staleness(self, spec: Path) -> str:
+        entry = self._entries.get(spec.stem)
+        if entry is None or self._options.force:
+            return "forced" if entry else "new"
+        if any(map(is_url, entry.patterns)):
+            return "its data is remote"
+        reasons = inputs.changes(entry.inputs, inputs.fingerprint(spec, entry.patterns)) or entry.damaged(self._out)
+        reasons += ["spec moved"] * (entry.spec != relative(spec, self._out)) + ["TeX asked for"] * (
+            self._options.tex > entry.has_tex
+        )
+        return ", ".join(reasons[:3]) + (f" and {len(reasons) - 3} more" if len(reasons) > 3 else "")
+
+    def _made(self, specs: list[Path]) -> Iterator[Made]:
+        options = self._options
+        tex = [options.tex or (spec.stem in self._entries and self._entries[spec.stem].has_tex) for spec in specs]
+        processes = (
+            min(options.jobs, len(specs))
+            if options.jobs
+            else min(os.cpu_count() or 1, len(specs) // _REPORTS_WORTH_A_PROCESS)
+        )
+        if processes > 1:
+            from concurrent.futures import ProcessPoolExecutor
+            from multiprocessing import get_context
+
+            with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
+                yield from pool.map(_make, specs, [self._out] * len(specs), tex)
+            return
+        for spec, has_tex in zip(specs, tex, strict=True):
+            with options.workers() as workers:
+                made = _make(spec, self._out, has_tex, workers)
+            yield made
+
+    def _store(self, name: str, entry: Entry, files: dict[str, bytes]) -> None:
+        before = self._entries.get(name, Entry())
+        owners = {file: owner for owner, other in self._entries.items() if owner != name for file in other.outputs}
+        for file in files:
+            path = self._out / file
+            if file in owners:
+                raise refusal(
+                    f"the reports {name} and {owners[file]} would both write this.", "Rename one spec.", str(path)
+                )
+            if file not in before.outputs and path.is_file() and not self._options.force and not _is_ours(path):
+                raise refusal(
+                    "howsure did not write this file, and will not overwrite it.", "Move it, or use --force.", str(path)
+                )
+        for file, content in files.items():
+            write_atomically(self._out / file, content)
+        for file in set(before.outputs) - set(files):
+            if before.is_intact(self._out, file):
+                (self._out / file).unlink()
+        self._entries[name] = entry
+        write_manifest(self._out, self._entries)
+
+    def _mark(self, name: str, is_outdated: bool) -> None:
+        if name in self._entries and self._entries[name].is_outdated != is_outdated and not self._options.dry_run:
+            self._entries[name].is_outdated = is_outdated
+            write_manifest(self._out, self._entries)
+
+    def _remove_orphans(self, wanted: set[str]) -> Iterator[Event]:
+        for name, entry in list(self._entries.items()):
+            if name == INDEX or name in wanted or os.path.exists(os.path.normpath(self._out / entry.spec)):
+                continue
+            for file in entry.outputs:
+                if not entry.is_intact(self._out, file):
+                    yield from [Event("kept", file, "its spec is gone, but it was edited by hand")] * (
+                        self._out / file
+                    ).exists()
+                elif not self._options.dry_run:
+                    (self._out / file).unlink()
+            if not self._options.dry_run:
+                del self._entries[name]
+                write_manifest(self._out, self._entries)
+            yield Event("removed", name, "its spec is gone")
+
+    def _update_index(self) -> Iterator[Event]:
+        entry, now = self._entries.get(INDEX), index_inputs(self._out, self._entries)
+        if not self._entries or (
+            entry and entry.inputs == now and not entry.damaged(self._out) and not self._options.force
+        ):
+            return
+        try:
+            files = index_files(self._out, self._entries)
+            self._store(
+                INDEX, Entry(inputs=now, outputs={name: bytes_hash(content) for name, content in files.items()}), files
+            )
+        except HowsureError as error:
+            yield Event("failed", INDEX, error)
+
+
+def _is_ours(path: Path) -> bool:
+    """For a file that the manifest does not list, as after a merge that mangled it."""
+    from howsure.report.render import SIGNATURE
+
+    content = path.read_bytes()
+    return SIGNATURE.encode() in content or (
+        path.suffix == ".json" and b'"provenance"' in content and b'"howsure":' in content
+    )

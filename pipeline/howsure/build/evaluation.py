@@ -1,0 +1,46 @@
+"""A study through the whole pipeline, to a worded analysis that knows where it came from."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from howsure.analyzer import analyse
+from howsure.build import inputs, registration
+from howsure.files.locations import is_url, run_record_of
+from howsure.measurements.collect import collect
+from howsure.measurements.workers import LocalWorkers, Workers
+from howsure.report.wording import narrate
+from howsure.results import Analysis
+from howsure.runner.recording import machines_in
+from howsure.spec.study import Study
+from howsure.version import VERSION
+
+
+def patterns_of(study: Study) -> list[str]:
+    return [pattern for name, patterns in study.spec.data.items() if name not in study.frames for pattern in patterns]
+
+
+def evaluate(study: Study, workers: Workers | None = None, hashes: Mapping[str, str] | None = None) -> Analysis:
+    """`hashes` are the data files' by name, where the caller has them; an empty mapping skips hashing."""
+    workers, files = workers or LocalWorkers(), inputs.data_files(patterns_of(study), study.folder)
+    if hashes is None:
+        hashes = dict(zip(files, workers.hashes(list(files.values())), strict=True))
+    analysis = narrate(analyse(collect(study, workers)))
+    provenance: dict[str, Any] = {
+        "howsure": VERSION,
+        "spec": {"file": study.path.name, "sha256": study.sha256} if study.path else None,
+        "data": [{"file": name, "sha256": hashes[name]} for name in files if name in hashes]
+        + [{"file": f"DataFrame {name}".strip(), "sha256": _frame_hash(frame)} for name, frame in study.frames.items()],
+        "machines": [m for file in files.values() if not is_url(file) for m in machines_in(run_record_of(Path(file)))],
+        "registrations": registration.departures(study, analysis),
+    }
+    return replace(analysis, provenance=provenance)
+
+
+def _frame_hash(frame: pd.DataFrame) -> str:
+    hashable = frame.astype({name: str for name, kind in frame.dtypes.items() if kind.name == "object"})
+    return hashlib.sha256(pd.util.hash_pandas_object(hashable, index=False).to_numpy().tobytes()).hexdigest()

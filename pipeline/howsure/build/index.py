@@ -1,0 +1,40 @@
+"""The page that lists every study with its verdict."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from howsure.build.discovery import templates_of
+from howsure.build.inputs import tool_inputs
+from howsure.build.manifest import INDEX, Entry
+
+
+def _studies(entries: Mapping[str, Entry]) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "is_outdated": entries[name].is_outdated, **entries[name].summary}
+        for name in sorted(entries)
+        if name != INDEX
+    ]
+
+
+def _templates(out: Path, entries: Mapping[str, Entry]) -> Path | None:
+    return next((templates_of(out / entries[name].spec) for name in sorted(entries) if name != INDEX), None)
+
+
+def index_inputs(out: Path, entries: Mapping[str, Entry]) -> dict[str, str]:
+    return tool_inputs(_templates(out, entries)) | {
+        "studies": hashlib.sha256(json.dumps(_studies(entries)).encode()).hexdigest()
+    }
+
+
+def index_files(out: Path, entries: Mapping[str, Entry]) -> dict[str, bytes]:
+    from howsure.report.render import render
+    from howsure.report.wording.voice import Outcome
+
+    studies = [study | {"headline": Outcome(study["word"], study["tone"])} for study in _studies(entries)]
+    return {
+        name: render(name, _templates(out, entries), studies=studies).encode()
+        for name in (f"{INDEX}.md", f"{INDEX}.html")
+    }

@@ -1,0 +1,77 @@
+"""Everything that a report depends on, by content."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+
+from howsure.build.discovery import registration_of, relative, templates_of
+from howsure.files.hashing import content_hash
+from howsure.files.locations import expand, is_url, run_record_of, without_credentials
+from howsure.version import VERSION
+
+DATA = "data "
+_OUR_TEMPLATES = Path(__file__).parent.parent / "report" / "templates"
+
+
+def portable(pattern: str, folder: Path) -> str:
+    """With no secret and no absolute path, so that it can be committed."""
+    return (
+        without_credentials(pattern)
+        if is_url(pattern)
+        else relative(pattern, folder)
+        if os.path.isabs(pattern)
+        else pattern
+    )
+
+
+def data_files(patterns: Iterable[str], folder: Path) -> dict[str, str]:
+    """Each file's location, by its portable name."""
+    names = (name for pattern in patterns for name in expand(pattern, folder))
+    return {portable(name, folder): name if is_url(name) else os.path.realpath(folder / name) for name in names}
+
+
+def template_files(folder: Path | None) -> list[Path]:
+    paths = folder.rglob("*") if folder else ()
+    return sorted(
+        path for path in paths if path.is_file() and not path.name.startswith(".") and not path.name.endswith("~")
+    )
+
+
+def _folder_hash(folder: Path | None) -> str:
+    return "".join(f"{relative(path, folder or path)} {content_hash(path)}\n" for path in template_files(folder))
+
+
+@cache
+def _our_templates() -> str:
+    return _folder_hash(_OUR_TEMPLATES)
+
+
+def tool_inputs(templates: Path | None) -> dict[str, str]:
+    listed = f"{_our_templates()}\n{_folder_hash(templates)}"
+    return {"howsure": VERSION, "templates": hashlib.sha256(listed.encode()).hexdigest()}
+
+
+def side_files(spec: Path, files: Mapping[str, str]) -> dict[str, Path]:
+    """The registration and the records of runs, where they exist."""
+    records = {
+        f"run record of {name}": run_record_of(Path(location))
+        for name, location in files.items()
+        if not is_url(location)
+    }
+    return {name: path for name, path in ({"registration": registration_of(spec)} | records).items() if path.is_file()}
+
+
+def fingerprint(spec: Path, patterns: Iterable[str]) -> dict[str, str]:
+    files = data_files(patterns, spec.parent)
+    hashed = {"spec": spec} | {DATA + name: location for name, location in files.items()} | side_files(spec, files)
+    return tool_inputs(templates_of(spec)) | {name: content_hash(path) for name, path in hashed.items()}
+
+
+def changes(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    return [
+        f"{name} {'is new' if name not in before else 'is gone' if name not in now else 'changed'}"
+        for name in {**before, **now}
+        if before.get(name) != now.get(name)
+    ]

@@ -1,0 +1,56 @@
+"""The record, kept with the reports, of which files a build wrote and from what."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from howsure.errors import refusal
+from howsure.files.atomic import write_atomically
+from howsure.files.hashing import content_hash
+
+MANIFEST = ".howsure-build.json"
+MANIFEST_FORMAT = 1
+INDEX = "index"
+
+
+@dataclass
+class Entry:
+    #: Relative to the reports; empty for the index.
+    spec: str = ""
+    #: The spec's data patterns, so that staleness is known without loading it.
+    patterns: list[str] = field(default_factory=list)
+    inputs: dict[str, str] = field(default_factory=dict)
+    outputs: dict[str, str] = field(default_factory=dict)
+    has_tex: bool = False
+    #: What the index says of it.
+    summary: dict[str, str] = field(default_factory=dict)
+    is_outdated: bool = False
+
+    def damaged(self, out: Path) -> list[str]:
+        """Each output that is no longer as it was written."""
+        return [
+            f"{name} {'was edited' if (out / name).is_file() else 'is missing'}"
+            for name in self.outputs
+            if not self.is_intact(out, name)
+        ]
+
+    def is_intact(self, out: Path, name: str) -> bool:
+        return (out / name).is_file() and content_hash(out / name) == self.outputs[name]
+
+
+def read_manifest(out: Path) -> dict[str, Entry]:
+    """One that is missing or mangled, say by a merge, only means that everything is rebuilt."""
+    try:
+        stored = json.loads((out / MANIFEST).read_bytes())
+        if stored["format"] > MANIFEST_FORMAT:
+            raise refusal("a newer howsure built these reports.", "Upgrade howsure.", str(out / MANIFEST))
+        entries = {name: Entry(**entry) for name, entry in stored["reports"].items()}
+        is_contained = all(Path(name).name == name for entry in entries.values() for name in entry.outputs)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {}
+    return entries if is_contained else {}
+
+
+def write_manifest(out: Path, entries: dict[str, Entry]) -> None:
+    stored = {"format": MANIFEST_FORMAT, "reports": {name: asdict(entries[name]) for name in sorted(entries)}}
+    write_atomically(out / MANIFEST, (json.dumps(stored, indent=1) + "\n").encode())

@@ -1,0 +1,64 @@
+"""The files of one report, in memory."""
+
+from pathlib import Path
+
+from howsure.build import inputs
+from howsure.build.discovery import relative, templates_of
+from howsure.build.evaluation import evaluate, patterns_of
+from howsure.build.manifest import Entry
+from howsure.files.hashing import bytes_hash
+from howsure.measurements.workers import Workers
+from howsure.report.banner import headline
+from howsure.report.document import compose
+from howsure.report.macros import macros
+from howsure.report.render import render
+from howsure.results import Analysis
+from howsure.spec.loader import load
+
+
+def texts_of(
+    name: str, analysis: Analysis, templates: Path | None, has_tex: bool, with_figures: bool = True
+) -> dict[str, bytes]:
+    """Without figures, only the files that are the same under any Matplotlib."""
+    report = compose(analysis)
+    texts = {f"{name}.md": render("report.md", templates, report=report, name=name)}
+    if has_tex:
+        tables = [report.suite.table] if report.suite else [s.estimates or s.counts for s in report.sections]
+        texts[f"{name}.tex"] = render(
+            "report.tex", templates, report=report, name=name, tables=list(filter(None, tables))
+        )
+        texts[f"{name}.macros.tex"] = render("macros.tex", templates, report=report, macros=macros(name, analysis))
+    texts[f"{name}.html"] = render("report.html", templates, report=report, name=name)
+    if not with_figures:
+        return {file: text.encode() for file, text in texts.items()}
+    texts |= {f"{name}.json": analysis.to_json()} | {
+        f"{name}.{chart.name}.svg": chart.svg + "\n" for chart in report.charts
+    }
+    figures = {f"{name}.{chart.name}.pdf": chart.file("pdf") for chart in report.charts if has_tex}
+    return {file: text.encode() for file, text in texts.items()} | figures
+
+
+def make_report(spec: Path, out: Path, has_tex: bool, workers: Workers | None) -> tuple[Entry, dict[str, bytes]]:
+    study = load(spec)
+    patterns = patterns_of(study)
+    # Hashed before it is read: data that changes meanwhile then leaves the report stale, not falsely fresh.
+    fingerprint = inputs.fingerprint(spec, patterns) | {"spec": study.sha256 or ""}
+    hashes = {
+        name.removeprefix(inputs.DATA): value for name, value in fingerprint.items() if name.startswith(inputs.DATA)
+    }
+    analysis = evaluate(study, workers, hashes)
+    files, verdict = texts_of(spec.stem, analysis, templates_of(spec), has_tex), headline(analysis)
+    entry = Entry(
+        spec=relative(spec, out),
+        patterns=[inputs.portable(pattern, study.folder) for pattern in patterns],
+        inputs=fingerprint,
+        outputs={name: bytes_hash(content) for name, content in files.items()},
+        has_tex=has_tex,
+        summary={
+            "title": analysis.title,
+            "word": verdict.word,
+            "tone": verdict.tone,
+            "conclusion": analysis.conclusion,
+        },
+    )
+    return entry, files

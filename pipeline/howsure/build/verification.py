@@ -1,0 +1,101 @@
+"""Whether a report still follows from its spec and its data. Nothing is written."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from howsure.build import inputs
+from howsure.build.discovery import templates_of
+from howsure.build.evaluation import evaluate
+from howsure.build.manifest import Entry
+from howsure.build.outputs import texts_of
+from howsure.results import RESULT_FORMAT
+from howsure.spec.loader import load
+from howsure.version import VERSION
+
+#: Far above what other processors and library versions change, and far below any digit that a report shows.
+TOLERANCE = 1e-6
+_WORDING = ("conclusion", "message", "implied")
+_NUMBER = re.compile(r"(\d[\d,]*(?:\.\d+)?)")
+
+
+def differences(spec: Path, out: Path, entry: Entry | None) -> list[str]:
+    name, analysis = spec.stem, evaluate(load(spec))
+    try:
+        stored = json.loads((out / f"{name}.json").read_bytes())
+        recorded = dict(stored.pop("provenance"))
+        found = list(_inputs(recorded, analysis.provenance))
+    except FileNotFoundError:
+        return [f"there is no report {name}.json; run `howsure build`"]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return [f"{name}.json was edited by hand: it is not a howsure result"]
+    if stored.get("format") != RESULT_FORMAT:
+        return [f"{name}.json has format {stored.get('format')}, which this howsure does not know"]
+    is_same_tool = recorded.get("howsure") == VERSION
+    found += _values(stored, analysis.to_dict(), "", is_same_tool)
+    found += entry.damaged(out) if entry else []
+    has_same_templates = (
+        entry is None or entry.inputs.get("templates") == inputs.tool_inputs(templates_of(spec))["templates"]
+    )
+    if not found and is_same_tool and has_same_templates:
+        # The manifest could have been edited to match, so the words are checked against the data too.
+        for file, content in texts_of(
+            name, analysis, templates_of(spec), bool(entry and entry.has_tex), with_figures=False
+        ).items():
+            if not (out / file).is_file():
+                found.append(f"{file} is missing")
+            elif not _says_the_same((out / file).read_text("utf-8", "replace"), content.decode()):
+                found.append(f"{file} was edited: it does not say what the data gives")
+    return found
+
+
+def _inputs(recorded: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+    before, after = (
+        {file["file"]: file["sha256"] for file in [side["spec"], *side["data"]]} for side in (recorded, now)
+    )
+    for file in {**before, **after}:
+        if before.get(file) != after.get(file):
+            yield f"the hash of {file} was {str(before.get(file, 'absent'))[:12]} and is now {after.get(file, 'absent')[:12]}"
+    for key in ("registrations", "machines"):
+        if recorded.get(key, []) != now[key]:
+            yield f"its {key} have changed"
+
+
+def _values(stored: Any, now: Any, path: str, with_wording: bool, scale: float = 0.0) -> Iterator[str]:
+    """Keys that a later howsure added are no difference, nor is its wording."""
+    if isinstance(stored, dict) and isinstance(now, dict):
+        # A value near zero is only as exact as its interval is wide.
+        scale = max((abs(now[key]) for key in ("low", "high", "se") if isinstance(now.get(key), float)), default=scale)
+        for key in stored:
+            if with_wording or key not in _WORDING:
+                yield from _values(stored[key], now.get(key), f"{path}.{key}".lstrip("."), with_wording, scale * 1e-3)
+    elif isinstance(stored, list) and isinstance(now, list):
+        if len(stored) != len(now):
+            yield f"{path} had {len(stored)} entries and now has {len(now)}"
+        else:
+            for at, pair in enumerate(zip(stored, now, strict=True)):
+                yield from _values(*pair, f"{path}.{at}", with_wording)
+    elif type(stored) in (int, float) and type(now) in (int, float):
+        if not math.isclose(stored, now, rel_tol=TOLERANCE, abs_tol=TOLERANCE * scale):
+            yield f"{path} was {stored:.8g} and is now {now:.8g}"
+    elif isinstance(stored, str) and isinstance(now, str) and path.rpartition(".")[2] in _WORDING:
+        if not _says_the_same(stored, now):
+            yield f"{path} is worded differently"
+    elif stored != now:
+        yield f"{path} was {json.dumps(stored)[:80]} and is now {json.dumps(now)[:80]}"
+
+
+def _says_the_same(one: str, other: str) -> bool:
+    """But for charts, and for a last digit that rounded the other way."""
+    parts = [_NUMBER.split(" ".join(re.sub(r"<svg.*?</svg>", "", text, flags=re.S).split())) for text in (one, other)]
+    if len(parts[0]) != len(parts[1]) or parts[0][::2] != parts[1][::2]:
+        return False
+    return all(
+        left == right
+        or abs(float(left.replace(",", "")) - float(right.replace(",", "")))
+        <= 1.01 * 10.0 ** -len(right.partition(".")[2])
+        for left, right in zip(parts[0][1::2], parts[1][1::2], strict=True)
+    )

@@ -1,0 +1,162 @@
+"""The commands that keep reports: build, verify and register."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from howsure.cli import output
+from howsure.cli.analyzing import Places, SpecPath, evaluated
+from howsure.cli.output import Scheduler
+from howsure.errors import HowsureError, refusal
+from howsure.report.escaping import one_line
+
+if TYPE_CHECKING:
+    from howsure.build.builder import Options
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Where the reports are.")]
+DEFAULT_DEPFILE = "howsure.d"
+_FORMATS = ("md", "html", "json", "tex")
+_MOST_DIFFERENCES = 12
+
+
+def with_default_depfile(arguments: list[str]) -> list[str]:
+    """Lets --depfile stand alone, which Typer cannot."""
+    following = [*arguments[1:], "-"]
+    return [
+        f"{word}={DEFAULT_DEPFILE}" if word == "--depfile" and after.startswith("-") else word
+        for word, after in zip(arguments, following, strict=False)
+    ]
+
+
+def build(
+    places: Places = None,
+    out: Out = Path("reports"),
+    force: Annotated[bool, typer.Option("--force", help="Rebuild what is up to date too.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Say what would be done.")] = False,
+    formats: Annotated[
+        list[str] | None,
+        typer.Option("--format", metavar="tex", help="Also write a TeX table, macros and PDF figures."),
+    ] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", min=1, help="Reports to build at once. Default: the cores, when it pays."),
+    ] = None,
+    depfile: Annotated[
+        Path | None, typer.Option(metavar="[FILE]", help=f"Write make dependencies. Default: {DEFAULT_DEPFILE}")
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Rebuild whenever something is saved.")] = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Bring the reports up to date with their specs."""
+    from dataclasses import replace
+
+    from howsure.build.builder import Options
+    from howsure.build.dependencies import changes
+    from howsure.build.discovery import find_specs
+
+    wanted = {name.strip() for names in formats or () for name in names.split(",")}
+    if not wanted <= set(_FORMATS):
+        raise refusal(
+            f"there is no format {min(wanted - set(_FORMATS))!r}.",
+            "Markdown, HTML and JSON are always written; --format tex adds TeX.",
+        )
+    options = Options(
+        out, force, dry_run, "tex" in wanted, 1 if scheduler else jobs, partial(output.workers, scheduler)
+    )
+    specs = find_specs(places or [])
+    if not watch:
+        raise typer.Exit(0 if _build_once(specs, options, depfile) else 2)
+
+    def present() -> list[Path]:
+        # An editor that saves by renaming leaves a spec absent for a moment.
+        return [spec for place in places or [Path("specs")] if place.exists() for spec in find_specs([place])]
+
+    try:
+        for _ in changes(present, out):
+            _build_once(present(), options, depfile)
+            options = replace(options, force=False)
+            output.note("watching for changes; Ctrl-C stops")
+    except KeyboardInterrupt:
+        return
+
+
+def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> bool:
+    from howsure.build import builder
+    from howsure.build.dependencies import write_depfile
+
+    verbs = {
+        "built": "built",
+        "stale": "would build",
+        "kept": "kept",
+        "removed": "would remove" if options.dry_run else "removed",
+    }
+    fresh = failed = 0
+    for event in builder.build(specs, options):
+        if isinstance(event.reason, HowsureError):
+            output.complain(event.reason)
+            failed += 1
+        elif event.action == "fresh":
+            fresh += 1
+        else:
+            print(one_line(f"{verbs[event.action]} {event.name} ({event.reason})"), flush=True)
+    if fresh:
+        print(f"{fresh} report{'s are' if fresh > 1 else ' is'} up to date", flush=True)
+    if not specs:
+        output.note("there are no specs; start one with `howsure init`")
+    elif not options.dry_run and fresh + failed < len(specs):
+        print(one_line(f"see {options.out / 'index.html'}"), flush=True)
+    if depfile and not options.dry_run:
+        write_depfile(depfile, specs, options.out)
+    return not failed
+
+
+def verify(places: Places = None, out: Out = Path("reports")) -> None:
+    """Recompute every report; exit 1 if one no longer follows."""
+    from howsure.build.discovery import find_specs
+    from howsure.build.manifest import INDEX, read_manifest
+    from howsure.build.verification import differences
+
+    specs, entries = find_specs(places or []), read_manifest(out)
+    if not specs and not entries:
+        raise refusal("there are no specs to verify.", "Run this in a study's folder.")
+    status, found = 0, {}
+    for spec in specs:
+        try:
+            found[spec.stem] = differences(spec, out, entries.get(spec.stem))
+        except HowsureError as error:
+            output.complain(error)
+            status = 2
+    for name, entry in entries.items() if not places else ():
+        if name == INDEX and (damaged := entry.damaged(out)):
+            found[name] = damaged
+        elif name != INDEX and not (out / entry.spec).exists():
+            found[name] = ["its spec is gone"]
+    for name, lines in found.items():
+        print(f"{output.paint('differs' if lines else 'verified', 'bad' if lines else 'good')} {one_line(name)}")
+        # The verdicts matter most, and must not be among the lines cut.
+        lines = sorted(
+            lines, key=lambda line: 0 if "hash" in line or "edited" in line else 1 if "verdict" in line else 2
+        )
+        rest = [f"and {len(lines) - _MOST_DIFFERENCES} more"] * (len(lines) > _MOST_DIFFERENCES)
+        print("".join(f"  {one_line(line)}\n" for line in lines[:_MOST_DIFFERENCES] + rest), end="")
+    raise typer.Exit(status or any(found.values()))
+
+
+def register(spec: SpecPath) -> None:
+    """Record the analysis plan, so that reports list departures."""
+    from howsure.build import registration
+    from howsure.build.discovery import registration_of
+    from howsure.build.evaluation import patterns_of
+    from howsure.build.inputs import data_files
+    from howsure.spec.loader import load
+
+    study = load(spec)
+    has_data = bool(study.spec.summary or data_files(patterns_of(study), study.folder))
+    analysis = evaluated(study, None, True) if has_data or study.spec.assume else None
+    entry = registration.register(study, analysis, analysis is not None and analysis.basis != "assumptions")
+    counts = sorted(set(entry["planned_n"].values()))
+    planned = f", with a planned n of {counts[0]:,}{f' to {counts[-1]:,}' * (len(counts) > 1)}" if counts else ""
+    when = "when data already exists" if entry["data_existed"] else "before there is data"
+    print(one_line(f"registered {when}{planned}. Commit {registration_of(spec)}: its history is the proof."))

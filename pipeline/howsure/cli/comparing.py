@@ -1,0 +1,158 @@
+"""An answer with no spec."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from howsure.cli import output
+from howsure.cli.analyzing import evaluated
+from howsure.cli.output import Json, Scheduler, Strict
+from howsure.errors import HowsureError, listing, refusal
+
+_SPEC_KEY = re.compile(r"`(read|measure|\w+_by|for_each|baseline|success|better|unit|method|where|warmup)\b")
+
+
+def _flag(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text)
+
+
+def compare(
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE...", help="A file (or NAME=FILE) for each system, baseline first; or one that holds them all."
+        ),
+    ],
+    measure: Annotated[list[str] | None, _flag("COLUMN", "What to compare; may be repeated.")] = None,
+    compare_by: Annotated[str | None, _flag("COLUMN", "The column that names the system.")] = None,
+    baseline: Annotated[str | None, _flag("NAME", "The system that the others are compared with.")] = None,
+    candidate: Annotated[list[str] | None, _flag("NAME", "Compare only these systems.")] = None,
+    pair_by: Annotated[list[str] | None, _flag("COLUMN", "The key that joins pairs, or row_order.")] = None,
+    cluster_by: Annotated[list[str] | None, _flag("COLUMN", "Rows that share it count once.")] = None,
+    for_each: Annotated[list[str] | None, _flag("COLUMN", "A finding for each of its values.")] = None,
+    pool: Annotated[bool, typer.Option("--pool", help="Infer no groups or clusters from a table's columns.")] = False,
+    where: Annotated[list[str] | None, _flag("COLUMN=VALUE", "Keep only these rows.")] = None,
+    warmup: Annotated[str | None, _flag("N", "Drop the first N rows of each system.")] = None,
+    design: Annotated[str | None, _flag("KIND", "single, paired or unpaired.")] = None,
+    statistic: Annotated[str | None, _flag("NAME", "mean, median, p99, shift or proportion.")] = None,
+    unit: Annotated[str | None, _flag("NAME", "The measure's unit.")] = None,
+    better: Annotated[str | None, _flag("WAY", "lower or higher.")] = None,
+    success: Annotated[str | None, _flag("VALUE", "The value that counts as a success.")] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Values that do not vary are exact.")] = False,
+    confidence: Annotated[str | None, _flag("LEVEL", "Default: 95%")] = None,
+    accuracy: Annotated[str | None, _flag("WIDTH", "Plan for this half-width, such as 2%.")] = None,
+    no_worse_than: Annotated[
+        str | None, _flag("MARGIN", "Gate: exit 1 if surely worse by more.", "--no-worse-than", "--margin")
+    ] = None,
+    within: Annotated[str | None, _flag("MARGIN", "Gate: exit 1 if surely outside it.")] = None,
+    less_than: Annotated[str | None, _flag("LIMIT", "Gate: exit 1 if surely not below it.")] = None,
+    greater_than: Annotated[str | None, _flag("LIMIT", "Gate: exit 1 if surely not above it.")] = None,
+    hypothesis: Annotated[str | None, _flag("CLAIM", "Gate on less, greater, different or better.")] = None,
+    strict: Strict = False,
+    method: Annotated[str | None, _flag("NAME", "textbook, wilson or bootstrap.")] = None,
+    multiplicity: Annotated[str | None, _flag("NAME", "bonferroni, fdr or none.")] = None,
+    sequential: Annotated[bool, typer.Option("--sequential", help="Anytime-valid intervals.")] = False,
+    check_dependence: Annotated[bool, typer.Option(help="Widen intervals on correlated rows.")] = True,
+    separator: Annotated[str | None, _flag("CHARACTER", "Or tab, spaces or none.")] = None,
+    decimal: Annotated[str | None, _flag("MARK", "A point or a comma.")] = None,
+    encoding: Annotated[str | None, _flag("NAME", "Such as windows-1252.")] = None,
+    header_row: Annotated[str | None, _flag("LINE", "Where the header is; 0 for none.")] = None,
+    sheet: Annotated[str | None, _flag("NAME", "The workbook's sheet.")] = None,
+    save: Annotated[Path | None, _flag("SPEC", "Write the equivalent spec.")] = None,
+    as_json: Json = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Compare measurements in files, with no spec."""
+    margins = _set(no_worse_than=no_worse_than, within=within, less_than=less_than, greater_than=greater_than)
+    if len(margins) + bool(hypothesis) > 1:
+        raise refusal("more than one claim is given.", "Keep one.")
+    given = _set(
+        design=design,
+        measure=measure,
+        compare_by=compare_by,
+        baseline=baseline,
+        candidate=candidate,
+        pair_by=pair_by,
+        cluster_by=cluster_by,
+        for_each=for_each,
+        where=_filters(where or []),
+        warmup=warmup,
+        hypothesis=hypothesis or margins,
+        confidence=confidence,
+        accuracy=accuracy,
+        method=method,
+        multiplicity=multiplicity,
+        sequential=sequential,
+        read=_set(separator=separator, decimal=decimal, encoding=encoding, header_row=header_row, sheet=sheet),
+    ) | ({} if check_dependence else {"check_dependence": False})
+    options = _set(statistic=statistic, unit=unit, better=better, success=success, exact=exact)
+    if save and save.exists():
+        raise refusal(
+            "the file exists, and --save overwrites nothing.", "Choose another name, or remove it.", str(save)
+        )
+    try:
+        status = _compare(files, given, options, not pool, save, as_json, strict, scheduler)
+    except HowsureError as error:
+        hint = " Here a spec's keys are flags, such as --decimal or --pair-by."
+        hinted = (p._replace(remedy=p.remedy + hint * bool(_SPEC_KEY.search(p.remedy))) for p in error.problems)
+        raise HowsureError(*hinted) from None
+    raise typer.Exit(status)
+
+
+def _set(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value}
+
+
+def _filters(conditions: list[str]) -> dict[str, list[str]]:
+    filters: dict[str, list[str]] = {}
+    for condition in conditions:
+        column, equals, value = condition.partition("=")
+        if not equals:
+            raise refusal(f"--where {condition} has no value.", "Write --where COLUMN=VALUE.")
+        filters.setdefault(column, []).append(value)
+    return filters
+
+
+def _compare(
+    files: list[str],
+    given: dict[str, Any],
+    options: dict[str, Any],
+    may_split: bool,
+    save: Path | None,
+    as_json: bool,
+    strict: bool,
+    scheduler: str | None,
+) -> int:
+    from dataclasses import replace
+
+    import yaml
+
+    from howsure.build.gate import gate
+    from howsure.cli.drafting import draft, relocated
+    from howsure.files.atomic import write_atomically
+    from howsure.spec.loader import load
+
+    keys, assumed = draft(files, given, options, may_split)
+    analysis = evaluated(load(keys), scheduler, as_json)
+    if (
+        all(finding.caveat("absent") and not finding.caveat("failed_runs") for finding in analysis.findings)
+        and "hypothesis" not in given
+    ):
+        groups = listing((" ".join(finding.group.values()) for finding in analysis.findings), 6)
+        raise refusal(
+            "the systems have no benchmark in common.", f"Compare runs of the same benchmarks. These have {groups}."
+        )
+    output.show(replace(analysis, implied=(*assumed, *analysis.implied)), as_json)
+    if save:
+        text = yaml.safe_dump(
+            keys | {"data": relocated(keys["data"], save.parent)}, sort_keys=False, allow_unicode=True
+        )
+        write_atomically(save, text.encode())
+        output.note(f"saved {save}")
+    if "hypothesis" not in given:
+        return 0
+    status, reason = gate(analysis, strict)
+    output.note(f"gate {'failed' if status else 'passed'} ({reason})")
+    return status

@@ -1,0 +1,97 @@
+"""What every command shares: printing, progress, and where the work runs."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from howsure.errors import HowsureError
+from howsure.report.escaping import one_line
+
+if TYPE_CHECKING:
+    from howsure.measurements.workers import Workers
+    from howsure.results import Analysis
+
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read the data on this Dask cluster.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Also fail, with status 3, on an inconclusive claim.")]
+
+_COLOURS = {"good": "green", "bad": "red", "found": "blue", "unsure": "yellow", "neutral": None}
+_QUIET_SECONDS = 0.5
+
+
+def paint(text: str, tone: str) -> str:
+    is_wanted = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return typer.style(text, fg=_COLOURS[tone], bold=True) if is_wanted else text
+
+
+def note(text: str) -> None:
+    print(one_line(text), file=sys.stderr, flush=True)
+
+
+def complain(error: HowsureError) -> None:
+    for problem in error.problems:
+        first, *rest = str(problem).split("\n")
+        print(f"error: {one_line(first)}", *(f"  {one_line(line.strip())}" for line in rest), sep="\n", file=sys.stderr)
+
+
+def show(analysis: "Analysis", as_json: bool) -> None:
+    if as_json:
+        print(analysis.to_json(), end="")
+    else:
+        from howsure.report.terminal import findings_text
+
+        print(findings_text(analysis, paint))
+
+
+class _Bar:
+    """Appears on a terminal once the reading has gone on for a while."""
+
+    def __init__(self) -> None:
+        self._started: float | None = None
+        self._bar: Any = None
+
+    def __call__(self, done: int, total: int) -> None:
+        self._started = self._started or time.monotonic()
+        if self._bar is None and time.monotonic() - self._started > _QUIET_SECONDS:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bar = Progress(
+                console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=4
+            )
+            self._bar.add_task("reading", total=total)
+            self._bar.start()
+        if self._bar is not None:
+            # Once everything is read the bar pulses, while pairs are joined and findings computed.
+            if done < total:
+                self._bar.update(0, completed=done)
+            elif len(self._bar.tasks) == 1:
+                self._bar.update(0, visible=False)
+                self._bar.add_task("analysing", total=None)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+
+
+@contextmanager
+def workers(scheduler: str | None = None) -> Iterator["Workers"]:
+    bar = _Bar() if sys.stderr.isatty() else None
+    try:
+        if scheduler:
+            from howsure.measurements.cluster import connected
+
+            with connected(scheduler, bar) as cluster:
+                yield cluster
+        else:
+            from howsure.measurements.workers import LocalWorkers
+
+            yield LocalWorkers(bar)
+    finally:
+        if bar:
+            bar.close()

@@ -1,0 +1,108 @@
+"""Starting a study."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from howsure.errors import listing, refusal
+from howsure.report.escaping import one_line
+
+SCHEMA_FILE = "howsure.schema.json"
+_COMMENTS = {
+    "design": "single, paired (the same inputs for both; needs pair_by) or unpaired",
+    "data": "relative to this file",
+    "measure": "the column to analyse; or {column: ..., unit: ms, better: lower, statistic: p95}",
+    "compare_by": "the column that names the system",
+    "baseline": "what the others are compared with",
+    "for_each": "a finding for each of its values",
+    "cluster_by": "rows that share it are averaged and count once",
+    "assume": "guesses to plan from; the data replaces them once it exists",
+    "accuracy": "how narrow the interval must be",
+}
+_UNMEASURED = {
+    "title": "Is the new version faster than the old?",
+    "design": "unpaired",
+    "data": "../data/study.csv",
+    "measure": {"column": "time_ms", "unit": "ms", "better": "lower"},
+    "compare_by": "system",
+    "baseline": "old",
+    "assume": {"old": {"mean": 100, "sd": 5}, "new": {"mean": 97, "sd": 5}},
+    "accuracy": "2%",
+}
+
+
+def schema() -> None:
+    """Print the spec's JSON Schema, for editors."""
+    from howsure.spec.schema import schema_text
+
+    print(schema_text(), end="")
+
+
+def init(
+    files: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE]...", help="Measurements to fit the spec to.")
+    ] = None,
+) -> None:
+    """Start a study: folders and a commented spec."""
+    from howsure.files.atomic import write_atomically
+    from howsure.spec.schema import schema_text
+
+    keys, assumed = _fitted(files) if files else (_UNMEASURED, [])
+    name = re.sub(r"[^\w.-]+", "-", str(keys["title"])).strip("-.")[:60] if files else "study"
+    spec = Path("specs", f"{name if name.casefold() not in ('', 'index') else 'study'}.yaml")
+    if spec.exists() or spec.with_suffix(".yml").exists():
+        raise refusal(
+            "the spec exists, and init overwrites nothing.", "Edit it, or rename it and run init again.", str(spec)
+        )
+    write_atomically(spec, _spec_text(keys, assumed).encode())
+    for folder in (Path("data"), Path("reports")):
+        if not folder.exists():
+            folder.mkdir()
+    if not Path(SCHEMA_FILE).exists():
+        write_atomically(Path(SCHEMA_FILE), schema_text().encode())
+    print(
+        *(one_line(f"assumed {line}") for line in assumed),
+        one_line(f"wrote {spec}; edit it, then run `howsure build`"),
+        sep="\n",
+    )
+
+
+def _fitted(files: list[str]) -> tuple[dict[str, Any], list[str]]:
+    from howsure.cli.analyzing import evaluated
+    from howsure.cli.drafting import draft, relocated
+    from howsure.errors import HowsureError
+    from howsure.spec.loader import load
+
+    try:
+        keys, assumed = draft(files, {}, {})
+    except HowsureError as error:
+        hint = " `howsure compare --save SPEC` takes such flags and writes the spec."
+        raise HowsureError(*(p._replace(remedy=p.remedy + hint * ("--" in p.remedy)) for p in error.problems)) from None
+    analysis = evaluated(load(keys), None, False)
+    assumed = [
+        re.sub(r"--pair-by (.*)\)", r"design: paired and pair_by: \1)", line).replace("--pool", "removing it")
+        for line in assumed
+    ]
+    systems = dict.fromkeys(system.name for finding in analysis.findings for system in finding.systems)
+    assumed += [*analysis.implied, *[f"systems: {listing(systems, 6)}"] * (keys["design"] != "single")]
+    return keys | {"data": relocated(keys["data"], Path("specs"))}, assumed
+
+
+def _spec_text(keys: dict[str, Any], assumed: list[str]) -> str:
+    import yaml
+
+    lines = [f"# yaml-language-server: $schema=../{SCHEMA_FILE}", *(f"# assumed {one_line(line)}" for line in assumed)]
+    for key, value in keys.items():
+        text = yaml.safe_dump(
+            [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=10_000
+        ).strip()[1:-1]
+        lines.append(f"{f'{key}: {text}':<30}  # {_COMMENTS[key]}" if key in _COMMENTS else f"{key}: {text}")
+    claim = "{less_than: 200}" if keys["design"] == "single" else "less"
+    lines += [
+        f"{'confidence: 95%':<30}  # how sure a conclusion must be",
+        f"{'# hypothesis: ' + claim:<30}  # what you claim; also greater, {{within: 2%}}, {{no_worse_than: 3%}}",
+        *[f"{'# accuracy: 2%':<30}  # {_COMMENTS['accuracy']}"] * ("accuracy" not in keys),
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,1 @@
+"""Results to words, tables, charts and pages. Nothing here computes a statistic."""

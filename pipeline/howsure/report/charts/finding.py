@@ -1,0 +1,279 @@
+"""The charts of one finding."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from howsure.report import numbers
+from howsure.report.charts.canvas import BLUE, GREEN, GREY, INK, ORANGE, PAPER, TONES, Chart, short
+from howsure.report.numbers import Scale
+from howsure.report.tables import interval_heading
+from howsure.report.wording.conclusions import leading
+from howsure.report.wording.plans import target
+from howsure.report.wording.voice import Voice, outcome, plural
+from howsure.results import Claim, Trace
+
+MOST_POINTS = 200
+_STYLES = ((ORANGE, "s"), (BLUE, "o"))
+
+
+def finding_charts(voice: Voice, suffix: str) -> tuple[list[Chart], list[Chart], list[Chart]]:
+    """Those for the answer, for the plan and for the diagnostics."""
+    finding, evidence = voice.finding, voice.finding.evidence
+    main, plan, diagnostics = [], [], []
+    interval, scale = leading(voice)
+    is_proportion = finding.statistic == "proportion"
+    if interval.value is not None:
+        alt = f"The estimate, {scale(interval.value)}, and its {interval_heading(finding)}: {scale.span(interval.low, interval.high)}."
+        main.append(
+            Chart(
+                f"effect{suffix}",
+                alt + (f" The claim is that {voice.claim}." if finding.claim else ""),
+                partial(_effect, voice),
+            )
+        )
+    if all(system.value is not None for system in finding.systems) and (evidence.systems or not voice.is_single):
+        values = " and ".join(
+            f"{system.name or finding.measure} at {voice.numbers.value(system.value)}" for system in finding.systems
+        )
+        main.append(
+            Chart(f"data{suffix}", f"The measurements, with the {voice.quantity} of {values}.", partial(_data, voice))
+        )
+    if (
+        evidence.half_width_at
+        and (finding.plan.n or finding.verdict == "inconclusive")
+        and (finding.count or finding.plan.n)
+    ):
+        alt = "The interval's half-width falls as the sample grows" + (
+            f", and meets the target at {voice.count(finding.plan.n)}." if finding.plan.n else "."
+        )
+        plan.append(Chart(f"plan{suffix}", alt, partial(_plan, voice)))
+    if evidence.systems and not is_proportion and finding.count >= 3:
+        diagnostics.append(
+            Chart(
+                f"order{suffix}",
+                "The values in the order of the file, where drift shows as a slope or as steps.",
+                partial(_order, voice),
+            )
+        )
+        diagnostics.append(
+            Chart(
+                f"normal{suffix}",
+                "A normal quantile plot: normal values follow the dashed line.",
+                partial(_normal, voice),
+            )
+        )
+    return main, plan, diagnostics
+
+
+def axis_label(text: str, scale: Scale) -> str:
+    return short(text, 44) + (f" ({short(scale.suffix.strip())})" if scale.suffix else "")
+
+
+def padded(points: Sequence[float], share: float) -> tuple[float, float]:
+    low, high = min(points), max(points)
+    margin = share * ((high - low) or abs(high) or 1.0)
+    return low - margin, high + margin
+
+
+def shade_claim(axes: Any, claim: Claim, factor: float, limits: tuple[float, float]) -> None:
+    if not claim.excludes_point:
+        start, end = (
+            limit if at is None else at * factor for at, limit in zip((claim.low, claim.high), limits, strict=True)
+        )
+        axes.axvspan(start, end, color=GREEN, alpha=0.14, linewidth=0, label="claimed")
+    for edge in dict.fromkeys((claim.low, claim.high)):
+        if edge is not None:
+            axes.axvline(edge * factor, color=INK, linewidth=1, linestyle="--")
+
+
+def _effect(voice: Voice, axes: Any) -> None:
+    finding, (interval, scale) = voice.finding, leading(voice)
+    claim, colour, signed = finding.claim, TONES[outcome(finding).tone], not voice.is_single
+    is_comparable = claim is not None and claim.relative <= (interval is finding.relative)
+    marks = [interval.value, interval.low, interval.high, *((claim.low, claim.high) if claim and is_comparable else ())]
+    limits = padded([mark * scale.factor for mark in marks if mark is not None], 0.3)
+    if claim and is_comparable:
+        shade_claim(axes, claim, scale.factor, limits)
+        if not claim.excludes_point:
+            left, right = (
+                limit if at is None else at * scale.factor
+                for at, limit in zip((claim.low, claim.high), limits, strict=True)
+            )
+            axes.text((left + right) / 2, 0.88, "claimed", ha="center", style="italic")
+    value = (interval.value or 0.0) * scale.factor
+    for end, limit, side in ((interval.low, limits[0], -1), (interval.high, limits[1], 1)):
+        axes.plot(
+            [value, limit if end is None else end * scale.factor],
+            [0, 0],
+            color=colour,
+            linewidth=1.5 if end is None else 4,
+            linestyle=":" if end is None else "-",
+            solid_capstyle="butt",
+        )
+        if end is not None and interval.low != interval.high:
+            axes.plot(end * scale.factor, 0, "|", color=colour, markersize=14, markeredgewidth=2)
+            axes.annotate(
+                scale(end, signed),
+                (end * scale.factor, 0),
+                (2 * side, -21),
+                textcoords="offset points",
+                ha="right" if side < 0 else "left",
+            )
+    axes.plot(value, 0, "o", color=colour, markersize=10, markeredgecolor=PAPER)
+    axes.annotate(
+        scale(interval.value, signed), (value, 0), (0, 13), textcoords="offset points", ha="center", weight="bold"
+    )
+    what = voice.quantity if voice.is_single else f"{short(voice.candidate, 16)} against {short(voice.baseline, 16)}"
+    axes.set(xlim=limits, ylim=(-1, 1.1), yticks=[], xlabel=axis_label(what, scale))
+    axes.set_title(f"{'Estimate' if voice.is_single else 'Change'} and {interval_heading(finding)}")
+    axes.spines["left"].set_visible(False)
+    axes.locator_params(axis="x", nbins=5)
+
+
+def _shown(trace: Trace, factor: float) -> tuple[list[float], int]:
+    step = math.ceil(len(trace.values) / MOST_POINTS)
+    return [value * factor for value in trace.values[::step]], step * trace.stride
+
+
+def _data(voice: Voice, axes: Any) -> None:
+    finding, scale = voice.finding, voice.numbers.value
+    is_binary = finding.statistic == "proportion" and not voice.analysis.cluster_by
+    series = [] if is_binary else [_shown(trace, scale.factor) for trace in finding.evidence.systems]
+    is_paired = voice.analysis.design == "paired" and len(series) == 2
+    if is_paired:
+        xs, ys = (
+            [0, 1, math.nan] * len(series[0][0]),
+            [y for pair in zip(series[0][0], series[1][0], strict=True) for y in (*pair, math.nan)],
+        )
+        axes.plot(xs, ys, color=GREY, linewidth=0.6, alpha=0.55)
+    for at, system in enumerate(finding.systems):
+        colour, marker = _STYLES[at - len(finding.systems)]
+        if series:
+            values = series[at][0]
+            # The golden ratio spreads points evenly, and the same way every time.
+            xs = [at + (0 if is_paired else 0.3 * (index * 0.618034 % 1 - 0.5)) for index in range(len(values))]
+            axes.plot(xs, values, marker, color=colour, markersize=4, alpha=0.65, markeredgewidth=0)
+        x = at + (0 if not series else -0.28 if at == 0 and not voice.is_single else 0.28)
+        if system.low is not None and system.high is not None:
+            axes.plot(
+                [x, x],
+                [system.low * scale.factor, system.high * scale.factor],
+                color=INK if series else colour,
+                linewidth=1.8,
+            )
+        axes.plot(x, (system.value or 0) * scale.factor, "D", color=INK if series else colour, markersize=5)
+    everything = [value for values, _ in series for value in values]
+    if everything and min(everything) > 0 and max(everything) > 200 * min(everything):
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter(lambda value, _: numbers.plain(value))
+    axes.set(
+        xlim=(-0.55, len(finding.systems) - 0.45),
+        ylabel=axis_label(short(voice.quantity.partition(" ")[2] if series else voice.quantity), scale),
+    )
+    axes.set_xticks(
+        range(len(finding.systems)),
+        [f"{short(system.name or finding.measure)}\nn = {system.n:,}" for system in finding.systems],
+    )
+    step = max((step for _, step in series), default=1)
+    title = f"Means of {plural(2, voice.noun)[2:]}" if voice.analysis.cluster_by else "Measurements"
+    axes.set_title(
+        (title + f" (1 in {step:,})" * (step > 1)) if series else f"Each system's {voice.confidence} interval"
+    )
+
+
+def _plan(voice: Voice, axes: Any) -> None:
+    finding, plan, scale = voice.finding, voice.finding.plan, voice.numbers.width
+    half_width_at = finding.evidence.half_width_at
+    assert half_width_at
+    counts = [n for n in (finding.count, plan.n) if n]
+    start, end = max(min(counts) / 3, 3), max(counts) * (2.5 if plan.n else 20) + 3
+    grid = sorted({round(start * (end / start) ** (step / 40)) for step in range(41)})
+    points = [(n, width * scale.factor) for n in grid if math.isfinite(width := half_width_at(n))]
+    axes.plot([n for n, _ in points], [width for _, width in points], color=BLUE, linewidth=1.8)
+    if plan.target and plan.n:
+        axes.axhline(plan.target * scale.factor, color=INK, linewidth=1, linestyle="--")
+        axes.plot(
+            plan.n, plan.target * scale.factor, "s", color=GREEN, markersize=7, label=f"{target(voice)} at {plan.n:,}"
+        )
+    if finding.count and plan.half_width is not None:
+        axes.plot(
+            finding.count,
+            plan.half_width * scale.factor,
+            "o",
+            color=ORANGE,
+            markersize=8,
+            label=f"now: {finding.count:,}",
+        )
+    axes.set(
+        xscale="log",
+        xlabel=voice.count(2)[2:],
+        ylabel=axis_label("half-width", scale),
+        title="Accuracy against sample size",
+    )
+    axes.set_ylim(bottom=0)
+    low, high = axes.get_xlim()
+    steps = (1, 2, 5) if high / low < 100 and high < 1e6 else (1,)
+    ticks = [step * 10**power for power in range(14) for step in steps if low <= step * 10**power <= high]
+    ticks = ticks[:: math.ceil(len(ticks) / (7 if high < 1e5 else 4)) or 1]
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    axes.minorticks_off()
+    axes.legend(loc="upper right")
+
+
+def _analysed(voice: Voice) -> tuple[list[tuple[Trace, str, str]], Scale]:
+    evidence = voice.finding.evidence
+    if evidence.differences:
+        return [(evidence.differences, *_STYLES[1])], voice.numbers.effect
+    return [
+        (trace, *_STYLES[at - len(evidence.systems)]) for at, trace in enumerate(evidence.systems)
+    ], voice.numbers.value
+
+
+def _legend(axes: Any, traces: list[tuple[Trace, str, str]]) -> None:
+    if len(traces) > 1:
+        axes.figure.legend(
+            axes.lines[: len(traces)],
+            [short(trace.name, 18) for trace, _, _ in traces],
+            loc="outside lower center",
+            ncols=2,
+        )
+
+
+def _order(voice: Voice, axes: Any) -> None:
+    traces, scale = _analysed(voice)
+    for trace, colour, marker in traces:
+        values, step = _shown(trace, scale.factor)
+        axes.plot(
+            range(1, len(values) * step + 1, step), values, marker=marker, color=colour, markersize=2.5, linewidth=0.6
+        )
+    what = "difference" if voice.finding.evidence.differences else voice.quantity.partition(" ")[2]
+    axes.set(title="In run order", xlabel=voice.noun, ylabel=axis_label(short(what), scale))
+    axes.locator_params(axis="x", nbins=5, integer=True)
+    _legend(axes, traces)
+
+
+def _normal(voice: Voice, axes: Any) -> None:
+    traces, scale = _analysed(voice)
+    ends = []
+    for trace, colour, marker in traces:
+        pairs = list(zip(trace.normal_quantiles(), sorted(trace.values), strict=True))
+        # The tails are what the plot is for, so only the middle is thinned.
+        pairs = pairs if len(pairs) <= MOST_POINTS else pairs[:40] + pairs[40:-40:8] + pairs[-40:]
+        axes.plot(
+            *([value * scale.factor for value in axis] for axis in zip(*pairs, strict=True)),
+            marker,
+            color=colour,
+            markersize=3.5,
+            markeredgewidth=0,
+        )
+        ends += [pairs[0][0] * scale.factor, pairs[-1][0] * scale.factor]
+    axes.plot([min(ends), max(ends)], [min(ends), max(ends)], color=INK, linewidth=0.8, linestyle="--")
+    axes.set(
+        title="Normal quantile plot",
+        xlabel=axis_label("expected if normal", scale),
+        ylabel=axis_label("observed", scale),
+    )
+    axes.locator_params(axis="x", nbins=5)
+    _legend(axes, traces)

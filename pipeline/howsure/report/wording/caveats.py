@@ -1,0 +1,124 @@
+"""Each caveat's message: what was seen, what it does to the answer, and what to do."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from howsure.report import numbers
+from howsure.report.wording.voice import Voice, plural
+from howsure.results import Caveat
+
+Details = Mapping[str, Any]
+
+#: What holds for every finding that has the caveat. A suite's footnotes say only this.
+GENERAL = {
+    "missing": "Rows with an empty or NA value were left out.",
+    "unmatched": "Rows whose key only one system has were left out.",
+    "summary_row": "Rows such as Average or Total were left out.",
+    "commented": "Commented-out rows and closing remarks were left out.",
+    "failed_runs": "Failed runs were left out, so the result describes only the runs that worked.",
+    "absent": "One system has no measurements here, so nothing can be compared.",
+    "too_few": "There are too few measurements to bound this.",
+    "no_variation": "The values do not vary, so their uncertainty is unknown. If they are exact counts, give the measure "
+    "exact: true; if a timer rounded them, measure more finely.",
+    "baseline_near_zero": "There is no relative change, because the baseline is not surely above zero (for a shift, "
+    "every value must be). Use the difference in units.",
+    "dependent": "Neighbouring rows resemble each other, so the interval was widened. If the rows come from separate "
+    "runs or workloads, name that column in cluster_by or for_each; if the first rows are unsettled, set warmup; if "
+    "the file's order is not the order of measurement, set check_dependence: false.",
+    "drift": "The values drift over the course of the measurements. Set warmup if they settle, and otherwise "
+    "interleave the systems so that the drift reaches them alike.",
+    "skewed": "The values are skewed, which makes one bound of a mean optimistic. Measure more, use method: "
+    "bootstrap, or ask about statistic: median.",
+    "outliers": "Some values lie far from the rest. They were kept; check them, or use statistic: median or shift, "
+    "which they barely move.",
+    "looks_paired": "The two systems rise and fall together, row by row. If each row is the same input or moment for "
+    "both, design: paired with pair_by gives a narrower interval.",
+    "no_successes": "No row has the value named by success. Check its spelling.",
+    "one_process": "All the values come from one process, so the interval leaves out how much a fresh run would differ. "
+    "Repeat the run (more forks, or several files with cluster_by: file) before trusting a small change.",
+    "pooled_iterations": "The file has only summaries that pool all forks' iterations, which makes the interval too "
+    "narrow when forks differ. JMH's JSON (-rf json) keeps the forks apart.",
+    "one_test_run": "Requests within one load test share its conditions, so the interval describes this test and not a "
+    "repeat of it. For that, give several files with cluster_by: file.",
+}
+
+
+def _rows(details: Details, what: str) -> str:
+    places = []
+    for at, first in enumerate(details["first"]):
+        word = "line" if "line" in first else "row"
+        file = f"{first['file']} " if at == 0 or first["file"] != details["first"][at - 1]["file"] else ""
+        places.append(f"{file}{word} {first[word]}" + (f" (key {first['key'][:60]})" if "key" in first else ""))
+    count = details["rows"]
+    return f"{plural(count, 'row')} {what} {'was' if count == 1 else 'were'} left out: {', '.join(places)}{', …' * (count > len(places))}."
+
+
+def _missing(voice: Voice, details: Details) -> str:
+    return _rows(details, "with an empty or NA value") + " So was the other half of each pair." * (
+        voice.analysis.design == "paired"
+    )
+
+
+def _too_few(voice: Voice, details: Details) -> str:
+    effect = voice.finding.effect
+    side = "an interval" if effect.low is effect.high else "a lower bound" if effect.low is None else "an upper bound"
+    needed = f"needs at least {voice.count(details['needed'])}" if details["needed"] else "is out of reach"
+    return f"At {numbers.level(effect.confidence)} confidence, {side} for the {voice.quantity} {needed}; there {'is' if details['n'] == 1 else 'are'} {details['n']:,}."
+
+
+def _dependent(voice: Voice, details: Details) -> str:
+    plain = voice.numbers.effect.span(details["plain_low"], details["plain_high"], not voice.is_single)
+    return (
+        f"Neighbouring values resemble each other (correlation {numbers.plain(details['correlation'], 2)}), so "
+        f"{details['n']:,} count as about {numbers.plain(max(details['effective_n'], 1), 2)} and the interval was widened from the plain {plain}. "
+        + GENERAL["dependent"].partition(". ")[2]
+    )
+
+
+def _whose(details: Details, voice: Voice) -> str:
+    return "values" if voice.is_single else f"values of {details['system']}" if details["system"] else "differences"
+
+
+def _drift(voice: Voice, details: Details) -> str:
+    excess = details["early_excess"]
+    size = f"{voice.numbers.width.rough(abs(excess))} {'higher' if excess > 0 else 'lower'}"
+    where = f" in each {voice.noun}" if details["within_clusters"] else ""
+    if details["warmup"]:
+        return f"The first {_whose(details, voice)}{where} are about {size} than the rest. If that is start-up and not what you mean to measure, set warmup: {details['warmup']}."
+    return (
+        f"The early {_whose(details, voice)}{where} are about {size} than the late ones, and no warmup steadies them. "
+        "Find what changes (heat, caches, load), or interleave the systems and pair them."
+    )
+
+
+def _outliers(voice: Voice, details: Details) -> str:
+    scale = voice.numbers.value if details["system"] else voice.numbers.effect
+    count = "Some" if details["number"] is None else f"{details['number']:,}"
+    return (
+        f"{count} of the {_whose(details, voice)} {'lies' if details['number'] == 1 else 'lie'} far from the rest, as far as "
+        f"{scale.rough(details['farthest'], 4)} against a median of {scale.rough(details['median'], 4)}. Nothing was dropped; "
+        "check the cause, or use statistic: median or shift, which such values barely move."
+    )
+
+
+_SPECIFIC: dict[str, Callable[[Voice, Details], str]] = {
+    "missing": _missing,
+    "unmatched": lambda _, details: _rows(details, "whose key only one system has"),
+    "summary_row": lambda _, details: _rows(details, "such as Average or Total"),
+    "commented": lambda _, details: _rows(details, "commented out or holding only a remark"),
+    "failed_runs": lambda _, details: (
+        _rows(details, "from a failed run") + " The result describes only the runs that worked."
+    ),
+    "absent": lambda _, details: f"{details['system']} has no measurements here, so nothing can be compared.",
+    "no_successes": lambda _, details: (
+        f"No row has the value {details['success']}, which success names. Check its spelling."
+    ),
+    "too_few": _too_few,
+    "dependent": _dependent,
+    "drift": _drift,
+    "outliers": _outliers,
+}
+
+
+def message(voice: Voice, caveat: Caveat) -> str:
+    return _SPECIFIC[caveat.code](voice, caveat.details) if caveat.code in _SPECIFIC else GENERAL[caveat.code]

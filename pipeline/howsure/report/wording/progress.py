@@ -1,0 +1,25 @@
+"""The line that shows an interval narrowing while measurements are taken."""
+
+from howsure.report.wording import plans
+from howsure.report.wording.conclusions import leading
+from howsure.report.wording.voice import Voice, group_label, plural
+from howsure.results import Analysis, Finding
+
+
+def progress_line(
+    blocks: int, analysis: Analysis | None, lagging: Finding | None, groups: int, seconds_left: float | None
+) -> str:
+    parts = [f"block {blocks + 1}"]
+    if analysis and lagging and lagging.effect.low is not None:
+        voice = Voice(analysis, lagging)
+        interval, scale = leading(voice)
+        parts.append(
+            f"{group_label(lagging.group)} {scale.span(interval.low, interval.high, not voice.is_single)}".strip()
+        )
+        if achieved := plans.achieved(voice):
+            parts.append(f"{achieved}, target {plans.target(voice)}")
+    if groups > 1:
+        parts.append(f"{plural(groups, 'group')} open")
+    if seconds_left is not None:
+        parts.append(f"about {f'{seconds_left:.0f} s' if seconds_left < 120 else f'{seconds_left / 60:.0f} min'} left")
+    return " | ".join(parts)

@@ -1,0 +1,1 @@
+"""Taking measurements. This is the only part of howsure that executes anything."""

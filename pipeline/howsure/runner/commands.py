@@ -1,0 +1,54 @@
+"""A spec's commands with their parameters filled in. A value is always one argument and never code."""
+
+import itertools
+import re
+import shlex
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from howsure.spec.run import PLACEHOLDER, Run
+
+Setting = Mapping[str, str]
+_SHELL_TOKEN = re.compile(rf"{PLACEHOLDER.pattern}|\\?['\"()]|\\\\|\$\(|.", re.S)
+
+
+class Command(NamedTuple):
+    arguments: tuple[str, ...]
+    #: Added to the environment.
+    variables: tuple[tuple[str, str], ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join(
+            [*(f"{name}={shlex.quote(value)}" for name, value in self.variables), shlex.join(self.arguments)]
+        )
+
+
+def settings_of(run: Run) -> list[Setting]:
+    return [dict(zip(run.parameters, values, strict=True)) for values in itertools.product(*run.parameters.values())]
+
+
+def filled(template: str, setting: Setting, shell: bool) -> Command:
+    """Braces around anything but a parameter's name are left alone."""
+    if not shell:
+        return Command(
+            tuple(
+                PLACEHOLDER.sub(lambda match: setting.get(match[1], match[0]), word) for word in shlex.split(template)
+            )
+        )
+    # The shell gets values as variables, whose content it never runs, whatever quotes they stand in.
+    script, quotes, used = [], [""], {}
+    for match in _SHELL_TOKEN.finditer(template):
+        token, name = match[0], match[1]
+        if name in setting:
+            used[f"HOWSURE_{name}"] = setting[name]
+            token = {"": '"%s"', '"': "%s", "'": "'\"%s\"'"}[quotes[-1]] % f"${{HOWSURE_{name}}}"
+        elif quotes[-1] == "'":
+            quotes[-1] = "" if token.endswith("'") else "'"
+        elif token == '"' or (token == "'" and not quotes[-1]):
+            quotes[-1] = "" if quotes[-1] else token
+        elif token == "$(" or (token == "(" and not quotes[-1]):
+            quotes.append("")
+        elif token == ")" and not quotes[-1] and len(quotes) > 1:
+            quotes.pop()
+        script.append(token)
+    return Command(("/bin/sh", "-c", "".join(script)), tuple(used.items()))

@@ -1,0 +1,207 @@
+"""Measure, analyse, and stop when every finding has what it needs or the budget is spent."""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from howsure.analyzer import analyse
+from howsure.errors import quoted
+from howsure.measurements.collect import collect
+from howsure.results import Analysis, Finding
+from howsure.runner import stopping
+from howsure.runner.commands import Command, Setting, filled, settings_of
+from howsure.runner.executor import Execution, Executor
+from howsure.runner.machine import describe_machine
+from howsure.runner.recording import Recording
+from howsure.spec.models import UNNAMED
+from howsure.spec.run import Run
+from howsure.spec.study import KeyPath, Study
+
+Ending = Literal["met", "budget", "counted"]
+
+
+@dataclass(frozen=True)
+class Status:
+    #: Of the group that has most.
+    blocks: int
+    #: The finding farthest from its target.
+    analysis: Analysis | None
+    lagging: Finding | None
+    groups_left: int
+    seconds_left: float | None
+
+
+def run_section(study: Study) -> Run:
+    spec = study.spec
+    if spec.run is None:
+        raise study.error((), "the spec has no `run` section.", "Add `run: {commands: {name: command, ...}}`.")
+    has_accuracy = spec.accuracy or any(measure.accuracy for measure in spec.measure)
+    if spec.run.until == "accuracy" and not has_accuracy and "budget" not in spec.run.model_fields_set:
+        raise study.error(
+            "run", "the spec does not say when to stop.", "Add `accuracy: 2%`, `until: verdict` or a `budget`."
+        )
+    return spec.run
+
+
+def data_path(study: Study) -> Path:
+    return study.folder / Path(study.spec.data[UNNAMED][0]).expanduser()
+
+
+def all_commands(run: Run) -> Iterator[tuple[str, Command]]:
+    """Everything that could be executed, with its role."""
+    roles = [("setup", run.setup), ("prepare", run.prepare), *run.commands.items()]
+    listed = (
+        (role, filled(template, setting, run.shell))
+        for role, template in roles
+        if template
+        for setting in settings_of(run)
+    )
+    yield from dict.fromkeys(listed)
+
+
+class Loop:
+    def __init__(
+        self,
+        study: Study,
+        executor: Executor,
+        report: Callable[[Status], None] = lambda _: None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._study, self._run, self._executor, self._report, self._clock = (
+            study,
+            run_section(study),
+            executor,
+            report,
+            clock,
+        )
+        self.recording = Recording(data_path(study), self._run)
+        self._settings, self._machine = settings_of(self._run), describe_machine()
+        self._set_up: set[Command] = set()
+        self._warmed: list[Setting] = []
+        self._started, self._measuring, self._taken = clock(), 0.0, 0
+
+    def measure(self) -> Ending:
+        self.recording.mend()
+        while True:
+            analysis = self._analysis()
+            unsettled = self._unsettled(analysis, is_final=False)
+            needy = [
+                setting
+                for setting in self._settings
+                if unsettled is None or any(_covers(f, setting) for f in unsettled)
+            ]
+            if not needy:
+                return "met"
+            goals = [
+                (setting, min(stopping.next_look(self.recording.blocks(setting)), self._run.budget.blocks or 1 << 62))
+                for setting in needy
+            ]
+            taken = self._taken
+            while due := [
+                setting for setting, goal in goals if self.recording.blocks(setting) < goal and not self._is_late()
+            ]:
+                for setting in due:
+                    if not self._is_late():
+                        self._report(self._status(analysis, unsettled, len(needy)))
+                        self._block(setting)
+            if self._taken == taken:
+                left = self._unsettled(analysis, is_final=True)
+                has_targets = analysis is None or any(
+                    stopping.has_target(f, self._run.until) for f in analysis.findings
+                )
+                return "counted" if not has_targets else "met" if left == [] else "budget"
+
+    def _is_late(self) -> bool:
+        """The first block of every group is taken whatever the time, so that there is something to report."""
+        seconds = self._run.budget.seconds
+        return (
+            seconds is not None
+            and self._clock() - self._started >= seconds
+            and all(map(self.recording.blocks, self._settings))
+        )
+
+    def _analysis(self) -> Analysis | None:
+        is_ready = all(self.recording.blocks(setting) > self._study.spec.warmup for setting in self._settings)
+        return analyse(collect(self._study)) if is_ready else None
+
+    def _unsettled(self, analysis: Analysis | None, is_final: bool) -> list[Finding] | None:
+        """None where every group is to go on."""
+        until = self._run.until
+        targeted = [finding for finding in analysis.findings if stopping.has_target(finding, until)] if analysis else []
+        if analysis is None or not targeted:
+            return None
+        if until == "verdict" and any(finding.claim and finding.claim.stated for finding in targeted):
+            targeted = [finding for finding in targeted if finding.claim and finding.claim.stated]
+        return [
+            finding
+            for finding in targeted
+            if not stopping.is_settled(analysis, finding, until, is_final)
+            and any(_covers(finding, one) for one in self._settings)
+        ]
+
+    def _status(self, analysis: Analysis | None, unsettled: list[Finding] | None, groups: int) -> Status:
+        budget, blocks = self._run.budget, max(map(self.recording.blocks, self._settings))
+        wanted = [max(_blocks_wanted(finding, self._run.until), stopping.FEWEST_BLOCKS) for finding in unsettled or ()]
+        limits = [] if budget.seconds is None else [max(budget.seconds - (self._clock() - self._started), 0.0)]
+        if self._taken and (wanted or budget.blocks):
+            remaining = min(filter(None, [max(wanted, default=0), budget.blocks])) - blocks
+            limits.append(max(remaining, 1) * groups * self._measuring / self._taken)
+        lagging = unsettled[wanted.index(max(wanted))] if unsettled else analysis.findings[0] if analysis else None
+        return Status(blocks, analysis, lagging, groups, min(limits, default=None))
+
+    def _block(self, setting: Setting) -> None:
+        run = self._run
+        if run.setup and (setup := filled(run.setup, setting, run.shell)) not in self._set_up:
+            self._execute(setup, ("run", "setup"), None)
+            self._set_up.add(setup)
+        if setting not in self._warmed:
+            for name in list(run.commands) * run.warmup:
+                self._measured(name, setting)
+            self._warmed.append(setting)
+        # Seeded by the block's own number, so that a resumed study runs in the order that an unbroken one would.
+        order = random.Random(f"{self._study.spec.seed} {list(setting.values())} {self.recording.next_block(setting)}")
+        started = self._clock()
+        executions = {
+            name: self._measured(name, setting) for name in order.sample(list(run.commands), len(run.commands))
+        }
+        self.recording.append(setting, executions, self._machine)
+        self._measuring, self._taken = self._measuring + self._clock() - started, self._taken + 1
+
+    def _measured(self, name: str, setting: Setting) -> Execution:
+        run = self._run
+        if run.prepare:
+            self._execute(filled(run.prepare, setting, run.shell), ("run", "prepare"), run.timeout)
+        return self._execute(filled(run.commands[name], setting, run.shell), ("run", "commands", name), run.timeout)
+
+    def _execute(self, command: Command, key: KeyPath, timeout: float | None) -> Execution:
+        execution = self._executor.run(command, timeout)
+        if not execution.status and not execution.timed_out:
+            return execution
+        how = (
+            f"exited with status {execution.status}"
+            if execution.status > 0
+            else f"was killed by signal {-execution.status}"
+        )
+        remedy = "Fix it and run again; the blocks measured so far are kept."
+        if execution.timed_out:
+            how, remedy = (
+                f"passed the timeout of {timeout:g} s",
+                "Raise `timeout` or fix it, and run again; the blocks so far are kept.",
+            )
+        errors = "".join(f"\n  | {line}" for line in execution.errors.splitlines()[-20:])
+        raise self._study.error(
+            key, f"{quoted(command, 300)} {how}.", remedy + (f" Its standard error:{errors}" if errors else "")
+        )
+
+
+def _covers(finding: Finding, setting: Setting) -> bool:
+    values = {name.casefold(): value for name, value in setting.items()}
+    return all(values.get(name.casefold(), value) == value for name, value in finding.group.items())
+
+
+def _blocks_wanted(finding: Finding, until: str) -> int:
+    wanted = finding.plan.n_decide if until == "verdict" else finding.plan.n and finding.plan.n + stopping.SPARE_BLOCKS
+    return wanted or 1 << 40

@@ -1,0 +1,188 @@
+"""The CSV that runs are appended to, and the record beside it of how they were taken."""
+
+import csv
+import io
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from howsure.errors import refusal
+from howsure.files.atomic import write_atomically
+from howsure.files.locations import run_record_of
+from howsure.spec.run import BLOCK, RECORDED, SYSTEM, Run
+
+if TYPE_CHECKING:
+    from howsure.runner.commands import Setting
+    from howsure.runner.executor import Execution
+
+RECORD_FORMAT = 1
+_ELSEWHERE = "Point `data` at a new file, or move this one away."
+
+
+def _read_record(path: Path) -> dict[str, Any]:
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        if record["format"] > RECORD_FORMAT:
+            raise refusal("a newer howsure wrote this record.", "Upgrade howsure.", str(path))
+        return record | {"procedure": dict(record["procedure"]), "machines": [dict(one) for one in record["machines"]]}
+    except (OSError, ValueError, LookupError, TypeError):
+        raise refusal("this record of a run is damaged.", "Restore it from version control.", str(path)) from None
+
+
+def machines_in(record: Path) -> list[dict[str, Any]]:
+    return list(_read_record(record)["machines"]) if record.is_file() else []
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula. The reader takes the apostrophe off again."""
+    return "'" + cell if re.match(r"'*[-+=@]", cell) and not re.fullmatch(r"[-+]?\d+(\.\d+)?", cell) else cell
+
+
+def _csv(rows: Sequence[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
+
+
+class Recording:
+    """Opening one changes nothing on disk. `exit_status` is the last column, so a row that has it is whole."""
+
+    def __init__(self, path: Path, run: Run) -> None:
+        self.path, self._run = path, run
+        self._procedure = {"commands": run.commands, "shell": run.shell, "setup": run.setup, "prepare": run.prepare}
+        self._fixed = [BLOCK, SYSTEM, *run.parameters, *RECORDED[:-1]]
+        self._printed: list[str] = []
+        self._rows: list[list[str]] = []
+        self._machines: list[dict[str, Any]] = []
+        self._needs_rewrite = True
+        if path.exists() and path.stat().st_size:
+            self._load()
+        self._last_block: Counter[tuple[str, ...]] = Counter()
+        self._blocks: Counter[tuple[str, ...]] = Counter()
+        for group, block in dict.fromkeys((self._group(row), int(row[0])) for row in self._rows):
+            self._blocks[group] += 1
+            self._last_block[group] = max(self._last_block[group], block)
+
+    def _group(self, row: Sequence[str]) -> tuple[str, ...]:
+        return tuple(row[2 : 2 + len(self._run.parameters)])
+
+    def _load(self) -> None:
+        foreign = refusal("`howsure run` did not write this file, and will not add to it.", _ELSEWHERE, str(self.path))
+        if not run_record_of(self.path).is_file() or not self.path.is_file():
+            raise foreign
+        record = _read_record(run_record_of(self.path))
+        for key, now in self._procedure.items():
+            if record["procedure"].get(key) != now:
+                cause = f"it was measured with other {key if key == 'commands' else f'`{key}`'}: {json.dumps(record['procedure'].get(key))}."
+                raise refusal(cause, f"Mixing the two would mislead. {_ELSEWHERE}", str(self.path))
+        text = self.path.read_text("utf-8-sig", "replace")
+        header, *rows = [row for row in csv.reader(io.StringIO(text)) if row] or [[]]
+        if header[: len(self._fixed)] != self._fixed or header[-1] != RECORDED[-1]:
+            raise (
+                foreign
+                if header[:2] != self._fixed[:2]
+                else refusal("it was measured with other parameters.", _ELSEWHERE, str(self.path))
+            )
+        whole = len(rows) - (bool(rows) and (len(rows[-1]) < len(header) or not rows[-1][-1]))
+        for line, row in enumerate(rows[:whole], 2):
+            if len(row) != len(header) or not row[0].isdigit():
+                raise refusal(
+                    "`howsure run` did not write this row.", "Remove it, or restore the file.", str(self.path), line
+                )
+        # A kill in the middle of a write leaves part of a block.
+        last = [
+            row
+            for row in rows[:whole]
+            if (row[0], self._group(row)) == (rows[whole - 1][0], self._group(rows[whole - 1]))
+        ]
+        if len(last) < len(self._run.commands) and rows[whole - len(last) : whole] == last:
+            whole -= len(last)
+        self._printed, self._rows, self._machines = header[len(self._fixed) : -1], rows[:whole], record["machines"]
+        self._needs_rewrite = whole < len(rows) or not text.endswith("\n")
+
+    def blocks(self, setting: "Setting") -> int:
+        return self._blocks[tuple(map(_as_text, setting.values()))]
+
+    def next_block(self, setting: "Setting") -> int:
+        return self._last_block[tuple(map(_as_text, setting.values()))] + 1
+
+    def mend(self) -> None:
+        if self._needs_rewrite and self._machines:
+            self._rewrite()
+
+    def _rewrite(self) -> None:
+        write_atomically(self.path, _csv([[*self._fixed, *self._printed, RECORDED[-1]], *self._rows]))
+        self._needs_rewrite = False
+
+    def append(self, setting: "Setting", executions: "Mapping[str, Execution]", machine: Mapping[str, Any]) -> None:
+        """One block, in the order it ran, with one write."""
+        if machine not in self._machines:
+            self._machines.append(dict(machine))
+            record = {"format": RECORD_FORMAT, "procedure": self._procedure, "machines": self._machines}
+            write_atomically(run_record_of(self.path), (json.dumps(record, indent=2) + "\n").encode())
+        taken = {name.casefold() for name in (*self._fixed, RECORDED[-1])}
+        group, block, rows = tuple(map(_as_text, setting.values())), self.next_block(setting), []
+        printed = [
+            {
+                _as_text(" ".join(f"{'printed_' * (key.casefold() in taken)}{key}".split())): value
+                for key, value in one.printed.items()
+            }
+            for one in executions.values()
+        ]
+        if added := [
+            key for key in dict.fromkeys(key for numbers in printed for key in numbers) if key not in self._printed
+        ]:
+            self._rows = [[*row[:-1], *[""] * len(added), row[-1]] for row in self._rows]
+            self._printed, self._needs_rewrite = self._printed + added, True
+        for (name, one), numbers in zip(executions.items(), printed, strict=True):
+            measured = [
+                f"{one.wall:.9f}",
+                f"{one.user:.6f}",
+                f"{one.system:.6f}",
+                one.peak_memory,
+                *(numbers.get(key, "") for key in self._printed),
+            ]
+            rows.append([str(cell) for cell in (block, _as_text(name), *group, *measured, one.status)])
+        self._rows += rows
+        self._blocks[group], self._last_block[group] = self._blocks[group] + 1, block
+        if self._needs_rewrite:
+            self._rewrite()
+            return
+        try:
+            with self.path.open("ab") as stream:
+                stream.write(_csv(rows))
+        except OSError as error:
+            raise refusal(
+                f"cannot be written: {error.strerror}.", "Check the disk, then run again to continue.", str(self.path)
+            ) from None
+
+
+@contextmanager
+def exclusively(data: Path) -> Iterator[None]:
+    """The kernel drops the lock when its holder dies, so a killed run never blocks the next."""
+    import fcntl
+
+    path = data.with_name(f".{data.name}.lock")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        stream = path.open("w")
+    except OSError as error:
+        raise refusal(f"cannot be written: {error.strerror}.", "Check the folder.", str(data)) from None
+    with stream:
+        try:
+            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not os.path.samestat(os.fstat(stream.fileno()), path.stat()):
+                raise BlockingIOError
+        except OSError:
+            raise refusal(
+                "another `howsure run` is writing to it.", "Wait for that one to finish.", str(data)
+            ) from None
+        try:
+            yield
+        finally:
+            path.unlink(missing_ok=True)
