@@ -9,4 +9,4 @@ compare_by: level
 baseline: level 6
 pair_by: file
 hypothesis: {less_than: -50%}
-accuracy: 5%
+accuracy: 10%

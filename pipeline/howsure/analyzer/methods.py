@@ -162,7 +162,11 @@ def _spread(
     if isinstance(units, Series) and (chooser.measure.accuracy or chooser.study.spec.accuracy):
         # Heavy tails make a variance harder to estimate than its degrees of freedom say.
         pilot_df = 2 / (2 / pilot_df + max(excess_kurtosis(units), 0.0) / units.n)
-    return Spread(units.n, units.mean, 0.0 if units.is_constant() else units.variance, False, dependence, pilot_df)
+    if units.is_constant():
+        return Spread(units.n, units.mean, 0.0, False, dependence, pilot_df)
+    # Looking again and again finds the moments when a skewed sample lacks its tail.
+    skewness = units.skewness if isinstance(units, Series) and chooser.study.spec.is_sequential else 0.0
+    return Spread(units.n, units.mean, units.variance, False, dependence, pilot_df, skewness)
 
 
 def _mean(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:

@@ -1,5 +1,6 @@
 """The command line. Each command imports its stages when it runs, so that `--help` and a fresh build stay quick."""
 
+import gc
 import io
 import os
 import sys
@@ -42,16 +43,26 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print the 
         raise typer.Exit
 
 
-def main(arguments: list[str] | None = None) -> None:
-    arguments = building.with_default_depfile(sys.argv[1:] if arguments is None else arguments)
+def main() -> None:
+    arguments = sys.argv[1:]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     if arguments[:1] != ["run"]:
         # Blocks are already parallel, and idle BLAS threads spin. Measured commands must not inherit this.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing the libraries makes many objects and no garbage; collecting then, and at exit, costs a fifth of a run.
+    gc.set_threshold(200_000)
     try:
-        app(arguments, prog_name="howsure")
+        execute(arguments)
+    finally:
+        gc.freeze()
+
+
+def execute(arguments: list[str]) -> None:
+    """Always ends by raising SystemExit."""
+    try:
+        app(building.with_default_depfile(arguments), prog_name="howsure")
     except HowsureError as error:
         complain(error)
         sys.exit(2)

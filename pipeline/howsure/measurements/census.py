@@ -1,5 +1,6 @@
 """The coordinator's running count of all blocks, in file order, and the checks that need the whole of it."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -107,13 +108,17 @@ class Census:
     def _refuse_other_case(
         self, seen: dict[str, tuple[int, int | None]], used: Sequence[str], named: Sequence[str], column: str
     ) -> None:
-        by_folded = {name.casefold(): name for name in reversed(used)}
+        by_folded = {_loosely(name): name for name in reversed(used)}
         for name, (file, line) in seen.items():
-            twin = by_folded.get(name.casefold(), name)
+            twin = by_folded.get(_loosely(name), name)
             if twin != name and name not in named:
-                cause = f"{quoted(name)} in {quoted(column)} differs from {quoted(twin)} only by case."
+                cause = f"{quoted(name)} in {quoted(column)} differs from {quoted(twin)} only by case, spacing or a full stop."
                 remedy = "Spell them the same way or, if they really differ, name both in the spec."
                 raise refusal(cause, remedy, self._tables[file].source.shown, line)
+
+
+def _loosely(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
 
 
 def no_rows(table: Table) -> Exception:

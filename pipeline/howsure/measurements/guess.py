@@ -187,7 +187,9 @@ class _Columns:
             self._choose_baseline(measures)
             keys.setdefault("candidate", [name for name in measures if name != keys["baseline"]])
             return True
-        chosen = chosen or [name for name in labels if not _FACTOR.fullmatch(folded(name))]
+        # A label with only a row or two for each value names inputs, not systems.
+        named = [name for name in labels if not mostly_values(self._values(name))]
+        chosen = chosen or [name for name in named if len(self._values(name)) <= max(self._rows / 3, 2)]
         if len(chosen) > 1:
             remedy = f"Say which with --compare-by: {listing(chosen)}."
             raise refusal("several columns could name the systems.", remedy, table.source.shown)

@@ -62,7 +62,7 @@ def in_order(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
     with ThreadPoolExecutor(threads) as pool:
         for item in chain(_handed_over(first), remaining):
             pending.append(pool.submit(function, item))
-            if len(pending) > threads:
+            if len(pending) > threads + 1:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

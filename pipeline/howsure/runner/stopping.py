@@ -8,7 +8,7 @@ from howsure.results import Analysis, Finding
 FEWEST_BLOCKS = 10
 #: Stopping the moment an interval is narrow enough favours samples whose spread came out low, and such intervals
 #: miss too often. Asking for the width that this many more blocks would give restores the coverage.
-SPARE_BLOCKS = 8
+SPARE_BLOCKS = 10
 
 
 def has_target(finding: Finding, until: str) -> bool:

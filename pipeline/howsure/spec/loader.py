@@ -38,7 +38,8 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any = None) -
     encoding = encoding_of(content)
     if encoding is None:
         raise refusal("this is not a text file.", "Give the path of a YAML spec.", str(path))
-    document = Document(content.decode(encoding).removeprefix("\ufeff"), str(path))
+    # A spec copied from a web page has no-break spaces, which YAML does not take for spaces.
+    document = Document(content.decode(encoding).removeprefix("\ufeff").replace("\u00a0", " "), str(path))
     if not isinstance(document.value, dict):
         cause = (
             "the spec is empty." if document.value is None else "this is not a spec, which is a list of `key: value`."

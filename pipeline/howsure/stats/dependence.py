@@ -39,6 +39,11 @@ def dependence_of(series: Moments) -> Dependence | None:
         return None
     if (series.lag_one + 1 / series.n) * math.sqrt(series.n) <= _THRESHOLD or series.is_arranged:
         return None
+    return _estimate(series)
+
+
+def _estimate(series: Series) -> Dependence | None:
+    """None where it would not widen the interval."""
     edges = series.batch_edges
     angles = np.outer(np.arange(1, MOST_WAVES + 1), (edges[1:] + edges[:-1]) * (math.pi / 2 / series.n))
     power = (np.cos(angles) @ series.batches) ** 2 * (2 / series.n / series.variance)
@@ -56,9 +61,9 @@ def robust_dependence(values: Floats, quantile: float | None = None) -> Dependen
     if len(values) < SHORTEST_SERIES or Series.of(values).is_arranged:
         return None
     low, high, cut = np.quantile(values, [0.1, 0.9, quantile or 0.5])
-    views = [np.clip(values, low, high)]
-    # Slow requests can come in bursts that leave the middle of the distribution alone.
-    if quantile and 10 <= len(values) * min(quantile, 1 - quantile) <= len(values) / 10:
-        views.append((values > cut).astype(float))
-    found = [dependence for view in views if (dependence := dependence_of(Series.of(view)))]
-    return max(found, key=lambda dependence: dependence.widening, default=None)
+    overall = dependence_of(Series.of(np.clip(values, low, high)))
+    rarity = min(quantile, 1 - quantile) if quantile else 0.5
+    if rarity > 0.2 or len(values) * rarity < 10 or (tail := Series.of((values > cut).astype(float))).is_constant():
+        return overall
+    # A tail percentile depends only on how the values beyond it bunch. They may do so in an otherwise steady series.
+    return _estimate(tail) if overall else dependence_of(tail)

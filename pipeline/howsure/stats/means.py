@@ -23,6 +23,8 @@ class Spread(NamedTuple):
     dependence: Dependence | None = None
     #: How well `variance` is known, for planning: infinite for a guess, and low for heavy tails.
     pilot_df: float = math.inf
+    #: Of the values, where the interval is to allow for it.
+    skewness: float = 0.0
 
     @property
     def effective_n(self) -> float:
@@ -38,9 +40,14 @@ class Spread(NamedTuple):
             return self.dependence.df
         return math.inf if self.is_known else self.n - 1
 
+    @property
+    def lean(self) -> float:
+        """Hall's weight is 1/3. A short sample understates its skew, most of all when it misses, so it gets more."""
+        return self.skewness / math.sqrt(self.effective_n) * (0.25 + 25 / max(self.effective_n, 10))
+
     def at(self, n: int, mean: float, inflate: float = 1.0) -> "Spread":
         dependence = self.dependence and self.dependence.scaled(n / self.n)
-        return Spread(n, mean, self.variance * inflate, self.is_known, dependence, self.pilot_df)
+        return Spread(n, mean, self.variance * inflate, self.is_known, dependence, self.pilot_df, self.skewness)
 
 
 def standardised(gap: float, se: float) -> float:
@@ -57,28 +64,46 @@ def _power(shift: float, critical: float, df: float) -> float:
 
 
 class Pivot(Estimator):
-    """value ± critical value × standard error."""
+    """value ± critical value × standard error.
 
-    def __init__(self, value: float, se: float, df: float, n: float, reference: Reference) -> None:
+    With a `lean`, the critical value c on that side (above, if positive) becomes c + |lean| c², as in Hall's
+    correction for skew. The other side is never narrowed.
+    """
+
+    def __init__(self, value: float, se: float, df: float, n: float, reference: Reference, lean: float = 0.0) -> None:
         self.value, self.se, self.df, self.n, self.reference = value, se, reference.degrees(df, n), n, reference
+        self.lean = lean
 
-    def bounds(self, tail: float) -> tuple[float, float]:
-        half_width = self.half_width(tail)
-        return self.value - half_width, self.value + half_width
-
-    def half_width(self, tail: float) -> float:
+    def _critical(self, tail: float, side: int) -> float:
         critical = self.reference.critical(tail, self.df, self.n)
+        return critical * (1 + side * self.lean * critical) if side * self.lean > 0 else critical
+
+    def reach(self, tail: float, side: int) -> float:
+        """From the value to its bound on one side."""
+        critical = self._critical(tail, side)
         return critical * self.se if critical < math.inf else critical
 
+    def bounds(self, tail: float) -> tuple[float, float]:
+        return self.value - self.reach(tail, -1), self.value + self.reach(tail, 1)
+
+    def half_width(self, tail: float) -> float:
+        return (self.reach(tail, -1) + self.reach(tail, 1)) / 2 if self.lean else self.reach(tail, 1)
+
+    def _p(self, threshold: float, side: int) -> float:
+        statistic = standardised(side * (threshold - self.value), self.se)
+        if side * self.lean > 0 and 0 < statistic < math.inf:
+            statistic *= 2 / (1 + math.sqrt(1 + 4 * side * self.lean * statistic))
+        return self.reference.beyond(statistic, self.df, self.n)
+
     def p_above(self, threshold: float) -> float:
-        return self.reference.beyond(standardised(self.value - threshold, self.se), self.df, self.n)
+        return self._p(threshold, -1)
 
     def p_below(self, threshold: float) -> float:
-        return self.reference.beyond(standardised(threshold - self.value, self.se), self.df, self.n)
+        return self._p(threshold, 1)
 
     def chance_beyond(self, threshold: float, side: int, tail: float) -> float:
         shift = standardised(side * (self.value - threshold), self.se)
-        return _power(shift, self.reference.critical(tail, self.df, self.n), self.df)
+        return _power(shift, self._critical(tail, -side), self.df)
 
 
 class Fieller(Estimator):
@@ -94,7 +119,7 @@ class Fieller(Estimator):
     def _bound(self, step: float, tail: float) -> float:
         def excess(change: float) -> float:
             contrast = self._contrast(change)
-            return abs(contrast.value) - contrast.half_width(tail)
+            return abs(contrast.value) - contrast.reach(tail, 1 if step > 0 else -1)
 
         near = self.value
         while 0 < abs(step) < 1e30:
@@ -175,7 +200,8 @@ class _Mean(Method):
 class OneMean(_Mean):
     def __init__(self, spread: Spread, reference: Reference) -> None:
         self.spreads, self.reference, self.baseline, self.level = (spread,), reference, None, spread.mean
-        self.effect = Pivot(spread.mean, math.sqrt(spread.squared_error), spread.df, spread.effective_n, reference)
+        se = math.sqrt(spread.squared_error)
+        self.effect = Pivot(spread.mean, se, spread.df, spread.effective_n, reference, spread.lean)
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -196,7 +222,7 @@ class PairedMeans(_Mean):
         self.level = baseline.mean if baseline else math.nan
         self._correlation = correlation
         se = math.sqrt(differences.squared_error)
-        self.effect = Pivot(differences.mean, se, differences.df, differences.effective_n, reference)
+        self.effect = Pivot(differences.mean, se, differences.df, differences.effective_n, reference, differences.lean)
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -215,7 +241,12 @@ class PairedMeans(_Mean):
         effect, moved = self.effect, change * math.sqrt(self.baseline.squared_error)
         variance = effect.se**2 - 2 * self._correlation * effect.se * moved + moved * moved
         return Pivot(
-            effect.value - change * self.level, math.sqrt(max(variance, 0)), effect.df, effect.n, self.reference
+            effect.value - change * self.level,
+            math.sqrt(max(variance, 0)),
+            effect.df,
+            effect.n,
+            self.reference,
+            effect.lean,
         )
 
     def projected(self, scenario: Scenario) -> Method:
@@ -236,7 +267,7 @@ class TwoMeans(_Mean):
             baseline.mean,
         )
         self._errors = baseline.squared_error, candidate.squared_error
-        self._dfs = baseline.df, candidate.df
+        self._dfs, self._leans = (baseline.df, candidate.df), (baseline.lean, candidate.lean)
         self._n = min(baseline.effective_n, candidate.effective_n)
         self._gap = candidate.mean - baseline.mean
         self.effect = self.contrast(0.0)
@@ -261,7 +292,8 @@ class TwoMeans(_Mean):
             (one / total) ** 2 / (self._dfs[0] + extra) + (other / total) ** 2 / (self._dfs[1] + extra) if total else 0
         )
         df = 1 / spread - extra if spread else math.inf
-        return Pivot(self._gap - change * self.level, math.sqrt(total), df, self._n, self.reference)
+        lean = self._leans[1] * (other / total) ** 1.5 - self._leans[0] * (one / total) ** 1.5 if total else 0.0
+        return Pivot(self._gap - change * self.level, math.sqrt(total), df, self._n, self.reference, lean)
 
     def projected(self, scenario: Scenario) -> Method:
         baseline, candidate = self.spreads

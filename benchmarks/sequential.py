@@ -1,0 +1,169 @@
+"""Whether intervals stay valid when people look as they go, on simulated data.
+
+    python benchmarks/sequential.py [--replications 2000]
+
+Looking a thousand times at each of thousands of studies is too slow for the public API, so the first table feeds
+the same boundary with running sums. It is checked against the API at n = 300.
+"""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy import stats
+
+from howsure.results import Analysis
+from howsure.runner import stopping
+from howsure.stats.binomial import BetaMixture
+from howsure.stats.means import Spread
+from howsure.stats.reference import ANYTIME
+from howsure.stats.scores import miettinen_nurminen, tango
+from scenarios import Scenario, events, heavy_tailed, lognormal, normal, partly_shared, scaled
+
+FIRST, LAST, MIDDLE = 10, 1000, 300
+COUNTS = np.arange(1, LAST + 1)
+SEQUENTIAL = {"sequential": True}
+
+
+def exponential(random: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
+    return random.exponential(1, shape)
+
+
+SCENARIOS = [
+    Scenario("normal", normal, LAST, 100),
+    Scenario("heavy-tailed", heavy_tailed, LAST, 100),
+    Scenario("exponential", exponential, LAST, 1),
+    Scenario("lognormal", lognormal, LAST, float(np.exp(0.5))),
+    Scenario("normal", normal, LAST, 20, "paired", candidate=scaled),
+    Scenario("normal", normal, LAST, 20, "unpaired", candidate=scaled),
+    Scenario("lognormal", lognormal, LAST, 0.2, "paired", is_relative=True, candidate=partly_shared),
+    Scenario("lognormal", lognormal, LAST, 0.2, "unpaired", is_relative=True, candidate=scaled),
+    *(
+        Scenario(f"rate {rate:.0%}", events(rate), LAST, rate * (design == "single"), design, "proportion")
+        for design in ("single", "paired", "unpaired")
+        for rate in (0.5, 0.05)
+    ),
+]
+
+
+def _running(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean, its squared standard error and the skewness, after each value."""
+    mean, square, cube = (np.cumsum(values**power, axis=1) / COUNTS for power in (1, 2, 3))
+    variance = square - mean**2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return mean, variance / np.maximum(COUNTS - 1, 1), (cube - 3 * mean * variance - mean**3) / variance**1.5
+
+
+def _per_state(function: Callable[..., float], *states: np.ndarray) -> np.ndarray:
+    """Counts repeat across studies, so each distinct state is computed once."""
+    keys = np.ravel_multi_index(
+        [np.broadcast_to(state, states[0].shape).astype(int) for state in states], [LAST + 1] * len(states)
+    )
+    distinct, where = np.unique(keys, return_inverse=True)
+    results = np.array(
+        [
+            function(*map(int, state))
+            for state in zip(*np.unravel_index(distinct, [LAST + 1] * len(states)), strict=True)
+        ]
+    )
+    return results[where].reshape(keys.shape)
+
+
+def misses(scenario: Scenario, systems: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """For each study and each n: whether the sequence excludes the truth, and whether the plain interval does."""
+    ratio, offset = (1 + scenario.truth, 0) if scenario.is_relative else (1, scenario.truth)
+    series = {
+        "single": systems,
+        "paired": [systems[-1] - ratio * systems[0]],
+        "unpaired": [-ratio * systems[0], systems[-1]],
+    }
+    means, errors, skews = zip(*map(_running, series[scenario.design]), strict=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        statistic = np.abs(sum(means) - offset) / np.sqrt(sum(errors))
+        df = np.nan_to_num(sum(errors) ** 2 / sum(error**2 for error in errors), nan=1.0) * np.maximum(COUNTS - 1, 1)
+    plain = statistic > stats.t.isf(0.025, np.maximum(COUNTS - 1, 1) * len(means))
+    if scenario.statistic == "mean":
+        # The boundary is never below z, so only these few need it.
+        suspect, wrong = statistic > 2, np.zeros(statistic.shape, bool)
+        n = np.broadcast_to(COUNTS, statistic.shape)
+        critical = np.vectorize(ANYTIME.critical, otypes=[float])(0.025, df[suspect], n[suspect])
+        if scenario.design == "paired":
+            skews = (_running(systems[1] - systems[0])[2],)
+        weight = np.array([Spread(count, 0.0, 1.0, skewness=1.0).lean for count in COUNTS])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            lean = weight * sum(skew * (error / sum(errors)) ** 1.5 for skew, error in zip(skews, errors, strict=True))
+            towards_truth = np.maximum(lean * np.sign(offset - sum(means)), 0)[suspect]
+            wrong[suspect] = statistic[suspect] > critical * (1 + towards_truth * critical)
+        return wrong, plain
+    sums = [np.cumsum(values, axis=1) for values in systems]
+    if scenario.design == "single":
+
+        def p_value(wins: int, n: int) -> float:
+            mixture = BetaMixture(wins / n, n)
+            return min(mixture.p_above(scenario.truth), mixture.p_below(scenario.truth))
+
+        return _per_state(p_value, sums[0], COUNTS) < 0.025, plain
+    if scenario.design == "paired":
+        changes = [np.cumsum(systems[at] > systems[1 - at], axis=1) for at in (0, 1)]
+        score = _per_state(lambda lost, gained, n: tango(lost / n, gained / n, n, 0.0), *changes, COUNTS)
+    else:
+        # A score statistic is within a hair of the plain one, so the rest cannot be near the boundary.
+        near = [np.where(statistic > 2, wins, 0) for wins in sums]
+        score = _per_state(lambda one, other, n: miettinen_nurminen(one / n, n, other / n, n, 0.0), *near, COUNTS)
+    return np.abs(score) > np.array([ANYTIME.critical(0.025, np.inf, n) for n in COUNTS]), plain
+
+
+def ever_wrong(scenario: Scenario, replications: int, seed: int = 0) -> tuple[float, float, float]:
+    """The share of studies ever wrong, the same for the plain interval, and the ratio of widths at n = 300."""
+    systems = scenario.systems(np.random.default_rng(seed), replications)
+    wrong, plain = misses(scenario, systems)
+    early = [values[:200, :MIDDLE] for values in systems]
+    keys = {"check_dependence": False}
+    fixed, anytime = (replace(scenario, keys=keys | more).findings(early) for more in ({}, SEQUENTIAL))
+    if [not scenario.covers(finding) for finding in anytime] != wrong[:200, MIDDLE - 1].tolist():
+        raise AssertionError("the running sums disagree with the API")
+    widths = np.median([one.plan.half_width / other.plan.half_width for one, other in zip(anytime, fixed, strict=True)])
+    return (
+        float(wrong[:, FIRST - 1 :].any(axis=1).mean()),
+        float(plain[:, FIRST - 1 :].any(axis=1).mean()),
+        float(widths),
+    )
+
+
+def coverage_at_stop(scenario: Scenario, replications: int, seed: int = 0) -> tuple[float, float]:
+    """The coverage when `until: accuracy` stops, by the loop's own rule and looks, and the mean n."""
+    systems = scenario.systems(np.random.default_rng(seed), replications)
+    fixed_n = Analysis("", None, (), (), "single", 0.95, "none", sequential=False, basis="data")
+    covered, counts, n = [], [], stopping.FEWEST_BLOCKS
+    while len(systems[0]):
+        findings = scenario.findings([values[:, :n] for values in systems])
+        stops = np.array([n >= scenario.n or stopping.is_settled(fixed_n, one, "accuracy") for one in findings])
+        covered += [scenario.covers(one) for one, stop in zip(findings, stops, strict=True) if stop]
+        counts += [n] * int(stops.sum())
+        systems, n = [values[~stops] for values in systems], stopping.next_look(n)
+    return float(np.mean(covered)), float(np.mean(counts))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--replications", type=int, default=2000)
+    replications = parser.parse_args().replications
+    print("| quantity | data | ever wrong | plain interval ever wrong | width at n = 300 |\n|:--|:--|--:|--:|--:|")
+    for seed, scenario in enumerate(SCENARIOS):
+        ours, plain, width = ever_wrong(scenario, replications, seed)
+        what = f"{scenario.statistic}, {scenario.design}{', relative' * scenario.is_relative}"
+        print(f"| {what} | {scenario.data} | {ours:.1%} | {plain:.1%} | {width:.2f}× |", flush=True)
+    print("\n| design | data | accuracy | mean n at the stop | covers |\n|:--|:--|--:|--:|--:|")
+    stops = [replace(SCENARIOS[0], keys={"accuracy": accuracy}) for accuracy in ("6%", "4%", "2%")]
+    stops += [replace(SCENARIOS[4], keys={"accuracy": "7%"}), replace(SCENARIOS[2], keys={"accuracy": "30%"})]
+    for seed, scenario in enumerate(stops):
+        covers, n = coverage_at_stop(scenario, replications, seed)
+        print(
+            f"| {scenario.design} | {scenario.data} | {scenario.keys['accuracy']} | {n:.0f} | {covers:.1%} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
