@@ -13,7 +13,6 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
-from howsure.results import Analysis
 from howsure.runner import stopping
 from howsure.stats.binomial import BetaMixture
 from howsure.stats.means import Spread
@@ -134,14 +133,15 @@ def ever_wrong(scenario: Scenario, replications: int, seed: int = 0) -> tuple[fl
 def coverage_at_stop(scenario: Scenario, replications: int, seed: int = 0) -> tuple[float, float]:
     """The coverage when `until: accuracy` stops, by the loop's own rule and looks, and the mean n."""
     systems = scenario.systems(np.random.default_rng(seed), replications)
-    fixed_n = Analysis("", None, (), (), "single", 0.95, "none", sequential=False, basis="data")
-    covered, counts, n = [], [], stopping.FEWEST_BLOCKS
-    while len(systems[0]):
-        findings = scenario.findings([values[:, :n] for values in systems])
-        stops = np.array([n >= scenario.n or stopping.is_settled(fixed_n, one, "accuracy") for one in findings])
+    stopper, covered, counts, n = stopping.Stopper("accuracy", is_sequential=False), [], [], 1
+    studies = np.arange(replications)
+    while len(studies):
+        findings = scenario.findings([values[studies, :n] for values in systems])
+        findings = [replace(one, group={"study": str(study)}) for one, study in zip(findings, studies, strict=True)]
+        stops = np.array([stopper.is_settled(one) or n >= scenario.n for one in findings])
         covered += [scenario.covers(one) for one, stop in zip(findings, stops, strict=True) if stop]
         counts += [n] * int(stops.sum())
-        systems, n = [values[~stops] for values in systems], stopping.next_look(n)
+        studies, n = studies[~stops], stopping.next_look(n)
     return float(np.mean(covered)), float(np.mean(counts))
 
 

@@ -7,8 +7,11 @@ from typing import Any
 
 from howsure import verdict
 from howsure.results import Claim, Plan, finite
-from howsure.stats.method import Estimator, Method, Scenario
+from howsure.stats.adjusted import Coarse
+from howsure.stats.exact import Exact
+from howsure.stats.method import USUAL_POWER, Estimator, Method, Scenario
 from howsure.stats.reference import z_critical
+from howsure.stats.roots import find_root
 
 #: Past this count a plan says that no practical number will do.
 LARGEST_COUNT = 10**12
@@ -69,7 +72,7 @@ class Planner:
             fields["n_decide"] = self._to_decide()
         if is_unpaired:
             fields["n_non_overlap"] = self._to_separate()
-        if (effect := self.goals.true_effect(self.method)) is not None:
+        if (effect := self.goals.true_effect(self.method)) is not None and not isinstance(self.method, Exact | Coarse):
             fields |= {
                 "n_power": self._for_power(effect),
                 "power_effect": effect,
@@ -148,25 +151,36 @@ class Planner:
         n = min(z_critical(self.alpha / 2) * sum(self.method.unit_sds) / gap, 1e15) ** 2
         return math.floor(n) + 1 if n < LARGEST_COUNT else None
 
+    def _power(self, n: int, effect: float) -> float:
+        claim, tail = self.goals.claim, self.claim_tail
+        assert claim
+        study = self.method.projected(Scenario(n, tail, effect))
+        ends = [(end, side) for end, side in ((claim.low, 1), (claim.high, -1)) if end is not None]
+        chance = sum(study.chance_beyond(end, side, tail, claim.relative) for end, side in ends)
+        # A range needs both bounds to hold; for `different` either will do.
+        return chance - (len(ends) == 2 and not claim.excludes_point)
+
     def _for_power(self, effect: float) -> int | None:
-        claim, target, tail = self.goals.claim, self.goals.power_target, self.claim_tail
-        assert claim and target
+        target = self.goals.power_target or USUAL_POWER
+        return smallest_count(lambda n: self._power(n, effect) >= target, self._fewest_for_claim())
 
-        def is_powerful(n: int) -> bool:
-            judged = self._judged(self.method.projected(Scenario(n, tail, effect)))
-            if judged is None:
-                return False
-            ends = [(end, side) for end, side in ((claim.low, 1), (claim.high, -1)) if end is not None]
-            chance = sum(judged.chance_beyond(end, side, tail) for end, side in ends)
-            # A range needs both bounds to hold; for `different` either will do.
-            return chance - (len(ends) == 2 and not claim.excludes_point) >= target
+    def _detectable_in_range(self, low: float, high: float) -> float | None:
+        """None if even a truth in the middle would be missed too often."""
 
-        return smallest_count(is_powerful, self._fewest_for_claim())
+        def surplus(effect: float) -> float:
+            return round(self._power(self.count, effect) - USUAL_POWER, 7)
+
+        middle = (low + high) / 2
+        return find_root(surplus, low, middle) - low if surplus(middle) > 0 else None
 
     def _detectable(self) -> float | None:
         claim = self.goals.claim
         if claim is None:
             return None
+        if claim.low is not None and claim.high is not None and claim.low < claim.high:
+            scale = self.method.level if claim.relative else 1.0
+            can_vary = not isinstance(self.method, Exact | Coarse) and self.count > 1 and scale > 0
+            return self._detectable_in_range(claim.low * scale, claim.high * scale) if can_vary else None
         threshold, side = (claim.low, 1) if claim.low is not None else (claim.high or 0.0, -1)
         threshold *= self.method.level if claim.relative else 1.0
         distance = self.method.detectable(threshold, side, self.claim_tail, claim.relative)

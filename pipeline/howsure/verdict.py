@@ -23,14 +23,19 @@ def judge(claim: Claim, low: float, high: float) -> Verdict:
     return "supported" if inside else "refuted" if outside else "inconclusive"
 
 
+def _hair(threshold: float) -> float:
+    """The least step from a threshold; from zero, one that can still be squared."""
+    return max(math.ulp(threshold), 1e-100)
+
+
 def p_values(claim: Claim, estimator: Estimator) -> tuple[float, float | None]:
     """The error rates above which the claim is supported, and refuted."""
 
     def above(threshold: float, or_equal: bool) -> float:
-        return estimator.p_above(math.nextafter(threshold, -math.inf) if or_equal else threshold)
+        return estimator.p_above(threshold - _hair(threshold) if or_equal else threshold)
 
     def below(threshold: float, or_equal: bool) -> float:
-        return estimator.p_below(math.nextafter(threshold, math.inf) if or_equal else threshold)
+        return estimator.p_below(threshold + _hair(threshold) if or_equal else threshold)
 
     if claim.excludes_point:
         assert claim.low is not None

@@ -14,8 +14,11 @@ from howsure.measurements.cases import Case
 from howsure.planner import Goals, Planner, smallest_count
 from howsure.results import Caveat, Effect, Evidence, Finding, Plan, Relative, System, Trace, Variance, Verdict, finite
 from howsure.stats import bootstrap, nesting
+from howsure.stats.adjusted import Coarse
 from howsure.stats.diagnostics import normal_quantiles
 from howsure.stats.exact import Exact, NoInterval
+from howsure.stats.forecast import ForecastFromWidth
+from howsure.stats.means import PairedMeans
 from howsure.stats.method import Estimator, Method, Scenario
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Series
@@ -89,7 +92,7 @@ class Draft:
             effect=effect,
             relative=Relative(change.value, *map(finite, change_bounds)) if change else None,
             overlap=_overlap(*systems) if self._spec.design == "unpaired" else None,
-            plan=self._plan(planner, judgement.get("verdict")),
+            plan=self._plan(planner, judgement.get("verdict"), judged is None or math.inf in map(abs, bounds), tail),
             variance=self._variance(),
             caveats=(*self.case.caveats, *self._caveats(effect, change, tail)),
             evidence=Evidence(
@@ -149,10 +152,14 @@ class Draft:
             sample.name, sample.units.n, sample.rows, finite(method.effect.value), sd, finite(low), finite(high)
         )
 
-    def _plan(self, planner: Planner, outcome: Verdict | None) -> Plan:
+    def _plan(self, planner: Planner, outcome: Verdict | None, lacks_a_bound: bool, tail: float) -> Plan:
         if isinstance(self.method, NoInterval):
             return Plan(met=None if self._goals.accuracy is None else False, target=self._goals.target(self.method))
-        plan = planner.plan(outcome == "inconclusive", self._spec.design == "unpaired")
+        # With enough values and still no bound, the cause is one that a forecast knows nothing of.
+        is_stuck = (
+            lacks_a_bound and isinstance(self.method, ForecastFromWidth) and self._count >= self.method.smallest(tail)
+        )
+        plan = planner.plan(outcome == "inconclusive" and not is_stuck, self._spec.design == "unpaired")
         if (
             self._spec.cluster_by
             and plan.met is False
@@ -186,6 +193,12 @@ class Draft:
             yield Caveat("baseline_near_zero")
         if any(self._dependences):
             yield self._dependent(tail)
+        if isinstance(method, PairedMeans) and change and method.wanders:
+            yield Caveat("dependent_baseline", {"correlation": method.wanders.correlation})
+        if isinstance(method, PairedMeans) and change and math.isnan(samples.systems[0].units.m2):
+            yield Caveat("fixed_baseline")
+        if isinstance(method, Coarse):
+            yield Caveat("ties", {"step": method.step})
         if self._chooser.measure.success is not None and not any(system.units.mean for system in samples.systems):
             yield Caveat("no_successes", {"success": self._chooser.measure.success})
         if not isinstance(method, Exact):
@@ -204,6 +217,8 @@ class Draft:
 
 
 def _count_to_bound(method: Method, effect: Effect, tail: float, count: int) -> int | None:
+    if isinstance(method, bootstrap.Bootstrap) and count >= method.smallest(tail):
+        return None
     fewest = max(method.smallest(tail, (effect.low is None, effect.high is None)), count + 1)
     return smallest_count(lambda n: method.projected(Scenario(n, tail)).effect.half_width(tail) < math.inf, fewest)
 

@@ -50,6 +50,9 @@ def check_against(study: Study, goals: Goals, method: Method, is_proportion: boo
         needed = "baseline_mean" if spec.design == "paired" else "mean"
         cause = "a percentage needs a mean, other than zero, to be a percentage of."
         raise study.error("summary" if spec.summary else "assume", cause, f"Add `{needed}`, or use the measure's unit.")
+    if goals.power_is_relative and method.level < 0:
+        cause = "a relative effect has no meaning on a negative baseline."
+        raise study.error(("power", "effect"), cause, "Give it in the measure's unit.")
     effect = goals.true_effect(method)
     if claim is None or effect is None or spec.power is None or (claim.relative and not method.level > 0):
         return

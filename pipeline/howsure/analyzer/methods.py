@@ -10,16 +10,18 @@ import numpy as np
 from howsure.spec.models import Measure
 from howsure.spec.study import Study
 from howsure.stats import bootstrap, proportions
+from howsure.stats.adjusted import Coarse
 from howsure.stats.dependence import Dependence, dependence_of, robust_dependence
 from howsure.stats.diagnostics import excess_kurtosis
 from howsure.stats.exact import Exact, NoInterval
-from howsure.stats.means import Forecast, OneMean, PairedMeans, Spread, TwoMeans
+from howsure.stats.forecast import Fewest, Forecast
+from howsure.stats.means import OneMean, PairedMeans, Spread, TwoMeans
 from howsure.stats.method import Method
-from howsure.stats.percentiles import OrderStatistics, Percentile, fewest_to_bound, normal_sd_of_percentile
+from howsure.stats.percentiles import OrderStatistics, Percentile, fewest_to_bound, normal_sd_of_percentile, width_df
 from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference, z_critical
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Series
-from howsure.stats.shift import Shift, fewest_to_bound_shift
+from howsure.stats.shift import Shift, fewest_to_bound_shift, shift_width_df
 
 #: One for each series analysed; None where its rows look independent.
 Dependences = tuple[Dependence | None, ...]
@@ -47,11 +49,11 @@ class Chooser:
             return tuple(robust_dependence(one, quantile) for one in values)
         return (robust_dependence(values[1] - values[0]),)
 
-    @staticmethod
-    def _is_arranged_or_constant(samples: Samples) -> bool:
-        """Pairs sorted by either half are in no order of measurement."""
-        is_sorted = any(isinstance(system.units, Series) and system.units.is_arranged for system in samples.systems)
-        return is_sorted or samples.analysed[0].units.is_constant(samples.scale)
+    def _is_arranged_or_constant(self, samples: Samples) -> bool:
+        """Outcomes listed cell by cell from a two-by-two table have sorted halves, though not sorted differences."""
+        halves = [system.units for system in samples.systems if self.measure.family == "proportion"]
+        is_listed = any(isinstance(half, Series) and half.is_arranged for half in halves)
+        return is_listed or samples.analysed[0].units.is_constant(samples.scale)
 
     def choose(self, samples: Samples, dependences: Dependences, for_one_system: bool = False) -> Method:
         """`for_one_system` is for a system's own interval beside a comparison."""
@@ -60,7 +62,15 @@ class Chooser:
             return degenerate
         if samples.is_assumed and family in ("percentile", "shift"):
             return self._guessed(samples)
-        method = _BUILDERS[family](self, samples, dependences, for_one_system)
+        method = self._resampled(
+            _BUILDERS[family](self, samples, dependences, for_one_system), samples, dependences, for_one_system
+        )
+        if family in ("percentile", "shift") and not self.measure.exact:
+            is_point = method.effect.half_width(min(1 - self.study.spec.level, 0.25)) == 0
+            return Coarse(method, samples) if is_point else method
+        return method
+
+    def _resampled(self, method: Method, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
         if self.study.spec.method != "bootstrap" or for_one_system or samples.is_assumed:
             return method
         if max(system.rows for system in samples.systems) > bootstrap.MOST_ROWS:
@@ -128,18 +138,18 @@ class Chooser:
                 raise self.study.error("assume", cause, "Measure a pilot of pairs and plan from that `data`.")
             values = [system.units.mean for system in samples.systems]
         effect = samples.differences.units.mean if samples.differences else values[-1] - values[0] * (len(values) - 1)
-        se = math.hypot(*(one.units.sd for one in series)) / math.sqrt(n)
-        if quantile:
-            fewest = partial(fewest_to_bound, quantile)
-            return Forecast(effect, se * normal_sd_of_percentile(quantile), values[0], n, math.inf, fewest)
-        return Forecast(
-            effect,
-            se * math.sqrt(math.pi / 3),
-            values[0],
-            n,
-            math.inf,
-            lambda tail, _: fewest_to_bound_shift(len(series), tail),
+        sd = math.hypot(*(one.units.sd for one in series))
+        sd *= normal_sd_of_percentile(quantile) if quantile else math.sqrt(math.pi / 3)
+        steadiness = partial(width_df, quantile) if quantile else shift_width_df
+        fewest: Fewest = (
+            partial(fewest_to_bound, quantile) if quantile else lambda tail, _: fewest_to_bound_shift(len(series), tail)
         )
+
+        def se_at(count: int) -> float:
+            # A bound must be one of the values, which adds about one gap between them.
+            return sd / math.sqrt(count) * (1 + 1 / steadiness(count))
+
+        return Forecast(effect, values[0], n, se_at, lambda count: len(series) * steadiness(count), fewest=fewest)
 
 
 def _varies_within_one_cluster(samples: Samples) -> bool:
@@ -180,11 +190,13 @@ def _mean(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_
     baseline, candidate, differences = (one.units for one in (*samples.systems, samples.differences))
     scale = 2 * math.sqrt(baseline.m2) * math.sqrt(differences.m2)
     correlation = max(min((candidate.m2 - baseline.m2 - differences.m2) / scale, 1.0), -1.0) if scale > 0 else 0.0
-    level = (
-        None
-        if math.isnan(baseline.mean)
-        else _spread(chooser, samples.systems[0], dependences[0], samples.is_assumed, None)
-    )
+    if math.isnan(baseline.mean):
+        return PairedMeans(spreads[0], None, correlation, reference)
+    level = _spread(chooser, samples.systems[0], dependences[0], samples.is_assumed, None)
+    own = dependence_of(baseline) if chooser.study.spec.check_dependence and not dependences[0] else None
+    # Steady differences over a wandering baseline: only the relative change suffers, and only if it is not small.
+    if own and (differences.mean * baseline.sd * own.widening) ** 2 > 0.2 * differences.variance * baseline.mean**2:
+        level, correlation = level._replace(dependence=own), correlation / math.sqrt(own.inflation)
     return PairedMeans(spreads[0], level, correlation, reference)
 
 

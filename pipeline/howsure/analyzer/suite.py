@@ -10,7 +10,7 @@ from howsure.measurements.cases import Measurements
 from howsure.results import Analysis, Finding, Geomean
 from howsure.spec.models import Spec, Stakes
 from howsure.stats.exact import NoInterval
-from howsure.stats.geomean import geometric_mean_change
+from howsure.stats.geomean import geometric_mean_change, shared_noise
 from howsure.stats.multiplicity import adjustment
 
 
@@ -63,7 +63,9 @@ def _geomeans(spec: Spec, drafts: Sequence[Draft], findings: Sequence[Finding]) 
             (0.0, 1.0) if constant and not all(is_constant) else method.log_ratio_variance(tail)
             for (method, _), constant in zip(used, is_constant, strict=True)
         ]
-        value, low, high = geometric_mean_change([change for _, change in used], variances, tail)
+        samples = [draft.case.samples for draft, _, change in changes if change is not None]
+        sharing = shared_noise(samples, is_keyed=bool(spec.cluster_by) or spec.design == "paired")
+        value, low, high = geometric_mean_change([change for _, change in used], variances, tail, sharing)
         left_out = tuple(finding.group for _, finding, change in changes if change is None)
         first = members[0][1]
         yield Geomean(first.measure, first.statistic, candidate, len(used), value, low, high, spec.level, left_out)

@@ -26,7 +26,7 @@ def differences(spec: Path, out: Path, entry: Entry | None) -> list[str]:
     name, analysis = spec.stem, evaluate(load(spec))
     try:
         stored = json.loads((out / f"{name}.json").read_bytes())
-        recorded = dict(stored.pop("provenance"))
+        recorded = dict(stored["provenance"])
         found = list(_inputs(recorded, analysis.provenance))
     except FileNotFoundError:
         return [f"there is no report {name}.json; run `howsure build`"]
@@ -35,7 +35,7 @@ def differences(spec: Path, out: Path, entry: Entry | None) -> list[str]:
     if stored.get("format") != RESULT_FORMAT:
         return [f"{name}.json has format {stored.get('format')}, which this howsure does not know"]
     is_same_tool = recorded.get("howsure") == VERSION
-    found += _values(stored, analysis.to_dict(), "", is_same_tool)
+    found += numbers_that_differ(stored, analysis.to_dict(), is_same_tool)
     found += entry.damaged(out) if entry else []
     has_same_templates = (
         entry is None or entry.inputs.get("templates") == inputs.tool_inputs(templates_of(spec))["templates"]
@@ -50,6 +50,10 @@ def differences(spec: Path, out: Path, entry: Entry | None) -> list[str]:
             elif not _says_the_same((out / file).read_text("utf-8", "replace"), content.decode()):
                 found.append(f"{file} was edited: it does not say what the data gives")
     return found
+
+
+def numbers_that_differ(stored: Mapping[str, Any], now: Mapping[str, Any], with_wording: bool = False) -> Iterator[str]:
+    return _values({key: value for key, value in stored.items() if key != "provenance"}, now, "", with_wording)
 
 
 def _inputs(recorded: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A study's data to the samples behind each of its findings."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from howsure.errors import listing, quoted, refusal
 from howsure.measurements import columns, layout
@@ -17,7 +18,7 @@ from howsure.measurements.table import Table, folded
 from howsure.measurements.workers import Job, LocalWorkers, Workers
 from howsure.results import Caveat
 from howsure.spec import units
-from howsure.spec.models import Measure, Spec
+from howsure.spec.models import UNNAMED, Measure, Spec
 from howsure.spec.study import Study
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Moments
@@ -154,6 +155,8 @@ class _Cases:
             samples = Samples(
                 tuple(part.systems[0] if part else Sample(name) for part, name in zip(parts, names, strict=True))
             )
+        if names == (UNNAMED,):
+            samples = Samples((replace(samples.systems[0], name=spec.measure[measure].label),))
         caveats = self._census.ledger.caveats(group, names, measure, self._files)
         lacking = [] if is_wide(spec) else [name for name in names if (group, name) not in self._census.ids]
         if self._is_sparse and spec.design != "paired":

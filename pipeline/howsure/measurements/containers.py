@@ -181,7 +181,7 @@ def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
             if sheet is not None and sheet not in names:
                 raise refusal(f"the workbook has no sheet {sheet!r}.", suggestion(sheet, names, "sheets"), source.shown)
             frames = {
-                name: book.parse(name, header=None, dtype=object, na_filter=False)
+                name: pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
                 for name in names
                 if sheet in (None, name)
             }

@@ -77,6 +77,7 @@ def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
     dialect = max(fits, key=lambda dialect: dialect.fit)
     if separator is None and dialect.fit < 3:
         _refuse_if_one_column_or_two(file, lines, dialect, read)
+        _refuse_if_prose(file, lines, dialect)
     return dialect
 
 
@@ -172,6 +173,19 @@ def _guess_header(rows: dict[int, list[str]], comments: set[int], body: dict[int
         return first - 1
     has_text = any(not is_value(cell) and not is_missing(cell) for cell in (rows[first][at] for at in numeric))
     return first if has_text else None
+
+
+def _refuse_if_prose(file: TextFile, lines: list[str], dialect: Dialect) -> None:
+    """Any text splits at its spaces, and a log has the odd number in it."""
+    body = [line for line in lines[dialect.skipped_lines :] if line.strip() and not line.startswith(COMMENT_MARKS)]
+    rows = [cells for _, cells in split_lines(body, dialect.separator)] if dialect.separator.isspace() else []
+    numeric = sum(len(cells) == len(dialect.header) and any(map(is_value, cells)) for cells in rows)
+    has_preamble = sum(bool(line.strip()) for line in lines[: dialect.skipped_lines]) > dialect.has_header
+    if rows and dialect.separator != "\t" and (2 * numeric <= len(rows) or (numeric == 1 and has_preamble)):
+        remedy = (
+            "If it is a log, the run may have failed. If it is a table, set `read: {separator: ..., header_row: ...}`."
+        )
+        raise refusal("this is text with no table of measurements in it.", remedy, file.source.shown)
 
 
 def _refuse_if_one_column_or_two(file: TextFile, lines: list[str], dialect: Dialect, read: Read) -> None:

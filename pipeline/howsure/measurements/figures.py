@@ -5,6 +5,7 @@ import math
 from howsure.measurements.cases import Case, Measurements
 from howsure.spec.models import UNNAMED, Figures, Measure
 from howsure.spec.study import Study
+from howsure.spec.units import split_header
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Moments
 
@@ -17,6 +18,8 @@ def from_figures(study: Study) -> Measurements:
     systems = spec.summary or spec.assume
     statistic = "proportion" if next(iter(systems.values())).is_proportion else "mean"
     measures = [m.model_copy(update={"statistic": m.statistic or statistic}) for m in spec.measure or [Measure()]]
+    if statistic == "mean" and measures[0].column and not measures[0].unit:
+        measures[0] = measures[0].model_copy(update={"unit": split_header(measures[0].column)[1]})
     if not spec.measure and statistic == "proportion":
         measures[0] = measures[0].model_copy(update={"name": "success"})
     is_assumed = not spec.summary

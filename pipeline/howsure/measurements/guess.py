@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from howsure.errors import listing, refusal
@@ -61,6 +62,15 @@ def unit_of(table: Table, column: str) -> str | None:
     return units.split_header(table.columns[position])[1] or numbers.first_unit(table.head.column(position))
 
 
+def _counts_up(cells: list[str]) -> bool:
+    """1, 2, 3, perhaps starting again for each system."""
+    if len(cells) < 3 or cells[0] not in ("0", "1") or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    return len(set(cells)) > 2 and all(
+        after == cells[0] or int(after) == int(before) + 1 for before, after in pairwise(cells)
+    )
+
+
 class _Columns:
     def __init__(self, tables: Sequence[Table], found: Guess, may_split: bool) -> None:
         self._tables, self._found, self._keys, self._may_split = tables, found, found.keys, may_split
@@ -100,10 +110,10 @@ class _Columns:
     def _measures(self) -> list[str]:
         labels = self._labels()
         numeric = [name for name in self._free() if mostly_values(self._cells[name][:200]) and name not in labels]
-        counting = [[str(number) for number in range(start, start + self._rows)] for start in (0, 1)]
+
         for is_doubtful in (
             columns.is_counter,
-            lambda name: self._rows > 2 and self._cells[name] in counting,
+            lambda name: _counts_up(self._cells[name]),
             lambda name: len(self._values(name)) < 2 < self._rows and not self._is_partial,
         ):
             if numeric != [name for name in numeric if is_doubtful(name)] and (

@@ -15,6 +15,10 @@ def places_for(size: float, digits: int = 2) -> int:
     return digits - 1 - math.floor(math.log10(size)) if 0 < size < math.inf else 0
 
 
+def _side(value: float, line: float) -> int:
+    return (value > line) - (value < line)
+
+
 def rounded(value: float, places: int, lines: Iterable[float] = (), signed: bool = False) -> str:
     """With more places where fewer would put the value on or over zero or one of `lines`."""
     value = float(f"{value:.15g}") + 0.0
@@ -23,11 +27,7 @@ def rounded(value: float, places: int, lines: Iterable[float] = (), signed: bool
     places = max(places, 0) if abs(value) < 1e12 else places
     for line in (0.0, *lines):
         line = float(f"{line:.15g}")
-        while (
-            places < 330
-            and value != line
-            and ((shown := round(value, places)) == line or (shown > line) != (value > line))
-        ):
+        while places < 330 and _side(round(value, places), line) != _side(value, line):
             places += 1
     sign = "+" if signed else ""
     if 1e-4 <= abs(value) < 1e12:
@@ -144,7 +144,12 @@ class Numbers:
         told_apart = (
             [places_for(abs(effect.value * factor), 1)] if effect.value and finding.verdict != "inconclusive" else []
         )
-        shared = max(min(own), min(max(own), places_for(min(sizes[:2], default=0) * factor, 3)), *told_apart)
+        shared = max(
+            min(own),
+            min(max(own), places_for(min(sizes[:2], default=0) * factor, 3)),
+            *told_apart,
+            *[places] * (effect.method == "exact"),
+        )
         self.value = self.effect if is_single else Scale(factor, suffix, shared)
         self.width = Scale(factor, " pp" if suffix == "%" else suffix, places)
         places = _places(relative.value, relative.low, relative.high, 100) if relative else 1

@@ -64,7 +64,7 @@ def estimates_table(voice: Voice) -> Table:
 
     rows = [
         Row((
-            system.name or finding.measure,
+            system.name,
             count(system.n, system.rows),
             NO_VALUE if system.value is None else scales.value(system.value),
             scales.value.span(system.low, system.high),

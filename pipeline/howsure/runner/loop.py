@@ -1,6 +1,7 @@
 """Measure, analyse, and stop when every finding has what it needs or the budget is spent."""
 
 import random
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -79,6 +80,7 @@ class Loop:
         )
         self.recording = Recording(data_path(study), self._run)
         self._settings, self._machine = settings_of(self._run), describe_machine()
+        self._stopper = stopping.Stopper(self._run.until, study.spec.is_sequential)
         self._set_up: set[Command] = set()
         self._warmed: list[Setting] = []
         self._started, self._measuring, self._taken = clock(), 0.0, 0
@@ -87,7 +89,7 @@ class Loop:
         self.recording.mend()
         while True:
             analysis = self._analysis()
-            unsettled = self._unsettled(analysis, is_final=False)
+            unsettled = self._unsettled(analysis, self._stopper.is_settled)
             needy = [
                 setting
                 for setting in self._settings
@@ -96,7 +98,10 @@ class Loop:
             if not needy:
                 return "met"
             goals = [
-                (setting, min(stopping.next_look(self.recording.blocks(setting)), self._run.budget.blocks or 1 << 62))
+                (
+                    setting,
+                    min(stopping.next_look(self.recording.blocks(setting)), self._run.budget.blocks or sys.maxsize),
+                )
                 for setting in needy
             ]
             taken = self._taken
@@ -108,10 +113,9 @@ class Loop:
                         self._report(self._status(analysis, unsettled, len(needy)))
                         self._block(setting)
             if self._taken == taken:
-                left = self._unsettled(analysis, is_final=True)
-                has_targets = analysis is None or any(
-                    stopping.has_target(f, self._run.until) for f in analysis.findings
-                )
+                # The budget chose this moment, not the data, so no spare blocks are needed.
+                left = self._unsettled(analysis, self._stopper.has_reached_target)
+                has_targets = analysis is None or any(map(self._stopper.has_target, analysis.findings))
                 return "counted" if not has_targets else "met" if left == [] else "budget"
 
     def _is_late(self) -> bool:
@@ -127,10 +131,10 @@ class Loop:
         is_ready = all(self.recording.blocks(setting) > self._study.spec.warmup for setting in self._settings)
         return analyse(collect(self._study)) if is_ready else None
 
-    def _unsettled(self, analysis: Analysis | None, is_final: bool) -> list[Finding] | None:
+    def _unsettled(self, analysis: Analysis | None, is_done: Callable[[Finding], bool]) -> list[Finding] | None:
         """None where every group is to go on."""
         until = self._run.until
-        targeted = [finding for finding in analysis.findings if stopping.has_target(finding, until)] if analysis else []
+        targeted = [finding for finding in analysis.findings if self._stopper.has_target(finding)] if analysis else []
         if analysis is None or not targeted:
             return None
         if until == "verdict" and any(finding.claim and finding.claim.stated for finding in targeted):
@@ -138,13 +142,12 @@ class Loop:
         return [
             finding
             for finding in targeted
-            if not stopping.is_settled(analysis, finding, until, is_final)
-            and any(_covers(finding, one) for one in self._settings)
+            if not is_done(finding) and any(_covers(finding, one) for one in self._settings)
         ]
 
     def _status(self, analysis: Analysis | None, unsettled: list[Finding] | None, groups: int) -> Status:
         budget, blocks = self._run.budget, max(map(self.recording.blocks, self._settings))
-        wanted = [max(_blocks_wanted(finding, self._run.until), stopping.FEWEST_BLOCKS) for finding in unsettled or ()]
+        wanted = [self._stopper.blocks_wanted(finding) or sys.maxsize for finding in unsettled or ()]
         limits = [] if budget.seconds is None else [max(budget.seconds - (self._clock() - self._started), 0.0)]
         if self._taken and (wanted or budget.blocks):
             remaining = min(filter(None, [max(wanted, default=0), budget.blocks])) - blocks
@@ -200,8 +203,3 @@ class Loop:
 def _covers(finding: Finding, setting: Setting) -> bool:
     values = {name.casefold(): value for name, value in setting.items()}
     return all(values.get(name.casefold(), value) == value for name, value in finding.group.items())
-
-
-def _blocks_wanted(finding: Finding, until: str) -> int:
-    wanted = finding.plan.n_decide if until == "verdict" else finding.plan.n and finding.plan.n + stopping.SPARE_BLOCKS
-    return wanted or 1 << 40

@@ -1,31 +1,51 @@
 """When a finding has been measured enough."""
 
-import math
+from collections.abc import Hashable
 
-from howsure.results import Analysis, Finding
+from howsure.results import Finding
+from howsure.stats.dependence import SHORTEST_SERIES
 
 #: A handful of runs can agree by luck.
 FEWEST_BLOCKS = 10
 #: Stopping the moment an interval is narrow enough favours samples whose spread came out low, and such intervals
-#: miss too often. Asking for the width that this many more blocks would give restores the coverage.
+#: miss too often. This many more blocks, taken whatever they show, restore the coverage.
 SPARE_BLOCKS = 10
 
 
-def has_target(finding: Finding, until: str) -> bool:
-    return finding.claim is not None if until == "verdict" else finding.plan.met is not None
+class Stopper:
+    """Is shown every finding at every look."""
 
+    def __init__(self, until: str, is_sequential: bool) -> None:
+        self._until, self._spare = until, 0 if is_sequential else SPARE_BLOCKS
+        self._enough: dict[Hashable, int | None] = {}
 
-def is_settled(analysis: Analysis, finding: Finding, until: str, is_final: bool = False) -> bool:
-    """At the end of the budget no one is choosing when to stop, so no margin is needed."""
-    plan = finding.plan
-    if finding.count < FEWEST_BLOCKS:
-        return False
-    if until == "verdict":
-        return finding.verdict != "inconclusive"
-    if not plan.met or plan.half_width is None or plan.target is None:
-        return bool(plan.met)
-    margin = 1.0 if is_final or analysis.sequential else math.sqrt(1 + SPARE_BLOCKS / finding.count)
-    return plan.half_width * margin <= plan.target
+    def has_target(self, finding: Finding) -> bool:
+        return finding.claim is not None if self._until == "verdict" else finding.plan.met is not None
+
+    def has_reached_target(self, finding: Finding) -> bool:
+        is_there = finding.verdict != "inconclusive" if self._until == "verdict" else bool(finding.plan.met)
+        return is_there and finding.count >= FEWEST_BLOCKS
+
+    def is_settled(self, finding: Finding) -> bool:
+        if self._until == "verdict":
+            # Not before the check for dependence has had its say.
+            return self.has_reached_target(finding) and finding.count >= SHORTEST_SERIES
+        key = (finding.measure, finding.statistic, *finding.group.values(), finding.systems[-1].name)
+        if finding.plan.met and self._enough.get(key) is None:
+            # A finding that is met when first seen was settled by an earlier run.
+            self._enough[key] = finding.count + self._spare * (key in self._enough)
+        enough = self._enough.setdefault(key, None)
+        return self.has_reached_target(finding) and enough is not None and finding.count >= enough
+
+    def blocks_wanted(self, finding: Finding) -> int | None:
+        """A forecast, for showing progress."""
+        if self._until == "verdict":
+            return (
+                max(finding.plan.n_decide or 0, SHORTEST_SERIES)
+                if finding.plan.n_decide or finding.verdict != "inconclusive"
+                else None
+            )
+        return finding.plan.n and finding.plan.n + self._spare
 
 
 def next_look(blocks: int) -> int:

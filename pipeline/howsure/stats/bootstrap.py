@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from howsure.stats.adjusted import Hull
 from howsure.stats.dependence import Dependence
+from howsure.stats.forecast import ForecastFromWidth
 from howsure.stats.method import Estimator, Method
-from howsure.stats.ordered import ForecastFromWidth
 from howsure.stats.percentiles import Percentile
 from howsure.stats.reference import t_critical, z_critical
 from howsure.stats.samples import Sample, Samples
@@ -66,12 +67,17 @@ class Bootstrap(ForecastFromWidth):
             else:
                 self.name = "studentised bootstrap"
                 effects, changes = self._mean_draws()
-            self.effect = self._estimator(plain.effect.value, effects)
+            self.effect = self._estimator(plain.effect, effects)
             self._changes = changes
 
-    def _estimator(self, value: float, draws: Floats) -> Estimator:
-        draws = np.where(np.isnan(draws), value, draws)
-        return _Draws(value, draws if self._stretch == 1 else value + (draws - value) * self._stretch, self._floors)
+    def _estimator(self, plain: Estimator, draws: Floats) -> Estimator:
+        draws = np.where(np.isnan(draws), plain.value, draws)
+        if self._stretch != 1:
+            draws = plain.value + (draws - plain.value) * self._stretch
+        drawn = _Draws(plain.value, draws, self._floors)
+        # A few clusters resample their own extremes too rarely.
+        is_clustered_percentile = isinstance(self._plain, Percentile) and self._samples.systems[0].sizes is not None
+        return Hull(drawn, plain) if is_clustered_percentile else drawn
 
     def _weights(self) -> Iterator[list[Floats]]:
         """How often each resample takes each unit, per system. Units are dealt by value, so row order is irrelevant."""
@@ -135,7 +141,7 @@ class Bootstrap(ForecastFromWidth):
 
     def relative(self, tail: float) -> Estimator | None:
         plain = self._plain.relative(tail)
-        return plain and self._estimator(plain.value, self._changes)
+        return plain and self._estimator(plain, self._changes)
 
     def inputs(self) -> dict[str, float]:
         return {"units resampled": self.count, "resamples": self._resamples}
@@ -146,8 +152,8 @@ class Bootstrap(ForecastFromWidth):
     def rough_se(self) -> float:
         return self._plain.rough_se() if isinstance(self._plain, Percentile) else self._plain.effect.se
 
-    def width_df(self) -> float:
-        return self._plain.width_df() if isinstance(self._plain, Percentile) else self._plain.effect.df
+    def width_df(self, growth: float) -> float:
+        return self._plain.width_df(growth) if isinstance(self._plain, Percentile) else self._plain.effect.df * growth
 
 
 class _SortedRows:

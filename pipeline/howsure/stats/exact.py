@@ -2,15 +2,14 @@
 
 import math
 
-from howsure.stats.method import Estimator, Method, Scenario
+from howsure.stats.method import Estimator, Method, Scenario, tidied
 
 
 class Point(Estimator):
     se = 0.0
 
     def __init__(self, value: float) -> None:
-        # 0.3 - 0.1 must equal a threshold of 0.2.
-        self.value = float(f"{value:.15g}")
+        self.value = value
 
     def bounds(self, tail: float) -> tuple[float, float]:
         return self.value, self.value
@@ -40,13 +39,14 @@ class Exact(Method):
     name = "exact"
 
     def __init__(self, effect: float, level: float) -> None:
-        self.effect, self.level = Point(effect), level
+        self.effect, self.level = Point(tidied(effect, max(abs(level), abs(effect)))), level
 
     def inputs(self) -> dict[str, float]:
         return {}
 
     def relative(self, tail: float) -> Estimator | None:
-        return Point(self.effect.value / self.level) if self.level > 0 else None
+        change = self.effect.value / self.level if self.level > 0 else None
+        return None if change is None else Point(tidied(change, abs(change)))
 
     def change_from_zero(self) -> Estimator | None:
         """From exactly zero, any rise exceeds every margin and no change exceeds none."""

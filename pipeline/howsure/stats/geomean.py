@@ -3,12 +3,21 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+from scipy import special
+
+from howsure.stats.dependence import Dependence
 from howsure.stats.method import satterthwaite
 from howsure.stats.reference import t_critical
+from howsure.stats.samples import Samples
+from howsure.stats.series import Series
 
 
 def geometric_mean_change(
-    changes: Sequence[float], log_variances: Sequence[tuple[float, float] | None], tail: float
+    changes: Sequence[float],
+    log_variances: Sequence[tuple[float, float] | None],
+    tail: float,
+    sharing: Dependence | None,
 ) -> tuple[float, float | None, float | None]:
     """The value and its bounds, as relative changes. One group of unknown noise leaves the whole unbounded."""
     centre = math.fsum(map(math.log1p, changes)) / len(changes)
@@ -16,5 +25,29 @@ def geometric_mean_change(
     if len(known) < len(changes):
         return math.expm1(centre), None, None
     se = math.sqrt(sum(variance for variance, _ in known)) / len(changes)
-    half_width = t_critical(tail, satterthwaite(*known)) * se if se else 0.0
+    df = satterthwaite(*known)
+    if sharing:
+        se, df = se * math.sqrt(sharing.inflation), min(df, sharing.df)
+    half_width = t_critical(tail, df) * se if se else 0.0
     return math.expm1(centre), math.expm1(centre - half_width), math.expm1(min(centre + half_width, 700))
+
+
+def shared_noise(groups: Sequence[Samples], is_keyed: bool) -> Dependence | None:
+    """How much noise the groups share, as when one process runs the whole suite. Their k-th units are compared.
+
+    Where no key says that those units belong together, it takes evidence at p < 0.01.
+    """
+    series = [[system.units for system in samples.systems if isinstance(system.units, Series)] for samples in groups]
+    flat = [one for both in series for one in both]
+    if len(groups) < 2 or len(flat) < 2 * len(groups) or len({one.stride for one in flat}) > 1:
+        return None
+    n = min(len(one.thinned) for one in flat)
+    if n < 3 or not all(one.mean > 0 for one in flat):
+        return None
+    # By system, group and unit: each one's pull on the logarithm of its group's mean.
+    pulls = np.array([[both[side].thinned[:n] / both[side].mean for both in series] for side in (0, 1)])
+    pulls = pulls if groups[0].differences is None else np.diff(pulls, axis=0)
+    apart, together = float(pulls.var(axis=2, ddof=1).sum()), float(pulls.sum(axis=1).var(axis=1, ddof=1).sum())
+    df = len(pulls) * (n - 1)
+    needed = 1.0 if is_keyed else float(special.chdtri(df, 0.01)) / df
+    return Dependence(0.0, together / apart, df) if together > needed * apart > 0 else None

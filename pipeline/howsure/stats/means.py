@@ -8,7 +8,7 @@ from scipy import special
 
 from howsure.stats.dependence import Dependence
 from howsure.stats.method import USUAL_POWER, Estimator, Method, Scenario, satterthwaite, unlucky_variance_ratio
-from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference, z_critical
+from howsure.stats.reference import ANYTIME, TEXTBOOK, Reference, z_critical
 from howsure.stats.roots import find_root
 
 
@@ -221,6 +221,8 @@ class PairedMeans(_Mean):
         self.spreads, self.reference, self.baseline = (differences,), reference, baseline
         self.level = baseline.mean if baseline else math.nan
         self._correlation = correlation
+        #: The baseline's own dependence, where the differences show none.
+        self.wanders = None if differences.dependence or not baseline else baseline.dependence
         se = math.sqrt(differences.squared_error)
         self.effect = Pivot(differences.mean, se, differences.df, differences.effective_n, reference, differences.lean)
 
@@ -240,14 +242,9 @@ class PairedMeans(_Mean):
         assert self.baseline
         effect, moved = self.effect, change * math.sqrt(self.baseline.squared_error)
         variance = effect.se**2 - 2 * self._correlation * effect.se * moved + moved * moved
-        return Pivot(
-            effect.value - change * self.level,
-            math.sqrt(max(variance, 0)),
-            effect.df,
-            effect.n,
-            self.reference,
-            effect.lean,
-        )
+        df = satterthwaite((effect.se**2, effect.df), (moved * moved, self.baseline.df)) if self.wanders else effect.df
+        se = math.sqrt(max(variance, 0))
+        return Pivot(effect.value - change * self.level, se, df, effect.n, self.reference, effect.lean)
 
     def projected(self, scenario: Scenario) -> Method:
         mean = self.effect.value if scenario.effect is None else scenario.effect
@@ -304,35 +301,3 @@ class TwoMeans(_Mean):
         return TwoMeans(
             baseline.at(scenario.n, baseline.mean, inflate), candidate.at(scenario.n, mean, inflate), self.reference
         )
-
-
-Fewest = Callable[[float, tuple[bool, bool]], int]
-
-
-class Forecast(Method):
-    """A normal approximation that shrinks with the square root of n, for methods with no formula for their width."""
-
-    name = "normal approximation"
-
-    def __init__(
-        self, value: float, se: float, level: float, n: int, pilot_df: float, fewest: Fewest | None = None
-    ) -> None:
-        self.effect = Pivot(value, se, math.inf, n, STUDENT)
-        self.level, self._n, self._pilot_df, self._fewest = level, n, pilot_df, fewest
-
-    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
-        return self._fewest(tail, sides) if self._fewest else 2
-
-    def inputs(self) -> dict[str, float]:
-        return {"se": self.effect.se}
-
-    def relative(self, tail: float) -> Estimator | None:
-        if not self.level > 0:
-            return None
-        return Pivot(self.effect.value / self.level, self.effect.se / self.level, math.inf, self._n, STUDENT)
-
-    def projected(self, scenario: Scenario) -> Method:
-        growth = scenario.n / self._n
-        inflate = unlucky_variance_ratio(self._pilot_df, self._pilot_df * growth) if scenario.unlucky else 1.0
-        value = self.effect.value if scenario.effect is None else scenario.effect
-        return Forecast(value, self.effect.se * math.sqrt(inflate / growth), self.level, scenario.n, self._pilot_df)

@@ -79,6 +79,10 @@ class Method(ABC):
         """The fewest units that can give the lower and upper bound asked for."""
         return 2
 
+    def chance_beyond(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
+        estimator = self.relative(tail) if is_relative else self.effect
+        return estimator.chance_beyond(threshold, side, tail) if estimator else 0.0
+
     def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
         """How far beyond the threshold the truth must be for today's count to show it with the usual power."""
         return self.effect.half_width(tail) * (1 + z_critical(1 - USUAL_POWER) / max(z_critical(tail), 1e-9))
@@ -92,6 +96,11 @@ class Method(ABC):
         if low <= -1 or high == math.inf:
             return None
         return ((math.log1p(high) - math.log1p(low)) / (2 * z_critical(tail))) ** 2, math.inf
+
+
+def tidied(value: float, scale: float) -> float:
+    """Without the rounding error of operands as large as `scale`, so that 0.4 - 0.1 meets a threshold of 0.3."""
+    return round(value, 14 - math.ceil(math.log10(scale))) if 0 < scale < math.inf else value
 
 
 def unlucky_variance_ratio(pilot_df: float, future_df: float) -> float:

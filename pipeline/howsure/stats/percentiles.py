@@ -8,8 +8,8 @@ import numpy as np
 from scipy import special
 
 from howsure.stats.dependence import Dependence
-from howsure.stats.method import Estimator
-from howsure.stats.ordered import ForecastFromWidth
+from howsure.stats.forecast import ForecastFromWidth
+from howsure.stats.method import Estimator, tidied
 from howsure.stats.proportions import cluster_worth
 from howsure.stats.reference import t_beyond, z_critical
 from howsure.stats.roots import find_root
@@ -26,6 +26,11 @@ def fewest_to_bound(quantile: float, tail: float, sides: tuple[bool, bool]) -> i
     """The n at which the smallest (largest) value is a lower (upper) bound."""
     chances = [chance for chance, wanted in zip((1 - quantile, quantile), sides, strict=True) if wanted]
     return max(math.floor(math.log(tail) / math.log(chance)) + 1 for chance in chances)
+
+
+def width_df(quantile: float, n: float) -> float:
+    """A 95% interval spans about 4 √(n q (1 - q)) gaps between neighbouring values, each roughly exponential."""
+    return 2 * math.sqrt(n * quantile * (1 - quantile))
 
 
 class OrderStatistics(Estimator):
@@ -135,7 +140,8 @@ class Percentile(ForecastFromWidth):
         return math.sqrt((one - other) ** 2 + 2 * (1 - self._correlation) * one * other)
 
     def _difference_bound(self, tail: float, side: int) -> float:
-        return self.effect.value + side * self._combined(*self._reaches(tail, side))
+        bound = self.effect.value + side * self._combined(*self._reaches(tail, side))
+        return tidied(bound, max(abs(part.value) for part in self.parts))
 
     def _ratio_bound(self, tail: float, side: int) -> float:
         """As Fieller's: the ratio r at which the bound of candidate - r × baseline is zero."""
@@ -155,7 +161,9 @@ class Percentile(ForecastFromWidth):
     def relative(self, tail: float) -> Estimator | None:
         if len(self.parts) == 1 or self.level <= 0 or self.parts[0].bounds(tail)[0] <= 0:
             return None
-        return _FromBounds(self.effect.value / self.level, self._ratio_bound)
+        return _FromBounds(
+            self.effect.value / self.level, lambda tail, side: tidied(self._ratio_bound(tail, side), 100)
+        )
 
     def inputs(self) -> dict[str, float]:
         roles = [""] if len(self.parts) == 1 else [" (baseline)", " (candidate)"]
@@ -182,9 +190,8 @@ class Percentile(ForecastFromWidth):
         variance = sum(float(part.sample.values.var(ddof=1)) / part.trials for part in self.parts)
         return math.sqrt(variance * (1 - self._correlation)) * normal_sd_of_percentile(self.parts[0].quantile)
 
-    def width_df(self) -> float:
-        # A 95% interval spans about 4 sqrt(n q (1 - q)) gaps between neighbouring values, each roughly exponential.
-        return sum(2 * math.sqrt(part.trials * part.quantile * (1 - part.quantile)) for part in self.parts)
+    def width_df(self, growth: float) -> float:
+        return sum(width_df(part.quantile, part.trials * growth) for part in self.parts)
 
 
 def _correlation(baseline: OrderStatistics, candidate: OrderStatistics) -> float:

@@ -1,10 +1,12 @@
 """One proportion, two, and paired right-or-wrong outcomes."""
 
 import math
+from bisect import bisect_left
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from howsure.stats import scores
 from howsure.stats.binomial import BetaMixture, ClopperPearson
@@ -85,13 +87,17 @@ def changed_shares(samples: Samples) -> tuple[float, float, float, float]:
         if not samples.is_assumed:
             both, lost, gained = (round(share * differences.n) / differences.n for share in (both, lost, gained))
         return max(both, 0.0), max(lost, 0.0), max(gained, 0.0), 1.0
-    sizes = baseline.sizes if np.array_equal(baseline.sizes, candidate.sizes) else np.ones(differences.n)
-    weights, before, after = sizes / sizes.sum(), baseline.unit_values, candidate.unit_values
-    both = float(weights @ np.minimum(before, after))
-    lost, gained = float(weights @ np.maximum(before - after, 0)), float(weights @ np.maximum(after - before, 0))
-    residuals = weights * (after - before - (gained - lost))
-    row_variance, rows = lost + gained - (gained - lost) ** 2, min(baseline.rows, candidate.rows)
-    return both, lost, gained, cluster_worth(row_variance, float(residuals @ residuals), differences.n, rows)
+    # The shares are those of all rows. How many changed is known only cluster by cluster, so the fewest is taken.
+    before, after = float(baseline.values.mean()), float(candidate.values.mean())
+    weights = (baseline.sizes / baseline.rows + candidate.sizes / candidate.rows) / 2
+    changed = float(weights @ np.abs(candidate.unit_values - baseline.unit_values))
+    changed = max(min(changed, before + after, 2 - before - after), abs(after - before))
+    lost, gained = (changed - after + before) / 2, (changed + after - before) / 2
+    residuals = candidate.totals(candidate.values - after) / candidate.rows
+    residuals -= baseline.totals(baseline.values - before) / baseline.rows
+    row_variance, rows = changed - (after - before) ** 2, min(baseline.rows, candidate.rows)
+    worth = cluster_worth(row_variance, float(residuals @ residuals), differences.n, rows)
+    return max(before - lost, 0.0), max(lost, 0.0), max(gained, 0.0), worth
 
 
 class Proportion(Method):
@@ -118,7 +124,7 @@ class Proportion(Method):
     def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
         def shortfall(effect: float) -> float:
             study = self.projected(Scenario(round(self.trials.units), tail, effect))
-            return study.effect.chance_beyond(threshold, side, tail) - USUAL_POWER
+            return study.chance_beyond(threshold, side, tail, False) - USUAL_POWER
 
         lowest, highest = self._effect_range()
         farthest = highest if side > 0 else lowest
@@ -142,7 +148,7 @@ class OneProportion(Proportion):
         elif use_score or trials.df < math.inf:
             self.name = self._named("Wilson score")
             self.effect = Score(
-                share, se, partial(scores.wilson, share, n), (0, 1), reference, trials.df, _looks(trials)
+                share, lambda _: se, partial(scores.wilson, share, n), (0, 1), reference, trials.df, _looks(trials)
             )
         else:
             self.name, self.effect = "Clopper-Pearson", ClopperPearson(share, n)
@@ -155,6 +161,22 @@ class OneProportion(Proportion):
 
     def _effect_range(self) -> tuple[float, float]:
         return 0.0, 1.0
+
+    def chance_beyond(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
+        """Exact, since near 0 or 1 a normal approximation promises too much."""
+        if self.trials.worth != 1:
+            return super().chance_beyond(threshold, side, tail, is_relative)
+        n = round(self.trials.n)
+
+        def shows_it(count: int) -> bool:
+            share = count / n if side > 0 else 1 - count / n
+            effect = OneProportion(share, self.trials, self.reference, self._use_score).effect
+            return (effect.p_above if side > 0 else effect.p_below)(threshold) < tail
+
+        needed = bisect_left(range(n + 1), True, key=shows_it)
+        if not 0 < needed <= n:
+            return float(not needed)
+        return float(special.betainc(needed, n - needed + 1, self.level if side > 0 else 1 - self.level))
 
     def projected(self, scenario: Scenario) -> Method:
         trials, share = self.trials.at(scenario.n), self.level if scenario.effect is None else scenario.effect
@@ -177,7 +199,7 @@ class TwoProportions(Proportion):
         if reference is not TEXTBOOK:
             statistic = partial(scores.miettinen_nurminen, *self._counts)
             self.effect = Score(
-                contrast.value, contrast.se, statistic, (-1, 1), reference, self._df, _looks(self.trials)
+                contrast.value, lambda _: contrast.se, statistic, (-1, 1), reference, self._df, _looks(self.trials)
             )
 
     def _contrast(self, change: float) -> Pivot:
@@ -198,8 +220,16 @@ class TwoProportions(Proportion):
         change = self.effect.value / self.level
         if self.reference is TEXTBOOK:
             return Fieller(change, self.level, self._contrast)
-        statistic, se = partial(scores.miettinen_nurminen_ratio, *self._counts), self._contrast(change).se / self.level
-        return Score(change, se, statistic, (-1, math.inf), self.reference, self._df, _looks(self.trials))
+        statistic = partial(scores.miettinen_nurminen_ratio, *self._counts)
+        return Score(
+            change,
+            lambda tested: self._contrast(tested).se / self.level,
+            statistic,
+            (-1, math.inf),
+            self.reference,
+            self._df,
+            _looks(self.trials),
+        )
 
     def projected(self, scenario: Scenario) -> Method:
         before, after = self._shares
@@ -220,7 +250,9 @@ class PairedProportions(Proportion):
         self.effect = contrast = self._contrast(0.0)
         if reference is not TEXTBOOK:
             statistic = partial(scores.tango, lost, gained, trials.n)
-            self.effect = Score(gained - lost, contrast.se, statistic, (-1, 1), reference, trials.df, _looks(trials))
+            self.effect = Score(
+                gained - lost, lambda _: contrast.se, statistic, (-1, 1), reference, trials.df, _looks(trials)
+            )
 
     def _contrast(self, change: float) -> Pivot:
         both, lost, gained = self._cells
@@ -238,8 +270,16 @@ class PairedProportions(Proportion):
         change = self.effect.value / self.level
         if self.reference is TEXTBOOK:
             return Fieller(change, self.level, self._contrast)
-        statistic, se = partial(scores.tango_ratio, *self._cells, self.trials.n), self._contrast(change).se / self.level
-        return Score(change, se, statistic, (-1, math.inf), self.reference, self.trials.df, _looks(self.trials))
+        statistic = partial(scores.tango_ratio, *self._cells, self.trials.n)
+        return Score(
+            change,
+            lambda tested: self._contrast(tested).se / self.level,
+            statistic,
+            (-1, math.inf),
+            self.reference,
+            self.trials.df,
+            _looks(self.trials),
+        )
 
     def projected(self, scenario: Scenario) -> Method:
         _, lost, gained = self._cells

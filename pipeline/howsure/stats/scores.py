@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from howsure.stats.means import standardised
 from howsure.stats.method import Estimator
-from howsure.stats.reference import Reference
+from howsure.stats.reference import Reference, t_beyond
 from howsure.stats.roots import find_root
 
 
@@ -15,14 +15,15 @@ class Score(Estimator):
     def __init__(
         self,
         value: float,
-        se: float,
+        se_at: Callable[[float], float],
         statistic: Callable[[float], float],
         limits: tuple[float, float],
         reference: Reference,
         df: float,
         n: float,
     ) -> None:
-        self.value, self.se, self.df = value, se, df
+        """`se_at` is the standard error of the estimate's distance from a tested value, if `value` is the truth."""
+        self.value, self.se, self.df, self._se_at = value, se_at(value), df, se_at
         self._statistic, self._limits, self._reference, self._n = statistic, limits, reference, n
 
     def bounds(self, tail: float) -> tuple[float, float]:
@@ -57,6 +58,12 @@ class Score(Estimator):
 
     def p_below(self, threshold: float) -> float:
         return self._reference.beyond(-self._at(threshold), self.df, self._n)
+
+    def chance_beyond(self, threshold: float, side: int, tail: float) -> float:
+        gap, statistic = side * (self.value - threshold), side * self._at(threshold)
+        null_se = gap / statistic if statistic else self.se
+        margin = gap - self._reference.critical(tail, self.df, self._n) * null_se
+        return t_beyond(-standardised(margin, self._se_at(threshold)), math.inf) if margin == margin else 0.0
 
 
 def _score(gap: float, variance: float) -> float:

@@ -11,14 +11,16 @@ from functools import lru_cache
 import numpy as np
 
 from howsure.stats.dependence import Dependence
+from howsure.stats.forecast import ForecastFromWidth
 from howsure.stats.method import Estimator
-from howsure.stats.ordered import ForecastFromWidth
 from howsure.stats.reference import t_beyond
 from howsure.stats.series import Floats, Integers
 
 #: From this many values on, the rank statistic is taken as normal.
 _EXACT_BELOW = 50
 _MOST_LISTED = 250_000
+#: Wild values keep their rank but not their size, so a bound that rests on one is infinite.
+_OFF_THE_GRID = 10**18
 
 
 class _PairwiseSums:
@@ -78,6 +80,11 @@ def rank_chance(count: int, sizes: tuple[int, ...], dependence: Dependence | Non
     return t_beyond((total / 2 - count - 0.5) / math.sqrt(variance * inflation), df)
 
 
+def shift_width_df(n: float) -> float:
+    """A rank interval's width varies like a standard deviation of about half as many values."""
+    return max(n - 1, 1) / 2
+
+
 def fewest_to_bound_shift(series: int, tail: float) -> int:
     return next(n for n in range(2, 10_000) if rank_chance(0, (n,) * series, None) < tail)
 
@@ -93,7 +100,8 @@ class HodgesLehmann(Estimator):
         """Of one series, the median of the means of its pairs; of two, the median of their differences."""
         # Thirteen digits of the data's scale: values that differ only by rounding become ties.
         self._digits = min(12 - math.floor(math.log10(scale)), 300) if scale else 0
-        grids = [np.rint(values * 10.0**self._digits).astype(np.int64) for values in series]
+        limit = 2 * _OFF_THE_GRID / 10.0**self._digits
+        grids = [np.rint(np.clip(values, -limit, limit) * 10.0**self._digits).astype(np.int64) for values in series]
         self._is_single = len(series) == 1
         self._sums = _PairwiseSums(grids[0] if self._is_single else -grids[0], grids[-1], self._is_single)
         self._sizes, self._dependence, self._back = tuple(map(len, series)), dependence, back
@@ -101,6 +109,8 @@ class HodgesLehmann(Estimator):
         self.value = self._shown(sum(map(self._sums.nth, middles)) / len(middles))
 
     def _shown(self, total: float) -> float:
+        if abs(total) >= _OFF_THE_GRID:
+            return math.copysign(math.inf, total)
         return self._back(total / 10.0**self._digits / (2 if self._is_single else 1))
 
     def _chance(self, count: int) -> float:
@@ -128,7 +138,9 @@ class Shift(ForecastFromWidth):
         self._series = self._analysed(systems)
         self.count = min(map(len, systems))
         self.name = "Hodges-Lehmann, " + ("signed-rank" if len(self._series) == 1 else "rank-sum")
-        self.effect = HodgesLehmann(self._series, _scale(systems), dependence)
+        if len(self._series) == 2 and dependence is None and (widening := _unequal_spreads(*self._series)):
+            self.name, self._dependence = f"spread-adjusted {self.name}", widening
+        self.effect = HodgesLehmann(self._series, _scale(systems), self._dependence)
         self.level = self.effect.value if len(systems) == 1 else HodgesLehmann(systems[:1], _scale(systems), None).value
         self._relative: Estimator | None = None
 
@@ -154,9 +166,26 @@ class Shift(ForecastFromWidth):
     def rough_se(self) -> float:
         return math.sqrt(math.pi / 3 * sum(float(values.var(ddof=1)) / len(values) for values in self._series))
 
-    def width_df(self) -> float:
-        return self._dependence.df if self._dependence else 0.7 * sum(len(values) - 1 for values in self._series)
+    def width_df(self, growth: float) -> float:
+        if self._dependence:
+            return self._dependence.scaled(growth).df
+        return sum(shift_width_df(len(values) * growth) for values in self._series)
 
 
 def _scale(systems: tuple[Floats, ...]) -> float:
-    return max(float(np.abs(values).max()) for values in systems)
+    """The size of the largest values, unless they dwarf the typical one."""
+    sizes = [np.abs(values[values != 0]) for values in systems if values.any()]
+    return max((min(float(size.max()), 100 * float(np.median(size))) for size in sizes), default=0.0)
+
+
+def _unequal_spreads(one: Floats, other: Floats) -> Dependence | None:
+    """The rank-sum test is too bold when the smaller sample is the wider. Brunner and Munzel's variance says by how much."""
+    small, large = sorted((one - np.median(one), other - np.median(other)), key=len)
+    if not 3 <= len(small) <= len(large) * 2 / 3:
+        return None
+    variance = 0.0
+    for own, rest in ((small, np.sort(large)), (large, np.sort(small))):
+        placements = (np.searchsorted(rest, own, "left") + np.searchsorted(rest, own, "right")) / (2 * len(rest))
+        variance += float(placements.var(ddof=1)) / len(own)
+    inflation = variance * 12 * len(small) * len(large) / (len(small) + len(large) + 1)
+    return Dependence(0.0, inflation, len(small) - 1) if inflation > 1 + 2.3 / math.sqrt(len(small)) else None

@@ -34,9 +34,7 @@ def finding_charts(voice: Voice, suffix: str) -> tuple[list[Chart], list[Chart],
             )
         )
     if all(system.value is not None for system in finding.systems) and (evidence.systems or not voice.is_single):
-        values = " and ".join(
-            f"{system.name or finding.measure} at {voice.numbers.value(system.value)}" for system in finding.systems
-        )
+        values = " and ".join(f"{system.name} at {voice.numbers.value(system.value)}" for system in finding.systems)
         main.append(
             Chart(f"data{suffix}", f"The measurements, with the {voice.quantity} of {values}.", partial(_data, voice))
         )
@@ -174,7 +172,7 @@ def _data(voice: Voice, axes: Any) -> None:
     )
     axes.set_xticks(
         range(len(finding.systems)),
-        [f"{short(system.name or finding.measure)}\nn = {system.n:,}" for system in finding.systems],
+        [f"{short(system.name)}\nn = {system.n:,}" for system in finding.systems],
     )
     step = max((step for _, step in series), default=1)
     title = f"Means of {plural(2, voice.noun)[2:]}" if voice.analysis.cluster_by else "Measurements"

@@ -25,6 +25,12 @@ GENERAL = {
     "dependent": "Neighbouring rows resemble each other, so the interval was widened. If the rows come from separate "
     "runs or workloads, name that column in cluster_by or for_each; if the first rows are unsettled, set warmup; if "
     "the file's order is not the order of measurement, set check_dependence: false.",
+    "dependent_baseline": "The differences are steady but the baseline wanders, so the interval of the relative change "
+    "was widened. If the file's order is not the order of measurement, set check_dependence: false.",
+    "fixed_baseline": "The relative change takes baseline_mean as exact, so its interval is too narrow if the baseline "
+    "varies much. Analyse the data itself, or use the difference in units.",
+    "ties": "So many values are tied that this statistic is known only to half the step between them. The mean can see "
+    "smaller changes. If the values are exact counts, give the measure exact: true.",
     "drift": "The values drift over the course of the measurements. Set warmup if they settle, and otherwise "
     "interleave the systems so that the drift reaches them alike.",
     "skewed": "The values are skewed, which makes one bound of a mean optimistic. Measure more, use method: "
@@ -62,7 +68,9 @@ def _missing(voice: Voice, details: Details) -> str:
 def _too_few(voice: Voice, details: Details) -> str:
     effect = voice.finding.effect
     side = "an interval" if effect.low is effect.high else "a lower bound" if effect.low is None else "an upper bound"
-    needed = f"needs at least {voice.count(details['needed'])}" if details["needed"] else "is out of reach"
+    if not details["needed"]:
+        return f"This method cannot give {side} from these values at this confidence. Try the default, with no method."
+    needed = f"needs at least {voice.count(details['needed'])}"
     return f"At {numbers.level(effect.confidence)} confidence, {side} for the {voice.quantity} {needed}; there {'is' if details['n'] == 1 else 'are'} {details['n']:,}."
 
 

@@ -51,7 +51,9 @@ def leading(voice: Voice) -> tuple[Effect | Relative, Scale]:
         return effect, scales.effect
     if claim.relative:
         return relative, scales.change
-    is_about_zero = not claim.low and not claim.high and finding.statistic != "proportion"
+    is_about_zero = (
+        not claim.low and not claim.high and finding.statistic != "proportion" and not finding.caveat("fixed_baseline")
+    )
     signs = [[end and end > 0 for end in (one.low, one.high)] for one in (effect, relative)]
     return (relative, scales.change) if is_about_zero and signs[0] == signs[1] else (effect, scales.effect)
 
@@ -109,6 +111,8 @@ def _one_sided(voice: Voice, low: float | None, high: float | None, scale: Scale
     claim = voice.finding.claim
     if claim and None in (claim.low, claim.high) and (claim.low is None) != (voice.finding.verdict == "refuted"):
         bounds.reverse()
+    if not voice.is_single and all(text.startswith("at most") for text in bounds):
+        return bounds[0], f", and could be as much as {bounds[1].removeprefix('at most ')}"
     return bounds[0], f" and, just as surely, {bounds[1]}"
 
 

@@ -104,7 +104,8 @@ def study_sentences(analysis: Analysis) -> list[str]:
     sentences, count = [], len(analysis.findings)
     if analysis.sequential:
         sentences.append(
-            "Looking early was allowed: the intervals stay valid however often the data was checked and whenever it stopped."
+            "Looking early was allowed: checking the data as it grew and stopping at will add no error, provided that "
+            "the measurements are independent and hide no rare extreme values."
         )
     if analysis.stakes:
         loss, gain = (numbers.plain(analysis.stakes[key], 12) for key in ("loss", "gain"))

@@ -29,8 +29,10 @@ def to_settle(voice: Voice) -> str:
         return f"If that estimate holds, {_total(voice, total)} would settle it."
     if too_few and too_few.details["needed"]:
         return f"Bounds need at least {voice.count(too_few.details['needed'])}."
-    if too_few or finding.caveat("no_variation") or finding.judged is None:
+    if too_few or finding.caveat("no_variation") or finding.caveat("ties") or finding.judged is None:
         return ""
+    if finding.statistic == "proportion" and {system.value for system in finding.systems} in ({0}, {1}):
+        return "Every outcome so far is the same, so there is no telling how many more would settle it."
     if finding.claim and finding.claim.excludes_point:
         return "No practical number of measurements would show so small a difference; to show that it is small, claim within: a margin."
     return "The estimate is so near the limit that no practical number of measurements would settle it."

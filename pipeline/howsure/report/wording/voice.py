@@ -20,7 +20,8 @@ class Outcome(NamedTuple):
 
     @property
     def mark(self) -> str:
-        return {"good": "✓", "bad": "✗", "found": "≠", "unsure": "?", "neutral": "="}[self.tone]
+        neutral = "=" if "same" in self.word.casefold() else "±"
+        return {"good": "✓", "bad": "✗", "found": "≠", "unsure": "?", "neutral": neutral}[self.tone]
 
 
 def group_label(group: Mapping[str, str]) -> str:
@@ -71,7 +72,7 @@ class Voice:
 
     @property
     def subject(self) -> str:
-        is_named = not self.is_single or self.candidate not in ("", self.finding.measure)
+        is_named = not self.is_single or self.candidate != self.finding.measure
         return f"the {self.quantity}" + (f" of {self.candidate}" if is_named else "")
 
     @property

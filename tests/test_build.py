@@ -1,0 +1,177 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from helpers import SPEC, TIMES
+from howsure.build import dependencies, inputs
+from howsure.build.discovery import find_specs
+
+GUESS = "design: single\nassume: {mean: 20, sd: 5}\n"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+@pytest.fixture
+def study(write):
+    write("data/times.csv", TIMES)
+    return write("specs/speed.yaml", SPEC)
+
+
+def test_only_what_is_stale_is_rebuilt_and_it_says_why(study, cli, write, monkeypatch):
+    write("specs/plan.yaml", GUESS + "data: ../data/later.csv\n")
+    assert "built speed (new)" in cli("build").out
+    write("data/times.csv", TIMES.replace("\n", "\r\n"))
+    assert cli("build").out == "2 reports are up to date\n"
+    for name, text, reason in [
+        ("data/times.csv", TIMES + "new,9.2\n", "speed (data ../data/times.csv changed)"),
+        ("specs/speed.yaml", SPEC + "confidence: 90%\n", "speed (spec changed)"),
+        ("reports/speed.md", "scribbled", "speed (speed.md was edited)"),
+        ("data/later.csv", "1\n2\n", "plan (data ../data/later.csv is new)"),
+    ]:
+        write(name, text)
+        before = contents("reports")
+        assert cli("build", "--dry-run").out == f"would build {reason}\n1 report is up to date\n"
+        assert contents("reports") == before
+        assert f"built {reason}" in cli("build").out
+    monkeypatch.setattr(inputs, "VERSION", "99")
+    assert cli("build", "--dry-run").out.count("(howsure changed)") == 2
+
+
+def test_the_same_inputs_give_the_same_bytes_anywhere_and_in_parallel(study, cli, write, folder):
+    write("specs/plan.yaml", GUESS + "accuracy: 5%\n")
+    shutil.copytree(folder, folder.with_name(folder.name + "-copy"))
+    cli("build", "--format", "tex", "-j1")
+    copy = folder.with_name(folder.name + "-copy")
+    subprocess.run(
+        [sys.executable, "-m", "howsure", "build", "--format=tex", "-j2"], cwd=copy, check=True, capture_output=True
+    )
+    assert contents(copy / "reports") == contents("reports")
+    assert not any(str(folder).encode() in content for content in contents("reports").values())
+
+
+def test_a_fresh_build_and_help_import_nothing_heavy(write, cli):
+    write("specs/plan.yaml", GUESS)
+    cli("build")
+    for command in ("build", "--help"):
+        done = subprocess.run(
+            [sys.executable, "-X", "importtime", "-m", "howsure", command], capture_output=True, text=True, check=True
+        )
+        imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+        assert "howsure.cli" in imported
+        assert not imported & {"pandas", "scipy", "numpy", "matplotlib", "jinja2"}
+
+
+def test_a_bad_spec_keeps_its_report_and_stops_no_other(write, cli):
+    write("specs/a.yaml", GUESS)
+    cli("build")
+    good = Path("reports/a.md").read_bytes()
+    write("specs/a.yaml", "design: triple\n")
+    write("specs/b.yaml", GUESS)
+    done = cli("build")
+    assert (done.status, "built b" in done.out, "specs/a.yaml, line 1" in done.err) == (2, True, True)
+    assert Path("reports/a.md").read_bytes() == good
+    assert "out of date" in Path("reports/index.md").read_text()
+    write("specs/a.yaml", GUESS)
+    assert cli("build").status == 0
+    assert "out of date" not in Path("reports/index.md").read_text()
+
+
+def test_a_failed_write_leaves_the_old_file_whole(write, cli, monkeypatch):
+    write("specs/a.yaml", GUESS)
+    cli("build")
+    before = contents("reports")
+
+    def fill_the_disk(path, content):
+        path.write_text("half of a ")
+        raise OSError(28, "No space left on device")
+
+    write("specs/a.yaml", GUESS + "title: Other\n")
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    assert cli("build").status == 2
+    assert contents("reports") == before
+
+
+def test_only_our_own_files_are_removed_or_overwritten(write, cli):
+    for name in "ab":
+        write(f"specs/{name}.yaml", GUESS)
+    write("reports/notes.md", "mine")
+    cli("build")
+    write("reports/a.md", "edited by hand")
+    Path("specs/a.yaml").unlink()
+    write("specs/notes.yaml", GUESS)
+    done = cli("build")
+    assert (done.status, "removed a" in done.out, "did not write" in done.err) == (2, True, True)
+    assert [name for name in contents("reports") if name.startswith(("a.", "notes."))] in (
+        ["a.md", "notes.md"],
+        ["notes.md", "a.md"],
+    )
+    assert Path("reports/notes.md").read_text() == "mine"
+    assert "a.md" not in Path("reports/index.md").read_text()
+
+
+def test_a_manifest_cannot_point_outside_the_reports(write, cli):
+    write("specs/a.yaml", GUESS)
+    cli("build")
+    precious = write("precious.md", Path("reports/a.md").read_bytes())
+    manifest = json.loads(Path("reports/.howsure-build.json").read_text())
+    manifest["reports"]["gone"] = {
+        "spec": "gone.yaml",
+        "outputs": {"../precious.md": manifest["reports"]["a"]["outputs"]["a.md"]},
+    }
+    write("reports/.howsure-build.json", manifest)
+    assert (cli("build").status, precious.exists()) == (0, True)
+
+
+@pytest.mark.parametrize("other", ["specs/more/a.yaml", "specs/A.yml"])
+def test_two_specs_cannot_write_one_report(write, cli, other):
+    write("specs/a.yaml", GUESS)
+    write(other, GUESS)
+    done = cli("build")
+    assert (done.status, "same report" in done.err, Path("reports/a.md").exists()) == (2, True, False)
+
+
+def test_a_studys_templates_extend_ours_in_a_sandbox(write, cli):
+    write("specs/a.yaml", GUESS + "title: <i>\n")
+    write(
+        "templates/report.html",
+        '{% extends "howsure/report.html" %}{% block footer %}<b>{{ report.title }}</b>{% endblock %}',
+    )
+    cli("build")
+    assert "<b>&lt;i&gt;</b>" in Path("reports/a.html").read_text()
+    write("templates/report.html", "\n{{ report.__class__.__init__.__globals__ }}")
+    done = cli("build")
+    assert (done.status, "report.html, line 2" in done.err, "unsafe" in done.err) == (2, True, True)
+
+
+def test_make_follows_the_depfile(study, cli, write, program):
+    study.rename("specs/my speed.yaml")
+    write("Makefile", "reports/my\\ speed.md:\n\t@echo stale\n-include howsure.d\n")
+    cli("build", "--depfile")
+
+    def is_fresh(*more):
+        return subprocess.run([program("make"), "-q", *more, "reports/my speed.md"]).returncode == 0
+
+    assert is_fresh()
+    assert not is_fresh("--assume-new=data/times.csv")
+
+
+def test_watching_wakes_when_data_is_saved(study, cli, write, monkeypatch):
+    sleeps = []
+
+    def save_on_the_third_poll(seconds):
+        sleeps.append(seconds)
+        if len(sleeps) == 3:
+            write("data/times.csv", TIMES + "new,9.2\n")
+
+    monkeypatch.setattr(dependencies.time, "sleep", save_on_the_third_poll)
+    changes = dependencies.changes(lambda: find_specs([]), Path("reports"))
+    next(changes)
+    cli("build")
+    next(changes)
+    assert len(sleeps) == 4

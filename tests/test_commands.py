@@ -1,0 +1,144 @@
+"""compare, init and check."""
+
+from pathlib import Path
+
+import pytest
+from pytest import approx
+from rich.cells import cell_len
+from scipy import stats
+
+from helpers import SPEC, TIMES, frame_of, leaves, normal
+
+OLD, NEW = [10.1, 12.4, 9.8, 14.0], [9.1, 11.6, 8.6, 13.1]
+
+
+@pytest.fixture
+def files(write):
+    return [
+        write(f"{name}.csv", "id,time_ms\n" + "".join(f"{at},{x}\n" for at, x in enumerate(xs)))
+        for name, xs in (("old", OLD), ("new", NEW))
+    ]
+
+
+def test_compare_never_guesses_a_pairing(cli, files):
+    assert "--pair-by id" in cli("compare", *files).out
+    assert cli("compare", *files, "--json").json["findings"][0]["p_value"] == approx(
+        stats.ttest_ind(NEW, OLD, equal_var=False).pvalue
+    )
+    assert cli("compare", *files, "--json", "--pair-by", "id").json["findings"][0]["p_value"] == approx(
+        stats.ttest_rel(NEW, OLD).pvalue
+    )
+
+
+def test_the_saved_spec_is_equivalent_and_overwrites_nothing(cli, files):
+    flags = [
+        "--pair-by=id",
+        "--confidence=90%",
+        "--accuracy=1%",
+        "--no-worse-than=2%",
+        "--json",
+        "--save",
+        "specs/deep/s.yaml",
+    ]
+    compared, analysed = cli("compare", *files, *flags).json, cli("analyze", "specs/deep/s.yaml", "--json").json
+    assert leaves(analysed["findings"]) == leaves(compared["findings"])
+    assert cli("compare", *files, *flags).status == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        ([], 0),
+        (["--no-worse-than=2%"], 0),
+        (["--no-worse-than=2%", "--strict"], 3),
+        (["--no-worse-than=2%", "--pair-by=id"], 1),
+    ],
+)
+def test_a_margin_makes_compare_a_gate(cli, files, flags, status):
+    assert cli("compare", *reversed(files), *flags).status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "systems", "groups", "n"),
+    [
+        ("run,new,old\n1,1.5,2\n2,2.5,3\n3,2,5\n", ["old", "new"], 1, 3),
+        ("lib,x\n" + "b,1\na,2\nb,2\na,4\nb,4\na,5\n", ["b", "a"], 1, 3),
+        (
+            "bench,version,x\n" + "".join(f"{b},{v},{x}\n" for b in "pq" for v in ("1.9", "1.10") for x in (1.5, 2, 4)),
+            ["1.9", "1.10"],
+            2,
+            3,
+        ),
+        (
+            "system,run,x\n" + "".join(f"{s},{r},{r + x}\n" for s in "ab" for r in (1, 2, 3) for x in (0.1, 0.3, 0.7)),
+            ["a", "b"],
+            1,
+            3,
+        ),
+        (
+            "file,level,x\n" + "".join(f"f{f},level {v},{f + v}.5\n" for f in range(5) for v in (6, 1)),
+            ["level 6", "level 1"],
+            1,
+            5,
+        ),
+        ("name,RTT,width\na,4.5,200\nb,5.5,200\nc,7,200\n", ["RTT"], 1, 3),
+    ],
+)
+def test_what_compare_makes_of_one_table(cli, write, text, systems, groups, n):
+    result = cli("compare", write("d.csv", text), "--json").json
+    assert [(system["name"], system["n"]) for system in result["findings"][0]["systems"]] == [
+        (name, n) for name in systems
+    ]
+    assert (len(result["findings"]), bool(result["implied"])) == (groups, True)
+
+
+def test_compare_asks_when_it_cannot_tell(cli, write):
+    text = "os,disk,x\n" + "".join(f"{a},{b},{x}\n" for a in "pq" for b in "rs" for x in (1.5, 2, 4))
+    assert "--compare-by: 'os', 'disk'" in cli("compare", write("d.csv", text)).err
+    assert "summary" in cli("compare", write("e.csv", "Method,Mean,StdDev\na,1 ns,2 ns\nb,2 ns,1 ns\n")).err
+
+
+def test_the_table_fits_100_columns_and_cuts_no_name(cli, write):
+    names = [f"org.example.benchmarks.{'Very' * 12}Long.{ending}" for ending in ("first", "second")] + ["漢字" * 30]
+    for system, mean in (("a-rather-long-baseline-name", 1e7), ("the-candidate-with-a-long-name", 3e7)):
+        rows = [frame_of(normal(at, 5, mean, 1e6)).assign(bench=name)[["bench", "x"]] for at, name in enumerate(names)]
+        write(f"{system}.csv", "bench,x\n" + "".join(part.to_csv(index=False, header=False) for part in rows))
+    text = cli("compare", *sorted(Path().glob("*.csv"))).out
+    table = text[: text.index("3 HIGHER")]
+    assert max(map(cell_len, table.splitlines())) <= 100
+    assert all(name in table for name in names[:2])
+
+
+@pytest.mark.parametrize("fitted", [False, True])
+def test_init_builds_at_once_and_overwrites_nothing(cli, write, fitted):
+    arguments = [write("my times.csv", TIMES)] * fitted
+    assert cli("init", *arguments).status == 0
+    (spec,) = Path("specs").iterdir()
+    assert (spec.parent / spec.read_text().splitlines()[0].partition("$schema=")[2]).is_file()
+    assert "built" in cli("build").out
+    assert cli("analyze", spec, "--json").json["basis"] == ("data" if fitted else "assumptions")
+    spec.write_text("mine")
+    assert (cli("init", *arguments).status, spec.read_text()) == (2, "mine")
+
+
+def test_data_replaces_the_specs(cli, write):
+    spec = write("specs/s.yaml", SPEC + "assume: {old: {sd: 1}, new: {sd: 1}}\n")
+    assert cli("analyze", spec, "--data", write("elsewhere/t.csv", TIMES), "--json").json["verdict"] == "supported"
+    assert cli("analyze", spec, "--data", "typo.csv").status == 2
+
+
+@pytest.mark.parametrize(
+    ("rows", "status"),
+    [
+        ("a,old,1\na,old,1.1\na,old,1.2\na,new,1\na,new,1.1\na,new,1.2\nb,new,5\nb,new,6\n", 0),
+        ("a,old,1\na,old,1.1\na,old,1.2\na,new,9\n", 3),
+        ("a,old,1\na,old,1\na,new,9\na,new,9\n", 3),
+        ("a,old,1\na,old,1.1\na,old,1.2\na,new,\na,new,\n", 3),
+    ],
+    ids=["a new benchmark", "one value", "no variation", "only blanks"],
+)
+def test_the_gate_does_not_pass_what_it_cannot_judge(cli, write, rows, status):
+    write("data/times.csv", "bench,system,x\n" + rows)
+    write("specs/s.yaml", SPEC.replace("less", "{less_than: 5%}") + "for_each: bench\n")
+    assert cli("check").status == cli("check", "--markdown").status == status
+    assert not Path("reports").exists()

@@ -1,0 +1,116 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import signal, stats
+from statsmodels.stats import power, proportion
+
+import howsure
+from helpers import finding, from_figures, normal
+
+EQUAL = {"old": {"mean": 100, "sd": 10}, "new": {"mean": 100, "sd": 10}}
+
+
+@given(st.floats(0.05, 50), st.floats(0.5, 0.999), st.sampled_from(["single", "paired", "unpaired"]))
+def test_the_planned_n_meets_the_target_and_one_fewer_does_not(sd, confidence, design):
+    guess, systems = {"mean": 0, "sd": sd}, 2 if design == "unpaired" else 1
+    assume = {"a": guess, "b": guess} if systems == 2 else guess
+    n = from_figures(design, assume=assume, accuracy=1, confidence=confidence).plan.n
+
+    def half_width(n):
+        return stats.t.ppf((1 + confidence) / 2, systems * (n - 1)) * sd * math.sqrt(systems / n)
+
+    assert half_width(n) <= 1
+    assert n == 2 or half_width(n - 1) > 1
+
+
+@given(st.floats(0.01, 0.99), st.floats(0.002, 0.1))
+def test_the_same_for_a_proportion(share, target):
+    n = from_figures("single", assume={"proportion": share}, accuracy=target).plan.n
+    widths = [np.ptp(proportion.proportion_confint(share * size, size, method="beta")) / 2 for size in (n, n - 1)]
+    assert widths[0] <= target < widths[1]
+
+
+@pytest.mark.parametrize(("claim", "alternative"), [("different", "two-sided"), ("greater", "larger")])
+def test_power_matches_statsmodels(claim, alternative):
+    keys = {"hypothesis": claim, "power": {"effect": 4, "target": "85%"}}
+    solved = {"effect_size": 0.4, "alpha": 0.05, "power": 0.85, "alternative": alternative}
+    assert from_figures("unpaired", assume=EQUAL, **keys).plan.n_power == math.ceil(
+        power.TTestIndPower().solve_power(**solved)
+    )
+    assert from_figures("paired", assume={"sd": 10}, **keys).plan.n_power == math.ceil(
+        power.TTestPower().solve_power(**solved)
+    )
+
+
+def test_power_for_equivalence_is_reached_in_simulation():
+    n = from_figures("unpaired", assume=EQUAL, hypothesis={"within": 5}, power={"effect": 0}).plan.n_power
+    old, new = np.random.default_rng(0).normal(100, 10, (2, 8000, n))
+    low, high = stats.ttest_ind(new, old, axis=1, equal_var=False).confidence_interval(0.9)
+    assert np.mean((low >= -5) & (high <= 5)) == approx(0.805, abs=0.015)
+
+
+def test_power_for_proportions_is_near_statsmodels():
+    found = from_figures(
+        "unpaired", assume={"a": {"proportion": 0.1}, "b": {"proportion": 0.1}}, power={"effect": "2pp"}
+    )
+    assert found.plan.n_power == approx(proportion.samplesize_proportions_2indep_onetail(0.02, 0.1, 0.8), rel=0.01)
+
+
+def test_the_detectable_effect_has_80_percent_power():
+    values = normal(0, 15)
+    detectable = finding("single", values, hypothesis={"greater_than": 100}).plan.detectable
+    assert power.TTestPower().power(detectable / values.std(ddof=1), 15, 0.05, alternative="larger") == approx(0.8)
+
+
+def test_n_decide_is_the_first_count_that_settles_the_claim():
+    def at(n):
+        return from_figures("single", summary={"n": n, "mean": 1, "sd": 4}, hypothesis="greater")
+
+    n = at(10).plan.n_decide
+    assert (at(n - 1).verdict, at(n).verdict) == ("inconclusive", "supported")
+
+
+@pytest.mark.parametrize("statistic", ["median", "p90", "shift"])
+def test_a_study_of_the_planned_size_has_about_the_planned_width(statistic):
+    keys = {"statistic": statistic, "accuracy": 0.5, "check_dependence": False}
+    from_pilot = finding("single", normal(0, 3000), **{**keys, "accuracy": 0.1}).plan.n / 25
+    guessed = from_figures(
+        "single", measure={"statistic": statistic}, assume={"mean": 100, "sd": 10}, accuracy=0.5
+    ).plan.n
+    widths = [finding("single", normal(seed, guessed), **keys).plan.half_width for seed in range(8)]
+    assert np.mean(widths) == approx(0.5, rel=0.15)
+    assert from_pilot == approx(guessed, rel=0.5)
+
+
+def test_plans_allow_for_dependence_and_for_multiplicity():
+    drifting = 100 + signal.lfilter([1], [1, -0.8], normal(0, 400, 0))
+    assert (
+        finding("single", drifting, accuracy=1).plan.n
+        > 4 * finding("single", drifting, accuracy=1, check_dependence=False).plan.n
+    )
+    three = EQUAL | {"newer": EQUAL["new"]}
+    assert (
+        from_figures("unpaired", assume=three, accuracy=2).plan.n
+        == from_figures("unpaired", assume=EQUAL, accuracy=2, confidence=0.975).plan.n
+    )
+
+
+@pytest.mark.parametrize(("between", "advice"), [(5.0, "cannot reach the target"), (0.0, "would also meet the target")])
+def test_nested_runs_say_where_the_variance_is(between, advice):
+    values = np.repeat(normal(0, 15, 100, between), 10) + normal(1, 150, 0, 5)
+    rows = pd.DataFrame({"run": np.repeat(range(15), 10), "x": values})
+    result = howsure.analyze({"design": "single", "measure": "x", "cluster_by": "run", "accuracy": 0.4}, rows)
+    # The intraclass correlation, from SciPy's one-way analysis of variance.
+    ratio = stats.f_oneway(*values.reshape(15, 10)).statistic
+    assert result.findings[0].variance.between == approx(max((ratio - 1) / (ratio + 9), 0))
+    assert advice in result.to_markdown()
+
+
+def test_the_plan_is_a_sentence(cli, write):
+    spec = write("s.yaml", "design: single\nmeasure: {unit: ms}\nsummary: {n: 10, mean: 20, sd: 5}\naccuracy: 5%\n")
+    assert "89 more runs, 99 in all, give ±5% at 95%" in cli("plan", spec).out
