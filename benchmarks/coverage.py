@@ -24,8 +24,10 @@ from scenarios import (
     mostly_same,
     nested,
     normal,
+    outages,
     partly_shared,
     scaled,
+    spiky,
     tied,
 )
 
@@ -50,6 +52,7 @@ def _scenarios() -> Iterator[Scenario]:
         for n in (10, 100):
             yield Scenario(name, draw, n, 0.2 * mean, "unpaired", candidate=scaled)
             yield Scenario(name, draw, n, 0.2, "unpaired", is_relative=True, candidate=scaled)
+    yield from (Scenario("2% spikes", spiky, n, 10.4) for n in (30, 300))
     yield Scenario("normal", normal, 10, 20, "paired", candidate=scaled)
     yield Scenario("skewed", lognormal, 30, 0.2, "paired", is_relative=True, candidate=partly_shared)
     yield Scenario("normal", normal, 30, 100, keys={"method": "textbook"})
@@ -76,6 +79,9 @@ def _scenarios() -> Iterator[Scenario]:
     )
     yield Scenario(
         "rate 20%, 10 runs × 20", above(nested(20), 0.2), 200, 0, "paired", "proportion", rows_per_cluster=20
+    )
+    yield Scenario(
+        "10 runs × 20, 1 in 10 fails wholly", outages, 200, 0.118, statistic="proportion", rows_per_cluster=20
     )
     yield Scenario("rate 20%, AR(1) 0.8", above(autocorrelated(0.8), 0.2), 200, 0.2, statistic="proportion")
     for statistic, share, n in (("median", 0.5, 10), ("median", 0.5, 100), ("p90", 0.9, 100), ("p99", 0.99, 500)):
@@ -186,8 +192,11 @@ def _target_row(replications: int, which: int) -> list[str]:
     if which == 0:
         rows = []
         for design in ("single", "unpaired"):
-            found = coverage(Scenario("normal", normal, 30, 100 * (design == "single"), design), replications)
-            ours = f"covers {found['covers']:.1%}; equals the plain interval in {found['same']:.1%}; any caveat in {found['caveats']:.1%}"
+            found = coverage(Scenario("normal", normal, 30, 100 * (design == "single"), design), 4 * replications)
+            ours = (
+                f"covers {found['covers']:.1%}; equals the plain interval in {found['same']:.1%}; "
+                f"any caveat in {found['caveats']:.1%}"
+            )
             rows.append(f"| independent normal, n = 30, {design} | {ours} | {found['plain']:.1%} |")
         return [
             *rows,
@@ -206,7 +215,8 @@ def _target_row(replications: int, which: int) -> list[str]:
     alarms, assured = false_alarms(replications), assurance(replications)
     return [
         f"| 30 unchanged benchmarks × 10 runs | any false finding in {alarms[0]:.1%} | {alarms[1]:.1%} |",
-        f"| size `n_assured`, from a pilot of 10 | meets the target in {assured[0]:.1%} | {assured[1]:.1%} at size `n` |",
+        f"| size `n_assured`, from a pilot of 10 | meets the target in {assured[0]:.1%} | {assured[1]:.1%} at "
+        "size `n` |",
     ]
 
 
@@ -218,7 +228,10 @@ def _method_row(replications: int, position: int) -> str:
     what = ", ".join(filter(None, [scenario.statistic, scenario.design, "relative" * scenario.is_relative, method]))
     ours = f"**{found['covers']:.1%}**" if found["covers"] < 0.93 else f"{found['covers']:.1%}"
     ours += f" (unbounded in {1 - found['bounded']:.0%})" * (found["bounded"] < 0.98)
-    return f"| {what} | {scenario.data} | {scenario.n} | {ours} | {format(found['plain'], '.1%') if 'plain' in found else ''} |"
+    return (
+        f"| {what} | {scenario.data} | {scenario.n} | {ours} | "
+        f"{format(found['plain'], '.1%') if 'plain' in found else ''} |"
+    )
 
 
 def main() -> None:

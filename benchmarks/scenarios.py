@@ -56,6 +56,17 @@ def nested(iterations: int) -> Draw:
     return draw
 
 
+def spiky(random: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
+    """Steady but for a pause in one run of fifty. Its mean is 10.4."""
+    return random.normal(10, 0.2, shape) + 20 * (random.random(shape) < 0.02)
+
+
+def outages(random: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
+    """Runs of 20 with 2% failures, of which one run in ten fails wholly. Its mean is 0.118."""
+    is_down = np.repeat(random.random((shape[0], shape[1] // 20)) < 0.1, 20, axis=1)
+    return (is_down | (random.random(shape) < 0.02)).astype(float)
+
+
 def above(draw: Draw, rate: float) -> Draw:
     """Events from data whose margin is normal with mean 100 and sd 10."""
     return lambda random, shape: (draw(random, shape) > stats.norm.isf(rate, 100, 10)).astype(float)

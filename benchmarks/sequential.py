@@ -18,7 +18,7 @@ from howsure.stats.binomial import BetaMixture
 from howsure.stats.means import Spread
 from howsure.stats.reference import ANYTIME
 from howsure.stats.scores import miettinen_nurminen, tango
-from scenarios import Scenario, events, heavy_tailed, lognormal, normal, partly_shared, scaled
+from scenarios import Scenario, events, heavy_tailed, lognormal, normal, partly_shared, scaled, spiky
 
 FIRST, LAST, MIDDLE = 10, 1000, 300
 COUNTS = np.arange(1, LAST + 1)
@@ -43,6 +43,7 @@ SCENARIOS = [
         for design in ("single", "paired", "unpaired")
         for rate in (0.5, 0.05)
     ),
+    Scenario("2% spikes", spiky, LAST, 10.4),
 ]
 
 

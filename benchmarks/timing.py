@@ -42,7 +42,8 @@ def main() -> None:
             rows = pd.concat(frame for frame, _ in turns)
             ours, theirs = 1e3 * rows.wall_s.mean(), 1e3 * statistics.mean(time for _, times in turns for time in times)
             print(
-                f"| `{command}` | {ours:.2f} ms | {theirs:.2f} ms | {ours - theirs:+.2f} ms | {rows.peak_memory_bytes.max() / 2**20:.1f} MiB |"
+                f"| `{command}` | {ours:.2f} ms | {theirs:.2f} ms | {ours - theirs:+.2f} ms | "
+                f"{rows.peak_memory_bytes.max() / 2**20:.1f} MiB |"
             )
 
 

@@ -161,6 +161,32 @@ def test_make_follows_the_depfile(study, cli, write, program):
     assert not is_fresh("--assume-new=data/times.csv")
 
 
+def test_a_depfile_overwrites_nothing_of_the_users(study, cli):
+    assert cli("build", "--depfile=data/times.csv").status == 2
+    assert cli("build", "--depfile", study).status == 0
+    assert (Path("data/times.csv").read_text(), study.read_text(), Path("howsure.d").exists()) == (TIMES, SPEC, True)
+
+
+def test_tex_stays_current_when_a_merge_mangles_the_manifest(write, cli):
+    write("specs/a.yaml", GUESS + "accuracy: 5%\n")
+    cli("build", "--format=tex")
+    write("reports/.howsure-build.json", "<<<<<<< HEAD")
+    write("specs/a.yaml", GUESS + "accuracy: 10%\n")
+    assert cli("build").status == 0
+    assert r"\APlannedN}{27}" in Path("reports/a.macros.tex").read_text()
+
+
+def test_the_index_marks_a_study_whose_data_another_build_found_changed(study, cli, write):
+    write("specs/other.yaml", SPEC)
+    cli("build", "-j1")
+    write("data/times.csv", TIMES + "new,9.2\n")
+    cli("build", study)
+    assert ["out of date" in line for line in Path("reports/index.md").read_text().splitlines() if ".md)" in line] == [
+        True,
+        False,
+    ]
+
+
 def test_watching_wakes_when_data_is_saved(study, cli, write, monkeypatch):
     sleeps = []
 

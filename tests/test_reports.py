@@ -61,7 +61,8 @@ def test_tex_compiles_and_users_text_stays_text(hostile_study, cli, write, progr
     macros = re.findall(r"newcommand\{(\\\w+)\}", Path("reports/s 1.macros.tex").read_text())
     write(
         "paper.tex",
-        r"\documentclass{article}\usepackage{booktabs,graphicx}\input{reports/mean-2.macros.tex}\input{reports/s 1.macros.tex}"
+        r"\documentclass{article}\usepackage{booktabs,graphicx}\input{reports/mean-2.macros.tex}\input{reports/s "
+        r"1.macros.tex}"
         r"\begin{document}\typeout{VALUE \meaning\MeanTwoEffectLow}\input{reports/mean-2.tex}\input{reports/s 1.tex}"
         r"\includegraphics{reports/mean-2.effect.pdf}" + "\n\n".join(macros) + r"\end{document}",
     )
@@ -91,7 +92,8 @@ for (const page of pages) {
   found.push({
     overflow: root.scrollWidth - root.clientWidth, top: verdict.getBoundingClientRect().top, word: verdict.innerText,
     paper: getComputedStyle(inner.body).backgroundColor,
-    charts: [...inner.querySelectorAll("svg")].map(svg => [svg.getBoundingClientRect().height, svg.getAttribute("aria-label")]),
+    charts: [...inner.querySelectorAll("svg")]
+      .map(svg => [svg.getBoundingClientRect().height, svg.getAttribute("aria-label")]),
     external: inner.querySelectorAll("script, [src], link:not([href^='data:'])").length,
   });
 }
@@ -174,7 +176,8 @@ def test_digits():
 def test_inconclusive_gives_the_range_and_the_count_and_never_says_no_difference():
     text = finding("unpaired", normal(0, 6), normal(1, 6)).conclusion
     assert re.search(
-        r"cannot tell whether the mean x of new differs from that of old.*anywhere from .* lower to .* higher.* more measurements",
+        r"cannot tell whether the mean x of new differs from that of old.*anywhere from .* lower to .* higher.* "
+        r"more measurements",
         text,
     )
     assert "no difference" not in text
@@ -208,6 +211,15 @@ def test_a_significance_label_never_contradicts_the_verdict():
         "inconclusive",
         "significant",
         False,
+    )
+
+
+def test_plain_numbers_as_data():
+    assert (
+        howsure.analyze({"design": "unpaired", "seed": np.int64(1)}, {"a": [1, 2, 3], "b": np.array([3, 4, 8])})
+        .findings[0]
+        .effect.value
+        == 3
     )
 
 

@@ -120,7 +120,7 @@ def test_other_peoples_data_is_never_added_to(write):
     assert Path("runs.csv").read_text() == "x\n1\n"
     Path("runs.csv").unlink()
     measure(spec(budget=2))
-    with pytest.raises(howsure.HowsureError, match="other commands"):
+    with pytest.raises(howsure.HowsureError, match="spec now differs"):
         measure(spec(commands={"old": "1 {noise}", "new": "0.7 {noise}"}))
 
 
@@ -192,6 +192,18 @@ def test_peak_memory_is_the_commands_own(folder):
 def test_a_failing_command_stops_the_study(cli, write, command, words):
     done = cli("run", write("s.yaml", real(command)))
     assert (done.status, words in done.err.splitlines()[-1], Path("runs.csv").exists()) == (2, True, False)
+
+
+def test_a_measure_that_no_command_prints_records_nothing(cli, write):
+    done = cli("run", write("s.yaml", real("echo done") | {"measure": "accuracy"}))
+    assert (done.status, "last line of output" in done.err, Path("runs.csv").exists()) == (2, True, False)
+
+
+def test_a_note_added_to_the_data_is_not_taken_for_a_torn_row(folder):
+    measure(spec(None, budget=2))
+    Path("runs.csv").write_text(Path("runs.csv").read_text() + "# my note\n")
+    with pytest.raises(howsure.HowsureError, match="line 6"):
+        measure(spec(None, budget=3))
 
 
 def test_two_at_once(cli, write):

@@ -48,6 +48,8 @@ SAVED = {
     "two files joined": table().replace("1,new", "run,system,x\n1,new"),
     "a shouted header": table(header=(" RUN", "System ", " X ")),
     "trailing separators": table(end=",\n"),
+    "trailing separators on the data only": table(end=",\n").replace(",\n", "\n", 1),
+    "a row of units": table().replace("\n", "\n,,(ms)\n", 1),
     "no final newline": table().rstrip(),
     "padded labels": table().replace("2,old", "2, old "),
     "a byte-order mark": table().encode("utf-8-sig"),
@@ -96,6 +98,7 @@ def mean_of(path, **keys):
         ("x (s)\n1\n2\n500 ms\n", 3.5 / 3, "s"),
         ("x\n1 KiB\n2048 B\n", 1.5, "KiB"),
         ("x\n1m30s\n0m10.5s\n", 50.25, "s"),
+        ("x\n1:02.5\n1:00:00\n", 1831.25, "s"),
         ("x\n1,5\n2,25\n", 1.875, None),
         ("x\n1 250\n2 125\n", 1687.5, None),
         ("x\n−1.5\n+2.5\n", 0.5, None),
@@ -121,6 +124,9 @@ def test_files_in_different_units_are_converted(write):
         ("run,x\n1,3\n2,5\nTotal,8\nMin,3\n", "summary_row", [4, 5]),
         ("name,x\na,3\nb,5\nMean,4\nStd Dev,1.4\n", "summary_row", [4, 5]),
         ("run,x\n1,3\nAverage,3\n1,5\nAverage,5\n", "summary_row", [3, 5]),
+        ("name,x\na,3\nb,4\nAverage,3.5\nc,5\nd,4\nAverage,4.5\n", "summary_row", [4, 7]),
+        ("run,x\n1,3\n2,4\n3,5\nSEM,0.6\n,9\n", "summary_row", [5, 6]),
+        ("x\n3\n#N/A\n5\n", "missing", [3]),
         ("run,x\n1,3\n#2,90\n3,5\n", "commented", [3]),
         ("run,x\n1,3\n2,5\nExported by the rig\n", "commented", [4]),
         ("run,x\n1,3\n2,\n3,N/A\n4,5\n", "missing", [3, 4]),
@@ -181,6 +187,35 @@ def test_bad_input_names_its_cause(write, content, words):
     message = refusal(SPEC, write("bad.csv", content))
     assert message.startswith("bad.csv")
     assert words in message
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("sys,time\nold,950\nold,1,020\nnew,1,100\nnew,1,050\n", "line 3: this row has 3 cells"),
+        ("old,new\n10,20,cold\n11,22,warm\n12,21,warm\n", "line 2: this row has 3 cells"),
+        ("sys,time\nold,10 ± 1\nold,11 ± 1\nnew,15 ± 1\nnew,16 ± 2\n", "'10 ± 1'"),
+        ("time\ntimeout\n11\n12\n14\n", "line 2: 'timeout'"),
+        ("old,timeout\nold,11\nold,12\nnew,14\nnew,15\n", "line 1: 'timeout'"),
+        ("time\n10\n#DIV/0!\n11\n12\n", "line 3: '#DIV/0!'"),
+        ("time\n10\n1l\n11\n12\n", "line 3: '1l'"),
+        ("time\n950\n1.020\n980\n", "decimal"),
+        ("old,10,11,12,13\nnew,20,21,22,25\n", "along the rows"),
+    ],
+)
+def test_with_no_spec_a_flawed_table_is_refused_too(write, cli, text, words):
+    done = cli("compare", write("d.csv", text))
+    assert (done.status, words in done.err) == (2, True), done.out + done.err
+
+
+def test_stored_numbers_are_not_read_by_the_decimal_mark_of_the_text_beside_them(folder):
+    frame = pd.DataFrame({"old": ["1,5", "1,7", "1,6"], "new": [2.125, 2.251, 2.502]})
+    frame.to_excel("d.xlsx", index=False)
+    frame.to_json("d.jsonl", orient="records", lines=True)
+    for data in (frame, "d.xlsx", "d.jsonl"):
+        found = howsure.analyze({"design": "unpaired", "baseline": "old"}, data).findings[0]
+        assert [system.value for system in found.systems] == approx([1.6, 6.878 / 3])
+    assert "decimal mark" in refusal({"design": "single"}, pd.DataFrame({"x": ["1,5", 2.125, "1,7"]}))
 
 
 def test_keys_are_text(write):

@@ -96,6 +96,17 @@ def test_a_go_benchmark_that_fails_does_not_pass_the_gate(write, cli):
     assert [caveat["code"] for caveat in done.json["findings"][2]["caveats"]] == ["failed_runs", "absent"]
 
 
+def test_go_results_that_other_output_displaced(write, cli):
+    text = (
+        GO.replace("  100\t  54 ns/op", "warming up\n     100\t  54 ns/op")
+        + "BenchmarkScan-8   \tpanic: boom\nexit status 2\n"
+    )
+    scan = alone(write("new.txt", text))[2]
+    assert (scan.effect.value, codes(scan)) == (52, ["failed_runs"])
+    done = cli("compare", write("old.txt", GO), "new.txt", "--measure=time", "--no-worse-than=9000%", "--strict")
+    assert (done.status, "some runs failed" in done.err) == (3, True)
+
+
 def jmh(forks, mode="avgt", unit="us/op", key="rawData"):
     return {
         "benchmark": "a.B.run",
@@ -134,7 +145,10 @@ def test_jmh_with_one_fork_or_histograms(write):
 
 def test_jmh_csv_gives_back_its_own_error(write):
     text = '"Benchmark";"Mode";"Threads";"Samples";"Score";"Score Error (99,9%)";"Unit";"Param: n"\n'
-    text += '"a.run";"thrpt";1;25;"200,500000";"4,250000";"ops/s";10\n"a.run:gc.count";"thrpt";1;25;"3,0";"NaN";"counts";10\n'
+    text += (
+        '"a.run";"thrpt";1;25;"200,500000";"4,250000";"ops/s";10\n'
+        '"a.run:gc.count";"thrpt";1;25;"3,0";"NaN";"counts";10\n'
+    )
     (found,) = alone(write("j.csv", text), confidence="99.9%")
     assert (bounds(found.effect), codes(found)) == (approx((196.25, 204.75)), ["pooled_iterations"])
 
@@ -167,7 +181,10 @@ def test_google_benchmark_csv(write):
     text = (
         "Running ./b\nLoad Average: 0.1, 0.2, 0.3\nname,iterations,real_time,cpu_time,time_unit,label,error_occurred\n"
     )
-    text += '"BM_a",9,10,10,ns,,\n"BM_a",9,14,14,ns,,\n"BM_a_mean",2,12,12,ns,,\n"BM_a_stddev",2,2.8,2.8,ns,,\n"BM_a_BigO",,1,1,N^3,,\n'
+    text += (
+        '"BM_a",9,10,10,ns,,\n"BM_a",9,14,14,ns,,\n"BM_a_mean",2,12,12,ns,,\n"BM_a_stddev",2,2.8,2.8,ns,,\n'
+        '"BM_a_BigO",,1,1,N^3,,\n'
+    )
     (found,) = alone(write("g.csv", text))
     assert bounds(found.effect) == t_interval([10, 14])
 
@@ -194,7 +211,8 @@ def test_pyperf_counts_processes(write):
 def test_jmeter_keeps_failures_out_of_the_times(write):
     path = write(
         "r.jtl",
-        'timeStamp,elapsed,label,responseMessage,success\n1,100,home,OK,true\n2,5,home,"no, sorry",false\n3,120,home,OK,true\n',
+        'timeStamp,elapsed,label,responseMessage,success\n1,100,home,OK,true\n2,5,home,"no, '
+        'sorry",false\n3,120,home,OK,true\n',
     )
     assert (alone(path)[0].effect.value, codes(alone(path)[0])) == (110, ["failed_runs", "one_test_run"])
     assert alone(path, measure="success")[0].effect.value == approx(2 / 3)

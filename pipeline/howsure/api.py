@@ -45,7 +45,10 @@ class Result(Analysis):
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles from restyling the notebook.
         page, title = html.escape(self.to_html()), html.escape(self.title)
-        return f'<div><iframe sandbox title="{title}" srcdoc="{page}" style="width:100%;height:46rem;border:0"></iframe></div>'
+        return (
+            f'<div><iframe sandbox title="{title}" srcdoc="{page}" '
+            'style="width:100%;height:46rem;border:0"></iframe></div>'
+        )
 
     def _repr_markdown_(self) -> str:
         return self.to_markdown()
@@ -67,12 +70,19 @@ def _row(finding: Finding) -> tuple[Any, ...]:
     )
 
 
+def _as_frames(data: Any) -> Any:
+    if isinstance(data, Mapping):
+        return {name: _as_frames(item) for name, item in data.items()}
+    is_numbers = isinstance(data, list | tuple) and not any(isinstance(item, str | os.PathLike) for item in data)
+    return pd.DataFrame({"value": pd.Series(data).to_numpy()}) if is_numbers or getattr(data, "ndim", 0) == 1 else data
+
+
 def analyze(spec: SpecSource, data: Any = None) -> Result:
     """Analyses a spec, given as a path or a mapping. Bad input raises `HowsureError`.
 
-    `data` replaces the spec's: a pandas DataFrame or paths, or a mapping from system name to either.
+    `data` replaces the spec's: a pandas DataFrame, paths or plain numbers, or a mapping from system name to those.
     """
-    analysis = evaluate(load(spec, data))
+    analysis = evaluate(load(spec, _as_frames(data)))
     return Result(**{member.name: getattr(analysis, member.name) for member in fields(analysis)})
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from howsure.build import inputs
 from howsure.build.discovery import relative
 from howsure.build.index import index_files, index_inputs
-from howsure.build.manifest import INDEX, Entry, read_manifest, write_manifest
+from howsure.build.manifest import INDEX, Entry, has_tex, is_ours, read_manifest, write_manifest
 from howsure.errors import HowsureError, refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.hashing import bytes_hash
@@ -70,11 +70,11 @@ def _locked(out: Path) -> Iterator[None]:
         os.close(folder)
 
 
-def _make(spec: Path, out: Path, has_tex: bool, workers: "Workers | None" = None) -> Made:
+def _make(spec: Path, out: Path, with_tex: bool, workers: "Workers | None" = None) -> Made:
     from howsure.build.outputs import make_report
 
     try:
-        return make_report(spec, out, has_tex, workers)
+        return make_report(spec, out, with_tex, workers)
     except HowsureError as error:
         return error
 
@@ -109,6 +109,7 @@ class _Build:
                 if isinstance(made, HowsureError):
                     raise made
                 self._store(spec.stem, *made)
+                self._mark_sharers(spec.stem)
                 yield Event("built", spec.stem, reason)
             except HowsureError as error:
                 self._mark(spec.stem, is_outdated=True)
@@ -149,7 +150,7 @@ class _Build:
 
     def _made(self, specs: list[Path]) -> Iterator[Made]:
         options = self._options
-        tex = [options.tex or (spec.stem in self._entries and self._entries[spec.stem].has_tex) for spec in specs]
+        tex = [options.tex or has_tex(self._out, spec.stem, self._entries.get(spec.stem)) for spec in specs]
         processes = (
             min(options.jobs, len(specs))
             if options.jobs
@@ -162,9 +163,9 @@ class _Build:
             with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
                 yield from pool.map(_make, specs, [self._out] * len(specs), tex)
             return
-        for spec, has_tex in zip(specs, tex, strict=True):
+        for spec, with_tex in zip(specs, tex, strict=True):
             with options.workers() as workers:
-                made = _make(spec, self._out, has_tex, workers)
+                made = _make(spec, self._out, with_tex, workers)
             yield made
 
     def _store(self, name: str, entry: Entry, files: dict[str, bytes]) -> None:
@@ -176,7 +177,7 @@ class _Build:
                 raise refusal(
                     f"the reports {name} and {owners[file]} would both write this.", "Rename one spec.", str(path)
                 )
-            if file not in before.outputs and path.is_file() and not self._options.force and not _is_ours(path):
+            if file not in before.outputs and path.is_file() and not self._options.force and not is_ours(path):
                 raise refusal(
                     "howsure did not write this file, and will not overwrite it.", "Move it, or use --force.", str(path)
                 )
@@ -192,6 +193,22 @@ class _Build:
         if name in self._entries and self._entries[name].is_outdated != is_outdated and not self._options.dry_run:
             self._entries[name].is_outdated = is_outdated
             write_manifest(self._out, self._entries)
+
+    def _mark_sharers(self, built: str) -> None:
+        """Other studies of the same data are out of date if it has changed since they were built."""
+
+        def data(entry: Entry) -> dict[str, str]:
+            folder = os.path.dirname(entry.spec)
+            files = {name: value for name, value in entry.inputs.items() if name.startswith(inputs.DATA)}
+            return {
+                os.path.normpath(os.path.join(folder, name.removeprefix(inputs.DATA))): value
+                for name, value in files.items()
+            }
+
+        now = data(self._entries[built])
+        for name, entry in self._entries.items():
+            if any(now.get(file, value) != value for file, value in data(entry).items()):
+                self._mark(name, is_outdated=True)
 
     def _remove_orphans(self, wanted: set[str]) -> Iterator[Event]:
         for name, entry in list(self._entries.items()):
@@ -222,13 +239,3 @@ class _Build:
             )
         except HowsureError as error:
             yield Event("failed", INDEX, error)
-
-
-def _is_ours(path: Path) -> bool:
-    """For a file that the manifest does not list, as after a merge that mangled it."""
-    from howsure.report.render import SIGNATURE
-
-    content = path.read_bytes()
-    return SIGNATURE.encode() in content or (
-        path.suffix == ".json" and b'"provenance"' in content and b'"howsure":' in content
-    )

@@ -23,11 +23,15 @@ def find_specs(places: Sequence[Path]) -> list[Path]:
     return list(specs.values())
 
 
-def templates_of(spec: Path) -> Path | None:
+def templates_folder(spec: Path) -> Path:
     """`templates/` beside the `specs/` that holds the spec, or else beside the spec."""
     spec = Path(os.path.abspath(spec))
     root = next((folder.parent for folder in spec.parents if folder.name == SPECS.name), spec.parent)
-    return root / "templates" if (root / "templates").is_dir() else None
+    return root / "templates"
+
+
+def templates_of(spec: Path) -> Path | None:
+    return folder if (folder := templates_folder(spec)).is_dir() else None
 
 
 def registration_of(spec: Path) -> Path:

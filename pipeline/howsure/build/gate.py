@@ -25,6 +25,8 @@ def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
             or (judged.high is None and finding.claim.high is not None)
         ):
             return UNDECIDED, "there are too few values to judge"
+    if strict and any(finding.caveat("failed_runs") for finding in analysis.findings):
+        return UNDECIDED, "some runs failed"
     if not any(finding.count for finding in analysis.findings):
         return UNDECIDED, "there are too few values to judge"
     if analysis.verdict == "inconclusive":

@@ -7,6 +7,7 @@ from pathlib import Path
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.hashing import content_hash
+from howsure.version import SIGNATURE
 
 MANIFEST = ".howsure-build.json"
 MANIFEST_FORMAT = 1
@@ -36,6 +37,17 @@ class Entry:
 
     def is_intact(self, out: Path, name: str) -> bool:
         return (out / name).is_file() and content_hash(out / name) == self.outputs[name]
+
+
+def is_ours(path: Path) -> bool:
+    """For a file that the manifest does not list, as after a merge that mangled it."""
+    content = path.read_bytes() if path.is_file() else b""
+    is_result = path.suffix == ".json" and b'"provenance"' in content and b'"howsure":' in content
+    return is_result or SIGNATURE.encode() in content
+
+
+def has_tex(out: Path, name: str, entry: Entry | None) -> bool:
+    return entry.has_tex if entry else is_ours(out / f"{name}.macros.tex")
 
 
 def read_manifest(out: Path) -> dict[str, Entry]:

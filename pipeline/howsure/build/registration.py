@@ -69,10 +69,11 @@ def _entries(path: Path) -> list[dict[str, Any]]:
         if stored["format"] > REGISTRATION_FORMAT:
             raise refusal("a newer howsure wrote this registration.", "Upgrade howsure.", str(path))
         return [
-            entry | {"date": str(entry["date"]), "data_existed": bool(entry["data_existed"]), "plan": dict(entry["plan"])}
+            entry
+            | {"date": str(entry["date"]), "data_existed": bool(entry["data_existed"]), "plan": dict(entry["plan"])}
             | {"planned_n": {label: int(n) for label, n in entry["planned_n"].items()}}
             for entry in stored["entries"]
-        ]  # fmt: skip
+        ]
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         raise refusal("this registration is damaged.", "Restore it from version control.", str(path)) from None
 

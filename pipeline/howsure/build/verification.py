@@ -10,7 +10,7 @@ from typing import Any
 from howsure.build import inputs
 from howsure.build.discovery import templates_of
 from howsure.build.evaluation import evaluate
-from howsure.build.manifest import Entry
+from howsure.build.manifest import Entry, has_tex
 from howsure.build.outputs import texts_of
 from howsure.results import RESULT_FORMAT
 from howsure.spec.loader import load
@@ -43,7 +43,7 @@ def differences(spec: Path, out: Path, entry: Entry | None) -> list[str]:
     if not found and is_same_tool and has_same_templates:
         # The manifest could have been edited to match, so the words are checked against the data too.
         for file, content in texts_of(
-            name, analysis, templates_of(spec), bool(entry and entry.has_tex), with_figures=False
+            name, analysis, templates_of(spec), has_tex(out, name, entry), with_figures=False
         ).items():
             if not (out / file).is_file():
                 found.append(f"{file} is missing")
@@ -62,7 +62,10 @@ def _inputs(recorded: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str
     )
     for file in {**before, **after}:
         if before.get(file) != after.get(file):
-            yield f"the hash of {file} was {str(before.get(file, 'absent'))[:12]} and is now {after.get(file, 'absent')[:12]}"
+            yield (
+                f"the hash of {file} was {str(before.get(file, 'absent'))[:12]} and is now "
+                f"{after.get(file, 'absent')[:12]}"
+            )
     for key in ("registrations", "machines"):
         if recorded.get(key, []) != now[key]:
             yield f"its {key} have changed"

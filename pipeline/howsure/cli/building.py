@@ -1,5 +1,6 @@
 """The commands that keep reports: build, verify and register."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,7 +26,9 @@ def with_default_depfile(arguments: list[str]) -> list[str]:
     """Lets --depfile stand alone, which Typer cannot."""
     following = [*arguments[1:], "-"]
     return [
-        f"{word}={DEFAULT_DEPFILE}" if word == "--depfile" and after.startswith("-") else word
+        f"{word}={DEFAULT_DEPFILE}"
+        if word == "--depfile" and (after.startswith("-") or after.endswith((".yaml", ".yml")) or Path(after).is_dir())
+        else word
         for word, after in zip(arguments, following, strict=False)
     ]
 
@@ -53,7 +56,7 @@ def build(
     from dataclasses import replace
 
     from howsure.build.builder import Options
-    from howsure.build.dependencies import changes
+    from howsure.build.dependencies import changes, check_depfile
     from howsure.build.discovery import find_specs
 
     wanted = {name.strip() for names in formats or () for name in names.split(",")}
@@ -66,6 +69,8 @@ def build(
         out, force, dry_run, "tex" in wanted, 1 if scheduler else jobs, partial(output.workers, scheduler)
     )
     specs = find_specs(places or [])
+    if depfile:
+        check_depfile(depfile)
     if not watch:
         raise typer.Exit(0 if _build_once(specs, options, depfile) else 2)
 
@@ -121,6 +126,9 @@ def verify(places: Places = None, out: Out = Path("reports")) -> None:
     specs, entries = find_specs(places or []), read_manifest(out)
     if not specs and not entries:
         raise refusal("there are no specs to verify.", "Run this in a study's folder.")
+    if not places:
+        built = [Path(os.path.normpath(out / entry.spec)) for entry in entries.values() if entry.spec]
+        specs += [spec for spec in built if spec.is_file() and spec.stem not in {one.stem for one in specs}]
     status, found = 0, {}
     for spec in specs:
         try:

@@ -44,6 +44,9 @@ def draft(
     tables = []
     for file in files.values():
         if not (matches := expand(file, Path())):
+            is_pipe = file == "-" or (os.path.exists(file) and not os.path.isdir(file))
+            if is_pipe:
+                raise refusal("a pipe cannot be read twice, as howsure needs to.", "Save it to a file first.", file)
             raise refusal("there is no such file.", "Check the path.", without_credentials(file))
         tables.append(open_table(source_of(matches[0], Path(), ""), read, wanted))
     is_pooled = len(files) == 1 or "compare_by" in given or given.get("design") == "single"

@@ -152,7 +152,8 @@ def _repeated(repeat: Repeat, spec: Spec, jobs: Sequence[Job]) -> Exception:
     keys = spec.pair_by[0] if len(spec.pair_by) == 1 else f"[{', '.join(spec.pair_by)}]"
     return refusal(
         f"{quoted(repeat.system)} has the key {quoted(repeat.key)} again; it is also on {earlier}.",
-        f"If these are repeated measurements, add `cluster_by: {keys}` to average them; otherwise add a column to `pair_by`.",
+        f"If these are repeated measurements, add `cluster_by: {keys}` to average them; "
+        "otherwise add a column to `pair_by`.",
         jobs[file].table.source.shown,
         line,
     )

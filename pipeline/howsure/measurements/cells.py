@@ -17,6 +17,8 @@ NUMBER = (
 _NUMBER = re.compile(NUMBER)
 #: As the shell's `time` prints it: 1m2.5s.
 MINUTES_AND_SECONDS = "^(?P<minutes>[0-9]+)m ?(?P<seconds>[0-9]+(?:[.,][0-9]+)?)s$"
+#: 1:02.5 or 0:01:02. It is read only in a column that is asked for, since it is usually a time of day.
+CLOCK = "^(?:(?P<hours>[0-9]+):)?(?P<minutes>[0-9]+):(?P<seconds>[0-5][0-9](?:[.,][0-9]+)?)$"
 
 
 def is_missing(cell: str) -> bool:

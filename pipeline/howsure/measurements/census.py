@@ -112,7 +112,10 @@ class Census:
         for name, (file, line) in seen.items():
             twin = by_folded.get(_loosely(name), name)
             if twin != name and name not in named:
-                cause = f"{quoted(name)} in {quoted(column)} differs from {quoted(twin)} only by case, spacing or a full stop."
+                cause = (
+                    f"{quoted(name)} in {quoted(column)} differs from {quoted(twin)} only by case, "
+                    "spacing or a full stop."
+                )
                 remedy = "Spell them the same way or, if they really differ, name both in the spec."
                 raise refusal(cause, remedy, self._tables[file].source.shown, line)
 

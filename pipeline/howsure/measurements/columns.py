@@ -11,7 +11,8 @@ from howsure.spec.units import split_header
 #: A column that every table has unless it has its own: the name of the file.
 FILE = "file"
 _COUNTER = re.compile(
-    r"|#|n[°º]?|no\.?|nr|num(ber)?|i|idx|index|id|.*[_ .]id|(run|trial|rep(etition|licate|eat)?|iter(ation)?|round|block|sample"
+    r"|#|n[°º]?|no\.?|nr|num(ber)?|i|idx|index|id|.*[_ .]id|(run|trial|rep(etition|licate|eat)?|iter(ation)?|"
+    r"round|block|sample"
     r"|seed|fold|fork|process|pid|row|item|subject|user|client|attempt|test|step|epoch)s?([_ ]?(no|nr|num|number|#))?"
     r"|unnamed: \d+|__index_level_\d+__|(time)?stamp|date|datetime"
 )

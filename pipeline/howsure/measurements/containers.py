@@ -1,6 +1,7 @@
 """Tables that are not text: DataFrames, Parquet, JSON Lines and spreadsheets."""
 
 import json
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -27,13 +28,33 @@ _BYTES_PER_ROW = 32
 Pieces = Callable[[], Iterator[tuple[pd.DataFrame, Integers]]]
 
 
+class _JsonNumber(str):
+    """A number as the JSON wrote it, so that the labels 1.1 and 1.10 differ."""
+
+
+def _is_number(cell: object) -> bool:
+    return isinstance(cell, int | float | _JsonNumber)
+
+
+def _has_comma(cell: object) -> bool:
+    return isinstance(cell, str) and re.search(r"\d,\d", cell) is not None
+
+
+def _unmistakable(cell: object) -> object:
+    """Beside text with decimal commas, the stored number 2.125 would be read as 2125."""
+    return f"{cell}0" if _is_number(cell) and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", str(cell)) else cell
+
+
 def as_text(column: pd.Series) -> Any:
     if column.dtype.kind == "m":
         column = column.dt.total_seconds().map("{!r} s".format, na_action="ignore")
+    elif column.dtype == object and any(map(_has_comma, column)):
+        column = column.map(_unmistakable)
     try:
         text = pa.array(column, from_pandas=True).cast(pa.string())
-    except (pa.ArrowException, OverflowError):
-        text = pa.array(column.map(str, na_action="ignore").astype(object), pa.string(), from_pandas=True)
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        cells = column.astype(object).where(column.notna(), "")
+        text = pa.array([str(cell).encode(errors="backslashreplace").decode() for cell in cells], pa.string())
     return pc.fill_null(text, "")
 
 
@@ -73,6 +94,7 @@ class FrameTable:
 
     has_header = True
     separator: str | None = None
+    remark: str | None = None
 
     def __init__(self, source: Source, pieces: Pieces, rows: int, convention: Convention | None = None) -> None:
         self.source, self.convention, self._pieces, self.size = source, convention, pieces, rows * _BYTES_PER_ROW
@@ -80,6 +102,9 @@ class FrameTable:
         if first.shape[1] > MOST_COLUMNS:
             raise refusal(f"the table has over {MOST_COLUMNS:,} columns.", "Keep the ones you need.", source.shown)
         self.columns, self._rows = [str(name) for name in first.columns], rows
+        self.typed = frozenset(
+            at for at in range(first.shape[1]) if all(map(_is_number, first.iloc[:200, at].dropna().tolist()))
+        )
         shown = len(first) if convention else _HEAD_ROWS
         self.head = FrameBlock(first.head(shown), lines[:shown]).rows(Request(tuple(range(first.shape[1])), ()))
 
@@ -143,9 +168,8 @@ def _record_pieces(file: TextFile) -> Iterator[tuple[pd.DataFrame, Integers]]:
 
 
 def _record(text: bytes, source: Source, line: int) -> dict[str, Any]:
-    # Numbers stay as written, so that the labels 1.1 and 1.10 differ.
     try:
-        record = json.loads(text, parse_float=str, parse_int=str)
+        record = json.loads(text, parse_float=_JsonNumber, parse_int=_JsonNumber)
         if isinstance(record, dict):
             return flattened(record)
     except (ValueError, RecursionError):
@@ -202,6 +226,8 @@ def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
         remedy = f"Say which: `read: {{sheet: {next(iter(filled))}}}`."
         raise refusal(f"several sheets hold numbers: {', '.join(map(repr, filled))}.", remedy, source.shown)
     (frame,) = filled.values()
+    if frame.map(_has_comma).any(axis=None):
+        frame = frame.map(_unmistakable)
     frame = frame.map(lambda cell: " ".join(str(cell).splitlines()))
     return streams.text_in_memory(source, frame.to_csv(sep="\t", header=False, index=False, lineterminator="\n"))
 

@@ -13,8 +13,9 @@ from pyarrow import csv as arrow_csv
 
 from howsure.errors import refusal
 from howsure.measurements import streams, summary_rows
-from howsure.measurements.cells import is_value, mostly_values
-from howsure.measurements.dialect import ALIGNED, Dialect, find_dialect, is_rule, split_lines
+from howsure.measurements.cells import is_value
+from howsure.measurements.columns import is_counter
+from howsure.measurements.dialect import ALIGNED, COMMENT_MARKS, Dialect, find_dialect, is_comment, is_rule, split_lines
 from howsure.measurements.streams import TextFile
 from howsure.measurements.table import Convention, Request, Rows, Source, frame_of
 from howsure.spec.models import NO_SEPARATOR, SPACES, Read
@@ -29,6 +30,14 @@ class CsvTable:
         self.separator: str | None = dialect.separator
         self.size = len(file.head) if file.is_whole else len(file.content or b"") or streams.size_of(file.source)
         self._head: Rows | None = None
+        self.typed: frozenset[int] = frozenset()
+        self.remark = None
+        if dialect.header_line is None and read.header_row is None and len(self.columns) > 1:
+            self.remark = f"{self.source.name} has no header; its data starts on line {dialect.skipped_lines + 1}"
+        elif (dialect.header_line or 0) > 1 and dialect.fit < 3 and read.header_row is None:
+            self.remark = (
+                f"the header of {self.source.name} is on line {dialect.header_line}; what is above it is skipped"
+            )
 
     @property
     def head(self) -> Rows:
@@ -42,22 +51,22 @@ class CsvTable:
         while len(dialect.separator) == 1 and (opening := streams.open_quote(body, dialect.separator)) is not None:
             body = body[: body.rfind(b"\n", 0, opening) + 1]
         count = body.count(b"\n") + (body[-1:] not in (b"", b"\n"))
-        block = CsvBlock(self.source, dialect, (), (), body, dialect.skipped_lines + 1, count, file.is_whole)
+        block = CsvBlock(self.source, dialect, {}, (), body, dialect.skipped_lines + 1, count, file.is_whole)
         return block.rows(Request(tuple(range(len(self.columns))), ()), as_text=True)
 
     def blocks(self) -> Iterator["CsvBlock"]:
         first_rows = self.head.frame.head(summary_rows.ROWS_EXAMINED).to_numpy(dtype=object).tolist()
-        counters = tuple(at for at, cells in enumerate(zip(*first_rows, strict=True)) if mostly_values(list(cells)))
+        patterns = summary_rows.patterns_by_column(first_rows)
         for cut in streams.cut_into_blocks(self._file, self._dialect.skipped_lines, self._dialect.separator):
-            yield CsvBlock(self.source, self._dialect, counters, first_rows, *cut)
+            yield CsvBlock(self.source, self._dialect, patterns, first_rows, *cut)
 
 
 @dataclass(frozen=True)
 class CsvBlock:
     source: Source
     dialect: Dialect
-    #: The columns of numbers, and the table's first rows: what tells a summary row from a measurement.
-    numeric: tuple[int, ...]
+    #: These two tell a summary row from a measurement.
+    summary_patterns: dict[int, str]
     first_rows: Any
     content: bytes
     first_line: int
@@ -86,7 +95,7 @@ class CsvBlock:
         if self.dialect.separator in (NO_SEPARATOR, SPACES, ALIGNED):
             # One plain column is regular under any separator that it does not hold.
             return len(self.dialect.header) == 1 and not any(mark in self.content for mark in b'#/"\x1f')
-        for mark in (mark.encode() for mark in self.dialect.comment_marks):
+        for mark in (mark.encode() for mark in COMMENT_MARKS if self.dialect.has_comments):
             if mark[0] in self.content and (self.content.lstrip(b" ").startswith(mark) or b"\n" + mark in self.content):
                 return False
         return True
@@ -142,7 +151,7 @@ class CsvBlock:
 
         def uncommented() -> Iterator[str]:
             for before, line in enumerate(io.StringIO(text, newline=None)):
-                if not is_inside_row[0] and (line.lstrip(" ").startswith(self.dialect.comment_marks) or is_rule(line)):
+                if not is_inside_row[0] and ((self.dialect.has_comments and is_comment(line)) or is_rule(line)):
                     cells = next(split_lines([line.lstrip("#/ ")], self.dialect.separator))[1]
                     if len(cells) == width and any(map(is_value, cells)):
                         commented.append(self.first_line + before)
@@ -168,7 +177,10 @@ class CsvBlock:
         width, is_spaced = len(self.dialect.header), self.dialect.separator in (SPACES, ALIGNED)
         cause = f"this row has {len(cells)} cells where the table has {width} columns."
         if any(cell.strip() for cell in cells[width:]):
-            remedy = "Put quotes around a cell that holds the separator (a decimal comma, say), or set `read: {separator: ...}`."
+            remedy = (
+                "Put quotes around a cell that holds the separator (a decimal comma, say), or set `read: "
+                "{separator: ...}`."
+            )
             raise refusal(cause, remedy, self.source.shown, line)
         if len(cells) < width and any(map(is_value, cells)):
             if is_spaced:
@@ -195,13 +207,13 @@ class CsvBlock:
                 is_header &= flags(pc.equal(pc.utf8_ltrim(column, "\ufeff"), self.dialect.header[at]))
         is_summary, is_note = np.zeros(len(lines), bool), np.zeros(len(lines), bool)
         if summary_rows.may_hold_one(self.content):
-            for at in set(self.numeric) - names:
-                is_summary |= flags(pc.match_substring_regex(columns[at], summary_rows.ANYWHERE))
+            for at in set(self.summary_patterns) - names:
+                is_summary |= flags(pc.match_substring_regex(columns[at], self.summary_patterns[at]))
         is_summary &= ~is_header
         if self.is_last and len(lines):
             last = np.flatnonzero(~is_blank & ~is_header)[-summary_rows.ROWS_EXAMINED :]
             rows = list(zip(*(column.take(last).to_pylist() for column in columns.values()), strict=True))
-            summaries, notes = summary_rows.trailing(rows, self.first_rows, names)
+            summaries, notes = summary_rows.trailing(rows, self.first_rows, names, is_counter(self.dialect.header[0]))
             is_summary[last[summaries]], is_note[last[notes]] = True, True
         keep = ~(is_blank | is_header | is_summary | is_note)
         skipped = {"summary_row": lines[is_summary].tolist(), "commented": lines[is_note].tolist()}

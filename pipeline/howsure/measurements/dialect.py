@@ -2,16 +2,15 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from howsure.errors import refusal
-from howsure.measurements.cells import is_missing, is_value, mostly_values
+from howsure.measurements.cells import is_value
+from howsure.measurements.header import HeaderFinder
 from howsure.measurements.streams import LONGEST_LINE, TextFile, line_too_long
-from howsure.measurements.table import MOST_COLUMNS, folded
+from howsure.measurements.table import MOST_COLUMNS
 from howsure.spec.models import NO_SEPARATOR, SPACES, Read
-from howsure.spec.units import split_header
 
 #: Columns set apart by two or more spaces, whose cells may hold single ones.
 ALIGNED = "  "
@@ -27,13 +26,17 @@ csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 class Dialect:
     separator: str
     header: tuple[str, ...]
-    has_header: bool
+    header_line: int | None
     #: The lines above the first row of data.
     skipped_lines: int
-    #: What starts a comment; nothing, where the data itself starts with #.
-    comment_marks: tuple[str, ...]
+    #: False where the data itself starts with #.
+    has_comments: bool
     #: 3 with the header that was wanted, 2 with some header, 1 with just numbers.
     fit: int
+
+    @property
+    def has_header(self) -> bool:
+        return self.header_line is not None
 
 
 def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -50,6 +53,11 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, lis
     for cells in reader:
         yield before, cells
         before = reader.line_num
+
+
+def is_comment(line: str) -> bool:
+    """A spreadsheet's #N/A or #DIV/0! is a cell."""
+    return line.lstrip(" ").startswith(COMMENT_MARKS) and not re.match(r" *#(N/A|[A-Z/0]+[!?])", line)
 
 
 def is_rule(line: str) -> bool:
@@ -70,7 +78,12 @@ def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
         remedy = "Give a table with one measurement on each line."
         raise refusal(f"the table has over {MOST_COLUMNS:,} columns.", remedy, file.source.shown)
     if separator is None:
-        choices = [*filter(None, [_sniff(lines)]), ALIGNED, SPACES, NO_SEPARATOR]
+        sniffed, filled = _sniff(lines), [line for line in lines if line.strip() and not is_comment(line)]
+        # A mark in every line, a header's included, is no decimal comma.
+        is_everywhere = (
+            sniffed and all(sniffed in line for line in filled) and not any(map(is_value, "".join(filled[:1]).split()))
+        )
+        choices = [*filter(None, [sniffed]), *(() if is_everywhere else (ALIGNED, SPACES, NO_SEPARATOR))]
     else:
         choices = [ALIGNED, SPACES] if separator == SPACES else [separator]
     fits = [_fit(lines, choice, read, wanted, separator is not None and choice != ALIGNED) for choice in choices]
@@ -94,90 +107,42 @@ def _sniff(lines: list[str]) -> str | None:
 
 
 def _fit(lines: list[str], separator: str, read: Read, wanted: Sequence[str], is_certain: bool) -> Dialect:
-    filled = [line for line in lines if line.strip()]
-    is_hashed_data = 2 * sum(re.match(r"#\w", line) is not None for line in filled[-10:]) > len(filled[-10:])
-    marks = () if is_hashed_data else COMMENT_MARKS
-    comments = {at for at, line in enumerate(lines) if marks and line.lstrip().startswith(marks)}
-    rows = {at: next(split_lines([line], separator))[1] for at, line in enumerate(lines) if line.strip()}
-    for line in comments:
-        rows[line] = next(split_lines([lines[line].lstrip("#/ ") if separator.isspace() else lines[line]], separator))[
+    last_lines = [line for line in lines if line.strip()][-10:]
+    is_hashed_data = 2 * sum(is_comment(line) and line[1:2].isalnum() for line in last_lines) > len(last_lines)
+    comments = {at for at, line in enumerate(lines) if not is_hashed_data and is_comment(line)}
+    rows = {}
+    for at, text in enumerate(lines):
+        cells = next(split_lines([text.lstrip("#/ ") if at in comments and separator.isspace() else text], separator))[
             1
         ]
-        rows[line][:1] = [cell.lstrip("#/ ") or "#" for cell in rows[line][:1]]
-    rows = {at: cells for at, cells in rows.items() if any(cell.strip() for cell in cells)}
-    body = {at: cells for at, cells in rows.items() if at not in comments and any(map(is_value, cells))}
-    last_rows = list(body.values())[-50:]
-    width = max(Counter(map(len, last_rows)).items(), key=lambda item: item[::-1], default=(0, 0))[0]
-
+        if at in comments:
+            cells[:1] = [cell.lstrip("#/ ") or "#" for cell in cells[:1]]
+        if any(cell.strip() for cell in cells):
+            rows[at] = cells
+    finder = HeaderFinder(rows, comments)
     if read.header_row is not None:
-        at, fit = (read.header_row - 1 if read.header_row - 1 in rows else None), 2 if body else 0
-    elif (at := _row_with(wanted, rows, comments, width)) is not None:
-        fit = 3 if len(rows[at]) >= width else 1
+        line, fit = read.header_row - 1 if read.header_row - 1 in rows else None, 2 if finder.body else 0
+    elif (line := finder.row_with(wanted)) is not None:
+        fit = 3 if len(rows[line]) >= finder.width else 1
     else:
-        at = _guess_header(rows, comments, body, width)
-        fit = 0 if not body else 1 if at is None else 2
-    if at is None:
-        first = read.header_row or min((at for at, cells in body.items() if len(cells) >= width), default=0)
-        # Rows of missing values just above the first number are data too.
-        while read.header_row is None and first - 1 in rows and all(map(is_missing, rows[first - 1])):
-            first -= 1
-        header = [f"column {position + 1}" for position in range(max(map(len, body.values()), default=1))]
+        line = finder.guess()
+        fit = 0 if not finder.body else 1 if line is None or len(rows[line]) < finder.width else 2
+    if line is None:
+        first = finder.first_without_header() if read.header_row is None else read.header_row
+        header = [f"column {at + 1}" for at in range(max(map(len, finder.body.values()), default=1))]
     else:
-        first, header = at + 1, [cell.strip() for cell in rows[at]]
+        header, first = finder.header_at(line)
         while first < len(lines) - 1 and not lines[first].strip():
             first += 1
-    is_ragged = any(len(cells) != len(header) for at, cells in body.items() if at >= first)
+    is_ragged = any(len(cells) != len(header) for at, cells in finder.body.items() if at >= first)
     if not is_certain and separator and (len(header) < 2 or (separator == ALIGNED and is_ragged)):
         fit = 0 if fit < 2 or separator.isspace() else 1
-    return Dialect(separator, tuple(header), at is not None, first, marks, fit)
-
-
-def _row_with(wanted: Sequence[str], rows: dict[int, list[str]], comments: set[int], width: int) -> int | None:
-    names = {folded(name) for name in wanted}
-    if not names:
-        return None
-    matches = [
-        at
-        for at, cells in rows.items()
-        if names <= {folded(name) for cell in cells if len(cell) < 500 for name in (cell, split_header(cell)[0])}
-    ]
-    return min(matches, key=lambda at: (len(rows[at]) < width, at in comments), default=None)
-
-
-def _guess_header(rows: dict[int, list[str]], comments: set[int], body: dict[int, list[str]], width: int) -> int | None:
-    if not body:
-        return next((at for at in rows if at not in comments), None)
-    full = {at: cells for at, cells in body.items() if len(cells) >= width}
-    last_rows = list(full.values())[-50:]
-    numeric = [position for position in range(width) if mostly_values([cells[position] for cells in last_rows])]
-
-    def is_data(cells: list[str]) -> bool:
-        return any(is_value(cells[position]) for position in numeric or range(width))
-
-    def is_header(cells: list[str]) -> bool:
-        if len(cells) < width or is_data(cells) or 2 * sum(not is_missing(cell) for cell in cells) < width:
-            return False
-        return not any(cell.strip() and cell == row[at] for row in last_rows for at, cell in enumerate(cells[:width]))
-
-    first = next((at for at, cells in full.items() if is_data(cells)), min(full))
-    # Notes such as "runs,10" look like data, but a blank line and a header follow them.
-    for at in range(first + 2, min(first + 30, max(full))):
-        if at in rows and at - 1 not in rows and at not in comments and is_header(rows[at]):
-            is_repeat = any(rows[earlier] == rows[at] for earlier in rows if earlier < first)
-            if not is_repeat and sum(line > at for line in full) > sum(line < at for line in full):
-                return at
-    above = [at for at in rows if at < first and is_header(rows[at])]
-    if plain := [at for at in above if at not in comments]:
-        return plain[-1]
-    if above and above[-1] == first - 1 and len(rows[first - 1]) == width > 1:
-        return first - 1
-    has_text = any(not is_value(cell) and not is_missing(cell) for cell in (rows[first][at] for at in numeric))
-    return first if has_text else None
+    return Dialect(separator, tuple(header), None if line is None else line + 1, first, not is_hashed_data, fit)
 
 
 def _refuse_if_prose(file: TextFile, lines: list[str], dialect: Dialect) -> None:
     """Any text splits at its spaces, and a log has the odd number in it."""
-    body = [line for line in lines[dialect.skipped_lines :] if line.strip() and not line.startswith(COMMENT_MARKS)]
+    body = [line for line in lines[dialect.skipped_lines :] if line.strip() and not is_comment(line)]
     rows = [cells for _, cells in split_lines(body, dialect.separator)] if dialect.separator.isspace() else []
     numeric = sum(len(cells) == len(dialect.header) and any(map(is_value, cells)) for cells in rows)
     has_preamble = sum(bool(line.strip()) for line in lines[: dialect.skipped_lines]) > dialect.has_header

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from howsure.errors import listing, refusal
+from howsure.errors import listing, quoted, refusal
 from howsure.measurements import columns, numbers
 from howsure.measurements.cells import is_missing, mostly_values
 from howsure.measurements.census import no_rows
@@ -78,7 +78,11 @@ class _Columns:
         shared = [
             at for at, name in enumerate(table.columns) if all(folded(name) in map(folded, t.columns) for t in tables)
         ]
-        self._cells = {table.columns[at]: columns.head_cells(table, at) for at in shared or range(len(table.columns))}
+        self._cells = {
+            table.columns[at]: columns.head_cells(table, at)
+            for at in shared or range(len(table.columns))
+            if table.columns[at]
+        }
         self._rows = len(table.head.lines)
         self._is_partial = table.size > 1 << 16 and self._rows >= 2000
 
@@ -141,6 +145,9 @@ class _Columns:
             raise refusal(
                 "each row is a summary (a mean and its spread), not a measurement.", remedy, table.source.shown
             )
+        if not table.has_header and len(self._measures()) >= max(self._rows + 1, 3) and "measure" not in keys:
+            remedy = "Put each measurement on its own line, with a column for each system."
+            raise refusal("the measurements seem to run along the rows.", remedy, table.source.shown)
         is_wide = (
             self._systems_are_columns()
             if len(self._tables) == 1 and "compare_by" not in keys and keys.get("design") != "single"
@@ -149,8 +156,19 @@ class _Columns:
         if "measure" not in keys and not is_wide:
             measures = self._measures()
             if not measures:
-                remedy = f"Give a table with a column of numbers, or name one of {listing(table.columns)} with --measure (and --success for outcomes)."
-                raise refusal("no measurements were found in it.", remedy, table.source.shown)
+                remedy = (
+                    f"Give a table with a column of numbers, or name one of {listing(table.columns)} with --measure "
+                    "(and --success for outcomes)."
+                )
+                near = [
+                    cell
+                    for name in self._free()
+                    if not columns.is_counter(name)
+                    for cell in self._values(name)[:1]
+                    if cell[0].isdigit()
+                ]
+                example = f"; cells such as {quoted(near[0])} are not plain numbers" if near else ""
+                raise refusal(f"no measurements were found in it{example}.", remedy, table.source.shown)
             if len(table.columns) > 1:
                 self._found.assume(
                     "measure",

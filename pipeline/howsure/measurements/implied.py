@@ -100,7 +100,10 @@ def _from_tool(study: Study, tables: Sequence[Table]) -> tuple[Study, list[str]]
     compare_by = spec.compare_by
     if is_wide(spec):
         if tool.systems is None:
-            remedy = f"Give a file for each system, as in data: {{old: ..., new: ...}}, or `compare_by` one of {listing(tool.identity)}."
+            remedy = (
+                f"Give a file for each system, as in data: {{old: ..., new: ...}}, "
+                f"or `compare_by` one of {listing(tool.identity)}."
+            )
             raise study.error("data", f"this {tool.tool} file does not name several systems.", remedy)
         keys["compare_by"] = compare_by = tool.systems
         said.append(f"compare_by: {compare_by}")

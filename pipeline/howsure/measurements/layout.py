@@ -121,7 +121,7 @@ def reading_of(
     values, plain = _styles(study, measures, table, channels)
     labels = [system, *groups, *pair, *cluster, *(column for column, _ in where), passed]
     texts = {label for label in labels if isinstance(label, int)} | ({value[0] for value in values if value} - plain)
-    names = frozenset(label for label in (system, *groups) if isinstance(label, int))
+    names = frozenset(label for label in (system, *groups, *(column for column, _ in where)) if isinstance(label, int))
     return Reading(
         index=index,
         system=system,
@@ -160,7 +160,7 @@ def _styles(
             values.append(None)
             continue
         measure, header = measures[channel.measure], table.columns[position]
-        decimal = study.spec.read.decimal or proven[position] or shared
+        decimal = "." if position in table.typed else study.spec.read.decimal or proven[position] or shared
         style = Style(
             file=table.source.shown,
             column=header,
@@ -186,15 +186,11 @@ def _bare_unit(stated: Measure, measure: Measure, table: Table, position: int) -
 
 
 def _hints_at_decimal_commas(table: Table, position: int) -> bool:
-    if table.separator in (None, ","):
+    if table.separator is None:
         return False
     own = columns.head_cells(table, position)[:500]
     # 987 beside 1.250 is how thousands look; 0.987 beside it would be how decimals do.
-    if (
-        table.separator == ";"
-        and any(re.fullmatch(r"\d{3}", cell) for cell in own)
-        and any(re.fullmatch(r"\d\.\d{3}", cell) for cell in own)
-    ):
+    if all(any(re.fullmatch(pattern, cell) for cell in own) for pattern in (r"\d{3}", r"\d\.\d{3}")):
         return True
     others = (table.head.column(other)[:200] for other in range(min(len(table.columns), 50)) if other != position)
-    return any(numbers.proven_decimal(other) == "," for other in others)
+    return table.separator != "," and any(numbers.proven_decimal(other) == "," for other in others)

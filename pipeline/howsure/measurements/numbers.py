@@ -57,16 +57,16 @@ class Parsed(NamedTuple):
 
 
 def first_unit(text: Any) -> str | None:
-    """The unit of the first cell that states one."""
-    for cell in pc.unique(text).to_pylist()[:2000]:
-        if re.match(cells.MINUTES_AND_SECONDS, cell.strip()):
+    """The unit of the first cell that states one. An unknown one may be a typo, unless most cells have it."""
+    distinct = [
+        cell.strip() for cell in pc.unique(text).to_pylist()[:2000] if not cells.is_missing(cell) and len(cell) < 100
+    ]
+    for cell in distinct:
+        if re.match(cells.MINUTES_AND_SECONDS, cell) or re.match(cells.CLOCK, cell):
             return "s"
-        if (
-            len(cell) < 100
-            and (match := re.match(cells.NUMBER, cell.strip()))
-            and (unit := match["unit"] or match["currency"])
-        ):
-            return units.canonical(unit)
+        if (match := re.match(cells.NUMBER, cell)) and (unit := match["unit"] or match["currency"]):
+            is_usual = cells.is_value(cell) or 2 * sum(other.endswith(unit) for other in distinct) > len(distinct)
+            return units.canonical(unit) if is_usual else None
     return None
 
 
@@ -157,10 +157,16 @@ def _numbers(text: Any, style: Style, refuse: Callable[[Any, str, str], HowsureE
             pass
     minutes = np.zeros(len(text))
     if style.unit and units.is_time(style.unit):
-        clock = pc.extract_regex(text, cells.MINUTES_AND_SECONDS)
-        if clock.null_count < len(text):
-            minutes = np.nan_to_num(pc.struct_field(clock, "minutes").cast(pa.float64()).to_numpy(zero_copy_only=False))
-            text = pc.replace_substring_regex(text, cells.MINUTES_AND_SECONDS, r"\2 s")
+        for pattern, fields in (
+            (cells.MINUTES_AND_SECONDS, {"minutes": 1}),
+            (cells.CLOCK, {"hours": 60, "minutes": 1}),
+        ):
+            if (clock := pc.extract_regex(text, pattern)).null_count < len(text):
+                for name, factor in fields.items():
+                    count = pc.utf8_lpad(pc.fill_null(pc.struct_field(clock, name), ""), 1, "0")
+                    minutes += factor * count.cast(pa.float64()).to_numpy()
+                seconds = pc.binary_join_element_wise(pc.struct_field(clock, "seconds"), "s", " ")
+                text = pc.coalesce(seconds, text)
     parts = pc.extract_regex(text, cells.NUMBER)
     digits = pc.struct_field(parts, "digits")
     fits = {mark: _flags(pc.match_substring_regex(digits, pattern)) for mark, pattern in _PATTERNS.items()}

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from howsure.measurements.cells import is_missing, is_value
+from howsure.measurements.cells import is_missing, is_value, mostly_values
 
-#: Words that are a summary wherever they stand in a column of numbers.
-ANYWHERE = r"(?i)^\s*(grand |sub ?)?(average|avg|mean|total)s?\b"
+_WORDS = r"(?i)^\s*(grand |sub ?)?(average|avg|mean|total)s?"
+_AMONG_NUMBERS, _AMONG_NAMES = _WORDS + r"\b", _WORDS + r":?\s*$"
 _FRAGMENTS = [spelling for word in (b"verage", b"vg", b"ean", b"otal") for spelling in (word, word.upper())]
 _CLEAR = re.compile(
     r"((grand|sub|overall|geo|geometric|arithmetic)[ -]?)?(average|avg|mean|total|overall|summary|mittelwert"
@@ -16,7 +16,8 @@ _CLEAR = re.compile(
 )
 #: These are also what people call benchmarks.
 _DOUBTFUL = re.compile(
-    r"(sum|median|min(imum)?|max(imum)?|count|var(iance)?|sd|std?\.? ?(dev)?|standard deviation|std ?err(or)?|\d\d%)\.?:?",
+    r"(sum|median|min(imum)?|max(imum)?|count|var(iance)?|sd|std?\.? ?(dev)?|standard deviation|std ?err(or)?|"
+    r"\d\d%)\.?:?",
     re.I,
 )
 ROWS_EXAMINED = 200
@@ -27,16 +28,35 @@ def may_hold_one(block: bytes) -> bool:
     return any(all(byte in block for byte in fragment) and fragment in block for fragment in _FRAGMENTS)
 
 
+def patterns_by_column(first_rows: Sequence[Sequence[str]]) -> dict[int, str]:
+    """What marks a summary anywhere in the table: such a word in a column of numbers, or of names that seldom recur."""
+    patterns = {}
+    for at, cells in enumerate(zip(*first_rows, strict=True)):
+        others = [cell for cell in cells if not re.match(_AMONG_NUMBERS, cell)]
+        if 2 * len(others) >= len(cells) and mostly_values(others):
+            patterns[at] = _AMONG_NUMBERS
+        elif 3 * len(others) >= 2 * len(cells) and 3 * len(set(others)) > len(others) and len(set(others)) > 2:
+            patterns[at] = _AMONG_NAMES
+    return patterns
+
+
 def trailing(
-    rows: Sequence[Sequence[str]], earlier: Sequence[Sequence[str]], names: frozenset[int]
+    rows: Sequence[Sequence[str]], earlier: Sequence[Sequence[str]], names: frozenset[int], is_numbered: bool = False
 ) -> tuple[list[int], list[int]]:
     """Which of a table's last rows are summaries, and which are a line of prose. `earlier` are its first rows."""
     start, words, notes = len(rows), {}, []
+    # Where the first column numbers the rows, a last row that it does not number is something else.
+    numbered = (
+        [at for at, row in enumerate(rows) if row[0].strip().isdecimal()] if is_numbered and 0 not in names else []
+    )
+    unnumbered_from = (
+        numbered[-1] + 1 if len(numbered) >= 3 and numbered[-1] + 1 == len(numbered) > len(rows) / 2 else len(rows)
+    )
     while start > 1:
         cells = [cell.strip() for cell in rows[start - 1]]
         found = [at for at, cell in enumerate(cells) if _CLEAR.fullmatch(cell) or _DOUBTFUL.fullmatch(cell)]
-        if found:
-            words[start - 1] = found[0]
+        if found or (start > unnumbered_from and any(map(is_value, cells[1:]))):
+            words[start - 1] = found[0] if found else 0
         elif len(cells) > 1 and " " in cells[0] and not is_value(cells[0]) and not any(cells[1:]) and 0 not in names:
             notes.append(start - 1)
         elif any(cells):
@@ -52,6 +72,8 @@ def trailing(
     def is_summary(at: int, column: int) -> bool:
         word, column_above = rows[at][column].strip(), [row[column].strip() for row in above]
         # 25% and 50% are summaries only among others, as pandas' describe() writes them.
+        if at >= unnumbered_from:
+            return True
         if word in column_above or (is_value(word) and not any_clear):
             return False
         if column not in names and all(is_value(cell) or is_missing(cell) for cell in column_above):

@@ -31,7 +31,7 @@ class Request(NamedTuple):
     texts: tuple[int, ...]
     #: These may come as floats, and come as text if any cell is more than a plain number.
     numbers: tuple[int, ...]
-    #: Among `texts`, those that name systems and groups. "Mean" may be a name there.
+    #: Among `texts`, those that name systems and groups or select rows. "Mean" may be a name there.
     names: frozenset[int] = frozenset()
 
 
@@ -91,7 +91,7 @@ class Convention:
     notes: tuple[tuple[Mapping[str, str], str], ...] = ()
     #: The rows are means of sampled times, so a percentile of them would not be the percentile meant.
     is_averaged: bool = False
-    #: Those of `identity` that the benchmark's name already spells out; they stand in for it when one names the systems.
+    #: Those of `identity` that the benchmark's name spells out. They stand in for it when one names the systems.
     parts_of_name: tuple[str, ...] = ()
 
 
@@ -104,6 +104,10 @@ class Table(Protocol):
     #: None where the table is not text.
     separator: str | None
     convention: Convention | None
+    #: Columns stored as numbers, to which no decimal mark applies.
+    typed: frozenset[int]
+    #: What was guessed about its header.
+    remark: str | None
 
     @property
     def head(self) -> Rows:

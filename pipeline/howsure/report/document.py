@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from howsure.report import tables
 from howsure.report.banner import headline
 from howsure.report.charts import Chart, finding_charts, forest_charts
-from howsure.report.tables import Footnotes, Row, Table
+from howsure.report.suite_table import Footnotes, needed_sentence, suite_table, worst_first
+from howsure.report.tables import Row, Table
 from howsure.report.wording import conclusions, methods, plans, provenance
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.voice import Outcome, Voice, outcome, plural
@@ -71,7 +72,7 @@ class Document:
 
 
 def compose(analysis: Analysis, with_charts: bool = True, most_rows: int = MOST_ROWS) -> Document:
-    findings, label = tables.worst_first(analysis.findings), Labeller(analysis.findings)
+    findings, label = worst_first(analysis.findings), Labeller(analysis.findings)
     is_suite = len(findings) > 1
     sections = [
         _section(
@@ -106,8 +107,8 @@ def compose(analysis: Analysis, with_charts: bool = True, most_rows: int = MOST_
 
 def _suite(analysis: Analysis, findings: list[Finding], with_charts: bool, most_rows: int) -> Suite:
     footnotes = Footnotes()
-    table = tables.suite_table(analysis, findings[:most_rows], analysis.geomeans[:most_rows], footnotes)
-    remarks = tables.needed_sentence(analysis)
+    table = suite_table(analysis, findings[:most_rows], analysis.geomeans[:most_rows], footnotes)
+    remarks = needed_sentence(analysis)
     if "baseline" in table.headings:
         remarks.insert(0, f"The baseline is {findings[0].systems[0].name}.")
     if len(findings) > most_rows:

@@ -1,4 +1,4 @@
-"""Numbers as text. Digits follow the interval's width, and rounding never carries a number across a line that matters."""
+"""Numbers as text. Digits follow the interval's width, and rounding never crosses a line that matters."""
 
 import math
 from collections.abc import Iterable
@@ -138,7 +138,9 @@ class Numbers:
         ends = tuple(end for end in (claim.low, claim.high) if end is not None) if claim else ()
         is_relative = claim is not None and claim.relative
         places = _places(effect.value, effect.low, effect.high, factor)
-        self.effect = Scale(factor, difference_suffix, places, () if is_relative else ends)
+        # 99.996% is not 100%.
+        whole = (1.0,) * (finding.statistic == "proportion")
+        self.effect = Scale(factor, difference_suffix, places, whole + (() if is_relative else ends))
         own = [_places(system.value, system.low, system.high, factor) for system in finding.systems]
         # Two systems that differ must not be printed alike.
         told_apart = (
@@ -150,7 +152,7 @@ class Numbers:
             *told_apart,
             *[places] * (effect.method == "exact"),
         )
-        self.value = self.effect if is_single else Scale(factor, suffix, shared)
+        self.value = self.effect if is_single else Scale(factor, suffix, shared, whole)
         self.width = Scale(factor, " pp" if suffix == "%" else suffix, places)
         places = _places(relative.value, relative.low, relative.high, 100) if relative else 1
         self.change = Scale(100.0, "%", places, (*ends, -1.0) if is_relative else (-1.0,))

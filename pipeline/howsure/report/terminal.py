@@ -9,7 +9,8 @@ from rich.cells import cell_len, chop_cells
 from howsure.report import tables
 from howsure.report.banner import headline
 from howsure.report.escaping import one_line
-from howsure.report.tables import Footnotes, Table
+from howsure.report.suite_table import Footnotes, needed_sentence, suite_table, worst_first
+from howsure.report.tables import Table
 from howsure.report.wording import conclusions, methods, plans, provenance
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.voice import Tone, Voice, quantity
@@ -55,7 +56,7 @@ def findings_text(analysis: Analysis, paint: Paint) -> str:
         footnotes = Footnotes()
         blocks += [*_suite(analysis, footnotes, paint), summary]
         blocks.append("\n".join(_notes(footnotes)))
-        remarks = tables.needed_sentence(analysis)
+        remarks = needed_sentence(analysis)
     blocks += [
         wrapped(" ".join(remarks + methods.study_sentences(analysis))),
         wrapped(" ".join(provenance.registration_sentences(analysis))),
@@ -72,7 +73,7 @@ def _suite(analysis: Analysis, footnotes: Footnotes, paint: Paint) -> Iterator[s
             findings[0],
             [g for g in analysis.geomeans if (g.measure, g.statistic) == (measure, statistic)],
         )
-        table = tables.suite_table(analysis, tables.worst_first(findings), geomeans, footnotes)
+        table = suite_table(analysis, worst_first(findings), geomeans, footnotes)
         counts = sorted({system.n for finding in findings for system in finding.systems if system.n}) or [0]
         title = quantity(measure, statistic) + (f", {first.better} is better" if first.better else "")
         lines = [wrapped(f"{title}; n = {counts[0]:,}{f' to {counts[-1]:,}' * (len(counts) > 1)}")]

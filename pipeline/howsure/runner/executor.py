@@ -97,6 +97,9 @@ def processes(folder: Path) -> Iterator[Executor]:
         ) as launcher,
     ):
         try:
-            yield _Processes(launcher, folder, Path(scratch))
+            executor = _Processes(launcher, folder, Path(scratch))
+            # The launcher's first command is a millisecond slow, which must not be charged to a system.
+            executor.run(Command(("/bin/sh", "-c", ":")), None)
+            yield executor
         finally:
             launcher.terminate()

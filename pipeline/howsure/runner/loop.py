@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from howsure.analyzer import analyse
-from howsure.errors import quoted
+from howsure.errors import listing, quoted
 from howsure.measurements.collect import collect
+from howsure.measurements.table import folded
 from howsure.results import Analysis, Finding
 from howsure.runner import stopping
 from howsure.runner.commands import Command, Setting, filled, settings_of
@@ -18,8 +19,9 @@ from howsure.runner.executor import Execution, Executor
 from howsure.runner.machine import describe_machine
 from howsure.runner.recording import Recording
 from howsure.spec.models import UNNAMED
-from howsure.spec.run import Run
+from howsure.spec.run import RECORDED, Run
 from howsure.spec.study import KeyPath, Study
+from howsure.spec.units import split_header
 
 Ending = Literal["met", "budget", "counted"]
 
@@ -170,8 +172,23 @@ class Loop:
         executions = {
             name: self._measured(name, setting) for name in order.sample(list(run.commands), len(run.commands))
         }
+        self._check_measures(executions)
         self.recording.append(setting, executions, self._machine)
         self._measuring, self._taken = self._measuring + self._clock() - started, self._taken + 1
+
+    def _check_measures(self, executions: dict[str, Execution]) -> None:
+        """Before the first block is recorded, so that fixing the command leaves nothing to clear away."""
+        if any(map(self.recording.blocks, self._settings)):
+            return
+        names = [*RECORDED, *(key for one in executions.values() for key in one.printed)]
+        known = {folded(form) for name in names for form in (name, split_header(name)[0], f"printed_{name}")}
+        for measure in self._study.spec.measure:
+            if folded(column := measure.column or measure.label) not in known:
+                remedy = (
+                    "A command's last line of output must be a JSON object with it as a number. Recorded: "
+                    f"{listing(dict.fromkeys(names))}."
+                )
+                raise self._study.error("measure", f"no command printed {quoted(column)}.", remedy)
 
     def _measured(self, name: str, setting: Setting) -> Execution:
         run = self._run

@@ -78,7 +78,11 @@ class Recording:
         record = _read_record(run_record_of(self.path))
         for key, now in self._procedure.items():
             if record["procedure"].get(key) != now:
-                cause = f"it was measured with other {key if key == 'commands' else f'`{key}`'}: {json.dumps(record['procedure'].get(key))}."
+                was = record["procedure"].get(key)
+                cause = (
+                    f"it was measured with {f'`{key}: {json.dumps(was)}`' if was is not None else f'no `{key}`'}, "
+                    "and the spec now differs."
+                )
                 raise refusal(cause, f"Mixing the two would mislead. {_ELSEWHERE}", str(self.path))
         text = self.path.read_text("utf-8-sig", "replace")
         header, *rows = [row for row in csv.reader(io.StringIO(text)) if row] or [[]]
@@ -88,7 +92,7 @@ class Recording:
                 if header[:2] != self._fixed[:2]
                 else refusal("it was measured with other parameters.", _ELSEWHERE, str(self.path))
             )
-        whole = len(rows) - (bool(rows) and (len(rows[-1]) < len(header) or not rows[-1][-1]))
+        whole = len(rows) - (bool(rows) and rows[-1][0].isdigit() and (len(rows[-1]) < len(header) or not rows[-1][-1]))
         for line, row in enumerate(rows[:whole], 2):
             if len(row) != len(header) or not row[0].isdigit():
                 raise refusal(

@@ -2,6 +2,7 @@
 
 import os
 import re
+from numbers import Real
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, PlainValidator, WithJsonSchema
@@ -21,7 +22,7 @@ def _text(value: object) -> str:
         return str(value).lower()
     if isinstance(value, os.PathLike):
         return str(os.fspath(value))
-    if not isinstance(value, str | int | float):
+    if not isinstance(value, str | Real):
         raise Mistake("this must be one piece of text.", "Put quotes around text that holds : { } [ ] or commas.")
     return str(value).strip()
 

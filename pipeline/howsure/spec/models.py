@@ -35,7 +35,8 @@ ROW_ORDER = "row_order"
 SPACES, NO_SEPARATOR = " ", ""
 
 Format = Literal[
-    "csv", "tsv", "xlsx", "parquet", "jsonl", "hyperfine", "go", "jmh", "google-benchmark", "pytest-benchmark", "pyperf", "jmeter"
+    "csv", "tsv", "xlsx", "parquet", "jsonl",
+    "hyperfine", "go", "jmh", "google-benchmark", "pytest-benchmark", "pyperf", "jmeter"
 ]  # fmt: skip
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from numbers import Real
 from typing import Literal
 
 from howsure.errors import quoted
@@ -74,7 +75,7 @@ def parse_quantity(value: object) -> Quantity:
     if isinstance(value, Quantity):
         return value
     text = str(value).strip().replace("−", "-")
-    match = _QUANTITY.fullmatch(text) if isinstance(value, str | int | float) and len(text) < 100 else None
+    match = _QUANTITY.fullmatch(text) if isinstance(value, str | Real) and len(text) < 100 else None
     if match is None or not math.isfinite(float(digits := match[1].replace("_", ""))):
         remedy = (
             "Use a point for decimals and no thousands separator." if "," in text else "Write it like 0.5, 5% or 2 ms."

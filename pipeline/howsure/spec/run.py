@@ -24,7 +24,7 @@ class Budget:
     blocks: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.blocks} blocks" if self.seconds is None else f"{self.seconds:g} s"
+        return f"{self.blocks} block{'s' * (self.blocks != 1)}" if self.seconds is None else f"{self.seconds:g} s"
 
 
 def parse_budget(value: object) -> Budget:

@@ -179,7 +179,7 @@ def _scale(systems: tuple[Floats, ...]) -> float:
 
 
 def _unequal_spreads(one: Floats, other: Floats) -> Dependence | None:
-    """The rank-sum test is too bold when the smaller sample is the wider. Brunner and Munzel's variance says by how much."""
+    """How much too bold the rank-sum test is when the smaller sample is the wider, by Brunner and Munzel's variance."""
     small, large = sorted((one - np.median(one), other - np.median(other)), key=len)
     if not 3 <= len(small) <= len(large) * 2 / 3:
         return None

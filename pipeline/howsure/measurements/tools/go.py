@@ -11,6 +11,8 @@ from howsure.results import Direction
 from howsure.spec.models import Read
 
 _RESULT = re.compile(r"^Benchmark(?![a-z])[^\s,;]*[ \t]+\d+[ \t]+[-+\d.eE]+[ \t]+[^\s\d]", re.M)
+#: Go prints a benchmark's name before it runs, so a panic or a log line can take the result's place.
+_STARTED = re.compile(r"Benchmark(?![a-z])\S* *(\t(?!\s*--- (FAIL|SKIP))| \d)")
 _TRACES = re.compile(r"^(goos: \w+$|FAIL\s+\S+ \[(build|setup) failed\]|--- FAIL: |ok  \t|exit status \d+\nFAIL)", re.M)
 _SETTING = re.compile(r"([a-z][^\sA-Z:]*):(?:[ \t]+(.*))?")
 #: Each unit's measure: its name, which way is better, and whether it is exact.
@@ -48,8 +50,21 @@ def read_events(file: TextFile) -> Table:
         ) from None
 
 
+def _rejoined(lines: list[str]) -> list[str]:
+    """With each result that a benchmark's own output pushed to a later line put back beside its name."""
+    waiting = None
+    for at, line in enumerate(lines):
+        if line.startswith("Benchmark"):
+            waiting = at if _STARTED.match(line) and not _RESULT.match(line) else None
+        elif (
+            waiting is not None and line[:1].isspace() and _RESULT.match(whole := f"{lines[waiting].split()[0]} {line}")
+        ):
+            lines[waiting], lines[at], waiting = "", whole, None
+    return lines
+
+
 def _read(source: Source, text: str) -> Table:
-    recorder, lines = Recorder(source, "Go"), text.splitlines()
+    recorder, lines = Recorder(source, "Go"), _rejoined(text.splitlines())
     setting: dict[str, str] = {}
     results: list[tuple[str, dict[str, str], dict[str, float] | None]] = []
     options: dict[str, list[str]] = {}
@@ -70,6 +85,10 @@ def _read(source: Source, text: str) -> Table:
             if is_cut:
                 remedy = "The file may be cut short, or the benchmark printed into its own line. Run it again."
                 raise refusal("this result is not pairs of a number and a unit.", remedy, source.shown, number)
+        elif _STARTED.match(line):
+            if number == len(lines) and not text.endswith("\n"):
+                raise refusal("this result is cut short.", "Run the benchmarks again.", source.shown, number)
+            results.append((words[0], setting, None))
         elif failure := re.search(r"--- FAIL: (Benchmark\S*)", line):
             results.append((failure[1], setting, None))
         elif len(words) > 2 and words[0] == "Unit":

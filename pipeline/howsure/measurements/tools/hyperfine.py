@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import partial
 from typing import Any, NoReturn
 
 from howsure.errors import refusal
@@ -67,10 +68,18 @@ def _command_names(commands: list[str], settings: list[dict[str, str]]) -> list[
             if at == position
         ]
         templates = [_template(command, setting) for command, setting in uses]
-        # A value can also occur by chance; the template that most settings agree on is the real one.
-        name = Counter(templates).most_common(1)[0][0] if len(seen) > 1 else uses[0][0]
+        # A value can also occur by chance; the real template is the one that explains every command.
+        name = max(templates[:50], key=partial(_commands_explained, uses[:50])) if len(seen) > 1 else uses[0][0]
         names.append(f"{name} ({position + 1})" if name in names else name)
     return [names[position] for position in positions]
+
+
+def _commands_explained(uses: list[tuple[str, dict[str, str]]], template: str) -> int:
+    parts = re.split(r"(\{[^{}]*\})", template)
+    return sum(
+        command == "".join(setting.get(part[1:-1], part) if part[:1] == "{" else part for part in parts)
+        for command, setting in uses
+    )
 
 
 def _template(command: str, setting: dict[str, str]) -> str:

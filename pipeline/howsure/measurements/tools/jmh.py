@@ -16,8 +16,10 @@ _CSV_HEADER = re.compile(r'"?Benchmark"?([,;])"?Mode"?\1"?Threads"?\1"?Samples')
 
 
 def is_json(document: Any) -> bool:
-    return isinstance(document, list) and all(
-        isinstance(entry, dict) and "primaryMetric" in entry for entry in document
+    return (
+        isinstance(document, list)
+        and bool(document)
+        and all(isinstance(entry, dict) and "primaryMetric" in entry for entry in document)
     )
 
 

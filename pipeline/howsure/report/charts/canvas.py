@@ -11,7 +11,7 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from howsure.report.escaping import one_line
-from howsure.report.render import SIGNATURE
+from howsure.version import SIGNATURE
 
 #: From the Okabe-Ito palette, which stays distinct under colour blindness.
 BLUE, ORANGE, GREEN, VERMILION = "#0072b2", "#e69f00", "#009e73", "#d55e00"
@@ -86,7 +86,7 @@ class Chart:
         """In the page's own colours, so that it follows light and dark."""
 
         def themed(tag: re.Match[str]) -> str:
-            return tag[0].replace(INK, "currentColor").replace(PAPER, "var(--paper)")
+            return tag[0].replace(INK, "currentColor").replace(PAPER, "var(--paper)").replace(BLUE, "var(--found)")
 
         text = re.sub(r' (xmlns(:xlink)?|width|height|version)="[^"]*"', "", self.svg, count=5)
         return Markup(

@@ -1,21 +1,18 @@
 """The charts of one finding."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from howsure.report import numbers
+from howsure.report.charts.axes import MOST_POINTS, SYSTEM_STYLES, axis_label, padded, shade_claim, shown_values
 from howsure.report.charts.canvas import BLUE, GREEN, GREY, INK, ORANGE, PAPER, TONES, Chart, short
-from howsure.report.numbers import Scale
+from howsure.report.charts.diagnostics import draw_normal, draw_order
 from howsure.report.tables import interval_heading
 from howsure.report.wording.conclusions import leading
 from howsure.report.wording.plans import target
 from howsure.report.wording.voice import Voice, outcome, plural
-from howsure.results import Claim, Trace
-
-MOST_POINTS = 200
-_STYLES = ((ORANGE, "s"), (BLUE, "o"))
+from howsure.results import Trace
 
 
 def finding_charts(voice: Voice, suffix: str) -> tuple[list[Chart], list[Chart], list[Chart]]:
@@ -25,7 +22,10 @@ def finding_charts(voice: Voice, suffix: str) -> tuple[list[Chart], list[Chart],
     interval, scale = leading(voice)
     is_proportion = finding.statistic == "proportion"
     if interval.value is not None:
-        alt = f"The estimate, {scale(interval.value)}, and its {interval_heading(finding)}: {scale.span(interval.low, interval.high)}."
+        alt = (
+            f"The estimate, {scale(interval.value)}, and its {interval_heading(finding)}: "
+            f"{scale.span(interval.low, interval.high)}."
+        )
         main.append(
             Chart(
                 f"effect{suffix}",
@@ -33,7 +33,8 @@ def finding_charts(voice: Voice, suffix: str) -> tuple[list[Chart], list[Chart],
                 partial(_effect, voice),
             )
         )
-    if all(system.value is not None for system in finding.systems) and (evidence.systems or not voice.is_single):
+    has_points = evidence.systems and (not is_proportion or voice.analysis.cluster_by)
+    if all(system.value is not None for system in finding.systems) and (has_points or not voice.is_single):
         values = " and ".join(f"{system.name} at {voice.numbers.value(system.value)}" for system in finding.systems)
         main.append(
             Chart(f"data{suffix}", f"The measurements, with the {voice.quantity} of {values}.", partial(_data, voice))
@@ -52,38 +53,17 @@ def finding_charts(voice: Voice, suffix: str) -> tuple[list[Chart], list[Chart],
             Chart(
                 f"order{suffix}",
                 "The values in the order of the file, where drift shows as a slope or as steps.",
-                partial(_order, voice),
+                partial(draw_order, voice),
             )
         )
         diagnostics.append(
             Chart(
                 f"normal{suffix}",
                 "A normal quantile plot: normal values follow the dashed line.",
-                partial(_normal, voice),
+                partial(draw_normal, voice),
             )
         )
     return main, plan, diagnostics
-
-
-def axis_label(text: str, scale: Scale) -> str:
-    return short(text, 44) + (f" ({short(scale.suffix.strip())})" if scale.suffix else "")
-
-
-def padded(points: Sequence[float], share: float) -> tuple[float, float]:
-    low, high = min(points), max(points)
-    margin = share * ((high - low) or abs(high) or 1.0)
-    return low - margin, high + margin
-
-
-def shade_claim(axes: Any, claim: Claim, factor: float, limits: tuple[float, float]) -> None:
-    if not claim.excludes_point:
-        start, end = (
-            limit if at is None else at * factor for at, limit in zip((claim.low, claim.high), limits, strict=True)
-        )
-        axes.axvspan(start, end, color=GREEN, alpha=0.14, linewidth=0, label="claimed")
-    for edge in dict.fromkeys((claim.low, claim.high)):
-        if edge is not None:
-            axes.axvline(edge * factor, color=INK, linewidth=1, linestyle="--")
 
 
 def _effect(voice: Voice, axes: Any) -> None:
@@ -130,15 +110,16 @@ def _effect(voice: Voice, axes: Any) -> None:
     axes.locator_params(axis="x", nbins=5)
 
 
-def _shown(trace: Trace, factor: float) -> tuple[list[float], int]:
-    step = math.ceil(len(trace.values) / MOST_POINTS)
-    return [value * factor for value in trace.values[::step]], step * trace.stride
+def _spread_out(trace: Trace, factor: float) -> list[float]:
+    """Evenly by rank, so that the extremes are among those drawn."""
+    ordered = sorted(trace.values, reverse=True)
+    return [value * factor for value in [*ordered[: -1 : math.ceil(len(ordered) / MOST_POINTS)], ordered[-1]]]
 
 
 def _data(voice: Voice, axes: Any) -> None:
     finding, scale = voice.finding, voice.numbers.value
     is_binary = finding.statistic == "proportion" and not voice.analysis.cluster_by
-    series = [] if is_binary else [_shown(trace, scale.factor) for trace in finding.evidence.systems]
+    series = [] if is_binary else [shown_values(trace, scale.factor) for trace in finding.evidence.systems]
     is_paired = voice.analysis.design == "paired" and len(series) == 2
     if is_paired:
         xs, ys = (
@@ -147,9 +128,9 @@ def _data(voice: Voice, axes: Any) -> None:
         )
         axes.plot(xs, ys, color=GREY, linewidth=0.6, alpha=0.55)
     for at, system in enumerate(finding.systems):
-        colour, marker = _STYLES[at - len(finding.systems)]
+        colour, marker = SYSTEM_STYLES[at - len(finding.systems)]
         if series:
-            values = series[at][0]
+            values = series[at][0] if is_paired else _spread_out(finding.evidence.systems[at], scale.factor)
             # The golden ratio spreads points evenly, and the same way every time.
             xs = [at + (0 if is_paired else 0.3 * (index * 0.618034 % 1 - 0.5)) for index in range(len(values))]
             axes.plot(xs, values, marker, color=colour, markersize=4, alpha=0.65, markeredgewidth=0)
@@ -218,60 +199,3 @@ def _plan(voice: Voice, axes: Any) -> None:
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.minorticks_off()
     axes.legend(loc="upper right")
-
-
-def _analysed(voice: Voice) -> tuple[list[tuple[Trace, str, str]], Scale]:
-    evidence = voice.finding.evidence
-    if evidence.differences:
-        return [(evidence.differences, *_STYLES[1])], voice.numbers.effect
-    return [
-        (trace, *_STYLES[at - len(evidence.systems)]) for at, trace in enumerate(evidence.systems)
-    ], voice.numbers.value
-
-
-def _legend(axes: Any, traces: list[tuple[Trace, str, str]]) -> None:
-    if len(traces) > 1:
-        axes.figure.legend(
-            axes.lines[: len(traces)],
-            [short(trace.name, 18) for trace, _, _ in traces],
-            loc="outside lower center",
-            ncols=2,
-        )
-
-
-def _order(voice: Voice, axes: Any) -> None:
-    traces, scale = _analysed(voice)
-    for trace, colour, marker in traces:
-        values, step = _shown(trace, scale.factor)
-        axes.plot(
-            range(1, len(values) * step + 1, step), values, marker=marker, color=colour, markersize=2.5, linewidth=0.6
-        )
-    what = "difference" if voice.finding.evidence.differences else voice.quantity.partition(" ")[2]
-    axes.set(title="In run order", xlabel=voice.noun, ylabel=axis_label(short(what), scale))
-    axes.locator_params(axis="x", nbins=5, integer=True)
-    _legend(axes, traces)
-
-
-def _normal(voice: Voice, axes: Any) -> None:
-    traces, scale = _analysed(voice)
-    ends = []
-    for trace, colour, marker in traces:
-        pairs = list(zip(trace.normal_quantiles(), sorted(trace.values), strict=True))
-        # The tails are what the plot is for, so only the middle is thinned.
-        pairs = pairs if len(pairs) <= MOST_POINTS else pairs[:40] + pairs[40:-40:8] + pairs[-40:]
-        axes.plot(
-            *([value * scale.factor for value in axis] for axis in zip(*pairs, strict=True)),
-            marker,
-            color=colour,
-            markersize=3.5,
-            markeredgewidth=0,
-        )
-        ends += [pairs[0][0] * scale.factor, pairs[-1][0] * scale.factor]
-    axes.plot([min(ends), max(ends)], [min(ends), max(ends)], color=INK, linewidth=0.8, linestyle="--")
-    axes.set(
-        title="Normal quantile plot",
-        xlabel=axis_label("expected if normal", scale),
-        ylabel=axis_label("observed", scale),
-    )
-    axes.locator_params(axis="x", nbins=5)
-    _legend(axes, traces)

@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from howsure.report import numbers
+from howsure.report.charts.axes import padded, shade_claim
 from howsure.report.charts.canvas import GREY, INK, MARKERS, PAPER, TONES, Chart, short
-from howsure.report.charts.finding import padded, shade_claim
-from howsure.report.tables import point_change
+from howsure.report.suite_table import point_change
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.voice import outcome, quantity
 from howsure.results import Analysis, Claim, Finding
@@ -67,7 +67,7 @@ def _chart(analysis: Analysis, findings: list[Finding], name: str) -> Chart | No
     axis = (
         short(what, 36)
         if analysis.design == "single"
-        else f"change in {short(what, 24)} from {short(first.systems[0].name, 16)}"
+        else f"change in {short(what, 20)} from {short(first.systems[0].name, 12)}"
     )
     axis += f" ({short(suffix)})" * bool(suffix)
     title = f"{numbers.level(analysis.confidence)} intervals" + f", worst {MOST_ROWS} of {count:,}" * (
@@ -80,7 +80,7 @@ def _chart(analysis: Analysis, findings: list[Finding], name: str) -> Chart | No
         name,
         alt,
         partial(_draw, lines, factor, drawn_claim, analysis.design != "single", axis, title),
-        (6.4, 1.0 + 0.25 * len(lines)),
+        (5.4, 1.0 + 0.25 * len(lines)),
     )
 
 
@@ -126,7 +126,7 @@ def _draw(
             markerfacecolor=fill,
             markersize=6,
         )
-    axes.set_yticks(range(len(lines)), [short(line.label, 34) for line in lines])
+    axes.set_yticks(range(len(lines)), [short(line.label, 28) for line in lines])
     axes.set(xlim=limits, ylim=(len(lines) - 0.4, -0.6), xlabel=axis, title=title)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)

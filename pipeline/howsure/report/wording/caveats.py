@@ -18,7 +18,8 @@ GENERAL = {
     "failed_runs": "Failed runs were left out, so the result describes only the runs that worked.",
     "absent": "One system has no measurements here, so nothing can be compared.",
     "too_few": "There are too few measurements to bound this.",
-    "no_variation": "The values do not vary, so their uncertainty is unknown. If they are exact counts, give the measure "
+    "no_variation": "The values do not vary, so their uncertainty is unknown. If they are exact counts, "
+    "give the measure "
     "exact: true; if a timer rounded them, measure more finely.",
     "baseline_near_zero": "There is no relative change, because the baseline is not surely above zero (for a shift, "
     "every value must be). Use the difference in units.",
@@ -40,7 +41,8 @@ GENERAL = {
     "looks_paired": "The two systems rise and fall together, row by row. If each row is the same input or moment for "
     "both, design: paired with pair_by gives a narrower interval.",
     "no_successes": "No row has the value named by success. Check its spelling.",
-    "one_process": "All the values come from one process, so the interval leaves out how much a fresh run would differ. "
+    "one_process": "All the values come from one process, so the interval leaves out how much a fresh run would "
+    "differ. "
     "Repeat the run (more forks, or several files with cluster_by: file) before trusting a small change.",
     "pooled_iterations": "The file has only summaries that pool all forks' iterations, which makes the interval too "
     "narrow when forks differ. JMH's JSON (-rf json) keeps the forks apart.",
@@ -56,7 +58,10 @@ def _rows(details: Details, what: str) -> str:
         file = f"{first['file']} " if at == 0 or first["file"] != details["first"][at - 1]["file"] else ""
         places.append(f"{file}{word} {first[word]}" + (f" (key {first['key'][:60]})" if "key" in first else ""))
     count = details["rows"]
-    return f"{plural(count, 'row')} {what} {'was' if count == 1 else 'were'} left out: {', '.join(places)}{', …' * (count > len(places))}."
+    return (
+        f"{plural(count, 'row')} {what} {'was' if count == 1 else 'were'} left out: "
+        f"{', '.join(places)}{', …' * (count > len(places))}."
+    )
 
 
 def _missing(voice: Voice, details: Details) -> str:
@@ -71,15 +76,18 @@ def _too_few(voice: Voice, details: Details) -> str:
     if not details["needed"]:
         return f"This method cannot give {side} from these values at this confidence. Try the default, with no method."
     needed = f"needs at least {voice.count(details['needed'])}"
-    return f"At {numbers.level(effect.confidence)} confidence, {side} for the {voice.quantity} {needed}; there {'is' if details['n'] == 1 else 'are'} {details['n']:,}."
+    return (
+        f"At {numbers.level(effect.confidence)} confidence, {side} for the {voice.quantity} {needed}; "
+        f"there {'is' if details['n'] == 1 else 'are'} {details['n']:,}."
+    )
 
 
 def _dependent(voice: Voice, details: Details) -> str:
     plain = voice.numbers.effect.span(details["plain_low"], details["plain_high"], not voice.is_single)
     return (
         f"Neighbouring values resemble each other (correlation {numbers.plain(details['correlation'], 2)}), so "
-        f"{details['n']:,} count as about {numbers.plain(max(details['effective_n'], 1), 2)} and the interval was widened from the plain {plain}. "
-        + GENERAL["dependent"].partition(". ")[2]
+        f"{details['n']:,} count as about {numbers.plain(max(details['effective_n'], 1), 2)} and the interval was "
+        f"widened from the plain {plain}. " + GENERAL["dependent"].partition(". ")[2]
     )
 
 
@@ -92,7 +100,10 @@ def _drift(voice: Voice, details: Details) -> str:
     size = f"{voice.numbers.width.rough(abs(excess))} {'higher' if excess > 0 else 'lower'}"
     where = f" in each {voice.noun}" if details["within_clusters"] else ""
     if details["warmup"]:
-        return f"The first {_whose(details, voice)}{where} are about {size} than the rest. If that is start-up and not what you mean to measure, set warmup: {details['warmup']}."
+        return (
+            f"The first {_whose(details, voice)}{where} are about {size} than the rest. "
+            f"If that is start-up and not what you mean to measure, set warmup: {details['warmup']}."
+        )
     return (
         f"The early {_whose(details, voice)}{where} are about {size} than the late ones, and no warmup steadies them. "
         "Find what changes (heat, caches, load), or interleave the systems and pair them."
@@ -103,8 +114,10 @@ def _outliers(voice: Voice, details: Details) -> str:
     scale = voice.numbers.value if details["system"] else voice.numbers.effect
     count = "Some" if details["number"] is None else f"{details['number']:,}"
     return (
-        f"{count} of the {_whose(details, voice)} {'lies' if details['number'] == 1 else 'lie'} far from the rest, as far as "
-        f"{scale.rough(details['farthest'], 4)} against a median of {scale.rough(details['median'], 4)}. Nothing was dropped; "
+        f"{count} of the {_whose(details, voice)} {'lies' if details['number'] == 1 else 'lie'} far from the "
+        "rest, as far as "
+        f"{scale.rough(details['farthest'], 4)} against a median of {scale.rough(details['median'], 4)}. "
+        "Nothing was dropped; "
         "check the cause, or use statistic: median or shift, which such values barely move."
     )
 

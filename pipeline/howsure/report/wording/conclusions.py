@@ -81,7 +81,10 @@ def _estimate(voice: Voice, follows_claim: bool) -> str:
         return f"{capitalised(subject)} {came_out}{than}{_levels(voice)}.{_no_bounds(voice)}"
     if low == high and effect.method == "exact":
         return f"{capitalised(subject)} is exactly {said(value)}{than}{_levels(voice)}{_judgement(voice.finding)}."
-    if effect.sides == 1 or low is None or high is None:
+    claim = voice.finding.claim
+    # For a range both bounds matter, and "at most 1% lower and at most 2% higher" reads as a contradiction.
+    spans_zero_in_range = claim is not None and None not in (claim.low, claim.high) and (low or 0) < 0 < (high or 0)
+    if (effect.sides == 1 and (voice.is_single or not spans_zero_in_range)) or low is None or high is None:
         first, second = _one_sided(voice, low, high, scale)
         span = first + than + second
     elif voice.is_single:
@@ -108,6 +111,8 @@ def _one_sided(voice: Voice, low: float | None, high: float | None, scale: Scale
     bounds = [bound(end, is_low) for end, is_low in ((low, True), (high, False)) if end is not None]
     if len(bounds) == 1:
         return bounds[0], f"; the data sets no {'lower' if low is None else 'upper'} limit"
+    if voice.is_single and voice.finding.statistic == "proportion" and (low == 0 or high == 1):
+        return bounds[low == 0], ""
     claim = voice.finding.claim
     if claim and None in (claim.low, claim.high) and (claim.low is None) != (voice.finding.verdict == "refuted"):
         bounds.reverse()
@@ -120,7 +125,8 @@ def _levels(voice: Voice) -> str:
     baseline, candidate = voice.finding.systems[0].value, voice.finding.systems[-1].value
     if voice.is_single or baseline is None or candidate is None:
         return ""
-    return f" ({voice.numbers.value(candidate)}{'' if baseline == candidate else f' against {voice.numbers.value(baseline)}'})"
+    against = "" if baseline == candidate else f" against {voice.numbers.value(baseline)}"
+    return f" ({voice.numbers.value(candidate)}{against})"
 
 
 def _judgement(finding: Finding) -> str:
@@ -161,8 +167,10 @@ def geomean_sentence(analysis: Analysis, geomean: Geomean) -> str:
         else f"{numbers.level(geomean.confidence)} interval {scale.span(geomean.low, geomean.high, True)}"
     )
     text = (
-        f"By the geometric mean of {plural(geomean.groups, 'group')}, the {quantity(geomean.measure, geomean.statistic)} of "
-        f"{geomean.candidate} is {size} that of {baseline} ({'exact' if geomean.low is not None and geomean.low == geomean.high else bounds})."
+        f"By the geometric mean of {plural(geomean.groups, 'group')}, "
+        f"the {quantity(geomean.measure, geomean.statistic)} of "
+        f"{geomean.candidate} is {size} that of {baseline} "
+        f"({'exact' if geomean.low is not None and geomean.low == geomean.high else bounds})."
     )
     return text + left_out_sentence(geomean)
 
@@ -213,7 +221,8 @@ def _about_claims(analysis: Analysis, stated: list[Finding]) -> list[str]:
     claim = f"the claim that {Voice(analysis, stated[0]).claim}" if is_one_claim else "the claims"
     at, cases = f"At {numbers.level(analysis.confidence)} confidence the data", plural(len(stated), "case")
     if analysis.verdict == "supported":
-        sentences = [f"{at} supports {claim}{f' in all {cases}' * (len(stated) > 1)}."]
+        every = {1: "", 2: " in both cases"}.get(len(stated), f" in all {cases}")
+        sentences = [f"{at} supports {claim}{every}."]
         if any(finding.verdict == "inconclusive" for finding in stated):
             sentences.append("Each holds on its own, which is all that this needs; the table's intervals are stricter.")
         return sentences

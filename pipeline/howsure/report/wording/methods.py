@@ -51,7 +51,8 @@ def method_sentences(voice: Voice) -> list[str]:
         )
     if finding.overlap:
         sentences.append(
-            f"Visual test: {_OVERLAPS[finding.overlap]} The verdict uses the interval of the difference, which is sharper."
+            f"Visual test: {_OVERLAPS[finding.overlap]} The verdict uses the interval of the difference, "
+            "which is sharper."
         )
     return sentences + evidence(voice)
 
@@ -66,7 +67,8 @@ def evidence(voice: Voice) -> list[str]:
     agrees = (finding.significance == "not significant") == (finding.verdict == "inconclusive")
     label = f" ({finding.significance})" if agrees else ""
     return [
-        f"Evidence {'against' if is_against else 'for'} the claim: {p}{label}; this study asks for less than {numbers.plain(alpha, 6)}."
+        f"Evidence {'against' if is_against else 'for'} the claim: {p}{label}; "
+        f"this study asks for less than {numbers.plain(alpha, 6)}."
     ]
 
 
@@ -79,7 +81,8 @@ def error_sentences(voice: Voice) -> list[tuple[str, str]]:
         return [
             (
                 "A miss",
-                f"The true {voice.quantity} lies outside the interval. That happens in {rate} of studies like this one.",
+                f"The true {voice.quantity} lies outside the interval. "
+                f"That happens in {rate} of studies like this one.",
             )
         ]
     missed = f"Failing to show that {voice.claim} when it is so."
@@ -93,7 +96,8 @@ def error_sentences(voice: Voice) -> list[tuple[str, str]]:
     return [
         (
             "False alarm (type I)",
-            f"Concluding that {voice.claim} when it is not so. If the method's assumptions hold, the chance is at most {rate}.",
+            f"Concluding that {voice.claim} when it is not so. If the method's assumptions hold, "
+            f"the chance is at most {rate}.",
         ),
         ("Miss (type II)", missed),
     ]
@@ -110,15 +114,25 @@ def study_sentences(analysis: Analysis) -> list[str]:
     if analysis.stakes:
         loss, gain = (numbers.plain(analysis.stakes[key], 12) for key in ("loss", "gain"))
         sentences.append(
-            f"A wrong conclusion costs {loss} and a right one gains {gain}, which breaks even at {numbers.level(analysis.confidence)} confidence."
+            f"A wrong conclusion costs {loss} and a right one gains {gain}, "
+            f"which breaks even at {numbers.level(analysis.confidence)} confidence."
         )
     if count > 1:
         each, rate = numbers.level(analysis.findings[0].effect.confidence), numbers.level(1 - analysis.confidence)
         sentences.append(
             {
-                "bonferroni": f"Each interval is at {each}, so that the chance of any false finding among {count:,} is at most {rate} (Bonferroni).",
-                "fdr": f"Each interval is at {each}, so that on average at most {rate} of the findings that are settled are false (Benjamini-Hochberg).",
-                "none": f"Each interval is at {each} with no allowance for the others, so among {count:,} some may be wrong by chance.",
+                "bonferroni": (
+                    f"Each interval is at {each}, so that the chance of any false finding among {count:,} is at most "
+                    f"{rate} (Bonferroni)."
+                ),
+                "fdr": (
+                    f"Each interval is at {each}, so that on average at most {rate} of the findings that are settled "
+                    "are false (Benjamini-Hochberg)."
+                ),
+                "none": (
+                    f"Each interval is at {each} with no allowance for the others, "
+                    f"so among {count:,} some may be wrong by chance."
+                ),
             }[analysis.multiplicity]
         )
     return sentences

@@ -34,7 +34,10 @@ def to_settle(voice: Voice) -> str:
     if finding.statistic == "proportion" and {system.value for system in finding.systems} in ({0}, {1}):
         return "Every outcome so far is the same, so there is no telling how many more would settle it."
     if finding.claim and finding.claim.excludes_point:
-        return "No practical number of measurements would show so small a difference; to show that it is small, claim within: a margin."
+        return (
+            "No practical number of measurements would show so small a difference; to show that it is small, "
+            "use a within hypothesis."
+        )
     return "The estimate is so near the limit that no practical number of measurements would settle it."
 
 
@@ -45,7 +48,8 @@ def plan_sentences(voice: Voice) -> list[str]:
     plan = voice.finding.plan
     if is_guess and plan.n_decide and not plan.n_power:
         sentences.append(
-            f"If the guesses are right, {voice.count(plan.n_decide)} give an even chance of settling whether {voice.claim}. "
+            f"If the guesses are right, {voice.count(plan.n_decide)} give an even chance of settling whether "
+            f"{voice.claim}. "
             "For better odds, add power to the spec."
         )
     if is_guess and plan.n_non_overlap:
@@ -59,7 +63,8 @@ def _accuracy(voice: Voice) -> list[str]:
         return []
     if plan.target is None and not plan.met:
         return [
-            f"The accuracy target cannot be judged: there is no {'value' if voice.is_single else 'baseline'} to take a percentage of."
+            f"The accuracy target cannot be judged: there is no {'value' if voice.is_single else 'baseline'} to "
+            "take a percentage of."
         ]
     # A relative change has an interval of its own, so say what this percentage is of.
     is_share = plan.target_share is not None and not voice.is_single and finding.statistic != "proportion"
@@ -73,7 +78,8 @@ def _accuracy(voice: Voice) -> list[str]:
     if plan.n is None:
         if finding.effect.method == "none":
             return [
-                f"The accuracy target of {goal} is not met, and these values show no spread to plan from. Take about ten, varied."
+                f"The accuracy target of {goal} is not met, and these values show no spread to plan from. "
+                "Take a pilot of about ten."
             ]
         return [f"No practical number of measurements gives {goal} {at}."]
     reach = f"{_total(voice, plan.n)} {_verb(voice, plan.n, 'give')} {goal} {at}."
@@ -95,7 +101,8 @@ def achieved(voice: Voice) -> str:
     scale, suffix = voice.numbers.width.factor, voice.numbers.width.suffix
     if plan.target_share is not None:
         scale, suffix = 100 * plan.target_share / plan.target, "%"
-    return f"±{numbers.rounded(plan.half_width * scale, numbers.places_for(plan.half_width * scale), [plan.target * scale])}{suffix}"
+    width = plan.half_width * scale
+    return f"±{numbers.rounded(width, numbers.places_for(width), [plan.target * scale])}{suffix}"
 
 
 def _power(voice: Voice) -> list[str]:
@@ -139,5 +146,8 @@ def _nesting(voice: Voice) -> list[str]:
                 if is_close
                 else f"more {clusters} get there with less measuring"
             )
-            text += f" The same {clusters} with {plan.rows_per_cluster:,} rows each ({now}) would also meet the target; {advice}."
+            text += (
+                f" The same {clusters} with {plan.rows_per_cluster:,} rows each ({now}) would also meet the target; "
+                f"{advice}."
+            )
     return [text]

@@ -30,4 +30,7 @@ def machine_sentences(analysis: Analysis) -> list[str]:
 
 
 def _machine(machine: Mapping[str, Any]) -> str:
-    return f"Measured on {machine.get('processor')}, {machine.get('cores')} cores, {machine.get('memory')}, {machine.get('system')}."
+    return (
+        f"Measured on {machine.get('processor')}, {machine.get('cores')} cores, {machine.get('memory')}, "
+        f"{machine.get('system')}."
+    )

@@ -118,7 +118,10 @@ class Voice:
                 return f"{self.subject} differs from {scale.stated(low or 0)}"
             if low is not None and high is not None:
                 return f"{self.subject} is between {scale.stated(low)} and {scale.stated(high)}"
-            return f"{self.subject} is {f'below {scale.stated(high or 0)}' if low is None else f'above {scale.stated(low)}'}"
+            return (
+                f"{self.subject} is "
+                f"{f'below {scale.stated(high or 0)}' if low is None else f'above {scale.stated(low)}'}"
+            )
         other = f"that of {self.baseline}"
         if claim.excludes_point:
             return (
