@@ -30,6 +30,8 @@ def is_value(cell: str) -> bool:
     cell = cell.strip()
     if len(cell) > 100:
         return False
+    if cell.isascii() and cell.replace(".", "", 1).isdigit():
+        return True
     if match := _NUMBER.match(cell):
         unit, digits = match["unit"], match["digits"]
         is_known = not unit or unit in "%$€£" or "/" in unit or bool(units.ladder(unit)) or units.is_time(unit)

@@ -114,7 +114,7 @@ class Census:
             if twin != name and name not in named:
                 cause = (
                     f"{quoted(name)} in {quoted(column)} differs from {quoted(twin)} only by case, "
-                    "spacing or a full stop."
+                    "spacing, a full stop or how it is encoded."
                 )
                 remedy = "Spell them the same way or, if they really differ, name both in the spec."
                 raise refusal(cause, remedy, self._tables[file].source.shown, line)

@@ -17,12 +17,11 @@ from howsure.errors import refusal, suggestion
 from howsure.files.locations import opened
 from howsure.measurements import streams, summary_rows
 from howsure.measurements.streams import TextFile
-from howsure.measurements.table import MOST_COLUMNS, Convention, Request, Rows, Source, frame_of
+from howsure.measurements.table import HEAD_ROWS, MOST_COLUMNS, Convention, Request, Rows, Source, frame_of
 from howsure.stats.series import Integers
 
 ROWS_PER_BLOCK = 1 << 18
 LARGEST_WORKBOOK = 512 << 20
-_HEAD_ROWS = 2000
 _BYTES_PER_ROW = 32
 
 Pieces = Callable[[], Iterator[tuple[pd.DataFrame, Integers]]]
@@ -105,7 +104,7 @@ class FrameTable:
         self.typed = frozenset(
             at for at in range(first.shape[1]) if all(map(_is_number, first.iloc[:200, at].dropna().tolist()))
         )
-        shown = len(first) if convention else _HEAD_ROWS
+        shown = len(first) if convention else HEAD_ROWS
         self.head = FrameBlock(first.head(shown), lines[:shown]).rows(Request(tuple(range(first.shape[1])), ()))
 
     def blocks(self) -> Iterator[FrameBlock]:

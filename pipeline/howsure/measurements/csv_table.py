@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from howsure.measurements.cells import is_value
 from howsure.measurements.columns import is_counter
 from howsure.measurements.dialect import ALIGNED, COMMENT_MARKS, Dialect, find_dialect, is_comment, is_rule, split_lines
 from howsure.measurements.streams import TextFile
-from howsure.measurements.table import Convention, Request, Rows, Source, frame_of
+from howsure.measurements.table import HEAD_ROWS, Convention, Request, Rows, Source, frame_of
 from howsure.spec.models import NO_SEPARATOR, SPACES, Read
 from howsure.stats.series import Integers
 
@@ -29,6 +29,10 @@ class CsvTable:
         self.columns, self.has_header = list(dialect.header), dialect.has_header
         self.separator: str | None = dialect.separator
         self.size = len(file.head) if file.is_whole else len(file.content or b"") or streams.size_of(file.source)
+        # A study may have thousands of files, so little of each is held on to.
+        kept = dialect.skipped_lines + HEAD_ROWS
+        if len(lines := file.head.split("\n", kept)) > kept and lines[-1]:
+            self._file = replace(file, head="\n".join(lines[:kept]) + "\n", is_whole=False)
         self._head: Rows | None = None
         self.typed: frozenset[int] = frozenset()
         self.remark = None
@@ -48,7 +52,10 @@ class CsvTable:
     def _parse_head(self) -> Rows:
         file, dialect = self._file, self._dialect
         body = "\n".join(file.head.split("\n")[dialect.skipped_lines : None if file.is_whole else -1]).encode()
-        while len(dialect.separator) == 1 and (opening := streams.open_quote(body, dialect.separator)) is not None:
+        while (
+            streams.has_quoting(dialect.separator)
+            and (opening := streams.open_quote(body, dialect.separator)) is not None
+        ):
             body = body[: body.rfind(b"\n", 0, opening) + 1]
         count = body.count(b"\n") + (body[-1:] not in (b"", b"\n"))
         block = CsvBlock(self.source, dialect, {}, (), body, dialect.skipped_lines + 1, count, file.is_whole)

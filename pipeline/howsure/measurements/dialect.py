@@ -61,7 +61,9 @@ def is_comment(line: str) -> bool:
 
 
 def is_rule(line: str) -> bool:
-    """The line of dashes under a header."""
+    """The line of dashes under a header, or a fence around a table pasted from Markdown."""
+    if line.startswith("```"):
+        return True
     return len(line) < 5000 and set(line) <= set("-=+|: \t\r\n") and _RULE.fullmatch(line) is not None
 
 

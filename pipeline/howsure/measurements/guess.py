@@ -11,7 +11,8 @@ from howsure.errors import listing, quoted, refusal
 from howsure.measurements import columns, numbers
 from howsure.measurements.cells import is_missing, mostly_values
 from howsure.measurements.census import no_rows
-from howsure.measurements.table import Table, folded
+from howsure.measurements.streams import HEAD_BYTES
+from howsure.measurements.table import HEAD_ROWS, Table, folded
 from howsure.spec import units
 
 _SYSTEM = re.compile(
@@ -84,7 +85,7 @@ class _Columns:
             if table.columns[at]
         }
         self._rows = len(table.head.lines)
-        self._is_partial = table.size > 1 << 16 and self._rows >= 2000
+        self._is_partial = table.size > HEAD_BYTES or self._rows > HEAD_ROWS * 0.9
 
     def _free(self) -> list[str]:
         taken = [self._keys.get("compare_by", ""), *self._keys.get("where", ())]
@@ -118,7 +119,9 @@ class _Columns:
         for is_doubtful in (
             columns.is_counter,
             lambda name: _counts_up(self._cells[name]),
-            lambda name: len(self._values(name)) < 2 < self._rows and not self._is_partial,
+            lambda name: (
+                sum(not is_missing(cell) for cell in self._values(name)) < 2 < self._rows and not self._is_partial
+            ),
         ):
             if numeric != [name for name in numeric if is_doubtful(name)] and (
                 len(numeric) > 2 or is_doubtful is columns.is_counter or not self._may_be_wide(numeric)

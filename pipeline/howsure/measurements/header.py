@@ -18,7 +18,9 @@ def _unit(cell: str) -> str | None:
 def _is_units_row(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell.strip(" -")]
     # Alone, s, h and B are as likely to be names.
-    return bool(filled) and all(map(_unit, filled)) and any(len(cell.strip()) > 1 for cell in filled)
+    is_bracketed = [re.fullmatch(r"\s*[(\[][^\d]*[)\]]\s*", cell) for cell in filled]
+    are_units = all(bracketed or _unit(cell) for cell, bracketed in zip(filled, is_bracketed, strict=True))
+    return are_units and any(len(cell.strip()) > 1 for cell in filled)
 
 
 def _filled_width(cells: list[str]) -> int:
@@ -40,11 +42,12 @@ class HeaderFinder:
 
     def row_with(self, wanted: Sequence[str]) -> int | None:
         names = {folded(name) for name in wanted}
-        matches = [
-            at
-            for at, cells in (self._rows.items() if names else ())
-            if names <= {folded(name) for cell in cells if len(cell) < 500 for name in (cell, split_header(cell)[0])}
-        ]
+        matches = []
+        for at, cells in self._rows.items() if names else ():
+            if names <= {folded(name) for cell in cells if len(cell) < 500 for name in (cell, split_header(cell)[0])}:
+                if len(cells) >= self.width and at not in self._comments:
+                    return at
+                matches.append(at)
         return min(matches, key=lambda at: (len(self._rows[at]) < self.width, at in self._comments), default=None)
 
     def header_at(self, line: int) -> tuple[list[str], int]:

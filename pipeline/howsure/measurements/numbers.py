@@ -58,6 +58,8 @@ class Parsed(NamedTuple):
 
 def first_unit(text: Any) -> str | None:
     """The unit of the first cell that states one. An unknown one may be a typo, unless most cells have it."""
+    if not pc.any(pc.match_substring_regex(text, "[^-+0-9.,]")).as_py():
+        return None
     distinct = [
         cell.strip() for cell in pc.unique(text).to_pylist()[:2000] if not cells.is_missing(cell) and len(cell) < 100
     ]

@@ -69,7 +69,7 @@ def open_tables(study: Study, sources: Sequence[Source], wanted: Sequence[str]) 
 
 def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     with streams.unzipped(source) as stream:
-        start = stream.read(streams.HEAD_BYTES)
+        start = stream.read(streams.HEAD_BYTES) + stream.readline(streams.LONGEST_LINE + 1)
     if read.format == "parquet" or start.startswith(b"PAR1\x15"):
         return containers.parquet_table(source)
     if read.format == "xlsx" or start.startswith(_WORKBOOK_SIGNATURES):

@@ -106,7 +106,7 @@ class _Utf8(io.RawIOBase):
 
 
 def open_text(source: Source, start: bytes, encoding: str | None) -> TextFile:
-    """`start` is the first `HEAD_BYTES` of the file."""
+    """`start` is the file's first `HEAD_BYTES` and the rest of that line."""
     is_whole = len(start) < HEAD_BYTES
     if not is_whole:
         # End between two characters in any of the encodings.
@@ -142,10 +142,21 @@ def cut_into_blocks(file: TextFile, skipped_lines: int, separator: str) -> Itera
             count = _count_lines(block)
             following = _next_block(stream, file.source, line + count, separator)
             if len(following) < min(SHORTEST_LAST_BLOCK, BLOCK_BYTES):
-                yield block + following, line, count + _count_lines(following), True
+                block += following
+                # Every column of the last block is examined, so it is kept short.
+                cut = block.rfind(b"\n", 0, max(len(block) - SHORTEST_LAST_BLOCK, 0)) + 1
+                if cut and not (has_quoting(separator) and open_quote(block[:cut], separator) is not None):
+                    yield block[:cut], line, (count := _count_lines(block[:cut])), False
+                    block, line = block[cut:], line + count
+                yield block, line, _count_lines(block), True
                 return
             yield block, line, count, False
             block, line = following, line + count
+
+
+def has_quoting(separator: str) -> bool:
+    """Whether a quoted cell can hold a line break."""
+    return len(separator) == 1 and separator != " "
 
 
 def _count_lines(block: bytes) -> int:
@@ -159,7 +170,7 @@ def _next_block(stream: IO[bytes], source: Source, line: int, separator: str) ->
         if (end := block.rfind(b"\n", at, at + LONGEST_LINE + 1)) < 0:
             raise line_too_long(source, line + block.count(b"\n", 0, at))
         at = end + 1
-    while len(separator) == 1 and separator != " " and (opening := open_quote(block, separator)) is not None:
+    while has_quoting(separator) and (opening := open_quote(block, separator)) is not None:
         rest = bytearray()
         while (more := stream.readline(LONGEST_LINE)) and len(block) + len(rest) - opening < LONGEST_LINE:
             rest += more

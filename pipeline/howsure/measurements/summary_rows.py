@@ -11,7 +11,7 @@ _AMONG_NUMBERS, _AMONG_NAMES = _WORDS + r"\b", _WORDS + r":?\s*$"
 _FRAGMENTS = [spelling for word in (b"verage", b"vg", b"ean", b"otal") for spelling in (word, word.upper())]
 _CLEAR = re.compile(
     r"((grand|sub|overall|geo|geometric|arithmetic)[ -]?)?(average|avg|mean|total|overall|summary|mittelwert"
-    r"|durchschnitt|gesamt|summe|moyenne|promedio)s?\.?( .{1,30})?:?",
+    r"|durchschnitt|gesamt|summe|moyenne|promedio)s?\.?(\s.{1,30})?:?",
     re.I,
 )
 #: These are also what people call benchmarks.
@@ -30,9 +30,9 @@ def may_hold_one(block: bytes) -> bool:
 
 def patterns_by_column(first_rows: Sequence[Sequence[str]]) -> dict[int, str]:
     """What marks a summary anywhere in the table: such a word in a column of numbers, or of names that seldom recur."""
-    patterns = {}
+    patterns, word = {}, re.compile(_AMONG_NUMBERS)
     for at, cells in enumerate(zip(*first_rows, strict=True)):
-        others = [cell for cell in cells if not re.match(_AMONG_NUMBERS, cell)]
+        others = [cell for cell in cells if not word.match(cell)]
         if 2 * len(others) >= len(cells) and mostly_values(others):
             patterns[at] = _AMONG_NUMBERS
         elif 3 * len(others) >= 2 * len(cells) and 3 * len(set(others)) > len(others) and len(set(others)) > 2:
@@ -40,11 +40,19 @@ def patterns_by_column(first_rows: Sequence[Sequence[str]]) -> dict[int, str]:
     return patterns
 
 
+def _is_hollow(cells: list[str], first_rows: Sequence[Sequence[str]]) -> bool:
+    """A number among blanks, where the table starts with whole rows that have a name."""
+    is_whole = all(cell.strip() for row in first_rows for cell in row) and not any(
+        is_value(row[0]) for row in first_rows
+    )
+    return is_whole and not cells[0] and 2 * cells.count("") > len(cells) and any(map(is_value, cells))
+
+
 def trailing(
     rows: Sequence[Sequence[str]], earlier: Sequence[Sequence[str]], names: frozenset[int], is_numbered: bool = False
 ) -> tuple[list[int], list[int]]:
     """Which of a table's last rows are summaries, and which are a line of prose. `earlier` are its first rows."""
-    start, words, notes = len(rows), {}, []
+    start, words, notes, hollow = len(rows), {}, [], []
     # Where the first column numbers the rows, a last row that it does not number is something else.
     numbered = (
         [at for at, row in enumerate(rows) if row[0].strip().isdecimal()] if is_numbered and 0 not in names else []
@@ -57,12 +65,14 @@ def trailing(
         found = [at for at, cell in enumerate(cells) if _CLEAR.fullmatch(cell) or _DOUBTFUL.fullmatch(cell)]
         if found or (start > unnumbered_from and any(map(is_value, cells[1:]))):
             words[start - 1] = found[0] if found else 0
+        elif _is_hollow(cells, earlier[:3]):
+            hollow.append(start - 1)
         elif len(cells) > 1 and " " in cells[0] and not is_value(cells[0]) and not any(cells[1:]) and 0 not in names:
             notes.append(start - 1)
         elif any(cells):
             break
         start -= 1
-    if not words or start <= 1 < len(rows) - 8:
+    if start <= 1 < len(rows) - 8:
         return [], notes
     above = [*rows[:start], *earlier[: max(len(earlier) - (len(rows) - start), 0)]]
     labels = {at: tuple(cell for cell in rows[at] if not is_value(cell)) for at in words}
@@ -83,4 +93,4 @@ def trailing(
         )
         return repeats[labels[at]] == 1 and (any_clear or has_gaps)
 
-    return sorted(at for at, column in words.items() if is_summary(at, column)), notes
+    return sorted(hollow + [at for at, column in words.items() if is_summary(at, column)]), notes

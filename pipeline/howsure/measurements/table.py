@@ -11,6 +11,8 @@ from howsure.spec.models import Measure
 from howsure.stats.series import Integers, Moments
 
 MOST_COLUMNS = 10_000
+#: How many of a table's first rows settle its units and decimal marks.
+HEAD_ROWS = 2000
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,8 @@ class LocalWorkers:
                 if self._progress:
                     self._progress(min(done, total), total)
                 yield cleaned, advance(cleaned.tally)
+            if self._progress:
+                self._progress(total, total)
 
         return in_order(lambda item: step(*item), advanced())
 

@@ -75,9 +75,12 @@ class Bootstrap(ForecastFromWidth):
         if self._stretch != 1:
             draws = plain.value + (draws - plain.value) * self._stretch
         drawn = _Draws(plain.value, draws, self._floors)
-        # A few clusters resample their own extremes too rarely.
-        is_clustered_percentile = isinstance(self._plain, Percentile) and self._samples.systems[0].sizes is not None
-        return Hull(drawn, plain) if is_clustered_percentile else drawn
+        # A few clusters resample their own extremes too rarely, and two skewed samples are over-corrected.
+        if isinstance(self._plain, Percentile):
+            is_too_bold = self._samples.systems[0].sizes is not None
+        else:
+            is_too_bold = len(self._samples.analysed) == 2
+        return Hull(drawn, plain) if is_too_bold else drawn
 
     def _weights(self) -> Iterator[list[Floats]]:
         """How often each resample takes each unit, per system. Units are dealt by value, so row order is irrelevant."""

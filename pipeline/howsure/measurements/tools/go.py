@@ -26,7 +26,8 @@ _DIRECTIONS: dict[str, Direction] = {"better=lower": "lower", "better=higher": "
 
 
 def is_text(head: str) -> bool:
-    return bool(_RESULT.search(head) or _TRACES.search(head))
+    has_words = any(word in head for word in ("Benchmark", "goos: ", "FAIL", "ok  \t"))
+    return has_words and bool(_RESULT.search(head) or _TRACES.search(head))
 
 
 def read_text(file: TextFile, settings: Read) -> Table:

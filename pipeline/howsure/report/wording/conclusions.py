@@ -94,7 +94,10 @@ def _estimate(voice: Voice, follows_claim: bool) -> str:
         span = f"{scale.size(near)} to {said(far)}{than}{_judgement(voice.finding)}"
     else:
         span = f"anywhere from {scale.size(low)} lower to {scale.size(high)} higher{than}"
-    return f"{_sureness(voice)}, {subject} is {span}. The best estimate is {said(value)}{_levels(voice)}."
+    sureness = _sureness(voice).replace(
+        "confidence", "confidence in each bound" if spans_zero_in_range and effect.sides == 1 else "confidence"
+    )
+    return f"{sureness}, {subject} is {span}. The best estimate is {said(value)}{_levels(voice)}."
 
 
 def _one_sided(voice: Voice, low: float | None, high: float | None, scale: Scale) -> tuple[str, str]:
