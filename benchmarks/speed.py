@@ -94,7 +94,7 @@ def contenders(name: str, folder: Path, executor: Executor) -> dict[str, tuple[s
         return {"howsure": ours, "script": python(IMPORTS + SUITE), "Polars": python(POLARS, "bench", "system")}
     if name == "pairs":
         return {"howsure": ours, "script": python(IMPORTS + PAIRED)}
-    # At 200 million rows the script alone needs 9 GB.
+    # At 200 million rows the script would need about 10 GB.
     others = {} if name == "huge" else {"script": python(IMPORTS + UNPAIRED), "tea-tasting": python(TEA_TASTING)}
     return {"howsure": ours, **others, "Polars": python(POLARS, "system")}
 

@@ -179,7 +179,8 @@ class OneProportion(Proportion):
         return float(special.betainc(needed, n - needed + 1, self.level if side > 0 else 1 - self.level))
 
     def projected(self, scenario: Scenario) -> Method:
-        trials, share = self.trials.at(scenario.n), self.level if scenario.effect is None else scenario.effect
+        trials = self.trials.at(scenario.n)
+        share = self.level if scenario.effect is None else min(max(scenario.effect, 0.0), 1.0)
         if scenario.unlucky:
             share = trials.unlucky(share, 0.5 if scenario.unlucky == "absolute" else 0.0)
         return OneProportion(share, trials, self.reference, self._use_score)

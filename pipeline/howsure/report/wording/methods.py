@@ -23,7 +23,6 @@ _FORMULAS = {
     "rank-sum": "the shifts that Wilcoxon's rank-sum test does not reject",
     "bootstrap": "the spread of the estimate over seeded resamples of the independent units",
     "exact": "the values do not vary and are declared exact, so there is no uncertainty",
-    "none": "no interval could be computed",
 }
 _OVERLAPS = {
     "apart": "The two systems' own intervals do not overlap.",
@@ -34,6 +33,8 @@ _OVERLAPS = {
 
 def method_sentences(voice: Voice) -> list[str]:
     finding, effect = voice.finding, voice.finding.effect
+    if effect.method == "none":
+        return ["No interval could be computed."]
     formula = next(text for ending, text in _FORMULAS.items() if effect.method.endswith(ending))
     df = f" ({numbers.plain(effect.df, 3)} degrees of freedom)" if effect.df else ""
     sentences = [f"{effect.method[0].upper()}{effect.method[1:]}{df}: {formula}."]
