@@ -1,7 +1,9 @@
 """One proportion, two, and paired right-or-wrong outcomes."""
 
 import math
+from abc import abstractmethod
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -186,7 +188,30 @@ class OneProportion(Proportion):
         return OneProportion(share, trials, self.reference, self._use_score)
 
 
-class TwoProportions(Proportion):
+class _Comparison(Proportion):
+    _df: float
+
+    @abstractmethod
+    def _contrast(self, change: float) -> Pivot:
+        """The normal approximation for candidate - (1 + change) × baseline."""
+
+    @abstractmethod
+    def _ratio_score(self) -> Callable[[float], float]: ...
+
+    def relative(self, tail: float) -> Estimator | None:
+        if self.level <= 0:
+            return None
+        change = self.effect.value / self.level
+        if self.reference is TEXTBOOK:
+            return Fieller(change, self.level, self._contrast)
+
+        def se_at(tested: float) -> float:
+            return self._contrast(tested).se / self.level
+
+        return Score(change, se_at, self._ratio_score(), (-1, math.inf), self.reference, self._df, _looks(self.trials))
+
+
+class TwoProportions(_Comparison):
     def __init__(self, shares: tuple[float, float], trials: tuple[Trials, Trials], reference: Reference) -> None:
         self._shares, self._both, self.reference, self.level = shares, trials, reference, shares[0]
         self.trials = min(trials, key=lambda one: one.units)
@@ -215,22 +240,8 @@ class TwoProportions(Proportion):
         names = ("proportion (baseline)", "n (baseline)", "proportion (candidate)", "n (candidate)")
         return dict(zip(names, self._counts, strict=True))
 
-    def relative(self, tail: float) -> Estimator | None:
-        if self.level <= 0:
-            return None
-        change = self.effect.value / self.level
-        if self.reference is TEXTBOOK:
-            return Fieller(change, self.level, self._contrast)
-        statistic = partial(scores.miettinen_nurminen_ratio, *self._counts)
-        return Score(
-            change,
-            lambda tested: self._contrast(tested).se / self.level,
-            statistic,
-            (-1, math.inf),
-            self.reference,
-            self._df,
-            _looks(self.trials),
-        )
+    def _ratio_score(self) -> Callable[[float], float]:
+        return partial(scores.miettinen_nurminen_ratio, *self._counts)
 
     def projected(self, scenario: Scenario) -> Method:
         before, after = self._shares
@@ -243,10 +254,10 @@ class TwoProportions(Proportion):
         return TwoProportions((before, after), trials, self.reference)
 
 
-class PairedProportions(Proportion):
+class PairedProportions(_Comparison):
     def __init__(self, both: float, lost: float, gained: float, trials: Trials, reference: Reference) -> None:
         self._cells, self.trials, self.reference, self.level = (both, lost, gained), trials, reference, both + lost
-        self.name, self.rarest = self._named("Tango score"), lost + gained
+        self.name, self.rarest, self._df = self._named("Tango score"), lost + gained, trials.df
         self.unit_sds = (math.sqrt(max(lost + gained - (gained - lost) ** 2, 0.0)),)
         self.effect = contrast = self._contrast(0.0)
         if reference is not TEXTBOOK:
@@ -265,22 +276,8 @@ class PairedProportions(Proportion):
         counts = [share * self.trials.n for share in self._cells]
         return {"n": self.trials.n, **dict(zip(("both", "baseline only", "candidate only"), counts, strict=True))}
 
-    def relative(self, tail: float) -> Estimator | None:
-        if self.level <= 0:
-            return None
-        change = self.effect.value / self.level
-        if self.reference is TEXTBOOK:
-            return Fieller(change, self.level, self._contrast)
-        statistic = partial(scores.tango_ratio, *self._cells, self.trials.n)
-        return Score(
-            change,
-            lambda tested: self._contrast(tested).se / self.level,
-            statistic,
-            (-1, math.inf),
-            self.reference,
-            self.trials.df,
-            _looks(self.trials),
-        )
+    def _ratio_score(self) -> Callable[[float], float]:
+        return partial(scores.tango_ratio, *self._cells, self.trials.n)
 
     def projected(self, scenario: Scenario) -> Method:
         _, lost, gained = self._cells
