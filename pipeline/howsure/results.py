@@ -160,6 +160,10 @@ class Finding:
         return min(system.n for system in self.systems)
 
     @property
+    def has_stated_claim(self) -> bool:
+        return self.claim is not None and self.claim.stated
+
+    @property
     def judged(self) -> Effect | Relative | None:
         """The interval that the claim is about."""
         return self.relative if self.claim and self.claim.relative else self.effect

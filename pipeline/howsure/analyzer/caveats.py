@@ -16,15 +16,14 @@ def shape_caveats(spec: Spec, measure: Measure, samples: Samples) -> Iterator[Ca
     analysed = [(sample.name, sample.units) for sample in samples.analysed if isinstance(sample.units, Series)]
     if len(analysed) < len(samples.analysed) or analysed[0][1].n < 2:
         return
-    is_paired, is_warming = samples.differences is not None, False
+    is_paired = samples.differences is not None
     is_sorted = is_paired and any(
         isinstance(s.units, Series) and s.units.n >= 8 and s.units.is_arranged for s in samples.systems
     )
-    if spec.check_dependence and not is_sorted:
-        for caveat in _drift(spec, samples):
-            is_warming = caveat.details["warmup"] is not None
-            yield caveat
-            break
+    drift = _drift(spec, samples) if spec.check_dependence and not is_sorted else None
+    is_warming = drift is not None and drift.details["warmup"] is not None
+    if drift:
+        yield drift
     if measure.family == "mean" and not measure.exact:
         series = [one for _, one in analysed]
         if spec.method != "bootstrap" and any(map(diagnostics.is_skewed, series)):
@@ -43,7 +42,8 @@ def shape_caveats(spec: Spec, measure: Measure, samples: Samples) -> Iterator[Ca
         yield Caveat("looks_paired", {"correlation": correlation})
 
 
-def _drift(spec: Spec, samples: Samples) -> Iterator[Caveat]:
+def _drift(spec: Spec, samples: Samples) -> Caveat | None:
+    """The one that asks for the longest warm-up."""
     found = []
     for sample in samples.systems:
         profile = sample.nesting.profile if sample.nesting else None
@@ -53,9 +53,11 @@ def _drift(spec: Spec, samples: Samples) -> Iterator[Caveat]:
         if isinstance(sample.units, Series) and (drift := diagnostics.drift_of(sample.units)):
             # `warmup` drops rows inside clusters, so it cannot mend a drift from one cluster to the next.
             found.append((sample, drift._replace(warmup=None) if sample.nesting or spec.cluster_by else drift, False))
-    for sample, drift, is_within in sorted(found, key=lambda entry: -(entry[1].warmup or 0)):
-        details = {"system": _name(sample, samples), "within_clusters": is_within, "early_excess": drift.early_excess}
-        yield Caveat("drift", details | {"warmup": drift.warmup and drift.warmup + spec.warmup})
+    if not found:
+        return None
+    sample, drift, is_within = max(found, key=lambda entry: entry[1].warmup or 0)
+    details = {"system": _name(sample, samples), "within_clusters": is_within, "early_excess": drift.early_excess}
+    return Caveat("drift", details | {"warmup": drift.warmup and drift.warmup + spec.warmup})
 
 
 def _name(sample: Sample, samples: Samples) -> str | None:

@@ -130,13 +130,13 @@ class Chooser:
     def _guessed(self, samples: Samples) -> Method:
         """With only a mean and a spread to go on, the values are taken to be normal."""
         quantile, series, n = self.measure.quantile, samples.analysed, samples.analysed[0].units.n
-        offset = -z_critical(quantile) if quantile else 0.0
-        values = [system.units.mean + offset * system.units.sd for system in samples.systems]
-        if samples.differences is not None:
-            if quantile:
-                cause = "the spread of paired differences does not tell how a percentile of each system varies."
-                raise self.study.error("assume", cause, "Measure a pilot of pairs and plan from that `data`.")
-            values = [system.units.mean for system in samples.systems]
+        if quantile and samples.differences is not None:
+            cause = "the spread of paired differences does not tell how a percentile of each system varies."
+            raise self.study.error("assume", cause, "Measure a pilot of pairs and plan from that `data`.")
+        values = [
+            system.units.mean - (z_critical(quantile) * system.units.sd if quantile else 0.0)
+            for system in samples.systems
+        ]
         effect = samples.differences.units.mean if samples.differences else values[-1] - values[0] * (len(values) - 1)
         sd = math.hypot(*(one.units.sd for one in series))
         sd *= normal_sd_of_percentile(quantile) if quantile else math.sqrt(math.pi / 3)

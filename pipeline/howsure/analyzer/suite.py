@@ -26,7 +26,7 @@ def analyse(measurements: Measurements) -> Analysis:
     shared_alpha, factors = adjustment(spec.multiplicity, p_values, alpha)
     findings = tuple(draft.finding(shared_alpha, factor) for draft, factor in zip(drafts, factors, strict=True))
     # Beside a stated claim, the `different` that other measures get by default is no claim of the study's.
-    deciding = [finding for finding in findings if finding.claim and finding.claim.stated] or findings
+    deciding = [finding for finding in findings if finding.has_stated_claim] or findings
     return Analysis(
         title=study.title,
         verdict=verdict.overall((finding.verdict, finding.verdict_alone) for finding in deciding),
@@ -59,8 +59,9 @@ def _geomeans(spec: Spec, drafts: Sequence[Draft], findings: Sequence[Finding]) 
             continue
         # A group that a coarse timer left constant adds no noise, but such groups alone bound nothing.
         is_constant = [isinstance(method, NoInterval) and method.reason == "no_variation" for method, _ in used]
+        any_varies = not all(is_constant)
         variances = [
-            (0.0, 1.0) if constant and not all(is_constant) else method.log_ratio_variance(tail)
+            (0.0, 1.0) if constant and any_varies else method.log_ratio_variance(tail)
             for (method, _), constant in zip(used, is_constant, strict=True)
         ]
         samples = [draft.case.samples for draft, _, change in changes if change is not None]

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from howsure.build import inputs
-from howsure.build.discovery import relative
 from howsure.build.index import index_files, index_inputs
 from howsure.build.manifest import INDEX, Entry, has_tex, is_ours, read_manifest, write_manifest
 from howsure.errors import HowsureError, refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.hashing import bytes_hash
-from howsure.files.locations import is_url
+from howsure.files.locations import is_url, relative
 
 if TYPE_CHECKING:
     from howsure.measurements.workers import Workers
@@ -143,9 +142,10 @@ class _Build:
         if any(map(is_url, entry.patterns)):
             return "its data is remote"
         reasons = inputs.changes(entry.inputs, inputs.fingerprint(spec, entry.patterns)) or entry.damaged(self._out)
-        reasons += ["spec moved"] * (entry.spec != relative(spec, self._out)) + ["TeX asked for"] * (
-            self._options.tex > entry.has_tex
-        )
+        if entry.spec != relative(spec, self._out):
+            reasons.append("spec moved")
+        if self._options.tex and not entry.has_tex:
+            reasons.append("TeX asked for")
         return ", ".join(reasons[:3]) + (f" and {len(reasons) - 3} more" if len(reasons) > 3 else "")
 
     def _made(self, specs: list[Path]) -> Iterator[Made]:
@@ -198,12 +198,8 @@ class _Build:
         """Other studies of the same data are out of date if it has changed since they were built."""
 
         def data(entry: Entry) -> dict[str, str]:
-            folder = os.path.dirname(entry.spec)
-            files = {name: value for name, value in entry.inputs.items() if name.startswith(inputs.DATA)}
-            return {
-                os.path.normpath(os.path.join(folder, name.removeprefix(inputs.DATA))): value
-                for name, value in files.items()
-            }
+            folder, hashes = os.path.dirname(entry.spec), inputs.data_hashes(entry.inputs)
+            return {os.path.normpath(os.path.join(folder, name)): value for name, value in hashes.items()}
 
         now = data(self._entries[built])
         for name, entry in self._entries.items():
@@ -215,12 +211,11 @@ class _Build:
             if name == INDEX or name in wanted or os.path.exists(os.path.normpath(self._out / entry.spec)):
                 continue
             for file in entry.outputs:
-                if not entry.is_intact(self._out, file):
-                    yield from [Event("kept", file, "its spec is gone, but it was edited by hand")] * (
-                        self._out / file
-                    ).exists()
-                elif not self._options.dry_run:
-                    (self._out / file).unlink()
+                if entry.is_intact(self._out, file):
+                    if not self._options.dry_run:
+                        (self._out / file).unlink()
+                elif (self._out / file).exists():
+                    yield Event("kept", file, "its spec is gone, but it was edited by hand")
             if not self._options.dry_run:
                 del self._entries[name]
                 write_manifest(self._out, self._entries)

@@ -101,7 +101,7 @@ def _data_of_unbuilt(spec: Path) -> list[Path]:
     from howsure.spec.loader import load
 
     try:
-        patterns = [pattern for patterns in load(spec).spec.data.values() for pattern in patterns]
+        patterns = load(spec).patterns
     except HowsureError:
         return []
     return prerequisites(spec, Entry(patterns=patterns))

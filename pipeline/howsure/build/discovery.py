@@ -36,7 +36,3 @@ def templates_of(spec: Path) -> Path | None:
 
 def registration_of(spec: Path) -> Path:
     return spec.with_suffix(".registration.json")
-
-
-def relative(path: Path | str, folder: Path) -> str:
-    return Path(os.path.relpath(path, folder)).as_posix()

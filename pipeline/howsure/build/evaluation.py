@@ -20,13 +20,9 @@ from howsure.spec.study import Study
 from howsure.version import VERSION
 
 
-def patterns_of(study: Study) -> list[str]:
-    return [pattern for name, patterns in study.spec.data.items() if name not in study.frames for pattern in patterns]
-
-
 def evaluate(study: Study, workers: Workers | None = None, hashes: Mapping[str, str] | None = None) -> Analysis:
     """`hashes` are the data files' by name, where the caller has them; an empty mapping skips hashing."""
-    workers, files = workers or LocalWorkers(), inputs.data_files(patterns_of(study), study.folder)
+    workers, files = workers or LocalWorkers(), inputs.data_files(study.patterns, study.folder)
     if hashes is None:
         hashes = dict(zip(files, workers.hashes(list(files.values())), strict=True))
     analysis = narrate(analyse(collect(study, workers)))

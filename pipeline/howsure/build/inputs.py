@@ -6,24 +6,13 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from howsure.build.discovery import registration_of, relative, templates_of
+from howsure.build.discovery import registration_of, templates_of
 from howsure.files.hashing import content_hash
-from howsure.files.locations import expand, is_url, run_record_of, without_credentials
+from howsure.files.locations import expand, is_url, portable, relative, run_record_of
 from howsure.version import VERSION
 
 DATA = "data "
 _OUR_TEMPLATES = Path(__file__).parent.parent / "report" / "templates"
-
-
-def portable(pattern: str, folder: Path) -> str:
-    """With no secret and no absolute path, so that it can be committed."""
-    return (
-        without_credentials(pattern)
-        if is_url(pattern)
-        else relative(pattern, folder)
-        if os.path.isabs(pattern)
-        else pattern
-    )
 
 
 def data_files(patterns: Iterable[str], folder: Path) -> dict[str, str]:
@@ -67,6 +56,11 @@ def fingerprint(spec: Path, patterns: Iterable[str]) -> dict[str, str]:
     files = data_files(patterns, spec.parent)
     hashed = {"spec": spec} | {DATA + name: location for name, location in files.items()} | side_files(spec, files)
     return tool_inputs(templates_of(spec)) | {name: content_hash(path) for name, path in hashed.items()}
+
+
+def data_hashes(fingerprint: Mapping[str, str]) -> dict[str, str]:
+    """The data files' part of a fingerprint, by their names."""
+    return {name.removeprefix(DATA): value for name, value in fingerprint.items() if name.startswith(DATA)}
 
 
 def changes(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:

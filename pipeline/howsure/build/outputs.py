@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from howsure.build import inputs
-from howsure.build.discovery import relative, templates_of
-from howsure.build.evaluation import evaluate, patterns_of
+from howsure.build.discovery import templates_of
+from howsure.build.evaluation import evaluate
 from howsure.build.manifest import Entry
 from howsure.files.hashing import bytes_hash
+from howsure.files.locations import portable, relative
 from howsure.measurements.workers import Workers
 from howsure.report.banner import headline
 from howsure.report.document import compose
@@ -40,17 +41,14 @@ def texts_of(
 
 def make_report(spec: Path, out: Path, has_tex: bool, workers: Workers | None) -> tuple[Entry, dict[str, bytes]]:
     study = load(spec)
-    patterns = patterns_of(study)
+    patterns = study.patterns
     # Hashed before it is read: data that changes meanwhile then leaves the report stale, not falsely fresh.
     fingerprint = inputs.fingerprint(spec, patterns) | {"spec": study.sha256 or ""}
-    hashes = {
-        name.removeprefix(inputs.DATA): value for name, value in fingerprint.items() if name.startswith(inputs.DATA)
-    }
-    analysis = evaluate(study, workers, hashes)
+    analysis = evaluate(study, workers, inputs.data_hashes(fingerprint))
     files, verdict = texts_of(spec.stem, analysis, templates_of(spec), has_tex), headline(analysis)
     entry = Entry(
         spec=relative(spec, out),
-        patterns=[inputs.portable(pattern, study.folder) for pattern in patterns],
+        patterns=[portable(pattern, study.folder) for pattern in patterns],
         inputs=fingerprint,
         outputs={name: bytes_hash(content) for name, content in files.items()},
         has_tex=has_tex,

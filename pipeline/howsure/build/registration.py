@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from howsure.build.discovery import registration_of
-from howsure.build.inputs import portable
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
+from howsure.files.locations import portable
 from howsure.report import numbers
 from howsure.report.wording.labels import Labeller
 from howsure.results import Analysis

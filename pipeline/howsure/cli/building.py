@@ -57,7 +57,7 @@ def build(
 
     from howsure.build.builder import Options
     from howsure.build.dependencies import changes, check_depfile
-    from howsure.build.discovery import find_specs
+    from howsure.build.discovery import SPECS, find_specs
 
     wanted = {name.strip() for names in formats or () for name in names.split(",")}
     if not wanted <= set(_FORMATS):
@@ -76,7 +76,7 @@ def build(
 
     def present() -> list[Path]:
         # An editor that saves by renaming leaves a spec absent for a moment.
-        return [spec for place in places or [Path("specs")] if place.exists() for spec in find_specs([place])]
+        return [spec for place in places or [SPECS] if place.exists() for spec in find_specs([place])]
 
     try:
         for _ in changes(present, out):
@@ -128,7 +128,8 @@ def verify(places: Places = None, out: Out = Path("reports")) -> None:
         raise refusal("there are no specs to verify.", "Run this in a study's folder.")
     if not places:
         built = [Path(os.path.normpath(out / entry.spec)) for entry in entries.values() if entry.spec]
-        specs += [spec for spec in built if spec.is_file() and spec.stem not in {one.stem for one in specs}]
+        names = {spec.stem for spec in specs}
+        specs += [spec for spec in built if spec.is_file() and spec.stem not in names]
     status, found = 0, {}
     for spec in specs:
         try:
@@ -156,12 +157,11 @@ def register(spec: SpecPath) -> None:
     """Record the analysis plan, so that reports list departures."""
     from howsure.build import registration
     from howsure.build.discovery import registration_of
-    from howsure.build.evaluation import patterns_of
     from howsure.build.inputs import data_files
     from howsure.spec.loader import load
 
     study = load(spec)
-    has_data = bool(study.spec.summary or data_files(patterns_of(study), study.folder))
+    has_data = bool(study.spec.summary or data_files(study.patterns, study.folder))
     analysis = evaluated(study, None, True) if has_data or study.spec.assume else None
     entry = registration.register(study, analysis, analysis is not None and analysis.basis != "assumptions")
     counts = sorted(set(entry["planned_n"].values()))

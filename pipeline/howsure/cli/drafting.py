@@ -7,7 +7,7 @@ from typing import Any
 
 from howsure.cli.analyzing import named_file
 from howsure.errors import refusal
-from howsure.files.locations import expand, is_url, without_credentials
+from howsure.files.locations import expand, is_url, relative, without_credentials
 from howsure.measurements.guess import guess, unit_of
 from howsure.measurements.sources import open_table, source_of
 from howsure.measurements.table import Table
@@ -88,8 +88,4 @@ def relocated(data: Any, folder: Path) -> Any:
         return {name: relocated(item, folder) for name, item in data.items()}
     if isinstance(data, list):
         return [relocated(item, folder) for item in data]
-    return (
-        without_credentials(data)
-        if is_url(data)
-        else Path(os.path.relpath(os.path.realpath(data), os.path.realpath(folder))).as_posix()
-    )
+    return without_credentials(data) if is_url(data) else relative(os.path.realpath(data), os.path.realpath(folder))

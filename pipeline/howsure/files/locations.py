@@ -25,6 +25,17 @@ def without_credentials(location: str) -> str:
     return re.sub(r"[?#].*", "", re.sub(r"://.*@", "://", location, flags=re.S), flags=re.S)
 
 
+def relative(path: Path | str, folder: Path | str) -> str:
+    return Path(os.path.relpath(path, folder)).as_posix()
+
+
+def portable(pattern: str, folder: Path) -> str:
+    """With no secret and no absolute path, so that it can be committed."""
+    if is_url(pattern):
+        return without_credentials(pattern)
+    return relative(pattern, folder) if os.path.isabs(pattern) else pattern
+
+
 def expand(pattern: str, folder: Path) -> list[str]:
     """The files that a path or glob names, relative to `folder`, with run2 before run10."""
     if is_url(pattern):

@@ -98,11 +98,7 @@ def reduce_keys(
             group_ids = {group: at for at, group in enumerate(dict.fromkeys(group for group, _ in census.ids))}
             system_ids = {name: at for at, name in enumerate(dict.fromkeys(name for _, name in census.ids))}
             # A clustered proportion needs each cluster's counts.
-            is_binary = [
-                all(b for b, c in zip(census.is_binary, jobs[0].reading.channels, strict=True) if c.measure == at)
-                for at in range(len(keeps_rows))
-            ]
-            keeps = [keeps or (is_clustered and binary) for keeps, binary in zip(keeps_rows, is_binary, strict=True)]
+            keeps = [keeps or (is_clustered and census.is_binary(at)) for at, keeps in enumerate(keeps_rows)]
             join = Join(
                 tracks=_tracks(spec, systems, system_ids, keeps),
                 groups=list(group_ids),

@@ -24,7 +24,7 @@ class Census:
         self.rows: list[int] = []
         self.ledger = Ledger()
         self.read = self.filtered = 0
-        self.is_binary = [True] * len(channels)
+        self._is_binary = [True] * len(channels)
         #: Where each system, and each value of a `where` column, was first seen.
         self.systems: dict[str, tuple[int, int | None]] = {}
         self.where: list[dict[str, tuple[int, int | None]]] = [{} for _ in study.spec.where]
@@ -40,7 +40,7 @@ class Census:
         self.ledger.absorb(tally.ledger)
         self.read, self.filtered = self.read + tally.read, self.filtered + tally.filtered
         self._read_by_file[tally.file] += tally.read
-        self.is_binary = [one and other for one, other in zip(self.is_binary, tally.is_binary, strict=True)]
+        self._is_binary = [one and other for one, other in zip(self._is_binary, tally.is_binary, strict=True)]
         for known, seen in zip([self.systems, *self.where], [tally.systems, *tally.where], strict=True):
             for name, line in seen.items():
                 known.setdefault(name, (tally.file, line))
@@ -52,6 +52,12 @@ class Census:
                 cause = f"column {quoted(self._channels[channel].column)} has both decimal points and decimal commas."
                 raise refusal(cause, "Write every number the same way.", self._tables[tally.file].source.shown)
         return np.array(ids, dtype=np.int32), np.array(before, dtype=np.int64)
+
+    def is_binary(self, measure: int) -> bool:
+        """Whether every value of the measure so far is 0 or 1."""
+        return all(
+            flag for flag, channel in zip(self._is_binary, self._channels, strict=True) if channel.measure == measure
+        )
 
     def id_of(self, cell: Cell) -> int:
         if cell not in self.ids:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from howsure.errors import refusal
 from howsure.measurements import cells, numbers
+from howsure.measurements.arrays import split_by
 from howsure.measurements.layout import Label, Reading
 from howsure.measurements.ledger import Group, Ledger, Scope, places
 from howsure.measurements.table import Block, Rows
@@ -193,9 +194,7 @@ def _values(reading: Reading, rows: Rows, channel: int, codes: Integers, failed:
     measure, system = reading.channels[channel].measure, reading.channels[channel].system
 
     def note(code: str, dropped: Any) -> None:
-        at = np.flatnonzero(dropped)
-        at = at[np.argsort(codes[at], kind="stable")]
-        for part in np.split(at, np.flatnonzero(np.diff(codes[at])) + 1) if len(at) else ():
+        for part in split_by(codes, np.flatnonzero(dropped)):
             group, own = tally.cells[codes[part[0]]]
             tally.ledger.add(Scope(code, group, system or own, measure), places(reading.index, rows.lines[part]))
 

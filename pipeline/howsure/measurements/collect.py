@@ -47,14 +47,7 @@ def collect(study: Study, workers: Workers | None = None) -> Measurements:
     for key, moments in summaries.items():
         moments = moments.pooled(found[key].systems[0].units) if key in found else moments
         found[key] = Samples((Sample(key.systems[0], moments, moments.n),))
-    settled = [
-        _with_statistic(
-            measure,
-            all(is_binary for is_binary, c in zip(census.is_binary, channels, strict=True) if c.measure == at),
-            tables,
-        )
-        for at, measure in enumerate(measures)
-    ]
+    settled = [_with_statistic(measure, census.is_binary(at), tables) for at, measure in enumerate(measures)]
     study = study.changed(measure=tuple(settled))
     warmed = warmed if spec.cluster_by else sum(min(rows, spec.warmup) for rows in census.rows)
     rows = {"read": census.read, "filtered": census.filtered, "warmup": warmed}

@@ -108,7 +108,7 @@ class FrameTable:
         self.head = FrameBlock(first.head(shown), lines[:shown]).rows(Request(tuple(range(first.shape[1])), ()))
 
     def blocks(self) -> Iterator[FrameBlock]:
-        first_rows = self.head.frame.head(summary_rows.ROWS_EXAMINED).to_numpy(dtype=object).tolist()
+        first_rows = self.head.first(summary_rows.ROWS_EXAMINED)
         for frame, lines in self._pieces():
             is_last = len(lines) > 0 and lines[-1] == self._rows and not self.convention
             yield FrameBlock(frame, lines, first_rows if is_last else None)

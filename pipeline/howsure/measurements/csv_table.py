@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from howsure.errors import refusal
 from howsure.measurements import streams, summary_rows
+from howsure.measurements.arrays import flags
 from howsure.measurements.cells import is_value
 from howsure.measurements.columns import is_counter
 from howsure.measurements.dialect import ALIGNED, COMMENT_MARKS, Dialect, find_dialect, is_comment, is_rule, split_lines
@@ -23,8 +25,9 @@ from howsure.stats.series import Integers
 
 
 class CsvTable:
-    def __init__(self, file: TextFile, read: Read, wanted: list[str], convention: Convention | None = None) -> None:
-        self.source, self.convention, self._file = file.source, convention, file
+    def __init__(self, file: TextFile, read: Read, wanted: list[str]) -> None:
+        self.source, self._file = file.source, file
+        self.convention: Convention | None = None
         self._dialect = dialect = find_dialect(file, read, wanted)
         self.columns, self.has_header = list(dialect.header), dialect.has_header
         self.separator: str | None = dialect.separator
@@ -33,7 +36,6 @@ class CsvTable:
         kept = dialect.skipped_lines + HEAD_ROWS
         if len(lines := file.head.split("\n", kept)) > kept and lines[-1]:
             self._file = replace(file, head="\n".join(lines[:kept]) + "\n", is_whole=False)
-        self._head: Rows | None = None
         self.typed: frozenset[int] = frozenset()
         self.remark = None
         if dialect.header_line is None and read.header_row is None and len(self.columns) > 1:
@@ -43,13 +45,8 @@ class CsvTable:
                 f"the header of {self.source.name} is on line {dialect.header_line}; what is above it is skipped"
             )
 
-    @property
+    @cached_property
     def head(self) -> Rows:
-        if self._head is None:
-            self._head = self._parse_head()
-        return self._head
-
-    def _parse_head(self) -> Rows:
         file, dialect = self._file, self._dialect
         body = "\n".join(file.head.split("\n")[dialect.skipped_lines : None if file.is_whole else -1]).encode()
         while (
@@ -57,12 +54,12 @@ class CsvTable:
             and (opening := streams.open_quote(body, dialect.separator)) is not None
         ):
             body = body[: body.rfind(b"\n", 0, opening) + 1]
-        count = body.count(b"\n") + (body[-1:] not in (b"", b"\n"))
+        count = streams.count_lines(body)
         block = CsvBlock(self.source, dialect, {}, (), body, dialect.skipped_lines + 1, count, file.is_whole)
         return block.rows(Request(tuple(range(len(self.columns))), ()), as_text=True)
 
     def blocks(self) -> Iterator["CsvBlock"]:
-        first_rows = self.head.frame.head(summary_rows.ROWS_EXAMINED).to_numpy(dtype=object).tolist()
+        first_rows = self.head.first(summary_rows.ROWS_EXAMINED)
         patterns = summary_rows.patterns_by_column(first_rows)
         for cut in streams.cut_into_blocks(self._file, self._dialect.skipped_lines, self._dialect.separator):
             yield CsvBlock(self.source, self._dialect, patterns, first_rows, *cut)
@@ -148,7 +145,7 @@ class CsvBlock:
         return bool(pc.any(blank).as_py())
 
     def _by_python(self, commented: list[int]) -> tuple[dict[int, Any], Integers]:
-        width, rows, lines, is_inside_row = len(self.dialect.header), [], [], [False]
+        width, rows, lines, is_inside_row = len(self.dialect.header), [], [], False
         try:
             text = self.content.decode()
         except UnicodeDecodeError as error:
@@ -157,18 +154,19 @@ class CsvBlock:
             ) from None
 
         def uncommented() -> Iterator[str]:
+            nonlocal is_inside_row
             for before, line in enumerate(io.StringIO(text, newline=None)):
-                if not is_inside_row[0] and ((self.dialect.has_comments and is_comment(line)) or is_rule(line)):
+                if not is_inside_row and ((self.dialect.has_comments and is_comment(line)) or is_rule(line)):
                     cells = next(split_lines([line.lstrip("#/ ")], self.dialect.separator))[1]
                     if len(cells) == width and any(map(is_value, cells)):
                         commented.append(self.first_line + before)
                     line = "\n"
-                is_inside_row[0] = True
+                is_inside_row = True
                 yield line
 
         try:
             for before, cells in split_lines(uncommented(), self.dialect.separator):
-                is_inside_row[0] = False
+                is_inside_row = False
                 if len(cells) != width and any(cell.strip() for cell in cells):
                     is_final = self.is_last and before == self.line_count - 1 and not text.endswith("\n")
                     self._check_width(cells, self.first_line + before, is_final)
@@ -199,14 +197,9 @@ class CsvBlock:
     def _measurements_only(
         self, columns: dict[int, Any], lines: Integers, names: frozenset[int]
     ) -> tuple[dict[int, Any], Integers, dict[str, list[int]]]:
-        def flags(array: Any) -> Any:
-            return np.array(array.to_numpy(zero_copy_only=False), dtype=bool)
-
         columns = {at: pc.utf8_trim_whitespace(column) for at, column in columns.items()}
-        is_blank, is_header = (
-            np.ones(len(lines), bool),
-            np.full(len(lines), not all(map(is_value, self.dialect.header))),
-        )
+        is_blank = np.ones(len(lines), bool)
+        is_header = np.full(len(lines), not all(map(is_value, self.dialect.header)))
         for at, column in columns.items():
             if is_blank.any():
                 is_blank &= flags(pc.equal(column, ""))

@@ -137,7 +137,7 @@ def _tool_measures(study: Study, conventions: list[Convention]) -> tuple[Measure
     measures = []
     for position, measure in enumerate(study.spec.measure):
         base = by_name.get(folded(measure.column or measure.name or "")) or (None if measure.column else defaults[0])
-        if base is None and conventions[0].tool != "JMeter":
+        if base is None and not conventions[0].has_other_measures:
             remedy = suggestion(measure.column or "", [known.label for known in known.values()], "measures")
             raise study.error(
                 ("measure", position), f"{conventions[0].tool} recorded no {quoted(measure.column)}.", remedy

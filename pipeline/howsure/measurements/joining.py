@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from howsure.measurements.arrays import split_by
 from howsure.measurements.cleaning import KEY_JOINT
 from howsure.measurements.ledger import NAMED, Group, Ledger, Scope
 from howsure.measurements.spill import Pieces, partitioned, unpacked
@@ -149,8 +150,7 @@ class _Partition:
                 self._note_repeat(side, present[at])
                 return [valid[0][:0]] * 2
             alone = valid[at][counts[1 - at][self.item[valid[at]]] == 0]
-            alone = alone[np.lexsort((self.place[alone], self.group[alone]))]
-            for part in np.split(alone, np.flatnonzero(np.diff(self.group[alone])) + 1) if len(alone) else ():
+            for part in split_by(self.group, alone[np.argsort(self.place[alone], kind="stable")]):
                 scope = Scope(
                     "unmatched",
                     self.join.groups[self.group[part[0]]],
@@ -210,9 +210,7 @@ class _Partition:
             [np.bincount(group, weight, groups) for weight in weights], dtype=float
         )
         if rank is not None:
-            early = np.flatnonzero(rank < PROFILE_LENGTH)
-            early = early[np.argsort(group[early], kind="stable")]
-            for part in np.split(early, np.flatnonzero(np.diff(group[early])) + 1) if len(early) else ():
+            for part in split_by(group, np.flatnonzero(rank < PROFILE_LENGTH)):
                 sums = [np.bincount(rank[part], weight, PROFILE_LENGTH) for weight in (deviations[part], None)]
                 self.result.profiles[number, series, int(group[part[0]])] = np.array(sums, dtype=float)
         return means, sizes

@@ -39,12 +39,10 @@ class Ledger:
     #: By group: how many rows, and the first few as (place, key).
     _entries: dict[Group | None, dict[Scope, tuple[int, list[tuple[int, str]]]]] = field(default_factory=dict)
 
-    def add(
-        self, scope: Scope, dropped: Sequence[int] | Integers, keys: Sequence[str] = (), count: int | None = None
-    ) -> None:
+    def add(self, scope: Scope, dropped: Sequence[int] | Integers, keys: Sequence[str] = ()) -> None:
         if len(dropped):
             first = [(int(place), keys[at] if at < len(keys) else "") for at, place in enumerate(dropped[:NAMED])]
-            self._add(scope, len(dropped) if count is None else count, first)
+            self._add(scope, len(dropped), first)
 
     def _add(self, scope: Scope, count: int, first: list[tuple[int, str]]) -> None:
         entries = self._entries.setdefault(scope.group, {})

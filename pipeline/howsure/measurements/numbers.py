@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from howsure.errors import HowsureError, quoted, refusal
 from howsure.measurements import cells
+from howsure.measurements.arrays import flags
 from howsure.spec import units
 from howsure.stats.series import Floats, Integers
 
@@ -75,7 +76,7 @@ def first_unit(text: Any) -> str | None:
 def proven_decimal(text: Any) -> str | None:
     """The decimal mark of the first cell that can be read only one way."""
     digits = pc.struct_field(pc.extract_regex(pc.utf8_trim_whitespace(text), cells.NUMBER), "digits")
-    as_point, as_comma = (_flags(pc.match_substring_regex(digits, pattern)) for pattern in _PATTERNS.values())
+    as_point, as_comma = (flags(pc.match_substring_regex(digits, pattern)) for pattern in _PATTERNS.values())
     telling = np.flatnonzero(as_point != as_comma)
     return None if not len(telling) else "." if as_point[telling[0]] else ","
 
@@ -107,10 +108,6 @@ def parse(column: Any, lines: Integers, style: Style) -> Parsed:
     return parsed
 
 
-def _flags(array: Any) -> Any:
-    return np.array(pc.fill_null(array, False).to_numpy(zero_copy_only=False), dtype=bool)
-
-
 def _scaled(values: Floats, unit: str | None, target: str | None) -> Floats:
     factor = units.conversion(unit, target) if unit and target else None
     return values if factor is None or factor == 1 else values * factor.numerator / factor.denominator
@@ -135,8 +132,8 @@ def _successes(column: Any, success: str) -> Floats:
 def _from_text(column: Any, style: Style, refuse: Callable[[Any, str, str], HowsureError]) -> Parsed:
     text = pc.utf8_trim_whitespace(column)
     lowered = pc.utf8_lower(text)
-    is_missing = _flags(pc.is_in(lowered, pa.array(cells.MISSING)))
-    is_true, is_false = (_flags(pc.is_in(lowered, pa.array(words))) for words in (cells.TRUE, cells.FALSE))
+    is_missing = flags(pc.is_in(lowered, pa.array(cells.MISSING)))
+    is_true, is_false = (flags(pc.is_in(lowered, pa.array(words))) for words in (cells.TRUE, cells.FALSE))
     is_word = is_true | is_false
     values = np.where(is_true, 1.0, np.where(is_false, 0.0, np.nan))
     pending = ~is_missing & ~(is_word & (not style.forbids_words))
@@ -171,7 +168,7 @@ def _numbers(text: Any, style: Style, refuse: Callable[[Any, str, str], HowsureE
                 text = pc.coalesce(seconds, text)
     parts = pc.extract_regex(text, cells.NUMBER)
     digits = pc.struct_field(parts, "digits")
-    fits = {mark: _flags(pc.match_substring_regex(digits, pattern)) for mark, pattern in _PATTERNS.items()}
+    fits = {mark: flags(pc.match_substring_regex(digits, pattern)) for mark, pattern in _PATTERNS.items()}
     if not (fits["."] | fits[","]).all():
         remedy = (
             "Fix the cell, or leave it empty or NA. For outcomes such as pass and fail, give the measure `success:`."
@@ -184,13 +181,13 @@ def _numbers(text: Any, style: Style, refuse: Callable[[Any, str, str], HowsureE
         raise refuse(~fits[decimal], f"does not use the decimal mark {decimal!r} that the column does.", remedy)
     digits = pc.replace_substring(pc.replace_substring_regex(digits, f"[^0-9{decimal}]", ""), ",", ".")
     values = pc.binary_join_element_wise(digits, pc.struct_field(parts, "exponent"), "").cast(pa.float64()).to_numpy()
-    values = np.where(_flags(pc.is_in(pc.struct_field(parts, "sign"), pa.array(["-", "−"]))), -values, values)
+    values = np.where(flags(pc.is_in(pc.struct_field(parts, "sign"), pa.array(["-", "−"]))), -values, values)
     stated = pc.binary_join_element_wise(pc.struct_field(parts, "currency"), pc.struct_field(parts, "unit"), "")
     return _in_one_unit(values, stated, style, refuse) + _scaled(minutes, "min", style.unit), proven
 
 
 def _unproven_decimal(digits: Any, style: Style, refuse: Callable[[Any, str, str], HowsureError]) -> str:
-    has_comma, has_point = (_flags(pc.match_substring(digits, mark)) for mark in ",.")
+    has_comma, has_point = (flags(pc.match_substring(digits, mark)) for mark in ",.")
     if has_comma.any():
         raise refuse(has_comma, "could have a decimal comma or a thousands separator.", SETTLE_DECIMAL)
     if has_point.any() and style.distrusts_points:
@@ -223,8 +220,8 @@ def settled(style: Style, head: Any) -> tuple[Style, bool]:
         values = pc.if_else(pc.is_in(head, pa.array(["", "NA"])), None, head).cast(pa.float64())
     except pa.ArrowInvalid:
         lowered = pc.utf8_lower(pc.utf8_trim_whitespace(head))
-        words = int(_flags(pc.is_in(lowered, pa.array(cells.TRUE + cells.FALSE))).sum())
-        filled = len(head) - int(_flags(pc.is_in(lowered, pa.array((*cells.MISSING, "0", "1")))).sum())
+        words = int(flags(pc.is_in(lowered, pa.array(cells.TRUE + cells.FALSE))).sum())
+        filled = len(head) - int(flags(pc.is_in(lowered, pa.array((*cells.MISSING, "0", "1")))).sum())
         return replace(
             style, forbids_words=2 * words < filled, must_be_binary=style.must_be_binary or 0 < filled <= 2 * words
         ), False

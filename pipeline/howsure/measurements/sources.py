@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from howsure.errors import quoted, refusal
-from howsure.files.locations import expand, is_url, without_credentials
+from howsure.files.locations import expand, is_url, portable, without_credentials
 from howsure.measurements import containers, streams, tools
 from howsure.measurements.csv_table import CsvTable
 from howsure.measurements.streams import TextFile
@@ -44,9 +44,7 @@ def find_sources(study: Study) -> list[Source]:
     seen: dict[tuple[str, str], Source] = {}
     for source in sources:
         # A file that two patterns match must not count twice.
-        seen.setdefault(
-            (source.system, source.location if is_url(source.location) else os.path.realpath(source.location)), source
-        )
+        seen.setdefault((source.system, source.location), source)
     return list(seen.values())
 
 
@@ -54,8 +52,7 @@ def source_of(name: str, folder: Path, system: str) -> Source:
     if is_url(name):
         return Source(name, without_credentials(name), without_credentials(name), system)
     path = folder / name
-    portable = Path(os.path.relpath(path, folder)).as_posix() if os.path.isabs(name) else name
-    return Source(os.path.abspath(path.resolve()), portable, os.path.normpath(path), system)
+    return Source(os.path.realpath(path), portable(name, folder), os.path.normpath(path), system)
 
 
 def open_tables(study: Study, sources: Sequence[Source], wanted: Sequence[str]) -> list[Table]:
@@ -81,10 +78,11 @@ def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     if read.format == "jsonl" or (read.format is None and _is_json_lines(file)):
         return go.read_events(file) if go.is_events(file.head) else containers.json_lines_table(file)
     if read.format not in ("csv", "tsv"):
-        if table := tools.read(file, read, _starts_as_json(file)):
-            return table
         if _starts_as_json(file):
-            return _plain_json(file)
+            document = tools.load_json(file)
+            return tools.read_json(file, read, document) or _plain_json(source, document)
+        if table := tools.read_text(file, read):
+            return table
         if file.head.lstrip().startswith(("<?xml", "<!DOCTYPE", "<html", "<testResults")):
             remedy = "Export the results as CSV (for JMeter: -Jjmeter.save.saveservice.output_format=csv)."
             raise refusal("XML and HTML are not read.", remedy, source.shown, 1)
@@ -102,9 +100,8 @@ def _is_json_lines(file: TextFile) -> bool:
     return lines[0].startswith("{") and lines[0].endswith("}") and lines[1].startswith("{")
 
 
-def _plain_json(file: TextFile) -> Table:
+def _plain_json(source: Source, document: object) -> Table:
     """A list of numbers, a list of records, or lists of numbers by name."""
-    document = tools.load_json(file)
     if isinstance(document, list) and document and all(isinstance(item, dict) for item in document):
         frame = pd.DataFrame([containers.flattened(item) for item in document], dtype=object)
     elif isinstance(document, list) and document and all(isinstance(item, int | float | None) for item in document):
@@ -113,5 +110,5 @@ def _plain_json(file: TextFile) -> Table:
         frame = pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in document.items()})
     else:
         remedy = f"howsure reads a list of records or numbers, and the output of {tools.NAMES}."
-        raise refusal("this JSON holds no measurements that howsure knows.", remedy, file.source.shown)
-    return containers.frame_table(file.source, frame)
+        raise refusal("this JSON holds no measurements that howsure knows.", remedy, source.shown)
+    return containers.frame_table(source, frame)

@@ -139,16 +139,16 @@ def cut_into_blocks(file: TextFile, skipped_lines: int, separator: str) -> Itera
         line = skipped_lines + 1
         block = _next_block(stream, file.source, line, separator)
         while block:
-            count = _count_lines(block)
+            count = count_lines(block)
             following = _next_block(stream, file.source, line + count, separator)
             if len(following) < min(SHORTEST_LAST_BLOCK, BLOCK_BYTES):
                 block += following
                 # Every column of the last block is examined, so it is kept short.
                 cut = block.rfind(b"\n", 0, max(len(block) - SHORTEST_LAST_BLOCK, 0)) + 1
                 if cut and not (has_quoting(separator) and open_quote(block[:cut], separator) is not None):
-                    yield block[:cut], line, (count := _count_lines(block[:cut])), False
+                    yield block[:cut], line, (count := count_lines(block[:cut])), False
                     block, line = block[cut:], line + count
-                yield block, line, _count_lines(block), True
+                yield block, line, count_lines(block), True
                 return
             yield block, line, count, False
             block, line = following, line + count
@@ -159,7 +159,7 @@ def has_quoting(separator: str) -> bool:
     return len(separator) == 1 and separator != " "
 
 
-def _count_lines(block: bytes) -> int:
+def count_lines(block: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == NEWLINE)) + (block[-1:] not in (b"", b"\n"))
 
 

@@ -81,9 +81,9 @@ def trailing(
 
     def is_summary(at: int, column: int) -> bool:
         word, column_above = rows[at][column].strip(), [row[column].strip() for row in above]
-        # 25% and 50% are summaries only among others, as pandas' describe() writes them.
         if at >= unnumbered_from:
             return True
+        # 25% and 50% are summaries only among others, as pandas' describe() writes them.
         if word in column_above or (is_value(word) and not any_clear):
             return False
         if column not in names and all(is_value(cell) or is_missing(cell) for cell in column_above):

@@ -48,6 +48,10 @@ class Rows(NamedTuple):
         array = pa.array(self.frame[position])
         return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
+    def first(self, count: int) -> list[list[str]]:
+        rows: list[list[str]] = self.frame.head(count).to_numpy(dtype=object).tolist()
+        return rows
+
 
 def frame_of(columns: Mapping[int, Any]) -> pd.DataFrame:
     return pd.DataFrame(
@@ -95,6 +99,8 @@ class Convention:
     is_averaged: bool = False
     #: Those of `identity` that the benchmark's name spells out. They stand in for it when one names the systems.
     parts_of_name: tuple[str, ...] = ()
+    #: The file is a table whose other columns can be measures too.
+    has_other_measures: bool = False
 
 
 class Table(Protocol):

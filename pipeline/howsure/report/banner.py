@@ -14,7 +14,7 @@ def headline(analysis: Analysis) -> Outcome:
         return Outcome("Plan", "neutral")
     if analysis.verdict is None:
         return Outcome("Estimate" + "s" * (len(findings) > 1), "neutral")
-    if any(finding.claim and finding.claim.stated for finding in findings):
+    if any(finding.has_stated_claim for finding in findings):
         return Outcome(capitalised(analysis.verdict), _TONES[analysis.verdict])
     outcomes = [outcome(finding) for finding in findings]
     order: tuple[Tone, ...] = ("bad", "good", "found", "unsure", "neutral")

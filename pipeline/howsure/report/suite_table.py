@@ -71,7 +71,7 @@ def needed_sentence(analysis: Analysis) -> list[str]:
         goal = "meet the accuracy target"
     elif any(finding.plan.n_decide for finding in needy):
         goal = "settle the finding if its estimate holds"
-    return [f'"Needs" is how many more {Voice(analysis, needy[0]).count(2)[2:]} would {goal}.']
+    return [f'"Needs" is how many more {Voice(analysis, needy[0]).counted} would {goal}.']
 
 
 def suite_table(

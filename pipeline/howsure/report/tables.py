@@ -111,4 +111,4 @@ def plan_table(voice: Voice) -> Table | None:
         "separate the systems' own intervals": plan.n_non_overlap if voice.finding.overlap != "apart" else None,
     }
     rows = [Row((goal, f"{count:,}")) for goal, count in counts.items() if count]
-    return Table(("to", voice.count(2)[2:]), rows) if rows else None
+    return Table(("to", voice.counted), rows) if rows else None

@@ -69,17 +69,16 @@ def _suite(analysis: Analysis, footnotes: Footnotes, paint: Paint) -> Iterator[s
     for finding in analysis.findings:
         by_measure.setdefault((finding.measure, finding.statistic), []).append(finding)
     for (measure, statistic), findings in by_measure.items():
-        first, geomeans = (
-            findings[0],
-            [g for g in analysis.geomeans if (g.measure, g.statistic) == (measure, statistic)],
-        )
+        first = findings[0]
+        geomeans = [g for g in analysis.geomeans if (g.measure, g.statistic) == (measure, statistic)]
         table = suite_table(analysis, worst_first(findings), geomeans, footnotes)
         counts = sorted({system.n for finding in findings for system in finding.systems if system.n}) or [0]
         title = quantity(measure, statistic) + (f", {first.better} is better" if first.better else "")
         lines = [wrapped(f"{title}; n = {counts[0]:,}{f' to {counts[-1]:,}' * (len(counts) > 1)}")]
-        for role, system in zip(("baseline", "candidate"), first.systems, strict=False):
-            if role in table.headings[1:] and "candidate" not in table.headings[0] * (role == "candidate"):
-                lines.append(wrapped(system.name, f"{role}: "))
+        if "baseline" in table.headings[1:]:
+            lines.append(wrapped(first.systems[0].name, "baseline: "))
+        if "candidate" in table.headings[1:] and "candidate" not in table.headings[0]:
+            lines.append(wrapped(first.systems[-1].name, "candidate: "))
         left_out = [
             wrapped(conclusions.left_out_sentence(one).strip()) for one in geomeans if len(analysis.geomeans) > 2
         ]
@@ -128,9 +127,7 @@ def plan_text(analysis: Analysis) -> str:
         sentences = plans.plan_sentences(voice)
         if finding.verdict == "inconclusive" and finding.count:
             sentences.append(
-                f"The data cannot yet tell whether {voice.claim}. {plans.to_settle(voice)}".replace(
-                    "that estimate", "the estimate"
-                )
+                f"The data cannot yet tell whether {voice.claim}. {plans.to_settle(voice, 'the estimate')}"
             )
         sentences = sentences or [
             "There is nothing to plan for. Add accuracy (how wide the interval may be) or power to the spec."

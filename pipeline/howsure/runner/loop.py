@@ -135,12 +135,11 @@ class Loop:
 
     def _unsettled(self, analysis: Analysis | None, is_done: Callable[[Finding], bool]) -> list[Finding] | None:
         """None where every group is to go on."""
-        until = self._run.until
         targeted = [finding for finding in analysis.findings if self._stopper.has_target(finding)] if analysis else []
         if analysis is None or not targeted:
             return None
-        if until == "verdict" and any(finding.claim and finding.claim.stated for finding in targeted):
-            targeted = [finding for finding in targeted if finding.claim and finding.claim.stated]
+        if self._run.until == "verdict":
+            targeted = [finding for finding in targeted if finding.has_stated_claim] or targeted
         return [
             finding
             for finding in targeted

@@ -26,6 +26,11 @@ class Study:
     def title(self) -> str:
         return self.spec.title or (self.path.stem if self.path else "Analysis")
 
+    @property
+    def patterns(self) -> list[str]:
+        """The paths, globs and URLs of its data."""
+        return [pattern for name, patterns in self.spec.data.items() if name not in self.frames for pattern in patterns]
+
     def changed(self, **keys: Any) -> "Study":
         return replace(self, spec=self.spec.model_copy(update=keys))
 

@@ -28,6 +28,11 @@ def read_csv(file: TextFile, settings: Read) -> Table:
     ]
     outcome = [Measure(column="success", statistic="proportion", better="higher")] * ("success" in table.columns)
     table.convention = Convention(
-        "JMeter", (*times, *outcome), identity=("label",), passed="success", notes=(({}, "one_test_run"),)
+        "JMeter",
+        (*times, *outcome),
+        identity=("label",),
+        passed="success",
+        notes=(({}, "one_test_run"),),
+        has_other_measures=True,
     )
     return table

@@ -23,12 +23,16 @@ def padded(points: Sequence[float], share: float) -> tuple[float, float]:
     return low - margin, high + margin
 
 
+def claimed_span(claim: Claim, factor: float, limits: tuple[float, float]) -> tuple[float, float]:
+    """An open side reaches the axis's limit."""
+    return limits[0] if claim.low is None else claim.low * factor, limits[
+        1
+    ] if claim.high is None else claim.high * factor
+
+
 def shade_claim(axes: Any, claim: Claim, factor: float, limits: tuple[float, float]) -> None:
     if not claim.excludes_point:
-        start, end = (
-            limit if at is None else at * factor for at, limit in zip((claim.low, claim.high), limits, strict=True)
-        )
-        axes.axvspan(start, end, color=GREEN, alpha=0.14, linewidth=0, label="claimed")
+        axes.axvspan(*claimed_span(claim, factor, limits), color=GREEN, alpha=0.14, linewidth=0, label="claimed")
     for edge in dict.fromkeys((claim.low, claim.high)):
         if edge is not None:
             axes.axvline(edge * factor, color=INK, linewidth=1, linestyle="--")

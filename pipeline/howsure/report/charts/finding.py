@@ -5,13 +5,21 @@ from functools import partial
 from typing import Any
 
 from howsure.report import numbers
-from howsure.report.charts.axes import MOST_POINTS, SYSTEM_STYLES, axis_label, padded, shade_claim, shown_values
+from howsure.report.charts.axes import (
+    MOST_POINTS,
+    SYSTEM_STYLES,
+    axis_label,
+    claimed_span,
+    padded,
+    shade_claim,
+    shown_values,
+)
 from howsure.report.charts.canvas import BLUE, GREEN, GREY, INK, ORANGE, PAPER, TONES, Chart, short
 from howsure.report.charts.diagnostics import draw_normal, draw_order
 from howsure.report.tables import interval_heading
 from howsure.report.wording.conclusions import leading
 from howsure.report.wording.plans import target
-from howsure.report.wording.voice import Voice, outcome, plural
+from howsure.report.wording.voice import Voice, outcome, several
 from howsure.results import Trace
 
 
@@ -75,10 +83,7 @@ def _effect(voice: Voice, axes: Any) -> None:
     if claim and is_comparable:
         shade_claim(axes, claim, scale.factor, limits)
         if not claim.excludes_point:
-            left, right = (
-                limit if at is None else at * scale.factor
-                for at, limit in zip((claim.low, claim.high), limits, strict=True)
-            )
+            left, right = claimed_span(claim, scale.factor, limits)
             axes.text((left + right) / 2, 0.88, "claimed", ha="center", style="italic")
     value = (interval.value or 0.0) * scale.factor
     for end, limit, side in ((interval.low, limits[0], -1), (interval.high, limits[1], 1)):
@@ -156,7 +161,7 @@ def _data(voice: Voice, axes: Any) -> None:
         [f"{short(system.name)}\nn = {system.n:,}" for system in finding.systems],
     )
     step = max((step for _, step in series), default=1)
-    title = f"Means of {plural(2, voice.noun)[2:]}" if voice.analysis.cluster_by else "Measurements"
+    title = f"Means of {several(voice.noun)}" if voice.analysis.cluster_by else "Measurements"
     axes.set_title(
         (title + f" (1 in {step:,})" * (step > 1)) if series else f"Each system's {voice.confidence} interval"
     )
@@ -187,7 +192,7 @@ def _plan(voice: Voice, axes: Any) -> None:
         )
     axes.set(
         xscale="log",
-        xlabel=voice.count(2)[2:],
+        xlabel=voice.counted,
         ylabel=axis_label("half-width", scale),
         title="Accuracy against sample size",
     )

@@ -19,8 +19,7 @@ GENERAL = {
     "absent": "One system has no measurements here, so nothing can be compared.",
     "too_few": "There are too few measurements to bound this.",
     "no_variation": "The values do not vary, so their uncertainty is unknown. If they are exact counts, "
-    "give the measure "
-    "exact: true; if a timer rounded them, measure more finely.",
+    "give the measure exact: true; if a timer rounded them, measure more finely.",
     "baseline_near_zero": "There is no relative change, because the baseline is not surely above zero (for a shift, "
     "every value must be). Use the difference in units.",
     "dependent": "Neighbouring rows resemble each other, so the interval was widened. If the rows come from separate "
@@ -42,8 +41,7 @@ GENERAL = {
     "both, design: paired with pair_by gives a narrower interval.",
     "no_successes": "No row has the value named by success. Check its spelling.",
     "one_process": "All the values come from one process, so the interval leaves out how much a fresh run would "
-    "differ. "
-    "Repeat the run (more forks, or several files with cluster_by: file) before trusting a small change.",
+    "differ. Repeat the run (more forks, or several files with cluster_by: file) before trusting a small change.",
     "pooled_iterations": "The file has only summaries that pool all forks' iterations, which makes the interval too "
     "narrow when forks differ. JMH's JSON (-rf json) keeps the forks apart.",
     "one_test_run": "Requests within one load test share its conditions, so the interval describes this test and not a "
@@ -65,9 +63,8 @@ def _rows(details: Details, what: str) -> str:
 
 
 def _missing(voice: Voice, details: Details) -> str:
-    return _rows(details, "with an empty or NA value") + " So was the other half of each pair." * (
-        voice.analysis.design == "paired"
-    )
+    halves = " So was the other half of each pair." if voice.analysis.design == "paired" else ""
+    return _rows(details, "with an empty or NA value") + halves
 
 
 def _too_few(voice: Voice, details: Details) -> str:
@@ -115,10 +112,9 @@ def _outliers(voice: Voice, details: Details) -> str:
     count = "Some" if details["number"] is None else f"{details['number']:,}"
     return (
         f"{count} of the {_whose(details, voice)} {'lies' if details['number'] == 1 else 'lie'} far from the "
-        "rest, as far as "
-        f"{scale.rough(details['farthest'], 4)} against a median of {scale.rough(details['median'], 4)}. "
-        "Nothing was dropped; "
-        "check the cause, or use statistic: median or shift, which such values barely move."
+        f"rest, as far as {scale.rough(details['farthest'], 4)} against a median of "
+        f"{scale.rough(details['median'], 4)}. "
+        "Nothing was dropped; check the cause, or use statistic: median or shift, which such values barely move."
     )
 
 

@@ -17,9 +17,10 @@ def conclusion(voice: Voice) -> str:
     if absent := finding.caveat("absent"):
         sentences = [f"There is nothing to compare: {absent.details['system']} has no measurements here."]
     else:
+        verdict = _verdict(voice)
         sentences = [
-            _verdict(voice),
-            _estimate(voice, bool(_verdict(voice))),
+            verdict,
+            _estimate(voice, follows_claim=bool(verdict)),
             _skew(voice),
             to_settle(voice) if finding.verdict == "inconclusive" else "",
         ]
@@ -36,11 +37,10 @@ def _verdict(voice: Voice) -> str:
     return f"The data {'supports' if verdict == 'supported' else 'refutes'} the claim that {voice.claim}."
 
 
-def _sureness(voice: Voice) -> str:
+def _sureness(voice: Voice, is_each_bound: bool) -> str:
+    text = f"With {voice.confidence} confidence{' in each bound' if is_each_bound else ''}"
     count = len(voice.analysis.findings)
-    if voice.analysis.multiplicity == "none" or count == 1:
-        return f"With {voice.confidence} confidence"
-    return f"With {voice.confidence} confidence, allowing for {count:,} findings"
+    return text if voice.analysis.multiplicity == "none" or count == 1 else f"{text}, allowing for {count:,} findings"
 
 
 def leading(voice: Voice) -> tuple[Effect | Relative, Scale]:
@@ -94,9 +94,7 @@ def _estimate(voice: Voice, follows_claim: bool) -> str:
         span = f"{scale.size(near)} to {said(far)}{than}{_judgement(voice.finding)}"
     else:
         span = f"anywhere from {scale.size(low)} lower to {scale.size(high)} higher{than}"
-    sureness = _sureness(voice).replace(
-        "confidence", "confidence in each bound" if spans_zero_in_range and effect.sides == 1 else "confidence"
-    )
+    sureness = _sureness(voice, is_each_bound=spans_zero_in_range and effect.sides == 1)
     return f"{sureness}, {subject} is {span}. The best estimate is {said(value)}{_levels(voice)}."
 
 
@@ -200,7 +198,7 @@ def overall_conclusion(analysis: Analysis) -> str:
         return findings[0].conclusion
     if analysis.basis == "assumptions":
         return f"Nothing has been measured yet. The plan covers {len(findings)} comparisons."
-    stated = [finding for finding in findings if finding.claim and finding.claim.stated]
+    stated = [finding for finding in findings if finding.has_stated_claim]
     sentences = _about_claims(analysis, stated) if stated else _about_changes(analysis)
     if len(analysis.geomeans) <= 2:
         sentences += [geomean_sentence(analysis, geomean) for geomean in analysis.geomeans]

@@ -1,7 +1,7 @@
 """Sentences about how much more to measure."""
 
 from howsure.report import numbers
-from howsure.report.wording.voice import Voice, capitalised, plural
+from howsure.report.wording.voice import Voice, capitalised, several
 
 
 def _verb(voice: Voice, total: int, verb: str) -> str:
@@ -22,11 +22,11 @@ def target(voice: Voice) -> str:
     return f"±{voice.numbers.width.stated(plan.target or 0)}"
 
 
-def to_settle(voice: Voice) -> str:
+def to_settle(voice: Voice, estimate: str = "that estimate") -> str:
     finding = voice.finding
     too_few, total = finding.caveat("too_few"), finding.plan.n_decide
     if total is not None and total <= 1000 * max(finding.count, 1000):
-        return f"If that estimate holds, {_total(voice, total)} would settle it."
+        return f"If {estimate} holds, {_total(voice, total)} would settle it."
     if too_few and too_few.details["needed"]:
         return f"Bounds need at least {voice.count(too_few.details['needed'])}."
     if too_few or finding.caveat("no_variation") or finding.caveat("ties") or finding.judged is None:
@@ -133,7 +133,7 @@ def _nesting(voice: Voice) -> list[str]:
     variance, plan = voice.finding.variance, voice.finding.plan
     if variance is None:
         return []
-    clusters = plural(2, voice.noun)[2:]
+    clusters = several(voice.noun)
     text = f"{variance.between:.0%} of the variance lies between {clusters} and {variance.within:.0%} within them."
     if plan.met is False and plan.n and voice.finding.statistic == "mean":
         now = f"{numbers.plain(variance.rows_per_cluster, 3)} now"

@@ -41,9 +41,12 @@ def quantity(measure: str, statistic: str) -> str:
     return f"{'typical' if statistic == 'shift' else statistic} {name}"
 
 
+def several(noun: str) -> str:
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
 def plural(count: int, noun: str) -> str:
-    ending = "" if count == 1 else "es" if noun.endswith(("s", "x", "ch", "sh")) else "s"
-    return f"{count:,} {noun}{ending}"
+    return f"{count:,} {noun if count == 1 else several(noun)}"
 
 
 def outcome(finding: Finding) -> Outcome:
@@ -92,9 +95,17 @@ class Voice:
             else "measurement"
         )
 
+    @property
+    def _each(self) -> str:
+        return " per system" if self.analysis.design == "unpaired" else ""
+
+    @property
+    def counted(self) -> str:
+        """As in: runs per system."""
+        return several(self.noun) + self._each
+
     def count(self, n: int, adjective: str = "") -> str:
-        each = " per system" if self.analysis.design == "unpaired" else ""
-        return plural(n, f"{adjective} {self.noun}".strip()) + each
+        return plural(n, f"{adjective} {self.noun}".strip()) + self._each
 
     def more(self, total: int) -> str:
         """As in: 89 more runs, 99 in all."""
