@@ -8,7 +8,7 @@ from scipy import signal, stats
 
 import howsure
 from helpers import LONG, assert_same, bounds, refusal
-from howsure.measurements import by_key, containers, joining, spill, streams
+from howsure.measurements import by_key, frames, joining, spill, streams
 from howsure.stats import series
 
 UNPAIRED, PAIRED = {"design": "unpaired", **LONG}, {"design": "paired", **LONG, "pair_by": "id"}
@@ -16,7 +16,7 @@ UNPAIRED, PAIRED = {"design": "unpaired", **LONG}, {"design": "paired", **LONG, 
 
 def shrink_blocks(monkeypatch, size=20_000):
     monkeypatch.setattr(streams, "BLOCK_BYTES", size)
-    monkeypatch.setattr(containers, "ROWS_PER_BLOCK", 1500)
+    monkeypatch.setattr(frames, "ROWS_PER_BLOCK", 1500)
     monkeypatch.setattr(by_key, "BYTES_PER_PARTITION", 60_000)
     monkeypatch.setattr(joining, "STRETCH_BITS", 11)
     monkeypatch.setattr(spill, "MEMORY_BUDGET", 50_000)
@@ -100,3 +100,12 @@ def test_a_large_offset_keeps_eight_digits(write, monkeypatch, size):
     path = write("d.csv", "x\n10000000.2\n" + "10000000.1\n10000000.3\n" * 20_000)
     shrink_blocks(monkeypatch, size)
     assert howsure.analyze({"design": "single"}, path).findings[0].systems[0].sd == approx(0.1, rel=1e-8)
+
+
+def test_a_json_key_that_first_appears_in_a_late_block(write, monkeypatch):
+    values = np.random.default_rng(0).normal(10, 1, 500)
+    lines = ['{"event": "warming up"}\n'] * 5000 + [f'{{"event": "timed", "x": {x}}}\n' for x in values]
+    shrink_blocks(monkeypatch)
+    spec = {"design": "single", "measure": "x", "where": {"event": "timed"}}
+    found = howsure.analyze(spec, write("d.jsonl", "".join(lines))).findings[0]
+    assert bounds(found.effect) == approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()))

@@ -51,6 +51,7 @@ SAVED = {
     "trailing separators on the data only": table(end=",\n").replace(",\n", "\n", 1),
     "a row of units": table().replace("\n", "\n,,(ms)\n", 1),
     "a Markdown fence": f"```csv\n{table()}```\n",
+    "many blank lines first": "\n" * 25 + table(),
     "no final newline": table().rstrip(),
     "padded labels": table().replace("2,old", "2, old "),
     "a byte-order mark": table().encode("utf-8-sig"),

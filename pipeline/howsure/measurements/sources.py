@@ -1,19 +1,19 @@
 """Finding a study's files, and opening each as the kind of table that its content shows it to be."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from howsure.errors import quoted, refusal
 from howsure.files.locations import expand, is_url, portable, without_credentials
-from howsure.measurements import containers, streams, tools
+from howsure.measurements import streams, tools
 from howsure.measurements.csv_table import CsvTable
-from howsure.measurements.streams import TextFile
+from howsure.measurements.frames import frame_table
+from howsure.measurements.json_tables import is_json_lines, json_lines_table, json_table, starts_as_json
+from howsure.measurements.parquet import parquet_table
 from howsure.measurements.table import Source, Table
 from howsure.measurements.tools import go
+from howsure.measurements.workbooks import sheet_as_text
 from howsure.spec.models import Read
 from howsure.spec.study import Study
 
@@ -57,7 +57,7 @@ def source_of(name: str, folder: Path, system: str) -> Source:
 
 def open_tables(study: Study, sources: Sequence[Source], wanted: Sequence[str]) -> list[Table]:
     return [
-        containers.frame_table(source, study.frames[source.system])
+        frame_table(source, study.frames[source.system])
         if source.system in study.frames
         else open_table(source, study.spec.read, wanted)
         for source in sources
@@ -68,47 +68,22 @@ def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     with streams.unzipped(source) as stream:
         start = stream.read(streams.HEAD_BYTES) + stream.readline(streams.LONGEST_LINE + 1)
     if read.format == "parquet" or start.startswith(b"PAR1\x15"):
-        return containers.parquet_table(source)
+        return parquet_table(source)
     if read.format == "xlsx" or start.startswith(_WORKBOOK_SIGNATURES):
-        sheet = containers.sheet_as_text(source, read.sheet)
+        sheet = sheet_as_text(source, read.sheet)
         return CsvTable(sheet, read.model_copy(update={"separator": "\t"}), list(wanted))
     file = streams.open_text(source, start, read.encoding)
     if read.format == "tsv":
         read = read.model_copy(update={"separator": "\t"})
-    if read.format == "jsonl" or (read.format is None and _is_json_lines(file)):
-        return go.read_events(file) if go.is_events(file.head) else containers.json_lines_table(file)
+    if read.format == "jsonl" or (read.format is None and is_json_lines(file)):
+        return go.read_events(file) if go.is_events(file.head) else json_lines_table(file, wanted)
     if read.format not in ("csv", "tsv"):
-        if _starts_as_json(file):
+        if starts_as_json(file):
             document = tools.load_json(file)
-            return tools.read_json(file, read, document) or _plain_json(source, document)
+            return tools.read_json(file, read, document) or json_table(source, document)
         if table := tools.read_text(file, read):
             return table
         if file.head.lstrip().startswith(("<?xml", "<!DOCTYPE", "<html", "<testResults")):
             remedy = "Export the results as CSV (for JMeter: -Jjmeter.save.saveservice.output_format=csv)."
             raise refusal("XML and HTML are not read.", remedy, source.shown, 1)
     return CsvTable(file, read, list(wanted))
-
-
-def _starts_as_json(file: TextFile) -> bool:
-    return re.match(r'\s*(\{\s*("|\}|$)|\[\s*([\[{"\]]|-?[\d.]+\s*[,\]]\s*([-\d]|$)|$))', file.head) is not None
-
-
-def _is_json_lines(file: TextFile) -> bool:
-    lines = [line.strip() for line in file.head.split("\n", 20)[:20] if line.strip()]
-    if len(lines) == 1:
-        return file.source.name.endswith((".jsonl", ".ndjson", ".jsonl.gz"))
-    return lines[0].startswith("{") and lines[0].endswith("}") and lines[1].startswith("{")
-
-
-def _plain_json(source: Source, document: object) -> Table:
-    """A list of numbers, a list of records, or lists of numbers by name."""
-    if isinstance(document, list) and document and all(isinstance(item, dict) for item in document):
-        frame = pd.DataFrame([containers.flattened(item) for item in document], dtype=object)
-    elif isinstance(document, list) and document and all(isinstance(item, int | float | None) for item in document):
-        frame = pd.DataFrame({"value": document}, dtype=object)
-    elif isinstance(document, dict) and document and all(isinstance(item, list) and item for item in document.values()):
-        frame = pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in document.items()})
-    else:
-        remedy = f"howsure reads a list of records or numbers, and the output of {tools.NAMES}."
-        raise refusal("this JSON holds no measurements that howsure knows.", remedy, source.shown)
-    return containers.frame_table(source, frame)

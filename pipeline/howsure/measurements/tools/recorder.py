@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from howsure.errors import quoted, refusal
-from howsure.measurements.containers import frame_table
+from howsure.measurements.frames import frame_table
 from howsure.measurements.table import MOST_COLUMNS, Convention, Source, Summary, Table
 from howsure.results import Direction
 from howsure.spec import units
