@@ -20,6 +20,7 @@ from scenarios import (
     autocorrelated,
     events,
     heavy_tailed,
+    in_runs,
     lognormal,
     mostly_same,
     nested,
@@ -27,6 +28,7 @@ from scenarios import (
     outages,
     partly_shared,
     scaled,
+    some_mended,
     spiky,
     tied,
 )
@@ -104,7 +106,22 @@ def _scenarios() -> Iterator[Scenario]:
     yield Scenario("AR(1) 0.8", autocorrelated(0.8), 200, 0, "unpaired", "shift")
 
 
-SCENARIOS = list(_scenarios())
+def _uneven() -> Iterator[Scenario]:
+    for name, sizes in (
+        ("a run of 100, 19 of 10", [100] + [10] * 19),
+        ("20 runs of 100 / k", [100 // k for k in range(1, 21)]),
+    ):
+        yield Scenario(
+            name, above(in_runs(sizes), 0.5), sum(sizes), 0.5, statistic="proportion", rows_per_cluster=sizes
+        )
+        yield Scenario(name, in_runs(sizes), sum(sizes), 100, statistic="median", rows_per_cluster=sizes)
+    yield Scenario(
+        "rate 50%, 20 runs × 20", above(nested(20), 0.5), 400, 0.25, "paired", "proportion", True, some_mended, 20
+    )
+
+
+UNEVEN = list(_uneven())
+SCENARIOS = [*_scenarios(), *UNEVEN]
 
 
 def plain_bounds(scenario: Scenario, systems: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray] | None:

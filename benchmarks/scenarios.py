@@ -56,6 +56,16 @@ def nested(iterations: int) -> Draw:
     return draw
 
 
+def in_runs(sizes: list[int]) -> Draw:
+    """As `nested`, with runs of these sizes."""
+
+    def draw(random: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
+        runs = random.normal(0, 10 / np.sqrt(2), (shape[0], len(sizes)))
+        return random.normal(100, 10 / np.sqrt(2), shape) + np.repeat(runs, sizes, axis=1)
+
+    return draw
+
+
 def spiky(random: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
     """Steady but for a pause in one run of fifty. Its mean is 10.4."""
     return random.normal(10, 0.2, shape) + 20 * (random.random(shape) < 0.02)
@@ -86,6 +96,11 @@ def mostly_same(fresh: np.ndarray, baseline: np.ndarray) -> np.ndarray:
     return np.where(np.arange(fresh.shape[1]) % 5 == 0, fresh, baseline)
 
 
+def some_mended(fresh: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    """Each fourth row succeeds, and the others are the baseline's."""
+    return np.where(np.arange(fresh.shape[1]) % 4 == 0, 1.0, baseline)
+
+
 @dataclass(frozen=True)
 class Scenario:
     data: str
@@ -98,7 +113,8 @@ class Scenario:
     is_relative: bool = False
     #: Makes the candidate from a fresh draw and the baseline.
     candidate: Callable[[np.ndarray, np.ndarray], np.ndarray] = lambda fresh, baseline: fresh
-    rows_per_cluster: int = 0
+    #: One size for all, or each cluster's own.
+    rows_per_cluster: int | list[int] = 0
     keys: dict[str, Any] = field(default_factory=dict)
 
     def systems(self, random: np.random.Generator, replications: int) -> list[np.ndarray]:
@@ -112,9 +128,9 @@ class Scenario:
     def findings(self, systems: list[np.ndarray]) -> tuple[Finding, ...]:
         replications, n = systems[0].shape
         row = np.tile(np.arange(n), replications)
-        frame = pd.DataFrame(
-            {"study": np.repeat(np.arange(replications), n), "row": row, "run": row // (self.rows_per_cluster or 1)}
-        )
+        sizes = self.rows_per_cluster
+        run = np.repeat(range(len(sizes)), sizes)[row] if isinstance(sizes, list) else row // (sizes or 1)
+        frame = pd.DataFrame({"study": np.repeat(np.arange(replications), n), "row": row, "run": run})
         frame = pd.concat(
             [frame.assign(system=name, x=values.ravel()) for name, values in zip("ab", systems, strict=False)]
         )

@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 import howsure
-from helpers import LONG, benchmark, bounds, codes, finding, from_figures, normal
+from helpers import LONG, benchmark, bounds, codes, finding, frame_of, from_figures, normal, spec_for
 
 simulation = benchmark("coverage")
 
@@ -22,8 +22,84 @@ def test_a_paired_clustered_proportion_is_the_difference_of_the_shares_shown():
     ]
     frame = pd.DataFrame(rows[:-1], columns=["id", "system", "x"])
     found = howsure.analyze({"design": "paired", **LONG, "pair_by": "id", "cluster_by": "id"}, frame).findings[0]
-    shares = frame.groupby("system").x.mean()
-    assert found.effect.value == approx(shares["new"] - shares["old"])
+    by_key = frame.groupby(["id", "system"]).x
+    shares = np.average(by_key.mean().unstack()[["old", "new"]], axis=0, weights=by_key.size().unstack().min(axis=1))
+    assert [system.value for system in found.systems] == approx(shares)
+    assert found.effect.value == approx(shares[1] - shares[0])
+
+
+@pytest.mark.parametrize(("statistic", "method"), [("proportion", None), ("median", None), ("median", "bootstrap")])
+def test_unequal_repeats_of_a_key_change_nothing(statistic, method):
+    """Simpson's paradox: the candidate is lower on every key, but ran the high keys more often."""
+
+    def analysed(copies):
+        rows = [
+            (key, system, int(row < level) if statistic == "proportion" else level + (row + key / 60) / 100)
+            for key in range(60)
+            for system, level in (("old", 3 + 6 * (key % 3 == 0)), ("new", 2 + 6 * (key % 3 == 0)))
+            for row in list(range(10)) * (copies if (system == "new") == (key % 3 == 0) else 1)
+        ]
+        spec = spec_for("paired", statistic, cluster_by="id", method=method)
+        return howsure.analyze(spec, pd.DataFrame(rows, columns=["id", "system", "x"])).findings[0]
+
+    even, uneven = analysed(1), analysed(4)
+    assert uneven.effect.value == approx(-0.1 if statistic == "proportion" else -1)
+    assert bounds(uneven.effect) == approx(bounds(even.effect))
+
+
+@pytest.mark.parametrize("scenario", simulation.UNEVEN, ids=lambda one: f"{one.statistic}, {one.design}, {one.data}")
+def test_clusters_of_any_size_are_covered(scenario):
+    assert simulation.coverage(scenario, 200)["covers"] >= 0.91
+
+
+def test_groups_where_nothing_fails_are_no_discoveries():
+    rows = [
+        (task, system, int(task > 0 or row < wins))
+        for task in range(20)
+        for system, wins in (("old", 160), ("new", 145))
+        for row in np.random.default_rng(task).permutation(200)
+    ]
+    spec = spec_for("unpaired", for_each="id", multiplicity="fdr", hypothesis="greater")
+    result = howsure.analyze(spec, pd.DataFrame(rows, columns=["id", "system", "x"]))
+    assert (result.verdict, result.findings[0].effect.confidence) == ("inconclusive", approx(1 - 0.05 / 20))
+
+
+def test_a_few_equal_values_are_not_taken_for_a_known_mean():
+    new = [10, 11, 11, 10, 11, 10] * 3
+    found, sd = finding("unpaired", [10] * 3, new), np.std(new, ddof=1)
+    welch = stats.ttest_ind_from_stats(10.5, sd, 18, 10, sd, 3, equal_var=False)
+    assert (found.verdict, found.p_value, codes(found)) == ("inconclusive", approx(welch.pvalue), ["one_constant"])
+
+
+def test_a_cluster_that_the_warmup_swallows_is_named():
+    frame = pd.DataFrame({"id": [1] * 5 + [2] * 2 + [3] * 5, "x": normal(0, 12)})
+    found = howsure.analyze(spec_for("single", cluster_by="id", warmup=2), frame).findings[0]
+    details = found.caveat("only_warmup").details
+    assert (details["rows"], [(one["row"], one["key"]) for one in details["first"]]) == (2, [(6, "2"), (7, "2")])
+
+
+def test_the_geometric_mean_of_many_groups_with_unequal_counts():
+    random, covered = np.random.default_rng(0), []
+    labels = pd.DataFrame({"id": np.repeat(range(200), 33), "system": (["old"] * 30 + ["new"] * 3) * 200})
+    for _ in range(12):
+        frame = labels.assign(x=random.gamma(3, 1, len(labels)))
+        (geomean,) = howsure.analyze(spec_for("unpaired", for_each="id"), frame).geomeans
+        covered.append(geomean.low < 0 < geomean.high)
+    assert sum(covered) >= 11
+
+
+def test_there_is_no_geometric_mean_where_a_group_fell_to_zero():
+    frame = pd.concat(frame_of([40, 41, 39], new).assign(id=at) for at, new in enumerate([[0, 0, 0], [60, 61, 59]]))
+    assert howsure.analyze(spec_for("unpaired", for_each="id"), frame).geomeans == ()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_pairs_that_all_change_by_the_margin_are_within_it(seed):
+    old, measure = 10 * np.random.default_rng(seed).integers(1, 100, 6), {"column": "x", "better": "lower"}
+    assert (
+        finding("paired", old, old * 11 // 10, measure=measure, hypothesis={"no_worse_than": "10%"}).verdict
+        == "supported"
+    )
 
 
 @pytest.mark.parametrize("statistic", ["shift", "median"])

@@ -260,11 +260,11 @@ def test_the_geometric_mean_is_scipys():
 
 
 def test_a_clustered_proportion_is_wilsons_on_the_effective_n():
-    """The variance of the share is statsmodels' cluster-robust one."""
+    """With clusters of one size, the variance of the share is statsmodels' cluster-robust one."""
     import statsmodels.api as sm
 
     random = np.random.default_rng(0)
-    run = np.repeat(np.arange(12), random.integers(5, 30, 12))
+    run = np.repeat(np.arange(12), 17)
     x = (random.random(len(run)) < random.random(12)[run]).astype(float)
     variance = sm.OLS(x, np.ones(len(x))).fit(cov_type="cluster", cov_kwds={"groups": run}).bse[0] ** 2
     n, alpha = x.mean() * (1 - x.mean()) / variance, 2 * stats.norm.sf(stats.t.isf(0.025, 11))

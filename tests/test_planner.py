@@ -114,3 +114,47 @@ def test_nested_runs_say_where_the_variance_is(between, advice):
 def test_the_plan_is_a_sentence(cli, write):
     spec = write("s.yaml", "design: single\nmeasure: {unit: ms}\nsummary: {n: 10, mean: 20, sd: 5}\naccuracy: 5%\n")
     assert "89 more runs, 99 in all, give ±5% at 95%" in cli("plan", spec).out
+
+
+def test_settling_a_tail_percentile_heeds_the_bound_that_decides():
+    refutable = finding("single", normal(0, 20), statistic="p95", hypothesis={"greater_than": 150})
+    # The largest of n values bounds p95 from above once 0.95 ** n < 0.05.
+    assert refutable.plan.n_decide == 59
+    values = stats.lognorm.ppf(np.random.default_rng(0).permutation(100) / 100 + 0.005, 1)
+    far = finding("single", values, statistic="p95", hypothesis={"less_than": 7})
+    assert far.plan.n_decide == approx(
+        100 * ((far.effect.high - far.effect.value) / (7 - far.effect.value)) ** 2, abs=1
+    )
+
+
+def test_a_percentile_plan_grows_the_system_that_is_noisy():
+    keys = {"statistic": "median", "accuracy": 0.8}
+    n = finding("unpaired", normal(0, 1000, sd=20), normal(1, 30, sd=2), **keys).plan.n
+    # A normal median's standard error is sd √(π / 2n).
+    assert n == approx((1.96 * np.hypot(20, 2) / 0.8) ** 2 * np.pi / 2, rel=0.4)
+
+
+def test_the_power_for_a_tail_percentile_is_the_binomial_one():
+    keys = {"assume": {"mean": 10, "sd": 1}, "hypothesis": {"less_than": 12.9}, "power": {"effect": 12.326}}
+    n = from_figures("single", measure={"statistic": "p99"}, **keys).plan.n_power
+    counts = np.arange(2, 1000)
+    real = stats.binom.cdf(stats.binom.ppf(0.05, counts, 0.01) - 1, counts, stats.norm.sf(2.9))
+    assert n == counts[real >= 0.8][0]
+
+
+def test_a_range_that_ends_at_all_plans_as_a_limit_does():
+    plans = [
+        from_figures("single", summary={"n": 100, "successes": 99}, hypothesis=claim, power={"effect": "99.9%"}).plan
+        for claim in ({"between": ["95%", "100%"]}, {"greater_than": "95%"})
+    ]
+    assert plans[0] == plans[1] and plans[0].n_power == 59
+
+
+def test_what_is_detectable_for_a_ratio_of_proportions_is_detected():
+    from statsmodels.stats.proportion import score_test_proportions_2indep
+
+    summary = {"old": {"n": 500, "successes": 25}, "new": {"n": 500, "successes": 60}}
+    beyond = from_figures("unpaired", summary=summary, hypothesis={"greater_than": "100% relative"}).plan.detectable
+    counts = np.random.default_rng(0).binomial(500, [0.1 + beyond, 0.05], (1000, 2))
+    tests = [score_test_proportions_2indep(new, 500, old, 500, 2, "ratio", "larger") for new, old in counts]
+    assert np.mean([test.pvalue < 0.05 for test in tests]) == approx(0.8, abs=0.04)

@@ -9,7 +9,7 @@ from howsure import verdict
 from howsure.results import Claim, Plan, finite
 from howsure.stats.adjusted import Coarse
 from howsure.stats.exact import Exact
-from howsure.stats.method import USUAL_POWER, Estimator, Method, Scenario
+from howsure.stats.method import USUAL_POWER, Bound, Estimator, Method, Scenario
 from howsure.stats.reference import z_critical
 from howsure.stats.roots import find_root
 
@@ -126,23 +126,27 @@ class Planner:
         return self.method.smallest(self.claim_tail, (claim.low is not None, claim.high is not None))
 
     def _to_decide(self) -> int | None:
-        claim = self.goals.claim
+        claim, value = self.goals.claim, self.method.effect.value
         assert claim
+        scale = self.method.level if claim.relative else 1.0
+        gap = min((end * scale - value for end in (claim.low, claim.high) if end is not None), key=abs)
+        if not abs(gap) > 0:
+            return None
+        bound = Bound(1 if gap > 0 else -1, claim.relative)
 
         def decides(n: int) -> bool:
-            judged = self._judged(self.method.projected(Scenario(n, self.claim_tail)))
+            judged = self._judged(self.method.projected(Scenario(n, self.claim_tail, deciding=bound)))
             if judged is None:
                 return False
             support, refute = verdict.p_values(claim, judged)
             return support < self.alpha or (refute is not None and refute < self.alpha)
 
-        scale = self.method.level if claim.relative else 1.0
-        ends = [end * scale for end in (claim.low, claim.high) if end is not None]
-        gap = min(abs(self.method.effect.value - end) for end in ends)
-        if not gap > 0:
-            return None
-        guess = min(z_critical(self.claim_tail) * math.hypot(*self.method.unit_sds) / gap, 1e15) ** 2
-        return smallest_count(decides, max(self.count + 1, self._fewest_for_claim()), guess)
+        is_in_range = (
+            claim.low is not None and claim.high is not None and claim.low * scale < value < claim.high * scale
+        )
+        fewest = self.method.smallest(self.claim_tail, (gap < 0 or is_in_range, gap > 0 or is_in_range))
+        guess = min(z_critical(self.claim_tail) * math.hypot(*self.method.unit_sds) / abs(gap), 1e15) ** 2
+        return smallest_count(decides, max(self.count + 1, fewest), guess)
 
     def _to_separate(self) -> int | None:
         gap = abs(self.method.effect.value)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from howsure import verdict
 from howsure.analyzer.caveats import shape_caveats
-from howsure.analyzer.goals import check_against
+from howsure.analyzer.goals import check_against, for_planning
 from howsure.analyzer.methods import Chooser
 from howsure.measurements.cases import Case
 from howsure.planner import Goals, Planner, smallest_count
@@ -80,7 +80,7 @@ class Draft:
             bounds = judged.bounds(tail)
         judgement = self._judgement(judged, bounds, alpha, p_factor)
         systems = tuple(self._system(at) for at in range(len(samples.systems)))
-        planner = Planner(method, self._goals, alpha, self._count)
+        planner = Planner(method, for_planning(self._goals, method), alpha, self._count)
         return Finding(
             measure=measure.label,
             unit=measure.unit,
@@ -197,6 +197,8 @@ class Draft:
             yield Caveat("dependent_baseline", {"correlation": method.wanders.correlation})
         if isinstance(method, PairedMeans) and change and math.isnan(samples.systems[0].units.m2):
             yield Caveat("fixed_baseline")
+        if (at := self._chooser.too_steady(samples)) is not None:
+            yield Caveat("one_constant", {"system": samples.systems[at].name})
         if isinstance(method, Coarse):
             yield Caveat("ties", {"step": method.step})
         if self._chooser.measure.success is not None and not any(system.units.mean for system in samples.systems):

@@ -12,6 +12,7 @@ from howsure.spec import rules
 from howsure.spec.quantities import Mistake
 from howsure.spec.study import KeyPath, Study
 from howsure.stats.method import Method
+from howsure.stats.proportions import OneProportion
 
 
 @contextmanager
@@ -39,6 +40,18 @@ def goals_of(study: Study, position: int) -> Goals:
         with _at(study, ("power", "effect")):
             effect, is_relative = spec.power.effect.resolve(measure.unit, is_proportion, is_single)
         goals = replace(goals, power_effect=effect, power_is_relative=is_relative, power_target=spec.power.target)
+    return goals
+
+
+def for_planning(goals: Goals, method: Method) -> Goals:
+    """Without an end of a range that every proportion meets, since no study has to show it."""
+    claim = goals.claim
+    if not isinstance(method, OneProportion) or claim is None or not claim.includes_ends:
+        return goals
+    if claim.low == 0 and claim.high not in (None, 1):
+        return replace(goals, claim=replace(claim, low=None))
+    if claim.high == 1 and claim.low not in (None, 0):
+        return replace(goals, claim=replace(claim, high=None))
     return goals
 
 

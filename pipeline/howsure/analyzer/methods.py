@@ -11,13 +11,21 @@ from howsure.spec.models import Measure
 from howsure.spec.study import Study
 from howsure.stats import bootstrap, proportions
 from howsure.stats.adjusted import Coarse
+from howsure.stats.clusters import Worth
 from howsure.stats.dependence import Dependence, dependence_of, robust_dependence
 from howsure.stats.diagnostics import excess_kurtosis
 from howsure.stats.exact import Exact, NoInterval
 from howsure.stats.forecast import Fewest, Forecast
 from howsure.stats.means import OneMean, PairedMeans, Spread, TwoMeans
 from howsure.stats.method import Method
-from howsure.stats.percentiles import OrderStatistics, Percentile, fewest_to_bound, normal_sd_of_percentile, width_df
+from howsure.stats.percentiles import (
+    OrderStatistics,
+    Percentile,
+    fewest_to_bound,
+    normal_sd_of_percentile,
+    order_statistic_power,
+    width_df,
+)
 from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference, z_critical
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Series
@@ -90,6 +98,15 @@ class Chooser:
         """In a paired design `sigma` is that of the differences."""
         return None if for_one_system and self.study.spec.design == "paired" else self.measure.sigma
 
+    def too_steady(self, samples: Samples) -> int | None:
+        """The smaller of two unpaired systems, if it is constant: a few rounded values often agree by luck."""
+        measure, series = self.measure, [one.units for one in samples.analysed]
+        if len(series) < 2 or measure.family != "mean" or measure.exact or measure.sigma or samples.is_assumed:
+            return None
+        at = int(series[1].n < series[0].n)
+        is_lucky = series[at].n < series[1 - at].n and series[at].is_constant() and not series[1 - at].is_constant()
+        return at if is_lucky and self.study.spec.method != "textbook" else None
+
     def _degenerate(self, samples: Samples, for_one_system: bool) -> Method | None:
         measure, fewest = self.measure, min(system.units.n for system in samples.systems)
         if not fewest:
@@ -120,7 +137,7 @@ class Chooser:
         """The effect and the baseline's level, with no interval."""
         quantile = self.measure.quantile
         if quantile and not samples.is_assumed:
-            values = [float(np.quantile(system.values, quantile)) for system in samples.systems]
+            values = [float(np.quantile(system.sorted_values(), quantile)) for system in samples.systems]
         else:
             values = [system.units.mean for system in samples.systems]
             if samples.differences is not None:
@@ -149,7 +166,10 @@ class Chooser:
             # A bound must be one of the values, which adds about one gap between them.
             return sd / math.sqrt(count) * (1 + 1 / steadiness(count))
 
-        return Forecast(effect, values[0], n, se_at, lambda count: len(series) * steadiness(count), fewest=fewest)
+        power = partial(order_statistic_power, quantile, series[0].units.sd) if quantile and len(values) == 1 else None
+        return Forecast(
+            effect, values[0], n, se_at, lambda count: len(series) * steadiness(count), fewest=fewest, power=power
+        )
 
 
 def _varies_within_one_cluster(samples: Samples) -> bool:
@@ -185,8 +205,12 @@ def _mean(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_
         _spread(chooser, one, found, samples.is_assumed, sigma)
         for one, found in zip(samples.analysed, dependences, strict=True)
     ]
+    if len(spreads) == 2:
+        if (at := chooser.too_steady(samples)) is not None:
+            spreads[at] = spreads[at]._replace(variance=spreads[1 - at].variance)
+        return TwoMeans(spreads[0], spreads[1], reference)
     if samples.differences is None:
-        return OneMean(spreads[0], reference) if len(spreads) == 1 else TwoMeans(spreads[0], spreads[1], reference)
+        return OneMean(spreads[0], reference)
     baseline, candidate, differences = (one.units for one in (*samples.systems, samples.differences))
     scale = 2 * math.sqrt(baseline.m2) * math.sqrt(differences.m2)
     correlation = max(min((candidate.m2 - baseline.m2 - differences.m2) / scale, 1.0), -1.0) if scale > 0 else 0.0
@@ -208,15 +232,15 @@ def _proportion(chooser: Chooser, samples: Samples, dependences: Dependences, fo
         else chooser.reference(dependences)
     )
 
-    def trials(at: int, worth: float) -> proportions.Trials:
+    def trials(at: int, worth: Worth) -> proportions.Trials:
         return proportions.trials_of(
             samples.systems[at].units.n, worth, is_clustered, dependences[at], samples.is_assumed
         )
 
     method: proportions.Proportion
     if samples.differences is not None:
-        both, lost, gained, worth = proportions.changed_shares(samples)
-        method = proportions.PairedProportions(both, lost, gained, trials(0, worth), reference)
+        changes, worth = proportions.changed_shares(samples)
+        method = proportions.PairedProportions(changes, trials(0, worth), reference)
     else:
         shares, worths = zip(*map(proportions.share_and_worth, samples.systems), strict=True)
         if len(shares) == 1:

@@ -10,7 +10,7 @@ from howsure.measurements.cases import Measurements
 from howsure.results import Analysis, Finding, Geomean
 from howsure.spec.models import Spec, Stakes
 from howsure.stats.exact import NoInterval
-from howsure.stats.geomean import geometric_mean_change, shared_noise
+from howsure.stats.geomean import geometric_mean_change, log_bias, shared_noise
 from howsure.stats.multiplicity import adjustment
 
 
@@ -55,7 +55,7 @@ def _geomeans(spec: Spec, drafts: Sequence[Draft], findings: Sequence[Finding]) 
     for (_, candidate), members in columns.items():
         changes = [(draft, finding, _change(draft, finding)) for draft, finding in members]
         used = [(draft.method, change) for draft, _, change in changes if change is not None]
-        if len(members) < 2 or not used:
+        if len(members) < 2 or not used or any(_touches_zero(finding) for _, finding in members):
             continue
         # A group that a coarse timer left constant adds no noise, but such groups alone bound nothing.
         is_constant = [isinstance(method, NoInterval) and method.reason == "no_variation" for method, _ in used]
@@ -66,10 +66,18 @@ def _geomeans(spec: Spec, drafts: Sequence[Draft], findings: Sequence[Finding]) 
         ]
         samples = [draft.case.samples for draft, _, change in changes if change is not None]
         sharing = shared_noise(samples, is_keyed=bool(spec.cluster_by) or spec.design == "paired")
-        value, low, high = geometric_mean_change([change for _, change in used], variances, tail, sharing)
+        value, low, high = geometric_mean_change(
+            [change for _, change in used], variances, tail, sharing, log_bias(samples)
+        )
         left_out = tuple(finding.group for _, finding, change in changes if change is None)
         first = members[0][1]
         yield Geomean(first.measure, first.statistic, candidate, len(used), value, low, high, spec.level, left_out)
+
+
+def _touches_zero(finding: Finding) -> bool:
+    """A change to or from zero outweighs every other ratio, and a mean without it could point the wrong way."""
+    values = [system.value for system in finding.systems]
+    return None not in values and values.count(0) == 1
 
 
 def _change(draft: Draft, finding: Finding) -> float | None:

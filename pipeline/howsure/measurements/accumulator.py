@@ -27,6 +27,7 @@ class Accumulator:
         self._builders = [SeriesBuilder() for _ in range(3 if sides == 2 else 1)]
         self.kept: list[list[Floats]] = [[] for _ in range(sides)]
         self.sizes: list[list[Integers]] = [[] for _ in range(sides)]
+        self.weights: list[list[Floats]] = [[] for _ in range(sides)]
         #: Where there are clusters: for each series, its rows and how they vary.
         self.nested: list[tuple[int, Nesting] | None] = [None] * len(self._builders)
 
@@ -41,5 +42,7 @@ class Accumulator:
             rows, nesting = nested or (units.n, None)
             kept = np.concatenate(self.kept[at]) if is_side and self.kept[at] else None
             sizes = np.concatenate(self.sizes[at]) if is_side and self.sizes[at] else None
-            samples.append(Sample(names[at] if is_side else "difference", units, rows, nesting, kept, sizes))
+            is_weighted = is_side and any((part < 1).any() for part in self.weights[at])
+            weights = np.concatenate(self.weights[at]) if is_weighted else None
+            samples.append(Sample(names[at] if is_side else "difference", units, rows, nesting, kept, sizes, weights))
         return Samples(tuple(samples[: len(names)]), samples[2] if len(names) == 2 else None)

@@ -191,4 +191,6 @@ def _gather(join: Join, units: Spill, rows: Spill) -> dict[tuple[int, int], Accu
                 accumulator.kept[at].append(side)
     for (number, group, side_number), columns in _stretches(rows):
         gathered[number, group].kept[side_number].append(columns["value"])
+        if "weight" in columns:
+            gathered[number, group].weights[side_number].append(columns["weight"])
     return gathered

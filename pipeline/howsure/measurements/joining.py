@@ -115,11 +115,23 @@ class _Partition:
         key = self._table["pair" if "pair" in self._table.column_names else "unit"][row].as_py()
         return key.replace(KEY_JOINT, ", ") if isinstance(key, str) else f"row {key + 1}"
 
+    def _note(self, code: str, track: Track, at: int, rows: Integers) -> None:
+        against = track.sides[1 - at].name if len(track.sides) == 2 else None
+        for part in split_by(self.group, rows[np.argsort(self.place[rows], kind="stable")]):
+            scope = Scope(code, self.join.groups[self.group[part[0]]], track.sides[at].name, track.measure, against)
+            self.result.ledger.add(scope, self.place[part], [self._key(int(row)) for row in part[:NAMED]])
+
+    def _past_warmup(self, track: Track, at: int) -> Integers:
+        system = track.sides[at].system
+        is_own = np.ones(len(self.is_used), bool) if system is None else self.system == system
+        rows = np.flatnonzero(is_own & self.is_used)
+        if self.result.warmed:
+            is_gone = np.bincount(self.unit[rows], minlength=self.units) == 0
+            self._note("only_warmup", track, at, np.flatnonzero(is_own & is_gone[self.unit]))
+        return rows
+
     def reduce(self, number: int, track: Track) -> None:
-        present = [
-            np.flatnonzero(self.is_used if side.system is None else self.is_used & (self.system == side.system))
-            for side in track.sides
-        ]
+        present = [self._past_warmup(track, at) for at in range(len(track.sides))]
         values = [self._column(f"value {side.channel}") for side in track.sides]
         valid = [rows[~np.isnan(side[rows])] for rows, side in zip(present, values, strict=True)]
         if len(track.sides) == 2:
@@ -149,16 +161,7 @@ class _Partition:
             if not self.join.is_clustered and counts[at].max(initial=0) > 1:
                 self._note_repeat(side, present[at])
                 return [valid[0][:0]] * 2
-            alone = valid[at][counts[1 - at][self.item[valid[at]]] == 0]
-            for part in split_by(self.group, alone[np.argsort(self.place[alone], kind="stable")]):
-                scope = Scope(
-                    "unmatched",
-                    self.join.groups[self.group[part[0]]],
-                    side.name,
-                    track.measure,
-                    track.sides[1 - at].name,
-                )
-                self.result.ledger.add(scope, self.place[part], [self._key(int(row)) for row in part[:NAMED]])
+            self._note("unmatched", track, at, valid[at][counts[1 - at][self.item[valid[at]]] == 0])
         row_of = np.full((2, self.items), -1, np.int64)
         for at, rows in enumerate(valid):
             row_of[at, self.item[rows]] = rows
@@ -182,6 +185,7 @@ class _Partition:
         used = np.flatnonzero(first < len(self.unit))
         columns: dict[str, Any] = {}
         by_pair = []
+        counts = [np.bincount(self.item[rows], minlength=self.items) for rows in valid] if track.keeps_rows else []
         for at, (rows, side) in enumerate(zip(valid, values, strict=True)):
             means, sizes = self._nest(number, at, self.unit[rows], side[rows], self.group[rows], self.rank[rows])
             if self.item is not self.unit:
@@ -195,6 +199,9 @@ class _Partition:
             columns |= {f"side {at}": means[used], f"size {at}": sizes[used]}
             if track.keeps_rows:
                 kept = {"side": np.full(len(rows), at, np.int8), "value": side[rows]}
+                if len(counts) == 2:
+                    # Both systems weigh a key alike, or one that ran the easy keys more often would look better.
+                    kept["weight"] = np.minimum(*counts)[self.item[rows]] / counts[at][self.item[rows]]
                 self.result.rows += self._in_stretches(number, first[self.unit[rows]], kept)
         if len(by_pair) == 2:
             self._nest(number, 2, self.unit[pair_rows], by_pair[1] - by_pair[0], self.group[pair_rows], None)

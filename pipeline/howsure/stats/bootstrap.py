@@ -152,6 +152,11 @@ class Bootstrap(ForecastFromWidth):
     def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
         return max(FEWEST_UNITS, self._plain.smallest(tail, sides))
 
+    def variance_shares(self, tail: float) -> list[tuple[int, float]]:
+        if isinstance(self._plain, Percentile):
+            return self._plain.variance_shares(tail)
+        return [(one.units.n, one.units.variance / one.units.n) for one in self._samples.analysed]
+
     def rough_se(self) -> float:
         return self._plain.rough_se() if isinstance(self._plain, Percentile) else self._plain.effect.se
 
@@ -164,9 +169,10 @@ class _SortedRows:
         order = np.argsort(sample.values, kind="stable")
         self._values = sample.values[order]
         self._units = order if sample.sizes is None else np.repeat(np.arange(len(sample.sizes)), sample.sizes)[order]
+        self._row_weights = 1.0 if sample.weights is None else sample.weights[order]
 
     def percentile(self, weights: Floats, quantile: float) -> Floats:
-        taken = np.cumsum(weights[:, self._units], axis=1)
-        position = quantile * (taken[:, -1:] - 1)
-        below, above = (self._values[(taken <= at).sum(axis=1)] for at in (np.floor(position), np.ceil(position)))
+        taken = np.cumsum(weights[:, self._units] * self._row_weights, axis=1)
+        position = quantile * (np.rint(taken[:, -1:]) - 1)
+        below, above = (self._values[(taken < at + 0.5).sum(axis=1)] for at in (np.floor(position), np.ceil(position)))
         return np.asarray(below + (above - below) * (position[:, 0] % 1))

@@ -18,6 +18,7 @@ def geometric_mean_change(
     log_variances: Sequence[tuple[float, float] | None],
     tail: float,
     sharing: Dependence | None,
+    bias: float,
 ) -> tuple[float, float | None, float | None]:
     """The value and its bounds, as relative changes. One group of unknown noise leaves the whole unbounded."""
     centre = math.fsum(map(math.log1p, changes)) / len(changes)
@@ -29,7 +30,24 @@ def geometric_mean_change(
     if sharing:
         se, df = se * math.sqrt(sharing.inflation), min(df, sharing.df)
     half_width = t_critical(tail, df) * se if se else 0.0
-    return math.expm1(centre), math.expm1(centre - half_width), math.expm1(min(centre + half_width, 700))
+    low, high = centre - half_width - max(bias, 0.0), centre + half_width - min(bias, 0.0)
+    return math.expm1(centre), math.expm1(low), math.expm1(min(high, 700))
+
+
+def log_bias(groups: Sequence[Samples]) -> float:
+    """The logarithm of a noisy mean is too low by half its variance, which more groups do not average away.
+
+    It cancels between systems that are equally noisy, so it counts only beyond twice its own standard error.
+    """
+    halves = [
+        [one.units.variance / one.units.n / one.units.mean**2 / 2 for one in samples.systems]
+        for samples in groups
+        if all(one.units.n > 1 and one.units.mean > 0 and one.units.m2 >= 0 for one in samples.systems)
+    ]
+    if len(halves) < 2:
+        return 0.0
+    biases = -np.diff(halves).ravel()
+    return float(biases.mean()) if abs(biases.mean()) > 2 * biases.std(ddof=1) / math.sqrt(len(biases)) else 0.0
 
 
 def shared_noise(groups: Sequence[Samples], is_keyed: bool) -> Dependence | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scipy import special
 
 from howsure.stats.dependence import Dependence
-from howsure.stats.method import USUAL_POWER, Estimator, Method, Scenario, satterthwaite, unlucky_variance_ratio
+from howsure.stats.method import USUAL_POWER, Estimator, Method, Scenario, satterthwaite, tidied, unlucky_variance_ratio
 from howsure.stats.reference import ANYTIME, TEXTBOOK, Reference, z_critical
 from howsure.stats.roots import find_root
 
@@ -114,7 +114,7 @@ class Fieller(Estimator):
 
     def bounds(self, tail: float) -> tuple[float, float]:
         step = self._contrast(self.value).half_width(tail) / self._baseline
-        return self._bound(-step, tail), self._bound(step, tail)
+        return (self._bound(-step, tail), self._bound(step, tail)) if step else (tidied(self.value, 100),) * 2
 
     def _bound(self, step: float, tail: float) -> float:
         def excess(change: float) -> float:
@@ -243,7 +243,8 @@ class PairedMeans(_Mean):
         effect, moved = self.effect, change * math.sqrt(self.baseline.squared_error)
         variance = effect.se**2 - 2 * self._correlation * effect.se * moved + moved * moved
         df = satterthwaite((effect.se**2, effect.df), (moved * moved, self.baseline.df)) if self.wanders else effect.df
-        se = math.sqrt(max(variance, 0))
+        # Where every pair changed by the same share, what is left is rounding error.
+        se = math.sqrt(variance) if variance > 1e-11 * effect.se**2 else 0.0
         return Pivot(effect.value - change * self.level, se, df, effect.n, self.reference, effect.lean)
 
     def projected(self, scenario: Scenario) -> Method:

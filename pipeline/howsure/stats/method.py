@@ -43,6 +43,12 @@ class Estimator(ABC):
         return float(special.ndtr(margin / self.se)) if self.se > 0 else float(margin > 0)
 
 
+class Bound(NamedTuple):
+    #: 1 for the upper and -1 for the lower.
+    side: int
+    is_relative: bool
+
+
 class Scenario(NamedTuple):
     """A study that has not been run yet."""
 
@@ -52,6 +58,8 @@ class Scenario(NamedTuple):
     effect: float | None = None
     #: Take a spread so unlucky that it is exceeded once in ten, against this kind of accuracy target.
     unlucky: Literal["absolute", "relative"] | None = None
+    #: The one bound that matters, where the study is to settle a claim.
+    deciding: Bound | None = None
 
 
 class Method(ABC):

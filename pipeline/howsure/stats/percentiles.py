@@ -3,14 +3,15 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy import special
 
+from howsure.stats.clusters import cluster_df, share_and_worth
 from howsure.stats.dependence import Dependence
-from howsure.stats.forecast import ForecastFromWidth
+from howsure.stats.forecast import ForecastFromWidth, Power
 from howsure.stats.method import Estimator, tidied
-from howsure.stats.proportions import cluster_worth
 from howsure.stats.reference import t_beyond, z_critical
 from howsure.stats.roots import find_root
 from howsure.stats.samples import Sample
@@ -33,6 +34,14 @@ def width_df(quantile: float, n: float) -> float:
     return 2 * math.sqrt(n * quantile * (1 - quantile))
 
 
+def order_statistic_power(quantile: float, sd: float, n: int, gap: float, side: int, tail: float) -> float:
+    """The chance that a bound clears a threshold `gap` short of the true percentile of normal values."""
+    share = quantile if side > 0 else 1 - quantile
+    allowed = bisect_left(range(n), tail, key=lambda count: special.betaincc(count + 1, n - count, share))
+    against = special.ndtr(special.ndtri(share) - gap / sd)
+    return float(special.betaincc(allowed, n - allowed + 1, against)) if allowed else 0.0
+
+
 class OrderStatistics(Estimator):
     """The count of values below a percentile is binomial, whatever their distribution.
 
@@ -41,18 +50,16 @@ class OrderStatistics(Estimator):
 
     def __init__(self, sample: Sample, quantile: float, dependence: Dependence | None) -> None:
         self.sample, self.quantile = sample, quantile
-        self._sorted = np.sort(sample.values)
-        position = quantile * (sample.rows - 1)
+        self._sorted = sample.sorted_values()
+        position = quantile * (len(self._sorted) - 1)
         below, above = self._sorted[math.floor(position)], self._sorted[math.ceil(position)]
         self.value = float(below + (above - below) * (position % 1))
-        effective = float(sample.rows)
+        effective, self.evenness = float(sample.rows), 1.0
         if sample.sizes is not None:
-            share = float(self.is_above().mean())
-            residuals = sample.totals(self.is_above() - share) / sample.rows
-            worth = cluster_worth(share * (1 - share), float(residuals @ residuals), sample.units.n, sample.rows)
-            effective, self.df = worth * sample.units.n, sample.units.n - 1
+            worth, self.evenness = share_and_worth(sample, self.is_above())[1]
+            effective, self.df = worth * sample.units.n, cluster_df(sample.units.n, self.evenness)
         if dependence:
-            effective, self.df = effective / dependence.inflation, dependence.df
+            effective, self.df = effective / dependence.inflation, min(dependence.df, self.df)
         self.trials = max(int(effective + 1e-9), 1)
 
     def is_above(self) -> Floats:
@@ -179,12 +186,25 @@ class Percentile(ForecastFromWidth):
             def enough(
                 n: int, part: OrderStatistics = part, own: tuple[bool, bool] = own, worth: float = worth
             ) -> bool:
-                df = part.df if part.sample.sizes is None else n - 1
+                df = part.df if part.sample.sizes is None else cluster_df(n, part.evenness)
                 needed = tail if df == math.inf else max(float(special.ndtr(special.stdtrit(df, tail))), 1e-300)
                 return n * worth + 1e-9 >= fewest_to_bound(part.quantile, needed, own)
 
             counts.append(2 + bisect_left(range(2, max(units, 2) << 30), True, key=enough))
         return max(counts)
+
+    def variance_shares(self, tail: float) -> list[tuple[int, float]]:
+        widths = [part.half_width(tail) ** 2 for part in self.parts]
+        if not 0 < sum(widths) < math.inf:
+            widths = [float(part.sample.values.var(ddof=1)) / part.trials for part in self.parts]
+        return [(part.sample.units.n, width) for part, width in zip(self.parts, widths, strict=True)]
+
+    def power(self, se: float) -> Power | None:
+        part = self.parts[0]
+        if len(self.parts) > 1 or part.df < math.inf or not se:
+            return None
+        sd = se * math.sqrt(part.trials) / normal_sd_of_percentile(part.quantile)
+        return partial(order_statistic_power, part.quantile, sd)
 
     def rough_se(self) -> float:
         variance = sum(float(part.sample.values.var(ddof=1)) / part.trials for part in self.parts)
@@ -198,7 +218,8 @@ def _correlation(baseline: OrderStatistics, candidate: OrderStatistics) -> float
     """Between paired percentiles, which is that of being above them; shrunk, since a sample easily shows 1."""
     marks = [part.is_above() for part in (baseline, candidate)]
     one, other = (
-        part.sample.totals(mark - mark.mean()) for part, mark in zip((baseline, candidate), marks, strict=True)
+        part.sample.totals(mark - np.average(mark, weights=part.sample.weights))
+        for part, mark in zip((baseline, candidate), marks, strict=True)
     )
     spread = math.sqrt(float(one @ one) * float(other @ other))
     events = min(baseline.trials, candidate.trials) * baseline.quantile * (1 - baseline.quantile)

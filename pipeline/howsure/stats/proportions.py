@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from howsure.stats import scores
+from howsure.stats import clusters, scores
 from howsure.stats.binomial import BetaMixture, ClopperPearson
+from howsure.stats.clusters import Worth
 from howsure.stats.dependence import Dependence
 from howsure.stats.means import Fieller, Pivot
 from howsure.stats.method import ASSURANCE, USUAL_POWER, Estimator, Method, Scenario, satterthwaite
@@ -22,6 +23,7 @@ from howsure.stats.scores import Score
 
 #: The textbook formula needs this many successes and failures.
 TEXTBOOK_FEWEST = 10
+_ROUNDING = 1e-14
 
 
 class Trials(NamedTuple):
@@ -34,6 +36,7 @@ class Trials(NamedTuple):
     dependence: Dependence | None = None
     #: The effective n behind today's estimate; infinite for a guess.
     pilot: float = math.inf
+    evenness: float = 1.0
 
     @property
     def n(self) -> float:
@@ -41,9 +44,8 @@ class Trials(NamedTuple):
 
     @property
     def df(self) -> float:
-        if self.dependence:
-            return self.dependence.df
-        return self.units - 1 if self.is_clustered else math.inf
+        df = clusters.cluster_df(self.units, self.evenness) if self.is_clustered else math.inf
+        return min(df, self.dependence.df) if self.dependence else df
 
     def at(self, units: int) -> "Trials":
         return self._replace(units=units, dependence=self.dependence and self.dependence.scaled(units / self.units))
@@ -54,52 +56,53 @@ class Trials(NamedTuple):
         return min(max(towards, low), high)
 
 
-def trials_of(units: int, worth: float, is_clustered: bool, dependence: Dependence | None, is_assumed: bool) -> Trials:
-    worth /= dependence.inflation if dependence else 1
-    return Trials(units, worth, is_clustered, dependence, math.inf if is_assumed else units * worth)
+def trials_of(units: int, worth: Worth, is_clustered: bool, dependence: Dependence | None, is_assumed: bool) -> Trials:
+    each = worth.trials / (dependence.inflation if dependence else 1)
+    return Trials(units, each, is_clustered, dependence, math.inf if is_assumed else units * each, worth.evenness)
 
 
-def share_and_worth(sample: Sample) -> tuple[float, float]:
-    """The share of successes among rows, and the independent trials that one unit is worth."""
-    if sample.sizes is None:
-        return sample.units.mean, 1.0
-    share = float(sample.values.mean())
-    residuals = sample.totals(sample.values - share) / sample.rows
-    return share, cluster_worth(share * (1 - share), float(residuals @ residuals), sample.units.n, sample.rows)
+def share_and_worth(sample: Sample) -> tuple[float, Worth]:
+    return (sample.units.mean, Worth()) if sample.sizes is None else clusters.share_and_worth(sample, sample.values)
 
 
-def cluster_worth(row_variance: float, squared_residuals: float, clusters: int, rows: int) -> float:
-    """Effective n per cluster, from the variance that resampling whole clusters would find."""
-    if row_variance <= 0 or clusters < 2:
-        # With no events there is no telling whether they come in clumps, so assume that they do.
-        return 1.0
-    variance = squared_residuals * clusters / (clusters - 1)
-    return min(row_variance / variance if variance else math.inf, rows) / clusters
+class Changes(NamedTuple):
+    """The shares of pairs that both systems get right, that were lost and that were gained."""
+
+    both: float
+    lost: float
+    gained: float
+    #: The relative change's effective n over the difference's: it also suffers from how the baseline clusters.
+    ratio_worth: float = 1.0
+
+    def variance(self, change: float) -> float:
+        """Of one pair's candidate - (1 + change) × baseline."""
+        mean = self.gained - self.lost - change * (self.both + self.lost)
+        return max(self.both * change**2 + self.lost * (1 + change) ** 2 + self.gained - mean**2, 0.0)
 
 
-def changed_shares(samples: Samples) -> tuple[float, float, float, float]:
-    """The shares of pairs that both systems get right, that were lost and that were gained; and a unit's worth."""
+def changed_shares(samples: Samples) -> tuple[Changes, Worth]:
     baseline, candidate = samples.systems
     assert samples.differences
     differences = samples.differences.units
-    if baseline.sizes is None or candidate.sizes is None:
+    if baseline.sizes is None:
         changed = differences.m2 / differences.n + differences.mean**2
         lost, gained = (changed - differences.mean) / 2, (changed + differences.mean) / 2
         both = baseline.units.mean - lost
         if not samples.is_assumed:
             both, lost, gained = (round(share * differences.n) / differences.n for share in (both, lost, gained))
-        return max(both, 0.0), max(lost, 0.0), max(gained, 0.0), 1.0
-    # The shares are those of all rows. How many changed is known only cluster by cluster, so the fewest is taken.
-    before, after = float(baseline.values.mean()), float(candidate.values.mean())
-    weights = (baseline.sizes / baseline.rows + candidate.sizes / candidate.rows) / 2
-    changed = float(weights @ np.abs(candidate.unit_values - baseline.unit_values))
-    changed = max(min(changed, before + after, 2 - before - after), abs(after - before))
-    lost, gained = (changed - after + before) / 2, (changed + after - before) / 2
-    residuals = candidate.totals(candidate.values - after) / candidate.rows
-    residuals -= baseline.totals(baseline.values - before) / baseline.rows
-    row_variance, rows = changed - (after - before) ** 2, min(baseline.rows, candidate.rows)
-    worth = cluster_worth(row_variance, float(residuals @ residuals), differences.n, rows)
-    return max(before - lost, 0.0), max(lost, 0.0), max(gained, 0.0), worth
+        return Changes(max(both, 0.0), max(lost, 0.0), max(gained, 0.0)), Worth()
+    # How many rows changed is known only cluster by cluster, so the fewest is taken.
+    sizes, before, after = baseline.weighted_sizes, baseline.unit_values, candidate.unit_values
+    steps = np.where(np.abs(after - before) < _ROUNDING, 0.0, after - before)
+    both, lost, gained = (
+        float(np.average(part, weights=sizes))
+        for part in (np.minimum(before, after), np.maximum(-steps, 0), np.maximum(steps, 0))
+    )
+    changes = Changes(both, lost, gained)
+    worth = clusters.cluster_worth(changes.variance(0.0), steps - (gained - lost), sizes)
+    change = (gained - lost) / (both + lost) if both + lost else 0.0
+    of_ratio = clusters.cluster_worth(changes.variance(change), steps - change * before, sizes)
+    return changes._replace(ratio_worth=min(of_ratio.trials / worth.trials, 1.0)), worth
 
 
 class Proportion(Method):
@@ -126,16 +129,19 @@ class Proportion(Method):
     def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
         def shortfall(effect: float) -> float:
             study = self.projected(Scenario(round(self.trials.units), tail, effect))
-            return study.chance_beyond(threshold, side, tail, False) - USUAL_POWER
+            return (
+                study.chance_beyond(threshold / self.level if is_relative else threshold, side, tail, is_relative)
+                - USUAL_POWER
+            )
 
         lowest, highest = self._effect_range()
         farthest = highest if side > 0 else lowest
-        if not lowest <= threshold <= highest or shortfall(farthest) < 0:
+        if (is_relative and not self.level) or not lowest <= threshold <= highest or shortfall(farthest) < 0:
             return math.nan
         return abs(find_root(lambda effect: round(shortfall(effect), 7), threshold, farthest) - threshold)
 
     def _wald(self, value: float, se: float, df: float) -> Pivot:
-        return Pivot(value, se, df, self.trials.n, STUDENT)
+        return Pivot(value if abs(value) > _ROUNDING else 0.0, se, df, self.trials.n, STUDENT)
 
 
 class OneProportion(Proportion):
@@ -255,32 +261,32 @@ class TwoProportions(_Comparison):
 
 
 class PairedProportions(_Comparison):
-    def __init__(self, both: float, lost: float, gained: float, trials: Trials, reference: Reference) -> None:
-        self._cells, self.trials, self.reference, self.level = (both, lost, gained), trials, reference, both + lost
+    def __init__(self, changes: Changes, trials: Trials, reference: Reference) -> None:
+        both, lost, gained, _ = changes
+        self._changes, self.trials, self.reference, self.level = changes, trials, reference, both + lost
         self.name, self.rarest, self._df = self._named("Tango score"), lost + gained, trials.df
-        self.unit_sds = (math.sqrt(max(lost + gained - (gained - lost) ** 2, 0.0)),)
+        self.unit_sds = (math.sqrt(changes.variance(0.0)),)
         self.effect = contrast = self._contrast(0.0)
         if reference is not TEXTBOOK:
             statistic = partial(scores.tango, lost, gained, trials.n)
             self.effect = Score(
-                gained - lost, lambda _: contrast.se, statistic, (-1, 1), reference, trials.df, _looks(trials)
+                contrast.value, lambda _: contrast.se, statistic, (-1, 1), reference, trials.df, _looks(trials)
             )
 
     def _contrast(self, change: float) -> Pivot:
-        both, lost, gained = self._cells
-        value = gained - lost - change * self.level
-        variance = both * change**2 + lost * (1 + change) ** 2 + gained - value**2
-        return self._wald(value, math.sqrt(max(variance, 0.0) / self.trials.n), self.trials.df)
+        changes = self._changes
+        se = math.sqrt(changes.variance(change) / self.trials.n / (changes.ratio_worth if change else 1.0))
+        return self._wald(changes.gained - changes.lost - change * self.level, se, self.trials.df)
 
     def inputs(self) -> dict[str, float]:
-        counts = [share * self.trials.n for share in self._cells]
+        counts = [share * self.trials.n for share in self._changes[:3]]
         return {"n": self.trials.n, **dict(zip(("both", "baseline only", "candidate only"), counts, strict=True))}
 
     def _ratio_score(self) -> Callable[[float], float]:
-        return partial(scores.tango_ratio, *self._cells, self.trials.n)
+        return partial(scores.tango_ratio, *self._changes[:3], self.trials.n * self._changes.ratio_worth)
 
     def projected(self, scenario: Scenario) -> Method:
-        _, lost, gained = self._cells
+        _, lost, gained, ratio_worth = self._changes
         trials, changed = self.trials.at(scenario.n), lost + gained
         effect = gained - lost if scenario.effect is None else min(max(scenario.effect, -self.level), 1 - self.level)
         if scenario.unlucky:
@@ -290,7 +296,9 @@ class PairedProportions(_Comparison):
             changed = min(changed, 2 * self.level + effect, 2 * (1 - self.level) - effect)
         changed = max(changed, abs(effect))
         lost, gained = max(changed - effect, 0.0) / 2, max(changed + effect, 0.0) / 2
-        return PairedProportions(max(self.level - lost, 0.0), lost, gained, trials, self.reference)
+        return PairedProportions(
+            Changes(max(self.level - lost, 0.0), lost, gained, ratio_worth), trials, self.reference
+        )
 
 
 def _looks(trials: Trials) -> float:

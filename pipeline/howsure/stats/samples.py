@@ -30,19 +30,34 @@ class Sample:
     kept: Floats | None = None
     #: The rows in each cluster, when there are clusters and `kept` rows.
     sizes: Integers | None = None
+    #: What each kept row counts for, where a pair's two sides have unequal repeats; they then weigh the same.
+    weights: Floats | None = None
 
     @property
     def values(self) -> Floats:
         assert self.kept is not None, "the rows were not kept"
         return self.kept
 
+    def sorted_values(self) -> Floats:
+        """Weighted rows are thinned evenly to as many as they count for."""
+        if self.weights is None:
+            return np.sort(self.values)
+        order = np.argsort(self.values)
+        reached = np.cumsum(self.weights[order])
+        return self.values[order[np.searchsorted(reached, np.arange(round(reached[-1])) + 0.5)]]
+
     def totals(self, per_row: Floats) -> Floats:
-        """Sums over each unit's rows."""
-        return per_row if self.sizes is None else np.add.reduceat(per_row, np.cumsum(self.sizes) - self.sizes)
+        """Weighted sums over each unit's rows."""
+        weighted = per_row if self.weights is None else per_row * self.weights
+        return weighted if self.sizes is None else np.add.reduceat(weighted, np.cumsum(self.sizes) - self.sizes)
+
+    @property
+    def weighted_sizes(self) -> Floats:
+        return self.totals(np.ones(len(self.values)))
 
     @property
     def unit_values(self) -> Floats:
-        return self.values if self.sizes is None else self.totals(self.values) / self.sizes
+        return self.values if self.sizes is None else self.totals(self.values) / self.weighted_sizes
 
 
 @dataclass(frozen=True, slots=True)

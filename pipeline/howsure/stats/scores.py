@@ -76,6 +76,9 @@ def wilson(share: float, n: float, tested: float) -> float:
 
 def miettinen_nurminen(base: float, base_n: float, other: float, other_n: float, difference: float) -> float:
     """For other - base. The likelihood is maximised numerically: the cubic formula loses rare events to rounding."""
+    if base + other > 1:
+        # Floats are dense near 0 and not near 1, where a tiny difference would leave no variance at all.
+        return -miettinen_nurminen(1 - base, base_n, 1 - other, other_n, -difference)
 
     def slope(share: float, n: float, fitted: float) -> float:
         wins = share / fitted if fitted > 0 else math.inf if share else 0.0

@@ -163,6 +163,9 @@ class Shift(ForecastFromWidth):
     def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
         return fewest_to_bound_shift(len(self._series), tail)
 
+    def variance_shares(self, tail: float) -> list[tuple[int, float]]:
+        return [(len(values), 1 / len(values)) for values in self._series]
+
     def rough_se(self) -> float:
         return math.sqrt(math.pi / 3 * sum(float(values.var(ddof=1)) / len(values) for values in self._series))
 

@@ -20,6 +20,9 @@ GENERAL = {
     "too_few": "There are too few measurements to bound this.",
     "no_variation": "The values do not vary, so their uncertainty is unknown. If they are exact counts, "
     "give the measure exact: true; if a timer rounded them, measure more finely.",
+    "one_constant": "The smaller system's values are all equal, as a few rounded ones can be by luck, so it is "
+    "taken to vary as much as the other. If they are exact counts, give the measure exact: true.",
+    "only_warmup": "Clusters with no more rows than the warmup were left out. They may be the slow ones.",
     "baseline_near_zero": "There is no relative change, because the baseline is not surely above zero (for a shift, "
     "every value must be). Use the difference in units.",
     "dependent": "Neighbouring rows resemble each other, so the interval was widened. If the rows come from separate "
@@ -125,6 +128,9 @@ _SPECIFIC: dict[str, Callable[[Voice, Details], str]] = {
     "commented": lambda _, details: _rows(details, "commented out or holding only a remark"),
     "failed_runs": lambda _, details: (
         _rows(details, "from a failed run") + " The result describes only the runs that worked."
+    ),
+    "only_warmup": lambda _, details: (
+        _rows(details, "of clusters that end within the warmup") + " Those clusters are gone, and may be the slow ones."
     ),
     "absent": lambda _, details: f"{details['system']} has no measurements here, so nothing can be compared.",
     "no_successes": lambda _, details: (

@@ -74,7 +74,8 @@ def _estimate(voice: Voice, follows_claim: bool) -> str:
 
     if not voice.is_single and not value and low == high:
         if low is None:
-            return f"Both came out the same{_levels(voice)}.{_no_bounds(voice)}"
+            same = "The estimated shift is zero" if voice.finding.statistic == "shift" else "Both came out the same"
+            return f"{same}{_levels(voice)}.{_no_bounds(voice)}"
         return f"{capitalised(subject)} is exactly equal to that of {voice.baseline}{_levels(voice)}."
     if low is None and high is None:
         came_out = f"came out {'at ' * voice.is_single}{said(value)}"
