@@ -201,3 +201,29 @@ def test_watching_wakes_when_data_is_saved(study, cli, write, monkeypatch):
     cli("build")
     next(changes)
     assert len(sleeps) == 4
+
+
+def test_a_rebuild_keeps_what_was_edited_by_hand(write, cli):
+    write("specs/a.yaml", GUESS)
+    cli("build")
+    built = Path("reports/a.md").read_text()
+    for note, copy in (("first", "a.md.edited"), ("second", "a.md.edited-2")):
+        write("reports/a.md", built + note)
+        assert f"kept {copy}" in cli("build").out
+        assert (Path("reports", copy).read_text(), Path("reports/a.md").read_text()) == (built + note, built)
+    write("specs/a.yaml", GUESS + "confidence: 90%\n")
+    assert "kept" not in cli("build").out
+
+
+def test_a_registration_left_behind_by_a_rename_is_named(write, cli):
+    spec = write("specs/a.yaml", GUESS)
+    cli("register", spec)
+    assert cli("build").err == ""
+    spec.rename("specs/b.yaml")
+    assert "a.registration.json has no spec" in cli("build").err
+
+
+def test_a_misspelt_block_is_an_error(write, cli):
+    write("specs/a.yaml", GUESS)
+    write("templates/report.html", '{% extends "howsure/report.html" %}\n{% block foter %}Ours{% endblock %}')
+    assert "line 2: there is no block 'foter' to replace.\n  Did you mean 'footer'?" in cli("build").err

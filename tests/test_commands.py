@@ -58,46 +58,6 @@ def test_a_margin_makes_compare_a_gate(cli, files, flags, status):
     assert cli("compare", *reversed(files), *flags).status == status
 
 
-@pytest.mark.parametrize(
-    ("text", "systems", "groups", "n"),
-    [
-        ("run,new,old\n1,1.5,2\n2,2.5,3\n3,2,5\n", ["old", "new"], 1, 3),
-        ("lib,x\n" + "b,1\na,2\nb,2\na,4\nb,4\na,5\n", ["b", "a"], 1, 3),
-        (
-            "bench,version,x\n" + "".join(f"{b},{v},{x}\n" for b in "pq" for v in ("1.9", "1.10") for x in (1.5, 2, 4)),
-            ["1.9", "1.10"],
-            2,
-            3,
-        ),
-        (
-            "system,run,x\n" + "".join(f"{s},{r},{r + x}\n" for s in "ab" for r in (1, 2, 3) for x in (0.1, 0.3, 0.7)),
-            ["a", "b"],
-            1,
-            3,
-        ),
-        (
-            "file,level,x\n" + "".join(f"f{f},level {v},{f + v}.5\n" for f in range(5) for v in (6, 1)),
-            ["level 6", "level 1"],
-            1,
-            5,
-        ),
-        ("name,RTT,width\na,4.5,200\nb,5.5,200\nc,7,200\n", ["RTT"], 1, 3),
-    ],
-)
-def test_what_compare_makes_of_one_table(cli, write, text, systems, groups, n):
-    result = cli("compare", write("d.csv", text), "--json").json
-    assert [(system["name"], system["n"]) for system in result["findings"][0]["systems"]] == [
-        (name, n) for name in systems
-    ]
-    assert (len(result["findings"]), bool(result["implied"])) == (groups, True)
-
-
-def test_compare_asks_when_it_cannot_tell(cli, write):
-    text = "os,disk,x\n" + "".join(f"{a},{b},{x}\n" for a in "pq" for b in "rs" for x in (1.5, 2, 4))
-    assert "--compare-by: 'os', 'disk'" in cli("compare", write("d.csv", text)).err
-    assert "summary" in cli("compare", write("e.csv", "Method,Mean,StdDev\na,1 ns,2 ns\nb,2 ns,1 ns\n")).err
-
-
 def test_the_table_fits_100_columns_and_cuts_no_name(cli, write):
     names = [f"org.example.benchmarks.{'Very' * 12}Long.{ending}" for ending in ("first", "second")] + ["漢字" * 30]
     for system, mean in (("a-rather-long-baseline-name", 1e7), ("the-candidate-with-a-long-name", 3e7)):

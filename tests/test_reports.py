@@ -231,3 +231,11 @@ def test_results_in_a_notebook():
     assert list(single.to_frame()) == documented
     assert (single.to_frame().plan_n[0], paired.to_frame().low[0]) == (99, paired.findings[0].effect.low)
     assert html.escape(paired.to_html()) in paired._repr_html_()
+
+
+def test_money_has_its_sign_in_front_and_a_list_its_lines():
+    figures = {"old": {"n": 50, "mean": 20, "sd": 1}, "new": {"n": 50, "mean": 15, "sd": 1}}
+    spec = {"design": "unpaired", "summary": figures, "measure": {"unit": "$"}, "description": "Two\nthings:\n- a\n- b"}
+    result = howsure.analyze(spec)
+    assert "-$5.40 to -$4.60" in repr(result)
+    assert "<p>Two things:</p>\n<p>- a</p>\n<p>- b</p>" in result.to_html()

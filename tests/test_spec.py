@@ -3,7 +3,7 @@ import pytest
 import yaml
 
 import howsure
-from helpers import ROOT, refusal
+from helpers import LONG, ROOT, frame_of, refusal
 from howsure.spec.loader import load
 from howsure.spec.units import conversion, split_header
 
@@ -108,3 +108,17 @@ def test_units():
     assert conversion("ms", "MB") is conversion("Mb", "MB") is None
     headers = ["time (ms)", "time_ms", "Size [KB]", "time_min", "ops_per_s", "time (old)"]
     assert [split_header(header)[1] for header in headers] == ["ms", "ms", "kB", None, None, None]
+
+
+@pytest.mark.parametrize("level", [0.05, 5, "5%"])
+def test_an_error_rate_is_no_confidence(level):
+    assert "Did you mean 95%?" in refusal(
+        {"design": "single", "summary": {"n": 9, "successes": 3}, "confidence": level}
+    )
+
+
+def test_python_callers_get_our_error_for_data_in_the_wrong_place_or_shape():
+    frame, spec = frame_of([1, 2, 4], [3, 5, 6]), {"design": "unpaired", **LONG}
+    assert "spec first" in refusal(frame)
+    assert "pandas.DataFrame(data)" in refusal(spec, frame.to_dict("list"))
+    assert howsure.analyze(spec, frame.to_dict("records")).findings[0].effect.value == pytest.approx(7 / 3)

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from howsure.build.evaluation import evaluate
+from howsure.errors import refusal
 from howsure.report.document import compose
 from howsure.report.render import render
 from howsure.report.terminal import findings_text
@@ -71,6 +72,8 @@ def _row(finding: Finding) -> tuple[Any, ...]:
 
 
 def _as_frames(data: Any) -> Any:
+    if isinstance(data, list | tuple) and data and all(isinstance(item, Mapping) for item in data):
+        return pd.DataFrame(list(data))
     if isinstance(data, Mapping):
         return {name: _as_frames(item) for name, item in data.items()}
     is_numbers = isinstance(data, list | tuple) and not any(isinstance(item, str | os.PathLike) for item in data)
@@ -82,6 +85,8 @@ def analyze(spec: SpecSource, data: Any = None) -> Result:
 
     `data` replaces the spec's: a pandas DataFrame, paths or plain numbers, or a mapping from system name to those.
     """
+    if isinstance(data, Mapping) and isinstance(spec, Mapping) and str(spec.get("compare_by")) in data:
+        raise refusal("`data` maps system names to their data, and this maps columns.", "Pass pandas.DataFrame(data).")
     analysis = evaluate(load(spec, _as_frames(data)))
     return Result(**{member.name: getattr(analysis, member.name) for member in fields(analysis)})
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -12,7 +13,7 @@ from howsure.build.index import index_files, index_inputs
 from howsure.build.manifest import INDEX, Entry, has_tex, is_ours, read_manifest, write_manifest
 from howsure.errors import HowsureError, refusal
 from howsure.files.atomic import write_atomically
-from howsure.files.hashing import bytes_hash
+from howsure.files.hashing import bytes_hash, content_hash
 from howsure.files.locations import is_url, relative
 
 if TYPE_CHECKING:
@@ -78,6 +79,14 @@ def _make(spec: Path, out: Path, with_tex: bool, workers: "Workers | None" = Non
         return error
 
 
+def _set_aside(path: Path) -> str:
+    """Copies a file to a name that is free."""
+    copies = (path.with_name(f"{path.name}.edited{f'-{number}' if number > 1 else ''}") for number in count(1))
+    copy = next(copy for copy in copies if not copy.exists())
+    write_atomically(copy, path.read_bytes())
+    return copy.name
+
+
 class _Build:
     def __init__(self, options: Options) -> None:
         self._options, self._out = options, options.out
@@ -107,7 +116,7 @@ class _Build:
             try:
                 if isinstance(made, HowsureError):
                     raise made
-                self._store(spec.stem, *made)
+                yield from self._store(spec.stem, *made)
                 self._mark_sharers(spec.stem)
                 yield Event("built", spec.stem, reason)
             except HowsureError as error:
@@ -168,7 +177,7 @@ class _Build:
                 made = _make(spec, self._out, with_tex, workers)
             yield made
 
-    def _store(self, name: str, entry: Entry, files: dict[str, bytes]) -> None:
+    def _store(self, name: str, entry: Entry, files: dict[str, bytes]) -> Iterator[Event]:
         before = self._entries.get(name, Entry())
         owners = {file: owner for owner, other in self._entries.items() if owner != name for file in other.outputs}
         for file in files:
@@ -181,6 +190,8 @@ class _Build:
                 raise refusal(
                     "howsure did not write this file, and will not overwrite it.", "Move it, or use --force.", str(path)
                 )
+        edited = [file for file in files if self._may_hold_edits(file, before, entry)]
+        kept = [Event("kept", _set_aside(self._out / file), f"{file} was not as howsure wrote it") for file in edited]
         for file, content in files.items():
             write_atomically(self._out / file, content)
         for file in set(before.outputs) - set(files):
@@ -188,6 +199,11 @@ class _Build:
                 (self._out / file).unlink()
         self._entries[name] = entry
         write_manifest(self._out, self._entries)
+        yield from kept
+
+    def _may_hold_edits(self, file: str, before: Entry, now: Entry) -> bool:
+        path = self._out / file
+        return path.is_file() and content_hash(path) not in (before.outputs.get(file), now.outputs[file])
 
     def _mark(self, name: str, is_outdated: bool) -> None:
         if name in self._entries and self._entries[name].is_outdated != is_outdated and not self._options.dry_run:
@@ -229,7 +245,7 @@ class _Build:
             return
         try:
             files = index_files(self._out, self._entries)
-            self._store(
+            yield from self._store(
                 INDEX, Entry(inputs=now, outputs={name: bytes_hash(content) for name, content in files.items()}), files
             )
         except HowsureError as error:

@@ -7,6 +7,7 @@ from pathlib import Path
 from howsure.errors import refusal
 
 SPECS = Path("specs")
+_REGISTRATION = ".registration.json"
 
 
 def find_specs(places: Sequence[Path]) -> list[Path]:
@@ -35,4 +36,16 @@ def templates_of(spec: Path) -> Path | None:
 
 
 def registration_of(spec: Path) -> Path:
-    return spec.with_suffix(".registration.json")
+    return spec.with_suffix(_REGISTRATION)
+
+
+def stray_registrations(specs: Sequence[Path]) -> list[Path]:
+    """Those beside these specs whose own is gone, as after a rename."""
+    found = (
+        path for folder in dict.fromkeys(spec.parent for spec in specs) for path in folder.glob(f"*{_REGISTRATION}")
+    )
+    return sorted(
+        path
+        for path in found
+        if not any(path.with_name(path.name.replace(_REGISTRATION, end)).exists() for end in (".yaml", ".yml"))
+    )

@@ -90,6 +90,7 @@ def build(
 def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> bool:
     from howsure.build import builder
     from howsure.build.dependencies import write_depfile
+    from howsure.build.discovery import stray_registrations
 
     verbs = {
         "built": "built",
@@ -108,6 +109,8 @@ def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> 
             print(one_line(f"{verbs[event.action]} {event.name} ({event.reason})"), flush=True)
     if fresh:
         print(f"{fresh} report{'s are' if fresh > 1 else ' is'} up to date", flush=True)
+    for path in stray_registrations(specs):
+        output.note(f"{path} has no spec, so no report is held to it; if the spec was renamed, rename this too")
     if not specs:
         output.note("there are no specs; start one with `howsure init`")
     elif not options.dry_run and fresh + failed < len(specs):

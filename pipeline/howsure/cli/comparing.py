@@ -1,6 +1,8 @@
 """An answer with no spec."""
 
+import inspect
 import re
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,8 +12,6 @@ from howsure.cli import output
 from howsure.cli.analyzing import evaluated
 from howsure.cli.output import Json, Scheduler, Strict
 from howsure.errors import HowsureError, listing, refusal
-
-_SPEC_KEY = re.compile(r"`(read|measure|\w+_by|for_each|baseline|success|better|unit|method|where|warmup)\b")
 
 
 def _flag(metavar: str, text: str, *names: str) -> Any:
@@ -36,10 +36,11 @@ def compare(
     where: Annotated[list[str] | None, _flag("COLUMN=VALUE", "Keep only these rows.")] = None,
     warmup: Annotated[str | None, _flag("N", "Drop the first N rows of each system.")] = None,
     design: Annotated[str | None, _flag("KIND", "single, paired or unpaired.")] = None,
-    statistic: Annotated[str | None, _flag("NAME", "mean, median, p99, shift or proportion.")] = None,
-    unit: Annotated[str | None, _flag("NAME", "The measure's unit.")] = None,
-    better: Annotated[str | None, _flag("WAY", "lower or higher.")] = None,
-    success: Annotated[str | None, _flag("VALUE", "The value that counts as a success.")] = None,
+    statistic: Annotated[list[str] | None, _flag("NAME", "mean, median, p99, shift or proportion.")] = None,
+    unit: Annotated[list[str] | None, _flag("NAME", "The measure's unit.")] = None,
+    better: Annotated[list[str] | None, _flag("WAY", "lower or higher; once, or after each --measure.")] = None,
+    success: Annotated[list[str] | None, _flag("VALUE", "The value that counts as a success.")] = None,
+    missing: Annotated[list[str] | None, _flag("WAY", "What an empty cell means: skip or zero.")] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Values that do not vary are exact.")] = False,
     confidence: Annotated[str | None, _flag("LEVEL", "Default: 95%")] = None,
     accuracy: Annotated[str | None, _flag("WIDTH", "Plan for this half-width, such as 2%.")] = None,
@@ -87,7 +88,9 @@ def compare(
         sequential=sequential,
         read=_set(separator=separator, decimal=decimal, encoding=encoding, header_row=header_row, sheet=sheet),
     ) | ({} if check_dependence else {"check_dependence": False})
-    options = _set(statistic=statistic, unit=unit, better=better, success=success, exact=exact)
+    options = _set(
+        statistic=statistic, unit=unit, better=better, success=success, missing=missing, exact=exact and [True]
+    )
     if save and save.exists():
         raise refusal(
             "the file exists, and --save overwrites nothing.", "Choose another name, or remove it.", str(save)
@@ -95,14 +98,35 @@ def compare(
     try:
         status = _compare(files, given, options, not pool, save, as_json, strict, scheduler)
     except HowsureError as error:
-        hint = " Here a spec's keys are flags, such as --decimal or --pair-by."
-        hinted = (p._replace(remedy=p.remedy + hint * bool(_SPEC_KEY.search(p.remedy))) for p in error.problems)
-        raise HowsureError(*hinted) from None
+        problems = (one._replace(remedy=re.sub(r"`([^`]+)`", _as_flags, one.remedy)) for one in error.problems)
+        raise HowsureError(*problems) from None
     raise typer.Exit(status)
 
 
 def _set(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value}
+
+
+def _as_flags(snippet: re.Match[str]) -> str:
+    """A remedy's piece of a spec, as the flags that say the same; unchanged where there are none."""
+    import yaml
+
+    try:
+        keys = yaml.load(snippet[1], yaml.BaseLoader)
+    except yaml.YAMLError:
+        return snippet[0]
+    keys = keys if isinstance(keys, dict) else {str(keys): ""}
+    pairs = [
+        pair for key, value in keys.items() for pair in (value.items() if isinstance(value, dict) else [(key, value)])
+    ]
+    flags = [("measure" if key == "column" else key, value) for key, value in pairs]
+    if not all(key in inspect.signature(compare).parameters for key, _ in flags):
+        return snippet[0]
+    return " ".join(
+        f"--{key.replace('_', '-')} {shlex.quote(str(one)) if one else ''}".strip()
+        for key, value in flags
+        for one in (value if isinstance(value, list) else [value])
+    )
 
 
 def _filters(conditions: list[str]) -> dict[str, list[str]]:
@@ -130,7 +154,7 @@ def _compare(
     import yaml
 
     from howsure.build.gate import gate
-    from howsure.cli.drafting import draft, relocated
+    from howsure.cli.drafting import draft, saved_in
     from howsure.files.atomic import write_atomically
     from howsure.spec.loader import load
 
@@ -146,9 +170,7 @@ def _compare(
         )
     output.show(replace(analysis, implied=(*assumed, *analysis.implied)), as_json)
     if save:
-        text = yaml.safe_dump(
-            keys | {"data": relocated(keys["data"], save.parent)}, sort_keys=False, allow_unicode=True
-        )
+        text = yaml.safe_dump(saved_in(save.parent, keys), sort_keys=False, allow_unicode=True)
         write_atomically(save, text.encode())
         output.note(f"saved {save}")
     if "hypothesis" not in given:

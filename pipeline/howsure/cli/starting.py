@@ -71,7 +71,7 @@ def init(
 
 def _fitted(files: list[str]) -> tuple[dict[str, Any], list[str]]:
     from howsure.cli.analyzing import evaluated
-    from howsure.cli.drafting import draft, relocated
+    from howsure.cli.drafting import draft, saved_in
     from howsure.errors import HowsureError
     from howsure.spec.loader import load
 
@@ -81,13 +81,16 @@ def _fitted(files: list[str]) -> tuple[dict[str, Any], list[str]]:
         hint = " `howsure compare --save SPEC` takes such flags and writes the spec."
         raise HowsureError(*(p._replace(remedy=p.remedy + hint * ("--" in p.remedy)) for p in error.problems)) from None
     analysis = evaluated(load(keys), None, False)
-    assumed = [
-        re.sub(r"--pair-by (.*)\)", r"design: paired and pair_by: \1)", line).replace("--pool", "removing it")
-        for line in assumed
-    ]
+    assumed = list(map(_with_keys, assumed))
     systems = dict.fromkeys(system.name for finding in analysis.findings for system in finding.systems)
     assumed += [*analysis.implied, *[f"systems: {listing(systems, 6)}"] * (keys["design"] != "single")]
-    return keys | {"data": relocated(keys["data"], Path("specs"))}, assumed
+    return saved_in(Path("specs"), keys), assumed
+
+
+def _with_keys(remark: str) -> str:
+    """A spec's keys in place of the flags of `compare`."""
+    remark = remark.replace("--pool", "removing it").replace("--pair-by", "design: paired and --pair-by")
+    return re.sub(r"--([a-z-]+) ", lambda flag: f"{flag[1].replace('-', '_')}: ", remark)
 
 
 def _spec_text(keys: dict[str, Any], assumed: list[str]) -> str:

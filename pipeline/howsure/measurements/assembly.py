@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from howsure.measurements import columns, doubts
 from howsure.measurements.accumulator import Key
 from howsure.measurements.cases import Case
 from howsure.measurements.census import Census
@@ -26,6 +27,7 @@ class Assembly:
         self._files = [(table.source.name, "row" if table.separator is None else "line") for table in tables]
         self._is_sparse = tables[0].convention is not None
         self._notes: dict[tuple[Group | None, str], set[str]] = {}
+        self._unclustered = _recurring_id(study.spec, tables[0])
         for table in tables:
             for labels, code in table.convention.notes if table.convention else ():
                 named = {folded(name): text for name, text in labels.items()}
@@ -75,4 +77,17 @@ class Assembly:
                 {code for name in names for key in (group, None) for code in self._notes.get((key, name), ())}
             )
         ]
+        if self._unclustered:
+            caveats.append(Caveat("looks_clustered", {"column": self._unclustered}))
         return Case(measure, dict(zip(spec.for_each, group, strict=True)), samples, tuple(caveats))
+
+
+def _recurring_id(spec: Spec, table: Table) -> str | None:
+    """A person or question with several rows, which the spec counts as independent."""
+    if spec.cluster_by or spec.pair_by or table.convention:
+        return None
+    keys = (columns.find(table, name) for name in (spec.compare_by, *spec.for_each, *spec.where) if name)
+    within = [position for position in keys if position is not None]
+    return next(
+        (table.columns[at] for at in doubts.sampled_ids(table) if doubts.recurs(table.head.frame, at, within)), None
+    )

@@ -5,6 +5,10 @@ import re
 from howsure.spec import units
 
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "-", "--", "–", "—", "\\n")
+#: The missing cells that could also mean zero.
+BLANK = ("", "-", "--", "–", "—")
+#: Zero in a spreadsheet's accounting format.
+NO_MONEY = "^(?:[$€£] *-|-[ \u00a0]*[$€£])$"
 TRUE, FALSE = ("true", "yes", "wahr", "vrai"), ("false", "no", "falsch", "faux")
 #: Spaces and apostrophes only ever group thousands.
 GROUPERS = " \u00a0\u202f\u2009'’_"
@@ -36,7 +40,11 @@ def is_value(cell: str) -> bool:
         unit, digits = match["unit"], match["digits"]
         is_known = not unit or unit in "%$€£" or "/" in unit or bool(units.ladder(unit)) or units.is_time(unit)
         return is_known and not re.search(f"[{GROUPERS}](?![0-9]{{3}}(?![0-9]))|[.,].*[{GROUPERS}]", digits)
-    return cell.casefold() in TRUE + FALSE or re.match(MINUTES_AND_SECONDS, cell) is not None
+    return cell.casefold() in TRUE + FALSE or re.match(f"{MINUTES_AND_SECONDS}|{NO_MONEY}", cell) is not None
+
+
+def is_zero(cell: str) -> bool:
+    return cell.casefold() in (*FALSE, "n") or (is_value(cell) and not re.search("[1-9]", cell) and cell not in TRUE)
 
 
 def mostly_values(cells: list[str]) -> bool:

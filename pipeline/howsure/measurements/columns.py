@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from howsure.errors import quoted, refusal, suggestion
+from howsure.measurements import numbers
 from howsure.measurements.cells import mostly_values
 from howsure.measurements.table import Table, folded
 from howsure.spec.units import split_header
@@ -41,6 +42,15 @@ def missing(table: Table, name: str) -> Exception:
 
 def head_cells(table: Table, position: int) -> list[str]:
     return [cell.strip() for cell in table.head.column(position).to_pylist()]
+
+
+def unit_at(table: Table, position: int) -> str | None:
+    return split_header(table.columns[position])[1] or numbers.first_unit(table.head.column(position))
+
+
+def unit_of(table: Table, name: str) -> str | None:
+    position = find(table, name)
+    return None if position is None else unit_at(table, position)
 
 
 def is_counter(header: str) -> bool:

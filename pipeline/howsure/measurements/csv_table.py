@@ -209,6 +209,9 @@ class CsvBlock:
         if summary_rows.may_hold_one(self.content):
             for at in set(self.summary_patterns) - names:
                 is_summary |= flags(pc.match_substring_regex(columns[at], self.summary_patterns[at]))
+            for column in columns.values():
+                if any(pc.any(pc.ends_with(column, word)).as_py() for word in (" Total", " Average")):
+                    is_summary[summary_rows.subtotals(column.to_pylist())] = True
         is_summary &= ~is_header
         if self.is_last and len(lines):
             last = np.flatnonzero(~is_blank & ~is_header)[-summary_rows.ROWS_EXAMINED :]

@@ -17,6 +17,9 @@ ALIGNED = "  "
 COMMENT_MARKS = ("#", "//")
 _LINES_STUDIED = 300
 _RULE = re.compile(r"[-=+|:\s]*[-=]{3}[-=+|:\s]*")
+_HEADING = re.compile(
+    r"[#/=\- ]{0,9}(old|new|before|after|baseline|candidate|control|treatment)(?: [a-z]+)?[:=\-,;\s]{0,99}", re.I
+)
 _WORD = re.compile(r'"([^"]*)"|(\S+(?: (?:[(\[]\S+[)\]]|(?:[nuµμm]?s|sec|[kKMG]i?B|B|%)(?:/\w+)?)(?!\S))?)')
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
@@ -93,6 +96,7 @@ def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
     if separator is None and dialect.fit < 3:
         _refuse_if_one_column_or_two(file, lines, dialect, read)
         _refuse_if_prose(file, lines, dialect)
+    _refuse_if_stacked(file, lines, dialect)
     return dialect
 
 
@@ -153,6 +157,17 @@ def _refuse_if_prose(file: TextFile, lines: list[str], dialect: Dialect) -> None
             "If it is a log, the run may have failed. If it is a table, set `read: {separator: ..., header_row: ...}`."
         )
         raise refusal("this is text with no table of measurements in it.", remedy, file.source.shown)
+
+
+def _refuse_if_stacked(file: TextFile, lines: list[str], dialect: Dialect) -> None:
+    """Headings such as "old" and "new" between the rows would be skipped, and the two systems pooled."""
+    headings = {at: match[1].casefold() for at, line in enumerate(lines) if (match := _HEADING.fullmatch(line))}
+    among_rows = [at for at in headings if at > dialect.skipped_lines]
+    if among_rows and len(set(headings.values())) > 1:
+        rest = " ".join(line for at, line in enumerate(lines) if at not in headings).casefold()
+        if not any(word in rest for word in headings.values()):
+            remedy = "Give each system its own file, or name the system in a column."
+            raise refusal("this heading starts another system's rows.", remedy, file.source.shown, among_rows[0] + 1)
 
 
 def _refuse_if_one_column_or_two(file: TextFile, lines: list[str], dialect: Dialect, read: Read) -> None:

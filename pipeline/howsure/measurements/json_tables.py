@@ -75,7 +75,7 @@ def _pieces(file: TextFile, keys: Sequence[str]) -> Iterator[tuple[pd.DataFrame,
 
 
 def _blocks(file: TextFile) -> Iterator[tuple[list[dict[str, Any]], Integers]]:
-    for content, first_line, _, _ in streams.cut_into_blocks(file, 0, ""):
+    for content, first_line, _, _ in streams.cut_into_blocks(file, 0, "", has_short_end=False):
         texts = {line: text for line, text in enumerate(content.split(b"\n"), first_line) if text.strip()}
         yield [_record(text, file.source, line) for line, text in texts.items()], np.array(list(texts), dtype=np.int64)
 

@@ -1,11 +1,12 @@
 """Where each thing that a spec names is in each file, and how its numbers are written there."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from howsure.errors import quoted, refusal
-from howsure.measurements import columns, numbers
+from howsure.measurements import columns, doubts, numbers
 from howsure.measurements.implied import is_wide
 from howsure.measurements.numbers import Style
 from howsure.measurements.table import Request, Table
@@ -118,6 +119,9 @@ def reading_of(
     pair = tuple(label(name) for name in spec.pair_by if name != ROW_ORDER)
     where = tuple((label(name), values) for name, values in spec.where.items())
     passed = columns.find(table, table.convention.passed) if table.convention and table.convention.passed else None
+    for column in (system, *groups):
+        if isinstance(column, int):
+            doubts.refuse_if_labelled_once(table, column)
     values, plain = _styles(study, measures, table, channels)
     labels = [system, *groups, *pair, *cluster, *(column for column, _ in where), passed]
     texts = {label for label in labels if isinstance(label, int)} | ({value[0] for value in values if value} - plain)
@@ -160,6 +164,7 @@ def _styles(
             values.append(None)
             continue
         measure, header = measures[channel.measure], table.columns[position]
+        _refuse_unclear_blanks(study.spec, measure, table, position)
         decimal = "." if position in table.typed else study.spec.read.decimal or proven[position] or shared
         style = Style(
             file=table.source.shown,
@@ -170,11 +175,25 @@ def _styles(
             bare_unit=_bare_unit(study.spec.measure[channel.measure], measure, table, position),
             success=measure.success,
             must_be_binary=measure.statistic == "proportion",
+            blanks_are_zeros=measure.missing == "zero",
         )
         style, is_plain = numbers.settled(style, heads[position])
         (plain if is_plain else texts).add(position)
         values.append((position, style))
     return tuple(values), plain - texts
+
+
+def _refuse_unclear_blanks(spec: Spec, measure: Measure, table: Table, position: int) -> None:
+    """Blanks are to be expected in columns of different lengths, and in rows that `where` sets aside."""
+    is_expected = is_wide(spec) or spec.where or spec.run or (spec.design == "single" and len(spec.measure) > 1)
+    if not (measure.missing or is_expected) and doubts.blanks_may_be_zeros(table, position):
+        header = table.columns[position]
+        cause = f"column {quoted(header)} has many empty cells or dashes and no zero, so they may be zeros."
+        settings = (
+            f"`measure: {{column: {json.dumps(header, ensure_ascii=False)}, missing: {way}}}`"
+            for way in ("zero", "skip")
+        )
+        raise refusal(cause, f"Say which: {' or '.join(settings)}.", table.source.shown)
 
 
 def _bare_unit(stated: Measure, measure: Measure, table: Table, position: int) -> str | None:

@@ -47,6 +47,7 @@ class Style:
     must_be_binary: bool = False
     #: The first rows held numbers other than 0 and 1.
     forbids_words: bool = False
+    blanks_are_zeros: bool = False
 
 
 class Parsed(NamedTuple):
@@ -88,7 +89,7 @@ def parse(column: Any, lines: Integers, style: Style) -> Parsed:
         return refusal(f"{cell} in column {quoted(style.column)} {cause}", remedy, style.file, int(lines[at]))
 
     if style.success is not None:
-        return Parsed(_successes(column, style.success))
+        return Parsed(_successes(column, style.success, style.blanks_are_zeros))
     if column.type == pa.string():
         parsed = _from_text(column, style, refuse)
     else:
@@ -113,7 +114,7 @@ def _scaled(values: Floats, unit: str | None, target: str | None) -> Floats:
     return values if factor is None or factor == 1 else values * factor.numerator / factor.denominator
 
 
-def _successes(column: Any, success: str) -> Floats:
+def _successes(column: Any, success: str, blanks_are_zeros: bool) -> Floats:
     def key(text: str) -> str | float:
         text = text.strip().casefold()
         if text in cells.TRUE + cells.FALSE:
@@ -122,8 +123,9 @@ def _successes(column: Any, success: str) -> Floats:
 
     encoded = column.dictionary_encode()
     # "none" may well be an outcome, such as of an error column; only the plainest blanks are missing here.
+    missing = ("na", "n/a", "#n/a", "nan", *(() if blanks_are_zeros else ("",)))
     outcomes = [
-        1.0 if key(text) == key(success) else np.nan if key(text) in ("", "na", "n/a", "#n/a", "nan") else 0.0
+        1.0 if key(text) == key(success) else np.nan if key(text) in missing else 0.0
         for text in encoded.dictionary.to_pylist()
     ]
     return np.array(outcomes)[encoded.indices.to_numpy()] if outcomes else np.zeros(0)
@@ -137,6 +139,10 @@ def _from_text(column: Any, style: Style, refuse: Callable[[Any, str, str], Hows
     is_word = is_true | is_false
     values = np.where(is_true, 1.0, np.where(is_false, 0.0, np.nan))
     pending = ~is_missing & ~(is_word & (not style.forbids_words))
+    is_zero = flags(pc.is_in(text, pa.array(cells.BLANK if style.blanks_are_zeros else (), pa.string())))
+    if style.unit in ("$", "€", "£"):
+        is_zero |= flags(pc.match_substring_regex(text, cells.NO_MONEY))
+    values[is_zero], pending[is_zero] = 0.0, False
     has_words = bool(is_word.any())
     if not pending.any():
         return Parsed(values, None, has_words)
@@ -227,7 +233,8 @@ def settled(style: Style, head: Any) -> tuple[Style, bool]:
         ), False
     numbers = values.drop_null().to_numpy()
     is_plain = (
-        style.decimal != ","
+        not style.blanks_are_zeros
+        and style.decimal != ","
         and not (style.distrusts_points and style.decimal is None)
         and bool(style.bare_unit or not style.unit)
     )

@@ -131,7 +131,9 @@ def text_in_memory(source: Source, text: str) -> TextFile:
     return TextFile(source, "utf_8", text[:HEAD_BYTES], len(text) <= HEAD_BYTES, True, text.encode())
 
 
-def cut_into_blocks(file: TextFile, skipped_lines: int, separator: str) -> Iterator[tuple[bytes, int, int, bool]]:
+def cut_into_blocks(
+    file: TextFile, skipped_lines: int, separator: str, has_short_end: bool = True
+) -> Iterator[tuple[bytes, int, int, bool]]:
     """Each block's bytes, first line number and count of lines, and whether it is the last."""
     with file.utf8() as stream:
         for _ in range(skipped_lines):
@@ -145,7 +147,11 @@ def cut_into_blocks(file: TextFile, skipped_lines: int, separator: str) -> Itera
                 block += following
                 # Every column of the last block is examined, so it is kept short.
                 cut = block.rfind(b"\n", 0, max(len(block) - SHORTEST_LAST_BLOCK, 0)) + 1
-                if cut and not (has_quoting(separator) and open_quote(block[:cut], separator) is not None):
+                if (
+                    has_short_end
+                    and cut
+                    and not (has_quoting(separator) and open_quote(block[:cut], separator) is not None)
+                ):
                     yield block[:cut], line, (count := count_lines(block[:cut])), False
                     block, line = block[cut:], line + count
                 yield block, line, count_lines(block), True

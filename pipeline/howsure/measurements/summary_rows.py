@@ -40,6 +40,18 @@ def patterns_by_column(first_rows: Sequence[Sequence[str]]) -> dict[int, str]:
     return patterns
 
 
+def subtotals(labels: Sequence[str]) -> list[int]:
+    """A spreadsheet's "North Total", just after the rows of "North"."""
+    padded = [*labels, ""]
+    return [
+        at
+        for at, label in enumerate(labels[2:], 2)
+        if label in (f"{labels[at - 1]} Total", f"{labels[at - 1]} Average")
+        and labels[at - 2] == labels[at - 1]
+        and padded[at + 1] not in (label, labels[at - 1])
+    ]
+
+
 def _is_hollow(cells: list[str], first_rows: Sequence[Sequence[str]]) -> bool:
     """A number among blanks, where the table starts with whole rows that have a name."""
     is_whole = all(cell.strip() for row in first_rows for cell in row) and not any(

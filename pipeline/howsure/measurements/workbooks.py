@@ -7,6 +7,7 @@ import pandas as pd
 from howsure.errors import refusal, suggestion
 from howsure.files.locations import opened
 from howsure.measurements import streams
+from howsure.measurements.cells import is_value
 from howsure.measurements.frames import has_comma, unmistakable
 from howsure.measurements.streams import TextFile
 from howsure.measurements.table import Source
@@ -33,6 +34,7 @@ def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
                 for name in names
                 if sheet in (None, name)
             }
+            merges = {name: book.book.get_sheet_by_name(name).merged_cell_ranges or () for name in frames}
         except (ValueError, OSError, zipfile.BadZipFile, _calamine_error()):
             raise refusal(
                 "this is not a workbook, or it is damaged.", "Save it again as .xlsx or CSV.", source.shown
@@ -49,7 +51,11 @@ def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
     if len(filled) > 1:
         remedy = f"Say which: `read: {{sheet: {next(iter(filled))}}}`."
         raise refusal(f"several sheets hold numbers: {', '.join(map(repr, filled))}.", remedy, source.shown)
-    (frame,) = filled.values()
+    ((name, frame),) = filled.items()
+    for (top, left), (bottom, _) in merges[name]:
+        # A label merged down a block belongs to each of its rows. A number would be counted again and again.
+        if top < len(frame) and left < frame.shape[1] and not is_value(str(frame.iat[top, left])):
+            frame.iloc[top : bottom + 1, left] = frame.iat[top, left]
     if frame.map(has_comma).any(axis=None):
         frame = frame.map(unmistakable)
     frame = frame.map(lambda cell: " ".join(str(cell).splitlines()))

@@ -1,5 +1,6 @@
 """An analysis composed into what every format shows. Templates add only syntax."""
 
+import re
 from dataclasses import dataclass, field
 
 from howsure.report import tables
@@ -14,6 +15,8 @@ from howsure.results import Analysis, Finding
 
 #: These keep the largest suite legible and under 2 MB. The JSON always has every finding.
 MOST_ROWS, MOST_SECTIONS, MOST_CHARTED, MOST_FILES = 1000, 30, 3, 50
+#: A blank line, or a line that starts an item of a list.
+_PARAGRAPH_BREAK = re.compile(r"\n *\n|\n(?= *(?:[-*•]|\d+[.)]) )")
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,7 @@ def compose(analysis: Analysis, with_charts: bool = True, most_rows: int = MOST_
     version = analysis.provenance.get("howsure")
     return Document(
         title=analysis.title,
-        description=[paragraph for paragraph in (analysis.description or "").split("\n\n") if paragraph.strip()],
+        description=[part for part in _PARAGRAPH_BREAK.split(analysis.description or "") if part.strip()],
         headline=headline(analysis),
         conclusion=analysis.conclusion,
         registration=provenance.registration_sentences(analysis),

@@ -8,6 +8,8 @@ from howsure.results import Finding
 from howsure.spec import units
 
 UNBOUNDED = "unbounded"
+#: Units that are written before the number.
+_LEADING = (" $", " £", " €")
 
 
 def places_for(size: float, digits: int = 2) -> int:
@@ -67,17 +69,23 @@ class Scale:
         return rounded(value * self.factor, self.places, [line * self.factor for line in self.lines], signed)
 
     def __call__(self, value: float | None, signed: bool = False) -> str:
-        return UNBOUNDED if value is None else self.bare(value, signed) + self.suffix
+        return UNBOUNDED if value is None else self._with_unit(self.bare(value, signed))
+
+    def _with_unit(self, number: str) -> str:
+        if self.suffix not in _LEADING:
+            return number + self.suffix
+        digits = number.lstrip("+-")
+        return number.removesuffix(digits) + self.suffix.strip() + digits
 
     def size(self, value: float) -> str:
         return self(value, True).lstrip("+-")
 
     def stated(self, value: float) -> str:
         """A number from the spec, with all its digits and no more."""
-        return plain(value * self.factor, 12) + self.suffix
+        return self._with_unit(plain(value * self.factor, 12))
 
     def rough(self, value: float, digits: int = 2) -> str:
-        return plain(value * self.factor, digits) + self.suffix
+        return self._with_unit(plain(value * self.factor, digits))
 
     def span(self, low: float | None, high: float | None, signed: bool = False) -> str:
         if low is None or high is None:
@@ -90,7 +98,8 @@ class Scale:
             )
         if low == high:
             return f"exactly {self(low, signed)}"
-        return f"{self(low, signed) if self.suffix == '%' else self.bare(low, signed)} to {self(high, signed)}"
+        start = self(low, signed) if self.suffix in ("%", *_LEADING) else self.bare(low, signed)
+        return f"{start} to {self(high, signed)}"
 
 
 def _places(value: float | None, low: float | None, high: float | None, factor: float) -> int:

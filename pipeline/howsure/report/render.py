@@ -8,10 +8,11 @@ from typing import Any
 from urllib.parse import quote
 
 import jinja2
+from jinja2 import nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from howsure.errors import HowsureError, refusal
+from howsure.errors import HowsureError, quoted, refusal, suggestion
 from howsure.report import escaping
 from howsure.version import SIGNATURE
 
@@ -47,10 +48,32 @@ def _environment(suffix: str, own: Path | None) -> jinja2.Environment:
 _our_environment = cache(_environment)
 
 
+def _parent(tree: nodes.Template) -> str | None:
+    extends = tree.find(nodes.Extends)
+    return str(extends.template.value) if extends and isinstance(extends.template, nodes.Const) else None
+
+
+def _check_blocks(environment: jinja2.Environment, template: Path) -> None:
+    """Jinja ignores a block that no parent has, so a misspelt one would vanish."""
+    assert environment.loader
+    own, inherited = environment.parse(environment.loader.get_source(environment, template.name)[0]), list[str]()
+    tree = own
+    while parent := _parent(tree):
+        tree = environment.parse(environment.loader.get_source(environment, parent)[0])
+        inherited += [block.name for block in tree.find_all(nodes.Block)]
+    for block in own.body:
+        if inherited and isinstance(block, nodes.Block) and block.name not in inherited:
+            remedy = suggestion(block.name, dict.fromkeys(inherited), "blocks")
+            raise refusal(f"there is no block {quoted(block.name)} to replace.", remedy, str(template), block.lineno)
+
+
 def render(template: str, own: Path | None = None, **context: Any) -> str:
     try:
         environment = (_environment if own else _our_environment)(template.rpartition(".")[2], own)
-        return environment.get_template(template).render(context)
+        text = environment.get_template(template).render(context)
+        if own and (own / template).is_file():
+            _check_blocks(environment, own / template)
+        return text
     except HowsureError:
         raise
     except Exception as error:
@@ -65,6 +88,8 @@ def render(template: str, own: Path | None = None, **context: Any) -> str:
         cause = (
             "the template extends or includes itself"
             if isinstance(error, RecursionError)
+            else f"there is no template {error}"
+            if isinstance(error, jinja2.TemplateNotFound)
             else f"the template fails: {error}"
         )
         remedy = f'Fix it or remove it. To build on ours, start with {{% extends "howsure/{template}" %}}.'

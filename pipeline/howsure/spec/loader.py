@@ -33,6 +33,8 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any = None) -
     """`data` replaces the spec's: paths or a DataFrame, or a mapping from system name to either."""
     if isinstance(source, Mapping):
         return _checked(dict(source), data, None, None, {}, [])
+    if not isinstance(source, str | os.PathLike):
+        raise refusal("the spec is neither a path nor a mapping.", "Pass the spec first and the data second.")
     path = Path(source)
     content = _read(path)
     encoding = encoding_of(content)
@@ -161,5 +163,7 @@ def _explain(detail: Any) -> tuple[str, str]:
     if kind.startswith("bool"):
         return f"`{name}` cannot be {quoted(detail['input'])}.", "Write true or false."
     if kind in ("dict_type", "model_type"):
-        return f"`{name}` must be a mapping.", "Write it as {key: value}, with a space after each colon."
+        keys = list(_SECTIONS[name].model_fields)[:2] if name in _SECTIONS else ["key"]
+        example = ", ".join(f"{key}: ..." for key in keys)
+        return f"`{name}` must be a mapping.", f"Write it as {{{example}}}, with a space after each colon."
     return f"`{name}`: {detail['msg']}.", "`howsure schema` prints what each key takes."

@@ -65,6 +65,9 @@ class Measure(Model):
         default=None, description="mean, proportion, median, p95 and the like, or shift."
     )
     success: Text | None = Field(default=None, description="The value that counts as a success.")
+    missing: Annotated[Literal["skip", "zero"], Folded] | None = Field(
+        default=None, description="What an empty cell or a dash means."
+    )
     sigma: Positive | None = Field(default=None, description="A known population standard deviation.")
     exact: bool | None = Field(default=None, description="Values that do not vary are exact, as byte counts are.")
     hypothesis: Claimed | None = Field(default=None, description="Replaces the spec's hypothesis for this measure.")
@@ -163,7 +166,10 @@ def _figures_by_system(value: object) -> object:
 
 def _confidence(value: object) -> float | Stakes:
     if not isinstance(value, Mapping):
-        return parse_level(value)
+        level = parse_level(value)
+        if level == 0.05 or (level <= 0.1 and "%" not in str(value)):
+            raise Mistake(f"{quoted(value)} looks like an error rate.", f"Did you mean {100 - 100 * level:g}%?")
+        return level
     if set(value) != {"loss", "gain"}:
         raise Mistake("stakes are a loss and a gain.", "Write {loss: 99, gain: 1}.")
     loss, gain = (_positive(parse_number(value[key])) for key in ("loss", "gain"))

@@ -42,8 +42,12 @@ def _chart(analysis: Analysis, findings: list[Finding], name: str) -> Chart | No
     first, label = findings[0], Labeller(findings)
     claim = first.claim if all(finding.claim == first.claim for finding in findings) else None
     has_threshold = claim is not None and not claim.relative and bool(claim.low or claim.high)
-    is_relative = analysis.design != "single" and not (has_threshold and not label.by_measure)
+    # As in the table, proportions change by points unless the claim is relative.
+    is_in_points = all(one.statistic == "proportion" and not (one.claim and one.claim.relative) for one in findings)
+    is_relative = analysis.design != "single" and not is_in_points and not (has_threshold and not label.by_measure)
     factor, suffix = (100.0, "%") if is_relative or first.statistic == "proportion" else (1.0, first.unit or "")
+    if is_in_points and analysis.design != "single":
+        suffix = "pp"
     lines = []
     for finding in findings:
         interval, tone = finding.relative if is_relative else finding.effect, outcome(finding).tone
@@ -64,10 +68,11 @@ def _chart(analysis: Analysis, findings: list[Finding], name: str) -> Chart | No
         _Line(label.of_geomean(one), one.value, one.low, one.high, None) for one in geomeans[:5]
     ]
     what = "each measure" if label.by_measure else quantity(first.measure, first.statistic)
+    change = "relative change" if is_relative and label.by_measure else "change"
     axis = (
         short(what, 36)
         if analysis.design == "single"
-        else f"change in {short(what, 20)} from {short(first.systems[0].name, 12)}"
+        else f"{change} in {short(what, 20)} from {short(first.systems[0].name, 12)}"
     )
     axis += f" ({short(suffix)})" * bool(suffix)
     title = f"{numbers.level(analysis.confidence)} intervals" + f", worst {MOST_ROWS} of {count:,}" * (

@@ -36,12 +36,14 @@ GENERAL = {
     "smaller changes. If the values are exact counts, give the measure exact: true.",
     "drift": "The values drift over the course of the measurements. Set warmup if they settle, and otherwise "
     "interleave the systems so that the drift reaches them alike.",
-    "skewed": "The values are skewed, which makes one bound of a mean optimistic. Measure more, use method: "
-    "bootstrap, or ask about statistic: median.",
-    "outliers": "Some values lie far from the rest. They were kept; check them, or use statistic: median or shift, "
-    "which they barely move.",
+    "skewed": "The values are skewed, which makes one bound of a mean optimistic. Measure more or use "
+    "method: bootstrap; if the typical value matters more than the total, ask about statistic: median.",
+    "outliers": "Some values lie far from the rest. They were kept; check them. If the typical value matters "
+    "more than the total, statistic: median or shift barely feels them.",
     "looks_paired": "The two systems rise and fall together, row by row. If each row is the same input or moment for "
     "both, design: paired with pair_by gives a narrower interval.",
+    "looks_clustered": "An id has several rows, which are counted as independent, so the interval may be far too "
+    "narrow. Name its column in cluster_by.",
     "no_successes": "No row has the value named by success. Check its spelling.",
     "one_process": "All the values come from one process, so the interval leaves out how much a fresh run would "
     "differ. Repeat the run (more forks, or several files with cluster_by: file) before trusting a small change.",
@@ -117,7 +119,8 @@ def _outliers(voice: Voice, details: Details) -> str:
         f"{count} of the {_whose(details, voice)} {'lies' if details['number'] == 1 else 'lie'} far from the "
         f"rest, as far as {scale.rough(details['farthest'], 4)} against a median of "
         f"{scale.rough(details['median'], 4)}. "
-        "Nothing was dropped; check the cause, or use statistic: median or shift, which such values barely move."
+        "Nothing was dropped; check the cause. If the typical value matters more than the total, "
+        "statistic: median or shift barely feels such values."
     )
 
 
@@ -135,6 +138,10 @@ _SPECIFIC: dict[str, Callable[[Voice, Details], str]] = {
     "absent": lambda _, details: f"{details['system']} has no measurements here, so nothing can be compared.",
     "no_successes": lambda _, details: (
         f"No row has the value {details['success']}, which success names. Check its spelling."
+    ),
+    "looks_clustered": lambda _, details: (
+        f"Rows with the same {details['column']} are counted as independent, so the interval may be far too narrow. "
+        f"Set cluster_by: {details['column']}."
     ),
     "too_few": _too_few,
     "dependent": _dependent,

@@ -232,7 +232,10 @@ def _about_claims(analysis: Analysis, stated: list[Finding]) -> list[str]:
         finding for finding in stated if finding.verdict == analysis.verdict and finding.verdict_alone != "supported"
     ]
     verb = "refutes" if analysis.verdict == "refuted" else "cannot confirm"
-    return [f"{at} {verb} {claim} in {len(failing):,} of {cases}: {_named(analysis, failing)}."]
+    sentences = [f"{at} {verb} {claim} in {len(failing):,} of {cases}: {_named(analysis, failing)}."]
+    if spared := sum(finding.verdict == analysis.verdict for finding in stated) - len(failing):
+        sentences.append(f"In {spared:,} more it holds taken alone, though not by the table's stricter intervals.")
+    return sentences
 
 
 def _about_changes(analysis: Analysis) -> list[str]:

@@ -13,7 +13,7 @@ class Labeller:
         self.by_measure = len({(finding.measure, finding.statistic) for finding in findings}) > 1
         self.by_candidate = len({finding.systems[-1].name for finding in findings if len(finding.systems) == 2}) > 1
         self.heading = ", ".join(
-            [*list(findings[0].group)[:1], *["measure"] * self.by_measure, *["candidate"] * self.by_candidate]
+            [*list(findings[0].group)[:2], *["measure"] * self.by_measure, *["candidate"] * self.by_candidate]
         )
 
     def __call__(self, finding: Finding) -> str:

@@ -83,8 +83,8 @@ class Voice:
         """What the plan counts."""
         clusters = self.analysis.cluster_by
         if clusters:
-            is_word = len(clusters) == 1 and clusters[0].isalpha() and clusters[0].islower() and len(clusters[0]) > 2
-            return clusters[0] if is_word else "cluster"
+            word = re.fullmatch(r"([a-z]{3,})|([A-Za-z]{3,})[_ ](?i:id)", clusters[0]) if len(clusters) == 1 else None
+            return (word[1] or word[2].lower()) if word else "cluster"
         if self.analysis.design == "paired":
             return "pair"
         return (

@@ -1,0 +1,71 @@
+"""The flags that describe measures, dealt out to them."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from howsure.errors import listing, refusal
+from howsure.measurements import columns, names
+from howsure.measurements.guessing import Guess
+from howsure.measurements.table import Table
+
+#: Each flag's values: one for all the measures, or one for each.
+Options = Mapping[str, Sequence[Any]]
+
+
+def measures_of(found: Guess, table: Table, options: Options, named: Sequence[str]) -> list[Any]:
+    """The spec's `measure`. `named` are the measures that the user asked for."""
+    keys, convention = found.keys, table.convention
+    chosen: list[str | None] = list(keys.get("measure", ()))
+    if convention and options and not chosen:
+        chosen = [measure.column for measure in convention.measures[: convention.default_measures]]
+    _check_counts(options, named, list(filter(None, chosen)), table)
+    hypothesis = keys.get("hypothesis")
+    needs_direction = hypothesis == "better" or (isinstance(hypothesis, dict) and "no_worse_than" in hypothesis)
+    measures: list[Any] = []
+    for at, name in enumerate(chosen or [None]):
+        own = {"success": found.successes[name]} if name in found.successes else {}
+        own |= {key: values[at % len(values)] for key, values in options.items()}
+        if needs_direction and "better" not in own and not convention:
+            column = name or keys.get("baseline") or table.columns[0]
+            unit = own.get("unit") or columns.unit_of(table, column)
+            if names.direction_of_unit(unit) != "lower" or names.likely_direction(column, unit) != "lower":
+                remedy = _one_each("better", list(filter(None, chosen)), table) if len(chosen) > 1 else None
+                cause = f"a margin needs to know which way is better{f' for {name}' if name else ''}."
+                raise refusal(cause, remedy or "Add --better lower or --better higher.")
+            own["better"] = "lower"
+            found.said.append(f"better: lower ({name or 'the measure'} is in {unit})")
+        if own or name:
+            identity = {"name" if "summary" in keys else "column": name} if name else {}
+            measures.append(identity | own if own or "summary" in keys else name)
+    return measures
+
+
+def _direction(table: Table, name: str) -> str | None:
+    known = [m.better for m in table.convention.measures if name in (m.column, m.name)] if table.convention else []
+    return known[0] if known else names.likely_direction(name, columns.unit_of(table, name))
+
+
+def _one_each(key: str, chosen: Sequence[str], table: Table) -> str:
+    examples = [
+        f"--measure {shlex.quote(name)} --{key} {(key == 'better' and _direction(table, name)) or '...'}"
+        for name in chosen[:3]
+    ]
+    return f"Name the measures, each with its own: {' '.join(examples)}"
+
+
+def _check_counts(options: Options, named: Sequence[str], chosen: Sequence[str], table: Table) -> None:
+    for key, values in options.items():
+        if len(values) not in (1, len(named)):
+            cause = f"--{key} is given {len(values)} times, for {len(named)} of --measure."
+            raise refusal(cause, f"Give one --{key} for all the measures, or one after each --measure.")
+        if len(values) > 1 or len(chosen) < 2:
+            continue
+        if key == "better":
+            # Measures that the user named may be anything, but inferred ones must be known to agree.
+            directions = {_direction(table, name) for name in chosen} - ({None} if named else set())
+            is_unsafe = not directions <= {str(values[0]).casefold()} and (len(directions) > 1 or not named)
+        else:
+            is_unsafe = key in ("success", "missing") and not named
+        if is_unsafe:
+            raise refusal(f"one --{key} may not suit all of {listing(chosen, 6)}.", _one_each(key, chosen, table))

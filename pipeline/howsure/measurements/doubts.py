@@ -1,0 +1,60 @@
+"""Signs, in a table's first rows, that it does not mean what it seems to."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from howsure.errors import quoted, refusal
+from howsure.measurements import cells, columns, names
+from howsure.measurements.table import Table, folded
+from howsure.spec import units
+
+
+def blanks_may_be_zeros(table: Table, position: int) -> bool:
+    """Spreadsheets leave "no purchase" blank, or show it as a dash. No time or size is ever zero in that way."""
+    unit = columns.unit_at(table, position)
+    if table.separator is None or table.convention or (unit and (units.ladder(unit) or units.is_time(unit))):
+        return False
+    own = [cell.casefold() for cell in columns.head_cells(table, position)]
+    filled = {cell for cell in own if not cells.is_missing(cell)}
+    blanks = sum(cell in cells.BLANK for cell in own)
+    if not filled or blanks < 5 or any(map(cells.is_zero, filled)):
+        return False
+    return blanks > len(own) / (5 if filled <= {"1", "y", "x", *cells.TRUE} else 2)
+
+
+def refuse_if_labelled_once(table: Table, position: int) -> None:
+    """As a spreadsheet exports merged cells."""
+    own = columns.head_cells(table, position)
+    labels = [cell for cell in own if cell]
+    if not table.convention and 1 < len(labels) == len(set(labels)) <= len(own) / 2 and own[0]:
+        cause = f"column {quoted(table.columns[position])} labels only the first row of each block."
+        line = int(table.head.lines[own.index("")])
+        raise refusal(cause, "Write the label on every row.", table.source.shown, line)
+
+
+def _is_measured(table: Table, position: int) -> bool:
+    """`user` may be the processor's time."""
+    if folded(table.columns[position]) == "user" and set(map(folded, table.columns)) & {"sys", "real", "wall"}:
+        return True
+    return any(re.fullmatch(r"\d+[.,]\d*[1-9]\d* ?\w{0,3}", cell) for cell in columns.head_cells(table, position)[:50])
+
+
+def sampled_ids(table: Table) -> Iterator[int]:
+    """The columns that say which person or question a row is of."""
+    for position, header in enumerate(table.columns):
+        # A subject is a person when it has a number, and a topic when it has not.
+        is_person = header.casefold() == "subject" and all(
+            any(map(str.isdigit, cell)) for cell in columns.head_cells(table, position)[:20]
+        )
+        if is_person or (names.matches(names.SAMPLED, header) and not _is_measured(table, position)):
+            yield position
+
+
+def recurs(rows: pd.DataFrame, position: int, within: Sequence[int]) -> bool:
+    """Whether an id has several rows in one system and group, though not all of them."""
+    keys = rows[list(dict.fromkeys([*within, position]))]
+    keys = keys[keys[position] != ""]
+    groups = len(keys[list(dict.fromkeys(within))].drop_duplicates()) if within else 1
+    return groups < len(keys.drop_duplicates()) < len(keys)
