@@ -229,3 +229,50 @@ def test_a_merged_label_belongs_to_all_its_rows(cli, folder):
 def test_a_layout_that_would_be_misread_is_refused(cli, write, text, cause):
     done = cli("compare", write("d.csv", text))
     assert (done.status, cause in done.err) == (2, True), done.err
+
+
+def two_versions(names, **more):
+    """The second is a fifth slower."""
+    frame = frame_of(normal(0, 12, sd=1), normal(1, 12, 120, 1)).drop(columns="id").rename(columns={"x": "time_ms"})
+    return frame.assign(system=np.repeat(names, 12), **more)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        two_versions(["previous", "current"])[::-1],
+        two_versions(["A", "B"], page=["main", "checkout"] * 12)[::-1],
+        two_versions(["old", "new"], warmup=3),
+        pd.DataFrame({"time_new_ms": normal(1, 12, 120, 1), "time_old_ms": normal(0, 12, sd=1)}),
+    ],
+)
+def test_a_gate_finds_the_baseline(compare, frame):
+    assert compare(frame, "--no-worse-than=5%").status == 1
+
+
+@pytest.mark.parametrize("setting", ["clients", "query", "rows"])
+def test_a_setting_may_be_a_number(compare, setting):
+    frame = two_versions(["old", "new"], **{setting: [1, 8, 64] * 8}, process=[1, 2] * 12)
+    result = compare(frame).json
+    assert [one["group"] for one in result["findings"]] == [{setting: value} for value in ("1", "8", "64")]
+    assert result["cluster_by"] == ["process"]
+
+
+def test_a_long_file_is_judged_by_all_of_its_length(compare, monkeypatch):
+    monkeypatch.setattr("howsure.measurements.guessing.sampling.MOST_ROWS", 2000)
+    result = ["pass"] * 5000 + list(np.random.default_rng(0).choice(["pass", "fail", "timeout"], 5000))
+    frame = pd.DataFrame({"host": "ci", "model": np.repeat(["base", "tuned"], 5000), "result": result})
+    done = compare(frame, "--no-worse-than=5pp")
+    assert (done.status, values(done.json["findings"][0])) == (1, approx([1, result[5000:].count("pass") / 5000]))
+
+
+def test_daily_totals_are_not_averaged_as_counts(compare):
+    frame = pd.DataFrame(
+        {"variant": ["A", "B"] * 3, "visitors": [100, 300] * 3, "conversions": [10, 15, 11, 14, 9, 16]}
+    )
+    assert "counts conversions out of visitors" in compare(frame).err
+
+
+def test_a_column_that_one_file_lacks_is_named(cli, write):
+    files = [write(f"{name}.csv", f"time_ms,{name}\n1.5,7\n2,8\n4,9.5\n") for name in ("mem_mb", "memory_mb")]
+    assert "not in every file, so not used: 'mem_mb', 'memory_mb'" in cli("compare", *files).out

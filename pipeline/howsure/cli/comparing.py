@@ -172,7 +172,7 @@ def _compare(
     if save:
         text = yaml.safe_dump(saved_in(save.parent, keys), sort_keys=False, allow_unicode=True)
         write_atomically(save, text.encode())
-        output.note(f"saved {save}")
+        output.note(f"saved {save}. {keys['description']}" if "summary" in keys else f"saved {save}")
     if "hypothesis" not in given:
         return 0
     status, reason = gate(analysis, strict)

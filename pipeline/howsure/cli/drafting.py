@@ -13,7 +13,7 @@ from howsure.measurements.guessing import guess
 from howsure.measurements.sources import open_table, source_of
 from howsure.spec.loader import load
 
-_ORDER = ("title", "design", "data", "summary", "read", "measure", "compare_by", "baseline", "candidate")
+_ORDER = ("title", "description", "design", "data", "summary", "read", "measure", "compare_by", "baseline", "candidate")
 
 
 def system_names(arguments: Sequence[str]) -> dict[str, str]:
@@ -50,7 +50,7 @@ def draft(
             raise refusal("there is no such file.", "Check the path.", without_credentials(file))
         tables.append(open_table(source_of(matches[0], Path(), ""), read, wanted))
     is_pooled = len(files) == 1 or "compare_by" in given or given.get("design") == "single"
-    found = guess(tables[:1] if is_pooled else tables, given, may_split)
+    found = guess(tables[:1] if is_pooled else tables, given, may_split, "missing" in options)
     keys = dict(found.keys)
     if "summary" not in keys:
         keys["data"] = list(files.values()) if is_pooled else files

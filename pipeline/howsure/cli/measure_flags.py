@@ -24,7 +24,7 @@ def measures_of(found: Guess, table: Table, options: Options, named: Sequence[st
     needs_direction = hypothesis == "better" or (isinstance(hypothesis, dict) and "no_worse_than" in hypothesis)
     measures: list[Any] = []
     for at, name in enumerate(chosen or [None]):
-        own = {"success": found.successes[name]} if name in found.successes else {}
+        own = {} if "success" in options else _outcome(found, name)
         own |= {key: values[at % len(values)] for key, values in options.items()}
         if needs_direction and "better" not in own and not convention:
             column = name or keys.get("baseline") or table.columns[0]
@@ -39,6 +39,15 @@ def measures_of(found: Guess, table: Table, options: Options, named: Sequence[st
             identity = {"name" if "summary" in keys else "column": name} if name else {}
             measures.append(identity | own if own or "summary" in keys else name)
     return measures
+
+
+def _outcome(found: Guess, name: str | None) -> dict[str, Any]:
+    if name is None or name not in found.successes:
+        return {}
+    success = found.successes[name]
+    found.said.append(f"success: {success} (in {name})")
+    # Passing is good, where a plain Y may not be.
+    return {"success": success} | ({"better": "higher"} if len(success) > 1 else {})
 
 
 def _direction(table: Table, name: str) -> str | None:
@@ -62,10 +71,8 @@ def _check_counts(options: Options, named: Sequence[str], chosen: Sequence[str],
         if len(values) > 1 or len(chosen) < 2:
             continue
         if key == "better":
-            # Measures that the user named may be anything, but inferred ones must be known to agree.
-            directions = {_direction(table, name) for name in chosen} - ({None} if named else set())
-            is_unsafe = not directions <= {str(values[0]).casefold()} and (len(directions) > 1 or not named)
+            is_unsafe = {_direction(table, name) for name in chosen} != {str(values[0]).casefold()}
         else:
-            is_unsafe = key in ("success", "missing") and not named
+            is_unsafe = key in ("success", "missing")
         if is_unsafe:
             raise refusal(f"one --{key} may not suit all of {listing(chosen, 6)}.", _one_each(key, chosen, table))

@@ -7,6 +7,7 @@ from howsure.spec import units
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "-", "--", "–", "—", "\\n")
 #: The missing cells that could also mean zero.
 BLANK = ("", "-", "--", "–", "—")
+CURRENCIES = ("$", "€", "£")
 #: Zero in a spreadsheet's accounting format.
 NO_MONEY = "^(?:[$€£] *-|-[ \u00a0]*[$€£])$"
 TRUE, FALSE = ("true", "yes", "wahr", "vrai"), ("false", "no", "falsch", "faux")

@@ -1,5 +1,6 @@
 """Signs, in a table's first rows, that it does not mean what it seems to."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 
@@ -11,17 +12,26 @@ from howsure.measurements.table import Table, folded
 from howsure.spec import units
 
 
-def blanks_may_be_zeros(table: Table, position: int) -> bool:
-    """Spreadsheets leave "no purchase" blank, or show it as a dash. No time or size is ever zero in that way."""
-    unit = columns.unit_at(table, position)
-    if table.separator is None or table.convention or (unit and (units.ladder(unit) or units.is_time(unit))):
-        return False
-    own = [cell.casefold() for cell in columns.head_cells(table, position)]
-    filled = {cell for cell in own if not cells.is_missing(cell)}
+def is_takings(header: str, unit: str | None) -> bool:
+    return unit in cells.CURRENCIES or names.matches(names.TAKINGS, header)
+
+
+def blanks_may_be_zeros(header: str, unit: str | None, own: Sequence[str]) -> bool:
+    """Exports leave "no purchase" blank, or show it as a dash. No time or size is ever zero in that way."""
     blanks = sum(cell in cells.BLANK for cell in own)
-    if not filled or blanks < 5 or any(map(cells.is_zero, filled)):
+    if blanks < max(5, len(own) / 5) or (unit and (units.ladder(unit) or units.is_time(unit))):
         return False
-    return blanks > len(own) / (5 if filled <= {"1", "y", "x", *cells.TRUE} else 2)
+    filled = {cell.casefold() for cell in set(own) if not cells.is_missing(cell)}
+    if not filled or any(map(cells.is_zero, filled)):
+        return False
+    return blanks > len(own) / 2 or is_takings(header, unit) or filled <= {"1", "y", "x", *cells.TRUE}
+
+
+def unclear_blanks(table: Table, header: str, measure: str | None) -> Exception:
+    cause = f"column {quoted(header)} has many empty cells or dashes and no zero, so they may be zeros."
+    column = f"column: {json.dumps(measure, ensure_ascii=False)}, " if measure else ""
+    settings = (f"`measure: {{{column}missing: {way}}}`" for way in ("zero", "skip"))
+    return refusal(cause, f"Say which: {' or '.join(settings)}.", table.source.shown)
 
 
 def refuse_if_labelled_once(table: Table, position: int) -> None:

@@ -1,6 +1,5 @@
 """Where each thing that a spec names is in each file, and how its numbers are written there."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -184,16 +183,15 @@ def _styles(
 
 
 def _refuse_unclear_blanks(spec: Spec, measure: Measure, table: Table, position: int) -> None:
-    """Blanks are to be expected in columns of different lengths, and in rows that `where` sets aside."""
-    is_expected = is_wide(spec) or spec.where or spec.run or (spec.design == "single" and len(spec.measure) > 1)
-    if not (measure.missing or is_expected) and doubts.blanks_may_be_zeros(table, position):
-        header = table.columns[position]
-        cause = f"column {quoted(header)} has many empty cells or dashes and no zero, so they may be zeros."
-        settings = (
-            f"`measure: {{column: {json.dumps(header, ensure_ascii=False)}, missing: {way}}}`"
-            for way in ("zero", "skip")
-        )
-        raise refusal(cause, f"Say which: {' or '.join(settings)}.", table.source.shown)
+    """Blanks are to be expected below a column that is shorter than others, and in rows that `where` sets aside."""
+    header, unit = table.columns[position], measure.unit
+    if measure.missing or table.convention or spec.run or (spec.where and not doubts.is_takings(header, unit)):
+        return
+    own = columns.head_cells(table, position)
+    while own and not own[-1] and (is_wide(spec) or (spec.design == "single" and len(spec.measure) > 1)):
+        own.pop()
+    if doubts.blanks_may_be_zeros(header, unit, own):
+        raise doubts.unclear_blanks(table, header, None if is_wide(spec) else header)
 
 
 def _bare_unit(stated: Measure, measure: Measure, table: Table, position: int) -> str | None:

@@ -18,9 +18,11 @@ SYSTEM = re.compile(
 )
 #: Settings that an experimenter chooses, though they are numbers.
 FACTOR = re.compile(
-    r"(input[_ ]?|batch[_ ]?)?size|threads?|workers?|cores?|batch|level|concurrency|depth|length|k|n|lr"
+    r"(input|batch)[_ ]?size|threads?|workers?|cores?|clients|connections|batch|level|concurrency|k|n|lr"
     r"|learning[_ ]rate|dropout|weight[_ ]decay|top[_ ][kp]|shots"
 )
+#: These are as often measured as chosen.
+SIZE = re.compile(r"size|length|depth")
 WORKLOAD, WORKLOAD_ID = re.compile(rf"({_WORKLOAD})([_ ]?name)?"), re.compile(rf"({_WORKLOAD}){_ID}")
 PROCESS = re.compile(rf"(run|fork|process|pid|invocation|session|seed|launch|trial)({_ID})?")
 #: A person or a question, drawn from the many that the study is about.
@@ -36,13 +38,22 @@ PRODUCED = re.compile(
 METRIC = re.compile(
     r"time|latency|duration|elapsed|memory|mem|rss|cpu|wall|throughput|accuracy|loss|score|bytes|size|count|rate|f1"
 )
-DERIVED = re.compile(r"(% ?)?(diff(erence)?|delta|change|ratio|speed-?up|improvement)( ?\(?%\)?)?")
-BASELINE = re.compile(
-    r"(old|base(line)?|before|pre|control|main|master|default|reference|ref|original|current)([_ -].*)?"
+#: Columns that stand beside the systems' own.
+BESIDE = re.compile(r"(% ?)?(diff(erence)?|delta|change|ratio|speed-?up|improvement)( ?\(?%\)?)?|age|year")
+#: What a user who does nothing has none of.
+TAKINGS = re.compile(
+    r"(.*[_ ])?(revenue|spend|spent|sales|amount|purchases?|orders|clicks|conver(ted|sions?))([_ ].*)?"
 )
-#: These name the baseline only beside their opposite.
-LESSER = re.compile(r"((variant|variation|group|version|arm)[_ ]?)?a|0|false|no|n|off|without|disabled")
-LATER = re.compile(r"(after|post)([_ -].*)?")
+_FORMER = r"old|base(line)?|before|control|prev(ious)?|existing"
+#: From the least sure sign of a baseline to the surest.
+_BASELINES = [
+    re.compile(r"((variant|variation|group|version|arm)[_ ]?)?a|v1|0|false|no|n|off|without|disabled"),
+    re.compile(r"pre|(main|master|default|reference|ref|original)([_ ].*)?"),
+    re.compile(rf"(.*[_ ])?({_FORMER})([_ -].*)?"),
+    re.compile(_FORMER),
+]
+#: The least `baseline_rank` that suggests that its column holds the systems, and the least that shows it.
+LIKELY_BASELINE, SURE_BASELINE = 2, 3
 TRIALS = re.compile(r"visitors|users|sessions|impressions|trials|attempts|questions|sent|n|total|sample size")
 SUCCESSES = re.compile(r"conversions|converted|successes|clicks|sign-?ups|purchases|correct|passed|opens|opened")
 SPREADS = {"stddev", "stdev", "sd", "std", "std dev", "standard deviation"}
@@ -51,7 +62,7 @@ OUTCOMES = {
     "y": {"n"},
     "t": {"f"},
     **{
-        good: {"fail", "failed", "failure", "error", "wrong", "incorrect"}
+        good: {"fail", "failed", "failure", "error", "wrong", "incorrect", "timeout", "timed out", "crash"}
         for good in ("pass", "passed", "ok", "success", "correct", "right")
     },
 }
@@ -63,6 +74,11 @@ _LOWER = re.compile(r"time|latency|duration|elapsed|memory|loss|errors?|perplexi
 
 def matches(pattern: re.Pattern[str], name: str) -> bool:
     return pattern.fullmatch(folded(name)) is not None
+
+
+def baseline_rank(name: str) -> int:
+    """0 where nothing says that it is the baseline."""
+    return max((rank for rank, pattern in enumerate(_BASELINES, 1) if matches(pattern, name)), default=0)
 
 
 def direction_of_unit(unit: str | None) -> Direction | None:

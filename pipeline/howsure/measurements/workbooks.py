@@ -52,9 +52,11 @@ def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
         remedy = f"Say which: `read: {{sheet: {next(iter(filled))}}}`."
         raise refusal(f"several sheets hold numbers: {', '.join(map(repr, filled))}.", remedy, source.shown)
     ((name, frame),) = filled.items()
-    for (top, left), (bottom, _) in merges[name]:
-        # A label merged down a block belongs to each of its rows. A number would be counted again and again.
-        if top < len(frame) and left < frame.shape[1] and not is_value(str(frame.iat[top, left])):
+    downwards = [(top, bottom, left) for (top, left), (bottom, _) in merges[name] if top < bottom < len(frame)]
+    last_unmerged = max(set(range(frame.shape[1])) - {left for _, _, left in downwards}, default=0)
+    for top, bottom, left in downwards:
+        # Labels stand to the left of the measurements. A block's average, to their right, must not be repeated.
+        if left < last_unmerged or (left < frame.shape[1] and not is_value(str(frame.iat[top, left]))):
             frame.iloc[top : bottom + 1, left] = frame.iat[top, left]
     if frame.map(has_comma).any(axis=None):
         frame = frame.map(unmistakable)

@@ -6,27 +6,27 @@ from collections.abc import Callable
 from howsure.errors import listing, quoted, refusal
 from howsure.measurements import doubts, names
 from howsure.measurements.cells import is_missing
+from howsure.measurements.guessing.labels import labels
 from howsure.measurements.guessing.profile import Profile
 
 
 def may_be_wide(profile: Profile, headers: list[str]) -> bool:
     is_open = len(profile.tables) == 1 and "compare_by" not in profile.keys
-    return is_open and any(names.matches(names.BASELINE, name) for name in headers)
+    return is_open and any(names.baseline_rank(name) >= names.LIKELY_BASELINE for name in headers)
 
 
 def numeric_columns(profile: Profile) -> list[str]:
     """Without counters and constants, unless nothing else is left."""
 
     def is_constant(name: str) -> bool:
-        distinct = sum(not is_missing(cell) for cell in profile.values(name))
-        is_ticked = doubts.blanks_may_be_zeros(profile.table, profile.table.columns.index(name))
-        return distinct < 2 < profile.rows and not profile.is_partial and not is_ticked
+        distinct = sum(not is_missing(cell) for cell in profile.values(name)[:20])
+        return distinct < 2 < profile.rows and not profile.blanks_may_be_zeros(name)
 
     def without(numeric: list[str], is_doubtful: Callable[[str], bool]) -> list[str]:
         return [name for name in numeric if not is_doubtful(name)] or numeric
 
-    labels = profile.labels()
-    numeric = [name for name in profile.free() if profile.is_numeric(name) and name not in labels]
+    others = {*labels(profile), *profile.sampled_ids}
+    numeric = [name for name in profile.free() if profile.is_numeric(name) and name not in others]
     numeric = without(numeric, profile.is_counter)
     for is_doubtful in (profile.counts_up, is_constant):
         if len(numeric) > 2 or not may_be_wide(profile, numeric):
@@ -34,24 +34,25 @@ def numeric_columns(profile: Profile) -> list[str]:
     return numeric
 
 
-def settle(profile: Profile) -> None:
+def settle(profile: Profile, knows_blanks: bool) -> None:
     table, found = profile.table, profile.found
-    found.successes = {name: success for name in profile.free() if (success := profile.success(name))}
+    outcomes = list(filter(profile.success, profile.free()))
     numeric = numeric_columns(profile)
-    if found.successes and all(map(profile.is_counter, numeric)):
+    if outcomes and all(map(profile.is_counter, numeric)):
         numeric = []
-    measures = [name for name in profile.free() if name in numeric or name in found.successes]
+    measures = [name for name in profile.free() if name in numeric or name in outcomes]
     if not measures:
         raise _none_found(profile)
-    unclear = [name for name in numeric if doubts.blanks_may_be_zeros(table, table.columns.index(name))]
-    if len(unclear) < len(measures):
+    unclear = [name for name in numeric if not knows_blanks and profile.blanks_may_be_zeros(name)]
+    if unclear and (len(unclear) == len(measures) or "hypothesis" in profile.keys):
+        raise doubts.unclear_blanks(table, unclear[0], unclear[0])
+    if unclear:
         measures = [name for name in measures if name not in unclear]
     if len(table.columns) > 1:
         why = "the only column of measurements" if len(measures) + len(unclear) == 1 else "every column of measurements"
         found.assume("measure", measures, why)
-    else:
-        found.keys |= {"measure": measures} if found.successes else {}
-    found.said += [f"success: {found.successes[name]} (in {name})" for name in found.successes]
+    elif outcomes:
+        found.keys["measure"] = measures
     found.said += [
         f"{name} is left out, since its blanks may be zeros (--measure {shlex.quote(name)} --missing zero, or skip)"
         for name in unclear

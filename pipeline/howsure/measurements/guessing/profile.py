@@ -1,17 +1,15 @@
-"""What the first rows say of each column, and the choices made so far."""
+"""What the rows say of each column, and the choices made so far."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import filterfalse, islice, pairwise
 from typing import Any
-
-import pandas as pd
 
 from howsure.measurements import columns, doubts, names
 from howsure.measurements.cells import is_missing, mostly_values
-from howsure.measurements.streams import HEAD_BYTES
-from howsure.measurements.table import HEAD_ROWS, Request, Table, folded
+from howsure.measurements.guessing.sampling import sampled_rows
+from howsure.measurements.table import Table, folded
 
 _TABLES_STUDIED = 8
 
@@ -31,7 +29,7 @@ class Guess:
 
 
 class Profile:
-    """The tables' first rows, one table after another."""
+    """The tables' sampled rows, one table after another."""
 
     def __init__(self, tables: Sequence[Table], found: Guess) -> None:
         self.tables, self.table, self.found, self.keys = tables, tables[0], found, found.keys
@@ -40,17 +38,29 @@ class Profile:
         shared = [name for name in self.table.columns if name and all(folded(name) in own for own in positions)]
         if not shared:
             shared, studied = list(filter(None, self.table.columns)), studied[:1]
+        samples = [sampled_rows(table, len(studied)) for table in studied]
         self.cells = {
             name: [
-                cell
-                for table, own in zip(studied, positions, strict=False)
-                for cell in columns.head_cells(table, own[folded(name)])
+                cell.strip()
+                for (rows, _), own in zip(samples, positions, strict=False)
+                for cell in rows[own[folded(name)]].tolist()
             ]
             for name in shared
         }
-        self._files = [str(at) for at, table in enumerate(studied) for _ in table.head.lines]
-        self.rows = len(self._files)
-        self.is_partial = any(table.size > HEAD_BYTES or len(table.head.lines) > HEAD_ROWS * 0.9 for table in studied)
+        self._files = [str(at) for at, (rows, _) in enumerate(samples) for _ in range(len(rows))]
+        self.rows, self.is_partial = len(self._files), any(is_partial for _, is_partial in samples)
+        self._values = {name: list(dict.fromkeys(filter(None, own))) for name, own in self.cells.items()}
+        self._numeric = {
+            name for name, own in self.cells.items() if mostly_values(list(islice(filterfalse(is_missing, own), 200)))
+        }
+        self.unshared = list(
+            dict.fromkeys(
+                name
+                for table in studied
+                for name in table.columns
+                if name and not all(folded(name) in own for own in positions)
+            )
+        )
         self.sampled_ids = [
             name for at in doubts.sampled_ids(self.table) if (name := self.table.columns[at]) in self.cells
         ]
@@ -75,17 +85,20 @@ class Profile:
         return [name for name in self.cells if name not in taken]
 
     def values(self, name: str) -> list[str]:
-        return list(dict.fromkeys(filter(None, self.cells[name])))
+        return self._values[name]
 
     def is_numeric(self, name: str) -> bool:
-        return mostly_values([cell for cell in self.cells[name] if not is_missing(cell)][:200])
+        return name in self._numeric
+
+    def blanks_may_be_zeros(self, name: str) -> bool:
+        return doubts.blanks_may_be_zeros(name, columns.unit_of(self.table, name), self.cells[name])
 
     def is_counter(self, name: str) -> bool:
         return columns.is_counter(name) or (name in self.sampled_ids and not names.matches(names.METRIC, name))
 
     def counts_up(self, name: str) -> bool:
         """1, 2, 3, perhaps starting again for each system."""
-        own = self.cells[name]
+        own = columns.head_cells(self.table, self.table.columns.index(name))
         if len(own) < 3 or own[0] not in ("0", "1") or not all(cell.isdecimal() and len(cell) < 10 for cell in own):
             return False
         return len(set(own)) > 2 and all(
@@ -94,28 +107,13 @@ class Profile:
 
     def success(self, name: str) -> str | None:
         """In a column of outcomes such as Y and N, the good one."""
+        if len(self.values(name)) > 20:
+            return None
         words = {folded(value): value for value in self.values(name) if not is_missing(value)}
         for good, bad in names.OUTCOMES.items():
             if good in words and len(words) > 1 and set(words) - {good} <= bad:
                 return words[good]
         return None
-
-    def labels(self) -> list[str]:
-        """Columns whose few values recur."""
-        return [name for name in self.free() if self._is_label(name)]
-
-    def _is_label(self, name: str) -> bool:
-        count, is_numeric = len(self.values(name)), self.is_numeric(name)
-        most = max(self.rows / 2, 2 if self.rows <= 3 and not is_numeric else 0)
-        if not (1 if self.is_partial else 2) <= count <= most:
-            return False
-        if count <= 100 and (names.matches(names.SYSTEM, name) or names.matches(names.FACTOR, name)):
-            return True
-        if is_numeric or self.success(name) or names.matches(names.PRODUCED, name):
-            return False
-        # A client or a prompt with a name may be what is compared, or a benchmark.
-        is_named = name in self.sampled_ids and not folded(name).endswith("id")
-        return is_named or not self.is_counter(name) or names.matches(names.WORKLOAD, name)
 
     def systems(self) -> list[str]:
         """Each row's."""
@@ -126,8 +124,3 @@ class Profile:
         return Counter(
             zip(self.systems(), *(self.cells[name] for name in (*self.chosen("for_each"), *more)), strict=True)
         )
-
-    def beyond_head(self, headers: Sequence[str]) -> Iterator[pd.DataFrame]:
-        """These columns of the first table, block by block, labelled by position."""
-        positions = tuple(dict.fromkeys(map(self.table.columns.index, headers)))
-        return (block.rows(Request(positions, (), frozenset(positions))).frame for block in self.table.blocks())

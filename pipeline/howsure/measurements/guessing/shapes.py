@@ -1,6 +1,7 @@
 """Tables whose rows are not single measurements."""
 
 import re
+from pathlib import Path
 
 from howsure.errors import refusal
 from howsure.measurements import columns, names
@@ -32,11 +33,20 @@ def read_totals(profile: Profile) -> bool:
     if not (is_plain and len(trials) == len(successes) == len(labels) == 1):
         return False
     held = profile.cells[labels[0]]
-    if not 1 < len(held) == len(profile.values(labels[0])):
-        return False
     ns, wins = ([int(re.sub(r"\D", "", cell)) for cell in profile.cells[name]] for name in (*trials, *successes))
     if not all(0 < n >= won for n, won in zip(ns, wins, strict=True)):
         return False
+    if len(held) > len(set(held)) and "measure" not in profile.keys and max(ns) > 1:
+        cause = f"each row counts {successes[0]} out of {trials[0]}, and a system has several rows."
+        remedy = (
+            "Add them up to one row for each system, or give each row's rate in a column and name it with --measure."
+        )
+        raise refusal(cause, remedy, profile.table.source.shown)
+    if not 1 < len(held) == len(set(held)) or profile.chosen("measure") not in ([], successes):
+        return False
+    profile.keys["description"] = (
+        f"The counts are a copy of those in {Path(profile.table.source.name).name}, which is not read again."
+    )
     profile.found.said.append(f"each row is one system's {successes[0]} out of {trials[0]}, all independent")
     systems.choose_baseline(profile, held)
     profile.keys.pop("compare_by", None)

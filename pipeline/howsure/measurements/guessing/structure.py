@@ -3,7 +3,6 @@
 import math
 import shlex
 from collections import Counter
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,9 @@ from scipy import special
 from howsure.errors import HowsureError, quoted, refusal
 from howsure.measurements import doubts, names, numbers
 from howsure.measurements.cells import is_missing
+from howsure.measurements.guessing.labels import labels
 from howsure.measurements.guessing.profile import Profile
 from howsure.stats.series import Integers
-
-#: In this many blocks, some id recurs even if a huge file is shuffled.
-_BLOCKS_SEARCHED = 2
 
 
 def split(profile: Profile) -> None:
@@ -27,10 +24,10 @@ def split(profile: Profile) -> None:
     if "for_each" not in keys:
         keys["for_each"], pooled = [], list[str]()
         identified = [name for name in profile.free() if amounts and names.matches(names.WORKLOAD_ID, name)]
-        for name in [*profile.labels(), *identified]:
+        for name in [*labels(profile), *identified]:
             doubts.refuse_if_labelled_once(profile.table, profile.table.columns.index(name))
             cells = len(profile.rows_per_cell(name))
-            if len(profile.rows_per_cell()) - profile.is_partial < cells <= profile.rows / 2:
+            if len(profile.rows_per_cell()) < cells <= profile.rows / 2:
                 (keys["for_each"] if name in identified or _is_group(profile, name, amounts) else pooled).append(name)
         if groups := keys.pop("for_each"):
             found.assume("for_each", groups, "--pool puts them together")
@@ -53,7 +50,7 @@ def _numbers(profile: Profile, name: str) -> pd.Series:
 
 def _is_group(profile: Profile, name: str, amounts: list[pd.Series]) -> bool:
     """A benchmark is, since the experimenter chose it. A user's country is not, nor anything that a system causes."""
-    if names.matches(names.WORKLOAD, name) or names.matches(names.FACTOR, name) or len(profile.values(name)) < 2:
+    if names.matches(names.WORKLOAD, name) or names.matches(names.FACTOR, name) or profile.is_numeric(name):
         return True
     counts = pd.crosstab(np.array(profile.systems()), np.array(profile.cells[name])).to_numpy()
     filled = counts[counts > 0].tolist()
@@ -85,26 +82,13 @@ def _mix_differs(counts: Integers) -> bool:
 
 def _cluster(profile: Profile) -> str | None:
     free, cells = profile.free(), len(profile.rows_per_cell())
-    for name in profile.sampled_ids:
-        if name in free and all(profile.cells[name]) and _recurs(profile, name):
-            return name
-    for name in free:
-        if (
-            names.matches(names.PROCESS, name)
-            and cells - profile.is_partial < len(profile.rows_per_cell(name)) <= profile.rows / 2
-        ):
+    ids = [name for name in profile.sampled_ids if name in free and all(profile.cells[name])]
+    for name in ids + [name for name in free if names.matches(names.PROCESS, name)]:
+        # A sample holds few of each cluster's rows.
+        most = profile.rows - 1 if name in ids or profile.is_partial else profile.rows / 2
+        if cells < len(profile.rows_per_cell(name)) <= most:
             return name
     return None
-
-
-def _recurs(profile: Profile, name: str) -> bool:
-    if len(profile.rows_per_cell()) < len(profile.rows_per_cell(name)) < profile.rows:
-        return True
-    if not profile.is_partial:
-        return False
-    headers = [name, *profile.chosen("compare_by", "for_each", "where")]
-    position, *within = map(profile.table.columns.index, headers)
-    return doubts.recurs(pd.concat(islice(profile.beyond_head(headers), _BLOCKS_SEARCHED)), position, within)
 
 
 def suggest_pairs(profile: Profile, is_wide: bool) -> None:

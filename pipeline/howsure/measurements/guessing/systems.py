@@ -4,6 +4,7 @@ from howsure.errors import listing, refusal
 from howsure.measurements import columns, names
 from howsure.measurements.cells import mostly_values
 from howsure.measurements.census import MOST_SYSTEMS
+from howsure.measurements.guessing.labels import labels
 from howsure.measurements.guessing.measures import may_be_wide, numeric_columns
 from howsure.measurements.guessing.profile import Profile
 from howsure.measurements.table import folded
@@ -12,39 +13,43 @@ from howsure.spec import units
 
 def settle(profile: Profile) -> bool:
     """Whether each system is a column."""
-    keys, is_guessed = profile.keys, False
+    keys = profile.keys
     if len(profile.tables) == 1 and "compare_by" not in keys and keys.get("design") != "single":
-        if "baseline" in keys and profile.header(keys["baseline"]):
-            keys.setdefault("candidate", _candidates(numeric_columns(profile), profile.header(keys["baseline"]) or ""))
+        measures = numeric_columns(profile)
+        if "baseline" in keys and (baseline := profile.header(keys["baseline"])):
+            if candidates := _candidates(measures, baseline):
+                keys.setdefault("candidate", candidates)
             return True
-        named, measures = _named_as_systems(profile), numeric_columns(profile)
+        named = _named_as_systems(profile)
         if not named and "measure" not in keys and _are_systems(profile, measures):
+            _refuse_several_measures(profile, measures)
             baseline = choose_baseline(profile, measures)
             keys.setdefault("candidate", _candidates(measures, baseline))
             profile.found.said.insert(0, f"a column for each system ({listing([baseline, *keys['candidate']], 4)})")
             return True
         if label := _only(profile, named or _could_name_systems(profile)):
-            keys["compare_by"], is_guessed = label, True
+            profile.found.assume("compare_by", label, f"it holds {listing(profile.values(label), 3)}")
     for label in profile.chosen("compare_by"):
-        held = _all_values(profile, label)
-        if is_guessed:
-            profile.found.assume("compare_by", label, f"it holds {listing(held, 3)}")
-        if held:
-            choose_baseline(profile, held, is_order_arbitrary=True)
+        if profile.values(label):
+            choose_baseline(profile, profile.values(label))
     return False
 
 
 def _labels(profile: Profile) -> list[str]:
     """A few clients or prompts may be systems; many are a sample."""
-    return [name for name in profile.labels() if name not in profile.sampled_ids or len(profile.values(name)) <= 5]
+    return [name for name in labels(profile) if name not in profile.sampled_ids or len(profile.values(name)) <= 5]
 
 
 def _named_as_systems(profile: Profile) -> list[str]:
-    labels = _labels(profile)
+    """A page called main or a setting called default says less than a column called variant."""
+    ranks = {name: max(map(names.baseline_rank, profile.values(name)[:MOST_SYSTEMS])) for name in _labels(profile)}
+    by_header = [name for name in ranks if names.matches(names.SYSTEM, name)]
     return (
-        [name for name in labels if profile.keys.get("baseline") in profile.values(name)]
-        or [name for name in labels if any(names.matches(names.BASELINE, value) for value in profile.values(name))]
-        or [name for name in labels if names.matches(names.SYSTEM, name)]
+        [name for name in ranks if profile.keys.get("baseline") in profile.values(name)]
+        or [name for name, rank in ranks.items() if rank > names.SURE_BASELINE]
+        or [name for name in by_header if ranks[name] == names.SURE_BASELINE]
+        or by_header
+        or [name for name, rank in ranks.items() if rank >= names.LIKELY_BASELINE]
     )
 
 
@@ -69,34 +74,31 @@ def _are_systems(profile: Profile, measures: list[str]) -> bool:
     are_metrics = len({unit is None or units.is_time(unit) for unit in own_units}) > 1 or any(
         names.METRIC.fullmatch(folded(units.split_header(name)[0]).split("_")[-1]) for name in measures
     )
-    return len(measures) > 1 and (may_be_wide(profile, measures) or not (profile.labels() or are_metrics))
+    return len(measures) > 1 and (may_be_wide(profile, measures) or not (labels(profile) or are_metrics))
+
+
+def _refuse_several_measures(profile: Profile, measures: list[str]) -> None:
+    baselines = [name for name in measures if names.baseline_rank(name) >= names.SURE_BASELINE]
+    if len(baselines) > 1:
+        remedy = "Compare one measure at a time, naming its columns with --baseline and --candidate."
+        raise refusal(
+            f"several columns look like a baseline: {listing(baselines)}.", remedy, profile.table.source.shown
+        )
 
 
 def _candidates(measures: list[str], baseline: str) -> list[str]:
-    """Not a column that was computed from the others, nor one that stands beside "before" and "after"."""
     others = [name for name in measures if name != baseline]
-    others = [name for name in others if not names.matches(names.DERIVED, name)] or others
-    return [name for name in others if names.matches(names.LATER, name)] or others
+    return [name for name in others if not names.matches(names.BESIDE, name)] or others
 
 
-def _all_values(profile: Profile, label: str) -> list[str]:
-    """The rest of a long file is read only if its first rows leave the baseline in doubt."""
-    held = dict.fromkeys(profile.values(label))
-    for rows in profile.beyond_head([label]) if profile.is_partial and "baseline" not in profile.keys else ():
-        if len(held) > MOST_SYSTEMS or (len(held) > 1 and any(names.matches(names.BASELINE, name) for name in held)):
-            break
-        held |= dict.fromkeys(filter(None, (cell.strip() for cell in rows.iloc[:, 0].unique())))
-    return list(held)
-
-
-def choose_baseline(profile: Profile, systems: list[str], is_order_arbitrary: bool = False) -> str:
+def choose_baseline(profile: Profile, systems: list[str]) -> str:
     keys = profile.keys
     if "baseline" not in keys:
-        systems = [name for name in systems if name not in keys.get("candidate", ())] or systems
-        named = [name for name in systems if names.matches(names.BASELINE, name)]
-        named = named or [name for name in systems if names.matches(names.LESSER, name)]
-        if not named and is_order_arbitrary and "hypothesis" in keys and len(systems) > 1:
+        ranks = {name: names.baseline_rank(name) for name in systems if name not in keys.get("candidate", ())}
+        highest = max(ranks.values(), default=0)
+        best = [name for name, rank in ranks.items() if rank == highest] or systems
+        if len(best) > 1 and "hypothesis" in keys:
             cause = "a claim depends on which system is the baseline, and the names do not tell."
             raise refusal(cause, f"Say which with --baseline: {listing(systems)}.", profile.table.source.shown)
-        profile.found.assume("baseline", (named or systems)[0], "by its name" if named else "the first")
+        profile.found.assume("baseline", best[0], "by its name" if highest else "the first")
     return str(keys["baseline"])
