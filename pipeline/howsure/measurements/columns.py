@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 from howsure.errors import quoted, refusal, suggestion
 from howsure.measurements import numbers
@@ -19,11 +20,25 @@ _COUNTER = re.compile(
 )
 
 
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str.strip, folded, lambda header: folded(split_header(header)[0]))
+#: A table may have thousands of columns, each of which is looked up.
+_indexes: WeakKeyDictionary[Table, dict[tuple[int, str], list[int]]] = WeakKeyDictionary()
+
+
+def _index(table: Table) -> dict[tuple[int, str], list[int]]:
+    if table not in _indexes:
+        index: dict[tuple[int, str], list[int]] = {}
+        for position, header in enumerate(table.columns):
+            for way, spelling in enumerate(_SPELLINGS):
+                index.setdefault((way, spelling(header)), []).append(position)
+        _indexes[table] = index
+    return _indexes[table]
+
+
 def find(table: Table, name: str) -> int | None:
     """By the name as written, then whatever its case and spacing, then without the unit in the header."""
-    spellings: tuple[Callable[[str], str], ...] = (str.strip, folded, lambda header: folded(split_header(header)[0]))
-    for spelling, wanted in zip(spellings, (name, folded(name), folded(name)), strict=True):
-        matches = [position for position, header in enumerate(table.columns) if spelling(header) == wanted]
+    for key in enumerate((name, folded(name), folded(name))):
+        matches = _index(table).get(key, [])
         if len(matches) > 1:
             raise refusal(
                 f"{len(matches)} columns are called {quoted(name)}.", "Rename all but one.", table.source.shown
