@@ -1,7 +1,7 @@
 """Starts and times commands for the executor. It runs as a script, in a bare interpreter.
 
-A child's peak memory, as the kernel reports it, is at least what its parent held when it forked. So commands are
-forked from this process, which imports almost nothing, and never from the analyzer.
+A child's peak memory, as the kernel reports it, is at least what its parent held when it started. So commands are
+started from this process, which imports almost nothing, and never from the analyzer.
 """
 
 import _signal as signal  # type: ignore[import-not-found]
@@ -12,6 +12,8 @@ import time
 
 CHECK_SECONDS = 0.5
 CANNOT_EXECUTE = 127
+#: Wall, user and system time, peak memory, exit status, and whether it timed out.
+Measured = tuple[float, float, float, int, int, bool]
 
 
 class Launcher:
@@ -21,10 +23,9 @@ class Launcher:
         signal.signal(signal.SIGALRM, self.check)
 
     def kill(self) -> None:
-        # The child itself too, in case it has not yet made its own group.
-        for target in (-self.child, self.child) if self.child else ():
+        if self.child:
             try:  # noqa: SIM105 (contextlib would add to every command's peak memory)
-                os.kill(target, signal.SIGKILL)
+                os.killpg(self.child, signal.SIGKILL)
             except OSError:
                 pass
 
@@ -41,27 +42,35 @@ class Launcher:
 
     def run(
         self, program: str, arguments: list[str], environment: dict[str, str], output: str, errors: str, timeout: float
-    ) -> tuple[float, float, float, int, int, bool]:
+    ) -> Measured:
         streams = [
             os.open(os.devnull, os.O_RDONLY),
             *(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC) for path in (output, errors)),
         ]
-        reader, writer = os.pipe()
-        child = os.fork()
-        if not child:
-            try:
-                os.setsid()
-                for number, stream in enumerate(streams):
-                    os.dup2(stream, number)
-                for number in (signal.SIGPIPE, signal.SIGXFSZ):
-                    signal.signal(number, signal.SIG_DFL)
-                # The clock starts here, so that copying this interpreter is not charged to the command.
-                os.write(writer, time.monotonic_ns().to_bytes(8))
-                os.execve(program, arguments, environment)
-            except (OSError, ValueError) as error:
-                os.write(2, str(error).encode())
-            finally:
-                os._exit(CANNOT_EXECUTE)
+        actions = [(os.POSIX_SPAWN_DUP2, stream, number) for number, stream in enumerate(streams)]
+        try:
+            return self._timed(program, arguments, environment, actions, timeout)
+        except (OSError, ValueError) as error:
+            os.write(streams[2], str(error).encode())
+            return 0.0, 0.0, 0.0, 0, CANNOT_EXECUTE, False
+        finally:
+            for stream in streams:
+                os.close(stream)
+
+    def _timed(
+        self,
+        program: str,
+        arguments: list[str],
+        environment: dict[str, str],
+        actions: list[tuple[int, int, int]],
+        timeout: float,
+    ) -> Measured:
+        ignored_by_python = signal.SIGPIPE, signal.SIGXFSZ
+        started = time.monotonic_ns()
+        # A fork would charge the command almost half a millisecond for tearing down its copy of this interpreter.
+        child = os.posix_spawn(
+            program, arguments, environment, file_actions=actions, setsid=True, setsigdef=ignored_by_python
+        )
         self.child, self.timed_out, self.deadline = child, False, timeout and time.monotonic() + timeout
         if self.is_stopping:
             self.kill()
@@ -70,10 +79,6 @@ class Launcher:
         ended = time.monotonic_ns()
         signal.setitimer(signal.ITIMER_REAL, 0)
         self.child = 0
-        for descriptor in (*streams, writer):
-            os.close(descriptor)
-        started = int.from_bytes(os.read(reader, 8))
-        os.close(reader)
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         return (
             (ended - started) / 1e9,
