@@ -46,24 +46,19 @@ def autocorrelated(correlation: float) -> Draw:
     return draw
 
 
-def nested(iterations: int) -> Draw:
-    """Equal variance between runs and within them."""
-
-    def draw(random: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
-        runs = random.normal(0, 10 / np.sqrt(2), (shape[0], shape[1] // iterations))
-        return random.normal(100, 10 / np.sqrt(2), shape) + np.repeat(runs, iterations, axis=1)
-
-    return draw
-
-
 def in_runs(sizes: list[int]) -> Draw:
-    """As `nested`, with runs of these sizes."""
+    """Equal variance between runs and within them."""
 
     def draw(random: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
         runs = random.normal(0, 10 / np.sqrt(2), (shape[0], len(sizes)))
         return random.normal(100, 10 / np.sqrt(2), shape) + np.repeat(runs, sizes, axis=1)
 
     return draw
+
+
+def nested(iterations: int) -> Draw:
+    """Runs of one size."""
+    return lambda random, shape: in_runs([iterations] * (shape[1] // iterations))(random, shape)
 
 
 def spiky(random: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:

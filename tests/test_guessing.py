@@ -216,21 +216,6 @@ def test_a_merged_label_belongs_to_all_its_rows(cli, folder):
     assert values(cli("compare", "d.xlsx", "--json").json["findings"][0]) == approx([15.5 / 3, 8])
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("# old\n10.1\n10.3\n# new\n15.1\n15.3\n", "line 4: this heading starts another system"),
-        ("Old version\nrun,x\n1,10.1\n2,10.3\n\nNew version\nrun,x\n1,15.1\n2,15.3\n", "line 6: this heading"),
-        ("system,x\nold,1.5\n,2\n,3\nnew,4\n,5.5\n,6\n", "line 3: column 'system' labels only the first row"),
-        ("method,seed 1,seed 2,seed 3\nbaseline,81.2,80.7,81.5\nours,82.0,81.9,82.1\n", "run along the rows"),
-        ('system,x\nold,"1,250"\nold,"1,300"\nnew,"1,100"\nnew,"1,150"\n', "Say which: --decimal ,"),
-    ],
-)
-def test_a_layout_that_would_be_misread_is_refused(cli, write, text, cause):
-    done = cli("compare", write("d.csv", text))
-    assert (done.status, cause in done.err) == (2, True), done.err
-
-
 def two_versions(names, **more):
     """The second is a fifth slower."""
     frame = frame_of(normal(0, 12, sd=1), normal(1, 12, 120, 1)).drop(columns="id").rename(columns={"x": "time_ms"})

@@ -16,21 +16,21 @@ Options = Mapping[str, Sequence[Any]]
 def measures_of(found: Guess, table: Table, options: Options, named: Sequence[str]) -> list[Any]:
     """The spec's `measure`. `named` are the measures that the user asked for."""
     keys, convention = found.keys, table.convention
-    chosen: list[str | None] = list(keys.get("measure", ()))
+    chosen: list[str] = list(keys.get("measure", ()))
     if convention and options and not chosen:
-        chosen = [measure.column for measure in convention.measures[: convention.default_measures]]
-    _check_counts(options, named, list(filter(None, chosen)), table)
+        chosen = [measure.column for measure in convention.measures[: convention.default_measures] if measure.column]
+    _check_counts(options, named, chosen, table)
     hypothesis = keys.get("hypothesis")
     needs_direction = hypothesis == "better" or (isinstance(hypothesis, dict) and "no_worse_than" in hypothesis)
     measures: list[Any] = []
-    for at, name in enumerate(chosen or [None]):
+    for at, name in enumerate(chosen or [""]):
         own = {} if "success" in options else _outcome(found, name)
         own |= {key: values[at % len(values)] for key, values in options.items()}
         if needs_direction and "better" not in own and not convention:
             column = name or keys.get("baseline") or table.columns[0]
             unit = own.get("unit") or columns.unit_of(table, column)
             if names.direction_of_unit(unit) != "lower" or names.likely_direction(column, unit) != "lower":
-                remedy = _one_each("better", list(filter(None, chosen)), table) if len(chosen) > 1 else None
+                remedy = _one_each("better", chosen, table) if len(chosen) > 1 else None
                 cause = f"a margin needs to know which way is better{f' for {name}' if name else ''}."
                 raise refusal(cause, remedy or "Add --better lower or --better higher.")
             own["better"] = "lower"
@@ -41,8 +41,8 @@ def measures_of(found: Guess, table: Table, options: Options, named: Sequence[st
     return measures
 
 
-def _outcome(found: Guess, name: str | None) -> dict[str, Any]:
-    if name is None or name not in found.successes:
+def _outcome(found: Guess, name: str) -> dict[str, Any]:
+    if name not in found.successes:
         return {}
     success = found.successes[name]
     found.said.append(f"success: {success} (in {name})")

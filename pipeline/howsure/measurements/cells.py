@@ -4,10 +4,9 @@ import re
 
 from howsure.spec import units
 
-MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "-", "--", "–", "—", "\\n")
 #: The missing cells that could also mean zero.
 BLANK = ("", "-", "--", "–", "—")
-CURRENCIES = ("$", "€", "£")
+MISSING = (*BLANK, "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "\\n")
 #: Zero in a spreadsheet's accounting format.
 NO_MONEY = "^(?:[$€£] *-|-[ \u00a0]*[$€£])$"
 TRUE, FALSE = ("true", "yes", "wahr", "vrai"), ("false", "no", "falsch", "faux")
@@ -22,6 +21,7 @@ NUMBER = (
 _NUMBER = re.compile(NUMBER)
 #: As the shell's `time` prints it: 1m2.5s.
 MINUTES_AND_SECONDS = "^(?P<minutes>[0-9]+)m ?(?P<seconds>[0-9]+(?:[.,][0-9]+)?)s$"
+_OTHER_VALUE = re.compile(f"{MINUTES_AND_SECONDS}|{NO_MONEY}")
 #: 1:02.5 or 0:01:02. It is read only in a column that is asked for, since it is usually a time of day.
 CLOCK = "^(?:(?P<hours>[0-9]+):)?(?P<minutes>[0-9]+):(?P<seconds>[0-5][0-9](?:[.,][0-9]+)?)$"
 
@@ -39,9 +39,9 @@ def is_value(cell: str) -> bool:
         return True
     if match := _NUMBER.match(cell):
         unit, digits = match["unit"], match["digits"]
-        is_known = not unit or unit in "%$€£" or "/" in unit or bool(units.ladder(unit)) or units.is_time(unit)
+        is_known = not unit or unit in "%$€£" or "/" in unit or units.is_time_or_size(unit)
         return is_known and not re.search(f"[{GROUPERS}](?![0-9]{{3}}(?![0-9]))|[.,].*[{GROUPERS}]", digits)
-    return cell.casefold() in TRUE + FALSE or re.match(f"{MINUTES_AND_SECONDS}|{NO_MONEY}", cell) is not None
+    return cell.casefold() in TRUE + FALSE or _OTHER_VALUE.match(cell) is not None
 
 
 def is_zero(cell: str) -> bool:

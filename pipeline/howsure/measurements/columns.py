@@ -59,13 +59,10 @@ def head_cells(table: Table, position: int) -> list[str]:
     return [cell.strip() for cell in table.head.column(position).to_pylist()]
 
 
-def unit_at(table: Table, position: int) -> str | None:
-    return split_header(table.columns[position])[1] or numbers.first_unit(table.head.column(position))
-
-
 def unit_of(table: Table, name: str) -> str | None:
-    position = find(table, name)
-    return None if position is None else unit_at(table, position)
+    if (position := find(table, name)) is None:
+        return None
+    return split_header(table.columns[position])[1] or numbers.first_unit(table.head.column(position))
 
 
 def is_counter(header: str) -> bool:

@@ -13,13 +13,13 @@ from howsure.spec import units
 
 
 def is_takings(header: str, unit: str | None) -> bool:
-    return unit in cells.CURRENCIES or names.matches(names.TAKINGS, header)
+    return unit in units.CURRENCIES or names.matches(names.TAKINGS, header)
 
 
 def blanks_may_be_zeros(header: str, unit: str | None, own: Sequence[str]) -> bool:
     """Exports leave "no purchase" blank, or show it as a dash. No time or size is ever zero in that way."""
     blanks = sum(cell in cells.BLANK for cell in own)
-    if blanks < max(5, len(own) / 5) or (unit and (units.ladder(unit) or units.is_time(unit))):
+    if blanks < max(5, len(own) / 5) or units.is_time_or_size(unit):
         return False
     filled = {cell.casefold() for cell in set(own) if not cells.is_missing(cell)}
     if not filled or any(map(cells.is_zero, filled)):
@@ -36,9 +36,11 @@ def unclear_blanks(table: Table, header: str, measure: str | None) -> Exception:
 
 def refuse_if_labelled_once(table: Table, position: int) -> None:
     """As a spreadsheet exports merged cells."""
+    if table.convention:
+        return
     own = columns.head_cells(table, position)
     labels = [cell for cell in own if cell]
-    if not table.convention and 1 < len(labels) == len(set(labels)) <= len(own) / 2 and own[0]:
+    if 1 < len(labels) == len(set(labels)) <= len(own) / 2 and own[0]:
         cause = f"column {quoted(table.columns[position])} labels only the first row of each block."
         line = int(table.head.lines[own.index("")])
         raise refusal(cause, "Write the label on every row.", table.source.shown, line)

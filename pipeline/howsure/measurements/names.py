@@ -85,7 +85,7 @@ def direction_of_unit(unit: str | None) -> Direction | None:
     """Less time or space is better, and more per second."""
     if unit and units.is_time(unit.partition("/")[2] or None):
         return "higher"
-    return "lower" if unit and (units.ladder(unit) or units.is_time(unit)) else None
+    return "lower" if units.is_time_or_size(unit) else None
 
 
 def likely_direction(name: str, unit: str | None) -> Direction | None:

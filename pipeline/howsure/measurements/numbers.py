@@ -139,10 +139,11 @@ def _from_text(column: Any, style: Style, refuse: Callable[[Any, str, str], Hows
     is_word = is_true | is_false
     values = np.where(is_true, 1.0, np.where(is_false, 0.0, np.nan))
     pending = ~is_missing & ~(is_word & (not style.forbids_words))
-    is_zero = flags(pc.is_in(text, pa.array(cells.BLANK if style.blanks_are_zeros else (), pa.string())))
-    if style.unit in cells.CURRENCIES:
-        is_zero |= flags(pc.match_substring_regex(text, cells.NO_MONEY))
-    values[is_zero], pending[is_zero] = 0.0, False
+    if style.blanks_are_zeros:
+        values[flags(pc.is_in(text, pa.array(cells.BLANK)))] = 0.0
+    if style.unit in units.CURRENCIES:
+        is_zero = flags(pc.match_substring_regex(text, cells.NO_MONEY))
+        values[is_zero], pending[is_zero] = 0.0, False
     has_words = bool(is_word.any())
     if not pending.any():
         return Parsed(values, None, has_words)

@@ -34,11 +34,20 @@ def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
                 for name in names
                 if sheet in (None, name)
             }
-            merges = {name: book.book.get_sheet_by_name(name).merged_cell_ranges or () for name in frames}
+            name, frame = _only_sheet(frames, source)
+            merges = book.book.get_sheet_by_name(name).merged_cell_ranges or []
         except (ValueError, OSError, zipfile.BadZipFile, _calamine_error()):
             raise refusal(
                 "this is not a workbook, or it is damaged.", "Save it again as .xlsx or CSV.", source.shown
             ) from None
+    _fill_merged(frame, merges)
+    if frame.map(has_comma).any(axis=None):
+        frame = frame.map(unmistakable)
+    frame = frame.map(lambda cell: " ".join(str(cell).splitlines()))
+    return streams.text_in_memory(source, frame.to_csv(sep="\t", header=False, index=False, lineterminator="\n"))
+
+
+def _only_sheet(frames: dict[str, pd.DataFrame], source: Source) -> tuple[str, pd.DataFrame]:
     filled = {name: frame for name, frame in frames.items() if not frame.empty}
     with_numbers = {
         name: frame
@@ -51,17 +60,16 @@ def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
     if len(filled) > 1:
         remedy = f"Say which: `read: {{sheet: {next(iter(filled))}}}`."
         raise refusal(f"several sheets hold numbers: {', '.join(map(repr, filled))}.", remedy, source.shown)
-    ((name, frame),) = filled.items()
-    downwards = [(top, bottom, left) for (top, left), (bottom, _) in merges[name] if top < bottom < len(frame)]
+    return filled.popitem()
+
+
+def _fill_merged(frame: pd.DataFrame, merges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    downwards = [(top, bottom, left) for (top, left), (bottom, _) in merges if top < bottom < len(frame)]
     last_unmerged = max(set(range(frame.shape[1])) - {left for _, _, left in downwards}, default=0)
     for top, bottom, left in downwards:
         # Labels stand to the left of the measurements. A block's average, to their right, must not be repeated.
         if left < last_unmerged or (left < frame.shape[1] and not is_value(str(frame.iat[top, left]))):
             frame.iloc[top : bottom + 1, left] = frame.iat[top, left]
-    if frame.map(has_comma).any(axis=None):
-        frame = frame.map(unmistakable)
-    frame = frame.map(lambda cell: " ".join(str(cell).splitlines()))
-    return streams.text_in_memory(source, frame.to_csv(sep="\t", header=False, index=False, lineterminator="\n"))
 
 
 def _calamine_error() -> type[Exception]:

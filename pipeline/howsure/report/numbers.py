@@ -9,7 +9,7 @@ from howsure.spec import units
 
 UNBOUNDED = "unbounded"
 #: Units that are written before the number.
-_LEADING = (" $", " £", " €")
+_LEADING = tuple(f" {currency}" for currency in units.CURRENCIES)
 
 
 def places_for(size: float, digits: int = 2) -> int:

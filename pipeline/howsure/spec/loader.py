@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from howsure.errors import HowsureError, Problem, closest, quoted, refusal, suggestion
 from howsure.files.decoding import encoding_of
 from howsure.files.hashing import bytes_hash
+from howsure.files.locations import relative
 from howsure.spec import rules
 from howsure.spec.models import SPEC_FORMAT, UNNAMED, Figures, Measure, Power, Read, Spec
 from howsure.spec.quantities import Mistake
@@ -114,10 +115,7 @@ def _rebased(paths: Any, folder: Path) -> list[str]:
     listed = paths if isinstance(paths, list | tuple) else [paths]
     if not all(isinstance(item, str | os.PathLike) for item in listed):
         raise refusal("`data` is neither paths nor a DataFrame.", "Pass a path, a list of paths or a pandas DataFrame.")
-    return [
-        str(item) if "://" in str(item) else Path(os.path.relpath(os.path.realpath(item), folder.resolve())).as_posix()
-        for item in listed
-    ]
+    return [str(item) if "://" in str(item) else relative(os.path.realpath(item), folder.resolve()) for item in listed]
 
 
 def _with_run_defaults(spec: Spec) -> Spec:

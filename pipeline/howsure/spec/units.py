@@ -30,6 +30,7 @@ _SPELLINGS = {name.casefold(): name for name in _TIME | _SIZE} | {
     }.items()
     for spelling in spellings.split()
 }
+CURRENCIES = ("$", "€", "£")
 _BITS = {"b", "Kb", "Mb", "Gb", "Tb"}
 # As the last word of a header these more often mean something else: time_min, system_b, part_h.
 _NOT_A_SUFFIX = {"min", "mins", "h", "b", "ps", "hr"}
@@ -43,6 +44,10 @@ def canonical(unit: str) -> str:
 
 def is_time(unit: str | None) -> bool:
     return unit is not None and canonical(unit).removesuffix("/op") in _TIME
+
+
+def is_time_or_size(unit: str | None) -> bool:
+    return unit is not None and (bool(ladder(unit)) or is_time(unit))
 
 
 def conversion(source: str, target: str) -> Fraction | None:

@@ -169,10 +169,11 @@ class _SortedRows:
         order = np.argsort(sample.values, kind="stable")
         self._values = sample.values[order]
         self._units = order if sample.sizes is None else np.repeat(np.arange(len(sample.sizes)), sample.sizes)[order]
-        self._row_weights = 1.0 if sample.weights is None else sample.weights[order]
+        self._row_weights = None if sample.weights is None else sample.weights[order]
 
     def percentile(self, weights: Floats, quantile: float) -> Floats:
-        taken = np.cumsum(weights[:, self._units] * self._row_weights, axis=1)
+        by_row = weights[:, self._units]
+        taken = np.cumsum(by_row if self._row_weights is None else by_row * self._row_weights, axis=1)
         position = quantile * (np.rint(taken[:, -1:]) - 1)
         below, above = (self._values[(taken < at + 0.5).sum(axis=1)] for at in (np.floor(position), np.ceil(position)))
         return np.asarray(below + (above - below) * (position[:, 0] % 1))

@@ -127,7 +127,7 @@ class Fieller(Estimator):
             if excess(far) >= 0:
                 return find_root(excess, near, far)
             near, step = far, step * 2
-        return self.value + step * math.inf if step else self.value
+        return self.value + step * math.inf
 
     def p_above(self, threshold: float) -> float:
         return self._contrast(threshold).p_above(0.0)

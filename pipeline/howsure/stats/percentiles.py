@@ -196,7 +196,7 @@ class Percentile(ForecastFromWidth):
     def variance_shares(self, tail: float) -> list[tuple[int, float]]:
         widths = [part.half_width(tail) ** 2 for part in self.parts]
         if not 0 < sum(widths) < math.inf:
-            widths = [float(part.sample.values.var(ddof=1)) / part.trials for part in self.parts]
+            widths = self._squared_errors()
         return [(part.sample.units.n, width) for part, width in zip(self.parts, widths, strict=True)]
 
     def power(self, se: float) -> Power | None:
@@ -206,8 +206,12 @@ class Percentile(ForecastFromWidth):
         sd = se * math.sqrt(part.trials) / normal_sd_of_percentile(part.quantile)
         return partial(order_statistic_power, part.quantile, sd)
 
+    def _squared_errors(self) -> list[float]:
+        """Of each system's mean."""
+        return [float(part.sample.values.var(ddof=1)) / part.trials for part in self.parts]
+
     def rough_se(self) -> float:
-        variance = sum(float(part.sample.values.var(ddof=1)) / part.trials for part in self.parts)
+        variance = sum(self._squared_errors())
         return math.sqrt(variance * (1 - self._correlation)) * normal_sd_of_percentile(self.parts[0].quantile)
 
     def width_df(self, growth: float) -> float:

@@ -53,6 +53,8 @@ class Sample:
 
     @property
     def weighted_sizes(self) -> Floats:
+        if self.weights is None and self.sizes is not None:
+            return self.sizes.astype(float)
         return self.totals(np.ones(len(self.values)))
 
     @property

@@ -46,8 +46,7 @@ def settle(profile: Profile, knows_blanks: bool) -> None:
     unclear = [name for name in numeric if not knows_blanks and profile.blanks_may_be_zeros(name)]
     if unclear and (len(unclear) == len(measures) or "hypothesis" in profile.keys):
         raise doubts.unclear_blanks(table, unclear[0], unclear[0])
-    if unclear:
-        measures = [name for name in measures if name not in unclear]
+    measures = [name for name in measures if name not in unclear]
     if len(table.columns) > 1:
         why = "the only column of measurements" if len(measures) + len(unclear) == 1 else "every column of measurements"
         found.assume("measure", measures, why)
@@ -56,7 +55,6 @@ def settle(profile: Profile, knows_blanks: bool) -> None:
     found.said += [
         f"{name} is left out, since its blanks may be zeros (--measure {shlex.quote(name)} --missing zero, or skip)"
         for name in unclear
-        if name not in measures
     ]
 
 

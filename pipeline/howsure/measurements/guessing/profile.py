@@ -94,7 +94,7 @@ class Profile:
         return doubts.blanks_may_be_zeros(name, columns.unit_of(self.table, name), self.cells[name])
 
     def is_counter(self, name: str) -> bool:
-        return columns.is_counter(name) or (name in self.sampled_ids and not names.matches(names.METRIC, name))
+        return columns.is_counter(name) or name in self.sampled_ids
 
     def counts_up(self, name: str) -> bool:
         """1, 2, 3, perhaps starting again for each system."""

@@ -11,6 +11,7 @@ from howsure.measurements.guessing.measures import numeric_columns
 from howsure.measurements.guessing.profile import Profile
 from howsure.measurements.table import folded
 
+_KEYS_ABOUT_ROWS = {"design", "where", "for_each", "pair_by", "cluster_by"}
 _WHOLE = re.compile(rf"\d{{1,15}}|\d{{1,3}}([,.{GROUPERS}]\d{{3}}){{1,4}}")
 
 
@@ -23,13 +24,7 @@ def read_totals(profile: Profile) -> bool:
 
     trials, successes = counts(names.TRIALS), counts(names.SUCCESSES)
     labels = profile.chosen("compare_by") or [name for name in profile.cells if names.matches(names.SYSTEM, name)]
-    is_plain = len(profile.tables) == 1 and not profile.keys.keys() & {
-        "design",
-        "where",
-        "for_each",
-        "pair_by",
-        "cluster_by",
-    }
+    is_plain = len(profile.tables) == 1 and not profile.keys.keys() & _KEYS_ABOUT_ROWS
     if not (is_plain and len(trials) == len(successes) == len(labels) == 1):
         return False
     held = profile.cells[labels[0]]

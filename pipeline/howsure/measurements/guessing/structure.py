@@ -19,9 +19,9 @@ from howsure.stats.series import Integers
 
 def split(profile: Profile) -> None:
     keys, found = profile.keys, profile.found
-    measured = [_numbers(profile, name) for name in profile.chosen("measure") or profile.chosen("baseline")]
-    amounts = [values for values in measured if values.nunique() > 2]
     if "for_each" not in keys:
+        measured = [_numbers(profile, name) for name in profile.chosen("measure") or profile.chosen("baseline")]
+        amounts = [values for values in measured if values.nunique() > 2]
         keys["for_each"], pooled = [], list[str]()
         identified = [name for name in profile.free() if amounts and names.matches(names.WORKLOAD_ID, name)]
         for name in [*labels(profile), *identified]:

@@ -25,9 +25,9 @@ def padded(points: Sequence[float], share: float) -> tuple[float, float]:
 
 def claimed_span(claim: Claim, factor: float, limits: tuple[float, float]) -> tuple[float, float]:
     """An open side reaches the axis's limit."""
-    return limits[0] if claim.low is None else claim.low * factor, limits[
-        1
-    ] if claim.high is None else claim.high * factor
+    start = limits[0] if claim.low is None else claim.low * factor
+    end = limits[1] if claim.high is None else claim.high * factor
+    return start, end
 
 
 def shade_claim(axes: Any, claim: Claim, factor: float, limits: tuple[float, float]) -> None:
