@@ -25,9 +25,10 @@ def look_up(node, steps):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_case(case, cli, write):
-    for name, text in {"spec.yaml": case["spec"], **case.get("files", {})}.items():
+    spec = {"spec.yaml": case["spec"]} if "spec" in case else {}
+    for name, text in (spec | case.get("files", {})).items():
         write(name, text, case.get("encodings", {}).get(name, "utf-8"))
-    done = cli(*case.get("command", "analyze --json").split(), "spec.yaml")
+    done = cli(*case.get("command", "analyze --json").split(), *spec)
     assert done.status == (2 if "error" in case else case.get("exit", 0)), done.err
     for word in case.get("error", []):
         assert word in done.err

@@ -10,9 +10,23 @@ from howsure import verdict
 from howsure.analyzer.caveats import shape_caveats
 from howsure.analyzer.goals import check_against, for_planning
 from howsure.analyzer.methods import Chooser
+from howsure.analyzer.typical import typical_caveat
 from howsure.measurements.cases import Case
 from howsure.planner import Goals, Planner, smallest_count
-from howsure.results import Caveat, Effect, Evidence, Finding, Plan, Relative, System, Trace, Variance, Verdict, finite
+from howsure.results import (
+    Caveat,
+    Claim,
+    Effect,
+    Evidence,
+    Finding,
+    Plan,
+    Relative,
+    System,
+    Trace,
+    Variance,
+    Verdict,
+    finite,
+)
 from howsure.stats import bootstrap, nesting
 from howsure.stats.adjusted import Coarse
 from howsure.stats.diagnostics import normal_quantiles
@@ -25,8 +39,9 @@ from howsure.stats.series import Series
 
 
 class Draft:
-    def __init__(self, case: Case, chooser: Chooser, goals: Goals) -> None:
-        self.case, self._chooser, self._goals = case, chooser, goals
+    def __init__(self, case: Case, chooser: Chooser, goals: Goals, loss: Caveat | None) -> None:
+        """With a `loss`, the rows that are left can refute the claim but not support it."""
+        self.case, self._chooser, self._goals, self._loss = case, chooser, goals, loss
         self._spec, self._samples = chooser.study.spec, case.samples
         self._dependences = chooser.dependences(case.samples)
         self.method = chooser.choose(case.samples, self._dependences)
@@ -55,8 +70,25 @@ class Draft:
         judged = self._judged_at(self._chooser.smallest_tail * 2)
         if judged is None or self._goals.claim is None:
             return 1.0
-        support, refute = verdict.p_values(self._goals.claim, judged)
+        support, refute = self._p_values(self._goals.claim, judged)
         return min(support, 1.0 if refute is None else refute)
+
+    def _p_values(self, claim: Claim, judged: Estimator) -> tuple[float, float | None]:
+        support, refute = verdict.p_values(claim, judged)
+        return 1.0 if self._loss else support, refute
+
+    def _verdict(self, claim: Claim, bounds: tuple[float, float]) -> Verdict:
+        outcome = verdict.judge(claim, *bounds)
+        return "inconclusive" if self._loss and outcome == "supported" else outcome
+
+    def _objections(self, judgement: dict[str, Any], tail: float) -> Iterator[Caveat]:
+        """The caveats that stop a gate."""
+        claim, is_mean = self._goals.claim, self._chooser.measure.family == "mean"
+        if claim and self._loss:
+            yield self._loss
+        is_open = judgement.get("verdict") == "inconclusive" and judgement.get("verdict_alone") != "supported"
+        if claim and is_mean and is_open and self._count > 1:
+            yield from filter(None, [typical_caveat(self._chooser, self._samples, claim, tail)])
 
     def finding(self, alpha: float, p_factor: float) -> Finding:
         measure, samples, method, tail = self._chooser.measure, self._samples, self.method, alpha / self._sides
@@ -94,7 +126,7 @@ class Draft:
             overlap=_overlap(*systems) if self._spec.design == "unpaired" else None,
             plan=self._plan(planner, judgement.get("verdict"), judged is None or math.inf in map(abs, bounds), tail),
             variance=self._variance(),
-            caveats=(*self.case.caveats, *self._caveats(effect, change, tail)),
+            caveats=(*self._objections(judgement, tail), *self.case.caveats, *self._caveats(effect, change, tail)),
             evidence=Evidence(
                 tuple(filter(None, map(_trace, samples.systems))),
                 _trace(samples.differences) if samples.differences else None,
@@ -120,15 +152,15 @@ class Draft:
         claim = self._goals.claim
         if claim is None:
             return {}
-        outcome: Verdict = verdict.judge(claim, *bounds) if judged else "inconclusive"
+        outcome: Verdict = self._verdict(claim, bounds) if judged else "inconclusive"
         fields: dict[str, Any] = {"verdict": outcome, "verdict_alone": outcome}
         if isinstance(self.method, NoInterval):
             return fields
         if alpha != self._alpha and outcome == "inconclusive" and (alone := self._judged_at(self._alpha)):
-            fields["verdict_alone"] = verdict.judge(claim, *alone.bounds(self._alpha / self._sides))
+            fields["verdict_alone"] = self._verdict(claim, alone.bounds(self._alpha / self._sides))
         if judged is None:
             return fields
-        support, refute = verdict.p_values(claim, judged)
+        support, refute = self._p_values(claim, judged)
         if claim.excludes_point and outcome == "refuted":
             refute = 0.0
         support = verdict.in_agreement(min(support * p_factor, 1.0), outcome == "supported", self._alpha)
@@ -159,7 +191,9 @@ class Draft:
         is_stuck = (
             lacks_a_bound and isinstance(self.method, ForecastFromWidth) and self._count >= self.method.smallest(tail)
         )
-        plan = planner.plan(outcome == "inconclusive" and not is_stuck, self._spec.design == "unpaired")
+        plan = planner.plan(
+            outcome == "inconclusive" and not is_stuck and not self._loss, self._spec.design == "unpaired"
+        )
         if (
             self._spec.cluster_by
             and plan.met is False

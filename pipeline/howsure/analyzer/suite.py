@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from howsure import verdict
 from howsure.analyzer.finding import Draft
 from howsure.analyzer.goals import goals_of
+from howsure.analyzer.losses import loss_caveats
 from howsure.analyzer.methods import Chooser
 from howsure.measurements.cases import Measurements
 from howsure.results import Analysis, Finding, Geomean
@@ -21,7 +22,10 @@ def analyse(measurements: Measurements) -> Analysis:
     smallest_tail = alpha / 2 / (1 if spec.multiplicity == "none" else len(cases))
     choosers = [Chooser(study, measure, smallest_tail) for measure in spec.measure]
     goals = [goals_of(study, position) for position in range(len(spec.measure))]
-    drafts = [Draft(case, choosers[case.measure], goals[case.measure]) for case in cases]
+    drafts = [
+        Draft(case, choosers[case.measure], goals[case.measure], loss)
+        for case, loss in zip(cases, loss_caveats(spec, cases), strict=True)
+    ]
     p_values = [draft.smaller_p() if spec.multiplicity == "fdr" else 1.0 for draft in drafts]
     shared_alpha, factors = adjustment(spec.multiplicity, p_values, alpha)
     findings = tuple(draft.finding(shared_alpha, factor) for draft, factor in zip(drafts, factors, strict=True))

@@ -1,8 +1,9 @@
 """Whether an analysis lets a change through."""
 
-from howsure.results import Analysis
+from howsure.results import Analysis, Finding
 
 PASSED, REFUTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
+_TOO_FEW = "there are too few values to judge"
 
 
 def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
@@ -10,32 +11,48 @@ def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
     if analysis.verdict == "refuted":
         return REFUTED, "a claim is refuted"
     for finding in analysis.findings:
-        if not (finding.claim and finding.claim.stated) or finding.verdict_alone != "inconclusive":
-            continue
-        if absent := finding.caveat("absent"):
-            # A benchmark that only the candidate has is new, and no regression.
-            if absent.details["is_candidate"]:
-                return UNDECIDED, "the candidate lacks a group that the baseline has"
-        elif finding.caveat("no_variation"):
-            return UNDECIDED, "values that do not vary cannot be judged unless the measure is exact"
-        elif finding.judged is None and finding.caveat("baseline_near_zero"):
-            return UNDECIDED, "a percentage cannot be judged against a baseline that is not surely positive"
-        elif (judged := finding.judged) is None or (
-            (judged.low is None and finding.claim.low is not None)
-            or (judged.high is None and finding.claim.high is not None)
-        ):
-            return UNDECIDED, "there are too few values to judge"
-    if strict and any(finding.caveat("failed_runs") for finding in analysis.findings):
+        if finding.has_stated_claim and (obstacle := _obstacle(finding)):
+            return UNDECIDED, obstacle
+    if strict and any(map(_has_failed_runs, analysis.findings)):
         return UNDECIDED, "some runs failed"
-    if not any(finding.count for finding in analysis.findings):
-        return UNDECIDED, "there are too few values to judge"
-    if analysis.verdict == "inconclusive":
-        return (
-            (UNDECIDED, "a claim is inconclusive")
-            if strict
-            else (PASSED, "nothing is refuted, but a claim is inconclusive")
-        )
-    return PASSED, "every claim is supported"
+    if not any(finding.count for finding in analysis.findings if finding.has_stated_claim):
+        return UNDECIDED, "nothing was measured for both systems" if analysis.rows else _TOO_FEW
+    if analysis.verdict != "inconclusive":
+        return PASSED, "every claim is supported"
+    if strict:
+        return UNDECIDED, "a claim is inconclusive"
+    return PASSED, "nothing is refuted, but a claim is inconclusive"
+
+
+def _obstacle(finding: Finding) -> str | None:
+    """Why an open claim is more than a matter of noise."""
+    if lost := finding.caveat("lost_rows"):
+        return f"{lost.details['system']} lost too many rows to judge by the rest"
+    if finding.caveat("typical_differs"):
+        return "the typical value breaks a claim that the mean leaves open"
+    if finding.verdict_alone == "supported":
+        return None
+    if absent := finding.caveat("absent"):
+        # A benchmark that only the candidate has is new, and no regression.
+        return "the candidate lacks a group that the baseline has" if absent.details["is_candidate"] else None
+    if finding.caveat("no_variation"):
+        return "values that do not vary cannot be judged unless the measure is exact"
+    if finding.judged is None and finding.caveat("baseline_near_zero"):
+        return "a percentage cannot be judged against a baseline that is not surely positive"
+    return None if _is_bounded(finding) else _TOO_FEW
+
+
+def _is_bounded(finding: Finding) -> bool:
+    """On each side where the claim has an end."""
+    claim, judged = finding.claim, finding.judged
+    if claim is None or judged is None:
+        return False
+    return (claim.low is None or judged.low is not None) and (claim.high is None or judged.high is not None)
+
+
+def _has_failed_runs(finding: Finding) -> bool:
+    failed = finding.caveat("failed_runs")
+    return failed is not None and not failed.details.get("accepted")
 
 
 def worst(statuses: list[int]) -> int:

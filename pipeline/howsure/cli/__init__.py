@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from howsure.cli import analyzing, building, comparing, running, starting
+from howsure.cli.flags import CarefulCommand
 from howsure.cli.output import complain
 from howsure.errors import HowsureError
 from howsure.version import VERSION
@@ -33,7 +34,7 @@ for command in (
     building.register,
     starting.schema,
 ):
-    app.command()(command)
+    app.command(cls=CarefulCommand)(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -41,6 +41,8 @@ def compare(
     better: Annotated[list[str] | None, _flag("WAY", "lower or higher; once, or after each --measure.")] = None,
     success: Annotated[list[str] | None, _flag("VALUE", "The value that counts as a success.")] = None,
     missing: Annotated[list[str] | None, _flag("WAY", "What an empty cell means: skip or zero.")] = None,
+    failed: Annotated[str | None, _flag("WAY", "Accept failed runs: skip them, or keep their values.")] = None,
+    unmatched: Annotated[str | None, _flag("skip", "Accept keys that one system lacks.")] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Values that do not vary are exact.")] = False,
     confidence: Annotated[str | None, _flag("LEVEL", "Default: 95%")] = None,
     accuracy: Annotated[str | None, _flag("WIDTH", "Plan for this half-width, such as 2%.")] = None,
@@ -69,6 +71,8 @@ def compare(
     margins = _set(no_worse_than=no_worse_than, within=within, less_than=less_than, greater_than=greater_than)
     if len(margins) + bool(hypothesis) > 1:
         raise refusal("more than one claim is given.", "Keep one.")
+    if strict and not margins and not hypothesis:
+        raise refusal("--strict makes a gate stricter, and no claim is given.", "Add one, such as --no-worse-than 3%.")
     given = _set(
         design=design,
         measure=measure,
@@ -79,6 +83,8 @@ def compare(
         cluster_by=cluster_by,
         for_each=for_each,
         where=_filters(where or []),
+        failed=failed,
+        unmatched=unmatched,
         warmup=warmup,
         hypothesis=hypothesis or margins,
         confidence=confidence,

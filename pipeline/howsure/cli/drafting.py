@@ -1,6 +1,7 @@
 """A spec for data files: what `compare` analyses and `init` starts from."""
 
 import os
+import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from howsure.errors import refusal
 from howsure.files.locations import expand, is_url, relative, without_credentials
 from howsure.measurements.guessing import guess
 from howsure.measurements.sources import open_table, source_of
+from howsure.spec import baselines
 from howsure.spec.loader import load
 
 _ORDER = ("title", "description", "design", "data", "summary", "read", "measure", "compare_by", "baseline", "candidate")
@@ -50,17 +52,32 @@ def draft(
             raise refusal("there is no such file.", "Check the path.", without_credentials(file))
         tables.append(open_table(source_of(matches[0], Path(), ""), read, wanted))
     is_pooled = len(files) == 1 or "compare_by" in given or given.get("design") == "single"
-    found = guess(tables[:1] if is_pooled else tables, given, may_split, "missing" in options)
+    found = guess(tables[:1] if is_pooled else tables, given, may_split, options)
     keys = dict(found.keys)
     if "summary" not in keys:
         keys["data"] = list(files.values()) if is_pooled else files
     if not is_pooled and "baseline" not in given:
-        found.said.insert(0, f"baseline: {next(iter(files))} (the first file)")
+        found.said.insert(0, _first_is_baseline(files, arguments, given))
     if measures := measures_of(found, tables[0], options, given.get("measure", ())):
         keys["measure"] = measures[0] if len(measures) == 1 else measures
     keys["title"] = " vs ".join(files)
     keys = {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in keys.items()}
     return {key: keys[key] for key in _ORDER if key in keys} | keys, found.said
+
+
+def _first_is_baseline(files: Mapping[str, str], arguments: Sequence[str], given: Mapping[str, Any]) -> str:
+    """Says so, or asks if a claim depends on it and the names disagree: `*.csv` puts after.csv first."""
+    spellings = [name or without_credentials(file) for name, file in map(named_file, arguments)]
+    names = {
+        spelt: name for spelt, name in zip(spellings, files, strict=True) if name not in given.get("candidate", ())
+    }
+    first, likelier = next(iter(files)), baselines.likelier_than_first(list(names))
+    if likelier is None:
+        return f"baseline: {first} (the first file)"
+    if "hypothesis" in given:
+        cause, _ = baselines.doubt(spellings[0], likelier)
+        raise refusal(cause, baselines.doubt(first, names[likelier])[1])
+    return f"baseline: {first} (the first file; --baseline {shlex.quote(names[likelier])} turns it round)"
 
 
 def saved_in(folder: Path, keys: Mapping[str, Any]) -> dict[str, Any]:

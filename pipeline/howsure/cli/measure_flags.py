@@ -58,7 +58,7 @@ def _direction(table: Table, name: str) -> str | None:
 def _one_each(key: str, chosen: Sequence[str], table: Table) -> str:
     examples = [
         f"--measure {shlex.quote(name)} --{key} {(key == 'better' and _direction(table, name)) or '...'}"
-        for name in chosen[:3]
+        for name in chosen
     ]
     return f"Name the measures, each with its own: {' '.join(examples)}"
 

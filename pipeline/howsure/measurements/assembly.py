@@ -1,5 +1,6 @@
 """Reduced samples to cases, each with the caveats about its rows."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -60,9 +61,12 @@ class Assembly:
             samples = Samples(
                 tuple(part.systems[0] if part else Sample(name) for part, name in zip(parts, names, strict=True))
             )
+        lost = tuple(self._lost(measure, group, name, names) for name in names)
         if names == (UNNAMED,):
             samples = Samples((replace(samples.systems[0], name=spec.measure[measure].label),))
         caveats = self._census.ledger.caveats(group, names, measure, self._files)
+        if spec.failed:
+            caveats = [_accepted(caveat) if caveat.code == "failed_runs" else caveat for caveat in caveats]
         lacking = [] if is_wide(spec) else [name for name in names if (group, name) not in self._census.ids]
         if self._is_sparse and spec.design != "paired":
             lacking = [system.name for system in samples.systems if not system.rows]
@@ -79,7 +83,18 @@ class Assembly:
         ]
         if self._unclustered:
             caveats.append(Caveat("looks_clustered", {"column": self._unclustered}))
-        return Case(measure, dict(zip(spec.for_each, group, strict=True)), samples, tuple(caveats))
+        return Case(measure, dict(zip(spec.for_each, group, strict=True)), samples, tuple(caveats), lost)
+
+    def _lost(self, measure: int, group: Group, name: str, names: tuple[str, ...]) -> Counter[str]:
+        lost = self._census.ledger.lost_by(group, name, names, measure)
+        may_be_short = self._spec.design == "single" or (self._spec.design == "unpaired" and is_wide(self._spec))
+        if may_be_short and lost["missing"]:
+            lost["missing"] = max(lost["missing"] - self._census.last_blanks(group, name, measure), 0)
+        return lost
+
+
+def _accepted(caveat: Caveat) -> Caveat:
+    return replace(caveat, details={**caveat.details, "accepted": True})
 
 
 def _recurring_id(spec: Spec, table: Table) -> str | None:

@@ -18,6 +18,8 @@ class Case:
     group: Mapping[str, str]
     samples: Samples
     caveats: tuple[Caveat, ...] = ()
+    #: For each system, how many of its values were lost, by the code of the cause.
+    lost: tuple[Mapping[str, int], ...] = ()
 
 
 @dataclass(frozen=True)

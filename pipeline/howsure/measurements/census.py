@@ -9,7 +9,7 @@ from howsure.errors import listing, quoted, refusal, suggestion
 from howsure.measurements.cleaning import MOST_CELLS, Cell, Tally, too_many_groups
 from howsure.measurements.implied import is_wide
 from howsure.measurements.layout import Channel
-from howsure.measurements.ledger import Ledger
+from howsure.measurements.ledger import Group, Ledger
 from howsure.measurements.table import Table
 from howsure.spec.study import Study
 from howsure.stats.series import Integers
@@ -30,6 +30,8 @@ class Census:
         self.where: list[dict[str, tuple[int, int | None]]] = [{} for _ in study.spec.where]
         self._decimals: dict[tuple[int, int], str] = {}
         self._read_by_file = [0] * len(tables)
+        #: By cell and channel, then by file: how many blanks end the column.
+        self._last_blanks: dict[tuple[Cell, int], dict[int, int]] = {}
 
     def admit(self, tally: Tally) -> tuple[Integers, Integers]:
         """Each cell's id, and how many of its rows came before this block."""
@@ -38,6 +40,7 @@ class Census:
         for at, count in zip(ids, tally.counts, strict=True):
             self.rows[at] += count
         self.ledger.absorb(tally.ledger)
+        self._count_last_blanks(tally)
         self.read, self.filtered = self.read + tally.read, self.filtered + tally.filtered
         self._read_by_file[tally.file] += tally.read
         self._is_binary = [one and other for one, other in zip(self._is_binary, tally.is_binary, strict=True)]
@@ -52,6 +55,27 @@ class Census:
                 cause = f"column {quoted(self._channels[channel].column)} has both decimal points and decimal commas."
                 raise refusal(cause, "Write every number the same way.", self._tables[tally.file].source.shown)
         return np.array(ids, dtype=np.int32), np.array(before, dtype=np.int64)
+
+    def _count_last_blanks(self, tally: Tally) -> None:
+        if not self._last_blanks and not any(map(len, tally.missing)):
+            return
+        ends = np.cumsum(tally.counts)
+        for channel, missing in enumerate(tally.missing):
+            # Along a run of blanks, a blank's position less its rank among them stays the same.
+            runs, before_end = missing - np.arange(len(missing)), np.searchsorted(missing, ends)
+            lengths = np.minimum(before_end - np.searchsorted(runs, ends - before_end), tally.counts)
+            for cell, count, length in zip(tally.cells, tally.counts, lengths.tolist(), strict=True):
+                if length or (cell, channel) in self._last_blanks:
+                    by_file = self._last_blanks.setdefault((cell, channel), {})
+                    by_file[tally.file] = length + (by_file.get(tally.file, 0) if length == count else 0)
+
+    def last_blanks(self, group: Group, system: str, measure: int) -> int:
+        """The blanks below a column that is shorter than its neighbours."""
+        return sum(
+            sum(self._last_blanks.get(((group, "" if channel.system else system), at), {}).values())
+            for at, channel in enumerate(self._channels)
+            if channel.measure == measure and channel.system in ("", system)
+        )
 
     def is_binary(self, measure: int) -> bool:
         """Whether every value of the measure so far is 0 or 1."""

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howsure.errors import refusal
-from howsure.measurements import cells, numbers
+from howsure.measurements import numbers
 from howsure.measurements.arrays import split_by
 from howsure.measurements.layout import Label, Reading
 from howsure.measurements.ledger import Group, Ledger, Scope, places
@@ -77,7 +77,7 @@ def clean(reading: Reading, block: Block) -> Cleaned:
         if reading.is_sparse:
             tally.filtered += int(unlabelled.sum())
         else:
-            tally.ledger.add(Scope("missing"), places(reading.index, rows.lines[unlabelled]))
+            _note_unlabelled(reading, _only(rows, unlabelled), tally.ledger)
         rows = _only(rows, ~unlabelled)
         system, keys = (
             _encoded(rows, reading.system),
@@ -179,17 +179,35 @@ def _cells(reading: Reading, rows: Rows, system: tuple[Integers, list[str]], tal
 
 
 def _failed(reading: Reading, rows: Rows) -> Any:
-    if reading.passed is None:
+    if not reading.markers:
         return None
-    codes, names = _encoded(rows, reading.passed)
-    return np.array([name.casefold() in cells.FALSE for name in names], bool)[codes]
+    failed = np.zeros(len(rows.lines), bool)
+    for marker in reading.markers:
+        codes, names = _encoded(rows, marker.position)
+        failed |= np.array(list(map(marker.has_failed, names)), bool)[codes]
+    return failed
+
+
+def _note_unlabelled(reading: Reading, rows: Rows, ledger: Ledger) -> None:
+    """A row with no key is still its own system's loss."""
+    own = Tally(reading.index, 0)
+    codes = _cells(reading, rows, _encoded(rows, reading.system), own)
+    for part in split_by(codes, np.arange(len(codes))):
+        group, system = own.cells[codes[part[0]]]
+        scope = Scope("missing", group, system) if system else Scope("missing")
+        ledger.add(scope, places(reading.index, rows.lines[part]))
 
 
 def _values(reading: Reading, rows: Rows, channel: int, codes: Integers, failed: Any, tally: Tally) -> Floats:
     located = reading.values[channel]
+    drops_rows = failed is not None and reading.drops_failed[channel] and failed.any()
     parsed = numbers.Parsed(np.full(len(rows.lines), np.nan))
     if located:
-        parsed = numbers.parse(rows.column(located[0]), rows.lines, located[1])
+        column = rows.column(located[0])
+        if drops_rows:
+            # What a failed run wrote may be no number at all.
+            column = pc.if_else(failed, "" if column.type == pa.string() else None, column)
+        parsed = numbers.parse(column, rows.lines, located[1])
     values, is_missing = parsed.values, np.isnan(parsed.values)
     measure, system = reading.channels[channel].measure, reading.channels[channel].system
 
@@ -198,7 +216,7 @@ def _values(reading: Reading, rows: Rows, channel: int, codes: Integers, failed:
             group, own = tally.cells[codes[part[0]]]
             tally.ledger.add(Scope(code, group, system or own, measure), places(reading.index, rows.lines[part]))
 
-    if failed is not None and located and located[0] != reading.passed:
+    if drops_rows:
         note("failed_runs", failed)
         values, is_missing = np.where(failed, np.nan, values), is_missing & ~failed
     if not reading.is_sparse and is_missing.any():

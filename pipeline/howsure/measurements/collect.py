@@ -84,7 +84,9 @@ def _refuse_if_nothing_measured(
         )
     if not any(system.rows for case in cases for system in case.samples.systems):
         if "failed_runs" in codes:
-            raise refusal("every run failed.", "Fix the command or benchmark, and measure again.", shown)
+            raise refusal(
+                "every run failed.", "Fix it and measure again, or use their values with `failed: keep`.", shown
+            )
         raise refusal(
             f"there is no value of {quoted(spec.measure[0].label)} to analyse.",
             "Check that the column is filled in.",

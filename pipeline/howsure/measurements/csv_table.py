@@ -19,6 +19,7 @@ from howsure.measurements.cells import is_value
 from howsure.measurements.columns import is_counter
 from howsure.measurements.dialect import ALIGNED, COMMENT_MARKS, Dialect, find_dialect, is_comment, is_rule, split_lines
 from howsure.measurements.streams import TextFile
+from howsure.measurements.summary_check import misjudged
 from howsure.measurements.table import HEAD_ROWS, Convention, Request, Rows, Source, frame_of
 from howsure.spec.models import NO_SEPARATOR, SPACES, Read
 from howsure.stats.series import Integers
@@ -91,7 +92,7 @@ class CsvBlock:
         every_column = dict.fromkeys(range(len(self.dialect.header)), pa.string())
         commented: list[int] = []
         columns, lines = (is_regular and self._by_arrow(every_column)) or self._by_python(commented)
-        columns, lines, skipped = self._measurements_only(columns, lines, request.names)
+        columns, lines, skipped = self._measurements_only(columns, lines, request)
         wanted = {position: columns[position] for position in (*request.texts, *request.numbers)}
         return Rows(frame_of(wanted), lines, skipped | {"commented": sorted(commented + skipped["commented"])})
 
@@ -195,33 +196,57 @@ class CsvBlock:
                 raise refusal(cause, remedy, self.source.shown, line)
 
     def _measurements_only(
-        self, columns: dict[int, Any], lines: Integers, names: frozenset[int]
+        self, columns: dict[int, Any], lines: Integers, request: Request
     ) -> tuple[dict[int, Any], Integers, dict[str, list[int]]]:
         columns = {at: pc.utf8_trim_whitespace(column) for at, column in columns.items()}
-        is_blank = np.ones(len(lines), bool)
-        is_header = np.full(len(lines), not all(map(is_value, self.dialect.header)))
+        columns, lines = _without(self._blank_or_header(columns, len(lines)), columns, lines)
+        is_summary = self._named_as_summaries(columns, len(lines), request.names)
+        is_note = np.zeros(len(lines), bool)
+        if self.is_last and len(lines):
+            last = np.arange(len(lines))[-summary_rows.ROWS_EXAMINED :]
+            rows = list(zip(*(column.take(last).to_pylist() for column in columns.values()), strict=True))
+            is_numbered = is_counter(self.dialect.header[0])
+            summaries, notes = summary_rows.trailing(rows, self.first_rows, request.names, is_numbered)
+            is_summary[last[summaries]], is_note[last[notes]] = True, True
+        is_summary[self._misjudged(columns, is_summary, is_note, request.keys)] = False
+        skipped = {"summary_row": lines[is_summary].tolist(), "commented": lines[is_note].tolist()}
+        return *_without(is_summary | is_note, columns, lines), skipped
+
+    def _blank_or_header(self, columns: dict[int, Any], count: int) -> Any:
+        is_blank = np.ones(count, bool)
+        is_header = np.full(count, not all(map(is_value, self.dialect.header)))
         for at, column in columns.items():
             if is_blank.any():
                 is_blank &= flags(pc.equal(column, ""))
             if is_header.any():
                 is_header &= flags(pc.equal(pc.utf8_ltrim(column, "\ufeff"), self.dialect.header[at]))
-        is_summary, is_note = np.zeros(len(lines), bool), np.zeros(len(lines), bool)
-        if summary_rows.may_hold_one(self.content):
-            for at in set(self.summary_patterns) - names:
-                is_summary |= flags(pc.match_substring_regex(columns[at], self.summary_patterns[at]))
-            for column in columns.values():
-                if any(pc.any(pc.ends_with(column, word)).as_py() for word in (" Total", " Average")):
-                    is_summary[summary_rows.subtotals(column.to_pylist())] = True
-        is_summary &= ~is_header
-        if self.is_last and len(lines):
-            last = np.flatnonzero(~is_blank & ~is_header)[-summary_rows.ROWS_EXAMINED :]
-            rows = list(zip(*(column.take(last).to_pylist() for column in columns.values()), strict=True))
-            summaries, notes = summary_rows.trailing(rows, self.first_rows, names, is_counter(self.dialect.header[0]))
-            is_summary[last[summaries]], is_note[last[notes]] = True, True
-        keep = ~(is_blank | is_header | is_summary | is_note)
-        skipped = {"summary_row": lines[is_summary].tolist(), "commented": lines[is_note].tolist()}
-        return (
-            columns if keep.all() else {at: column.filter(keep) for at, column in columns.items()},
-            lines[keep],
-            skipped,
-        )
+        return is_blank | is_header
+
+    def _named_as_summaries(self, columns: dict[int, Any], count: int, names: frozenset[int]) -> Any:
+        is_summary = np.zeros(count, bool)
+        if not summary_rows.may_hold_one(self.content):
+            return is_summary
+        for at in set(self.summary_patterns) - names:
+            is_summary |= flags(pc.match_substring_regex(columns[at], self.summary_patterns[at]))
+        for column in columns.values():
+            if any(pc.any(pc.ends_with(column, word)).as_py() for word in (" Total", " Average")):
+                is_summary[summary_rows.subtotals(column.to_pylist())] = True
+        return is_summary
+
+    def _misjudged(self, columns: dict[int, Any], is_summary: Any, is_note: Any, keys: frozenset[int]) -> list[int]:
+        """Benchmarks that are only named like summaries. A row that ends the table is doubted only if it is a key."""
+        suspects = np.flatnonzero(is_summary)
+        if not len(suspects):
+            return []
+        end = np.flatnonzero(~is_summary & ~is_note).max(initial=0) if self.is_last else len(is_summary)
+        if self.first_line > self.dialect.skipped_lines + 1:
+            # Most of the rows above are in other blocks, so no sum can be checked.
+            return [row for row in misjudged(columns, suspects, keys) if row < end]
+        in_middle = [row for row in misjudged(columns, suspects, set(columns) - keys) if row < end]
+        return in_middle + misjudged(columns, suspects, keys)
+
+
+def _without(is_unwanted: Any, columns: dict[int, Any], lines: Integers) -> tuple[dict[int, Any], Integers]:
+    if not is_unwanted.any():
+        return columns, lines
+    return {at: column.filter(~is_unwanted) for at, column in columns.items()}, lines[~is_unwanted]

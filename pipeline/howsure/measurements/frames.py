@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from howsure.errors import refusal
 from howsure.measurements import summary_rows
+from howsure.measurements.summary_check import misjudged
 from howsure.measurements.table import HEAD_ROWS, MOST_COLUMNS, Convention, Request, Rows, Source, frame_of
 from howsure.stats.series import Integers
 
@@ -64,7 +65,7 @@ class FrameBlock:
         return len(self.frame) * _BYTES_PER_ROW
 
     def rows(self, request: Request) -> Rows:
-        frame, lines, summaries = self.frame, self.lines, self._summaries(request.names)
+        frame, lines, summaries = self.frame, self.lines, self._summaries(request)
         if summaries:
             keep = np.setdiff1d(np.arange(len(frame)), summaries)
             frame, lines = frame.iloc[keep], lines[keep]
@@ -75,12 +76,17 @@ class FrameBlock:
             columns[position] = pa.array(column.to_numpy(float, na_value=np.nan)) if is_number else as_text(column)
         return Rows(frame_of(columns), lines, {"summary_row": self.lines[summaries].tolist()})
 
-    def _summaries(self, names: frozenset[int]) -> list[int]:
+    def _summaries(self, request: Request) -> list[int]:
         if self.first_rows is None:
             return []
         last = self.frame.tail(summary_rows.ROWS_EXAMINED)
         rows = list(zip(*(as_text(column).to_pylist() for _, column in last.items()), strict=True))
-        return [len(self.frame) - len(rows) + at for at in summary_rows.trailing(rows, self.first_rows, names)[0]]
+        found = summary_rows.trailing(rows, self.first_rows, request.names)[0]
+        suspects = np.array(found, dtype=np.int64) + len(self.frame) - len(rows)
+        if found and request.keys and self.lines[0] == 1:
+            columns = {at: as_text(column) for at, (_, column) in enumerate(self.frame.items())}
+            suspects = np.setdiff1d(suspects, np.array(misjudged(columns, suspects, request.keys), dtype=np.int64))
+        return list(suspects.tolist())
 
 
 class FrameTable:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from howsure.errors import listing, quoted, refusal, suggestion
+from howsure.errors import HowsureError, listing, quoted, refusal, suggestion
 from howsure.measurements import columns
 from howsure.measurements.table import Convention, Table, folded
+from howsure.spec import baselines
 from howsure.spec.models import Measure, Spec
 from howsure.spec.study import Study
 
@@ -108,9 +109,8 @@ def _from_tool(study: Study, tables: Sequence[Table]) -> tuple[Study, list[str]]
         keys["compare_by"] = compare_by = tool.systems
         said.append(f"compare_by: {compare_by}")
     if compare_by and spec.baseline is None and columns.find(tables[0], compare_by) is not None:
-        keys["baseline"] = next(
-            (name for name in labels_in(tables[0], compare_by) if name and name not in spec.candidate), None
-        )
+        keys["baseline"] = _first_system(study, tables, compare_by)
+        said += [f"baseline: {keys['baseline']} (the first)"] if keys["baseline"] else []
     if spec.design == "paired" and not spec.pair_by:
         raise study.error("design", f"{tool.tool} does not record its runs in pairs.", "Use `design: unpaired`.")
     if "for_each" not in given:
@@ -121,6 +121,14 @@ def _from_tool(study: Study, tables: Sequence[Table]) -> tuple[Study, list[str]]
         said.append(f"cluster_by: {', '.join(tool.cluster_by)} (each counts once)")
     measures = ", ".join(f"{m.label} ({m.better} is better)" if m.better else m.label for m in keys["measure"])
     return study.changed(**keys), [f"format: {tool.tool}", f"measure: {measures}", *said]
+
+
+def _first_system(study: Study, tables: Sequence[Table], column: str) -> str | None:
+    seen = dict.fromkeys(name for table in tables for name in labels_in(table, column))
+    systems = [name for name in seen if name and name not in study.spec.candidate]
+    if study.spec.states_hypothesis and (likelier := baselines.likelier_than_first(systems)):
+        raise study.error("data", *baselines.doubt(systems[0], likelier))
+    return systems[0] if systems else None
 
 
 def _tool_measures(study: Study, conventions: list[Convention]) -> tuple[Measure, ...]:
@@ -142,6 +150,9 @@ def _tool_measures(study: Study, conventions: list[Convention]) -> tuple[Measure
             raise study.error(
                 ("measure", position), f"{conventions[0].tool} recorded no {quoted(measure.column)}.", remedy
             )
+        for convention in conventions:
+            if base and base.column and base.column in convention.unusable:
+                raise HowsureError(convention.unusable[base.column])
         own = {key: value for key, value in measure if value is not None and key != "column"}
         measures.append(base.model_copy(update=own) if base else measure)
     return tuple(measures or defaults)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from howsure.errors import quoted, refusal
-from howsure.measurements import columns, doubts, numbers
+from howsure.measurements import columns, doubts, failures, numbers
+from howsure.measurements.failures import Marker
 from howsure.measurements.implied import is_wide
 from howsure.measurements.numbers import Style
 from howsure.measurements.table import Request, Table
@@ -38,7 +39,9 @@ class Reading:
     where: tuple[tuple[Label, tuple[str, ...]], ...]
     #: The systems to keep; None for all.
     systems: frozenset[str] | None
-    passed: int | None
+    #: The columns that say whether a run failed, and by channel whether a failed run's value is left out.
+    markers: tuple[Marker, ...]
+    drops_failed: tuple[bool, ...]
     #: Rows must be brought together by pair or by cluster.
     is_keyed: bool
     channels: tuple[Channel, ...]
@@ -117,12 +120,23 @@ def reading_of(
     groups, cluster = tuple(map(label, spec.for_each)), tuple(map(label, spec.cluster_by))
     pair = tuple(label(name) for name in spec.pair_by if name != ROW_ORDER)
     where = tuple((label(name), values) for name, values in spec.where.items())
-    passed = columns.find(table, table.convention.passed) if table.convention and table.convention.passed else None
     for column in (system, *groups):
         if isinstance(column, int):
             doubts.refuse_if_labelled_once(table, column)
     values, plain = _styles(study, measures, table, channels)
-    labels = [system, *groups, *pair, *cluster, *(column for column, _ in where), passed]
+    labels = [system, *groups, *pair, *cluster, *(column for column, _ in where)]
+    # Whoever selects or splits rows by such a column has dealt with the failures.
+    markers = [marker for marker in failures.markers_in(table) if table.convention or marker.position not in labels]
+    drops_failed = [
+        bool(markers)
+        and value is not None
+        and value[0] not in [marker.position for marker in markers]
+        and failures.is_spoilt_by_failure(measures[channel.measure], spec, table, value[0])
+        for channel, value in zip(channels, values, strict=True)
+    ]
+    markers = markers if any(drops_failed) else []
+    labels += [marker.position for marker in markers]
+    keys = frozenset(label for label in (*groups, *pair, *cluster) if isinstance(label, int))
     texts = {label for label in labels if isinstance(label, int)} | ({value[0] for value in values if value} - plain)
     names = frozenset(label for label in (system, *groups, *(column for column, _ in where)) if isinstance(label, int))
     return Reading(
@@ -135,11 +149,12 @@ def reading_of(
         systems=frozenset([spec.baseline, *spec.candidate])
         if spec.compare_by and spec.baseline and spec.candidate
         else None,
-        passed=passed,
+        markers=tuple(markers),
+        drops_failed=tuple(drops_failed),
         is_keyed=bool(cluster or pair) or (spec.design == "paired" and not is_wide(spec)),
         channels=tuple(channels),
         values=values,
-        request=Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names),
+        request=Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys),
         is_sparse=table.convention is not None and table.separator is None,
         cluster_prefix=f"{index}:"
         if table.convention and table.convention.cluster_by and spec.design != "paired"

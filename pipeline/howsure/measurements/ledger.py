@@ -1,5 +1,6 @@
 """The account of every row that was left out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -53,6 +54,15 @@ class Ledger:
         for entries in other._entries.values():
             for scope, (count, first) in entries.items():
                 self._add(scope, count, first)
+
+    def lost_by(self, group: Group, system: str, others: Sequence[str], measure: int) -> Counter[str]:
+        """By code, how many of the system's values the finding lacks. An unmatched key is a loss to the other side."""
+        lost: Counter[str] = Counter()
+        for scope, (count, _) in self._entries.get(group, {}).items():
+            loser, other = (scope.against, scope.system) if scope.code == "unmatched" else (scope.system, None)
+            if loser == system and other in (None, *others) and scope.measure in (None, measure):
+                lost[scope.code] += count
+        return lost
 
     def caveats(
         self, group: Group, systems: Sequence[str], measure: int, files: Sequence[tuple[str, str]]

@@ -96,3 +96,8 @@ def likely_direction(name: str, unit: str | None) -> Direction | None:
     if any(map(_LOWER.fullmatch, words)):
         return "lower"
     return "higher" if any(map(_HIGHER.fullmatch, words)) else direction_of_unit(unit)
+
+
+def is_speed_or_cost(name: str, unit: str | None) -> bool:
+    is_rate = re.search(r"throughput|(per[_ ]|/)s(ec(ond)?)?\b|(\b|_)([qrtf]ps|ops)\b", folded(name))
+    return bool(is_rate or direction_of_unit(unit)) or likely_direction(name, unit) == "lower"

@@ -109,6 +109,17 @@ def parse(column: Any, lines: Integers, style: Style) -> Parsed:
     return parsed
 
 
+def parse_leniently(text: Any) -> Floats | None:
+    """For a first look at a column, before the spec has a say. None where some cell is no number."""
+    unit = first_unit(text)
+    try:
+        return parse(
+            text, np.arange(len(text)), Style("", "", proven_decimal(text) or ".", unit=unit, bare_unit=unit)
+        ).values
+    except HowsureError:
+        return None
+
+
 def _scaled(values: Floats, unit: str | None, target: str | None) -> Floats:
     factor = units.conversion(unit, target) if unit and target else None
     return values if factor is None or factor == 1 else values * factor.numerator / factor.denominator

@@ -23,6 +23,14 @@ _DOUBTFUL = re.compile(
 ROWS_EXAMINED = 200
 
 
+def is_average_or_total(cell: str) -> bool:
+    return _CLEAR.fullmatch(cell.strip()) is not None
+
+
+def is_summary_word(cell: str) -> bool:
+    return is_average_or_total(cell) or _DOUBTFUL.fullmatch(cell.strip()) is not None
+
+
 def may_hold_one(block: bytes) -> bool:
     # Searching for single bytes is several times faster, and usually settles it.
     return any(all(byte in block for byte in fragment) and fragment in block for fragment in _FRAGMENTS)
@@ -74,7 +82,7 @@ def trailing(
     )
     while start > 1:
         cells = [cell.strip() for cell in rows[start - 1]]
-        found = [at for at, cell in enumerate(cells) if _CLEAR.fullmatch(cell) or _DOUBTFUL.fullmatch(cell)]
+        found = [at for at, cell in enumerate(cells) if is_summary_word(cell)]
         if found or (start > unnumbered_from and any(map(is_value, cells[1:]))):
             words[start - 1] = found[0] if found else 0
         elif _is_hollow(cells, earlier[:3]):
@@ -89,7 +97,7 @@ def trailing(
     above = [*rows[:start], *earlier[: max(len(earlier) - (len(rows) - start), 0)]]
     labels = {at: tuple(cell for cell in rows[at] if not is_value(cell)) for at in words}
     repeats = Counter(labels.values())
-    any_clear = any(_CLEAR.fullmatch(rows[at][column].strip()) for at, column in words.items())
+    any_clear = any(is_average_or_total(rows[at][column]) for at, column in words.items())
 
     def is_summary(at: int, column: int) -> bool:
         word, column_above = rows[at][column].strip(), [row[column].strip() for row in above]

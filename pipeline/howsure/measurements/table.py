@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import pandas as pd
 import pyarrow as pa
 
+from howsure.errors import Problem
 from howsure.spec.models import Measure
 from howsure.stats.series import Integers, Moments
 
@@ -35,6 +36,8 @@ class Request(NamedTuple):
     numbers: tuple[int, ...]
     #: Among `texts`, those that name systems and groups or select rows. "Mean" may be a name there.
     names: frozenset[int] = frozenset()
+    #: Among `texts`, those that tell groups, pairs and clusters apart.
+    keys: frozenset[int] = frozenset()
 
 
 class Rows(NamedTuple):
@@ -101,6 +104,8 @@ class Convention:
     parts_of_name: tuple[str, ...] = ()
     #: The file is a table whose other columns can be measures too.
     has_other_measures: bool = False
+    #: Measures that this file holds but that would mislead, each with the reason.
+    unusable: Mapping[str, Problem] = field(default_factory=dict)
 
 
 class Table(Protocol):

@@ -130,10 +130,9 @@ def _with_run_defaults(spec: Spec) -> Spec:
     ]
     defaults: dict[str, Any] = {"for_each": tuple(spec.run.parameters)}
     if spec.design != "single":
-        defaults |= {
-            "compare_by": SYSTEM,
-            "baseline": next((n for n in spec.run.commands if n not in spec.candidate), None),
-        }
+        defaults["compare_by"] = SYSTEM
+        if not rules.doubted_baseline(spec):
+            defaults["baseline"] = next((name for name in spec.run.commands if name not in spec.candidate), None)
     if spec.design == "paired":
         defaults["pair_by"] = (BLOCK,)
     unset = {key: value for key, value in defaults.items() if not getattr(spec, key)}

@@ -206,6 +206,12 @@ class Spec(Model):
     cluster_by: Texts = Field(default=(), description="Columns whose rows are not independent.")
     for_each: Texts = Field(default=(), description="Columns that split the data into separate findings.")
     where: dict[Text, Texts] = Field(default={}, description="Keeps rows whose column has one of these values.")
+    failed: Annotated[Literal["skip", "keep"], Folded] | None = Field(
+        default=None, description="Failed runs are harmless and left out, or their values are used."
+    )
+    unmatched: Annotated[Literal["skip"], Folded] | None = Field(
+        default=None, description="Keys that one system lacks are harmless."
+    )
     warmup: Count = Field(default=0, description="Rows to drop at the start of each system, group and cluster.")
     hypothesis: Claimed | None = Field(default=None, description="What is claimed about the effect.")
     confidence: Confidence = Field(default=0.95, description="95%, 0.95, 95, or {loss, gain}.")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from howsure.errors import listing, quoted, suggestion
+from howsure.spec import baselines
 from howsure.spec.models import ROW_ORDER, UNNAMED, Figures, Measure, Spec
 from howsure.spec.quantities import Mistake
 from howsure.spec.study import KeyPath
@@ -130,12 +131,30 @@ def _systems(spec: Spec) -> Iterator[Breach]:
             yield Breach(("candidate",), f"the first system of `{key}` is the baseline by default.", "Add `baseline`.")
 
 
+def doubted_baseline(spec: Spec) -> tuple[str, str] | None:
+    """The first system and a likelier one. That the old is no worse than the new is hardly ever what is meant."""
+    hypotheses = [spec.hypothesis, *(measure.hypothesis for measure in spec.measure)]
+    if spec.baseline or not any(one and one.kind in ("better", "no_worse_than") for one in hypotheses):
+        return None
+    systems = spec.run.commands if spec.run else spec.data or spec.summary or spec.assume
+    names = [name for name in systems if name not in spec.candidate]
+    likelier = baselines.likelier_than_first(names)
+    return (names[0], likelier) if likelier else None
+
+
+def _baseline(spec: Spec) -> Iterator[Breach]:
+    if doubted := doubted_baseline(spec):
+        yield Breach(("run",) if spec.run else ("data",), *baselines.doubt(*doubted))
+
+
 def _columns(spec: Spec) -> Iterator[Breach]:
     if spec.pair_by and spec.design != "paired":
         yield Breach(("pair_by",), f"`pair_by` joins pairs, but the design is {spec.design}.", "Use `design: paired`.")
     if spec.design == "paired" and not spec.pair_by and (spec.compare_by or spec.has_named_data):
         remedy = f"Add `pair_by` with the column that both halves of a pair share, or `pair_by: {ROW_ORDER}`."
         yield Breach(("design",), "a paired design must know which rows belong together.", remedy)
+    if spec.unmatched and spec.design != "paired":
+        yield Breach(("unmatched",), f"`unmatched` is about pairs, but the design is {spec.design}.", "Remove it.")
     if ROW_ORDER in spec.pair_by and len(spec.pair_by) > 1:
         yield Breach(("pair_by",), f"`{ROW_ORDER}` stands alone.", "Use either columns or the rows' order.")
     for key in ("pair_by", "cluster_by", "for_each"):
@@ -208,6 +227,7 @@ _RULES: list[tuple[Callable[[Spec], Iterator[Breach]], tuple[str, ...]]] = [
     (_measures, ("measure", "summary", "data")),
     (_methods, ("hypothesis", "measure")),
     (_systems, ("baseline",)),
+    (_baseline, ("baseline", "candidate")),
     (_columns, ("pair_by", "run")),
     (_figures, ("measure",)),
     (_run, ("data", "hypothesis", "measure")),

@@ -12,10 +12,12 @@ from howsure.measurements.table import Table
 __all__ = ["Guess", "guess"]
 
 
-def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, knows_blanks: bool) -> Guess:
+def guess(
+    tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Mapping[str, Sequence[Any]]
+) -> Guess:
     """With several tables each is a system. `may_split` allows groups and clusters to be inferred.
 
-    `knows_blanks` is whether the user has said what an empty cell means.
+    `options` are what the user has said of the measures, by key.
     """
     found = Guess(dict(given))
     if tables[0].convention:
@@ -24,13 +26,13 @@ def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, kn
         for table in tables:
             if not len(table.head.lines):
                 raise no_rows(table)
-        is_comparison = _settle(Profile(tables, found), may_split, knows_blanks)
+        is_comparison = _settle(Profile(tables, found), may_split, options)
     design = "paired" if given.get("pair_by") else "unpaired" if is_comparison else "single"
     found.keys = {"design": design} | found.keys
     return found
 
 
-def _settle(profile: Profile, may_split: bool, knows_blanks: bool) -> bool:
+def _settle(profile: Profile, may_split: bool, options: Mapping[str, Sequence[Any]]) -> bool:
     """Whether there are systems to compare."""
     keys = profile.keys
     if shapes.read_totals(profile):
@@ -39,14 +41,18 @@ def _settle(profile: Profile, may_split: bool, knows_blanks: bool) -> bool:
         shapes.refuse_other_shapes(profile)
     is_wide = systems.settle(profile)
     if "measure" not in keys and not is_wide:
-        measures.settle(profile, knows_blanks)
+        measures.settle(profile, knows_blanks="missing" in options)
     for name in profile.chosen("measure"):
         if success := profile.success(name):
             profile.found.successes[name] = success
     is_comparison = is_wide or len(profile.tables) > 1 or "compare_by" in keys
     if may_split:
         structure.split(profile)
-    if unused := [name for name in profile.free() if len(profile.values(name)) > 1 and not profile.is_counter(name)]:
+    measures.account_for_failures(
+        profile, is_lower_better=set(map(str.casefold, options.get("better", ()))) == {"lower"}
+    )
+    left = [name for name in profile.free() if name not in profile.markers and not profile.is_counter(name)]
+    if unused := [name for name in left if len(profile.values(name)) > 1]:
         profile.found.said.append(f"not used: {', '.join(unused[:8])}{', …' if len(unused) > 8 else ''}")
     if profile.unshared:
         profile.found.said.append(f"not in every file, so not used: {listing(profile.unshared, 8)}")

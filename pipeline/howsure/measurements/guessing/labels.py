@@ -12,11 +12,15 @@ _MOST_SETTINGS = 100
 
 def labels(profile: Profile) -> list[str]:
     """Text before numbers."""
-    free = profile.free()
+    free = [name for name in profile.free() if name not in profile.markers]
     numeric = [name for name in free if profile.is_numeric(name)]
     texts = [name for name in free if name not in numeric and _recurs(profile, name) and _is_name(profile, name)]
     settings = [name for name in numeric if _recurs(profile, name) and _is_setting(profile, name, numeric)]
-    if settings and settings == numeric and not (profile.chosen("measure") or any(map(profile.success, free))):
+    if (
+        settings
+        and settings == numeric
+        and not (profile.chosen("measure") or any(map(profile.success, profile.free())))
+    ):
         # Something must be left to measure, if need be the last column.
         settings.remove(next((name for name in settings[::-1] if not _is_known(name)), settings[-1]))
     return texts + settings

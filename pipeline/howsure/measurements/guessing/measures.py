@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 
 from howsure.errors import listing, quoted, refusal
-from howsure.measurements import doubts, names
+from howsure.measurements import doubts, failures, names
 from howsure.measurements.cells import is_missing
 from howsure.measurements.guessing.labels import labels
 from howsure.measurements.guessing.profile import Profile
@@ -47,6 +47,8 @@ def settle(profile: Profile, knows_blanks: bool) -> None:
     if unclear and (len(unclear) == len(measures) or "hypothesis" in profile.keys):
         raise doubts.unclear_blanks(table, unclear[0], unclear[0])
     measures = [name for name in measures if name not in unclear]
+    if "hypothesis" in profile.keys:
+        _refuse_if_a_measure_is_lost(profile, measures)
     if len(table.columns) > 1:
         why = "the only column of measurements" if len(measures) + len(unclear) == 1 else "every column of measurements"
         found.assume("measure", measures, why)
@@ -56,6 +58,37 @@ def settle(profile: Profile, knows_blanks: bool) -> None:
         f"{name} is left out, since its blanks may be zeros (--measure {shlex.quote(name)} --missing zero, or skip)"
         for name in unclear
     ]
+
+
+def _refuse_if_a_measure_is_lost(profile: Profile, measures: list[str]) -> None:
+    """A gate must not pass on the columns that are left."""
+    not_numeric = [name for name in profile.free() if not profile.is_numeric(name)]
+    for name in (*profile.unshared, *not_numeric) if len(profile.tables) > 1 else ():
+        if profile.is_numeric_in_first(name) and not profile.is_counter(name):
+            flags = " ".join(f"--measure {shlex.quote(measure)}" for measure in measures)
+            cause = f"{quoted(name)} is measured in the first file, and not in every other."
+            raise refusal(cause, f"Measure it there too, or leave it out of the gate with {flags}.")
+
+
+def account_for_failures(profile: Profile, is_lower_better: bool) -> None:
+    """Says that failed runs are left out, or asks where they might count."""
+    keys, used = profile.keys, profile.chosen("where", "for_each", "compare_by")
+    measured = profile.chosen("measure") or profile.chosen("baseline", "candidate")
+    for name, marker in profile.markers.items():
+        if name in used or "failed" in keys or not any(map(marker.has_failed, profile.values(name))):
+            continue
+        others = [other for other in measured if other not in profile.markers]
+        costs = [other for other in others if failures.is_cost(profile.table, other, None, is_lower_better)]
+        rest = [other for other in others if other not in costs]
+        # A failure counts against a rate of success, as it should.
+        if name not in measured and any(len(profile.values(other)) > 2 for other in rest):
+            cause = f"{quoted(name)} says that some rows failed, and their values may or may not count."
+            remedy = "Say which: `failed: keep` uses them, and `failed: skip` leaves them out."
+            raise refusal(cause, remedy, profile.table.source.shown)
+        if costs:
+            profile.found.said.append(f"rows that failed, by {name}, are left out of {', '.join(costs)}")
+        if rest and name not in measured:
+            profile.found.said.append(f"rows that failed, by {name}, still count in {', '.join(rest)}")
 
 
 def _none_found(profile: Profile) -> Exception:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import filterfalse, islice, pairwise
 from typing import Any
 
-from howsure.measurements import columns, doubts, names
+from howsure.measurements import columns, doubts, failures, names
 from howsure.measurements.cells import is_missing, mostly_values
 from howsure.measurements.guessing.sampling import sampled_rows
 from howsure.measurements.table import Table, folded
@@ -61,6 +61,12 @@ class Profile:
                 if name and not all(folded(name) in own for own in positions)
             )
         )
+        #: The columns that say whether a run failed.
+        self.markers = {
+            name: marker
+            for marker in failures.markers_in(self.table)
+            if (name := self.table.columns[marker.position]) in self.cells
+        }
         self.sampled_ids = [
             name for at in doubts.sampled_ids(self.table) if (name := self.table.columns[at]) in self.cells
         ]
@@ -82,6 +88,8 @@ class Profile:
         taken = set(self.chosen("compare_by", "where", "measure", "pair_by", "cluster_by", "for_each"))
         if "compare_by" not in self.keys and "candidate" in self.keys and len(self.tables) == 1:
             taken |= set(self.chosen("baseline", "candidate"))
+        # Whether a run failed can be measured too, but the mean of its exit codes would mean nothing.
+        taken |= {name for name, marker in self.markers.items() if marker.meaning in failures.CODES}
         return [name for name in self.cells if name not in taken]
 
     def values(self, name: str) -> list[str]:
@@ -89,6 +97,10 @@ class Profile:
 
     def is_numeric(self, name: str) -> bool:
         return name in self._numeric
+
+    def is_numeric_in_first(self, name: str) -> bool:
+        position = self.table.columns.index(name) if name in self.table.columns else None
+        return position is not None and mostly_values(columns.head_cells(self.table, position))
 
     def blanks_may_be_zeros(self, name: str) -> bool:
         return doubts.blanks_may_be_zeros(name, columns.unit_of(self.table, name), self.cells[name])

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import special
 
-from howsure.errors import HowsureError, quoted, refusal
+from howsure.errors import quoted, refusal
 from howsure.measurements import doubts, names, numbers
 from howsure.measurements.cells import is_missing
 from howsure.measurements.guessing.labels import labels
@@ -39,13 +39,7 @@ def split(profile: Profile) -> None:
 
 def _numbers(profile: Profile, name: str) -> pd.Series:
     """Empty where the cells are outcomes, or have a fault that the analysis will report."""
-    text = pa.array(profile.cells[name], pa.string())
-    unit = numbers.first_unit(text)
-    style = numbers.Style("", name, numbers.proven_decimal(text) or ".", unit=unit, bare_unit=unit)
-    try:
-        return pd.Series(numbers.parse(text, np.arange(profile.rows), style).values)
-    except HowsureError:
-        return pd.Series(dtype=float)
+    return pd.Series(numbers.parse_leniently(pa.array(profile.cells[name], pa.string())), dtype=float)
 
 
 def _is_group(profile: Profile, name: str, amounts: list[pd.Series]) -> bool:

@@ -8,7 +8,7 @@ from howsure.measurements.guessing.labels import labels
 from howsure.measurements.guessing.measures import may_be_wide, numeric_columns
 from howsure.measurements.guessing.profile import Profile
 from howsure.measurements.table import folded
-from howsure.spec import units
+from howsure.spec import baselines, units
 
 
 def settle(profile: Profile) -> bool:
@@ -91,13 +91,20 @@ def _candidates(measures: list[str], baseline: str) -> list[str]:
     return [name for name in others if not names.matches(names.BESIDE, name)] or others
 
 
+def _is_in_doubt(baseline: str, others: list[str]) -> bool:
+    """v1 is the baseline of v2, but not of v0.9."""
+    is_later_version = baseline.casefold() == "v1" and any(name.casefold().startswith("v0") for name in others)
+    return is_later_version or baselines.likelier_than_first([baseline, *others]) is not None
+
+
 def choose_baseline(profile: Profile, systems: list[str]) -> str:
     keys = profile.keys
     if "baseline" not in keys:
         ranks = {name: names.baseline_rank(name) for name in systems if name not in keys.get("candidate", ())}
         highest = max(ranks.values(), default=0)
         best = [name for name, rank in ranks.items() if rank == highest] or systems
-        if len(best) > 1 and "hypothesis" in keys:
+        others = [name for name in ranks if name != best[0]]
+        if "hypothesis" in keys and (len(best) > 1 or _is_in_doubt(best[0], others)):
             cause = "a claim depends on which system is the baseline, and the names do not tell."
             raise refusal(cause, f"Say which with --baseline: {listing(systems)}.", profile.table.source.shown)
         profile.found.assume("baseline", best[0], "by its name" if highest else "the first")

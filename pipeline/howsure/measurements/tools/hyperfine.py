@@ -3,13 +3,20 @@
 import re
 from collections import Counter
 from functools import partial
+from itertools import chain, pairwise
 from typing import Any, NoReturn
 
-from howsure.errors import refusal
+from howsure.errors import Problem, refusal
 from howsure.measurements.streams import TextFile
 from howsure.measurements.table import Source, Table
 from howsure.measurements.tools.recorder import Recorder, number
 from howsure.spec.models import Read
+
+_CLEAR_RISE = 1.05
+_MASKED = Problem(
+    "hyperfine's memory is the largest of every command so far, so here one command's hides another's.",
+    "Run hyperfine once for each command, each to its own file, or measure with `howsure run`.",
+)
 
 
 def is_json(document: Any) -> bool:
@@ -44,7 +51,15 @@ def read_json(source: Source, document: Any) -> Table:
         for run, (time, status) in enumerate(zip(times, result.get("exit_codes") or [0] * len(times), strict=True)):
             values = {"time": number(time)} | ({"memory": number(memory[run])} if memory else {})
             recorder.add({"command": command} | setting, values, passed=status == 0)
-    return recorder.table(incidental=("command",), systems=_systems(commands, settings))
+    unusable = {"memory": _MASKED._replace(file=source.shown)} if _masks_memory(results) else {}
+    return recorder.table(incidental=("command",), systems=_systems(commands, settings), unusable=unusable)
+
+
+def _masks_memory(results: list[dict[str, Any]]) -> bool:
+    """A peak that never falls is a running maximum. It is a command's own only where it clearly rose."""
+    by_command = [memory for result in results if (memory := result.get("memory_usage_byte"))]
+    never_falls = all(one <= other for one, other in pairwise(chain(*by_command)))
+    return never_falls and any(later[0] <= _CLEAR_RISE * earlier[-1] for earlier, later in pairwise(by_command))
 
 
 def _parameters(result: dict[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,10 @@ GENERAL = {
     "summary_row": "Rows such as Average or Total were left out.",
     "commented": "Commented-out rows and closing remarks were left out.",
     "failed_runs": "Failed runs were left out, so the result describes only the runs that worked.",
+    "lost_rows": "Too many rows were lost to support a claim with the rest, since a timeout or a crash leaves the good "
+    "runs. If the loss is harmless, accept it with failed: skip, unmatched: skip or the measure's missing: skip.",
+    "typical_differs": "The mean leaves the claim open, but the typical value breaks it. Look for a few extreme values "
+    "that widen the mean's interval, and measure again.",
     "absent": "One system has no measurements here, so nothing can be compared.",
     "too_few": "There are too few measurements to bound this.",
     "no_variation": "The values do not vary, so their uncertainty is unknown. If they are exact counts, "
@@ -124,6 +128,40 @@ def _outliers(voice: Voice, details: Details) -> str:
     )
 
 
+def lost_shares(voice: Voice, details: Details) -> str:
+    """As in: new lost 10 of 20 rows, and old none."""
+    first, *others = sorted(details["systems"], key=lambda system: system["name"] != details["system"])
+    rest = "".join(
+        f", and {one['name']} " + (f"{one['lost']:,} of {one['total']:,}" if one["lost"] else "none") for one in others
+    )
+    counts = f"{first['lost']:,} of {plural(first['total'], 'row')}"
+    if voice.is_single:
+        return f"{counts} {'was' if first['lost'] == 1 else 'were'} lost"
+    return f"{first['name']} lost {counts}{' over all groups' if details['in_all_groups'] else ''}{rest}"
+
+
+def _lost_rows(voice: Voice, details: Details) -> str:
+    keys = {"missing": "missing: skip in the measure", "failed_runs": "failed: skip", "unmatched": "unmatched: skip"}
+    return (
+        f"Too many rows are gone to support a claim with the rest: {lost_shares(voice, details)}. A timeout or a crash "
+        f"leaves the good runs. If the loss is harmless, set {' and '.join(keys[code] for code in details['causes'])}."
+    )
+
+
+def typical_shift(voice: Voice, details: Details) -> str:
+    scale, shift = voice.claim_scale, details["shift"]
+    if voice.is_single:
+        return f"the typical value is {scale.rough(shift, 3)}"
+    return f"{voice.candidate} is typically {scale.rough(abs(shift), 3)} {'higher' if shift > 0 else 'lower'}"
+
+
+def _typical_differs(voice: Voice, details: Details) -> str:
+    return (
+        f"The mean leaves the claim open, but {typical_shift(voice, details)}, which breaks it. "
+        "Look for a few extreme values that widen the mean's interval, and measure again."
+    )
+
+
 _SPECIFIC: dict[str, Callable[[Voice, Details], str]] = {
     "missing": _missing,
     "unmatched": lambda _, details: _rows(details, "whose key only one system has"),
@@ -143,6 +181,8 @@ _SPECIFIC: dict[str, Callable[[Voice, Details], str]] = {
         f"Rows with the same {details['column']} are counted as independent, so the interval may be far too narrow. "
         f"Set cluster_by: {details['column']}."
     ),
+    "lost_rows": _lost_rows,
+    "typical_differs": _typical_differs,
     "too_few": _too_few,
     "dependent": _dependent,
     "drift": _drift,

@@ -4,6 +4,7 @@ from collections import Counter
 
 from howsure.report import numbers
 from howsure.report.numbers import Scale
+from howsure.report.wording.caveats import lost_shares, typical_shift
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.plans import plan_sentences, to_settle
 from howsure.report.wording.voice import Voice, capitalised, group_label, outcome, plural, quantity
@@ -16,16 +17,33 @@ def conclusion(voice: Voice) -> str:
         return " ".join(["Nothing has been measured yet.", *plan_sentences(voice)[:1]])
     if absent := finding.caveat("absent"):
         sentences = [f"There is nothing to compare: {absent.details['system']} has no measurements here."]
+    elif (lost := finding.caveat("lost_rows")) and finding.verdict != "refuted":
+        sentences = [f"No conclusion can be drawn, because {lost_shares(voice, lost.details)}.", _of_the_rest(voice)]
     else:
         verdict = _verdict(voice)
         sentences = [
             verdict,
             _estimate(voice, follows_claim=bool(verdict)),
             _skew(voice),
-            to_settle(voice) if finding.verdict == "inconclusive" else "",
+            _next_step(voice),
         ]
     text = " ".join(filter(None, sentences))
     return f"{group_label(finding.group)}: {text}" if finding.group else text
+
+
+def _of_the_rest(voice: Voice) -> str:
+    interval, scale = leading(voice)
+    if interval.value is None:
+        return ""
+    if voice.is_single:
+        return f"In the rest, {voice.subject} is {scale(interval.value)}."
+    return f"In the rest, {voice.subject} differs by {scale(interval.value, True)}{_levels(voice)}."
+
+
+def _next_step(voice: Voice) -> str:
+    if typical := voice.finding.caveat("typical_differs"):
+        return f"But {typical_shift(voice, typical.details)}, which breaks the claim."
+    return to_settle(voice) if voice.finding.verdict == "inconclusive" else ""
 
 
 def _verdict(voice: Voice) -> str:

@@ -62,6 +62,8 @@ def evidence(voice: Voice) -> list[str]:
     finding, alpha = voice.finding, 1 - voice.analysis.confidence
     if finding.p_value is None or finding.effect.method == "exact":
         return []
+    if finding.caveat("lost_rows") and finding.verdict != "refuted":
+        return []
     is_against = finding.p_refute is not None and finding.p_refute < finding.p_value
     p = numbers.p_value(finding.p_refute if is_against and finding.p_refute is not None else finding.p_value, alpha)
     # The labels use fixed levels, so at another confidence one could seem to contradict the verdict.

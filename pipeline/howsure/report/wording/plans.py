@@ -29,7 +29,13 @@ def to_settle(voice: Voice, estimate: str = "that estimate") -> str:
         return f"If {estimate} holds, {_total(voice, total)} would settle it."
     if too_few and too_few.details["needed"]:
         return f"Bounds need at least {voice.count(too_few.details['needed'])}."
-    if too_few or finding.caveat("no_variation") or finding.caveat("ties") or finding.judged is None:
+    if (
+        too_few
+        or finding.caveat("no_variation")
+        or finding.caveat("ties")
+        or finding.caveat("lost_rows")
+        or finding.judged is None
+    ):
         return ""
     if finding.statistic == "proportion" and {system.value for system in finding.systems} in ({0}, {1}):
         return "Every outcome so far is the same, so there is no telling how many more would settle it."

@@ -1,0 +1,58 @@
+"""What the systems' names say about which is the baseline. With the two reversed, a regression reads as a gain."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from howsure.errors import quoted
+from howsure.files.locations import natural_order
+
+_FORMER = {"old", "older", "base", "baseline", "before", "control", "prev", "previous", "existing", "legacy", "earlier"}
+_TRUNK = {"main", "master", "trunk", "default", "reference", "ref", "original", "orig", "pre", "upstream"}
+_RELEASE = {"release", "released", "stable", "prod", "production", "lts", "tag"}
+_LATTER = {
+    "new", "newer", "after", "later", "candidate", "treatment", "head", "pr", "patch", "patched", "change", "changed",
+    "feature", "branch", "next", "post", "optimized", "optimised", "contender", "modified",
+}  # fmt: skip
+_VERSION = re.compile(r"(?<![a-z])v\d+|\d+\.\d+")
+
+
+def _own_words(names: Sequence[str]) -> list[set[str]]:
+    """Without the words that all the names share: bench-old and benchNew differ by old and new."""
+    words = [{word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)} for name in names]
+    return [own - set.intersection(*words) for own in words]
+
+
+def _age(words: set[str]) -> int:
+    """How surely a name stands for the earlier system; below zero, for the later."""
+    if words & _LATTER:
+        return -1
+    return 2 if words & _FORMER else 1 if words & _TRUNK else 0
+
+
+def likelier_than_first(names: Sequence[str]) -> str | None:
+    """A later name that is at least as likely to be the baseline, if the names give cause to doubt the first."""
+    if len(names) < 2:
+        return None
+    words = _own_words(names)
+    ages = list(map(_age, words))
+    releases = [name for name, own in zip(names, words, strict=True) if own & _RELEASE or _VERSION.search(name.lower())]
+    if ages[0] == 1 and releases and names[0] not in releases:
+        # A branch is ahead of its last release, but behind the next one.
+        return releases[0]
+    is_release_before_trunk = ages[0] == 0 and names[0] in releases and max(ages) == 1
+    if max(ages) > ages[0] and not is_release_before_trunk:
+        return names[ages.index(max(ages))]
+    # A shell lists v1.10 before v1.9.
+    earliest = min(names, key=natural_order)
+    is_as_listed = list(names) == sorted(names) and not any(words)
+    return earliest if is_as_listed and earliest != names[0] else None
+
+
+def doubt(first: str, likelier: str) -> tuple[str, str]:
+    """The cause and the remedy."""
+    choices = [f"`baseline: {json.dumps(name, ensure_ascii=False)}`" for name in (likelier, first)]
+    return (
+        f"{quoted(first)} comes first, but by its name {quoted(likelier)} may be the baseline of the claim.",
+        f"Say which: {' or '.join(choices)}.",
+    )
