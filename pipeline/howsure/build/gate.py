@@ -26,8 +26,8 @@ def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
 
 def _obstacle(finding: Finding) -> str | None:
     """Why an open claim is more than a matter of noise."""
-    if lost := finding.caveat("lost_rows"):
-        return f"{lost.details['system']} lost too many rows to judge by the rest"
+    if finding.caveat("lost_rows"):
+        return "too many rows were lost to judge by the rest"
     if finding.caveat("typical_differs"):
         return "the typical value breaks a claim that the mean leaves open"
     if finding.verdict_alone == "supported":
