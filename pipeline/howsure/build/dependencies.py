@@ -74,7 +74,11 @@ def changes(find: Callable[[], Sequence[Path]], out: Path) -> Iterator[None]:
     """Yields at once, and then whenever a spec or something that it depends on has been saved."""
 
     def snapshot() -> dict[Path, tuple[int, int]]:
-        specs, entries = find(), read_manifest(out)
+        try:
+            specs, entries = find(), read_manifest(out)
+        except HowsureError:
+            # The build that this change sets off says what is wrong.
+            return {}
         paths = [path for spec in specs for path in prerequisites(spec, entries.get(spec.stem))]
         for spec in specs:
             if spec.stem not in entries or entries[spec.stem].is_outdated:

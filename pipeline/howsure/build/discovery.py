@@ -1,6 +1,7 @@
 """Where a study's specs, templates and registrations are."""
 
 import os
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,25 +11,65 @@ SPECS = Path("specs")
 _REGISTRATION = ".registration.json"
 
 
+def has_spec_suffix(name: str) -> bool:
+    return name.lower().endswith((".yaml", ".yml"))
+
+
 def find_specs(places: Sequence[Path]) -> list[Path]:
     specs: dict[str, Path] = {}
     for place in places or [SPECS]:
-        if not place.exists():
+        if not os.path.exists(place):
             remedy = "Check the path." if places else "Run this in a study's folder, or start one with `howsure init`."
             raise refusal("there is no such spec or folder.", remedy, str(place))
-        folder = place / SPECS if (place / SPECS).is_dir() else place
-        for path in [place] if place.is_file() else sorted(folder.rglob("*.y*ml")):
-            is_hidden = any(part.startswith(".") for part in path.relative_to(place).parts)
-            if path == place or (path.suffix in (".yaml", ".yml") and not is_hidden):
-                specs.setdefault(os.path.abspath(path), path)
+        folder = place / SPECS if os.path.isdir(place / SPECS) else place
+        for path in _specs_under(folder) if place.is_dir() else [place]:
+            specs.setdefault(os.path.abspath(path), path)
     return list(specs.values())
 
 
-def templates_folder(spec: Path) -> Path:
-    """`templates/` beside the `specs/` that holds the spec, or else beside the spec."""
+def _specs_under(top: Path) -> list[Path]:
+    """Follows links, and reads each folder once however many lead to it."""
+    specs, seen, folders = [], set(), deque([top])
+    while folders:
+        folder = folders.popleft()
+        if (real := os.path.realpath(folder)) in seen:
+            continue
+        seen.add(real)
+        for path in _visible_in(folder):
+            if path.is_dir() and path.is_symlink():
+                # Links wait until last, so that a folder goes by its own name where it has one.
+                folders.append(path)
+            elif path.is_dir():
+                folders.appendleft(path)
+            elif has_spec_suffix(path.name):
+                specs.append(path)
+    return sorted(specs)
+
+
+def _visible_in(folder: Path) -> list[Path]:
+    """Refuses what cannot be looked into, since a gate would pass without the specs that it may hold."""
+    try:
+        paths = [folder / name for name in sorted(os.listdir(folder)) if not name.startswith(".")]
+        links = [path for path in paths if path.is_symlink()]
+    except OSError as error:
+        raise refusal(
+            f"cannot be searched for specs: {error.strerror}.", "Check its permissions.", str(folder)
+        ) from None
+    for link in links:
+        if not os.path.exists(link):
+            cause = f"this link to {os.readlink(link)} is broken, so specs may be missing."
+            raise refusal(cause, "Repair the link, or remove it.", str(link))
+    return paths
+
+
+def project_of(spec: Path) -> Path:
+    """The folder with the `specs/` that holds the spec, or else the spec's own folder."""
     spec = Path(os.path.abspath(spec))
-    root = next((folder.parent for folder in spec.parents if folder.name == SPECS.name), spec.parent)
-    return root / "templates"
+    return next((folder.parent for folder in spec.parents if folder.name == SPECS.name), spec.parent)
+
+
+def templates_folder(spec: Path) -> Path:
+    return project_of(spec) / "templates"
 
 
 def templates_of(spec: Path) -> Path | None:
@@ -41,11 +82,9 @@ def registration_of(spec: Path) -> Path:
 
 def stray_registrations(specs: Sequence[Path]) -> list[Path]:
     """Those beside these specs whose own is gone, as after a rename."""
-    found = (
-        path for folder in dict.fromkeys(spec.parent for spec in specs) for path in folder.glob(f"*{_REGISTRATION}")
-    )
-    return sorted(
-        path
-        for path in found
-        if not any(path.with_name(path.name.replace(_REGISTRATION, end)).exists() for end in (".yaml", ".yml"))
-    )
+    strays = []
+    for folder in {spec.parent for spec in specs}:
+        paths = list(folder.glob("*"))
+        owned = {registration_of(path) for path in paths if has_spec_suffix(path.name)}
+        strays += [path for path in paths if path.name.endswith(_REGISTRATION) and path not in owned]
+    return sorted(strays)

@@ -1,12 +1,14 @@
 """The commands that keep reports: build, verify and register."""
 
 import os
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from howsure.build.discovery import SPECS, find_specs, has_spec_suffix, registration_of, stray_registrations
 from howsure.cli import output
 from howsure.cli.analyzing import Places, SpecPath, evaluated
 from howsure.cli.output import Scheduler
@@ -27,7 +29,7 @@ def with_default_depfile(arguments: list[str]) -> list[str]:
     following = [*arguments[1:], "-"]
     return [
         f"{word}={DEFAULT_DEPFILE}"
-        if word == "--depfile" and (after.startswith("-") or after.endswith((".yaml", ".yml")) or Path(after).is_dir())
+        if word == "--depfile" and (after.startswith("-") or has_spec_suffix(after) or os.path.isdir(after))
         else word
         for word, after in zip(arguments, following, strict=False)
     ]
@@ -53,11 +55,8 @@ def build(
     scheduler: Scheduler = None,
 ) -> None:
     """Bring the reports up to date with their specs."""
-    from dataclasses import replace
-
     from howsure.build.builder import Options
-    from howsure.build.dependencies import changes, check_depfile
-    from howsure.build.discovery import SPECS, find_specs
+    from howsure.build.dependencies import check_depfile
 
     wanted = {name.strip() for names in formats or () for name in names.split(",")}
     if not wanted <= set(_FORMATS):
@@ -71,26 +70,34 @@ def build(
     specs = find_specs(places or [])
     if depfile:
         check_depfile(depfile)
-    if not watch:
-        raise typer.Exit(0 if _build_once(specs, options, depfile) else 2)
+    if watch:
+        with suppress(KeyboardInterrupt):
+            _watch(places or [SPECS], options, depfile)
+    elif not _build_once(specs, options, depfile):
+        raise typer.Exit(2)
+
+
+def _watch(places: list[Path], options: "Options", depfile: Path | None) -> None:
+    from dataclasses import replace
+
+    from howsure.build.dependencies import changes
 
     def present() -> list[Path]:
         # An editor that saves by renaming leaves a spec absent for a moment.
-        return [spec for place in places or [SPECS] if place.exists() for spec in find_specs([place])]
+        return [spec for place in places if place.exists() for spec in find_specs([place])]
 
-    try:
-        for _ in changes(present, out):
+    for _ in changes(present, options.out):
+        try:
             _build_once(present(), options, depfile)
-            options = replace(options, force=False)
-            output.note("watching for changes; Ctrl-C stops")
-    except KeyboardInterrupt:
-        return
+        except HowsureError as error:
+            output.complain(error)
+        options = replace(options, force=False)
+        output.note("watching for changes; Ctrl-C stops")
 
 
 def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> bool:
     from howsure.build import builder
     from howsure.build.dependencies import write_depfile
-    from howsure.build.discovery import stray_registrations
 
     verbs = {
         "built": "built",
@@ -122,7 +129,6 @@ def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> 
 
 def verify(places: Places = None, out: Out = Path("reports")) -> None:
     """Recompute every report; exit 1 if one no longer follows."""
-    from howsure.build.discovery import find_specs
     from howsure.build.manifest import INDEX, read_manifest
     from howsure.build.verification import differences
 
@@ -159,7 +165,6 @@ def verify(places: Places = None, out: Out = Path("reports")) -> None:
 def register(spec: SpecPath) -> None:
     """Record the analysis plan, so that reports list departures."""
     from howsure.build import registration
-    from howsure.build.discovery import registration_of
     from howsure.build.inputs import data_files
     from howsure.spec.loader import load
 
