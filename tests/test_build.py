@@ -9,6 +9,7 @@ import pytest
 from helpers import SPEC, TIMES
 from howsure.build import dependencies, inputs
 from howsure.build.discovery import find_specs
+from howsure.report.render import render
 
 GUESS = "design: single\nassume: {mean: 20, sd: 5}\n"
 
@@ -227,3 +228,12 @@ def test_a_misspelt_block_is_an_error(write, cli):
     write("specs/a.yaml", GUESS)
     write("templates/report.html", '{% extends "howsure/report.html" %}\n{% block foter %}Ours{% endblock %}')
     assert "line 2: there is no block 'foter' to replace.\n  Did you mean 'footer'?" in cli("build").err
+
+
+@pytest.mark.parametrize("parent", ["report.md", "absent.md", "howsure/report.md"])
+def test_an_extends_that_never_runs_is_ignored(write, parent):
+    write("templates/report.md", f'{{% if false %}}{{% extends "{parent}" %}}{{% endif %}}')
+    write("templates/index.md", '{% extends "report.md" %}')
+    assert render("index.md", Path("templates")) == ""
+    write("templates/report.md", Path("templates/report.md").read_text() + "{% block own %}Mine{% endblock %}")
+    assert render("report.md", Path("templates")) == "Mine"

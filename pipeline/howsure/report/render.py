@@ -48,19 +48,27 @@ def _environment(suffix: str, own: Path | None) -> jinja2.Environment:
 _our_environment = cache(_environment)
 
 
-def _parent(tree: nodes.Template) -> str | None:
-    extends = tree.find(nodes.Extends)
-    return str(extends.template.value) if extends and isinstance(extends.template, nodes.Const) else None
+def _parsed(environment: jinja2.Environment, name: str) -> nodes.Template:
+    assert environment.loader
+    return environment.parse(environment.loader.get_source(environment, name)[0])
+
+
+def _inherited_blocks(environment: jinja2.Environment, tree: nodes.Template) -> list[str]:
+    """Empty where only rendering can tell what is extended: under an `if`, or by a variable."""
+    blocks, seen = [], set()
+    while extends := tree.find(nodes.Extends):
+        if extends not in tree.body or not isinstance(parent := extends.template, nodes.Const) or parent.value in seen:
+            return []
+        seen.add(parent.value)
+        tree = _parsed(environment, parent.value)
+        blocks += [block.name for block in tree.find_all(nodes.Block)]
+    return blocks
 
 
 def _check_blocks(environment: jinja2.Environment, template: Path) -> None:
     """Jinja ignores a block that no parent has, so a misspelt one would vanish."""
-    assert environment.loader
-    own, inherited = environment.parse(environment.loader.get_source(environment, template.name)[0]), list[str]()
-    tree = own
-    while parent := _parent(tree):
-        tree = environment.parse(environment.loader.get_source(environment, parent)[0])
-        inherited += [block.name for block in tree.find_all(nodes.Block)]
+    own = _parsed(environment, template.name)
+    inherited = _inherited_blocks(environment, own)
     for block in own.body:
         if inherited and isinstance(block, nodes.Block) and block.name not in inherited:
             remedy = suggestion(block.name, dict.fromkeys(inherited), "blocks")
