@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from howsure.build import inputs
 from howsure.build.index import index_files, index_inputs
+from howsure.build.locking import locked
 from howsure.build.manifest import INDEX, Entry, has_tex, is_ours, read_manifest, write_manifest
 from howsure.errors import HowsureError, refusal
 from howsure.files.atomic import write_atomically
@@ -44,30 +45,8 @@ class Options:
 
 
 def build(specs: Sequence[Path], options: Options) -> Iterator[Event]:
-    with nullcontext() if options.dry_run else _locked(options.out):
+    with nullcontext() if options.dry_run else locked(options.out):
         yield from _Build(options).run(specs)
-
-
-@contextmanager
-def _locked(out: Path) -> Iterator[None]:
-    """Builds that `make -j` starts together take turns, or one would forget the other's reports."""
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise refusal(
-            f"cannot hold reports: {error.strerror}.", "Choose another folder with --out.", str(out)
-        ) from None
-    if os.name != "posix":
-        yield
-        return
-    import fcntl
-
-    folder = os.open(out, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
 
 
 def _make(spec: Path, out: Path, with_tex: bool, workers: "Workers | None" = None) -> Made:
