@@ -2,7 +2,9 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -196,7 +198,7 @@ def test_watching_wakes_when_data_is_saved(study, cli, write, monkeypatch):
         if len(sleeps) == 3:
             write("data/times.csv", TIMES + "new,9.2\n")
 
-    monkeypatch.setattr(dependencies.time, "sleep", save_on_the_third_poll)
+    monkeypatch.setattr(dependencies, "time", SimpleNamespace(sleep=save_on_the_third_poll, time_ns=time.time_ns))
     changes = dependencies.changes(lambda: find_specs([]), Path("reports"))
     next(changes)
     cli("build")

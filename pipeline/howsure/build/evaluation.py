@@ -11,6 +11,7 @@ import pandas as pd
 from howsure.analyzer import analyse
 from howsure.build import inputs, registration
 from howsure.files.locations import is_url, run_record_of
+from howsure.files.stamps import unchanged
 from howsure.measurements.collect import collect
 from howsure.measurements.workers import LocalWorkers, Workers
 from howsure.report.wording import narrate
@@ -22,10 +23,13 @@ from howsure.version import VERSION
 
 def evaluate(study: Study, workers: Workers | None = None, hashes: Mapping[str, str] | None = None) -> Analysis:
     """`hashes` are the data files' by name, where the caller has them; an empty mapping skips hashing."""
-    workers, files = workers or LocalWorkers(), inputs.data_files(study.patterns, study.folder)
-    if hashes is None:
-        hashes = dict(zip(files, workers.hashes(list(files.values())), strict=True))
-    analysis = narrate(analyse(collect(study, workers)))
+    workers = workers or LocalWorkers()
+    with unchanged(study.patterns, study.folder):
+        files = inputs.data_files(study.patterns, study.folder)
+        if hashes is None:
+            hashes = dict(zip(files, workers.hashes(list(files.values())), strict=True))
+        measurements = collect(study, workers)
+    analysis = narrate(analyse(measurements))
     provenance: dict[str, Any] = {
         "howsure": VERSION,
         "spec": {"file": study.path.name, "sha256": study.sha256} if study.path else None,

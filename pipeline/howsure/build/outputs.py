@@ -8,6 +8,7 @@ from howsure.build.evaluation import evaluate
 from howsure.build.manifest import Entry
 from howsure.files.hashing import bytes_hash
 from howsure.files.locations import portable, relative
+from howsure.files.stamps import unchanged
 from howsure.measurements.workers import Workers
 from howsure.report.banner import headline
 from howsure.report.document import compose
@@ -42,9 +43,10 @@ def texts_of(
 def make_report(spec: Path, out: Path, has_tex: bool, workers: Workers | None) -> tuple[Entry, dict[str, bytes]]:
     study = load(spec)
     patterns = study.patterns
-    # Hashed before it is read: data that changes meanwhile then leaves the report stale, not falsely fresh.
-    fingerprint = inputs.fingerprint(spec, patterns) | {"spec": study.sha256 or ""}
-    analysis = evaluate(study, workers, inputs.data_hashes(fingerprint))
+    # The hashes must be those of the bytes that are analysed.
+    with unchanged(patterns, study.folder):
+        fingerprint = inputs.fingerprint(spec, patterns) | {"spec": study.sha256 or ""}
+        analysis = evaluate(study, workers, inputs.data_hashes(fingerprint))
     files, verdict = texts_of(spec.stem, analysis, templates_of(spec), has_tex), headline(analysis)
     entry = Entry(
         spec=relative(spec, out),

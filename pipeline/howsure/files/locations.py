@@ -4,13 +4,15 @@ import glob
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from howsure.errors import HowsureError, refusal
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
+#: Each fsspec driver has its own names for these.
+_VERSION_FIELD = re.compile(r"size|etag|generation|created|mtime|last.?modified", re.I)
 
 
 def is_url(location: str) -> bool:
@@ -66,6 +68,15 @@ def opened(location: str) -> Iterator[IO[bytes]]:
             raise refusal(
                 f"cannot be read: {error.strerror}.", "Check the path and its permissions.", location
             ) from None
+
+
+def remote_version(url: str) -> dict[str, object]:
+    """What the store says that changes with a file's content. Empty if it will not say; reading then tells why."""
+    with suppress(HowsureError), _remote(url) as fsspec:
+        system, path = fsspec.url_to_fs(url)
+        system.invalidate_cache(path)
+        return {key: value for key, value in system.info(path).items() if _VERSION_FIELD.fullmatch(key)}
+    return {}
 
 
 def _expand_url(pattern: str) -> list[str]:
