@@ -91,17 +91,30 @@ class _Build:
         if self._options.dry_run:
             yield from (Event("stale", spec.stem, reason) for spec, reason in stale.items())
             return
-        for (spec, reason), made in zip(stale.items(), self._made(list(stale)), strict=True):
-            try:
-                if isinstance(made, HowsureError):
-                    raise made
-                yield from self._store(spec.stem, *made)
-                self._mark_sharers(spec.stem)
-                yield Event("built", spec.stem, reason)
-            except HowsureError as error:
-                self._mark(spec.stem, is_outdated=True)
-                yield Event("failed", spec.stem, error)
+        yield from self._rebuild(stale)
         yield from self._update_index()
+
+    def _rebuild(self, stale: dict[Path, str]) -> Iterator[Event]:
+        waiting = dict(stale)
+        try:
+            for spec, made in zip(stale, self._made(list(stale)), strict=True):
+                yield from self._finish(spec.stem, made, waiting.pop(spec))
+        except HowsureError as error:
+            # The workers are lost, and with them every report that was still to come.
+            for spec in waiting:
+                self._mark(spec.stem, is_outdated=True)
+            yield Event("failed", "", error)
+
+    def _finish(self, name: str, made: Made, reason: str) -> Iterator[Event]:
+        try:
+            if isinstance(made, HowsureError):
+                raise made
+            yield from self._store(name, *made)
+            self._mark_sharers(name)
+            yield Event("built", name, reason)
+        except HowsureError as error:
+            self._mark(name, is_outdated=True)
+            yield Event("failed", name, error)
 
     def _clashes(self, specs: Sequence[Path]) -> dict[Path, HowsureError]:
         """Names are compared without case, as some file systems do."""
@@ -145,11 +158,9 @@ class _Build:
             else min(os.cpu_count() or 1, len(specs) // _REPORTS_WORTH_A_PROCESS)
         )
         if processes > 1:
-            from concurrent.futures import ProcessPoolExecutor
-            from multiprocessing import get_context
+            from howsure.build.processes import map_in_processes
 
-            with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
-                yield from pool.map(_make, specs, [self._out] * len(specs), tex)
+            yield from map_in_processes(processes, _make, specs, [self._out] * len(specs), tex)
             return
         for spec, with_tex in zip(specs, tex, strict=True):
             with options.workers() as workers:

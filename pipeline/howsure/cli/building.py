@@ -1,6 +1,7 @@
 """The commands that keep reports: build, verify and register."""
 
 import os
+from collections import Counter
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -105,26 +106,24 @@ def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> 
         "kept": "kept",
         "removed": "would remove" if options.dry_run else "removed",
     }
-    fresh = failed = 0
+    counts = Counter[str]()
     for event in builder.build(specs, options):
+        counts[event.action] += 1
         if isinstance(event.reason, HowsureError):
             output.complain(event.reason)
-            failed += 1
-        elif event.action == "fresh":
-            fresh += 1
-        else:
+        elif event.action != "fresh":
             print(one_line(f"{verbs[event.action]} {event.name} ({event.reason})"), flush=True)
-    if fresh:
+    if fresh := counts["fresh"]:
         print(f"{fresh} report{'s are' if fresh > 1 else ' is'} up to date", flush=True)
     for path in stray_registrations(specs):
         output.note(f"{path} has no spec, so no report is held to it; if the spec was renamed, rename this too")
     if not specs:
         output.note("there are no specs; start one with `howsure init`")
-    elif not options.dry_run and fresh + failed < len(specs):
+    elif counts["built"]:
         print(one_line(f"see {options.out / 'index.html'}"), flush=True)
     if depfile and not options.dry_run:
         write_depfile(depfile, specs, options.out)
-    return not failed
+    return not counts["failed"]
 
 
 def verify(places: Places = None, out: Out = Path("reports")) -> None:

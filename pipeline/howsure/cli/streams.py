@@ -1,0 +1,45 @@
+"""Standard output and error that never raise, so that a command reaches its verdict whatever becomes of its text."""
+
+import io
+import os
+from typing import Any, TextIO
+
+
+class Outlet(io.RawIOBase):
+    """Drops what cannot be written, and remembers why."""
+
+    def __init__(self, raw: Any) -> None:
+        self._raw = raw
+        self.failure: OSError | None = None
+
+    def writable(self) -> bool:
+        return True
+
+    def isatty(self) -> bool:
+        return bool(self._raw.isatty())
+
+    def fileno(self) -> int:
+        return int(self._raw.fileno())
+
+    def write(self, content: Any) -> int | None:
+        try:
+            written: int | None = self._raw.write(content)
+        except BrokenPipeError:
+            # The reader has seen all that it wants, as `head` does.
+            return len(content)
+        except OSError as error:
+            self.failure = error
+            return len(content)
+        return written
+
+
+def guarded(stream: TextIO | None) -> tuple[TextIO, Outlet]:
+    """A replacement for a standard stream, which is None if it was closed before we started."""
+    if stream is None:
+        outlet = Outlet(io.FileIO(os.devnull, "w"))
+        return io.TextIOWrapper(io.BufferedWriter(outlet), "utf-8", "backslashreplace"), outlet
+    # Under `python -u` the buffer is itself the raw file.
+    outlet = Outlet(getattr(stream.buffer, "raw", stream.buffer))
+    by_line = bool(stream.line_buffering or getattr(stream, "write_through", False))
+    text = io.TextIOWrapper(io.BufferedWriter(outlet), stream.encoding, "backslashreplace", line_buffering=by_line)
+    return text, outlet
