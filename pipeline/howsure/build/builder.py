@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -12,10 +13,11 @@ from howsure.build import inputs
 from howsure.build.index import index_files, index_inputs
 from howsure.build.locking import locked
 from howsure.build.manifest import INDEX, Entry, has_tex, is_ours, read_manifest, write_manifest
+from howsure.build.origins import locate_specs, path_from, spec_at
 from howsure.errors import HowsureError, refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.hashing import bytes_hash, content_hash
-from howsure.files.locations import is_url, relative
+from howsure.files.locations import is_url
 
 if TYPE_CHECKING:
     from howsure.measurements.workers import Workers
@@ -46,7 +48,7 @@ class Options:
 
 def build(specs: Sequence[Path], options: Options) -> Iterator[Event]:
     with nullcontext() if options.dry_run else locked(options.out):
-        yield from _Build(options).run(specs)
+        yield from _Build(specs, options).run()
 
 
 def _make(spec: Path, out: Path, with_tex: bool, workers: "Workers | None" = None) -> Made:
@@ -67,11 +69,16 @@ def _set_aside(path: Path) -> str:
 
 
 class _Build:
-    def __init__(self, options: Options) -> None:
-        self._options, self._out = options, options.out
+    def __init__(self, specs: Sequence[Path], options: Options) -> None:
+        self._specs, self._options, self._out = specs, options, options.out
         self._entries = read_manifest(self._out)
+        self._origins = locate_specs(self._out, self._entries, specs)
+        for name, spec in self._origins.items():
+            self._entries[name].spec = path_from(self._out, spec)
+        self._real_folder = cache(lambda recorded: os.path.realpath(spec_at(self._out, recorded).parent))
 
-    def run(self, specs: Sequence[Path]) -> Iterator[Event]:
+    def run(self) -> Iterator[Event]:
+        specs = self._specs
         stale: dict[Path, str] = {}
         clashes = self._clashes(specs)
         for spec in specs:
@@ -118,11 +125,7 @@ class _Build:
 
     def _clashes(self, specs: Sequence[Path]) -> dict[Path, HowsureError]:
         """Names are compared without case, as some file systems do."""
-        earlier = [
-            self._out / entry.spec
-            for entry in self._entries.values()
-            if entry.spec and (self._out / entry.spec).is_file()
-        ]
+        earlier = filter(os.path.isfile, self._origins.values())
         by_name: dict[str, dict[str, Path]] = {}
         for spec in (*specs, *earlier):
             by_name.setdefault(spec.stem.casefold(), {}).setdefault(os.path.realpath(spec), Path(os.path.relpath(spec)))
@@ -143,7 +146,7 @@ class _Build:
         if any(map(is_url, entry.patterns)):
             return "its data is remote"
         reasons = inputs.changes(entry.inputs, inputs.fingerprint(spec, entry.patterns)) or entry.damaged(self._out)
-        if entry.spec != relative(spec, self._out):
+        if entry.spec != path_from(self._out, spec):
             reasons.append("spec moved")
         if self._options.tex and not entry.has_tex:
             reasons.append("TeX asked for")
@@ -204,7 +207,7 @@ class _Build:
         """Other studies of the same data are out of date if it has changed since they were built."""
 
         def data(entry: Entry) -> dict[str, str]:
-            folder, hashes = os.path.dirname(entry.spec), inputs.data_hashes(entry.inputs)
+            folder, hashes = self._real_folder(entry.spec), inputs.data_hashes(entry.inputs)
             return {os.path.normpath(os.path.join(folder, name)): value for name, value in hashes.items()}
 
         now = data(self._entries[built])
@@ -214,7 +217,7 @@ class _Build:
 
     def _remove_orphans(self, wanted: set[str]) -> Iterator[Event]:
         for name, entry in list(self._entries.items()):
-            if name == INDEX or name in wanted or os.path.exists(os.path.normpath(self._out / entry.spec)):
+            if name == INDEX or name in wanted or name in self._origins:
                 continue
             for file in entry.outputs:
                 if entry.is_intact(self._out, file):

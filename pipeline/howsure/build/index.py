@@ -9,6 +9,7 @@ from typing import Any
 from howsure.build.discovery import templates_of
 from howsure.build.inputs import tool_inputs
 from howsure.build.manifest import INDEX, Entry
+from howsure.build.origins import spec_at
 
 
 def _studies(entries: Mapping[str, Entry]) -> list[dict[str, Any]]:
@@ -20,7 +21,8 @@ def _studies(entries: Mapping[str, Entry]) -> list[dict[str, Any]]:
 
 
 def _templates(out: Path, entries: Mapping[str, Entry]) -> Path | None:
-    return next((templates_of(out / entries[name].spec) for name in sorted(entries) if name != INDEX), None)
+    specs = (spec_at(out, entries[name].spec) for name in sorted(entries) if name != INDEX)
+    return next(map(templates_of, specs), None)
 
 
 def index_inputs(out: Path, entries: Mapping[str, Entry]) -> dict[str, str]:

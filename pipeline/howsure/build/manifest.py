@@ -16,7 +16,7 @@ INDEX = "index"
 
 @dataclass
 class Entry:
-    #: Relative to the reports; empty for the index.
+    #: Relative to the reports, as `origins` reads it; empty for the index.
     spec: str = ""
     #: The spec's data patterns, so that staleness is known without loading it.
     patterns: list[str] = field(default_factory=list)

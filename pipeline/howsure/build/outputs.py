@@ -6,8 +6,9 @@ from howsure.build import inputs
 from howsure.build.discovery import templates_of
 from howsure.build.evaluation import evaluate
 from howsure.build.manifest import Entry
+from howsure.build.origins import path_from
 from howsure.files.hashing import bytes_hash
-from howsure.files.locations import portable, relative
+from howsure.files.locations import portable
 from howsure.files.stamps import unchanged
 from howsure.measurements.workers import Workers
 from howsure.report.banner import headline
@@ -49,7 +50,7 @@ def make_report(spec: Path, out: Path, has_tex: bool, workers: Workers | None) -
         analysis = evaluate(study, workers, inputs.data_hashes(fingerprint))
     files, verdict = texts_of(spec.stem, analysis, templates_of(spec), has_tex), headline(analysis)
     entry = Entry(
-        spec=relative(spec, out),
+        spec=path_from(out, spec),
         patterns=[portable(pattern, study.folder) for pattern in patterns],
         inputs=fingerprint,
         outputs={name: bytes_hash(content) for name, content in files.items()},

@@ -129,15 +129,16 @@ def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> 
 def verify(places: Places = None, out: Out = Path("reports")) -> None:
     """Recompute every report; exit 1 if one no longer follows."""
     from howsure.build.manifest import INDEX, read_manifest
+    from howsure.build.origins import locate_specs
     from howsure.build.verification import differences
 
     specs, entries = find_specs(places or []), read_manifest(out)
     if not specs and not entries:
         raise refusal("there are no specs to verify.", "Run this in a study's folder.")
+    origins = locate_specs(out, entries, specs)
     if not places:
-        built = [Path(os.path.normpath(out / entry.spec)) for entry in entries.values() if entry.spec]
         names = {spec.stem for spec in specs}
-        specs += [spec for spec in built if spec.is_file() and spec.stem not in names]
+        specs += [Path(os.path.relpath(spec)) for name, spec in origins.items() if name not in names]
     status, found = 0, {}
     for spec in specs:
         try:
@@ -148,17 +149,21 @@ def verify(places: Places = None, out: Out = Path("reports")) -> None:
     for name, entry in entries.items() if not places else ():
         if name == INDEX and (damaged := entry.damaged(out)):
             found[name] = damaged
-        elif name != INDEX and not (out / entry.spec).exists():
+        elif name != INDEX and name not in origins:
             found[name] = ["its spec is gone"]
     for name, lines in found.items():
-        print(f"{output.paint('differs' if lines else 'verified', 'bad' if lines else 'good')} {one_line(name)}")
-        # The verdicts matter most, and must not be among the lines cut.
-        lines = sorted(
-            lines, key=lambda line: 0 if "hash" in line or "edited" in line else 1 if "verdict" in line else 2
-        )
-        rest = [f"and {len(lines) - _MOST_DIFFERENCES} more"] * (len(lines) > _MOST_DIFFERENCES)
-        print("".join(f"  {one_line(line)}\n" for line in lines[:_MOST_DIFFERENCES] + rest), end="")
+        _print_differences(name, lines)
     raise typer.Exit(status or any(found.values()))
+
+
+def _print_differences(name: str, lines: list[str]) -> None:
+    print(f"{output.paint('differs' if lines else 'verified', 'bad' if lines else 'good')} {one_line(name)}")
+    # The verdicts matter most, and must not be among the lines cut.
+    lines = sorted(lines, key=lambda line: 0 if "hash" in line or "edited" in line else 1 if "verdict" in line else 2)
+    for line in lines[:_MOST_DIFFERENCES]:
+        print(f"  {one_line(line)}")
+    if len(lines) > _MOST_DIFFERENCES:
+        print(f"  and {len(lines) - _MOST_DIFFERENCES} more")
 
 
 def register(spec: SpecPath) -> None:
