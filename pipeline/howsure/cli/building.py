@@ -1,7 +1,8 @@
 """The commands that keep reports: build, verify and register."""
 
 import os
-from collections import Counter
+import time
+from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -57,7 +58,7 @@ def build(
 ) -> None:
     """Bring the reports up to date with their specs."""
     from howsure.build.builder import Options
-    from howsure.build.dependencies import check_depfile
+    from howsure.build.depfile import check_depfile
 
     wanted = {name.strip() for names in formats or () for name in names.split(",")}
     if not wanted <= set(_FORMATS):
@@ -98,7 +99,7 @@ def _watch(places: list[Path], options: "Options", depfile: Path | None) -> None
 
 def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> bool:
     from howsure.build import builder
-    from howsure.build.dependencies import write_depfile
+    from howsure.build.depfile import write_depfile
 
     verbs = {
         "built": "built",
@@ -106,24 +107,24 @@ def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> 
         "kept": "kept",
         "removed": "would remove" if options.dry_run else "removed",
     }
-    counts = Counter[str]()
+    names, started = defaultdict[str, list[str]](list), time.time_ns()
     for event in builder.build(specs, options):
-        counts[event.action] += 1
+        names[event.action].append(event.name)
         if isinstance(event.reason, HowsureError):
             output.complain(event.reason)
         elif event.action != "fresh":
             print(one_line(f"{verbs[event.action]} {event.name} ({event.reason})"), flush=True)
-    if fresh := counts["fresh"]:
+    if fresh := len(names["fresh"]):
         print(f"{fresh} report{'s are' if fresh > 1 else ' is'} up to date", flush=True)
     for path in stray_registrations(specs):
         output.note(f"{path} has no spec, so no report is held to it; if the spec was renamed, rename this too")
     if not specs:
         output.note("there are no specs; start one with `howsure init`")
-    elif counts["built"]:
+    elif names["built"]:
         print(one_line(f"see {options.out / 'index.html'}"), flush=True)
     if depfile and not options.dry_run:
-        write_depfile(depfile, specs, options.out)
-    return not counts["failed"]
+        write_depfile(depfile, specs, options.out, {*names["fresh"], *names["built"]}, started)
+    return not names["failed"]
 
 
 def verify(places: Places = None, out: Out = Path("reports")) -> None:
