@@ -42,6 +42,13 @@ def test_the_link_and_the_real_path_are_one_folder(store, cli, is_old):
     assert sorted(path.name for path in store.glob("?.md")) == ["a.md", "c.md"]
 
 
+def test_an_old_path_that_seems_to_lead_to_the_working_folder(store, cli, folder, monkeypatch):
+    record_paths_from_the_link()
+    monkeypatch.chdir(folder)
+    store.rename("public")
+    assert cli("build", "project/specs/a.yaml", "--out", "public").out == "1 report is up to date\n"
+
+
 def test_a_project_that_moved_keeps_its_reports(store, cli, folder, monkeypatch):
     monkeypatch.chdir(folder)
     shutil.move("project", "renamed")

@@ -39,10 +39,12 @@ def locate_specs(out: Path, entries: Mapping[str, Entry], specs: Sequence[Path])
 def _candidates(out: Path, recorded: str, projects: Sequence[Path]) -> Iterator[Path]:
     readings = [spec_at(out, recorded), Path(os.path.abspath(out / recorded))]
     yield from readings
+    # The path may have begun at a link that we were not given.
+    parts = [part for part in Path(recorded).parts if part != ".."]
+    yield from (project.joinpath(*parts) for project in projects)
     if any(project_of(reading) in projects for reading in readings):
         return
-    # The path leads out of the project: it began at a link that we were not given, or the project has moved.
-    parts = [part for part in Path(recorded).parts if part != ".."]
+    # It leads out of the project, which may have moved, so any ending of it will do.
     for start in range(len(parts)):
         for project in projects:
             yield from (folder.joinpath(*parts[start:]) for folder in (project, *project.parents))
