@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from howsure.cli import analyzing, building, comparing, running, starting
+from howsure.cli.flags import CarefulCommand
 from howsure.version import VERSION
 
 
@@ -43,7 +44,7 @@ for command in (
     building.register,
     starting.schema,
 ):
-    app.command()(_never_aborting(command))
+    app.command(cls=CarefulCommand)(_never_aborting(command))
 
 
 @app.callback(invoke_without_command=True)

@@ -46,13 +46,14 @@ def init(
     ] = None,
 ) -> None:
     """Start a study: folders and a commented spec."""
+    from howsure.build.discovery import has_spec_suffix
     from howsure.files.atomic import write_atomically
     from howsure.spec.schema import schema_text
 
     keys, assumed = _fitted(files) if files else (_UNMEASURED, [])
     name = re.sub(r"[^\w.-]+", "-", str(keys["title"])).strip("-.")[:60] if files else "study"
     spec = Path("specs", f"{name if name.casefold() not in ('', 'index') else 'study'}.yaml")
-    if spec.exists() or spec.with_suffix(".yml").exists():
+    if any(path.stem == spec.stem and has_spec_suffix(path) for path in spec.parent.glob("*")):
         raise refusal(
             "the spec exists, and init overwrites nothing.", "Edit it, or rename it and run init again.", str(spec)
         )

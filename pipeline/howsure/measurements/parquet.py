@@ -23,6 +23,8 @@ def _opened(source: Source) -> Iterator[Any]:
     with opened(source.location) as stream:
         try:
             yield parquet.ParquetFile(stream)
+        except MemoryError:
+            raise
         except (pa.ArrowException, OSError):
             raise refusal(
                 "the Parquet file is cut short or damaged.", "Write or copy it again.", source.shown
