@@ -86,7 +86,9 @@ def test_one_system_with_many_blanks_meets_no_limit():
         ("exit_status", 0, 137),
         ("Return Code", 0, -9),
         ("status", 200, 503),
-        ("status", "done", "timeout"),
+        ("status", "running", "DEADLINE_EXCEEDED"),
+        ("status", "OK", "WA"),
+        ("status", 0, 137),
     ],
 )
 def test_quick_failures_are_not_speed(gate, column, good, bad):
@@ -140,6 +142,10 @@ def test_ties_are_no_typical_regression():
         ["base/out.csv", "pr/out.csv"],
         ["v1.0.csv", "main.csv"],
         ["v1.9.csv", "v1.10.csv"],
+        ["v1.9.txt", "v2.0.txt"],
+        ["stable.txt", "latest.txt"],
+        ["main.txt", "fix-default-timeout.txt"],
+        ["main.txt", "bump-go-1.22.txt"],
         ["oldParser.csv", "newParser.csv"],
     ],
 )
@@ -232,3 +238,45 @@ def test_a_gate_with_only_new_benchmarks_measured_nothing(cli, write):
     write("d.csv", "bench,system,x,y\na,old,,1\na,old,,2\na,new,1,1\na,new,2,2\n")
     measures = [{"column": "x", "hypothesis": "less"}, "y"]
     assert cli("check", write("s.yaml", spec_for("unpaired", data="d.csv", measure=measures))).status == 3
+
+
+def test_one_row_for_each_benchmark_is_not_pooled(cli, write):
+    old = pd.DataFrame({"benchmark": [f"b{at}" for at in range(15)], "time_ms": 2.0 ** np.arange(15)})
+    files = write("old.csv", old.to_csv(index=False)), write("new.csv", old[:12].to_csv(index=False))
+    assert "--pair-by benchmark" in cli("compare", *files, *GATE).err
+    write("new.csv", old.assign(time_ms=old.time_ms * 0.99)[:12].to_csv(index=False))
+    strictly = [*files, *GATE, "--pair-by=benchmark", "--strict"]
+    assert "lacks some of the other's keys" in cli("compare", *strictly).err
+    assert "lacks" not in cli("compare", *strictly, "--unmatched=skip").err
+
+
+def test_a_column_of_units_is_heeded(cli, write):
+    write("old.csv", pd.DataFrame({"value": SAME * 9, "unit": "ms"}).to_csv(index=False))
+    write("new.csv", pd.DataFrame({"value": SLOWER * 9 / 1000, "unit": "s"}).to_csv(index=False))
+    done = cli("compare", "old.csv", "new.csv", *GATE, "--json")
+    assert (done.status, done.json["findings"][0]["relative"]["value"]) == (1, approx(SLOWER.mean() / SAME.mean() - 1))
+
+
+def go(runs_of_b, extra=""):
+    counts = {"A": 10, "B": runs_of_b}
+    return "".join(f"Benchmark{name}-8\t100\t{x} ns/op{extra}\n" for name, n in counts.items() for x in SAME[:n])
+
+
+@pytest.mark.parametrize("crash", ["panic: boom\n", "BenchmarkB-8   \tpanic: boom\n"])
+def test_a_go_run_that_panics_loses_the_runs_that_were_to_come(cli, write, crash):
+    files = write("old.txt", go(10)), write("new.txt", go(3) + crash + "exit status 2\nFAIL\n")
+    done = cli("compare", *files, "--no-worse-than=3%")
+    assert (done.status, "new lost 7 of 10 rows" in done.out) == (3, True)
+
+
+def test_the_remedy_for_a_metric_with_no_direction_works(cli, write):
+    files = [write(name, go(10, "\t42 items/op")) for name in ("old.txt", "new.txt")]
+    flags = cli("compare", *files, "--no-worse-than=3%").err.partition("its own: ")[2].replace("...", "lower")
+    assert cli("compare", *files, "--no-worse-than=3%", "--exact", *flags.split()).status == 0
+
+
+def test_repetitions_that_google_benchmark_skipped_are_lost(cli, write):
+    for name, skipped in (("old.json", 0), ("new.json", 7)):
+        entries = [{"name": "a", "real_time": x, "cpu_time": x, "skipped": at < skipped} for at, x in enumerate(SAME)]
+        write(name, {"context": {}, "benchmarks": entries})
+    assert cli("compare", "old.json", "new.json", "--no-worse-than=30%").status == 3

@@ -13,12 +13,13 @@ def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
     for finding in analysis.findings:
         if finding.has_stated_claim and (obstacle := _obstacle(finding)):
             return UNDECIDED, obstacle
-    if strict and any(map(_has_failed_runs, analysis.findings)):
-        return UNDECIDED, "some runs failed"
+    loss = next(filter(None, map(_loss, analysis.findings)), None)
+    if strict and loss:
+        return UNDECIDED, loss
     if not any(finding.count for finding in analysis.findings if finding.has_stated_claim):
         return UNDECIDED, "nothing was measured for both systems" if analysis.rows else _TOO_FEW
     if analysis.verdict != "inconclusive":
-        return PASSED, "every claim is supported"
+        return PASSED, f"every claim is supported, but {loss}" if loss else "every claim is supported"
     if strict:
         return UNDECIDED, "a claim is inconclusive"
     return PASSED, "nothing is refuted, but a claim is inconclusive"
@@ -35,6 +36,8 @@ def _obstacle(finding: Finding) -> str | None:
     if absent := finding.caveat("absent"):
         # A benchmark that only the candidate has is new, and no regression.
         return "the candidate lacks a group that the baseline has" if absent.details["is_candidate"] else None
+    if finding.caveat("failed_runs") and not finding.count:
+        return "every run of a benchmark failed"
     if finding.caveat("no_variation"):
         return "values that do not vary cannot be judged unless the measure is exact"
     if finding.judged is None and finding.caveat("baseline_near_zero"):
@@ -50,9 +53,15 @@ def _is_bounded(finding: Finding) -> bool:
     return (claim.low is None or judged.low is not None) and (claim.high is None or judged.high is not None)
 
 
-def _has_failed_runs(finding: Finding) -> bool:
-    failed = finding.caveat("failed_runs")
-    return failed is not None and not failed.details.get("accepted")
+def _loss(finding: Finding) -> str | None:
+    """One that the spec has not accepted, however small."""
+    for code, words in (
+        ("failed_runs", "some runs failed"),
+        ("unmatched", "one system lacks some of the other's keys"),
+    ):
+        if (caveat := finding.caveat(code)) and not caveat.details.get("accepted"):
+            return words
+    return None
 
 
 def worst(statuses: list[int]) -> int:

@@ -50,8 +50,8 @@ def compare(
         str | None, _flag("MARGIN", "Gate: exit 1 if surely worse by more.", "--no-worse-than", "--margin")
     ] = None,
     within: Annotated[str | None, _flag("MARGIN", "Gate: exit 1 if surely outside it.")] = None,
-    less_than: Annotated[str | None, _flag("LIMIT", "Gate: exit 1 if surely not below it.")] = None,
-    greater_than: Annotated[str | None, _flag("LIMIT", "Gate: exit 1 if surely not above it.")] = None,
+    less_than: Annotated[str | None, _flag("LIMIT", "Gate on the change, or on a single system's value.")] = None,
+    greater_than: Annotated[str | None, _flag("LIMIT", "The same, from below.")] = None,
     hypothesis: Annotated[str | None, _flag("CLAIM", "Gate on less, greater, different or better.")] = None,
     strict: Strict = False,
     method: Annotated[str | None, _flag("NAME", "textbook, wilson or bootstrap.")] = None,

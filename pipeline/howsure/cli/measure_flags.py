@@ -7,7 +7,7 @@ from typing import Any
 from howsure.errors import listing, refusal
 from howsure.measurements import columns, names
 from howsure.measurements.guessing import Guess
-from howsure.measurements.table import Table
+from howsure.measurements.table import Convention, Table
 
 #: Each flag's values: one for all the measures, or one for each.
 Options = Mapping[str, Sequence[Any]]
@@ -22,6 +22,8 @@ def measures_of(found: Guess, table: Table, options: Options, named: Sequence[st
     _check_counts(options, named, chosen, table)
     hypothesis = keys.get("hypothesis")
     needs_direction = hypothesis == "better" or (isinstance(hypothesis, dict) and "no_worse_than" in hypothesis)
+    if convention and needs_direction and "better" not in options and not named:
+        _refuse_unknown_directions(convention)
     measures: list[Any] = []
     for at, name in enumerate(chosen or [""]):
         own = {} if "success" in options else _outcome(found, name)
@@ -39,6 +41,14 @@ def measures_of(found: Guess, table: Table, options: Options, named: Sequence[st
             identity = {"name" if "summary" in keys else "column": name} if name else {}
             measures.append(identity | own if own or "summary" in keys else name)
     return measures
+
+
+def _refuse_unknown_directions(convention: Convention) -> None:
+    defaults = convention.measures[: convention.default_measures]
+    if unknown := [measure.label for measure in defaults if measure.better is None]:
+        flags = (f"--measure {shlex.quote(one.label)} --better {one.better or '...'}" for one in defaults)
+        cause = f"a margin needs to know which way is better for {listing(unknown)}."
+        raise refusal(cause, f"Name the measures to gate on, each with its own: {' '.join(flags)}")
 
 
 def _outcome(found: Guess, name: str) -> dict[str, Any]:

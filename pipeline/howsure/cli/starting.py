@@ -53,7 +53,7 @@ def init(
     keys, assumed = _fitted(files) if files else (_UNMEASURED, [])
     name = re.sub(r"[^\w.-]+", "-", str(keys["title"])).strip("-.")[:60] if files else "study"
     spec = Path("specs", f"{name if name.casefold() not in ('', 'index') else 'study'}.yaml")
-    if any(path.stem == spec.stem and has_spec_suffix(path) for path in spec.parent.glob("*")):
+    if any(path.stem == spec.stem and has_spec_suffix(path.name) for path in spec.parent.glob("*")):
         raise refusal(
             "the spec exists, and init overwrites nothing.", "Edit it, or rename it and run init again.", str(spec)
         )

@@ -65,8 +65,8 @@ class Assembly:
         if names == (UNNAMED,):
             samples = Samples((replace(samples.systems[0], name=spec.measure[measure].label),))
         caveats = self._census.ledger.caveats(group, names, measure, self._files)
-        if spec.failed:
-            caveats = [_accepted(caveat) if caveat.code == "failed_runs" else caveat for caveat in caveats]
+        accepted = {"failed_runs": spec.failed, "unmatched": spec.unmatched}
+        caveats = [_accepted(caveat) if accepted.get(caveat.code) else caveat for caveat in caveats]
         lacking = [] if is_wide(spec) else [name for name in names if (group, name) not in self._census.ids]
         if self._is_sparse and spec.design != "paired":
             lacking = [system.name for system in samples.systems if not system.rows]

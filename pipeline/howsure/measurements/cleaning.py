@@ -204,6 +204,9 @@ def _values(reading: Reading, rows: Rows, channel: int, codes: Integers, failed:
     parsed = numbers.Parsed(np.full(len(rows.lines), np.nan))
     if located:
         column = rows.column(located[0])
+        if (unit := reading.unit_columns[channel]) is not None:
+            is_number = pc.match_substring_regex(column, r"\d\s*$")
+            column = pc.if_else(is_number, pc.binary_join_element_wise(column, rows.column(unit), " "), column)
         if drops_rows:
             # What a failed run wrote may be no number at all.
             column = pc.if_else(failed, "" if column.type == pa.string() else None, column)

@@ -10,8 +10,13 @@ from howsure.spec.models import Measure, Spec
 
 _YES = {*cells.TRUE, "1", "1.0", "y", "t"}
 _NO = {*cells.FALSE, "0", "0.0", "n", "f"}
-_GOOD_WORD = re.compile(r"ok|pass(ed)?|succe(ss(ful)?|eded)|no errors?")
-_BAD_WORD = re.compile(r"(fail(ed|ure)?|err(or)?|time[d _-]*out|crash(ed)?|killed|aborted|oom|dnf|ko)\b.*")
+_GOOD_WORD = re.compile(r"(2\d\d )?ok|pass(ed)?|succe(ss(ful)?|eded)|no errors?|completed?|done|finished")
+_BAD_WORD = re.compile(
+    r"(.*[_ ])?(fail(ed|ure)?|err(or)?|time[d _-]*out|crash(ed)?|killed|aborted|cancell?ed|exceeded|refused|unavailable"
+    r"|interrupted|exception|panic|segfault|skipped|oom|dnf|ko|tle)([\W_].*)?"
+)
+#: A status of only these is no HTTP code: success, or how shells report a timeout or a signal.
+_SHELL_STATUS = re.compile(r"0|1[2-9]\d|-\d+")
 _HTTP_CODE = re.compile(r"[1-5]\d\d|0+")
 
 
@@ -22,16 +27,19 @@ class Meaning(Enum):
     FAILURE = r"((is|has)[_ ]?)?(fail(ed|ure)?|err(or|ored)?|exception|crash(ed)?|timed?[_ ]?out|oom|killed)"
     MESSAGE = r"(err(or)?|exception|fail(ure)?)([_ ]?(message|msg|type|reason))?"
     EXIT_CODE = r"(exit|return|ret|error)[_ ]?(status|code)|exit|rc"
+    SHELL_STATUS = r"status"
     HTTP_STATUS = r"(http[_ ]?)?status([_ ]?code)?|(http|response)[_ ]?code"
     STATUS = r"((run|job|test)[_ ]?)?(status|result|outcome)"
 
 
-CODES = (Meaning.EXIT_CODE, Meaning.HTTP_STATUS)
+CODES = (Meaning.EXIT_CODE, Meaning.SHELL_STATUS, Meaning.HTTP_STATUS)
 
 
 class Marker(NamedTuple):
     position: int
     meaning: Meaning
+    #: Some rows say "ok" or the like, so that any other word is a failure.
+    has_good_word: bool = False
 
     def has_failed(self, cell: str) -> bool:
         word = folded(cell)
@@ -43,7 +51,7 @@ class Marker(NamedTuple):
             case Meaning.HTTP_STATUS:
                 return not re.fullmatch(r"[123]\d\d", word)
             case Meaning.STATUS:
-                return bool(_BAD_WORD.fullmatch(word))
+                return self.has_good_word or bool(_BAD_WORD.fullmatch(word))
         return word not in _NO
 
 
@@ -51,14 +59,14 @@ def _fits(meaning: Meaning, words: set[str]) -> bool:
     """The name alone is not enough: `error` may be a measurement, and `timeout` a setting."""
     numbers = set(filter(cells.is_value, words)) - _YES - _NO
     match meaning:
-        case Meaning.SUCCESS:
+        case Meaning.SUCCESS | Meaning.MESSAGE:
             return not numbers
         case Meaning.FAILURE:
             return words <= _YES | _NO and words != {"1"}
-        case Meaning.MESSAGE:
-            return not numbers
         case Meaning.EXIT_CODE:
             return all(re.fullmatch(r"-?\d+(\.0)?", number) for number in numbers)
+        case Meaning.SHELL_STATUS:
+            return bool(words) and all(map(_SHELL_STATUS.fullmatch, words))
         case Meaning.HTTP_STATUS:
             return bool(numbers) and all(map(_HTTP_CODE.fullmatch, numbers))
     return not any(map(cells.is_value, words))
@@ -74,7 +82,8 @@ def markers_in(table: Table) -> list[Marker]:
         meanings = [meaning for meaning in Meaning if re.fullmatch(meaning.value, folded(header))]
         if meanings:
             words = {folded(cell) for cell in set(columns.head_cells(table, position)) if not cells.is_missing(cell)}
-            markers += [Marker(position, meaning) for meaning in meanings if _fits(meaning, words)][:1]
+            has_good_word = any(map(_GOOD_WORD.fullmatch, words))
+            markers += [Marker(position, meaning, has_good_word) for meaning in meanings if _fits(meaning, words)][:1]
     return markers
 
 

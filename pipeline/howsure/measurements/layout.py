@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from howsure.errors import quoted, refusal
-from howsure.measurements import columns, doubts, failures, numbers
+from howsure.measurements import columns, doubts, failures, numbers, unit_columns
 from howsure.measurements.failures import Marker
 from howsure.measurements.implied import is_wide
 from howsure.measurements.numbers import Style
@@ -47,6 +47,8 @@ class Reading:
     channels: tuple[Channel, ...]
     #: By channel; None where a tool's file lacks it.
     values: tuple[tuple[int, Style] | None, ...]
+    #: By channel, the column that holds each row's unit.
+    unit_columns: tuple[int | None, ...]
     request: Request
     #: From a tool, where an empty cell is a metric that does not apply.
     is_sparse: bool
@@ -76,6 +78,7 @@ def with_units(study: Study, tables: Sequence[Table], channels: Sequence[Channel
             measure, position = measures[channel.measure], _value_position(table, channel.column)
             if measure.unit is None and measure.success is None and position is not None:
                 unit = _header_unit(table, position) or numbers.first_unit(table.head.column(position))
+                unit = unit or unit_columns.varying_unit(tables, channel.column)
                 measures[channel.measure] = measure.model_copy(update={"unit": unit})
     return tuple(measures)
 
@@ -136,6 +139,9 @@ def reading_of(
     ]
     markers = markers if any(drops_failed) else []
     labels += [marker.position for marker in markers]
+    of_units = [unit_columns.to_apply(tables, table, channel.column) for channel in channels]
+    for value, position in zip(values, of_units, strict=True):
+        labels += [value[0], position] if value and position is not None else []
     keys = frozenset(label for label in (*groups, *pair, *cluster) if isinstance(label, int))
     texts = {label for label in labels if isinstance(label, int)} | ({value[0] for value in values if value} - plain)
     names = frozenset(label for label in (system, *groups, *(column for column, _ in where)) if isinstance(label, int))
@@ -154,6 +160,7 @@ def reading_of(
         is_keyed=bool(cluster or pair) or (spec.design == "paired" and not is_wide(spec)),
         channels=tuple(channels),
         values=values,
+        unit_columns=tuple(of_units),
         request=Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys),
         is_sparse=table.convention is not None and table.separator is None,
         cluster_prefix=f"{index}:"

@@ -9,10 +9,11 @@ from howsure.files.locations import natural_order
 
 _FORMER = {"old", "older", "base", "baseline", "before", "control", "prev", "previous", "existing", "legacy", "earlier"}
 _TRUNK = {"main", "master", "trunk", "default", "reference", "ref", "original", "orig", "pre", "upstream"}
-_RELEASE = {"release", "released", "stable", "prod", "production", "lts", "tag"}
+_RELEASE = {"v", "release", "released", "stable", "prod", "production", "lts", "tag"}
 _LATTER = {
-    "new", "newer", "after", "later", "candidate", "treatment", "head", "pr", "patch", "patched", "change", "changed",
-    "feature", "branch", "next", "post", "optimized", "optimised", "contender", "modified",
+    "new", "newer", "after", "later", "latest", "current", "candidate", "treatment", "head", "pr", "patch", "patched",
+    "change", "changed", "feature", "fix", "branch", "dev", "nightly", "next", "post", "proposed", "optimized",
+    "optimised", "contender", "modified",
 }  # fmt: skip
 _VERSION = re.compile(r"(?<![a-z])v\d+|\d+\.\d+")
 
@@ -36,17 +37,22 @@ def likelier_than_first(names: Sequence[str]) -> str | None:
         return None
     words = _own_words(names)
     ages = list(map(_age, words))
-    releases = [name for name, own in zip(names, words, strict=True) if own & _RELEASE or _VERSION.search(name.lower())]
+    releases = [name for name, own in zip(names, words, strict=True) if _is_release(name, own)]
     if ages[0] == 1 and releases and names[0] not in releases:
         # A branch is ahead of its last release, but behind the next one.
         return releases[0]
     is_release_before_trunk = ages[0] == 0 and names[0] in releases and max(ages) == 1
     if max(ages) > ages[0] and not is_release_before_trunk:
         return names[ages.index(max(ages))]
-    # A shell lists v1.10 before v1.9.
+    # Names that differ only by a number are in doubt if they are versions, or as a shell lists them: 10 before 9.
+    is_numbered = not any(words) and (len(releases) == len(names) or list(names) == sorted(names))
     earliest = min(names, key=natural_order)
-    is_as_listed = list(names) == sorted(names) and not any(words)
-    return earliest if is_as_listed and earliest != names[0] else None
+    return earliest if is_numbered and earliest != names[0] else None
+
+
+def _is_release(name: str, words: set[str]) -> bool:
+    """v1.2 and stable are releases; bump-go-1.22 is not."""
+    return words <= _RELEASE and bool(words or _VERSION.search(name.lower()))
 
 
 def doubt(first: str, likelier: str) -> tuple[str, str]:

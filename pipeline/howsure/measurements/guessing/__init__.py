@@ -52,7 +52,7 @@ def _settle(profile: Profile, may_split: bool, options: Mapping[str, Sequence[An
         profile, is_lower_better=set(map(str.casefold, options.get("better", ()))) == {"lower"}
     )
     left = [name for name in profile.free() if name not in profile.markers and not profile.is_counter(name)]
-    if unused := [name for name in left if len(profile.values(name)) > 1]:
+    if len(profile.cells) > 1 and (unused := [name for name in left if len(profile.values(name)) > 1]):
         profile.found.said.append(f"not used: {', '.join(unused[:8])}{', …' if len(unused) > 8 else ''}")
     if profile.unshared:
         profile.found.said.append(f"not in every file, so not used: {listing(profile.unshared, 8)}")

@@ -89,15 +89,27 @@ def suggest_pairs(profile: Profile, is_wide: bool) -> None:
     clusters = [name for name in profile.chosen("cluster_by") if name in profile.sampled_ids]
     keys = [name for name in clusters + profile.free() if _could_pair(profile, name, name in clusters, is_wide)]
     keys.sort(key=lambda name: not profile.is_counter(name))
+    if "hypothesis" in profile.keys and "design" not in profile.keys:
+        _refuse_if_unlike_benchmarks(profile, keys)
     key = shlex.quote(keys[0]) if keys else "row_order" if is_wide else "COLUMN"
     flags = f"--pair-by {key}" + (f" --cluster-by {key}" if keys and keys[0] in clusters else "")
     profile.found.said.append(f"design: unpaired (if rows belong together in pairs, say so with {flags})")
+
+
+def _refuse_if_unlike_benchmarks(profile: Profile, keys: list[str]) -> None:
+    """Unpaired, the differences between the benchmarks would drown any regression."""
+    for name in keys:
+        if names.matches(names.WORKLOAD, name):
+            cause = f"each system has one row for each {quoted(name)}, and a claim depends on whether those are pairs."
+            remedy = f"Say which: --pair-by {shlex.quote(name)} if they are, or --design unpaired."
+            raise refusal(cause, remedy, profile.table.source.shown)
 
 
 def _could_pair(profile: Profile, name: str, may_recur: bool, is_wide: bool) -> bool:
     own = profile.cells[name]
     if (profile.is_numeric(name) and not profile.is_counter(name)) or any(map(is_missing, own)):
         return False
-    is_shared = is_wide or 1.5 * len(set(own)) < len(set(zip(own, profile.systems(), strict=True)))
+    overlap = 1 if names.matches(names.WORKLOAD, name) else 1.5
+    is_shared = is_wide or overlap * len(set(own)) < len(set(zip(own, profile.systems(), strict=True)))
     is_key = is_shared and not names.matches(names.PRODUCED, name)
     return is_key and (may_recur or max(profile.rows_per_cell(name).values()) == 1)

@@ -2,6 +2,9 @@
 
 import json
 import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from howsure.errors import quoted, refusal
 from howsure.measurements.streams import LONGEST_LINE, TextFile, line_too_long
@@ -14,6 +17,7 @@ _RESULT = re.compile(r"^Benchmark(?![a-z])[^\s,;]*[ \t]+\d+[ \t]+[-+\d.eE]+[ \t]
 #: Go prints a benchmark's name before it runs, so a panic or a log line can take the result's place.
 _STARTED = re.compile(r"Benchmark(?![a-z])\S* *(\t(?!\s*--- (FAIL|SKIP))| \d)")
 _TRACES = re.compile(r"^(goos: \w+$|FAIL\s+\S+ \[(build|setup) failed\]|--- FAIL: |ok  \t|exit status \d+\nFAIL)", re.M)
+_CRASH = re.compile(r"(^|\t)(panic: |fatal error: |signal: )")
 _SETTING = re.compile(r"([a-z][^\sA-Z:]*):(?:[ \t]+(.*))?")
 #: Each unit's measure: its name, which way is better, and whether it is exact.
 _KNOWN: dict[str, tuple[str, Direction, bool]] = {
@@ -64,68 +68,116 @@ def _rejoined(lines: list[str]) -> list[str]:
     return lines
 
 
+class _Run(NamedTuple):
+    name: str
+    #: The `key: value` lines above it.
+    setting: dict[str, str]
+    #: By unit; None if it failed.
+    values: dict[str, float] | None
+
+
 def _read(source: Source, text: str) -> Table:
     recorder, lines = Recorder(source, "Go"), _rejoined(text.splitlines())
-    setting: dict[str, str] = {}
-    results: list[tuple[str, dict[str, str], dict[str, float] | None]] = []
-    options: dict[str, list[str]] = {}
+    _check_lines(source, lines, ends_abruptly=not text.endswith("\n"))
+    runs = list(_runs(source, lines))
+    if not any(run.values for run in runs):
+        _refuse_if_failed(source, lines)
+        return recorder.table()
+    _declare_measures(recorder, runs, lines)
+    keys = dict.fromkeys(key for run in runs for key in run.setting)
+    varying = [key for key in keys if key == "pkg" or len({run.setting.get(key) for run in runs}) > 1]
+    has_processors = all(_without_processors(run.name)[1] for run in runs if run.values)
+    for run in _with_abandoned(_failures_named_in_full(runs), lines):
+        settings = {recorder.factor_name(key, ("benchmark",)): run.setting.get(key, "") for key in varying}
+        labels = _labels(recorder, run.name, has_processors) | settings
+        recorder.add(labels, run.values or {}, passed=run.values is not None)
+    systems = next((key for key in varying if key != "pkg"), None)
+    return recorder.table(default_measures=len(recorder.measures), incidental=("pkg", "gomaxprocs"), systems=systems)
+
+
+def _check_lines(source: Source, lines: list[str], ends_abruptly: bool) -> None:
     for number, line in enumerate(lines, 1):
         if len(line) > LONGEST_LINE:
             raise line_too_long(source, number)
+    last = lines[-1] if lines and ends_abruptly else ""
+    if _RESULT.match(last):
+        unit = last.split()[-1]
+        if any(known != unit and known.startswith(unit) for known in _KNOWN):
+            raise _garbled(source, len(lines))
+    elif _STARTED.match(last):
+        raise refusal("this result is cut short.", "Run the benchmarks again.", source.shown, len(lines))
+
+
+def _garbled(source: Source, line: int) -> Exception:
+    remedy = "The file may be cut short, or the benchmark printed into its own line. Run it again."
+    return refusal("this result is not pairs of a number and a unit.", remedy, source.shown, line)
+
+
+def _runs(source: Source, lines: list[str]) -> Iterator[_Run]:
+    setting: dict[str, str] = {}
+    for number, line in enumerate(lines, 1):
         words = line.split()
         if _RESULT.match(line):
-            is_cut = (
-                number == len(lines)
-                and not text.endswith("\n")
-                and any(u != words[-1] and u.startswith(words[-1]) for u in _KNOWN)
-            )
             try:
-                results.append((words[0], setting, dict(zip(words[3::2], map(float, words[2::2]), strict=True))))
+                yield _Run(words[0], setting, dict(zip(words[3::2], map(float, words[2::2]), strict=True)))
             except ValueError:
-                is_cut = True
-            if is_cut:
-                remedy = "The file may be cut short, or the benchmark printed into its own line. Run it again."
-                raise refusal("this result is not pairs of a number and a unit.", remedy, source.shown, number)
+                raise _garbled(source, number) from None
         elif _STARTED.match(line):
-            if number == len(lines) and not text.endswith("\n"):
-                raise refusal("this result is cut short.", "Run the benchmarks again.", source.shown, number)
-            results.append((words[0], setting, None))
+            yield _Run(words[0], setting, None)
         elif failure := re.search(r"--- FAIL: (Benchmark\S*)", line):
-            results.append((failure[1], setting, None))
-        elif len(words) > 2 and words[0] == "Unit":
-            options.setdefault(words[1], []).extend(words[2:])
+            yield _Run(failure[1], setting, None)
         elif (match := _SETTING.fullmatch(line.rstrip())) and match[1] != "panic":
             setting = setting | {match[1]: match[2] or ""}
-    if not any(values for _, _, values in results):
-        failed = next(((at, line) for at, line in enumerate(lines, 1) if re.match(r"FAIL|--- FAIL|panic:", line)), None)
-        if failed:
-            cause = (
-                f"there are no benchmark results: the build or the run failed ({quoted(' '.join(failed[1].split()))})."
-            )
-            raise refusal(cause, "Fix that and run `go test -bench=. -count=10` again.", source.shown, failed[0])
-        return recorder.table()
-    found = dict.fromkeys(unit for _, _, values in results for unit in values or ())
+
+
+def _refuse_if_failed(source: Source, lines: list[str]) -> None:
+    for number, line in enumerate(lines, 1):
+        if re.match(r"FAIL|--- FAIL|panic:", line):
+            cause = f"there are no benchmark results: the build or the run failed ({quoted(' '.join(line.split()))})."
+            raise refusal(cause, "Fix that and run `go test -bench=. -count=10` again.", source.shown, number)
+
+
+def _declare_measures(recorder: Recorder, runs: list[_Run], lines: list[str]) -> None:
+    options: dict[str, list[str]] = {}
+    for words in (line.split() for line in lines if line.lstrip().startswith("Unit")):
+        if len(words) > 2 and words[0] == "Unit":
+            options.setdefault(words[1], []).extend(words[2:])
+    found = dict.fromkeys(unit for run in runs for unit in run.values or ())
     for unit in sorted(found, key=lambda unit: unit != "ns/op"):
         name, better, exact = _KNOWN.get(unit, (unit, None, False))
         stated = options.get(unit, [])
         better = next((_DIRECTIONS[option] for option in stated if option in _DIRECTIONS), better)
         recorder.declare(unit, unit, better, (exact or "assume=exact" in stated) and "assume=nothing" not in stated)
         recorder.measures[unit] = recorder.measures[unit].model_copy(update={"name": name})
-    keys = dict.fromkeys(key for _, own, _ in results for key in own)
-    varying = [key for key in keys if key == "pkg" or len({own.get(key) for _, own, _ in results}) > 1]
-    suffixes = {re.sub(r".*?(-\d+)?$", r"\1", name) for name, _, values in results if values}
-    ran = {_without_processors(name)[0] for name, _, values in results if values}
-    for name, own, values in results:
-        if values is None and any(other.startswith(name + "/") for other in ran):
-            continue  # A parent fails whenever one of its sub-benchmarks does.
-        if values is None and name + next(iter(suffixes)) != name and not name.endswith(tuple(suffixes)):
-            name += min(suffixes)
-        labels = _labels(recorder, name, "" not in suffixes) | {
-            recorder.factor_name(key, ("benchmark",)): own.get(key, "") for key in varying
-        }
-        recorder.add(labels, values or {}, passed=values is not None)
-    systems = next((key for key in varying if key != "pkg"), None)
-    return recorder.table(default_measures=len(found), incidental=("pkg", "gomaxprocs"), systems=systems)
+
+
+def _failures_named_in_full(runs: list[_Run]) -> list[_Run]:
+    """A failure's name may lack the -8 of GOMAXPROCS, and a parent fails whenever one of its sub-benchmarks does."""
+    passed = {run.name for run in runs if run.values}
+    suffixes = tuple(sorted({name.removeprefix(_without_processors(name)[0]) for name in passed}))
+    named = []
+    for run in runs:
+        if run.values is not None:
+            named.append(run)
+        elif not any(name.startswith(run.name + "/") for name in passed):
+            named.append(run if run.name.endswith(suffixes) else run._replace(name=run.name + suffixes[0]))
+    return named
+
+
+def _with_abandoned(runs: list[_Run], lines: list[str]) -> list[_Run]:
+    """A crash ends the process, so the runs that its last benchmark still had to make are lost too."""
+    if not any(_CRASH.search(line) for line in lines):
+        return runs
+    counts = Counter((run.setting.get("pkg"), run.name) for run in runs)
+    last_of_package = {run.setting.get("pkg"): run for run in runs}
+    usual = max(counts.values())
+    abandoned = [
+        run._replace(values=None)
+        for package, run in last_of_package.items()
+        for _ in range(usual - counts[package, run.name])
+    ]
+    is_accounted_for = abandoned or any(run.values is None for run in runs)
+    return runs + (abandoned if is_accounted_for else [runs[-1]._replace(values=None)])
 
 
 def _without_processors(name: str) -> tuple[str, str]:

@@ -55,11 +55,13 @@ def _read(source: Source, entries: list[dict[str, Any]]) -> Table:
     names = {entry["name"] for entry in entries}
     aggregates: dict[str, dict[str, dict[str, Any]]] = {}
     repeated = set()
+    # A benchmark that is always skipped does not apply here. One that is skipped now and then has lost runs.
+    ran = {_identity(entry, names)[0] for entry in entries if not entry.get("skipped")}
     for entry in entries:
         name, kind = _identity(entry, names)
         if kind:
             aggregates.setdefault(name, {})[kind] = entry
-        elif entry.get("error_occurred"):
+        elif entry.get("error_occurred") or (entry.get("skipped") and name in ran):
             recorder.add({"benchmark": name}, {}, passed=False)
         elif not entry.get("skipped") and "real_time" in entry:
             recorder.add({"benchmark": name}, _values(recorder, entry))
