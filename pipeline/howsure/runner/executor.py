@@ -16,6 +16,7 @@ from typing import Protocol
 
 from howsure.errors import refusal
 from howsure.runner.commands import Command
+from howsure.runner.environment import environment_in
 
 #: A command that prints more than this, and no JSON, has its output discarded unread from then on.
 LONGEST_OUTPUT = 1 << 16
@@ -53,6 +54,7 @@ class _Processes:
     def __init__(self, launcher: "subprocess.Popen[bytes]", folder: Path, scratch: Path) -> None:
         self._launcher, self._folder = launcher, folder
         self._output, self._errors = scratch / "output", scratch / "errors"
+        self._environment = environment_in(folder)
         self._verbose: set[Command] = set()
 
     def run(self, command: Command, timeout: float | None) -> Execution:
@@ -61,7 +63,7 @@ class _Processes:
         if program is None:
             return Execution(0.0, status=NOT_FOUND, errors=f"{name}: no such program, or it is not executable")
         output = Path(os.devnull) if command in self._verbose else self._output
-        request = os.path.abspath(program), list(command.arguments), {**os.environ, **dict(command.variables)}
+        request = os.path.abspath(program), list(command.arguments), self._environment | dict(command.variables)
         assert self._launcher.stdin and self._launcher.stdout
         try:
             self._launcher.stdin.write(marshal.dumps((*request, str(output), str(self._errors), timeout or 0.0)))

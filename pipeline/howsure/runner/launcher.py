@@ -68,8 +68,9 @@ class Launcher:
         ignored_by_python = signal.SIGPIPE, signal.SIGXFSZ
         started = time.monotonic_ns()
         # A fork would charge the command almost half a millisecond for tearing down its copy of this interpreter.
+        # Some builds of Python lack `setsid`. A process group is enough, as this session has no terminal.
         child = os.posix_spawn(
-            program, arguments, environment, file_actions=actions, setsid=True, setsigdef=ignored_by_python
+            program, arguments, environment, file_actions=actions, setpgroup=0, setsigdef=ignored_by_python
         )
         self.child, self.timed_out, self.deadline = child, False, timeout and time.monotonic() + timeout
         if self.is_stopping:
