@@ -14,7 +14,7 @@ from howsure.report import numbers
 from howsure.report.wording.labels import Labeller
 from howsure.results import Analysis
 from howsure.spec.hypothesis import Hypothesis
-from howsure.spec.models import UNNAMED, Measure
+from howsure.spec.models import UNNAMED, Measure, Spec
 from howsure.spec.quantities import Quantity
 from howsure.spec.study import Study
 
@@ -59,6 +59,15 @@ def plan_of(study: Study) -> dict[str, str]:
     # The first system of a mapping is the baseline, so reordering one is a departure too.
     keys["baseline"] = spec.baseline or next((name for name in spec.data or spec.summary or spec.assume if name), None)
     return {key: _said(value) for key, value in keys.items()}
+
+
+def _set_keys(spec: Spec) -> list[str]:
+    """A registration lacks the keys that howsure gained after it was made. Those depart from it only once set."""
+    return [
+        key
+        for key, value in spec
+        if key not in _NOT_DECISIVE and value != Spec.model_fields[key].get_default(call_default_factory=True)
+    ]
 
 
 def _entries(path: Path) -> list[dict[str, Any]]:
@@ -114,9 +123,10 @@ def departures(study: Study, analysis: Analysis) -> list[dict[str, Any]]:
     plan, counts = plan_of(study), dict(zip(_labels(analysis), (f.count for f in analysis.findings), strict=True))
     found = []
     for entry in entries:
+        registered = entry["plan"] | {key: _UNSET for key in _set_keys(study.spec) if key not in entry["plan"]}
         differing = [
             f"{key}: registered {was}, now {plan.get(key, _UNSET)}"
-            for key, was in entry["plan"].items()
+            for key, was in registered.items()
             if was != plan.get(key, _UNSET)
         ]
         planned = {label: entry["planned_n"].get(label, entry["planned_n"].get("")) for label in counts}
