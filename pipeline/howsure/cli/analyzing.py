@@ -20,8 +20,6 @@ Data = Annotated[
     typer.Option(metavar="FILE", help="Use this in place of the spec's data; NAME=FILE for each system."),
 ]
 
-MOST_COMMENT_ROWS = 25
-
 
 def evaluated(study: "Study", scheduler: str | None, with_hashes: bool) -> "Analysis":
     from howsure.build.evaluation import evaluate
@@ -70,46 +68,27 @@ def check(
 ) -> None:
     """Gate on the specs that state a hypothesis.
 
-    Exits 1 if one is refuted, 3 if one cannot be judged, and 2 on bad input.
+    Exits 1 if one is refuted, 3 if one cannot be judged or its data is out of date, and 2 on bad input.
     """
-    from howsure.build import gate
     from howsure.build.discovery import find_specs
+    from howsure.cli.checking import Checks
     from howsure.spec.loader import load
 
-    results: list[tuple[Path, Analysis, int, str]] = []
-    failures: list[HowsureError] = []
+    checks = Checks(strict)
     for spec in find_specs(places or []):
         try:
-            if (study := load(spec)).spec.states_hypothesis:
-                analysis = evaluated(study, scheduler, False)
-                results.append((spec, analysis, *gate.gate(analysis, strict)))
+            if (study := load(spec)).spec.states_hypothesis and checks.is_current(spec, study):
+                checks.judge(spec, evaluated(study, scheduler, False))
         except HowsureError as error:
-            failures.append(error)
+            checks.failures.append(error)
             output.complain(error)
-    if not results and not failures:
+    if not (checks.judged or checks.stale or checks.failures):
         raise refusal(
             "no spec states a hypothesis, so there is nothing to check.",
             "Add one, such as `hypothesis: {less_than: 5%}`.",
         )
-    status = gate.worst([status for _, _, status, _ in results] + [gate.BAD_INPUT] * len(failures))
-    results.sort(key=lambda result: (gate.REFUTED, gate.UNDECIDED, gate.PASSED).index(result[2]))
-    reasons = [
-        reason for _, analysis, own, reason in results if own == status and (status or analysis.verdict != "supported")
-    ]
-    reason = "a spec could not be analysed" if failures else reasons[0] if reasons else results[0][3]
-    summary = f"{'failed' if status else 'passed'} ({reason})"
     if markdown:
-        from howsure.report.document import compose
-        from howsure.report.render import render
-
-        reports = [compose(analysis, with_charts=False, most_rows=MOST_COMMENT_ROWS) for _, analysis, _, _ in results]
-        print(render("check.md", status=summary, reports=reports, failures=list(map(str, failures))).rstrip())
-    else:
-        from howsure.report.terminal import gate_text
-
-        print(
-            *(gate_text(str(spec), analysis, output.paint) for spec, analysis, _, _ in results),
-            f"check {summary}",
-            sep="\n\n",
-        )
-    raise typer.Exit(status)
+        for doubt in checks.doubts:
+            output.note(f"note: {doubt}.")
+    print(checks.as_markdown() if markdown else checks.as_text())
+    raise typer.Exit(checks.status)

@@ -4,18 +4,19 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from howsure.cli import output
 from howsure.cli.analyzing import SpecPath, evaluated
-from howsure.cli.output import Json
-from howsure.errors import refusal
+from howsure.cli.output import Json, Strict
+from howsure.errors import listing, refusal
 from howsure.report.escaping import one_line
 
 if TYPE_CHECKING:
-    from howsure.runner.loop import Status
+    from howsure.runner.loop import Ending, Loop, Status
     from howsure.spec.study import Study
 
 BUDGET_SPENT, INTERRUPTED = 3, 130
@@ -42,64 +43,128 @@ class _Progress:
             print(line, file=sys.stderr, flush=True)
 
     def clear(self) -> None:
-        print("\r\x1b[K" * self._is_terminal, end="", file=sys.stderr, flush=True)
+        if self._is_terminal:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
 def run(
     spec: SpecPath,
     dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Show the commands, and run none.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Move the old data aside, and start again.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Start afresh, then exit as `check` does.")] = False,
+    strict: Strict = False,
     as_json: Json = False,
 ) -> None:
     """Take a spec's measurements until its target is met.
 
-    Exits 0 when it is, and 3 when the budget is spent first.
+    Exits 0 when it is, 3 when the budget is spent first, and 2 if the code has changed since the data was measured.
     """
-    from howsure.runner.executor import processes
-    from howsure.runner.loop import Loop, data_path, run_section
-    from howsure.runner.recording import exclusively
+    from howsure.runner.loop import run_section
     from howsure.spec.loader import load
 
     study = load(spec)
-    settings, path = run_section(study), os.path.normpath(data_path(study))
+    run_section(study)
+    if strict and not check:
+        raise refusal("--strict is about the gate, and needs --check.", "Add --check, or leave --strict out.")
+    if check and not study.spec.states_hypothesis:
+        cause = "the spec states no hypothesis, so there is nothing to check."
+        raise study.error((), cause, "Add one, such as `hypothesis: {no_worse_than: 5%}`, or use --fresh.")
     if dry_run:
-        _describe(study)
+        _describe(study, fresh or check)
         return
+    loop, ending = _measure(study, fresh or check)
+    stream = sys.stderr if as_json else sys.stdout
+    if not loop.taken:
+        print("Nothing was measured: these results are from earlier runs. --fresh measures again.\n", file=stream)
+    analysis = evaluated(study, None, as_json)
+    output.show(analysis, as_json)
+    print("", *map(one_line, _closing_lines(study, loop, ending)), sep="\n", file=stream)
+    if check:
+        from howsure.cli.checking import Checks
+
+        checks = Checks(strict)
+        checks.judge(spec, analysis)
+        print(f"\ncheck {checks.summary}", file=stream)
+        raise typer.Exit(checks.status)
+    raise typer.Exit(BUDGET_SPENT if ending == "budget" else 0)
+
+
+def _measure(study: "Study", fresh: bool) -> "tuple[Loop, Ending]":
+    from howsure.runner.archive import move_aside
+    from howsure.runner.executor import processes
+    from howsure.runner.loop import Loop, data_path
+    from howsure.runner.recording import exclusively
+
     if os.name != "posix":
         raise refusal(
             "`howsure run` needs Linux, macOS or WSL.", "Take the measurements with another tool, and analyse its file."
         )
-    progress = _Progress()
+    progress, data = _Progress(), data_path(study)
     handlers = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        with exclusively(data_path(study)), processes(study.folder) as executor:
-            ending = Loop(study, executor, progress).measure()
+        with exclusively(data), processes(study.folder) as executor:
+            _check_inputs(study)
+            if fresh and (moved := move_aside(data)):
+                output.note(f"moved the old data to {os.path.normpath(moved)}")
+            loop = Loop(study, executor, progress)
+            return loop, loop.measure()
     except KeyboardInterrupt:
         progress.clear()
-        output.note(f"interrupted; every finished block is in {path}, and the next run continues from there")
+        path = os.path.normpath(data)
+        output.note(f"interrupted; every finished block is in {path}, and a plain `run` continues from there")
         raise typer.Exit(INTERRUPTED) from None
     finally:
         progress.clear()
         for number, handler in handlers.items():
             signal.signal(number, handler)
-    output.show(evaluated(study, None, as_json), as_json)
+
+
+def _check_inputs(study: "Study") -> None:
+    """Before any data is moved. With a `setup`, which may make them, the loop does it later."""
+    from howsure.runner.loop import data_path, run_section
+    from howsure.runner.project import Project
+    from howsure.runner.watch import require_inputs
+
+    if not run_section(study).setup:
+        require_inputs(study, Project(study.folder, data_path(study), study.path))
+
+
+def _closing_lines(study: "Study", loop: "Loop", ending: "Ending") -> Iterator[str]:
+    from howsure.runner.fingerprint import shown
+    from howsure.runner.loop import run_section
+    from howsure.runner.staleness import untied
+
+    settings, data, known = run_section(study), loop.recording.path, loop.recording.fingerprint
     goal = "every finding has a verdict" if settings.until == "verdict" else "every finding meets its accuracy target"
     again = "Run again to continue" if settings.budget.seconds else "Raise the budget to continue"
-    reasons = {
+    yield {
         "met": f"Stopped because {goal}.",
         "counted": f"Stopped because the budget of {settings.budget} is spent.",
         "budget": f"Stopped because the budget of {settings.budget} is spent, before {goal}. {again}.",
-    }
-    print(f"\n{reasons[ending]}\n{one_line(f'The data is in {path}.')}", file=sys.stderr if as_json else sys.stdout)
-    raise typer.Exit(BUDGET_SPENT if ending == "budget" else 0)
+    }[ending]
+    yield f"The data is in {os.path.normpath(data)}."
+    if doubt := untied(data, known):
+        yield f"Note: {doubt}."
+    if known is None:
+        return
+    project = loop.watch.project
+    if known.files:
+        yield f"It is tied to {listing(sorted(shown(project, name) for name in known.files), 5)}."
+    else:
+        yield "It is tied to no file in the project, so `check` cannot notice a change. List some in `run.inputs`."
+    if written := sorted(shown(project, name) for name in known.written if project.path(name).exists()):
+        yield f"The commands write {listing(written, 5)}, so changes there are not noticed."
 
 
-def _describe(study: "Study") -> None:
+def _describe(study: "Study", fresh: bool) -> None:
     from howsure.runner.loop import all_commands, data_path, run_section
     from howsure.runner.recording import Recording
 
-    settings = run_section(study)
-    Recording(data_path(study), settings)
+    settings, path = run_section(study), os.path.normpath(data_path(study))
+    _check_inputs(study)
+    if not fresh:
+        Recording(data_path(study), settings)
     print(one_line(f"In {study.folder}, until {settings.until} or a budget of {settings.budget}, this would run:"))
     for role, command in all_commands(settings):
         print(f"  {one_line(role)}: {one_line(str(command))}")
-    print(one_line(f"and append to {os.path.normpath(data_path(study))}."))
+    print(one_line(f"and start {path} again, moving any old data aside." if fresh else f"and append to {path}."))

@@ -27,6 +27,12 @@ def settings_of(run: Run) -> list[Setting]:
     return [dict(zip(run.parameters, values, strict=True)) for values in itertools.product(*run.parameters.values())]
 
 
+def commands_for(run: Run, setting: Setting) -> list[tuple[str, Command]]:
+    """Everything that one group executes, with its role."""
+    roles = [("setup", run.setup), ("prepare", run.prepare), *run.commands.items()]
+    return [(role, filled(template, setting, run.shell)) for role, template in roles if template]
+
+
 def filled(template: str, setting: Setting, shell: bool) -> Command:
     """Braces around anything but a parameter's name are left alone."""
     if not shell:

@@ -14,10 +14,11 @@ from howsure.measurements.collect import collect
 from howsure.measurements.table import folded
 from howsure.results import Analysis, Finding
 from howsure.runner import stopping
-from howsure.runner.commands import Command, Setting, filled, settings_of
+from howsure.runner.commands import Command, Setting, commands_for, filled, settings_of
 from howsure.runner.executor import Execution, Executor
 from howsure.runner.machine import describe_machine
 from howsure.runner.recording import Recording
+from howsure.runner.watch import Watch
 from howsure.spec.models import UNNAMED
 from howsure.spec.run import RECORDED, Run
 from howsure.spec.study import KeyPath, Study
@@ -55,14 +56,8 @@ def data_path(study: Study) -> Path:
 
 def all_commands(run: Run) -> Iterator[tuple[str, Command]]:
     """Everything that could be executed, with its role."""
-    roles = [("setup", run.setup), ("prepare", run.prepare), *run.commands.items()]
-    listed = (
-        (role, filled(template, setting, run.shell))
-        for role, template in roles
-        if template
-        for setting in settings_of(run)
-    )
-    yield from dict.fromkeys(listed)
+    for same_role in zip(*(commands_for(run, setting) for setting in settings_of(run)), strict=True):
+        yield from dict.fromkeys(same_role)
 
 
 class Loop:
@@ -81,14 +76,34 @@ class Loop:
             clock,
         )
         self.recording = Recording(data_path(study), self._run)
+        self.watch = Watch(study, self.recording)
         self._settings, self._machine = settings_of(self._run), describe_machine()
         self._stopper = stopping.Stopper(self._run.until, study.spec.is_sequential)
         self._set_up: set[Command] = set()
+        #: The groups whose files are in the fingerprint.
+        self._watched = self._measured_settings() if self.recording.fingerprint else []
         self._warmed: list[Setting] = []
-        self._started, self._measuring, self._taken = clock(), 0.0, 0
+        self._started, self._measuring, self.taken = clock(), 0.0, 0
 
     def measure(self) -> Ending:
+        if self.recording.fingerprint:
+            self.watch.resume(self._measured_settings(), self._set_up_again)
+            self.recording.amend(self.watch.fingerprint)
         self.recording.mend()
+        ending = self._take_blocks()
+        if self.taken:
+            self.watch.verify(self._measured_settings())
+        return ending
+
+    def _measured_settings(self) -> list[Setting]:
+        return list(filter(self.recording.blocks, self._settings))
+
+    def _set_up_again(self) -> None:
+        self._set_up.clear()
+        for setting in self._measured_settings():
+            self._set_up_for(setting)
+
+    def _take_blocks(self) -> Ending:
         while True:
             analysis = self._analysis()
             unsettled = self._unsettled(analysis, self._stopper.is_settled)
@@ -106,7 +121,7 @@ class Loop:
                 )
                 for setting in needy
             ]
-            taken = self._taken
+            taken = self.taken
             while due := [
                 setting for setting, goal in goals if self.recording.blocks(setting) < goal and not self._is_late()
             ]:
@@ -114,7 +129,7 @@ class Loop:
                     if not self._is_late():
                         self._report(self._status(analysis, unsettled, len(needy)))
                         self._block(setting)
-            if self._taken == taken:
+            if self.taken == taken:
                 # The budget chose this moment, not the data, so no spare blocks are needed.
                 left = self._unsettled(analysis, self._stopper.has_reached_target)
                 has_targets = analysis is None or any(map(self._stopper.has_target, analysis.findings))
@@ -150,17 +165,32 @@ class Loop:
         budget, blocks = self._run.budget, max(map(self.recording.blocks, self._settings))
         wanted = [self._stopper.blocks_wanted(finding) or sys.maxsize for finding in unsettled or ()]
         limits = [] if budget.seconds is None else [max(budget.seconds - (self._clock() - self._started), 0.0)]
-        if self._taken and (wanted or budget.blocks):
+        if self.taken and (wanted or budget.blocks):
             remaining = min(filter(None, [max(wanted, default=0), budget.blocks])) - blocks
-            limits.append(max(remaining, 1) * groups * self._measuring / self._taken)
+            limits.append(max(remaining, 1) * groups * self._measuring / self.taken)
         lagging = unsettled[wanted.index(max(wanted))] if unsettled else analysis.findings[0] if analysis else None
         return Status(blocks, analysis, lagging, groups, min(limits, default=None))
 
     def _block(self, setting: Setting) -> None:
+        is_first = setting not in self._watched
+        if is_first:
+            executions = self.watch.first_block(setting, lambda: self._set_up_for(setting), lambda: self._take(setting))
+            self._watched.append(setting)
+        else:
+            executions = self.watch.later_block(lambda: self._take(setting))
+        if is_first or not self.taken:
+            self.recording.describe(self._machine, self.watch.fingerprint)
+        self.recording.append(setting, executions)
+        self.taken += 1
+
+    def _set_up_for(self, setting: Setting) -> None:
         run = self._run
         if run.setup and (setup := filled(run.setup, setting, run.shell)) not in self._set_up:
             self._execute(setup, ("run", "setup"), None)
             self._set_up.add(setup)
+
+    def _take(self, setting: Setting) -> dict[str, Execution]:
+        run = self._run
         if setting not in self._warmed:
             for name in list(run.commands) * run.warmup:
                 self._measured(name, setting)
@@ -172,8 +202,8 @@ class Loop:
             name: self._measured(name, setting) for name in order.sample(list(run.commands), len(run.commands))
         }
         self._check_measures(executions)
-        self.recording.append(setting, executions, self._machine)
-        self._measuring, self._taken = self._measuring + self._clock() - started, self._taken + 1
+        self._measuring += self._clock() - started
+        return executions
 
     def _check_measures(self, executions: dict[str, Execution]) -> None:
         """Before the first block is recorded, so that fixing the command leaves nothing to clear away."""

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import os
 import re
 from collections import Counter
@@ -14,28 +13,19 @@ from typing import TYPE_CHECKING, Any
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.locations import run_record_of
+from howsure.runner.fingerprint import Fingerprint
+from howsure.runner.record import Record, procedure_of, read_record, write_record
 from howsure.spec.run import BLOCK, RECORDED, SYSTEM, Run
 
 if TYPE_CHECKING:
     from howsure.runner.commands import Setting
     from howsure.runner.executor import Execution
 
-RECORD_FORMAT = 1
-_ELSEWHERE = "Point `data` at a new file, or move this one away."
-
-
-def _read_record(path: Path) -> dict[str, Any]:
-    try:
-        record: dict[str, Any] = json.loads(path.read_bytes())
-        if record["format"] > RECORD_FORMAT:
-            raise refusal("a newer howsure wrote this record.", "Upgrade howsure.", str(path))
-        return record | {"procedure": dict(record["procedure"]), "machines": [dict(one) for one in record["machines"]]}
-    except (OSError, ValueError, LookupError, TypeError):
-        raise refusal("this record of a run is damaged.", "Restore it from version control.", str(path)) from None
+_ELSEWHERE = "Point `data` at a new file, or move this one aside with `howsure run --fresh`."
 
 
 def machines_in(record: Path) -> list[dict[str, Any]]:
-    return list(_read_record(record)["machines"]) if record.is_file() else []
+    return read_record(record).machines if record.is_file() else []
 
 
 def _as_text(cell: str) -> str:
@@ -54,11 +44,12 @@ class Recording:
 
     def __init__(self, path: Path, run: Run) -> None:
         self.path, self._run = path, run
-        self._procedure = {"commands": run.commands, "shell": run.shell, "setup": run.setup, "prepare": run.prepare}
         self._fixed = [BLOCK, SYSTEM, *run.parameters, *RECORDED[:-1]]
         self._printed: list[str] = []
         self._rows: list[list[str]] = []
         self._machines: list[dict[str, Any]] = []
+        #: None while there are no rows, and for rows that were measured with no hashes.
+        self.fingerprint: Fingerprint | None = None
         self._needs_rewrite = True
         if path.exists() and path.stat().st_size:
             self._load()
@@ -75,15 +66,9 @@ class Recording:
         foreign = refusal("`howsure run` did not write this file, and will not add to it.", _ELSEWHERE, str(self.path))
         if not run_record_of(self.path).is_file() or not self.path.is_file():
             raise foreign
-        record = _read_record(run_record_of(self.path))
-        for key, now in self._procedure.items():
-            if record["procedure"].get(key) != now:
-                was = record["procedure"].get(key)
-                cause = (
-                    f"it was measured with {f'`{key}: {json.dumps(was)}`' if was is not None else f'no `{key}`'}, "
-                    "and the spec now differs."
-                )
-                raise refusal(cause, f"Mixing the two would mislead. {_ELSEWHERE}", str(self.path))
+        record = read_record(run_record_of(self.path))
+        if difference := record.difference_from(self._run):
+            raise refusal(f"{difference}.", f"Mixing the two would mislead. {_ELSEWHERE}", str(self.path))
         text = self.path.read_text("utf-8-sig", "replace")
         header, *rows = [row for row in csv.reader(io.StringIO(text)) if row] or [[]]
         if header[: len(self._fixed)] != self._fixed or header[-1] != RECORDED[-1]:
@@ -106,8 +91,13 @@ class Recording:
         ]
         if len(last) < len(self._run.commands) and rows[whole - len(last) : whole] == last:
             whole -= len(last)
-        self._printed, self._rows, self._machines = header[len(self._fixed) : -1], rows[:whole], record["machines"]
+        self._printed, self._rows, self._machines = header[len(self._fixed) : -1], rows[:whole], record.machines
+        self.fingerprint = record.fingerprint if self._rows else None
         self._needs_rewrite = whole < len(rows) or not text.endswith("\n")
+
+    @property
+    def rows(self) -> int:
+        return len(self._rows)
 
     def blocks(self, setting: "Setting") -> int:
         return self._blocks[tuple(map(_as_text, setting.values()))]
@@ -123,12 +113,21 @@ class Recording:
         write_atomically(self.path, _csv([[*self._fixed, *self._printed, RECORDED[-1]], *self._rows]))
         self._needs_rewrite = False
 
-    def append(self, setting: "Setting", executions: "Mapping[str, Execution]", machine: Mapping[str, Any]) -> None:
-        """One block, in the order it ran, with one write."""
+    def describe(self, machine: Mapping[str, Any], fingerprint: Fingerprint) -> None:
+        """Writes the record, which must be there before the rows that it describes."""
         if machine not in self._machines:
             self._machines.append(dict(machine))
-            record = {"format": RECORD_FORMAT, "procedure": self._procedure, "machines": self._machines}
-            write_atomically(run_record_of(self.path), (json.dumps(record, indent=2) + "\n").encode())
+        self.fingerprint = fingerprint
+        write_record(run_record_of(self.path), Record(procedure_of(self._run), self._machines, fingerprint))
+
+    def amend(self, fingerprint: Fingerprint) -> None:
+        """For a run that may add no row. The record is left alone if it says the same."""
+        record = read_record(run_record_of(self.path))
+        if record.fingerprint and set(record.fingerprint.written) != set(fingerprint.written):
+            write_record(run_record_of(self.path), Record(record.procedure, record.machines, fingerprint))
+
+    def append(self, setting: "Setting", executions: "Mapping[str, Execution]") -> None:
+        """One block, in the order it ran, with one write."""
         taken = {name.casefold() for name in (*self._fixed, RECORDED[-1])}
         group, block, rows = tuple(map(_as_text, setting.values())), self.next_block(setting), []
         printed = [

@@ -53,6 +53,9 @@ class Run(Model):
     until: Annotated[Literal["accuracy", "verdict"], Folded] = Field(default="accuracy", description="When to stop.")
     setup: Text | None = Field(default=None, description="Runs once for each group before any measurement.")
     prepare: Text | None = Field(default=None, description="Runs, untimed, before every measured run.")
+    inputs: Texts | None = Field(
+        default=None, description="Globs of files that the results depend on and no command names; !GLOB leaves out."
+    )
     timeout: Seconds | None = Field(default=None, description="Stops the study if one command takes longer.")
     shell: bool = Field(default=False, description="Run the commands through /bin/sh.")
 
@@ -67,6 +70,8 @@ class Run(Model):
             settings *= len(values)
         if settings > MOST_SETTINGS:
             raise Mistake(f"the parameters have over {MOST_SETTINGS:,} combinations.", "List fewer values.")
+        if any(not pattern.removeprefix("!") or "\0" in pattern for pattern in self.inputs or ()):
+            raise Mistake("one of `inputs` is empty or holds a NUL.", "Write a path or a glob, such as ../src/**/*.py.")
         for command in [*self.commands.values(), *filter(None, [self.setup, self.prepare])]:
             self._check_command(command)
         return self
