@@ -266,3 +266,9 @@ def test_a_record_with_no_hashes_continues_and_is_never_vouched_for(cli, folder,
     assert "inputs = ../app.sh" in registration["departures"][0]
     edit("app.sh")
     assert cli("check").status == 3
+
+
+def test_a_project_that_was_moved_continues(cli, study, tmp_path_factory, monkeypatch):
+    cli("run", study("../app.sh", shell=True))
+    monkeypatch.chdir(shutil.copytree(".", tmp_path_factory.mktemp("moved") / "deeper"))
+    assert_current(cli)

@@ -31,7 +31,7 @@ class Named:
         if project.holds(name):
             self.files.add(name)
         else:
-            place = hashlib.sha256(os.fsencode(name)).hexdigest()[:8]
+            place = hashlib.sha256(os.fsencode(project.path(name))).hexdigest()[:8]
             self.elsewhere[f"{os.path.basename(name)} in folder {place}"] = name
 
 
