@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+FLOORS := .venv-floors
 
-.PHONY: reports test lint verify clean
+.PHONY: reports test test-floors lint verify clean
 
 reports: .venv/.ready
 	$(BIN)/howsure build
 
 test: .venv/.dev-ready
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+test-floors: $(FLOORS)/.ready
+	$(FLOORS)/bin/pytest -q -n auto --dist worksteal
 
 lint: .venv/.dev-ready
 	$(BIN)/ruff check .
@@ -19,7 +23,7 @@ verify: .venv/.ready
 	$(BIN)/howsure verify
 
 clean:
-	rm -rf .venv .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv $(FLOORS) .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
 
 .venv/.ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -28,4 +32,10 @@ clean:
 
 .venv/.dev-ready: .venv/.ready
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+$(FLOORS)/.ready: pyproject.toml tests/floors.py
+	$(PYTHON) -m venv $(FLOORS)
+	$(FLOORS)/bin/python tests/floors.py > $(FLOORS)/floors.txt
+	$(FLOORS)/bin/pip install --quiet --constraint $(FLOORS)/floors.txt --editable ".[dev]"
 	touch $@
