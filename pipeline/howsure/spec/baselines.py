@@ -8,10 +8,10 @@ from howsure.errors import quoted
 from howsure.files.locations import natural_order
 
 _FORMER = {"old", "older", "base", "baseline", "before", "control", "prev", "previous", "existing", "legacy", "earlier"}
-_TRUNK = {"main", "master", "trunk", "default", "reference", "ref", "original", "orig", "pre", "upstream"}
+_TRUNK = {"main", "master", "trunk", "default", "reference", "ref", "original", "orig", "pre", "upstream", "current"}
 _RELEASE = {"v", "release", "released", "stable", "prod", "production", "lts", "tag"}
 _LATTER = {
-    "new", "newer", "after", "later", "latest", "current", "candidate", "treatment", "head", "pr", "patch", "patched",
+    "new", "newer", "after", "later", "latest", "candidate", "treatment", "head", "pr", "patch", "patched",
     "change", "changed", "feature", "fix", "branch", "dev", "nightly", "next", "post", "proposed", "optimized",
     "optimised", "contender", "modified",
 }  # fmt: skip
@@ -48,6 +48,12 @@ def likelier_than_first(names: Sequence[str]) -> str | None:
     is_numbered = not any(words) and (len(releases) == len(names) or list(names) == sorted(names))
     earliest = min(names, key=natural_order)
     return earliest if is_numbered and earliest != names[0] else None
+
+
+def plainly_earlier_than_first(names: Sequence[str]) -> str | None:
+    """Only on plain evidence, such as new before old: whoever writes a spec chooses its order."""
+    ages = list(map(_age, _own_words(names))) if names else [0]
+    return names[ages.index(max(ages))] if max(ages) - ages[0] >= 2 else None
 
 
 def _is_release(name: str, words: set[str]) -> bool:

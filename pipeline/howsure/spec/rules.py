@@ -138,7 +138,7 @@ def doubted_baseline(spec: Spec) -> tuple[str, str] | None:
         return None
     systems = spec.run.commands if spec.run else spec.data or spec.summary or spec.assume
     names = [name for name in systems if name not in spec.candidate]
-    likelier = baselines.likelier_than_first(names)
+    likelier = baselines.plainly_earlier_than_first(names)
     return (names[0], likelier) if likelier else None
 
 
