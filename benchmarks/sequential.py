@@ -14,10 +14,10 @@ import numpy as np
 from scipy import stats
 
 from howsure.runner import stopping
-from howsure.stats.binomial import BetaMixture
-from howsure.stats.means import Spread
+from howsure.stats.methods.binomial import BetaMixture
+from howsure.stats.methods.means import Spread
+from howsure.stats.methods.scores import miettinen_nurminen, tango
 from howsure.stats.reference import ANYTIME
-from howsure.stats.scores import miettinen_nurminen, tango
 from scenarios import Scenario, events, heavy_tailed, lognormal, normal, partly_shared, scaled, spiky
 
 FIRST, LAST, MIDDLE = 10, 1000, 300

@@ -10,7 +10,7 @@ from scipy import signal, stats
 from statsmodels.stats import power, proportion
 
 import howsure
-from helpers import finding, from_figures, normal
+from helpers import benchmark, finding, from_figures, normal
 
 EQUAL = {"old": {"mean": 100, "sd": 10}, "new": {"mean": 100, "sd": 10}}
 
@@ -158,3 +158,48 @@ def test_what_is_detectable_for_a_ratio_of_proportions_is_detected():
     counts = np.random.default_rng(0).binomial(500, [0.1 + beyond, 0.05], (1000, 2))
     tests = [score_test_proportions_2indep(new, 500, old, 500, 2, "ratio", "larger") for new, old in counts]
     assert np.mean([test.pvalue < 0.05 for test in tests]) == approx(0.8, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("truth", "limit", "claim"), [(0.99, 0.95, "greater"), (0.001, 0.01, "less"), (0.01, 0.001, "greater")]
+)
+def test_power_near_the_ends_of_a_proportion(truth, limit, claim):
+    """The real power is summed from SciPy's binomial test."""
+    keys = {"assume": {"proportion": truth}, "hypothesis": {f"{claim}_than": limit}, "power": {"effect": truth}}
+    n = from_figures("single", **keys).plan.n_power
+
+    def real_power(n):
+        likely = range(*map(int, np.add(stats.binom.interval(1 - 1e-9, n, truth), [0, 1])))
+        return sum(stats.binom.pmf(k, n, truth) for k in likely if stats.binomtest(k, n, limit, claim).pvalue < 0.05)
+
+    assert real_power(n - 1) < 0.8 <= real_power(n)
+
+
+def test_what_is_detectable_within_a_margin_heeds_both_ends():
+    def detectable(margin):
+        return from_figures(
+            "single", summary={"n": 40, "mean": 0, "sd": 1}, hypothesis={"within": margin}
+        ).plan.detectable
+
+    assert detectable(0.4) is None
+    draws = np.random.default_rng(0).normal(0.55 - detectable(0.55), 1, (8000, 40))
+    low, high = stats.ttest_1samp(draws, 0, axis=1).confidence_interval(0.9)
+    assert np.mean((low >= -0.55) & (high <= 0.55)) == approx(0.8, abs=0.02)
+
+
+@pytest.mark.parametrize("statistic", ["median", "p90", "shift"])
+def test_an_assured_size_from_guesses_is_assured(statistic):
+    simulation, guess = benchmark("coverage"), {"mean": 100, "sd": 10}
+    n = from_figures(
+        "unpaired", measure={"statistic": statistic}, assume={"a": guess, "b": guess}, accuracy=5
+    ).plan.n_assured
+    scenario = simulation.Scenario("", simulation.normal, n, 0, "unpaired", statistic, keys={"check_dependence": False})
+    findings = scenario.findings(scenario.systems(np.random.default_rng(0), 150))
+    assert np.mean([one.plan.half_width <= 5 for one in findings]) >= 0.8
+
+
+def test_no_count_is_promised_where_more_data_would_not_help():
+    with_zero = finding(
+        "unpaired", np.append(normal(0, 20), 0), normal(1, 20), statistic="shift", hypothesis={"less_than": "5%"}
+    )
+    assert (with_zero.verdict, with_zero.plan.n_decide) == ("inconclusive", None)

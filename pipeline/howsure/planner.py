@@ -7,9 +7,9 @@ from typing import Any
 
 from howsure import verdict
 from howsure.results import Claim, Plan, finite
-from howsure.stats.adjusted import Coarse
-from howsure.stats.exact import Exact
-from howsure.stats.method import USUAL_POWER, Bound, Estimator, Method, Scenario
+from howsure.stats.methods.adjusted import Coarse
+from howsure.stats.methods.exact import Exact
+from howsure.stats.methods.method import USUAL_POWER, Bound, Estimator, Method, Scenario
 from howsure.stats.reference import z_critical
 from howsure.stats.roots import find_root
 

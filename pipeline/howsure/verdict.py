@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from howsure.results import Claim, Verdict
-from howsure.stats.method import Estimator
+from howsure.stats.methods.method import Estimator
 
 _LABELS = ((0.001, "very highly significant"), (0.01, "highly significant"), (0.05, "significant"))
 

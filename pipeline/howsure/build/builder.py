@@ -20,7 +20,7 @@ from howsure.files.hashing import bytes_hash, content_hash
 from howsure.files.locations import is_url
 
 if TYPE_CHECKING:
-    from howsure.measurements.workers import Workers
+    from howsure.reduce.workers import Workers
 
 #: A worker process takes about as long to start as two reports do to build.
 _REPORTS_WORTH_A_PROCESS = 2

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from howsure.analyzer import analyse
 from howsure.build import inputs, registration
 from howsure.files.locations import is_url, run_record_of
 from howsure.files.stamps import unchanged
-from howsure.measurements.collect import collect
-from howsure.measurements.workers import LocalWorkers, Workers
+from howsure.questions import analyse
+from howsure.reduce.collect import collect
+from howsure.reduce.workers import LocalWorkers, Workers
 from howsure.report.wording import narrate
 from howsure.results import Analysis
 from howsure.runner.recording import machines_in

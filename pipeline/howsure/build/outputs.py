@@ -10,7 +10,7 @@ from howsure.build.origins import path_from
 from howsure.files.hashing import bytes_hash
 from howsure.files.locations import portable
 from howsure.files.stamps import unchanged
-from howsure.measurements.workers import Workers
+from howsure.reduce.workers import Workers
 from howsure.report.banner import headline
 from howsure.report.document import compose
 from howsure.report.macros import macros

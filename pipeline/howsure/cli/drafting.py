@@ -10,8 +10,8 @@ from howsure.cli.analyzing import named_file
 from howsure.cli.measure_flags import Options, measures_of
 from howsure.errors import refusal
 from howsure.files.locations import expand, is_url, relative, without_credentials
-from howsure.measurements.guessing import guess
-from howsure.measurements.sources import open_table, source_of
+from howsure.infer import guess
+from howsure.read.sources import open_table, source_of
 from howsure.spec import baselines
 from howsure.spec.loader import load
 

@@ -4,10 +4,11 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from howsure.bind import names
 from howsure.errors import listing, refusal
-from howsure.measurements import columns, names
-from howsure.measurements.guessing import Guess
-from howsure.measurements.table import Convention, Table
+from howsure.infer import Guess
+from howsure.read import columns
+from howsure.read.table import Convention, Table
 
 #: Each flag's values: one for all the measures, or one for each.
 Options = Mapping[str, Sequence[Any]]

@@ -13,7 +13,7 @@ from howsure.errors import HowsureError
 from howsure.report.escaping import one_line
 
 if TYPE_CHECKING:
-    from howsure.measurements.workers import Workers
+    from howsure.reduce.workers import Workers
     from howsure.results import Analysis
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -84,12 +84,12 @@ def workers(scheduler: str | None = None) -> Iterator["Workers"]:
     bar = _Bar() if sys.stderr.isatty() else None
     try:
         if scheduler:
-            from howsure.measurements.cluster import connected
+            from howsure.reduce.dask_workers import connected
 
             with connected(scheduler, bar) as cluster:
                 yield cluster
         else:
-            from howsure.measurements.workers import LocalWorkers
+            from howsure.reduce.workers import LocalWorkers
 
             yield LocalWorkers(bar)
     finally:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from howsure.analyzer import analyse
 from howsure.errors import listing, quoted
-from howsure.measurements.collect import collect
-from howsure.measurements.table import folded
+from howsure.questions import analyse
+from howsure.read.table import folded
+from howsure.reduce.collect import collect
 from howsure.results import Analysis, Finding
 from howsure.runner import stopping
 from howsure.runner.commands import Command, Setting, commands_for, filled, settings_of

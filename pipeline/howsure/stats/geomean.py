@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from howsure.stats.dependence import Dependence
-from howsure.stats.method import satterthwaite
+from howsure.stats.methods.method import satterthwaite
 from howsure.stats.reference import t_critical
 from howsure.stats.samples import Samples
 from howsure.stats.series import Series

@@ -1,5 +1,0 @@
-"""A study and its samples to findings."""
-
-from howsure.analyzer.suite import analyse
-
-__all__ = ["analyse"]

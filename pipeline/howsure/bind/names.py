@@ -1,0 +1,103 @@
+"""What a column's name, or a label, usually means. Every pattern is matched against the whole folded name."""
+
+import re
+
+from howsure.read.table import folded
+from howsure.results import Direction
+from howsure.spec import units
+
+_ID = r"[_ .]?(id|no|nr|number)"
+_WORKLOAD = (
+    r"bench(mark)?|task|test|test[_ ]?case|case|workload|input|query|data[_ ]?set|suite|scenario|operation|op|endpoint"
+    r"|kernel|function|program|metric"
+)
+SYSTEM = re.compile(
+    r"(system|version|variant|variation|arm|treatment|treated|exposed|is[_ ]treat(ed|ment)|condition|impl(ementation)?"
+    r"|config(uration)?|algo(rithm)?|model|method|library|build|branch|commit|compiler|engine|command|cohort"
+    r"|((test|ab|exp|experiment)[_ ])?group)([_ ]?name)?"
+)
+#: Settings that an experimenter chooses, though they are numbers.
+FACTOR = re.compile(
+    r"(input|batch)[_ ]?size|threads?|workers?|cores?|clients|connections|batch|level|concurrency|k|n|lr"
+    r"|learning[_ ]rate|dropout|weight[_ ]decay|top[_ ][kp]|shots"
+)
+#: These are as often measured as chosen.
+SIZE = re.compile(r"size|length|depth")
+WORKLOAD, WORKLOAD_ID = re.compile(rf"({_WORKLOAD})([_ ]?name)?"), re.compile(rf"({_WORKLOAD}){_ID}")
+PROCESS = re.compile(rf"(run|fork|process|pid|invocation|session|seed|launch|trial)({_ID})?")
+#: A person or a question, drawn from the many that the study is about.
+SAMPLED = re.compile(
+    r"(user|customer|visitor|client|account|member|participant|patient|student|respondent|person|player|question|prompt"
+    rf"|problem|doc(ument)?|passage)({_ID})?|(subject|task|item|example|sample|device|order|anonymous){_ID}|[qu]?id|uuid"
+    r"|e-?mail"
+)
+#: Text that a run produced. To split by it would split by the effect itself.
+PRODUCED = re.compile(
+    r"(.*[_ .])?(result|status|outcome|error|verdict|pred(iction|icted)?|answer|completion|output|response|reason)"
+)
+METRIC = re.compile(
+    r"time|latency|duration|elapsed|memory|mem|rss|cpu|wall|throughput|accuracy|loss|score|bytes|size|count|rate|f1"
+)
+#: Columns that stand beside the systems' own.
+BESIDE = re.compile(r"(% ?)?(diff(erence)?|delta|change|ratio|speed-?up|improvement)( ?\(?%\)?)?|age|year")
+#: What a user who does nothing has none of.
+TAKINGS = re.compile(
+    r"(.*[_ ])?(revenue|spend|spent|sales|amount|purchases?|orders|clicks|conver(ted|sions?))([_ ].*)?"
+)
+_FORMER = r"old|base(line)?|before|control|prev(ious)?|existing"
+#: From the least sure sign of a baseline to the surest.
+_BASELINES = [
+    re.compile(r"((variant|variation|group|version|arm)[_ ]?)?a|v1|0|false|no|n|off|without|disabled"),
+    re.compile(r"pre|(main|master|default|reference|ref|original)([_ ].*)?"),
+    re.compile(rf"(.*[_ ])?({_FORMER})([_ -].*)?"),
+    re.compile(_FORMER),
+]
+#: The least `baseline_rank` that suggests that its column holds the systems, and the least that shows it.
+LIKELY_BASELINE, SURE_BASELINE = 2, 3
+TRIALS = re.compile(r"visitors|users|sessions|impressions|trials|attempts|questions|sent|n|total|sample size")
+SUCCESSES = re.compile(r"conversions|converted|successes|clicks|sign-?ups|purchases|correct|passed|opens|opened")
+SPREADS = {"stddev", "stdev", "sd", "std", "std dev", "standard deviation"}
+#: A word for success, with the words for failure that go with it.
+OUTCOMES = {
+    "y": {"n"},
+    "t": {"f"},
+    **{
+        good: {"fail", "failed", "failure", "error", "wrong", "incorrect", "timeout", "timed out", "crash"}
+        for good in ("pass", "passed", "ok", "success", "correct", "right")
+    },
+}
+_HIGHER = re.compile(
+    r"accuracy|acc|f1|precision|recall|throughput|revenue|conver(ted|sions?)|pass(ed)?|correct|success|[qrt]ps"
+)
+_LOWER = re.compile(r"time|latency|duration|elapsed|memory|loss|errors?|perplexity|cost|failed|failures?")
+
+
+def matches(pattern: re.Pattern[str], name: str) -> bool:
+    return pattern.fullmatch(folded(name)) is not None
+
+
+def baseline_rank(name: str) -> int:
+    """0 where nothing says that it is the baseline."""
+    return max((rank for rank, pattern in enumerate(_BASELINES, 1) if matches(pattern, name)), default=0)
+
+
+def direction_of_unit(unit: str | None) -> Direction | None:
+    """Less time or space is better, and more per second."""
+    if unit and units.is_time(unit.partition("/")[2] or None):
+        return "higher"
+    return "lower" if units.is_time_or_size(unit) else None
+
+
+def likely_direction(name: str, unit: str | None) -> Direction | None:
+    """Sure enough to question a flag with, but not to judge by."""
+    words = re.split(r"[\W_]+", folded(name))
+    if re.search(r"(per[_ ]|/)s(ec(ond)?)?\b", folded(name)):
+        return "higher"
+    if any(map(_LOWER.fullmatch, words)):
+        return "lower"
+    return "higher" if any(map(_HIGHER.fullmatch, words)) else direction_of_unit(unit)
+
+
+def is_speed_or_cost(name: str, unit: str | None) -> bool:
+    is_rate = re.search(r"throughput|(per[_ ]|/)s(ec(ond)?)?\b|(\b|_)([qrtf]ps|ops)\b", folded(name))
+    return bool(is_rate or direction_of_unit(unit)) or likely_direction(name, unit) == "lower"

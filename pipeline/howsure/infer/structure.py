@@ -1,0 +1,116 @@
+"""Which rows belong together: groups, clusters and, only as a hint, pairs."""
+
+import math
+import shlex
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import special
+
+from howsure.bind import doubts, names
+from howsure.errors import quoted, refusal
+from howsure.infer.labels import labels
+from howsure.infer.profile import Profile
+from howsure.read import numbers
+from howsure.read.cells import is_missing
+from howsure.stats.series import Integers
+
+
+def split(profile: Profile) -> None:
+    keys, found = profile.keys, profile.found
+    if "for_each" not in keys:
+        measured = [_numbers(profile, name) for name in profile.chosen("measure") or profile.chosen("baseline")]
+        amounts = [values for values in measured if values.nunique() > 2]
+        keys["for_each"], pooled = [], list[str]()
+        identified = [name for name in profile.free() if amounts and names.matches(names.WORKLOAD_ID, name)]
+        for name in [*labels(profile), *identified]:
+            doubts.refuse_if_labelled_once(profile.table, profile.table.columns.index(name))
+            cells = len(profile.rows_per_cell(name))
+            if len(profile.rows_per_cell()) < cells <= profile.rows / 2:
+                (keys["for_each"] if name in identified or _is_group(profile, name, amounts) else pooled).append(name)
+        if groups := keys.pop("for_each"):
+            found.assume("for_each", groups, "--pool puts them together")
+        if pooled:
+            found.said.append(f"all rows together (--for-each {shlex.quote(pooled[0])} splits them)")
+    if "cluster_by" not in keys and "pair_by" not in keys and (unit := _cluster(profile)):
+        found.assume("cluster_by", [unit], "its rows count once together; --pool counts each row")
+
+
+def _numbers(profile: Profile, name: str) -> pd.Series:
+    """Empty where the cells are outcomes, or have a fault that the analysis will report."""
+    return pd.Series(numbers.parse_leniently(pa.array(profile.cells[name], pa.string())), dtype=float)
+
+
+def _is_group(profile: Profile, name: str, amounts: list[pd.Series]) -> bool:
+    """A benchmark is, since the experimenter chose it. A user's country is not, nor anything that a system causes."""
+    if names.matches(names.WORKLOAD, name) or names.matches(names.FACTOR, name) or profile.is_numeric(name):
+        return True
+    counts = pd.crosstab(np.array(profile.systems()), np.array(profile.cells[name])).to_numpy()
+    filled = counts[counts > 0].tolist()
+    is_designed = 2 * Counter(filled).most_common(1)[0][1] > counts.size or (
+        len(counts) > 1 and (counts == counts[0]).all()
+    )
+    sets_the_scale = any(_explained(values, profile.cells[name]) > 0.5 for values in amounts)
+    if profile.sampled_ids:
+        return is_designed and sets_the_scale
+    if not is_designed and _mix_differs(counts):
+        cause = f"the systems have different mixes of {quoted(name)}, which could be a setting or an outcome."
+        remedy = f"If you chose it, add --for-each {shlex.quote(name)}. If the runs did, add --pool."
+        raise refusal(cause, remedy, profile.table.source.shown)
+    return is_designed or sets_the_scale or len(counts) == 1
+
+
+def _explained(values: pd.Series, labels: list[str]) -> float:
+    """The share of the variance of the values' ranks that lies between labels."""
+    ranks = values.rank()
+    return float(1 - (ranks - ranks.groupby(np.array(labels)).transform("mean")).var() / ranks.var())
+
+
+def _mix_differs(counts: Integers) -> bool:
+    """Pearson's test, at 1%."""
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    df = math.prod(size - 1 for size in counts.shape)
+    return df > 0 and bool(special.chdtrc(df, ((counts - expected) ** 2 / expected).sum()) < 0.01)
+
+
+def _cluster(profile: Profile) -> str | None:
+    free, cells = profile.free(), len(profile.rows_per_cell())
+    ids = [name for name in profile.sampled_ids if name in free and all(profile.cells[name])]
+    for name in ids + [name for name in free if names.matches(names.PROCESS, name)]:
+        # A sample holds few of each cluster's rows.
+        most = profile.rows - 1 if name in ids or profile.is_partial else profile.rows / 2
+        if cells < len(profile.rows_per_cell(name)) <= most:
+            return name
+    return None
+
+
+def suggest_pairs(profile: Profile, is_wide: bool) -> None:
+    clusters = [name for name in profile.chosen("cluster_by") if name in profile.sampled_ids]
+    keys = [name for name in clusters + profile.free() if _could_pair(profile, name, name in clusters, is_wide)]
+    keys.sort(key=lambda name: not profile.is_counter(name))
+    if "hypothesis" in profile.keys and "design" not in profile.keys:
+        _refuse_if_unlike_benchmarks(profile, keys)
+    key = shlex.quote(keys[0]) if keys else "row_order" if is_wide else "COLUMN"
+    flags = f"--pair-by {key}" + (f" --cluster-by {key}" if keys and keys[0] in clusters else "")
+    profile.found.said.append(f"design: unpaired (if rows belong together in pairs, say so with {flags})")
+
+
+def _refuse_if_unlike_benchmarks(profile: Profile, keys: list[str]) -> None:
+    """Unpaired, the differences between the benchmarks would drown any regression."""
+    for name in keys:
+        if names.matches(names.WORKLOAD, name):
+            cause = f"each system has one row for each {quoted(name)}, and a claim depends on whether those are pairs."
+            remedy = f"Say which: --pair-by {shlex.quote(name)} if they are, or --design unpaired."
+            raise refusal(cause, remedy, profile.table.source.shown)
+
+
+def _could_pair(profile: Profile, name: str, may_recur: bool, is_wide: bool) -> bool:
+    own = profile.cells[name]
+    if (profile.is_numeric(name) and not profile.is_counter(name)) or any(map(is_missing, own)):
+        return False
+    overlap = 1 if names.matches(names.WORKLOAD, name) else 1.5
+    is_shared = is_wide or overlap * len(set(own)) < len(set(zip(own, profile.systems(), strict=True)))
+    is_key = is_shared and not names.matches(names.PRODUCED, name)
+    return is_key and (may_recur or max(profile.rows_per_cell(name).values()) == 1)

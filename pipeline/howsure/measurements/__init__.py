@@ -1,1 +1,0 @@
-"""Files to checked blocks of rows to samples."""

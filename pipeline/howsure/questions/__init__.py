@@ -1,0 +1,5 @@
+"""A study and its samples to findings."""
+
+from howsure.questions.suite import analyse
+
+__all__ = ["analyse"]

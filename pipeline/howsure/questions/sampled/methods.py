@@ -1,0 +1,281 @@
+"""The one table that picks a method."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from howsure.spec.models import Measure
+from howsure.spec.study import Study
+from howsure.stats.clusters import Worth
+from howsure.stats.dependence import Dependence, dependence_of, robust_dependence
+from howsure.stats.diagnostics import excess_kurtosis
+from howsure.stats.methods import bootstrap, proportions
+from howsure.stats.methods.adjusted import Coarse
+from howsure.stats.methods.exact import Exact, NoInterval
+from howsure.stats.methods.forecast import Fewest, Forecast
+from howsure.stats.methods.means import OneMean, PairedMeans, Spread, TwoMeans
+from howsure.stats.methods.method import Method
+from howsure.stats.methods.percentiles import (
+    OrderStatistics,
+    Percentile,
+    fewest_to_bound,
+    normal_sd_of_percentile,
+    order_statistic_power,
+    width_df,
+)
+from howsure.stats.methods.shift import Shift, fewest_to_bound_shift, shift_width_df
+from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference, z_critical
+from howsure.stats.samples import Sample, Samples
+from howsure.stats.series import Series
+
+#: One for each series analysed; None where its rows look independent.
+Dependences = tuple[Dependence | None, ...]
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """Picks methods for one measure. `smallest_tail` is the strictest that any interval of the study can be."""
+
+    study: Study
+    measure: Measure
+    smallest_tail: float
+
+    def dependences(self, samples: Samples) -> Dependences:
+        series = samples.analysed
+        if not self.study.spec.check_dependence or not all(isinstance(one.units, Series) for one in series):
+            return (None,) * len(series)
+        if samples.differences is not None and self._is_arranged_or_constant(samples):
+            return (None,)
+        if self.measure.family in ("mean", "proportion"):
+            return tuple(dependence_of(one.units) for one in series)
+        values = [system.unit_values for system in samples.systems]
+        quantile = self.measure.quantile if samples.systems[0].sizes is None else None
+        if samples.differences is None:
+            return tuple(robust_dependence(one, quantile) for one in values)
+        return (robust_dependence(values[1] - values[0]),)
+
+    def _is_arranged_or_constant(self, samples: Samples) -> bool:
+        """Outcomes listed cell by cell from a two-by-two table have sorted halves, though not sorted differences."""
+        halves = [system.units for system in samples.systems if self.measure.family == "proportion"]
+        is_listed = any(isinstance(half, Series) and half.is_arranged for half in halves)
+        return is_listed or samples.analysed[0].units.is_constant(samples.scale)
+
+    def choose(self, samples: Samples, dependences: Dependences, for_one_system: bool = False) -> Method:
+        """`for_one_system` is for a system's own interval beside a comparison."""
+        family = self.measure.family or "mean"
+        if degenerate := self._degenerate(samples, for_one_system):
+            return degenerate
+        if samples.is_assumed and family in ("percentile", "shift"):
+            return self._guessed(samples)
+        method = self._resampled(
+            _BUILDERS[family](self, samples, dependences, for_one_system), samples, dependences, for_one_system
+        )
+        if family in ("percentile", "shift") and not self.measure.exact:
+            is_point = method.effect.half_width(min(1 - self.study.spec.level, 0.25)) == 0
+            return Coarse(method, samples) if is_point else method
+        return method
+
+    def _resampled(self, method: Method, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+        if self.study.spec.method != "bootstrap" or for_one_system or samples.is_assumed:
+            return method
+        if max(system.rows for system in samples.systems) > bootstrap.MOST_ROWS:
+            cause = f"the bootstrap takes at most {bootstrap.MOST_ROWS:,} rows per system."
+            raise self.study.error("method", cause, "Remove `method`; with this much data the default is as accurate.")
+        if min(system.units.n for system in samples.systems) < bootstrap.FEWEST_UNITS:
+            return NoInterval(method.effect.value, method.level, "too_few")
+        resamples = bootstrap.resamples_for(self.smallest_tail)
+        return bootstrap.Bootstrap(samples, method, _strongest(dependences), self.study.spec.seed, resamples)
+
+    def reference(self, dependences: Dependences) -> Reference:
+        if self.study.spec.is_sequential:
+            return ANYTIME
+        return TEXTBOOK if self.study.spec.method == "textbook" and not any(dependences) else STUDENT
+
+    def sigma(self, for_one_system: bool) -> float | None:
+        """In a paired design `sigma` is that of the differences."""
+        return None if for_one_system and self.study.spec.design == "paired" else self.measure.sigma
+
+    def too_steady(self, samples: Samples) -> int | None:
+        """The smaller of two unpaired systems, if it is constant: a few rounded values often agree by luck."""
+        measure, series = self.measure, [one.units for one in samples.analysed]
+        if len(series) < 2 or measure.family != "mean" or measure.exact or measure.sigma or samples.is_assumed:
+            return None
+        at = int(series[1].n < series[0].n)
+        is_lucky = series[at].n < series[1 - at].n and series[at].is_constant() and not series[1 - at].is_constant()
+        return at if is_lucky and self.study.spec.method != "textbook" else None
+
+    def _degenerate(self, samples: Samples, for_one_system: bool) -> Method | None:
+        measure, fewest = self.measure, min(system.units.n for system in samples.systems)
+        if not fewest:
+            return NoInterval(math.nan, math.nan, "too_few")
+        if measure.family == "proportion":
+            is_one_cluster = fewest < 2 and samples.systems[0].nesting is not None
+            return NoInterval(*self._point(samples), "too_few") if is_one_cluster else None
+        if self.sigma(for_one_system):
+            return None
+        if any(math.isnan(one.units.m2) for one in samples.analysed):
+            return NoInterval(*self._point(samples), "too_few")
+        is_constant = all(
+            one.units.is_constant(samples.scale if samples.differences else 0.0) for one in samples.analysed
+        )
+        if measure.exact and is_constant and not _varies_within_one_cluster(samples):
+            return Exact(*self._point(samples))
+        if fewest < 2 and not (measure.exact and measure.family == "mean" and not is_constant):
+            return NoInterval(*self._point(samples), "too_few")
+        if (
+            is_constant
+            and measure.family == "percentile"
+            and any(one.nesting and one.nesting.within for one in samples.systems)
+        ):
+            return None
+        return NoInterval(*self._point(samples), "no_variation") if is_constant else None
+
+    def _point(self, samples: Samples) -> tuple[float, float]:
+        """The effect and the baseline's level, with no interval."""
+        quantile = self.measure.quantile
+        if quantile and not samples.is_assumed:
+            values = [float(np.quantile(system.sorted_values(), quantile)) for system in samples.systems]
+        else:
+            values = [system.units.mean for system in samples.systems]
+            if samples.differences is not None:
+                return samples.differences.units.mean, values[0]
+        return values[-1] - values[0] if len(values) == 2 else values[0], values[0]
+
+    def _guessed(self, samples: Samples) -> Method:
+        """With only a mean and a spread to go on, the values are taken to be normal."""
+        quantile, series, n = self.measure.quantile, samples.analysed, samples.analysed[0].units.n
+        if quantile and samples.differences is not None:
+            cause = "the spread of paired differences does not tell how a percentile of each system varies."
+            raise self.study.error("assume", cause, "Measure a pilot of pairs and plan from that `data`.")
+        values = [
+            system.units.mean - (z_critical(quantile) * system.units.sd if quantile else 0.0)
+            for system in samples.systems
+        ]
+        effect = samples.differences.units.mean if samples.differences else values[-1] - values[0] * (len(values) - 1)
+        sd = math.hypot(*(one.units.sd for one in series))
+        sd *= normal_sd_of_percentile(quantile) if quantile else math.sqrt(math.pi / 3)
+        steadiness = partial(width_df, quantile) if quantile else shift_width_df
+        fewest: Fewest = (
+            partial(fewest_to_bound, quantile) if quantile else lambda tail, _: fewest_to_bound_shift(len(series), tail)
+        )
+
+        def se_at(count: int) -> float:
+            # A bound must be one of the values, which adds about one gap between them.
+            return sd / math.sqrt(count) * (1 + 1 / steadiness(count))
+
+        power = partial(order_statistic_power, quantile, series[0].units.sd) if quantile and len(values) == 1 else None
+        return Forecast(
+            effect, values[0], n, se_at, lambda count: len(series) * steadiness(count), fewest=fewest, power=power
+        )
+
+
+def _varies_within_one_cluster(samples: Samples) -> bool:
+    return any(one.units.n == 1 and one.nesting is not None and one.nesting.within > 0 for one in samples.systems)
+
+
+def _strongest(dependences: Dependences) -> Dependence | None:
+    return max(filter(None, dependences), key=lambda dependence: dependence.widening, default=None)
+
+
+def _spread(
+    chooser: Chooser, sample: Sample, dependence: Dependence | None, is_assumed: bool, sigma: float | None
+) -> Spread:
+    units = sample.units
+    if sigma:
+        return Spread(units.n, units.mean, sigma * sigma, True, dependence)
+    if units.n < 2 or math.isnan(units.m2):
+        return Spread(units.n, units.mean, 0.0, True)
+    pilot_df = math.inf if is_assumed else dependence.df if dependence else units.n - 1
+    if isinstance(units, Series) and (chooser.measure.accuracy or chooser.study.spec.accuracy):
+        # Heavy tails make a variance harder to estimate than its degrees of freedom say.
+        pilot_df = 2 / (2 / pilot_df + max(excess_kurtosis(units), 0.0) / units.n)
+    if units.is_constant():
+        return Spread(units.n, units.mean, 0.0, False, dependence, pilot_df)
+    # Looking again and again finds the moments when a skewed sample lacks its tail.
+    skewness = units.skewness if isinstance(units, Series) and chooser.study.spec.is_sequential else 0.0
+    return Spread(units.n, units.mean, units.variance, False, dependence, pilot_df, skewness)
+
+
+def _mean(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+    reference, sigma = chooser.reference(dependences), chooser.sigma(for_one_system)
+    spreads = [
+        _spread(chooser, one, found, samples.is_assumed, sigma)
+        for one, found in zip(samples.analysed, dependences, strict=True)
+    ]
+    if len(spreads) == 2:
+        if (at := chooser.too_steady(samples)) is not None:
+            spreads[at] = spreads[at]._replace(variance=spreads[1 - at].variance)
+        return TwoMeans(spreads[0], spreads[1], reference)
+    if samples.differences is None:
+        return OneMean(spreads[0], reference)
+    baseline, candidate, differences = (one.units for one in (*samples.systems, samples.differences))
+    scale = 2 * math.sqrt(baseline.m2) * math.sqrt(differences.m2)
+    correlation = max(min((candidate.m2 - baseline.m2 - differences.m2) / scale, 1.0), -1.0) if scale > 0 else 0.0
+    if math.isnan(baseline.mean):
+        return PairedMeans(spreads[0], None, correlation, reference)
+    level = _spread(chooser, samples.systems[0], dependences[0], samples.is_assumed, None)
+    own = dependence_of(baseline) if chooser.study.spec.check_dependence and not dependences[0] else None
+    # Steady differences over a wandering baseline: only the relative change suffers, and only if it is not small.
+    if own and (differences.mean * baseline.sd * own.widening) ** 2 > 0.2 * differences.variance * baseline.mean**2:
+        level, correlation = level._replace(dependence=own), correlation / math.sqrt(own.inflation)
+    return PairedMeans(spreads[0], level, correlation, reference)
+
+
+def _proportion(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+    spec, is_clustered = chooser.study.spec, samples.systems[0].sizes is not None
+    reference = (
+        STUDENT
+        if for_one_system and spec.method == "textbook" and spec.design == "paired"
+        else chooser.reference(dependences)
+    )
+
+    def trials(at: int, worth: Worth) -> proportions.Trials:
+        return proportions.trials_of(
+            samples.systems[at].units.n, worth, is_clustered, dependences[at], samples.is_assumed
+        )
+
+    method: proportions.Proportion
+    if samples.differences is not None:
+        changes, worth = proportions.changed_shares(samples)
+        method = proportions.PairedProportions(changes, trials(0, worth), reference)
+    else:
+        shares, worths = zip(*map(proportions.share_and_worth, samples.systems), strict=True)
+        if len(shares) == 1:
+            method = proportions.OneProportion(shares[0], trials(0, worths[0]), reference, spec.method == "wilson")
+        else:
+            method = proportions.TwoProportions(
+                (shares[0], shares[1]), (trials(0, worths[0]), trials(1, worths[1])), reference
+            )
+    if reference is TEXTBOOK and method.rarest_count < proportions.TEXTBOOK_FEWEST - 1e-6 and not samples.is_assumed:
+        outcomes = "pairs that disagree" if samples.differences else "successes and 10 failures"
+        cause = f"the textbook formula needs at least 10 {outcomes}, and here there are {method.rarest_count:.0f}."
+        raise chooser.study.error("method", cause, "Remove `method: textbook`; the default holds at any count.")
+    return method
+
+
+def _percentile(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+    each = dependences * 2 if samples.differences is not None else dependences
+    parts = (
+        OrderStatistics(system, chooser.measure.quantile or 0.5, found)
+        for system, found in zip(samples.systems, each, strict=True)
+    )
+    return Percentile(tuple(parts), samples.differences is not None)
+
+
+def _shift(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+    return Shift(
+        tuple(system.unit_values for system in samples.systems),
+        samples.differences is not None,
+        _strongest(dependences),
+    )
+
+
+_BUILDERS: dict[str, Callable[[Chooser, Samples, Dependences, bool], Method]] = {
+    "mean": _mean,
+    "proportion": _proportion,
+    "percentile": _percentile,
+    "shift": _shift,
+}

@@ -1,0 +1,39 @@
+"""Whether the typical value refutes a claim that the mean leaves open. One spike can widen a mean without limit."""
+
+from dataclasses import replace
+
+from howsure import verdict
+from howsure.questions.sampled.methods import Chooser
+from howsure.results import Caveat, Claim, finite
+from howsure.stats.samples import Sample, Samples
+from howsure.stats.series import Series
+
+
+def typical_caveat(chooser: Chooser, samples: Samples, claim: Claim, tail: float) -> Caveat | None:
+    """From the values that a series keeps: all of them up to 1,024, and an even sample of a longer one."""
+    systems = tuple(
+        Sample(one.name, one.units, one.rows, kept=one.units.thinned)
+        for one in samples.systems
+        if isinstance(one.units, Series)
+    )
+    if len(systems) < len(samples.systems) or claim.excludes_point:
+        return None
+    by_rank = replace(
+        chooser,
+        study=chooser.study.changed(method=None),
+        measure=chooser.measure.model_copy(update={"statistic": "shift", "sigma": None}),
+    )
+    kept = Samples(systems, samples.differences)
+    shift = by_rank.choose(kept, by_rank.dependences(kept))
+    judged, scale = shift.effect, 1.0
+    if claim.relative and (relative := shift.relative(tail)):
+        judged = relative
+    elif claim.relative:
+        # A zero among the values has no logarithm.
+        scale = shift.level
+    if not scale > 0:
+        return None
+    low, high = (bound / scale for bound in judged.bounds(tail))
+    if verdict.judge(claim, low, high) != "refuted":
+        return None
+    return Caveat("typical_differs", {"shift": judged.value / scale, "low": finite(low), "high": finite(high)})

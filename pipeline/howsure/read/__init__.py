@@ -1,0 +1,1 @@
+"""Files to tables, whose blocks of rows know their file and line."""

@@ -1,0 +1,1 @@
+"""Tables that are not delimited text."""

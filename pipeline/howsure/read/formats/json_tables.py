@@ -1,0 +1,97 @@
+"""JSON Lines, and JSON that no benchmark tool wrote."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from howsure.errors import refusal
+from howsure.read import streams, tools
+from howsure.read.formats.frames import FrameTable, JsonNumber, frame_table
+from howsure.read.streams import TextFile
+from howsure.read.table import MOST_COLUMNS, Source, folded
+from howsure.spec.units import split_header
+from howsure.stats.series import Integers
+
+
+def starts_as_json(file: TextFile) -> bool:
+    return re.match(r'\s*(\{\s*("|\}|$)|\[\s*([\[{"\]]|-?[\d.]+\s*[,\]]\s*([-\d]|$)|$))', file.head) is not None
+
+
+def is_json_lines(file: TextFile) -> bool:
+    lines = [line.strip() for line in file.head.lstrip().split("\n", 20)[:20] if line.strip()]
+    if len(lines) == 1:
+        return file.source.name.endswith((".jsonl", ".ndjson", ".jsonl.gz"))
+    return lines[0].startswith("{") and lines[0].endswith("}") and lines[1].startswith("{")
+
+
+def json_table(source: Source, document: object) -> FrameTable:
+    """A list of numbers, a list of records, or lists of numbers by name."""
+    if isinstance(document, list) and document and all(isinstance(item, dict) for item in document):
+        frame = pd.DataFrame([_flattened(item) for item in document], dtype=object)
+    elif isinstance(document, list) and document and all(isinstance(item, int | float | None) for item in document):
+        frame = pd.DataFrame({"value": document}, dtype=object)
+    elif isinstance(document, dict) and document and all(isinstance(item, list) and item for item in document.values()):
+        frame = pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in document.items()})
+    else:
+        remedy = f"howsure reads a list of records or numbers, and the output of {tools.NAMES}."
+        raise refusal("this JSON holds no measurements that howsure knows.", remedy, source.shown)
+    return frame_table(source, frame)
+
+
+def json_lines_table(file: TextFile, wanted: Sequence[str]) -> FrameTable:
+    """The columns are the keys of the first block, and of as many more as it takes to meet the wanted ones."""
+    table = FrameTable(file.source, partial(_pieces, file, ()), 0)
+    if not _stems(wanted) <= _stems(table.columns):
+        keys: list[str] = []
+        for records, _ in _blocks(file):
+            keys = _with_keys_of(records, keys, file.source)
+            if _stems(wanted) <= _stems(keys):
+                break
+        table = FrameTable(file.source, partial(_pieces, file, keys), 0)
+    table.size = streams.size_of(file.source)
+    return table
+
+
+def _stems(names: Iterable[str]) -> set[str]:
+    return {folded(split_header(name)[0]) for name in names}
+
+
+def _with_keys_of(records: list[dict[str, Any]], keys: Sequence[str], source: Source) -> list[str]:
+    keys = list(dict.fromkeys([*keys, *(key for record in records for key in record)]))
+    if len(keys) > MOST_COLUMNS:
+        raise refusal(f"the records have over {MOST_COLUMNS:,} keys.", "Keep the ones you need.", source.shown)
+    return keys
+
+
+def _pieces(file: TextFile, keys: Sequence[str]) -> Iterator[tuple[pd.DataFrame, Integers]]:
+    for records, lines in _blocks(file):
+        keys = keys or _with_keys_of(records, keys, file.source)
+        yield pd.DataFrame(records, columns=list(keys), dtype=object), lines
+
+
+def _blocks(file: TextFile) -> Iterator[tuple[list[dict[str, Any]], Integers]]:
+    for content, first_line, _, _ in streams.cut_into_blocks(file, 0, "", has_short_end=False):
+        texts = {line: text for line, text in enumerate(content.split(b"\n"), first_line) if text.strip()}
+        yield [_record(text, file.source, line) for line, text in texts.items()], np.array(list(texts), dtype=np.int64)
+
+
+def _record(text: bytes, source: Source, line: int) -> dict[str, Any]:
+    try:
+        record = json.loads(text, parse_float=JsonNumber, parse_int=JsonNumber)
+        if isinstance(record, dict):
+            return _flattened(record)
+    except (ValueError, RecursionError):
+        pass
+    raise refusal("this line is not a whole JSON object.", "Check whether the file was cut short.", source.shown, line)
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat

@@ -1,0 +1,253 @@
+"""Cells to numbers: decimal marks, thousands, units, true and false. What is ambiguous is refused."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howsure.errors import HowsureError, quoted, refusal
+from howsure.read import cells
+from howsure.read.arrays import flags
+from howsure.spec import units
+from howsure.stats.series import Floats, Integers
+
+#: Squares and cubes of anything larger would overflow.
+LARGEST = 1e100
+SETTLE_DECIMAL = 'Say which: `read: {decimal: ","}` if the comma is the decimal mark, or `read: {decimal: "."}`.'
+
+
+def _written_with(point: str, group: str) -> str:
+    whole = (
+        f"[1-9][0-9]{{0,2}}([{group}{cells.GROUPERS}][0-9]{{3}})+|[1-9][0-9]?([{group}][0-9]{{2}})+[{group}][0-9]{{3}}"
+    )
+    return f"^(({whole}|[0-9]+)([{point}][0-9]*)?|[{point}][0-9]+)$"
+
+
+_PATTERNS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one column of one file writes its numbers."""
+
+    file: str
+    column: str
+    #: None until a cell or the spec settles it.
+    decimal: str | None = None
+    #: The file shows signs of decimal commas, so 1.250 may be over a thousand.
+    distrusts_points: bool = False
+    #: What to convert to, and what a bare number is in.
+    unit: str | None = None
+    bare_unit: str | None = None
+    success: str | None = None
+    must_be_binary: bool = False
+    #: The first rows held numbers other than 0 and 1.
+    forbids_words: bool = False
+    blanks_are_zeros: bool = False
+
+
+class Parsed(NamedTuple):
+    #: NaN where a value is missing.
+    values: Floats
+    #: The decimal mark that some cell proved.
+    decimal: str | None = None
+    has_words: bool = False
+
+
+def first_unit(text: Any) -> str | None:
+    """The unit of the first cell that states one. An unknown one may be a typo, unless most cells have it."""
+    if not pc.any(pc.match_substring_regex(text, "[^-+0-9.,]")).as_py():
+        return None
+    distinct = [
+        cell.strip() for cell in pc.unique(text).to_pylist()[:2000] if not cells.is_missing(cell) and len(cell) < 100
+    ]
+    for cell in distinct:
+        if re.match(cells.MINUTES_AND_SECONDS, cell) or re.match(cells.CLOCK, cell):
+            return "s"
+        if (match := re.match(cells.NUMBER, cell)) and (unit := match["unit"] or match["currency"]):
+            is_usual = cells.is_value(cell) or 2 * sum(other.endswith(unit) for other in distinct) > len(distinct)
+            return units.canonical(unit) if is_usual else None
+    return None
+
+
+def proven_decimal(text: Any) -> str | None:
+    """The decimal mark of the first cell that can be read only one way."""
+    digits = pc.struct_field(pc.extract_regex(pc.utf8_trim_whitespace(text), cells.NUMBER), "digits")
+    as_point, as_comma = (flags(pc.match_substring_regex(digits, pattern)) for pattern in _PATTERNS.values())
+    telling = np.flatnonzero(as_point != as_comma)
+    return None if not len(telling) else "." if as_point[telling[0]] else ","
+
+
+def parse(column: Any, lines: Integers, style: Style) -> Parsed:
+    def refuse(wrong: Any, cause: str, remedy: str) -> HowsureError:
+        at = int(np.argmax(wrong))
+        cell = quoted(column[at].as_py())
+        return refusal(f"{cell} in column {quoted(style.column)} {cause}", remedy, style.file, int(lines[at]))
+
+    if style.success is not None:
+        return Parsed(_successes(column, style.success, style.blanks_are_zeros))
+    if column.type == pa.string():
+        parsed = _from_text(column, style, refuse)
+    else:
+        values = column.to_numpy(zero_copy_only=False)
+        is_point = style.decimal is None and bool((values != np.rint(values))[values == values].any())
+        parsed = Parsed(_scaled(values, style.bare_unit, style.unit), "." if is_point else None)
+    values = parsed.values
+    if len(values) and max(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST:
+        raise refuse(
+            np.abs(values) > LARGEST, "is not a finite number below 1e100.", "Fix the cell, or leave it empty."
+        )
+    if (style.must_be_binary or parsed.has_words) and (
+        others := (values != 0) & (values != 1) & (values == values)
+    ).any():
+        remedy = "A proportion needs 0/1 or true/false, or `success:` naming the value that counts."
+        raise refuse(others, "is neither 0 nor 1.", remedy)
+    return parsed
+
+
+def parse_leniently(text: Any) -> Floats | None:
+    """For a first look at a column, before the spec has a say. None where some cell is no number."""
+    unit = first_unit(text)
+    try:
+        return parse(
+            text, np.arange(len(text)), Style("", "", proven_decimal(text) or ".", unit=unit, bare_unit=unit)
+        ).values
+    except HowsureError:
+        return None
+
+
+def _scaled(values: Floats, unit: str | None, target: str | None) -> Floats:
+    factor = units.conversion(unit, target) if unit and target else None
+    return values if factor is None or factor == 1 else values * factor.numerator / factor.denominator
+
+
+def _successes(column: Any, success: str, blanks_are_zeros: bool) -> Floats:
+    def key(text: str) -> str | float:
+        text = text.strip().casefold()
+        if text in cells.TRUE + cells.FALSE:
+            return float(text in cells.TRUE)
+        return float(text) if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text) else text
+
+    encoded = column.dictionary_encode()
+    # "none" may well be an outcome, such as of an error column; only the plainest blanks are missing here.
+    missing = ("na", "n/a", "#n/a", "nan", *(() if blanks_are_zeros else ("",)))
+    outcomes = [
+        1.0 if key(text) == key(success) else np.nan if key(text) in missing else 0.0
+        for text in encoded.dictionary.to_pylist()
+    ]
+    return np.array(outcomes)[encoded.indices.to_numpy()] if outcomes else np.zeros(0)
+
+
+def _from_text(column: Any, style: Style, refuse: Callable[[Any, str, str], HowsureError]) -> Parsed:
+    text = pc.utf8_trim_whitespace(column)
+    lowered = pc.utf8_lower(text)
+    is_missing = flags(pc.is_in(lowered, pa.array(cells.MISSING)))
+    is_true, is_false = (flags(pc.is_in(lowered, pa.array(words))) for words in (cells.TRUE, cells.FALSE))
+    is_word = is_true | is_false
+    values = np.where(is_true, 1.0, np.where(is_false, 0.0, np.nan))
+    pending = ~is_missing & ~(is_word & (not style.forbids_words))
+    if style.blanks_are_zeros:
+        values[flags(pc.is_in(text, pa.array(cells.BLANK)))] = 0.0
+    if style.unit in units.CURRENCIES:
+        is_zero = flags(pc.match_substring_regex(text, cells.NO_MONEY))
+        values[is_zero], pending[is_zero] = 0.0, False
+    has_words = bool(is_word.any())
+    if not pending.any():
+        return Parsed(values, None, has_words)
+
+    def refuse_among(wrong: Any, cause: str, remedy: str) -> HowsureError:
+        return refuse(np.arange(len(pending)) == np.flatnonzero(pending)[np.argmax(wrong)], cause, remedy)
+
+    values[pending], decimal = _numbers(text.filter(pending), style, refuse_among)
+    return Parsed(values, decimal, has_words)
+
+
+def _numbers(text: Any, style: Style, refuse: Callable[[Any, str, str], HowsureError]) -> tuple[Floats, str | None]:
+    if style.decimal == "." and (style.bare_unit or not style.unit):
+        try:
+            return _scaled(text.cast(pa.float64()).to_numpy(), style.bare_unit, style.unit), "."
+        except pa.ArrowInvalid:
+            pass
+    minutes = np.zeros(len(text))
+    if style.unit and units.is_time(style.unit):
+        for pattern, fields in (
+            (cells.MINUTES_AND_SECONDS, {"minutes": 1}),
+            (cells.CLOCK, {"hours": 60, "minutes": 1}),
+        ):
+            if (clock := pc.extract_regex(text, pattern)).null_count < len(text):
+                for name, factor in fields.items():
+                    count = pc.utf8_lpad(pc.fill_null(pc.struct_field(clock, name), ""), 1, "0")
+                    minutes += factor * count.cast(pa.float64()).to_numpy()
+                seconds = pc.binary_join_element_wise(pc.struct_field(clock, "seconds"), "s", " ")
+                text = pc.coalesce(seconds, text)
+    parts = pc.extract_regex(text, cells.NUMBER)
+    digits = pc.struct_field(parts, "digits")
+    fits = {mark: flags(pc.match_substring_regex(digits, pattern)) for mark, pattern in _PATTERNS.items()}
+    if not (fits["."] | fits[","]).all():
+        remedy = (
+            "Fix the cell, or leave it empty or NA. For outcomes such as pass and fail, give the measure `success:`."
+        )
+        raise refuse(~(fits["."] | fits[","]), "is not a finite number.", remedy)
+    proven = style.decimal or proven_decimal(text)
+    decimal = proven or _unproven_decimal(digits, style, refuse)
+    if not fits[decimal].all():
+        remedy = "Write every number in the column the same way, and check `read: {decimal: ...}` if it is set."
+        raise refuse(~fits[decimal], f"does not use the decimal mark {decimal!r} that the column does.", remedy)
+    digits = pc.replace_substring(pc.replace_substring_regex(digits, f"[^0-9{decimal}]", ""), ",", ".")
+    values = pc.binary_join_element_wise(digits, pc.struct_field(parts, "exponent"), "").cast(pa.float64()).to_numpy()
+    values = np.where(flags(pc.is_in(pc.struct_field(parts, "sign"), pa.array(["-", "−"]))), -values, values)
+    stated = pc.binary_join_element_wise(pc.struct_field(parts, "currency"), pc.struct_field(parts, "unit"), "")
+    return _in_one_unit(values, stated, style, refuse) + _scaled(minutes, "min", style.unit), proven
+
+
+def _unproven_decimal(digits: Any, style: Style, refuse: Callable[[Any, str, str], HowsureError]) -> str:
+    has_comma, has_point = (flags(pc.match_substring(digits, mark)) for mark in ",.")
+    if has_comma.any():
+        raise refuse(has_comma, "could have a decimal comma or a thousands separator.", SETTLE_DECIMAL)
+    if has_point.any() and style.distrusts_points:
+        raise refuse(has_point, "could have a decimal point or a thousands separator.", SETTLE_DECIMAL)
+    return "."
+
+
+def _in_one_unit(values: Floats, stated: Any, style: Style, refuse: Callable[[Any, str, str], HowsureError]) -> Floats:
+    encoded = stated.dictionary_encode()
+    codes = encoded.indices.to_numpy()
+    for code, written in enumerate(encoded.dictionary.to_pylist()):
+        chosen, unit = codes == code, written or style.bare_unit
+        if unit is None and style.unit and (values[chosen] != 0).any():
+            remedy = (
+                f"Give it a unit, or say what bare numbers are in: `measure: {{column: {style.column}, unit: ...}}`."
+            )
+            raise refuse(chosen & (values != 0), f"has no unit, where other cells are in {style.unit}.", remedy)
+        if unit and (style.unit is None or units.conversion(unit, style.unit) is None):
+            cause = f"is in {unit}, where the column is {f'in {style.unit}' if style.unit else 'bare numbers'}."
+            raise refuse(chosen, cause, "Keep one kind of quantity in a column, and check the measure's `unit`.")
+        values[chosen] = _scaled(values[chosen], unit, style.unit)
+    return values
+
+
+def settled(style: Style, head: Any) -> tuple[Style, bool]:
+    """The style once a column's first cells have been seen, and whether they were all plain numbers."""
+    if style.success is not None:
+        return style, False
+    try:
+        values = pc.if_else(pc.is_in(head, pa.array(["", "NA"])), None, head).cast(pa.float64())
+    except pa.ArrowInvalid:
+        lowered = pc.utf8_lower(pc.utf8_trim_whitespace(head))
+        words = int(flags(pc.is_in(lowered, pa.array(cells.TRUE + cells.FALSE))).sum())
+        filled = len(head) - int(flags(pc.is_in(lowered, pa.array((*cells.MISSING, "0", "1")))).sum())
+        return replace(
+            style, forbids_words=2 * words < filled, must_be_binary=style.must_be_binary or 0 < filled <= 2 * words
+        ), False
+    numbers = values.drop_null().to_numpy()
+    is_plain = (
+        not style.blanks_are_zeros
+        and style.decimal != ","
+        and not (style.distrusts_points and style.decimal is None)
+        and bool(style.bare_unit or not style.unit)
+    )
+    return replace(style, forbids_words=bool(((numbers != 0) & (numbers != 1)).any())), is_plain

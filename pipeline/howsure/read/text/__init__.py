@@ -1,0 +1,1 @@
+"""Text tables, as people save and type them."""

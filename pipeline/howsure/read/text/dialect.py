@@ -1,0 +1,183 @@
+"""A text table's separator, and where its header and its body are."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from howsure.errors import refusal
+from howsure.read.cells import is_value
+from howsure.read.streams import LONGEST_LINE, TextFile, line_too_long
+from howsure.read.table import MOST_COLUMNS
+from howsure.read.text.header import HeaderFinder
+from howsure.spec.models import NO_SEPARATOR, SPACES, Read
+
+#: Columns set apart by two or more spaces, whose cells may hold single ones.
+ALIGNED = "  "
+COMMENT_MARKS = ("#", "//")
+_LINES_STUDIED = 300
+_RULE = re.compile(r"[-=+|:\s]*[-=]{3}[-=+|:\s]*")
+_HEADING = re.compile(
+    r"[#/=\- ]{0,9}(old|new|before|after|baseline|candidate|control|treatment)(?: [a-z]+)?[:=\-,;\s]{0,99}", re.I
+)
+_WORD = re.compile(r'"([^"]*)"|(\S+(?: (?:[(\[]\S+[)\]]|(?:[nuµμm]?s|sec|[kKMG]i?B|B|%)(?:/\w+)?)(?!\S))?)')
+
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    header: tuple[str, ...]
+    header_line: int | None
+    #: The lines above the first row of data.
+    skipped_lines: int
+    #: False where the data itself starts with #.
+    has_comments: bool
+    #: 3 with the header that was wanted, 2 with some header, 1 with just numbers.
+    fit: int
+
+    @property
+    def has_header(self) -> bool:
+        return self.header_line is not None
+
+
+def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's cells, with the count of lines before it."""
+    if separator in (NO_SEPARATOR, SPACES, ALIGNED):
+        for before, line in enumerate(lines):
+            line = line.strip()
+            if separator == SPACES:
+                yield before, [quoted or bare for quoted, bare in _WORD.findall(line)]
+            else:
+                yield before, [cell.strip('"') for cell in (re.split(r"\s{2,}|\t", line) if separator else [line])]
+        return
+    reader, before = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    for cells in reader:
+        yield before, cells
+        before = reader.line_num
+
+
+def is_comment(line: str) -> bool:
+    """A spreadsheet's #N/A or #DIV/0! is a cell."""
+    return line.lstrip(" ").startswith(COMMENT_MARKS) and not re.match(r" *#(N/A|[A-Z/0]+[!?])", line)
+
+
+def is_rule(line: str) -> bool:
+    """The line of dashes under a header, or a fence around a table pasted from Markdown."""
+    if line.startswith("```"):
+        return True
+    return len(line) < 5000 and set(line) <= set("-=+|: \t\r\n") and _RULE.fullmatch(line) is not None
+
+
+def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
+    """`wanted` are the columns that the spec names; the row that has them is the header."""
+    lines = file.head.split("\n")
+    if not file.is_whole and not (lines := lines[:-1]):
+        raise line_too_long(file.source, 1)
+    lines, separator = lines[: _LINES_STUDIED + (read.header_row or 0)], read.separator
+    if match := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.I):
+        lines[0], separator = "", match[1] if separator is None and match[1].isascii() else separator
+    lines = ["" if is_rule(line) else line for line in lines]
+    if max(line.count(mark) for line in lines for mark in ",;\t") >= MOST_COLUMNS:
+        remedy = "Give a table with one measurement on each line."
+        raise refusal(f"the table has over {MOST_COLUMNS:,} columns.", remedy, file.source.shown)
+    if separator is None:
+        sniffed, filled = _sniff(lines), [line for line in lines if line.strip() and not is_comment(line)]
+        # A mark in every line, a header's included, is no decimal comma.
+        is_everywhere = (
+            sniffed and all(sniffed in line for line in filled) and not any(map(is_value, "".join(filled[:1]).split()))
+        )
+        choices = [*filter(None, [sniffed]), *(() if is_everywhere else (ALIGNED, SPACES, NO_SEPARATOR))]
+    else:
+        choices = [ALIGNED, SPACES] if separator == SPACES else [separator]
+    fits = [_fit(lines, choice, read, wanted, separator is not None and choice != ALIGNED) for choice in choices]
+    dialect = max(fits, key=lambda dialect: dialect.fit)
+    if separator is None and dialect.fit < 3:
+        _refuse_if_one_column_or_two(file, lines, dialect, read)
+        _refuse_if_prose(file, lines, dialect)
+    _refuse_if_stacked(file, lines, dialect)
+    return dialect
+
+
+def _sniff(lines: list[str]) -> str | None:
+    filled = [line[:2000] for line in lines if line.strip() and not line.startswith(("# ", "//"))]
+    sample = "\n".join(filled[:20] + filled[20:][-20:])
+    marks = [mark for mark in ",;\t|" if mark in sample]
+    if len(marks) < 2:
+        return marks[0] if marks else None
+    import clevercsv
+
+    found = clevercsv.Detector().detect(sample[:20_000], delimiters=marks, method="consistency")
+    return str(found.delimiter) if found else None
+
+
+def _fit(lines: list[str], separator: str, read: Read, wanted: Sequence[str], is_certain: bool) -> Dialect:
+    last_lines = [line for line in lines if line.strip()][-10:]
+    is_hashed_data = 2 * sum(is_comment(line) and line[1:2].isalnum() for line in last_lines) > len(last_lines)
+    comments = {at for at, line in enumerate(lines) if not is_hashed_data and is_comment(line)}
+    rows = {}
+    for at, text in enumerate(lines):
+        cells = next(split_lines([text.lstrip("#/ ") if at in comments and separator.isspace() else text], separator))[
+            1
+        ]
+        if at in comments:
+            cells[:1] = [cell.lstrip("#/ ") or "#" for cell in cells[:1]]
+        if any(cell.strip() for cell in cells):
+            rows[at] = cells
+    finder = HeaderFinder(rows, comments)
+    if read.header_row is not None:
+        line, fit = read.header_row - 1 if read.header_row - 1 in rows else None, 2 if finder.body else 0
+    elif (line := finder.row_with(wanted)) is not None:
+        fit = 3 if len(rows[line]) >= finder.width else 1
+    else:
+        line = finder.guess()
+        fit = 0 if not finder.body else 1 if line is None or len(rows[line]) < finder.width else 2
+    if line is None:
+        first = finder.first_without_header() if read.header_row is None else read.header_row
+        header = [f"column {at + 1}" for at in range(max(map(len, finder.body.values()), default=1))]
+    else:
+        header, first = finder.header_at(line)
+        while first < len(lines) - 1 and not lines[first].strip():
+            first += 1
+    is_ragged = any(len(cells) != len(header) for at, cells in finder.body.items() if at >= first)
+    if not is_certain and separator and (len(header) < 2 or (separator == ALIGNED and is_ragged)):
+        fit = 0 if fit < 2 or separator.isspace() else 1
+    return Dialect(separator, tuple(header), None if line is None else line + 1, first, not is_hashed_data, fit)
+
+
+def _refuse_if_prose(file: TextFile, lines: list[str], dialect: Dialect) -> None:
+    """Any text splits at its spaces, and a log has the odd number in it."""
+    body = [line for line in lines[dialect.skipped_lines :] if line.strip() and not is_comment(line)]
+    rows = [cells for _, cells in split_lines(body, dialect.separator)] if dialect.separator.isspace() else []
+    numeric = sum(len(cells) == len(dialect.header) and any(map(is_value, cells)) for cells in rows)
+    has_preamble = sum(bool(line.strip()) for line in lines[: dialect.skipped_lines]) > dialect.has_header
+    if rows and dialect.separator != "\t" and (2 * numeric <= len(rows) or (numeric == 1 and has_preamble)):
+        remedy = (
+            "If it is a log, the run may have failed. If it is a table, set `read: {separator: ..., header_row: ...}`."
+        )
+        raise refusal("this is text with no table of measurements in it.", remedy, file.source.shown)
+
+
+def _refuse_if_stacked(file: TextFile, lines: list[str], dialect: Dialect) -> None:
+    """Headings such as "old" and "new" between the rows would be skipped, and the two systems pooled."""
+    headings = {at: match[1].casefold() for at, line in enumerate(lines) if (match := _HEADING.fullmatch(line))}
+    among_rows = [at for at in headings if at > dialect.skipped_lines]
+    if among_rows and len(set(headings.values())) > 1:
+        rest = " ".join(line for at, line in enumerate(lines) if at not in headings).casefold()
+        if not any(word in rest for word in headings.values()):
+            remedy = "Give each system its own file, or name the system in a column."
+            raise refusal("this heading starts another system's rows.", remedy, file.source.shown, among_rows[0] + 1)
+
+
+def _refuse_if_one_column_or_two(file: TextFile, lines: list[str], dialect: Dialect, read: Read) -> None:
+    body = [(at, line.strip()) for at, line in enumerate(lines) if at >= dialect.skipped_lines and line.strip()]
+    if dialect.separator == "," and not dialect.has_header and read.decimal != ".":
+        pattern, settings = r"-?\d+(,\d+)?", '`read: {separator: none, decimal: ","}` or `read: {separator: ","}`'
+    elif dialect.separator == SPACES:
+        pattern, settings = r"\d{1,3}( \d{3})?", "`read: {separator: none}` or `read: {separator: spaces}`"
+    else:
+        return
+    if body and all(re.fullmatch(pattern, line) for _, line in body):
+        cause = f"{body[0][1]!r} could be one number or two columns."
+        raise refusal(cause, f"Say which: {settings}.", file.source.shown, body[0][0] + 1)

@@ -1,0 +1,195 @@
+"""Go's benchmark text. Each line is one run; its iteration count is not a sample size."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from howsure.errors import quoted, refusal
+from howsure.read.streams import LONGEST_LINE, TextFile, line_too_long
+from howsure.read.table import Source, Table
+from howsure.read.tools.recorder import LARGEST_TEXT, Recorder
+from howsure.results import Direction
+from howsure.spec.models import Read
+
+_RESULT = re.compile(r"^Benchmark(?![a-z])[^\s,;]*[ \t]+\d+[ \t]+[-+\d.eE]+[ \t]+[^\s\d]", re.M)
+#: Go prints a benchmark's name before it runs, so a panic or a log line can take the result's place.
+_STARTED = re.compile(r"Benchmark(?![a-z])\S* *(\t(?!\s*--- (FAIL|SKIP))| \d)")
+_TRACES = re.compile(r"^(goos: \w+$|FAIL\s+\S+ \[(build|setup) failed\]|--- FAIL: |ok  \t|exit status \d+\nFAIL)", re.M)
+_CRASH = re.compile(r"(^|\t)(panic: |fatal error: |signal: )")
+_SETTING = re.compile(r"([a-z][^\sA-Z:]*):(?:[ \t]+(.*))?")
+#: Each unit's measure: its name, which way is better, and whether it is exact.
+_KNOWN: dict[str, tuple[str, Direction, bool]] = {
+    "ns/op": ("time", "lower", False),
+    "B/op": ("memory", "lower", True),
+    "allocs/op": ("allocations", "lower", True),
+    "MB/s": ("throughput", "higher", False),
+}
+_DIRECTIONS: dict[str, Direction] = {"better=lower": "lower", "better=higher": "higher"}
+
+
+def is_text(head: str) -> bool:
+    has_words = any(word in head for word in ("Benchmark", "goos: ", "FAIL", "ok  \t"))
+    return has_words and bool(_RESULT.search(head) or _TRACES.search(head))
+
+
+def read_text(file: TextFile, settings: Read) -> Table:
+    return _read(file.source, file.text(LARGEST_TEXT, "Go output"))
+
+
+def is_events(head: str) -> bool:
+    return re.match(r'\{("Time":"[^"]*",)?("ImportPath":"[^"]*",)?"Action":', head) is not None
+
+
+def read_events(file: TextFile) -> Table:
+    """`go test -json` wraps the same text in events."""
+    try:
+        events = [
+            json.loads(line) for line in file.text(LARGEST_TEXT, "Go output").splitlines() if line.startswith("{")
+        ]
+        return _read(file.source, "".join(event.get("Output", "") for event in events))
+    except (ValueError, TypeError, RecursionError):
+        raise refusal(
+            "this `go test -json` output is cut short.", "Run the benchmarks again.", file.source.shown
+        ) from None
+
+
+def _rejoined(lines: list[str]) -> list[str]:
+    """With each result that a benchmark's own output pushed to a later line put back beside its name."""
+    waiting = None
+    for at, line in enumerate(lines):
+        if line.startswith("Benchmark"):
+            waiting = at if _STARTED.match(line) and not _RESULT.match(line) else None
+        elif (
+            waiting is not None and line[:1].isspace() and _RESULT.match(whole := f"{lines[waiting].split()[0]} {line}")
+        ):
+            lines[waiting], lines[at], waiting = "", whole, None
+    return lines
+
+
+class _Run(NamedTuple):
+    name: str
+    #: The `key: value` lines above it.
+    setting: dict[str, str]
+    #: By unit; None if it failed.
+    values: dict[str, float] | None
+
+
+def _read(source: Source, text: str) -> Table:
+    recorder, lines = Recorder(source, "Go"), _rejoined(text.splitlines())
+    _check_lines(source, lines, ends_abruptly=not text.endswith("\n"))
+    runs = list(_runs(source, lines))
+    if not any(run.values for run in runs):
+        _refuse_if_failed(source, lines)
+        return recorder.table()
+    _declare_measures(recorder, runs, lines)
+    keys = dict.fromkeys(key for run in runs for key in run.setting)
+    varying = [key for key in keys if key == "pkg" or len({run.setting.get(key) for run in runs}) > 1]
+    has_processors = all(_without_processors(run.name)[1] for run in runs if run.values)
+    for run in _with_abandoned(_failures_named_in_full(runs), lines):
+        settings = {recorder.factor_name(key, ("benchmark",)): run.setting.get(key, "") for key in varying}
+        labels = _labels(recorder, run.name, has_processors) | settings
+        recorder.add(labels, run.values or {}, passed=run.values is not None)
+    systems = next((key for key in varying if key != "pkg"), None)
+    return recorder.table(default_measures=len(recorder.measures), incidental=("pkg", "gomaxprocs"), systems=systems)
+
+
+def _check_lines(source: Source, lines: list[str], ends_abruptly: bool) -> None:
+    for number, line in enumerate(lines, 1):
+        if len(line) > LONGEST_LINE:
+            raise line_too_long(source, number)
+    last = lines[-1] if lines and ends_abruptly else ""
+    if _RESULT.match(last):
+        unit = last.split()[-1]
+        if any(known != unit and known.startswith(unit) for known in _KNOWN):
+            raise _garbled(source, len(lines))
+    elif _STARTED.match(last):
+        raise refusal("this result is cut short.", "Run the benchmarks again.", source.shown, len(lines))
+
+
+def _garbled(source: Source, line: int) -> Exception:
+    remedy = "The file may be cut short, or the benchmark printed into its own line. Run it again."
+    return refusal("this result is not pairs of a number and a unit.", remedy, source.shown, line)
+
+
+def _runs(source: Source, lines: list[str]) -> Iterator[_Run]:
+    setting: dict[str, str] = {}
+    for number, line in enumerate(lines, 1):
+        words = line.split()
+        if _RESULT.match(line):
+            try:
+                yield _Run(words[0], setting, dict(zip(words[3::2], map(float, words[2::2]), strict=True)))
+            except ValueError:
+                raise _garbled(source, number) from None
+        elif _STARTED.match(line):
+            yield _Run(words[0], setting, None)
+        elif failure := re.search(r"--- FAIL: (Benchmark\S*)", line):
+            yield _Run(failure[1], setting, None)
+        elif (match := _SETTING.fullmatch(line.rstrip())) and match[1] != "panic":
+            setting = setting | {match[1]: match[2] or ""}
+
+
+def _refuse_if_failed(source: Source, lines: list[str]) -> None:
+    for number, line in enumerate(lines, 1):
+        if re.match(r"FAIL|--- FAIL|panic:", line):
+            cause = f"there are no benchmark results: the build or the run failed ({quoted(' '.join(line.split()))})."
+            raise refusal(cause, "Fix that and run `go test -bench=. -count=10` again.", source.shown, number)
+
+
+def _declare_measures(recorder: Recorder, runs: list[_Run], lines: list[str]) -> None:
+    options: dict[str, list[str]] = {}
+    for words in (line.split() for line in lines if line.lstrip().startswith("Unit")):
+        if len(words) > 2 and words[0] == "Unit":
+            options.setdefault(words[1], []).extend(words[2:])
+    found = dict.fromkeys(unit for run in runs for unit in run.values or ())
+    for unit in sorted(found, key=lambda unit: unit != "ns/op"):
+        name, better, exact = _KNOWN.get(unit, (unit, None, False))
+        stated = options.get(unit, [])
+        better = next((_DIRECTIONS[option] for option in stated if option in _DIRECTIONS), better)
+        recorder.declare(unit, unit, better, (exact or "assume=exact" in stated) and "assume=nothing" not in stated)
+        recorder.measures[unit] = recorder.measures[unit].model_copy(update={"name": name})
+
+
+def _failures_named_in_full(runs: list[_Run]) -> list[_Run]:
+    """A failure's name may lack the -8 of GOMAXPROCS, and a parent fails whenever one of its sub-benchmarks does."""
+    passed = {run.name for run in runs if run.values}
+    suffixes = tuple(sorted({name.removeprefix(_without_processors(name)[0]) for name in passed}))
+    named = []
+    for run in runs:
+        if run.values is not None:
+            named.append(run)
+        elif not any(name.startswith(run.name + "/") for name in passed):
+            named.append(run if run.name.endswith(suffixes) else run._replace(name=run.name + suffixes[0]))
+    return named
+
+
+def _with_abandoned(runs: list[_Run], lines: list[str]) -> list[_Run]:
+    """A crash ends the process, so the runs that its last benchmark still had to make are lost too."""
+    if not any(_CRASH.search(line) for line in lines):
+        return runs
+    counts = Counter((run.setting.get("pkg"), run.name) for run in runs)
+    last_of_package = {run.setting.get("pkg"): run for run in runs}
+    usual = max(counts.values())
+    abandoned = [
+        run._replace(values=None)
+        for package, run in last_of_package.items()
+        for _ in range(usual - counts[package, run.name])
+    ]
+    is_accounted_for = abandoned or any(run.values is None for run in runs)
+    return runs + (abandoned if is_accounted_for else [runs[-1]._replace(values=None)])
+
+
+def _without_processors(name: str) -> tuple[str, str]:
+    match = re.fullmatch(r"(.*)-(\d+)", name)
+    return (match[1], match[2]) if match else (name, "")
+
+
+def _labels(recorder: Recorder, name: str, has_processors: bool) -> dict[str, str]:
+    """Encode/format=json-8 is the benchmark Encode, with format json and GOMAXPROCS 8."""
+    name, processors = _without_processors(name) if has_processors else (name, "")
+    first, *parts = name.removeprefix("Benchmark").split("/")
+    factors = dict(part.split("=", 1) for part in parts if "=" in part[1:])
+    labels = {"benchmark": "/".join([first, *(part for part in parts if "=" not in part[1:])])}
+    labels |= {recorder.factor_name(key, ("benchmark", "pkg")): value for key, value in factors.items()}
+    return labels | {"gomaxprocs": processors}

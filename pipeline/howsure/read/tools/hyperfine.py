@@ -1,0 +1,115 @@
+"""hyperfine's --export-json. A run is a process, so each counts once."""
+
+import re
+from collections import Counter
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any, NoReturn
+
+from howsure.errors import Problem, refusal
+from howsure.read.streams import TextFile
+from howsure.read.table import Source, Table
+from howsure.read.tools.recorder import Recorder, number
+from howsure.spec.models import Read
+
+_CLEAR_RISE = 1.05
+_MASKED = Problem(
+    "hyperfine's memory is the largest of every command so far, so here one command's hides another's.",
+    "Run hyperfine once for each command, each to its own file, or measure with `howsure run`.",
+)
+
+
+def is_json(document: Any) -> bool:
+    results = document.get("results") if isinstance(document, dict) else None
+    return isinstance(results, list) and all(isinstance(result, dict) and "command" in result for result in results)
+
+
+def is_csv(head: str) -> bool:
+    return re.match(r"command,mean,stddev,(median,)?user,system,min,max", head) is not None
+
+
+def refuse_csv(file: TextFile, settings: Read) -> NoReturn:
+    cause = "hyperfine's CSV has no run count, so no interval can be computed from it."
+    raise refusal(cause, "Run hyperfine with --export-json, which keeps every run.", file.source.shown, 1)
+
+
+def read_json(source: Source, document: Any) -> Table:
+    recorder, results = Recorder(source, "hyperfine"), document["results"]
+    recorder.declare("time", "s", "lower")
+    settings = [
+        {
+            recorder.factor_name(name, ("command", "time", "memory")): str(value)
+            for name, value in _parameters(result).items()
+        }
+        for result in results
+    ]
+    commands = _command_names([str(result["command"]) for result in results], settings)
+    for result, command, setting in zip(results, commands, settings, strict=True):
+        times, memory = result["times"], result.get("memory_usage_byte")
+        if memory:
+            recorder.declare("memory", "B", "lower")
+        for run, (time, status) in enumerate(zip(times, result.get("exit_codes") or [0] * len(times), strict=True)):
+            values = {"time": number(time)} | ({"memory": number(memory[run])} if memory else {})
+            recorder.add({"command": command} | setting, values, passed=status == 0)
+    unusable = {"memory": _MASKED._replace(file=source.shown)} if _masks_memory(results) else {}
+    return recorder.table(incidental=("command",), systems=_systems(commands, settings), unusable=unusable)
+
+
+def _masks_memory(results: list[dict[str, Any]]) -> bool:
+    """A peak that never falls is a running maximum. It is a command's own only where it clearly rose."""
+    by_command = [memory for result in results if (memory := result.get("memory_usage_byte"))]
+    never_falls = all(one <= other for one, other in pairwise(chain(*by_command)))
+    return never_falls and any(later[0] <= _CLEAR_RISE * earlier[-1] for earlier, later in pairwise(by_command))
+
+
+def _parameters(result: dict[str, Any]) -> dict[str, Any]:
+    return result.get("parameters") or (
+        {"parameter": result["parameter"]} if result.get("parameter") is not None else {}
+    )
+
+
+def _command_names(commands: list[str], settings: list[dict[str, str]]) -> list[str]:
+    """One name for each command across the parameter settings. hyperfine records it only with the values filled in."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    names: list[str] = []
+    positions = []
+    for setting in settings:
+        positions.append(seen[tuple(setting.values())])
+        seen[tuple(setting.values())] += 1
+    for position in range(max(positions, default=-1) + 1):
+        uses = [
+            (command, setting)
+            for command, setting, at in zip(commands, settings, positions, strict=True)
+            if at == position
+        ]
+        templates = [_template(command, setting) for command, setting in uses]
+        # A value can also occur by chance; the real template is the one that explains every command.
+        name = max(templates[:50], key=partial(_commands_explained, uses[:50])) if len(seen) > 1 else uses[0][0]
+        names.append(f"{name} ({position + 1})" if name in names else name)
+    return [names[position] for position in positions]
+
+
+def _commands_explained(uses: list[tuple[str, dict[str, str]]], template: str) -> int:
+    parts = re.split(r"(\{[^{}]*\})", template)
+    return sum(
+        command == "".join(setting.get(part[1:-1], part) if part[:1] == "{" else part for part in parts)
+        for command, setting in uses
+    )
+
+
+def _template(command: str, setting: dict[str, str]) -> str:
+    names = {value: name for name, value in setting.items() if value}
+    values = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(values, lambda match: "{" + names[match[0]] + "}", command) if names else command
+
+
+def _systems(commands: list[str], settings: list[dict[str, str]]) -> str | None:
+    if len(set(commands)) > 1:
+        return "command"
+    # -L compiler gcc,clang names systems, where -P threads 1 8 is a scan.
+    worded = (
+        [name for name in settings[0] if len({s[name] for s in settings if not s[name][:1].isdigit()}) > 1]
+        if settings
+        else []
+    )
+    return worded[0] if len(worded) == 1 else None

@@ -1,0 +1,38 @@
+"""JMeter's CSV results. They can be huge, so they stream as any table does.
+
+Each label is a finding of its own, which also keeps a transaction's total apart from its requests.
+"""
+
+import re
+
+from howsure.read import columns
+from howsure.read.streams import TextFile
+from howsure.read.table import Convention, Table
+from howsure.read.text.csv_table import CsvTable
+from howsure.spec.models import Measure, Read
+
+
+def is_csv(head: str) -> bool:
+    names = set(re.split(r"[,;\t|]", head[:2000].partition("\n")[0].replace('"', "")))
+    return {"elapsed", "label"} <= names and bool(names & {"timeStamp", "responseCode", "threadName"})
+
+
+def read_csv(file: TextFile, settings: Read) -> Table:
+    table = CsvTable(file, settings, ["elapsed", "label"])
+    if columns.find(table, "elapsed") is None:
+        raise KeyError("elapsed")
+    times = [
+        Measure(column=name, unit="ms", better="lower")
+        for name in ("elapsed", "Latency", "Connect")
+        if name in table.columns
+    ]
+    outcome = [Measure(column="success", statistic="proportion", better="higher")] * ("success" in table.columns)
+    table.convention = Convention(
+        "JMeter",
+        (*times, *outcome),
+        identity=("label",),
+        passed="success",
+        notes=(({}, "one_test_run"),),
+        has_other_measures=True,
+    )
+    return table

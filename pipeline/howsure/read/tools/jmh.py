@@ -1,0 +1,121 @@
+"""JMH's JSON and CSV. Iterations of one JVM share its compiled code and its heap, so the fork is what counts."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from howsure.read.streams import TextFile
+from howsure.read.table import Source, Table
+from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, number
+from howsure.spec.models import Read
+from howsure.stats.reference import t_critical
+
+_OWN_COLUMNS = ("benchmark", "mode", "threads", "fork", "time", "throughput")
+_CSV_HEADER = re.compile(r'"?Benchmark"?([,;])"?Mode"?\1"?Threads"?\1"?Samples')
+
+
+def is_json(document: Any) -> bool:
+    return (
+        isinstance(document, list)
+        and bool(document)
+        and all(isinstance(entry, dict) and "primaryMetric" in entry for entry in document)
+    )
+
+
+def is_csv(head: str) -> bool:
+    return _CSV_HEADER.match(head) is not None
+
+
+def read_json(source: Source, document: Any) -> Table:
+    recorder, is_averaged = Recorder(source, "JMH"), False
+    columns = [_declare(recorder, entry["mode"], entry["primaryMetric"]["scoreUnit"]) for entry in document]
+    primary = len(recorder.measures)
+    has_rows = [
+        bool(entry["primaryMetric"].get("rawData") or entry["primaryMetric"].get("rawDataHistogram"))
+        for entry in document
+    ]
+    for entry, (column, factor), is_raw in zip(document, columns, has_rows, strict=True):
+        metric = entry["primaryMetric"]
+        labels = _labels(
+            recorder, entry["benchmark"], entry["mode"], entry.get("threads", 1), entry.get("params") or {}
+        )
+        if not is_raw:
+            n = max(entry["forks"], 1) * entry["measurementIterations"]
+            _summarise(
+                recorder, labels, column, n, float(metric["score"]) * factor, float(metric["scoreError"]) * factor
+            )
+            continue
+        forks = metric.get("rawData") or _fork_means(metric["rawDataHistogram"])
+        is_averaged |= not metric.get("rawData")
+        series = {column: (forks, factor)}
+        for name, secondary in (entry.get("secondaryMetrics") or {}).items():
+            if list(map(len, secondary.get("rawData") or [])) == list(map(len, forks)) and not name.startswith(
+                ("p0.", "p1.")
+            ):
+                name = name.lstrip("·")
+                is_allocation = name == "gc.alloc.rate.norm"
+                scale = recorder.declare(
+                    name, secondary["scoreUnit"], "lower" if is_allocation else None, is_allocation
+                )
+                series[name] = secondary["rawData"], scale
+        if len(forks) == 1:
+            recorder.notes.append((labels, "one_process"))
+        for fork, iterations in enumerate(forks):
+            for iteration in range(len(iterations)):
+                values = {name: float(data[fork][iteration]) * scale for name, (data, scale) in series.items()}
+                unit = f"{fork + 1}" if len(forks) > 1 else f"1.{iteration + 1}"
+                recorder.add(labels | {"fork": unit}, values, passed=math.isfinite(values[column]))
+    return recorder.table(("fork",) if any(has_rows) else (), default_measures=primary, is_averaged=is_averaged)
+
+
+def _fork_means(histograms: list[list[list[list[float]]]]) -> list[list[float]]:
+    """One mean for each fork; for each iteration, where there is only one fork."""
+
+    def mean(pairs: list[list[float]]) -> float:
+        return sum(number(value) * count for value, count in pairs) / sum(count for _, count in pairs)
+
+    if len(histograms) == 1:
+        return [[mean(iteration) for iteration in histograms[0]]]
+    return [[mean([pair for iteration in fork for pair in iteration])] for fork in histograms]
+
+
+def read_csv(file: TextFile, settings: Read) -> Table:
+    recorder, header = Recorder(file.source, "JMH"), _CSV_HEADER.match(file.head)
+    for record in csv_records(file.text(LARGEST_TEXT, "JMH output"), header[1] if header else ","):
+        if ":" in record["Benchmark"]:
+            continue
+        parameters = {
+            name.removeprefix("Param: "): value
+            for name, value in record.items()
+            if name.startswith("Param: ") and value
+        }
+        column, factor = _declare(recorder, record["Mode"], record["Unit"])
+        error = next(value for name, value in record.items() if name.startswith("Score Error"))
+        # The JVM's locale may write decimal commas, but never thousands.
+        score, half_width = (float(text.replace(",", ".") or "nan") * factor for text in (record["Score"], error))
+        labels = _labels(recorder, record["Benchmark"], record["Mode"], record["Threads"], parameters)
+        _summarise(recorder, labels, column, int(record["Samples"]), score, half_width)
+    return recorder.table(default_measures=len(recorder.measures))
+
+
+def _declare(recorder: Recorder, mode: str, unit: str) -> tuple[str, float]:
+    if mode == "thrpt":
+        return "throughput", recorder.declare("throughput", unit, "higher")
+    return "time", recorder.declare("time", unit, "lower")
+
+
+def _labels(
+    recorder: Recorder, benchmark: str, mode: str, threads: object, parameters: Mapping[str, object]
+) -> dict[str, str]:
+    factors = {recorder.factor_name(name, _OWN_COLUMNS): str(value) for name, value in parameters.items()}
+    return {"benchmark": str(benchmark), "mode": str(mode), "threads": str(threads)} | factors
+
+
+def _summarise(recorder: Recorder, labels: dict[str, str], column: str, n: int, score: float, error: float) -> None:
+    """The error is the half-width of a 99.9% t interval over all iterations, and is absent below three."""
+    if n < 3 or math.isnan(error):
+        recorder.summarise(labels, column, 1, score, 0.0)
+    else:
+        recorder.summarise(labels, column, n, score, error * math.sqrt(n) / t_critical(0.0005, n - 1))
+        recorder.notes.append((labels, "pooled_iterations"))

@@ -1,0 +1,33 @@
+"""pytest-benchmark's JSON, with or without the time of each round."""
+
+from typing import Any
+
+from howsure.read.table import Source, Table
+from howsure.read.tools.recorder import Recorder, number
+
+
+def is_json(document: Any) -> bool:
+    return isinstance(document, dict) and "machine_info" in document and "benchmarks" in document
+
+
+def read_json(source: Source, document: Any) -> Table:
+    recorder = Recorder(source, "pytest-benchmark")
+    recorder.declare("time", "s", "lower")
+    factors: dict[str, None] = {}
+    for benchmark in document["benchmarks"]:
+        stats = benchmark["stats"]
+        extra = {
+            recorder.factor_name(name, ("benchmark", "group", "time", "test")): str(value)
+            for name, value in (benchmark.get("params") or {}).items()
+        }
+        extra |= {"group": str(benchmark.get("group") or ""), "test": benchmark["fullname"].partition("[")[0]}
+        factors.update(dict.fromkeys(extra))
+        labels = {"benchmark": str(benchmark["fullname"])} | extra
+        recorder.notes.append((labels, "one_process"))
+        if not stats.get("data"):
+            recorder.summarise(labels, "time", int(stats["rounds"]), number(stats["mean"]), number(stats["stddev"]))
+        elif len(stats["data"]) != stats["rounds"]:
+            raise ValueError
+        for time in stats.get("data") or ():
+            recorder.add(labels, {"time": number(time)})
+    return recorder.table(parts_of_name=tuple(factors))

@@ -1,0 +1,93 @@
+"""Collects what a reader finds in a tool's file into a table."""
+
+import csv
+import io
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from howsure.errors import quoted, refusal
+from howsure.read.formats.frames import frame_table
+from howsure.read.table import MOST_COLUMNS, Convention, Source, Summary, Table
+from howsure.results import Direction
+from howsure.spec import units
+from howsure.spec.models import Measure
+from howsure.stats.series import Moments
+
+LARGEST_TEXT = 128 << 20
+PASSED = "passed"
+_MOST_CELLS = 50_000_000
+
+
+class Recorder:
+    def __init__(self, source: Source, tool: str) -> None:
+        self.source, self.tool = source, tool
+        self.measures: dict[str, Measure] = {}
+        #: Label columns, as first seen.
+        self.labels: dict[str, None] = {}
+        self.notes: list[tuple[Mapping[str, str], str]] = []
+        self._rows: list[dict[str, Any]] = []
+        self._summaries: list[Summary] = []
+
+    def declare(self, column: str, unit: str | None, better: Direction | None, exact: bool = False) -> float:
+        """The factor from `unit` to the one that the measure was first declared in."""
+        if column not in self.measures:
+            self.measures[column] = Measure(column=column, unit=unit, better=better, exact=exact or None)
+        first = self.measures[column].unit
+        if unit == first:
+            return 1.0
+        factor = units.conversion(unit or "", first or "")
+        if factor is None:
+            cause = f"{quoted(column)} is in {first} for one benchmark and in {unit} for another."
+            raise refusal(cause, "Save them to separate files.", self.source.shown)
+        return float(factor)
+
+    def add(self, labels: Mapping[str, str], values: Mapping[str, float], passed: bool = True) -> None:
+        self.labels.update(dict.fromkeys(labels))
+        self._rows.append({**labels, **values, PASSED: passed})
+
+    def summarise(self, labels: Mapping[str, str], column: str, n: int, mean: float, sd: float) -> None:
+        if n < 1 or not math.isfinite(mean) or (n > 1 and not 0 <= sd < 1e100):
+            raise ValueError
+        self.labels.update(dict.fromkeys(labels))
+        self._summaries.append(Summary(labels, column, Moments(n, mean, sd * sd * (n - 1) if n > 1 else 0.0)))
+
+    def factor_name(self, name: str, taken: tuple[str, ...]) -> str:
+        """A parameter's column, kept apart from the reader's own."""
+        return f"param {name}" if name.casefold() in (*taken, PASSED) else name
+
+    def table(self, cluster_by: tuple[str, ...] = (), **convention: Any) -> Table:
+        if not self._rows and not self._summaries:
+            remedy = "Check that the benchmarks built and ran, and that the filter matched some."
+            raise refusal(f"this {self.tool} output holds no results.", remedy, self.source.shown)
+        columns = [*self.labels, *self.measures, PASSED]
+        if len(columns) > MOST_COLUMNS or len(columns) * len(self._rows) > _MOST_CELLS:
+            raise refusal("the file has too many different metrics and parameters.", "Split it.", self.source.shown)
+        frame = pd.DataFrame(self._rows, columns=columns).astype(dict.fromkeys(self.measures, float))
+        found = Convention(
+            tool=self.tool,
+            measures=tuple(self.measures.values()),
+            identity=tuple(name for name in self.labels if name not in cluster_by),
+            cluster_by=cluster_by,
+            passed=PASSED,
+            summaries=tuple(self._summaries),
+            notes=tuple(self.notes),
+            **convention,
+        )
+        return frame_table(self.source, frame, found)
+
+
+def number(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise TypeError
+    return float(value)
+
+
+def csv_records(text: str, separator: str) -> list[dict[str, str]]:
+    try:
+        header, *rows = (row for row in csv.reader(io.StringIO(text, newline=None), delimiter=separator) if any(row))
+    except csv.Error:
+        raise ValueError from None
+    return [dict(zip(header, row, strict=True)) for row in rows]

@@ -1,0 +1,1 @@
+"""Checked rows to summaries, on threads or on Dask."""

@@ -1,0 +1,1 @@
+"""Brings the rows of each pair or cluster together, in bounded memory."""

@@ -1,0 +1,230 @@
+"""One partition of keyed rows to independent units: pairs joined by key, and clusters averaged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from howsure.bind.cleaning import KEY_JOINT
+from howsure.bind.ledger import NAMED, Group, Ledger, Scope
+from howsure.read.arrays import split_by
+from howsure.reduce.join.spill import Pieces, partitioned, unpacked
+from howsure.stats.series import Floats, Integers
+
+#: Units go back into file order in stretches of 2 ** this many lines.
+STRETCH_BITS = 19
+#: How many of each cluster's first rows are examined for a warm-up.
+PROFILE_LENGTH = 200
+
+
+class Side(NamedTuple):
+    name: str
+    channel: int
+    #: Which cells are this system's; None in the wide layout, where all are.
+    system: int | None
+
+
+class Track(NamedTuple):
+    measure: int
+    #: One system, or a baseline and a candidate.
+    sides: tuple[Side, ...]
+    keeps_rows: bool
+
+
+class Join(NamedTuple):
+    tracks: list[Track]
+    groups: list[Group]
+    #: By cell.
+    group_of: Integers
+    system_of: Integers
+    is_clustered: bool
+    #: Pairs lie within clusters and are matched by their order there.
+    pairs_by_order: bool
+    warmup: int
+
+
+class Repeat(NamedTuple):
+    place: int
+    earlier: int
+    system: str
+    key: str
+
+
+@dataclass
+class Joined:
+    units: Pieces = field(default_factory=list)
+    rows: Pieces = field(default_factory=list)
+    ledger: Ledger = field(default_factory=Ledger)
+    #: By (track, series): for each group, the rows, the sum of squares within clusters and the sum of 1 / size.
+    nesting: dict[tuple[int, int], Floats] = field(default_factory=dict)
+    #: By (track, series, group): the sums and counts of deviations at each position in a cluster.
+    profiles: dict[tuple[int, int, int], Floats] = field(default_factory=dict)
+    warmed: int = 0
+    repeat: Repeat | None = None
+
+
+def _codes(keys: Any, within: Integers | None) -> tuple[Integers, int]:
+    """Dense codes for the keys, distinct in each value of `within`."""
+    encoded = keys.dictionary_encode()
+    codes, count = encoded.indices.to_numpy(), len(encoded.dictionary)
+    if within is None:
+        return codes, count
+    codes, combinations = pd.factorize(within.astype(np.int64) * count + codes)
+    return codes, len(combinations)
+
+
+def _rank_within(codes: Integers) -> Integers:
+    return np.asarray(pd.Series(codes).groupby(codes, sort=False).cumcount())
+
+
+def _means(codes: Integers, values: Floats, count: int) -> tuple[Floats, Integers]:
+    sizes = np.bincount(codes, minlength=count)
+    means = np.bincount(codes, values, count) / np.maximum(sizes, 1)
+    # A second pass recovers the digits that a plain sum of large values loses.
+    return means + np.bincount(codes, values - means[codes], count) / np.maximum(sizes, 1), sizes
+
+
+class _Partition:
+    def __init__(self, join: Join, table: Any) -> None:
+        self.join, self.result = join, Joined()
+        self._table = table
+        cells = self._column("cell")
+        self.group, self.system = join.group_of[cells], join.system_of[cells]
+        self.unit, self.units = _codes(table["unit"].chunk(0), self.group if len(join.groups) > 1 else None)
+        self.is_used = np.ones(table.num_rows, bool)
+        if join.is_clustered:
+            self.rank = (
+                _rank_within(self.unit.astype(np.int64) * (int(self.system.max()) + 1) + self.system) - join.warmup
+            )
+            self.is_used = self.rank >= 0
+            self.result.warmed = int((~self.is_used).sum())
+        self.item, self.items = self.unit, self.units
+        if "pair" in table.column_names:
+            self.item, self.items = _codes(table["pair"].chunk(0), self.unit)
+        elif join.pairs_by_order:
+            self.item, self.items = _codes(pa.array(self.rank), self.unit)
+        self.place = self._column("place")
+
+    def _column(self, name: str) -> Any:
+        return self._table[name].chunk(0).to_numpy()
+
+    def _key(self, row: int) -> str:
+        key = self._table["pair" if "pair" in self._table.column_names else "unit"][row].as_py()
+        return key.replace(KEY_JOINT, ", ") if isinstance(key, str) else f"row {key + 1}"
+
+    def _note(self, code: str, track: Track, at: int, rows: Integers) -> None:
+        against = track.sides[1 - at].name if len(track.sides) == 2 else None
+        for part in split_by(self.group, rows[np.argsort(self.place[rows], kind="stable")]):
+            scope = Scope(code, self.join.groups[self.group[part[0]]], track.sides[at].name, track.measure, against)
+            self.result.ledger.add(scope, self.place[part], [self._key(int(row)) for row in part[:NAMED]])
+
+    def _past_warmup(self, track: Track, at: int) -> Integers:
+        system = track.sides[at].system
+        is_own = np.ones(len(self.is_used), bool) if system is None else self.system == system
+        rows = np.flatnonzero(is_own & self.is_used)
+        if self.result.warmed:
+            is_gone = np.bincount(self.unit[rows], minlength=self.units) == 0
+            self._note("only_warmup", track, at, np.flatnonzero(is_own & is_gone[self.unit]))
+        return rows
+
+    def reduce(self, number: int, track: Track) -> None:
+        present = [self._past_warmup(track, at) for at in range(len(track.sides))]
+        values = [self._column(f"value {side.channel}") for side in track.sides]
+        valid = [rows[~np.isnan(side[rows])] for rows, side in zip(present, values, strict=True)]
+        if len(track.sides) == 2:
+            valid = self._paired(track, present, valid)
+        if not len(valid[0]):
+            return
+        if self.join.is_clustered:
+            first, columns = self._clusters(number, track, valid, values)
+        else:
+            first, columns = (
+                valid[0],
+                {f"side {at}": side[rows] for at, (side, rows) in enumerate(zip(values, valid, strict=True))},
+            )
+        self.result.units += self._in_stretches(number, first, columns)
+
+    def _in_stretches(self, number: int, rows: Integers, columns: dict[str, Any]) -> Pieces:
+        place = self.place[rows]
+        table = pa.table(
+            {"track": np.full(len(rows), number, np.int32), "group": self.group[rows], "place": place} | columns
+        )
+        return partitioned(table, place >> STRETCH_BITS)
+
+    def _paired(self, track: Track, present: Sequence[Integers], valid: list[Integers]) -> list[Integers]:
+        """The rows whose pair is whole; without clusters, lined up pair by pair."""
+        counts = [np.bincount(self.item[rows], minlength=self.items) for rows in present]
+        for at, side in enumerate(track.sides):
+            if not self.join.is_clustered and counts[at].max(initial=0) > 1:
+                self._note_repeat(side, present[at])
+                return [valid[0][:0]] * 2
+            self._note("unmatched", track, at, valid[at][counts[1 - at][self.item[valid[at]]] == 0])
+        row_of = np.full((2, self.items), -1, np.int64)
+        for at, rows in enumerate(valid):
+            row_of[at, self.item[rows]] = rows
+        whole = valid[0][row_of[1][self.item[valid[0]]] >= 0]
+        if self.join.is_clustered:
+            return [whole, valid[1][row_of[0][self.item[valid[1]]] >= 0]]
+        return [whole, row_of[1][self.item[whole]]]
+
+    def _note_repeat(self, side: Side, rows: Integers) -> None:
+        rows = rows[np.argsort(self.place[rows], kind="stable")]
+        again = int(rows[np.argmax(_rank_within(self.item[rows]) > 0)])
+        earlier = rows[np.argmax(self.item[rows] == self.item[again])]
+        repeat = Repeat(int(self.place[again]), int(self.place[earlier]), side.name, self._key(again))
+        self.result.repeat = min(repeat, self.result.repeat or repeat)
+
+    def _clusters(
+        self, number: int, track: Track, valid: list[Integers], values: list[Floats]
+    ) -> tuple[Integers, dict[str, Any]]:
+        first = np.full(self.units, len(self.unit))
+        np.minimum.at(first, self.unit[valid[0]], valid[0])
+        used = np.flatnonzero(first < len(self.unit))
+        columns: dict[str, Any] = {}
+        by_pair = []
+        counts = [np.bincount(self.item[rows], minlength=self.items) for rows in valid] if track.keeps_rows else []
+        for at, (rows, side) in enumerate(zip(valid, values, strict=True)):
+            means, sizes = self._nest(number, at, self.unit[rows], side[rows], self.group[rows], self.rank[rows])
+            if self.item is not self.unit:
+                # Repeats of a pair are averaged first, so that both systems weigh each pair alike.
+                pair_means, repeats = _means(self.item[rows], side[rows], self.items)
+                by_pair.append(pair_means[repeats > 0])
+                row_of = np.zeros(self.items, np.int64)
+                row_of[self.item[rows]] = rows
+                pair_rows = row_of[repeats > 0]
+                means = _means(self.unit[pair_rows], by_pair[-1], self.units)[0]
+            columns |= {f"side {at}": means[used], f"size {at}": sizes[used]}
+            if track.keeps_rows:
+                kept = {"side": np.full(len(rows), at, np.int8), "value": side[rows]}
+                if len(counts) == 2:
+                    # Both systems weigh a key alike, or one that ran the easy keys more often would look better.
+                    kept["weight"] = np.minimum(*counts)[self.item[rows]] / counts[at][self.item[rows]]
+                self.result.rows += self._in_stretches(number, first[self.unit[rows]], kept)
+        if len(by_pair) == 2:
+            self._nest(number, 2, self.unit[pair_rows], by_pair[1] - by_pair[0], self.group[pair_rows], None)
+        return first[used], columns
+
+    def _nest(
+        self, number: int, series: int, unit: Integers, values: Floats, group: Integers, rank: Integers | None
+    ) -> tuple[Floats, Integers]:
+        means, sizes = _means(unit, values, self.units)
+        deviations, groups = values - means[unit], len(self.join.groups)
+        weights = (None, deviations**2, 1.0 / sizes[unit] ** 2.0)
+        self.result.nesting[number, series] = np.array(
+            [np.bincount(group, weight, groups) for weight in weights], dtype=float
+        )
+        if rank is not None:
+            for part in split_by(group, np.flatnonzero(rank < PROFILE_LENGTH)):
+                sums = [np.bincount(rank[part], weight, PROFILE_LENGTH) for weight in (deviations[part], None)]
+                self.result.profiles[number, series, int(group[part[0]])] = np.array(sums, dtype=float)
+        return means, sizes
+
+
+def join_partition(join: Join, pieces: list[bytes]) -> Joined:
+    partition = _Partition(join, unpacked(pieces))
+    for number, track in enumerate(join.tracks):
+        partition.reduce(number, track)
+    return partition.result

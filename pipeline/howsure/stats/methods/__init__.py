@@ -1,0 +1,1 @@
+"""Each way of turning samples into an interval."""

@@ -1,0 +1,194 @@
+"""The Hodges-Lehmann shift, with the interval that inverts Wilcoxon's signed-rank or rank-sum test.
+
+Ties count against the claim. The interval is closed, which makes it conservative on tied data.
+"""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from howsure.stats.dependence import Dependence
+from howsure.stats.methods.forecast import ForecastFromWidth
+from howsure.stats.methods.method import Estimator
+from howsure.stats.reference import t_beyond
+from howsure.stats.series import Floats, Integers
+
+#: From this many values on, the rank statistic is taken as normal.
+_EXACT_BELOW = 50
+_MOST_LISTED = 250_000
+#: Wild values keep their rank but not their size, so a bound that rests on one is infinite.
+_OFF_THE_GRID = 10**18
+
+
+class _PairwiseSums:
+    """All u[i] + v[j], or those with i <= j, as exact integers; listed only when they are few."""
+
+    def __init__(self, one: Integers, other: Integers, is_triangle: bool) -> None:
+        self._one, self._other = np.sort(one), np.sort(other)
+        self._skipped = np.arange(len(one)) if is_triangle else 0
+        self.size = len(one) * (len(one) + 1) // 2 if is_triangle else len(one) * len(other)
+        self.span = range(int(self._one[0] + self._other[0]), int(self._one[-1] + self._other[-1]) + 1)
+        self._listed = None
+        if self.size <= _MOST_LISTED:
+            table = self._one[:, None] + self._other
+            self._listed = np.sort(table[np.triu_indices(len(one))] if is_triangle else table.ravel())
+
+    def count_up_to(self, limit: int) -> int:
+        reached = np.searchsorted(self._other, limit - self._one[::-1], "right")[::-1]
+        return int(np.maximum(reached - self._skipped, 0).sum())
+
+    def nth(self, rank: int) -> int:
+        if self._listed is not None:
+            return int(self._listed[rank - 1])
+        return self.span[bisect_left(self.span, rank, key=self.count_up_to)]
+
+
+@lru_cache(maxsize=256)
+def _exact_distribution(sizes: tuple[int, ...]) -> Floats:
+    """The cumulative null distribution of the signed-rank (one size) or Mann-Whitney (two) statistic."""
+    if len(sizes) == 1:
+        counts = np.ones(1)
+        for rank in range(1, sizes[0] + 1):
+            counts = np.pad(counts, (0, rank)) + np.pad(counts, (rank, 0))
+        return np.asarray(np.cumsum(counts) / counts.sum())
+    # The coefficients of the Gaussian binomial, in Python's integers because they cancel.
+    one, other = sorted(sizes)
+    ways = [1] + [0] * (one * other)
+    for step in range(1, one + 1):
+        for total in range(len(ways) - 1, other + step - 1, -1):
+            ways[total] -= ways[total - other - step]
+        for total in range(step, len(ways)):
+            ways[total] += ways[total - step]
+    return np.asarray(np.cumsum(np.array(ways, dtype=float)) / float(sum(ways)))
+
+
+def rank_chance(count: int, sizes: tuple[int, ...], dependence: Dependence | None) -> float:
+    """That at most `count` of the pairwise values fall on one side of the true shift."""
+    if len(sizes) == 1:
+        (n,) = sizes
+        total, variance = n * (n + 1) / 2, n * (n + 1) * (2 * n + 1) / 24
+    else:
+        total, variance = sizes[0] * sizes[1], sizes[0] * sizes[1] * (sum(sizes) + 1) / 12
+    if count >= total:
+        return 1.0
+    if dependence is None and max(sizes) < _EXACT_BELOW:
+        return float(_exact_distribution(sizes)[count])
+    inflation, df = (dependence.inflation, dependence.df) if dependence else (1.0, math.inf)
+    return t_beyond((total / 2 - count - 0.5) / math.sqrt(variance * inflation), df)
+
+
+def shift_width_df(n: float) -> float:
+    """A rank interval's width varies like a standard deviation of about half as many values."""
+    return max(n - 1, 1) / 2
+
+
+def fewest_to_bound_shift(series: int, tail: float) -> int:
+    return next(n for n in range(2, 10_000) if rank_chance(0, (n,) * series, None) < tail)
+
+
+class HodgesLehmann(Estimator):
+    def __init__(
+        self,
+        series: tuple[Floats, ...],
+        scale: float,
+        dependence: Dependence | None,
+        back: Callable[[float], float] = float,
+    ) -> None:
+        """Of one series, the median of the means of its pairs; of two, the median of their differences."""
+        # Thirteen digits of the data's scale: values that differ only by rounding become ties.
+        self._digits = min(12 - math.floor(math.log10(scale)), 300) if scale else 0
+        limit = 2 * _OFF_THE_GRID / 10.0**self._digits
+        grids = [np.rint(np.clip(values, -limit, limit) * 10.0**self._digits).astype(np.int64) for values in series]
+        self._is_single = len(series) == 1
+        self._sums = _PairwiseSums(grids[0] if self._is_single else -grids[0], grids[-1], self._is_single)
+        self._sizes, self._dependence, self._back = tuple(map(len, series)), dependence, back
+        middles = {(self._sums.size + 1) // 2, self._sums.size // 2 + 1}
+        self.value = self._shown(sum(map(self._sums.nth, middles)) / len(middles))
+
+    def _shown(self, total: float) -> float:
+        if abs(total) >= _OFF_THE_GRID:
+            return math.copysign(math.inf, total)
+        return self._back(total / 10.0**self._digits / (2 if self._is_single else 1))
+
+    def _chance(self, count: int) -> float:
+        return rank_chance(count, self._sizes, self._dependence)
+
+    def bounds(self, tail: float) -> tuple[float, float]:
+        rank = bisect_left(range(self._sums.size), tail, key=self._chance)
+        if not rank:
+            return -math.inf, math.inf
+        return self._shown(self._sums.nth(rank)), self._shown(self._sums.nth(self._sums.size + 1 - rank))
+
+    def p_above(self, threshold: float) -> float:
+        span = self._sums.span
+        return self._chance(self._sums.count_up_to(span.start + bisect_right(span, threshold, key=self._shown) - 1))
+
+    def p_below(self, threshold: float) -> float:
+        span = self._sums.span
+        below = self._sums.count_up_to(span.start + bisect_left(span, threshold, key=self._shown) - 1)
+        return self._chance(self._sums.size - below)
+
+
+class Shift(ForecastFromWidth):
+    def __init__(self, systems: tuple[Floats, ...], is_paired: bool, dependence: Dependence | None) -> None:
+        self._systems, self._is_paired, self._dependence = systems, is_paired, dependence
+        self._series = self._analysed(systems)
+        self.count = min(map(len, systems))
+        self.name = "Hodges-Lehmann, " + ("signed-rank" if len(self._series) == 1 else "rank-sum")
+        if len(self._series) == 2 and dependence is None and (widening := _unequal_spreads(*self._series)):
+            self.name, self._dependence = f"spread-adjusted {self.name}", widening
+        self.effect = HodgesLehmann(self._series, _scale(systems), self._dependence)
+        self.level = self.effect.value if len(systems) == 1 else HodgesLehmann(systems[:1], _scale(systems), None).value
+        self._relative: Estimator | None = None
+
+    def _analysed(self, systems: tuple[Floats, ...]) -> tuple[Floats, ...]:
+        return (systems[1] - systems[0],) if self._is_paired else systems
+
+    def inputs(self) -> dict[str, float]:
+        names = ["n"] if len(self._series) == 1 else ["n (baseline)", "n (candidate)"]
+        return {name: float(len(values)) for name, values in zip(names, self._series, strict=True)}
+
+    def relative(self, tail: float) -> Estimator | None:
+        if self._relative is None and len(self._systems) == 2 and all(values.min() > 0 for values in self._systems):
+            logarithms = tuple(np.log(values) for values in self._systems)
+            scale = max(_scale(logarithms), 1.0)
+            self._relative = HodgesLehmann(
+                self._analysed(logarithms), scale, self._dependence, lambda x: math.expm1(min(x, 700))
+            )
+        return self._relative
+
+    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
+        return fewest_to_bound_shift(len(self._series), tail)
+
+    def variance_shares(self, tail: float) -> list[tuple[int, float]]:
+        return [(len(values), 1 / len(values)) for values in self._series]
+
+    def rough_se(self) -> float:
+        return math.sqrt(math.pi / 3 * sum(float(values.var(ddof=1)) / len(values) for values in self._series))
+
+    def width_df(self, growth: float) -> float:
+        if self._dependence:
+            return self._dependence.scaled(growth).df
+        return sum(shift_width_df(len(values) * growth) for values in self._series)
+
+
+def _scale(systems: tuple[Floats, ...]) -> float:
+    """The size of the largest values, unless they dwarf the typical one."""
+    sizes = [np.abs(values[values != 0]) for values in systems if values.any()]
+    return max((min(float(size.max()), 100 * float(np.median(size))) for size in sizes), default=0.0)
+
+
+def _unequal_spreads(one: Floats, other: Floats) -> Dependence | None:
+    """How much too bold the rank-sum test is when the smaller sample is the wider, by Brunner and Munzel's variance."""
+    small, large = sorted((one - np.median(one), other - np.median(other)), key=len)
+    if not 3 <= len(small) <= len(large) * 2 / 3:
+        return None
+    variance = 0.0
+    for own, rest in ((small, np.sort(large)), (large, np.sort(small))):
+        placements = (np.searchsorted(rest, own, "left") + np.searchsorted(rest, own, "right")) / (2 * len(rest))
+        variance += float(placements.var(ddof=1)) / len(own)
+    inflation = variance * 12 * len(small) * len(large) / (len(small) + len(large) + 1)
+    return Dependence(0.0, inflation, len(small) - 1) if inflation > 1 + 2.3 / math.sqrt(len(small)) else None
