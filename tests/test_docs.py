@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 from helpers import ROOT
-from howsure.spec.loader import load
+from howsure.questions import load
 from howsure.spec.models import Measure, Spec
 from howsure.spec.run import Run
 

@@ -10,12 +10,12 @@ import pandas as pd
 
 from howsure.build.evaluation import evaluate
 from howsure.errors import refusal
+from howsure.questions import load
 from howsure.report.document import compose
 from howsure.report.render import render
 from howsure.report.terminal import findings_text
 from howsure.report.wording.voice import group_label
 from howsure.results import Analysis, Finding
-from howsure.spec.loader import load
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 

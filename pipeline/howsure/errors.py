@@ -1,13 +1,51 @@
 """The one error that users see."""
 
 import difflib
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+
+
+class Setting:
+    """Keys of a spec that advice refers to: `Setting("read", decimal=",")`. A value of None names the key alone."""
+
+    def __init__(self, section: str | None = None, /, **values: str | Sequence[str] | None) -> None:
+        self.section, self.values = section, values
+
+    def __str__(self) -> str:
+        keys = ", ".join(key if value is None else f"{key}: {_yaml(value)}" for key, value in self.values.items())
+        return f"`{self.section}: {{{keys}}}`" if self.section else f"`{keys}`"
+
+
+def _yaml(value: str | Sequence[str]) -> str:
+    if not isinstance(value, str):
+        return _yaml(value[0]) if len(value) == 1 else f"[{', '.join(map(_yaml, value))}]"
+    return value if re.fullmatch(r"\w[\w .%-]*|\.\.\.", value) else json.dumps(value, ensure_ascii=False)
+
+
+class Advice:
+    """Words with settings among them, which read as a spec's keys or, on the command line, as flags."""
+
+    def __init__(self, *parts: "str | Setting | Advice") -> None:
+        self._parts = parts
+
+    def worded(self, spell: Callable[[Setting], str] = str) -> str:
+        return "".join(
+            part.worded(spell) if isinstance(part, Advice) else spell(part) if isinstance(part, Setting) else part
+            for part in self._parts
+        )
+
+    def __str__(self) -> str:
+        return self.worded()
+
+
+Remedy = str | Advice
 
 
 class Problem(NamedTuple):
     cause: str
-    remedy: str
+    remedy: Remedy
     file: str | None = None
     line: int | None = None
 
@@ -27,7 +65,7 @@ class HowsureError(Exception):
         return "\n".join(map(str, self.problems))
 
 
-def refusal(cause: str, remedy: str, file: str | None = None, line: int | None = None) -> HowsureError:
+def refusal(cause: str, remedy: Remedy, file: str | None = None, line: int | None = None) -> HowsureError:
     return HowsureError(Problem(cause, remedy, file, line))
 
 

@@ -5,22 +5,16 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from howsure.caveats import Caveat
 
 RESULT_FORMAT = 1
 
 Verdict = Literal["supported", "refuted", "inconclusive"]
 Design = Literal["single", "paired", "unpaired"]
 Direction = Literal["lower", "higher"]
-
-
-@dataclass(frozen=True, slots=True)
-class Caveat:
-    """A code and its numbers. The report layer words the `message`."""
-
-    code: str
-    details: Mapping[str, Any] = field(default_factory=dict)
-    message: str = ""
+SomeCaveat = TypeVar("SomeCaveat", bound=Caveat)
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,13 +112,40 @@ class Trace:
     normal_quantiles: Callable[[], Sequence[float]]
 
 
+class Step(NamedTuple):
+    """One line of a method's working, such as: standard error, se = sd / √n = 2 / √16 = 0.5."""
+
+    label: str
+    symbol: str
+    #: With each of `numbers` in braces, to be shown once by name and once by value. Empty for a value looked up.
+    formula: str
+    numbers: Mapping[str, float]
+    #: A number, or the two bounds of an interval; in the measure's own unit.
+    result: float | tuple[float, float]
+
+
+class FindingId(NamedTuple):
+    """What stored files know a finding by. It does not change with the wording."""
+
+    kind: str
+    name: str | None
+    measure: str
+    statistic: str
+    group: tuple[tuple[str, str], ...]
+    systems: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """What charts draw. It is not part of the JSON."""
+    """What a report shows beyond the JSON."""
 
     systems: tuple[Trace, ...] = ()
     differences: Trace | None = None
     half_width_at: Callable[[int], float] | None = None
+    #: The method's own words: its formula in a phrase, then any further sentences.
+    formula: str = ""
+    remarks: tuple[str, ...] = ()
+    working: Callable[[], Sequence[Step]] = tuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,10 +170,19 @@ class Finding:
     plan: Plan = Plan()
     variance: Variance | None = None
     caveats: tuple[Caveat, ...] = ()
+    #: Which presenter shows it: `estimate` has one system, and `comparison` a baseline and a candidate.
+    kind: str = "estimate"
+    #: Tells it from others of its kind, where the measure, the group and the systems do not.
+    name: str | None = None
     evidence: Evidence = field(default=Evidence(), repr=False, compare=False)
 
-    def caveat(self, code: str) -> Caveat | None:
-        return next((caveat for caveat in self.caveats if caveat.code == code), None)
+    def caveat(self, kind: type[SomeCaveat]) -> SomeCaveat | None:
+        return next((caveat for caveat in self.caveats if isinstance(caveat, kind)), None)
+
+    @property
+    def id(self) -> FindingId:
+        names = tuple(system.name for system in self.systems)
+        return FindingId(self.kind, self.name, self.measure, self.statistic, tuple(self.group.items()), names)
 
     @property
     def count(self) -> int:
@@ -228,6 +258,8 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, Caveat):
+        return {"code": value.code, "details": _plain(value.details), "message": value.message}
     kind: Any = type(value)
     return {name: _plain(getattr(value, name)) for name in _json_fields(kind)}
 

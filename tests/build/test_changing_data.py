@@ -19,15 +19,15 @@ def data(write):
 @pytest.fixture
 def around_reading(monkeypatch):
     def arrange(before, after=lambda: None):
-        collect = evaluation.collect
+        analyse = evaluation.analyse
 
         def disturbed(*arguments):
             before()
-            measurements = collect(*arguments)
+            analysis = analyse(*arguments)
             after()
-            return measurements
+            return analysis
 
-        monkeypatch.setattr(evaluation, "collect", disturbed)
+        monkeypatch.setattr(evaluation, "analyse", disturbed)
 
     return arrange
 

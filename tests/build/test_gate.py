@@ -10,6 +10,7 @@ from scipy import stats
 
 import howsure
 from helpers import codes, finding, frame_of, normal, refusal, spec_for
+from howsure.caveats import TypicalDiffers
 from howsure.spec.baselines import likelier_than_first
 from howsure.stats.losses import Loss, fisher_p
 
@@ -124,7 +125,7 @@ def test_a_name_alone_marks_no_failure(column, values):
 def test_a_spike_hides_no_regression(design, n, spike):
     old, new = normal(0, n, sd=1), np.append(normal(1, n - 1, 150, 1), spike)
     found = finding(design, old, new, **CLAIM)
-    assert (found.verdict, found.caveat("typical_differs").details["shift"]) == ("inconclusive", approx(0.5, abs=0.02))
+    assert (found.verdict, found.caveat(TypicalDiffers).details["shift"]) == ("inconclusive", approx(0.5, abs=0.02))
 
 
 def test_ties_are_no_typical_regression():

@@ -6,13 +6,14 @@ from scipy import signal, stats
 
 import howsure
 from helpers import bounds, codes, finding, normal
+from howsure.caveats import Dependent, Drift, LooksPaired, Outliers
 
 DRIFTING = 100 + signal.lfilter([1], [1, -0.8], normal(0, 200, 0))
 
 
 def test_dependence_gives_the_plain_interval_and_the_remedies():
     found = finding("single", DRIFTING)
-    caveat, plain = found.caveat("dependent"), stats.ttest_1samp(DRIFTING, 0).confidence_interval()
+    caveat, plain = found.caveat(Dependent), stats.ttest_1samp(DRIFTING, 0).confidence_interval()
     assert (caveat.details["plain_low"], caveat.details["plain_high"]) == approx(tuple(plain))
     assert found.effect.low < plain.low < plain.high < found.effect.high
     assert all(key in caveat.message for key in ("cluster_by", "for_each", "warmup", "check_dependence: false"))
@@ -37,8 +38,8 @@ def test_a_huge_value_does_not_hide_dependence_from_a_median():
 
 def test_drift_suggests_the_warmup_that_cures_it():
     values = np.concatenate([[190, 160, 140], normal(0, 40, sd=2)])
-    assert finding("single", values).caveat("drift").details["warmup"] == 3
-    assert finding("single", values, warmup=1).caveat("drift").details["warmup"] == 3
+    assert finding("single", values).caveat(Drift).details["warmup"] == 3
+    assert finding("single", values, warmup=1).caveat(Drift).details["warmup"] == 3
     assert codes(finding("single", values, warmup=3)) == []
 
 
@@ -46,7 +47,7 @@ def test_a_warm_up_inside_each_process_is_seen():
     values = normal(0, 200, sd=1).reshape(10, 20) + np.r_[30, 15, np.zeros(18)]
     rows = pd.DataFrame({"process": np.repeat(range(10), 20), "x": values.ravel()})
     spec = {"design": "single", "measure": "x", "cluster_by": "process"}
-    assert "warmup: 2" in howsure.analyze(spec, rows).findings[0].caveat("drift").message
+    assert "warmup: 2" in howsure.analyze(spec, rows).findings[0].caveat(Drift).message
     assert howsure.analyze(spec | {"warmup": 2}, rows).findings[0].effect.value == approx(values[:, 2:].mean())
 
 
@@ -60,13 +61,13 @@ def test_the_conclusion_says_which_bound_skew_makes_optimistic(sign, bound):
 def test_an_outlier_is_named_and_kept():
     values = np.insert(normal(0, 20, sd=1), 9, 150)
     found = finding("single", values)
-    assert found.caveat("outliers").details["farthest"] == 150
+    assert found.caveat(Outliers).details["farthest"] == 150
     assert found.effect.value == approx(values.mean())
 
 
 def test_overlooked_pairing():
     old = normal(0, 12)
-    assert "pair_by" in finding("unpaired", old, old + normal(1, 12, 1, 1)).caveat("looks_paired").message
+    assert "pair_by" in finding("unpaired", old, old + normal(1, 12, 1, 1)).caveat(LooksPaired).message
 
 
 def test_a_success_value_that_never_occurs():

@@ -9,6 +9,7 @@ from scipy import stats
 
 import howsure
 from helpers import LONG, bounds, codes, refusal
+from howsure.caveats import SummaryRow
 
 OLD, NEW = [1234.5, 1250.25, 987.0], [1134.5, 950.125, 1099.5]
 ROWS = [(run + 1, name, x) for name, values in (("old", OLD), ("new", NEW)) for run, x in enumerate(values)]
@@ -81,7 +82,7 @@ def test_a_workbook(folder):
         )
     found = howsure.analyze(SPEC, "book.xlsx").findings[0]
     assert bounds(found.effect) == approx(EXPECTED)
-    assert found.caveat("summary_row").details["first"][0]["line"] == 10
+    assert found.caveat(SummaryRow).details["first"][0]["line"] == 10
     with pd.ExcelWriter("book.xlsx", mode="a") as book:
         FRAME.to_excel(book, sheet_name="Again")
     assert "read: {sheet: Runs}" in refusal(SPEC, "book.xlsx")
@@ -137,7 +138,10 @@ def test_files_in_different_units_are_converted(write):
 )
 def test_rows_left_out_are_named(write, text, code, lines):
     found = mean_of(write("d.csv", text))
-    assert (found.effect.value, [first["line"] for first in found.caveat(code).details["first"]]) == (4, lines)
+    assert (
+        found.effect.value,
+        [first["line"] for first in next(one for one in found.caveats if one.code == code).details["first"]],
+    ) == (4, lines)
 
 
 def test_a_benchmark_may_be_called_mean(write):

@@ -12,9 +12,9 @@ from test_streaming import SPECS, messy_rows
 
 from helpers import assert_same
 from howsure.build.evaluation import evaluate
+from howsure.questions import load
 from howsure.reduce.dask_workers import connected
 from howsure.reduce.join import by_key
-from howsure.spec.loader import load
 
 
 @pytest.fixture(scope="module")

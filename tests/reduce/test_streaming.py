@@ -8,6 +8,7 @@ from scipy import signal, stats
 
 import howsure
 from helpers import LONG, assert_same, bounds, refusal
+from howsure.caveats import Missing, SummaryRow, Unmatched
 from howsure.read import streams
 from howsure.read.formats import frames
 from howsure.reduce.join import by_key, joining, spill
@@ -59,7 +60,7 @@ def test_blocks_change_nothing(folder, monkeypatch, name, container):
     whole = howsure.analyze(SPECS[name], "d.dat")
     shrink_blocks(monkeypatch)
     assert_same(howsure.analyze(SPECS[name], "d.dat").to_dict(), whole.to_dict(), 1e-9)
-    assert whole.findings[0].caveat("missing")
+    assert whole.findings[0].caveat(Missing)
 
 
 def test_spilled_pairs_match_a_merge(folder, monkeypatch):
@@ -69,8 +70,8 @@ def test_spilled_pairs_match_a_merge(folder, monkeypatch):
     found = howsure.analyze(PAIRED | {"check_dependence": False}, "d.csv").findings[0]
     pairs = rows.pivot(index="id", columns="system", values="x").dropna()
     assert bounds(found.effect) == approx(tuple(stats.ttest_rel(pairs.new, pairs.old).confidence_interval()))
-    assert found.caveat("missing").details["rows"] == rows.x.isna().sum()
-    assert found.caveat("unmatched").details["rows"] == (~rows.id.duplicated(keep=False) & rows.x.notna()).sum()
+    assert found.caveat(Missing).details["rows"] == rows.x.isna().sum()
+    assert found.caveat(Unmatched).details["rows"] == (~rows.id.duplicated(keep=False) & rows.x.notna()).sum()
 
 
 @pytest.mark.parametrize(
@@ -93,7 +94,7 @@ def test_odd_rows_deep_in_a_file_are_cleaned_as_in_a_small_one(write, monkeypatc
     shrink_blocks(monkeypatch, 100_000)
     found = howsure.analyze({"design": "single", "measure": "x"}, path).findings[0]
     assert (found.systems[0].n, found.effect.value) == (180_000, approx(np.mean(np.arange(30_000) % 7) + 0.5))
-    assert (found.caveat("summary_row").details["rows"], found.caveat("missing").details["rows"]) == (2, 1)
+    assert (found.caveat(SummaryRow).details["rows"], found.caveat(Missing).details["rows"]) == (2, 1)
 
 
 @pytest.mark.parametrize("size", [1000, 33_333, 4 << 20])

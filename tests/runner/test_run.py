@@ -12,11 +12,11 @@ import pandas as pd
 import pytest
 
 import howsure
+from howsure.questions import load
 from howsure.runner.commands import Command, filled
 from howsure.runner.executor import Execution, processes
 from howsure.runner.loop import Loop
 from howsure.runner.recording import exclusively
-from howsure.spec.loader import load
 
 
 class Fake:

@@ -4,7 +4,7 @@ import yaml
 
 import howsure
 from helpers import LONG, ROOT, frame_of, refusal
-from howsure.spec.loader import load
+from howsure.questions import load
 from howsure.spec.units import conversion, split_header
 
 MEAN = {"design": "single", "summary": {"n": 10, "mean": 20, "sd": 5}}

@@ -7,6 +7,7 @@ from pytest import approx
 
 import howsure
 from helpers import LONG, benchmark, bounds, normal, spec_for
+from howsure.caveats import OnlyWarmup
 
 simulation = benchmark("coverage")
 
@@ -54,5 +55,5 @@ def test_clusters_of_any_size_are_covered(scenario):
 def test_a_cluster_that_the_warmup_swallows_is_named():
     frame = pd.DataFrame({"id": [1] * 5 + [2] * 2 + [3] * 5, "x": normal(0, 12)})
     found = howsure.analyze(spec_for("single", cluster_by="id", warmup=2), frame).findings[0]
-    details = found.caveat("only_warmup").details
+    details = found.caveat(OnlyWarmup).details
     assert (details["rows"], [(one["row"], one["key"]) for one in details["first"]]) == (2, [(6, "2"), (7, "2")])

@@ -11,6 +11,7 @@ from statsmodels.stats import multitest, proportion, weightstats
 
 import howsure
 from helpers import LONG, bounds, codes, finding, from_figures, normal
+from howsure.caveats import TooFew
 
 OLD, NEW = normal(1, 12), normal(2, 12, 106, 16)
 SKEWED = np.random.default_rng(3).lognormal(0, 1, (2, 45))
@@ -138,7 +139,7 @@ def test_an_unbounded_percentile_says_how_many_would_do():
         return finding("single", normal(0, n), statistic="p99", hypothesis={"less_than": 500}, check_dependence=False)
 
     # 0.99 ** 298 > 0.05 > 0.99 ** 299
-    assert p99(40).caveat("too_few").details["needed"] == 299
+    assert p99(40).caveat(TooFew).details["needed"] == 299
     assert (p99(298).verdict, p99(299).verdict) == ("inconclusive", "supported")
 
 

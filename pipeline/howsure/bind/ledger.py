@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.results import Caveat
+from howsure.caveats import Caveat, LeftOut
 from howsure.stats.series import Integers
 
 Group = tuple[str, ...]
 #: A place is a file's index and a line in one integer, so places sort in reading order.
 LINE_BITS = 40
 NAMED = 3
+_KINDS = {kind.code: kind for kind in LeftOut.__subclasses__()}
 
 
 def places(file: int, lines: Integers) -> Integers:
@@ -75,7 +76,7 @@ class Ledger:
                     before, earlier = totals.get(scope.code, (0, []))
                     totals[scope.code] = before + count, sorted(earlier + first)[:NAMED]
         return [
-            Caveat(code, {"rows": count, "first": [_named(place, key, files) for place, key in first]})
+            _KINDS[code](rows=count, first=[_named(place, key, files) for place, key in first])
             for code, (count, first) in totals.items()
         ]
 

@@ -58,7 +58,7 @@ def changes(find: Callable[[], Sequence[Path]], out: Path) -> Iterator[None]:
 
 
 def _data_of_unbuilt(spec: Path) -> list[Path]:
-    from howsure.spec.loader import load
+    from howsure.questions import load
 
     try:
         patterns = load(spec).patterns

@@ -12,7 +12,6 @@ from howsure.build import inputs, registration
 from howsure.files.locations import is_url, run_record_of
 from howsure.files.stamps import unchanged
 from howsure.questions import analyse
-from howsure.reduce.collect import collect
 from howsure.reduce.workers import LocalWorkers, Workers
 from howsure.report.wording import narrate
 from howsure.results import Analysis
@@ -28,8 +27,7 @@ def evaluate(study: Study, workers: Workers | None = None, hashes: Mapping[str, 
         files = inputs.data_files(study.patterns, study.folder)
         if hashes is None:
             hashes = dict(zip(files, workers.hashes(list(files.values())), strict=True))
-        measurements = collect(study, workers)
-    analysis = narrate(analyse(measurements))
+        analysis = narrate(analyse(study, workers))
     provenance: dict[str, Any] = {
         "howsure": VERSION,
         "spec": {"file": study.path.name, "sha256": study.sha256} if study.path else None,

@@ -1,5 +1,6 @@
 """Whether an analysis lets a change through."""
 
+from howsure.caveats import Absent, BaselineNearZero, FailedRuns, LostRows, NoVariation, TypicalDiffers, Unmatched
 from howsure.results import Analysis, Finding
 
 PASSED, REFUTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
@@ -27,20 +28,20 @@ def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
 
 def _obstacle(finding: Finding) -> str | None:
     """Why an open claim is more than a matter of noise."""
-    if finding.caveat("lost_rows"):
+    if finding.caveat(LostRows):
         return "too many rows were lost to judge by the rest"
-    if finding.caveat("typical_differs"):
+    if finding.caveat(TypicalDiffers):
         return "the typical value breaks a claim that the mean leaves open"
     if finding.verdict_alone == "supported":
         return None
-    if absent := finding.caveat("absent"):
+    if absent := finding.caveat(Absent):
         # A benchmark that only the candidate has is new, and no regression.
-        return "the candidate lacks a group that the baseline has" if absent.details["is_candidate"] else None
-    if finding.caveat("failed_runs") and not finding.count:
+        return "the candidate lacks a group that the baseline has" if absent.is_candidate else None
+    if finding.caveat(FailedRuns) and not finding.count:
         return "every run of a benchmark failed"
-    if finding.caveat("no_variation"):
+    if finding.caveat(NoVariation):
         return "values that do not vary cannot be judged unless the measure is exact"
-    if finding.judged is None and finding.caveat("baseline_near_zero"):
+    if finding.judged is None and finding.caveat(BaselineNearZero):
         return "a percentage cannot be judged against a baseline that is not surely positive"
     return None if _is_bounded(finding) else _TOO_FEW
 
@@ -55,11 +56,11 @@ def _is_bounded(finding: Finding) -> bool:
 
 def _loss(finding: Finding) -> str | None:
     """One that the spec has not accepted, however small."""
-    for code, words in (
-        ("failed_runs", "some runs failed"),
-        ("unmatched", "one system lacks some of the other's keys"),
+    for kind, words in (
+        (FailedRuns, "some runs failed"),
+        (Unmatched, "one system lacks some of the other's keys"),
     ):
-        if (caveat := finding.caveat(code)) and not caveat.details.get("accepted"):
+        if (caveat := finding.caveat(kind)) and not caveat.accepted:
             return words
     return None
 

@@ -10,13 +10,13 @@ from howsure.build.origins import path_from
 from howsure.files.hashing import bytes_hash
 from howsure.files.locations import portable
 from howsure.files.stamps import unchanged
+from howsure.questions import load
 from howsure.reduce.workers import Workers
 from howsure.report.banner import headline
 from howsure.report.document import compose
 from howsure.report.macros import macros
 from howsure.report.render import render
 from howsure.results import Analysis
-from howsure.spec.loader import load
 
 
 def texts_of(

@@ -12,8 +12,8 @@ from howsure.build.discovery import templates_of
 from howsure.build.evaluation import evaluate
 from howsure.build.manifest import Entry, has_tex
 from howsure.build.outputs import texts_of
+from howsure.questions import load
 from howsure.results import RESULT_FORMAT
-from howsure.spec.loader import load
 from howsure.version import VERSION
 
 #: Far above what other processors and library versions change, and far below any digit that a report shows.

@@ -35,7 +35,7 @@ def named_file(argument: str) -> tuple[str, str]:
 
 
 def _loaded(spec: Path, data: list[str] | None) -> "Study":
-    from howsure.spec.loader import load
+    from howsure.questions import load
 
     files: dict[str, list[str]] = {}
     for name, file in map(named_file, data or ()):
@@ -72,7 +72,7 @@ def check(
     """
     from howsure.build.discovery import find_specs
     from howsure.cli.checking import Checks
-    from howsure.spec.loader import load
+    from howsure.questions import load
 
     checks = Checks(strict)
     for spec in find_specs(places or []):

@@ -171,7 +171,7 @@ def register(spec: SpecPath) -> None:
     """Record the analysis plan, so that reports list departures."""
     from howsure.build import registration
     from howsure.build.inputs import data_files
-    from howsure.spec.loader import load
+    from howsure.questions import load
 
     study = load(spec)
     has_data = bool(study.spec.summary or data_files(study.patterns, study.folder))

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from howsure.caveats import Absent, FailedRuns
 from howsure.cli import output
 from howsure.cli.analyzing import evaluated
 from howsure.cli.output import Json, Scheduler, Strict
@@ -104,7 +105,7 @@ def compare(
     try:
         status = _compare(files, given, options, not pool, save, as_json, strict, scheduler)
     except HowsureError as error:
-        problems = (one._replace(remedy=re.sub(r"`([^`]+)`", _as_flags, one.remedy)) for one in error.problems)
+        problems = (one._replace(remedy=re.sub(r"`([^`]+)`", _as_flags, str(one.remedy))) for one in error.problems)
         raise HowsureError(*problems) from None
     raise typer.Exit(status)
 
@@ -162,12 +163,12 @@ def _compare(
     from howsure.build.gate import gate
     from howsure.cli.drafting import draft, saved_in
     from howsure.files.atomic import write_atomically
-    from howsure.spec.loader import load
+    from howsure.questions import load
 
     keys, assumed = draft(files, given, options, may_split)
     analysis = evaluated(load(keys), scheduler, as_json)
     if (
-        all(finding.caveat("absent") and not finding.caveat("failed_runs") for finding in analysis.findings)
+        all(finding.caveat(Absent) and not finding.caveat(FailedRuns) for finding in analysis.findings)
         and "hypothesis" not in given
     ):
         groups = listing((" ".join(finding.group.values()) for finding in analysis.findings), 6)

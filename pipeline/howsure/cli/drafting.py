@@ -11,9 +11,9 @@ from howsure.cli.measure_flags import Options, measures_of
 from howsure.errors import refusal
 from howsure.files.locations import expand, is_url, relative, without_credentials
 from howsure.infer import guess
+from howsure.questions import load
 from howsure.read.sources import open_table, source_of
 from howsure.spec import baselines
-from howsure.spec.loader import load
 
 _ORDER = ("title", "description", "design", "data", "summary", "read", "measure", "compare_by", "baseline", "candidate")
 

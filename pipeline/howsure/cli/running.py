@@ -59,8 +59,8 @@ def run(
 
     Exits 0 when it is, 3 when the budget is spent first, and 2 if the code has changed since the data was measured.
     """
+    from howsure.questions import load
     from howsure.runner.loop import run_section
-    from howsure.spec.loader import load
 
     study = load(spec)
     run_section(study)

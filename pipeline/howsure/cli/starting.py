@@ -74,13 +74,15 @@ def _fitted(files: list[str]) -> tuple[dict[str, Any], list[str]]:
     from howsure.cli.analyzing import evaluated
     from howsure.cli.drafting import draft, saved_in
     from howsure.errors import HowsureError
-    from howsure.spec.loader import load
+    from howsure.questions import load
 
     try:
         keys, assumed = draft(files, {}, {})
     except HowsureError as error:
         hint = " `howsure compare --save SPEC` takes such flags and writes the spec."
-        raise HowsureError(*(p._replace(remedy=p.remedy + hint * ("--" in p.remedy)) for p in error.problems)) from None
+        raise HowsureError(
+            *(p._replace(remedy=str(p.remedy) + hint * ("--" in str(p.remedy))) for p in error.problems)
+        ) from None
     analysis = evaluated(load(keys), None, False)
     assumed = list(map(_with_keys, assumed))
     systems = dict.fromkeys(system.name for finding in analysis.findings for system in finding.systems)

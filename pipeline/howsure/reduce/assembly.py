@@ -8,14 +8,16 @@ from howsure.bind import doubts
 from howsure.bind.census import Census
 from howsure.bind.implied import is_wide
 from howsure.bind.ledger import Group
+from howsure.caveats import Absent, Caveat, LeftOut, LooksClustered, OneProcess, OneTestRun, PooledIterations
 from howsure.read import columns
 from howsure.read.table import Table, folded
 from howsure.reduce.accumulator import Key
 from howsure.reduce.cases import Case
-from howsure.results import Caveat
 from howsure.spec.models import UNNAMED, Spec
 from howsure.spec.study import Study
 from howsure.stats.samples import Sample, Samples
+
+_NOTES = {kind.code: kind for kind in (OneProcess, OneTestRun, PooledIterations)}
 
 
 class Assembly:
@@ -75,15 +77,15 @@ class Assembly:
             return None
         if len(names) == 2 and len(lacking) == 1:
             caveats = [caveat for caveat in caveats if caveat.code != "unmatched"]
-            caveats.append(Caveat("absent", {"system": lacking[0], "is_candidate": lacking[0] == names[1]}))
+            caveats.append(Absent(system=lacking[0], is_candidate=lacking[0] == names[1]))
         caveats += [
-            Caveat(code)
+            _NOTES[code]()
             for code in sorted(
                 {code for name in names for key in (group, None) for code in self._notes.get((key, name), ())}
             )
         ]
         if self._unclustered:
-            caveats.append(Caveat("looks_clustered", {"column": self._unclustered}))
+            caveats.append(LooksClustered(column=self._unclustered))
         return Case(measure, dict(zip(spec.for_each, group, strict=True)), samples, tuple(caveats), lost)
 
     def _lost(self, measure: int, group: Group, name: str, names: tuple[str, ...]) -> Counter[str]:
@@ -95,7 +97,7 @@ class Assembly:
 
 
 def _accepted(caveat: Caveat) -> Caveat:
-    return replace(caveat, details={**caveat.details, "accepted": True})
+    return replace(caveat, accepted=True) if isinstance(caveat, LeftOut) else caveat
 
 
 def _recurring_id(spec: Spec, table: Table) -> str | None:

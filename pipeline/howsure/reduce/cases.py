@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from howsure.results import Caveat
+from howsure.caveats import Caveat
 from howsure.spec.study import Study
 from howsure.stats.samples import Samples
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from howsure.bind import layout
 from howsure.bind.census import Census, no_rows
 from howsure.bind.implied import with_implied
+from howsure.bind.needs import Needs
 from howsure.errors import listing, quoted, refusal
 from howsure.read.sources import find_sources, open_tables
 from howsure.read.table import Table
@@ -20,7 +21,7 @@ from howsure.spec.study import Study
 from howsure.stats.samples import Sample, Samples
 
 
-def collect(study: Study, workers: Workers | None = None) -> Measurements:
+def collect(study: Study, needs: Needs, workers: Workers | None = None) -> Measurements:
     sources = find_sources(study)
     if not sources:
         return from_figures(study)
@@ -35,7 +36,7 @@ def collect(study: Study, workers: Workers | None = None) -> Measurements:
     spec, channels = study.spec, layout.channels_of(study.spec)
     measures = layout.with_units(study, tables, channels)
     jobs = [Job(table, layout.reading_of(study, measures, tables, at, channels)) for at, table in enumerate(tables)]
-    keeps_rows = [measure.family in ("percentile", "shift") or spec.method == "bootstrap" for measure in measures]
+    keeps_rows = list(map(needs.keeps_rows, measures))
     census, workers = Census(study, tables, channels), workers or LocalWorkers()
     summaries = tool_summaries(study, measures, tables, census, keeps_rows)
     if jobs[0].reading.is_keyed:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from howsure.caveats import TooFew
 from howsure.report import numbers
 from howsure.report.tables import NO_VALUE, Row, Table, interval_heading
 from howsure.report.wording.caveats import GENERAL
@@ -55,7 +56,7 @@ class Footnotes:
 
 def runs_needed(finding: Finding) -> int | None:
     """How many more would meet the accuracy target or, failing one, settle the claim."""
-    plan, too_few = finding.plan, finding.caveat("too_few")
+    plan, too_few = finding.plan, finding.caveat(TooFew)
     if plan.met is not None and plan.more is not None:
         return plan.more or None
     total = plan.n_decide or (too_few.details["needed"] if too_few else None)

@@ -11,7 +11,6 @@ from typing import Literal
 from howsure.errors import listing, quoted
 from howsure.questions import analyse
 from howsure.read.table import folded
-from howsure.reduce.collect import collect
 from howsure.results import Analysis, Finding
 from howsure.runner import stopping
 from howsure.runner.commands import Command, Setting, commands_for, filled, settings_of
@@ -146,7 +145,7 @@ class Loop:
 
     def _analysis(self) -> Analysis | None:
         is_ready = all(self.recording.blocks(setting) > self._study.spec.warmup for setting in self._settings)
-        return analyse(collect(self._study)) if is_ready else None
+        return analyse(self._study) if is_ready else None
 
     def _unsettled(self, analysis: Analysis | None, is_done: Callable[[Finding], bool]) -> list[Finding] | None:
         """None where every group is to go on."""

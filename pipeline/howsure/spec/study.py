@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from howsure.errors import HowsureError, refusal
+from howsure.errors import HowsureError, Remedy, refusal
 from howsure.spec.models import Spec
 
 KeyPath = tuple[str | int, ...]
@@ -34,7 +34,7 @@ class Study:
     def changed(self, **keys: Any) -> "Study":
         return replace(self, spec=self.spec.model_copy(update=keys))
 
-    def error(self, key: str | KeyPath, cause: str, remedy: str) -> HowsureError:
+    def error(self, key: str | KeyPath, cause: str, remedy: Remedy) -> HowsureError:
         line = line_of((key,) if isinstance(key, str) else key, self.lines)
         return refusal(cause, remedy, str(self.path) if self.path else None, line)
 

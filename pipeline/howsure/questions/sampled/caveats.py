@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from howsure.results import Caveat
+from howsure.caveats import Caveat, Drift, LooksPaired, Outliers, Skewed
 from howsure.spec.models import Measure, Spec
 from howsure.stats import diagnostics
 from howsure.stats.samples import Sample, Samples
@@ -29,17 +29,17 @@ def shape_caveats(spec: Spec, measure: Measure, samples: Samples) -> Iterator[Ca
         if spec.method != "bootstrap" and any(map(diagnostics.is_skewed, series)):
             skew = diagnostics.skewness_of_effect(series)
             if abs(skew) > _HARMLESS_SKEW:
-                yield Caveat("skewed", {"optimistic": "high" if skew > 0 else "low"})
+                yield Skewed(optimistic="high" if skew > 0 else "low")
         for name, one in analysed:
             if outliers := diagnostics.outliers_of(one):
-                yield Caveat("outliers", {"system": None if is_paired else name, **outliers._asdict()})
+                yield Outliers(system=None if is_paired else name, **outliers._asdict())
                 break
     if (
         len(analysed) == 2
         and not is_warming
         and (correlation := diagnostics.row_correlation(analysed[0][1], analysed[1][1]))
     ):
-        yield Caveat("looks_paired", {"correlation": correlation})
+        yield LooksPaired(correlation=correlation)
 
 
 def _drift(spec: Spec, samples: Samples) -> Caveat | None:
@@ -56,8 +56,10 @@ def _drift(spec: Spec, samples: Samples) -> Caveat | None:
     if not found:
         return None
     sample, drift, is_within = max(found, key=lambda entry: entry[1].warmup or 0)
-    details = {"system": _name(sample, samples), "within_clusters": is_within, "early_excess": drift.early_excess}
-    return Caveat("drift", details | {"warmup": drift.warmup and drift.warmup + spec.warmup})
+    warmup = drift.warmup and drift.warmup + spec.warmup
+    return Drift(
+        system=_name(sample, samples), within_clusters=is_within, early_excess=drift.early_excess, warmup=warmup
+    )
 
 
 def _name(sample: Sample, samples: Samples) -> str | None:

@@ -7,6 +7,18 @@ from functools import partial
 from typing import Any, Literal
 
 from howsure import verdict
+from howsure.caveats import (
+    BaselineNearZero,
+    Caveat,
+    Dependent,
+    DependentBaseline,
+    FixedBaseline,
+    NoSuccesses,
+    NoVariation,
+    OneConstant,
+    Ties,
+    TooFew,
+)
 from howsure.planner import Goals, Planner, smallest_count
 from howsure.questions.goals import check_against, for_planning
 from howsure.questions.sampled.caveats import shape_caveats
@@ -14,7 +26,6 @@ from howsure.questions.sampled.methods import Chooser
 from howsure.questions.sampled.typical import typical_caveat
 from howsure.reduce.cases import Case
 from howsure.results import (
-    Caveat,
     Claim,
     Effect,
     Evidence,
@@ -115,6 +126,7 @@ class Draft:
         systems = tuple(self._system(at) for at in range(len(samples.systems)))
         planner = Planner(method, for_planning(self._goals, method), alpha, self._count)
         return Finding(
+            kind="comparison" if len(systems) == 2 else "estimate",
             measure=measure.label,
             unit=measure.unit,
             group=self.case.group,
@@ -218,26 +230,26 @@ class Draft:
             return
         if isinstance(method, NoInterval):
             needed = bootstrap.FEWEST_UNITS if self._spec.method == "bootstrap" else 2
-            yield Caveat(method.reason, {"n": self._count, "needed": needed} if method.reason == "too_few" else {})
+            yield TooFew(n=self._count, needed=needed) if method.reason == "too_few" else NoVariation()
             return
         is_unbounded = effect.low is None or effect.high is None
         if is_unbounded:
-            yield Caveat("too_few", {"n": self._count, "needed": _count_to_bound(method, effect, tail, self._count)})
+            yield TooFew(n=self._count, needed=_count_to_bound(method, effect, tail, self._count))
         has_level = len(samples.systems) == 2 and not math.isnan(method.level)
         if has_level and change is None and not is_unbounded and not (isinstance(method, Exact) and not effect.value):
-            yield Caveat("baseline_near_zero")
+            yield BaselineNearZero()
         if any(self._dependences):
             yield self._dependent(tail)
         if isinstance(method, PairedMeans) and change and method.wanders:
-            yield Caveat("dependent_baseline", {"correlation": method.wanders.correlation})
+            yield DependentBaseline(correlation=method.wanders.correlation)
         if isinstance(method, PairedMeans) and change and math.isnan(samples.systems[0].units.m2):
-            yield Caveat("fixed_baseline")
+            yield FixedBaseline()
         if (at := self._chooser.too_steady(samples)) is not None:
-            yield Caveat("one_constant", {"system": samples.systems[at].name})
+            yield OneConstant(system=samples.systems[at].name)
         if isinstance(method, Coarse):
-            yield Caveat("ties", {"step": method.step})
+            yield Ties(step=method.step)
         if self._chooser.measure.success is not None and not any(system.units.mean for system in samples.systems):
-            yield Caveat("no_successes", {"success": self._chooser.measure.success})
+            yield NoSuccesses(success=self._chooser.measure.success)
         if not isinstance(method, Exact):
             yield from shape_caveats(self._spec, self._chooser.measure, samples)
 
@@ -245,12 +257,14 @@ class Draft:
         low, high = self._chooser.choose(self._samples, (None,) * len(self._dependences)).effect.bounds(tail)
         found = [(sample, one) for sample, one in zip(self._samples.analysed, self._dependences, strict=True) if one]
         sample, strongest = max(found, key=lambda entry: entry[1].inflation)
-        details = {
-            "correlation": strongest.correlation,
-            "n": sample.units.n,
-            "effective_n": sample.units.n / strongest.inflation,
-        }
-        return Caveat("dependent", details | {"plain_low": finite(low), "plain_high": finite(high)})
+        n = sample.units.n
+        return Dependent(
+            correlation=strongest.correlation,
+            n=n,
+            effective_n=n / strongest.inflation,
+            plain_low=finite(low),
+            plain_high=finite(high),
+        )
 
 
 def _count_to_bound(method: Method, effect: Effect, tail: float, count: int) -> int | None:

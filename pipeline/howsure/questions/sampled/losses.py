@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from howsure.caveats import Caveat, LostRows
 from howsure.reduce.cases import Case
-from howsure.results import Caveat
 from howsure.spec.models import Spec
 from howsure.stats.losses import Loss, are_unequal, is_surely_over
 
@@ -70,7 +70,5 @@ def _caveat(spec: Spec, case: Case, own: list[Loss], suite: list[Loss] | None) -
 
 def _described(case: Case, losses: list[Loss], causes: list[str], is_of_suite: bool) -> Caveat:
     systems = [{"name": one.name, **loss._asdict()} for one, loss in zip(case.samples.systems, losses, strict=True)]
-    worse_off = systems[_worse_off(losses)]["name"]
-    return Caveat(
-        "lost_rows", {"system": worse_off, "systems": systems, "causes": causes, "in_all_groups": is_of_suite}
-    )
+    worse_off = case.samples.systems[_worse_off(losses)].name
+    return LostRows(system=worse_off, systems=systems, causes=causes, in_all_groups=is_of_suite)

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from howsure import verdict
+from howsure.caveats import Caveat, TypicalDiffers
 from howsure.questions.sampled.methods import Chooser
-from howsure.results import Caveat, Claim, finite
+from howsure.results import Claim, finite
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Series
 
@@ -36,4 +37,4 @@ def typical_caveat(chooser: Chooser, samples: Samples, claim: Claim, tail: float
     low, high = (bound / scale for bound in judged.bounds(tail))
     if verdict.judge(claim, low, high) != "refuted":
         return None
-    return Caveat("typical_differs", {"shift": judged.value / scale, "low": finite(low), "high": finite(high)})
+    return TypicalDiffers(shift=judged.value / scale, low=finite(low), high=finite(high))

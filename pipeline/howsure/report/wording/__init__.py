@@ -5,7 +5,7 @@ from dataclasses import replace
 from howsure.report.wording.caveats import message
 from howsure.report.wording.conclusions import conclusion, overall_conclusion
 from howsure.report.wording.voice import Voice
-from howsure.results import Analysis, Caveat, Finding
+from howsure.results import Analysis, Finding
 
 
 def narrate(analysis: Analysis) -> Analysis:
@@ -15,5 +15,5 @@ def narrate(analysis: Analysis) -> Analysis:
 
 
 def _narrated(voice: Voice) -> Finding:
-    caveats = tuple(Caveat(caveat.code, caveat.details, message(voice, caveat)) for caveat in voice.finding.caveats)
+    caveats = tuple(replace(caveat, message=message(voice, caveat)) for caveat in voice.finding.caveats)
     return replace(voice.finding, conclusion=conclusion(voice), caveats=caveats)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from howsure.caveats import Caveat
 from howsure.report import numbers
 from howsure.report.wording.voice import Voice, plural
-from howsure.results import Caveat
 
 Details = Mapping[str, Any]
 

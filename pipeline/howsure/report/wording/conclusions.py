@@ -2,6 +2,16 @@
 
 from collections import Counter
 
+from howsure.caveats import (
+    Absent,
+    BaselineNearZero,
+    FixedBaseline,
+    LostRows,
+    NoVariation,
+    Skewed,
+    TooFew,
+    TypicalDiffers,
+)
 from howsure.report import numbers
 from howsure.report.numbers import Scale
 from howsure.report.wording.caveats import lost_shares, typical_shift
@@ -15,9 +25,9 @@ def conclusion(voice: Voice) -> str:
     finding = voice.finding
     if voice.analysis.basis == "assumptions":
         return " ".join(["Nothing has been measured yet.", *plan_sentences(voice)[:1]])
-    if absent := finding.caveat("absent"):
+    if absent := finding.caveat(Absent):
         sentences = [f"There is nothing to compare: {absent.details['system']} has no measurements here."]
-    elif (lost := finding.caveat("lost_rows")) and finding.verdict != "refuted":
+    elif (lost := finding.caveat(LostRows)) and finding.verdict != "refuted":
         sentences = [f"No conclusion can be drawn, because {lost_shares(voice, lost.details)}.", _of_the_rest(voice)]
     else:
         verdict = _verdict(voice)
@@ -41,7 +51,7 @@ def _of_the_rest(voice: Voice) -> str:
 
 
 def _next_step(voice: Voice) -> str:
-    if typical := voice.finding.caveat("typical_differs"):
+    if typical := voice.finding.caveat(TypicalDiffers):
         return f"But {typical_shift(voice, typical.details)}, which breaks the claim."
     return to_settle(voice) if voice.finding.verdict == "inconclusive" else ""
 
@@ -70,7 +80,7 @@ def leading(voice: Voice) -> tuple[Effect | Relative, Scale]:
     if claim.relative:
         return relative, scales.change
     is_about_zero = (
-        not claim.low and not claim.high and finding.statistic != "proportion" and not finding.caveat("fixed_baseline")
+        not claim.low and not claim.high and finding.statistic != "proportion" and not finding.caveat(FixedBaseline)
     )
     signs = [[end and end > 0 for end in (one.low, one.high)] for one in (effect, relative)]
     return (relative, scales.change) if is_about_zero and signs[0] == signs[1] else (effect, scales.effect)
@@ -155,18 +165,18 @@ def _judgement(finding: Finding) -> str:
 
 
 def _no_bounds(voice: Voice) -> str:
-    if voice.finding.caveat("no_variation"):
+    if voice.finding.caveat(NoVariation):
         return " The values do not vary, so there is no telling how sure that is."
-    if voice.finding.caveat("too_few"):
+    if voice.finding.caveat(TooFew):
         return " There are too few measurements to say how sure that is."
     return " The data puts no bounds on that."
 
 
 def _skew(voice: Voice) -> str:
-    if skewed := voice.finding.caveat("skewed"):
+    if skewed := voice.finding.caveat(Skewed):
         side, beyond = ("upper", "higher") if skewed.details["optimistic"] == "high" else ("lower", "lower")
         return f"The data is skewed, so the {side} bound is optimistic: the truth may be {beyond} still."
-    if voice.finding.caveat("baseline_near_zero") and voice.finding.claim and voice.finding.claim.relative:
+    if voice.finding.caveat(BaselineNearZero) and voice.finding.claim and voice.finding.claim.relative:
         return "A percentage has no meaning here, because the baseline is not surely above zero."
     return ""
 

@@ -1,5 +1,6 @@
 """Sentences about how a finding was computed, and how it could be wrong."""
 
+from howsure.caveats import Dependent, LostRows
 from howsure.report import numbers
 from howsure.report.wording.voice import Voice, plural
 from howsure.results import Analysis
@@ -40,7 +41,7 @@ def method_sentences(voice: Voice) -> list[str]:
     sentences = [f"{effect.method[0].upper()}{effect.method[1:]}{df}: {formula}."]
     if effect.method.startswith("anytime") and "±" in formula:
         sentences.append("The multiplier is that of a confidence sequence, and larger than the usual one.")
-    if finding.caveat("dependent"):
+    if finding.caveat(Dependent):
         sentences.append("Because the rows are dependent, the effective n takes the place of n.")
     if finding.relative and finding.statistic == "mean" and "±" in formula:
         sentences.append("The relative change has Fieller's interval.")
@@ -62,7 +63,7 @@ def evidence(voice: Voice) -> list[str]:
     finding, alpha = voice.finding, 1 - voice.analysis.confidence
     if finding.p_value is None or finding.effect.method == "exact":
         return []
-    if finding.caveat("lost_rows") and finding.verdict != "refuted":
+    if finding.caveat(LostRows) and finding.verdict != "refuted":
         return []
     is_against = finding.p_refute is not None and finding.p_refute < finding.p_value
     p = numbers.p_value(finding.p_refute if is_against and finding.p_refute is not None else finding.p_value, alpha)

@@ -1,5 +1,6 @@
 """Sentences about how much more to measure."""
 
+from howsure.caveats import LostRows, NoVariation, Ties, TooFew
 from howsure.report import numbers
 from howsure.report.wording.voice import Voice, capitalised, several
 
@@ -24,16 +25,16 @@ def target(voice: Voice) -> str:
 
 def to_settle(voice: Voice, estimate: str = "that estimate") -> str:
     finding = voice.finding
-    too_few, total = finding.caveat("too_few"), finding.plan.n_decide
+    too_few, total = finding.caveat(TooFew), finding.plan.n_decide
     if total is not None and total <= 1000 * max(finding.count, 1000):
         return f"If {estimate} holds, {_total(voice, total)} would settle it."
     if too_few and too_few.details["needed"]:
         return f"Bounds need at least {voice.count(too_few.details['needed'])}."
     if (
         too_few
-        or finding.caveat("no_variation")
-        or finding.caveat("ties")
-        or finding.caveat("lost_rows")
+        or finding.caveat(NoVariation)
+        or finding.caveat(Ties)
+        or finding.caveat(LostRows)
         or finding.judged is None
     ):
         return ""

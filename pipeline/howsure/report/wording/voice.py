@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from howsure.caveats import Absent
 from howsure.report import numbers
 from howsure.report.numbers import Numbers, Scale
 from howsure.results import Analysis, Finding
@@ -54,7 +55,7 @@ def outcome(finding: Finding) -> Outcome:
     if claim is None:
         return Outcome("estimate", "neutral")
     if finding.verdict == "inconclusive":
-        return Outcome("absent" if finding.caveat("absent") else "inconclusive", "unsure")
+        return Outcome("absent" if finding.caveat(Absent) else "inconclusive", "unsure")
     if not (claim.excludes_point and claim.low == 0 and len(finding.systems) == 2):
         return Outcome("refuted", "bad") if finding.verdict == "refuted" else Outcome("supported", "good")
     if finding.verdict == "refuted":

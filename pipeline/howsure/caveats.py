@@ -1,0 +1,183 @@
+"""What a reader should know beside a finding. Each kind is a type, whose fields are the `details` in the JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Literal, dataclass_transform
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class _Frozen:
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
+
+
+class Caveat(_Frozen):
+    code: ClassVar[str]
+    #: With such a caveat the data can refute a claim, but not support it.
+    withholds_support: ClassVar[bool] = False
+    #: The report layer words it.
+    message: str = ""
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return {member.name: getattr(self, member.name) for member in fields(self) if member.name != "message"}
+
+
+# Rows that were left out.
+
+
+class LeftOut(Caveat):
+    rows: int
+    #: The first few, each with its `file`, its `line` or `row`, and perhaps its `key`.
+    first: Sequence[Mapping[str, Any]]
+    #: The spec says that this loss is harmless.
+    accepted: bool = False
+
+
+class Missing(LeftOut):
+    code = "missing"
+
+
+class Unmatched(LeftOut):
+    code = "unmatched"
+
+
+class FailedRuns(LeftOut):
+    code = "failed_runs"
+
+
+class SummaryRow(LeftOut):
+    code = "summary_row"
+
+
+class Commented(LeftOut):
+    code = "commented"
+
+
+class OnlyWarmup(LeftOut):
+    code = "only_warmup"
+
+
+class LostRows(Caveat):
+    code = "lost_rows"
+    withholds_support = True
+    #: The one that lost the larger share.
+    system: str
+    #: Each one's `name`, and how many it `lost` of its `total`.
+    systems: Sequence[Mapping[str, Any]]
+    #: The codes of the losses that count.
+    causes: Sequence[str]
+    in_all_groups: bool
+
+
+class Absent(Caveat):
+    code = "absent"
+    system: str
+    is_candidate: bool
+
+
+# How the data was gathered.
+
+
+class OneProcess(Caveat):
+    code = "one_process"
+
+
+class OneTestRun(Caveat):
+    code = "one_test_run"
+
+
+class PooledIterations(Caveat):
+    code = "pooled_iterations"
+
+
+class LooksClustered(Caveat):
+    code = "looks_clustered"
+    column: str
+
+
+class LooksPaired(Caveat):
+    code = "looks_paired"
+    correlation: float
+
+
+class NoSuccesses(Caveat):
+    code = "no_successes"
+    success: str
+
+
+# What limits or widens an interval.
+
+
+class TooFew(Caveat):
+    code = "too_few"
+    n: int
+    needed: int | None
+
+
+class NoVariation(Caveat):
+    code = "no_variation"
+
+
+class OneConstant(Caveat):
+    code = "one_constant"
+    system: str
+
+
+class Ties(Caveat):
+    code = "ties"
+    step: float
+
+
+class BaselineNearZero(Caveat):
+    code = "baseline_near_zero"
+
+
+class FixedBaseline(Caveat):
+    code = "fixed_baseline"
+
+
+class Dependent(Caveat):
+    code = "dependent"
+    correlation: float
+    n: int
+    effective_n: float
+    plain_low: float | None
+    plain_high: float | None
+
+
+class DependentBaseline(Caveat):
+    code = "dependent_baseline"
+    correlation: float
+
+
+# The shape of the values. `system` is None for the differences of pairs.
+
+
+class Drift(Caveat):
+    code = "drift"
+    system: str | None
+    within_clusters: bool
+    early_excess: float
+    warmup: int | None
+
+
+class Skewed(Caveat):
+    code = "skewed"
+    optimistic: Literal["low", "high"]
+
+
+class Outliers(Caveat):
+    code = "outliers"
+    system: str | None
+    number: int | None
+    farthest: float
+    median: float
+
+
+class TypicalDiffers(Caveat):
+    code = "typical_differs"
+    #: On the claim's scale.
+    shift: float
+    low: float | None
+    high: float | None
