@@ -2,7 +2,7 @@
 
 from howsure.bind.needs import Needs
 from howsure.questions import suite
-from howsure.reduce.collect import collect
+from howsure.reduce import collect
 from howsure.reduce.workers import Workers
 from howsure.results import Analysis
 from howsure.spec.loader import load
