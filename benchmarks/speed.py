@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from howsure.runner.commands import Command
-from howsure.runner.executor import Executor, processes
-from howsure.runner.machine import describe_machine
+from howsure.runner.execution.commands import Command
+from howsure.runner.execution.executor import Executor, processes
+from howsure.runner.execution.machine import describe_machine
 
 HOWSURE = str(Path(sys.executable).with_name("howsure"))
 CHUNK = 2_000_000

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from helpers import SPEC, TIMES
-from howsure.build import dependencies, inputs
 from howsure.build.discovery import find_specs
+from howsure.build.tracking import dependencies, inputs
 from howsure.report.render import render
 
 GUESS = "design: single\nassume: {mean: 20, sd: 5}\n"

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from helpers import SPEC, TIMES, refusal
-from howsure.build import evaluation, inputs
+from howsure.build import evaluation
+from howsure.build.tracking import inputs
 
 OTHER = TIMES.replace("9.1", "9.2")
 CHANGED = "the data changed while it was being read"

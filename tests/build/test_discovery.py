@@ -5,7 +5,7 @@ import pytest
 
 from helpers import SPEC, TIMES
 from howsure.build.discovery import find_specs, stray_registrations
-from howsure.cli.building import with_default_depfile
+from howsure.cli.commands.building import with_default_depfile
 
 REFUTED = SPEC.replace("less", "greater")
 

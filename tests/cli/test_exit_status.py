@@ -17,9 +17,9 @@ HOWSURE = [sys.executable, "-m", "howsure"]
 def with_check_doing(statement, **streams):
     """Runs the real entry point with a stand-in for `check`, which saves loading the libraries."""
     script = (
-        "import ctypes, sys, typer, howsure.cli, howsure.cli.analyzing\n"
+        "import ctypes, sys, typer, howsure.cli, howsure.cli.commands.analyzing\n"
         f"def check():\n    {statement}\n"
-        "howsure.cli.analyzing.check = check\n"
+        "howsure.cli.commands.analyzing.check = check\n"
         "howsure.cli.main()"
     )
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams

@@ -13,10 +13,10 @@ import pytest
 
 import howsure
 from howsure.questions import load
-from howsure.runner.commands import Command, filled
-from howsure.runner.executor import Execution, processes
+from howsure.runner.execution.commands import Command, filled
+from howsure.runner.execution.executor import Execution, processes
 from howsure.runner.loop import Loop
-from howsure.runner.recording import exclusively
+from howsure.runner.storage.recording import exclusively
 
 
 class Fake:

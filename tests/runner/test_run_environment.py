@@ -9,8 +9,8 @@ import pytest
 
 SHOW_ENVIRONMENT = """
 from pathlib import Path
-from howsure.runner.commands import Command
-from howsure.runner.executor import processes
+from howsure.runner.execution.commands import Command
+from howsure.runner.execution.executor import processes
 with processes(Path("specs")) as executor:
     executor.run(Command(("awk", 'BEGIN { for (name in ENVIRON) print name "=" ENVIRON[name] > "seen" }')), None)
 """
@@ -18,7 +18,7 @@ with processes(Path("specs")) as executor:
 #: conda-forge builds its Python against a C library that is too old for `setsid`.
 LAUNCH_WITHOUT_SETSID = """
 import os
-from howsure.runner.launcher import Launcher
+from howsure.runner.execution.launcher import Launcher
 spawn = os.posix_spawn
 def without_setsid(*arguments, setsid=False, **options):
     if setsid:

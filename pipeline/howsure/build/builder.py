@@ -9,11 +9,11 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from howsure.build import inputs
 from howsure.build.index import index_files, index_inputs
 from howsure.build.locking import locked
-from howsure.build.manifest import INDEX, Entry, has_tex, is_ours, read_manifest, write_manifest
-from howsure.build.origins import locate_specs, path_from, spec_at
+from howsure.build.tracking import inputs
+from howsure.build.tracking.manifest import INDEX, Entry, has_tex, is_ours, read_manifest, write_manifest
+from howsure.build.tracking.origins import locate_specs, path_from, spec_at
 from howsure.errors import HowsureError, refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.hashing import bytes_hash, content_hash

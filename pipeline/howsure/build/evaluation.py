@@ -8,14 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from howsure.build import inputs, registration
+from howsure.build import registration
+from howsure.build.tracking import inputs
 from howsure.files.locations import is_url, run_record_of
 from howsure.files.stamps import unchanged
 from howsure.questions import analyse
 from howsure.reduce.workers import LocalWorkers, Workers
 from howsure.report.wording import narrate
 from howsure.results import Analysis
-from howsure.runner.recording import machines_in
+from howsure.runner.storage.recording import machines_in
 from howsure.spec.study import Study
 from howsure.version import VERSION
 

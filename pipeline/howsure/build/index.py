@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from howsure.build.discovery import templates_of
-from howsure.build.inputs import tool_inputs
-from howsure.build.manifest import INDEX, Entry
-from howsure.build.origins import spec_at
+from howsure.build.tracking.inputs import tool_inputs
+from howsure.build.tracking.manifest import INDEX, Entry
+from howsure.build.tracking.origins import spec_at
 
 
 def _studies(entries: Mapping[str, Entry]) -> list[dict[str, Any]]:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from howsure.build import inputs
 from howsure.build.discovery import templates_of
 from howsure.build.evaluation import evaluate
-from howsure.build.manifest import Entry
-from howsure.build.origins import path_from
+from howsure.build.tracking import inputs
+from howsure.build.tracking.manifest import Entry
+from howsure.build.tracking.origins import path_from
 from howsure.files.hashing import bytes_hash
 from howsure.files.locations import portable
 from howsure.files.stamps import unchanged

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from howsure.build import inputs
 from howsure.build.discovery import templates_of
 from howsure.build.evaluation import evaluate
-from howsure.build.manifest import Entry, has_tex
 from howsure.build.outputs import texts_of
+from howsure.build.tracking import inputs
+from howsure.build.tracking.manifest import Entry, has_tex
 from howsure.questions import load
 from howsure.results import RESULT_FORMAT
 from howsure.version import VERSION

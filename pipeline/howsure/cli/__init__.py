@@ -24,7 +24,7 @@ def main() -> None:
 def execute(arguments: list[str]) -> None:
     """Ends by raising SystemExit, unless something fails that is not the input's fault."""
     from howsure.cli.app import app
-    from howsure.cli.building import with_default_depfile
+    from howsure.cli.commands.building import with_default_depfile
     from howsure.cli.output import complain
 
     try:

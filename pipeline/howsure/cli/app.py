@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from howsure.cli import analyzing, building, comparing, running, starting
+from howsure.cli.commands import analyzing, building, comparing, running, starting
 from howsure.cli.flags import CarefulCommand
 from howsure.version import VERSION
 

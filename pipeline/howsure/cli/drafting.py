@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from howsure.cli.analyzing import named_file
+from howsure.cli.commands.analyzing import named_file
 from howsure.cli.measure_flags import Options, measures_of
 from howsure.errors import refusal
 from howsure.files.locations import expand, is_url, relative, without_credentials

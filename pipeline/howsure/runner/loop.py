@@ -13,11 +13,11 @@ from howsure.questions import analyse
 from howsure.read.table import folded
 from howsure.results import Analysis, Finding
 from howsure.runner import stopping
-from howsure.runner.commands import Command, Setting, commands_for, filled, settings_of
-from howsure.runner.executor import Execution, Executor
-from howsure.runner.machine import describe_machine
-from howsure.runner.recording import Recording
-from howsure.runner.watch import Watch
+from howsure.runner.changes.watch import Watch
+from howsure.runner.execution.commands import Command, ParameterValues, commands_for, filled, settings_of
+from howsure.runner.execution.executor import Execution, Executor
+from howsure.runner.execution.machine import describe_machine
+from howsure.runner.storage.recording import Recording
 from howsure.spec.models import UNNAMED
 from howsure.spec.run import RECORDED, Run
 from howsure.spec.study import KeyPath, Study
@@ -81,7 +81,7 @@ class Loop:
         self._set_up: set[Command] = set()
         #: The groups whose files are in the fingerprint.
         self._watched = self._measured_settings() if self.recording.fingerprint else []
-        self._warmed: list[Setting] = []
+        self._warmed: list[ParameterValues] = []
         self._started, self._measuring, self.taken = clock(), 0.0, 0
 
     def measure(self) -> Ending:
@@ -94,7 +94,7 @@ class Loop:
             self.watch.verify(self._measured_settings())
         return ending
 
-    def _measured_settings(self) -> list[Setting]:
+    def _measured_settings(self) -> list[ParameterValues]:
         return list(filter(self.recording.blocks, self._settings))
 
     def _set_up_again(self) -> None:
@@ -170,7 +170,7 @@ class Loop:
         lagging = unsettled[wanted.index(max(wanted))] if unsettled else analysis.findings[0] if analysis else None
         return Status(blocks, analysis, lagging, groups, min(limits, default=None))
 
-    def _block(self, setting: Setting) -> None:
+    def _block(self, setting: ParameterValues) -> None:
         is_first = setting not in self._watched
         if is_first:
             executions = self.watch.first_block(setting, lambda: self._set_up_for(setting), lambda: self._take(setting))
@@ -182,13 +182,13 @@ class Loop:
         self.recording.append(setting, executions)
         self.taken += 1
 
-    def _set_up_for(self, setting: Setting) -> None:
+    def _set_up_for(self, setting: ParameterValues) -> None:
         run = self._run
         if run.setup and (setup := filled(run.setup, setting, run.shell)) not in self._set_up:
             self._execute(setup, ("run", "setup"), None)
             self._set_up.add(setup)
 
-    def _take(self, setting: Setting) -> dict[str, Execution]:
+    def _take(self, setting: ParameterValues) -> dict[str, Execution]:
         run = self._run
         if setting not in self._warmed:
             for name in list(run.commands) * run.warmup:
@@ -218,7 +218,7 @@ class Loop:
                 )
                 raise self._study.error("measure", f"no command printed {quoted(column)}.", remedy)
 
-    def _measured(self, name: str, setting: Setting) -> Execution:
+    def _measured(self, name: str, setting: ParameterValues) -> Execution:
         run = self._run
         if run.prepare:
             self._execute(filled(run.prepare, setting, run.shell), ("run", "prepare"), run.timeout)
@@ -245,6 +245,6 @@ class Loop:
         )
 
 
-def _covers(finding: Finding, setting: Setting) -> bool:
+def _covers(finding: Finding, setting: ParameterValues) -> bool:
     values = {name.casefold(): value for name, value in setting.items()}
     return all(values.get(name.casefold(), value) == value for name, value in finding.group.items())

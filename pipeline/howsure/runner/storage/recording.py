@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.locations import run_record_of
-from howsure.runner.fingerprint import Fingerprint
-from howsure.runner.record import Record, procedure_of, read_record, write_record
+from howsure.runner.changes.fingerprint import Fingerprint
+from howsure.runner.storage.record import Record, procedure_of, read_record, write_record
 from howsure.spec.run import BLOCK, RECORDED, SYSTEM, Run
 
 if TYPE_CHECKING:
-    from howsure.runner.commands import Setting
-    from howsure.runner.executor import Execution
+    from howsure.runner.execution.commands import ParameterValues
+    from howsure.runner.execution.executor import Execution
 
 _ELSEWHERE = "Point `data` at a new file, or move this one aside with `howsure run --fresh`."
 
@@ -99,10 +99,10 @@ class Recording:
     def rows(self) -> int:
         return len(self._rows)
 
-    def blocks(self, setting: "Setting") -> int:
+    def blocks(self, setting: "ParameterValues") -> int:
         return self._blocks[tuple(map(_as_text, setting.values()))]
 
-    def next_block(self, setting: "Setting") -> int:
+    def next_block(self, setting: "ParameterValues") -> int:
         return self._last_block[tuple(map(_as_text, setting.values()))] + 1
 
     def mend(self) -> None:
@@ -126,7 +126,7 @@ class Recording:
         if record.fingerprint and set(record.fingerprint.written) != set(fingerprint.written):
             write_record(run_record_of(self.path), Record(record.procedure, record.machines, fingerprint))
 
-    def append(self, setting: "Setting", executions: "Mapping[str, Execution]") -> None:
+    def append(self, setting: "ParameterValues", executions: "Mapping[str, Execution]") -> None:
         """One block, in the order it ran, with one write."""
         taken = {name.casefold() for name in (*self._fixed, RECORDED[-1])}
         group, block, rows = tuple(map(_as_text, setting.values())), self.next_block(setting), []

@@ -12,7 +12,7 @@ import typer
 
 from howsure.build.discovery import SPECS, find_specs, has_spec_suffix, registration_of, stray_registrations
 from howsure.cli import output
-from howsure.cli.analyzing import Places, SpecPath, evaluated
+from howsure.cli.commands.analyzing import Places, SpecPath, evaluated
 from howsure.cli.output import Scheduler
 from howsure.errors import HowsureError, refusal
 from howsure.report.escaping import one_line
@@ -58,7 +58,7 @@ def build(
 ) -> None:
     """Bring the reports up to date with their specs."""
     from howsure.build.builder import Options
-    from howsure.build.depfile import check_depfile
+    from howsure.build.tracking.depfile import check_depfile
 
     wanted = {name.strip() for names in formats or () for name in names.split(",")}
     if not wanted <= set(_FORMATS):
@@ -82,7 +82,7 @@ def build(
 def _watch(places: list[Path], options: "Options", depfile: Path | None) -> None:
     from dataclasses import replace
 
-    from howsure.build.dependencies import changes
+    from howsure.build.tracking.dependencies import changes
 
     def present() -> list[Path]:
         # An editor that saves by renaming leaves a spec absent for a moment.
@@ -99,7 +99,7 @@ def _watch(places: list[Path], options: "Options", depfile: Path | None) -> None
 
 def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> bool:
     from howsure.build import builder
-    from howsure.build.depfile import write_depfile
+    from howsure.build.tracking.depfile import write_depfile
 
     verbs = {
         "built": "built",
@@ -129,8 +129,8 @@ def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> 
 
 def verify(places: Places = None, out: Out = Path("reports")) -> None:
     """Recompute every report; exit 1 if one no longer follows."""
-    from howsure.build.manifest import INDEX, read_manifest
-    from howsure.build.origins import locate_specs
+    from howsure.build.tracking.manifest import INDEX, read_manifest
+    from howsure.build.tracking.origins import locate_specs
     from howsure.build.verification import differences
 
     specs, entries = find_specs(places or []), read_manifest(out)
@@ -170,7 +170,7 @@ def _print_differences(name: str, lines: list[str]) -> None:
 def register(spec: SpecPath) -> None:
     """Record the analysis plan, so that reports list departures."""
     from howsure.build import registration
-    from howsure.build.inputs import data_files
+    from howsure.build.tracking.inputs import data_files
     from howsure.questions import load
 
     study = load(spec)

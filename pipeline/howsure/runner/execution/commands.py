@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from howsure.spec.run import PLACEHOLDER, Run
 
-Setting = Mapping[str, str]
+ParameterValues = Mapping[str, str]
 _SHELL_TOKEN = re.compile(rf"{PLACEHOLDER.pattern}|\\?['\"()]|\\\\|\$\(|.", re.S)
 
 
@@ -23,17 +23,17 @@ class Command(NamedTuple):
         )
 
 
-def settings_of(run: Run) -> list[Setting]:
+def settings_of(run: Run) -> list[ParameterValues]:
     return [dict(zip(run.parameters, values, strict=True)) for values in itertools.product(*run.parameters.values())]
 
 
-def commands_for(run: Run, setting: Setting) -> list[tuple[str, Command]]:
+def commands_for(run: Run, setting: ParameterValues) -> list[tuple[str, Command]]:
     """Everything that one group executes, with its role."""
     roles = [("setup", run.setup), ("prepare", run.prepare), *run.commands.items()]
     return [(role, filled(template, setting, run.shell)) for role, template in roles if template]
 
 
-def filled(template: str, setting: Setting, shell: bool) -> Command:
+def filled(template: str, setting: ParameterValues, shell: bool) -> Command:
     """Braces around anything but a parameter's name are left alone."""
     if not shell:
         return Command(

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from howsure.errors import quoted
 from howsure.files.locations import expand, is_url, run_record_of
-from howsure.runner.commands import settings_of
-from howsure.runner.fingerprint import Fingerprint, in_words, shown, without_excluded
-from howsure.runner.project import Project
-from howsure.runner.record import read_record
-from howsure.runner.recording import Recording
+from howsure.runner.changes.fingerprint import Fingerprint, in_words, shown, without_excluded
+from howsure.runner.changes.project import Project
+from howsure.runner.execution.commands import settings_of
+from howsure.runner.storage.record import read_record
+from howsure.runner.storage.recording import Recording
 from howsure.spec.run import Run
 from howsure.spec.study import Study
 

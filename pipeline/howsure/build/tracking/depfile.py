@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from howsure.build.dependencies import prerequisites
 from howsure.build.discovery import registration_of, templates_folder
-from howsure.build.inputs import data_files
-from howsure.build.manifest import Entry, read_manifest
+from howsure.build.tracking.dependencies import prerequisites
+from howsure.build.tracking.inputs import data_files
+from howsure.build.tracking.manifest import Entry, read_manifest
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.locations import is_url, run_record_of

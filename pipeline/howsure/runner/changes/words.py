@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 
-from howsure.runner.commands import Command
+from howsure.runner.execution.commands import Command
 
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 _OUTPUT_REDIRECTIONS = (">", ">>", ">|", ">&", "&>", "&>>")

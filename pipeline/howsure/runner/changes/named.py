@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from howsure.runner.commands import Command
-from howsure.runner.project import Project
-from howsure.runner.words import spellings, words_of
+from howsure.runner.changes.project import Project
+from howsure.runner.changes.words import spellings, words_of
+from howsure.runner.execution.commands import Command
 
 _WHOLE_FOLDER = ("*", "**")
 

@@ -71,7 +71,7 @@ def init(
 
 
 def _fitted(files: list[str]) -> tuple[dict[str, Any], list[str]]:
-    from howsure.cli.analyzing import evaluated
+    from howsure.cli.commands.analyzing import evaluated
     from howsure.cli.drafting import draft, saved_in
     from howsure.errors import HowsureError
     from howsure.questions import load

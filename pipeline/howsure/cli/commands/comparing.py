@@ -10,7 +10,7 @@ import typer
 
 from howsure.caveats import Absent, FailedRuns
 from howsure.cli import output
-from howsure.cli.analyzing import evaluated
+from howsure.cli.commands.analyzing import evaluated
 from howsure.cli.output import Json, Scheduler, Strict
 from howsure.errors import HowsureError, listing, refusal
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
-from howsure.runner.fingerprint import Fingerprint
+from howsure.runner.changes.fingerprint import Fingerprint
 from howsure.spec.run import Run
 
 RECORD_FORMAT = 1

@@ -11,12 +11,12 @@ from typing import TypeVar
 
 from howsure.errors import HowsureError, quoted, refusal
 from howsure.files.locations import relative
-from howsure.runner.commands import Setting, commands_for
-from howsure.runner.environment import environment_in
-from howsure.runner.fingerprint import EXCLUDE, Fingerprint, fate, hash_of, in_words, matches, without_excluded
-from howsure.runner.named import Named, named_by
-from howsure.runner.project import Project, is_under
-from howsure.runner.recording import Recording
+from howsure.runner.changes.fingerprint import EXCLUDE, Fingerprint, fate, hash_of, in_words, matches, without_excluded
+from howsure.runner.changes.named import Named, named_by
+from howsure.runner.changes.project import Project, is_under
+from howsure.runner.execution.commands import ParameterValues, commands_for
+from howsure.runner.execution.environment import environment_in
+from howsure.runner.storage.recording import Recording
 from howsure.spec.study import Study
 
 Result = TypeVar("Result")
@@ -58,7 +58,7 @@ class Watch:
         patterns = map(project.pattern, self._inputs)
         self.fingerprint.inputs = [one for one in patterns if project.holds(one.removeprefix(EXCLUDE))]
 
-    def resume(self, measured: Sequence[Setting], set_up: Callable[[], None]) -> None:
+    def resume(self, measured: Sequence[ParameterValues], set_up: Callable[[], None]) -> None:
         """Refuses to go on from rows that measured other files. `setup` runs first, as it may rebuild a program."""
         set_up()
         if self._run.setup and (changes := self._changes(measured)):
@@ -82,11 +82,11 @@ class Watch:
     def _is_program(self, name: str) -> bool:
         return name.endswith(_PACKAGED_CODE) or os.access(self.project.path(name), os.X_OK)
 
-    def verify(self, measured: Sequence[Setting]) -> None:
+    def verify(self, measured: Sequence[ParameterValues]) -> None:
         if changes := self._changes(measured):
             raise self._out_of_date(changes)
 
-    def _changes(self, measured: Sequence[Setting]) -> dict[str, str]:
+    def _changes(self, measured: Sequence[ParameterValues]) -> dict[str, str]:
         known, project = self.fingerprint, self.project
         self._labels |= self._named(measured).elsewhere
         self._stamps = {name: self._stamp(name) for name in self._hashes()}
@@ -101,7 +101,7 @@ class Watch:
                 changes[name] = "is new"
         return {name: changes[name] for name in without_excluded(changes, self._inputs)}
 
-    def first_block(self, setting: Setting, set_up: Callable[[], None], take: Callable[[], Result]) -> Result:
+    def first_block(self, setting: ParameterValues, set_up: Callable[[], None], take: Callable[[], Result]) -> Result:
         """The first block of a group, which shows what its commands read and what they write."""
         self._set_up(setting, set_up)
         if not self._is_tied:
@@ -121,7 +121,7 @@ class Watch:
         self._compare(self._touched())
         return result
 
-    def _set_up(self, setting: Setting, set_up: Callable[[], None]) -> None:
+    def _set_up(self, setting: ParameterValues, set_up: Callable[[], None]) -> None:
         if not self._run.setup:
             return
         self._compare(self._touched())
@@ -152,7 +152,7 @@ class Watch:
         if self._inputs:
             self._add(self._listed_inputs())
 
-    def _named(self, settings: Iterable[Setting]) -> Named:
+    def _named(self, settings: Iterable[ParameterValues]) -> Named:
         commands = {command for setting in settings for _, command in commands_for(self._run, setting)}
         named, listed = named_by(commands, self.project, self._environment), self._listed_inputs()
         return Named(named.files | listed.files, named.collections, named.elsewhere | listed.elsewhere)

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from howsure.build import inputs
 from howsure.build.discovery import templates_of
-from howsure.build.manifest import Entry, read_manifest
+from howsure.build.tracking import inputs
+from howsure.build.tracking.manifest import Entry, read_manifest
 from howsure.errors import HowsureError
 from howsure.files.locations import is_url
 

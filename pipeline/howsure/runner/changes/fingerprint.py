@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from howsure.files.hashing import content_hash
-from howsure.runner.project import Project, is_under
+from howsure.runner.changes.project import Project, is_under
 
 EXCLUDE = "!"
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Protocol
 
 from howsure.errors import refusal
-from howsure.runner.commands import Command
-from howsure.runner.environment import environment_in
+from howsure.runner.execution.commands import Command
+from howsure.runner.execution.environment import environment_in
 
 #: A command that prints more than this, and no JSON, has its output discarded unread from then on.
 LONGEST_OUTPUT = 1 << 16

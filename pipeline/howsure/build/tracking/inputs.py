@@ -12,7 +12,7 @@ from howsure.files.locations import expand, is_url, portable, relative, run_reco
 from howsure.version import VERSION
 
 DATA = "data "
-_OUR_TEMPLATES = Path(__file__).parent.parent / "report" / "templates"
+_OUR_TEMPLATES = Path(__file__).parents[2] / "report" / "templates"
 
 
 def data_files(patterns: Iterable[str], folder: Path) -> dict[str, str]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from howsure.cli import output
-from howsure.cli.analyzing import SpecPath, evaluated
+from howsure.cli.commands.analyzing import SpecPath, evaluated
 from howsure.cli.output import Json, Strict
 from howsure.errors import listing, refusal
 from howsure.report.escaping import one_line
@@ -90,10 +90,10 @@ def run(
 
 
 def _measure(study: "Study", fresh: bool) -> "tuple[Loop, Ending]":
-    from howsure.runner.archive import move_aside
-    from howsure.runner.executor import processes
+    from howsure.runner.execution.executor import processes
     from howsure.runner.loop import Loop, data_path
-    from howsure.runner.recording import exclusively
+    from howsure.runner.storage.archive import move_aside
+    from howsure.runner.storage.recording import exclusively
 
     if os.name != "posix":
         raise refusal(
@@ -121,18 +121,18 @@ def _measure(study: "Study", fresh: bool) -> "tuple[Loop, Ending]":
 
 def _check_inputs(study: "Study") -> None:
     """Before any data is moved. With a `setup`, which may make them, the loop does it later."""
+    from howsure.runner.changes.project import Project
+    from howsure.runner.changes.watch import require_inputs
     from howsure.runner.loop import data_path, run_section
-    from howsure.runner.project import Project
-    from howsure.runner.watch import require_inputs
 
     if not run_section(study).setup:
         require_inputs(study, Project(study.folder, data_path(study), study.path))
 
 
 def _closing_lines(study: "Study", loop: "Loop", ending: "Ending") -> Iterator[str]:
-    from howsure.runner.fingerprint import shown
+    from howsure.runner.changes.fingerprint import shown
+    from howsure.runner.changes.staleness import untied
     from howsure.runner.loop import run_section
-    from howsure.runner.staleness import untied
 
     settings, data, known = run_section(study), loop.recording.path, loop.recording.fingerprint
     goal = "every finding has a verdict" if settings.until == "verdict" else "every finding meets its accuracy target"
@@ -158,7 +158,7 @@ def _closing_lines(study: "Study", loop: "Loop", ending: "Ending") -> Iterator[s
 
 def _describe(study: "Study", fresh: bool) -> None:
     from howsure.runner.loop import all_commands, data_path, run_section
-    from howsure.runner.recording import Recording
+    from howsure.runner.storage.recording import Recording
 
     settings, path = run_section(study), os.path.normpath(data_path(study))
     _check_inputs(study)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from howsure.build.discovery import project_of
-from howsure.build.manifest import INDEX, Entry
+from howsure.build.tracking.manifest import INDEX, Entry
 from howsure.files.locations import relative
 
 

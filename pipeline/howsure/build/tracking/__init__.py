@@ -1,0 +1,1 @@
+"""What each report was built from, and whether that has changed."""
