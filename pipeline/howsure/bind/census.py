@@ -9,7 +9,7 @@ from howsure.bind.cleaning import MOST_CELLS, Cell, Tally, too_many_groups
 from howsure.bind.implied import is_wide
 from howsure.bind.layout import Channel
 from howsure.bind.ledger import Group, Ledger
-from howsure.errors import listing, quoted, refusal, suggestion
+from howsure.errors import Advice, Setting, listing, quoted, refusal, suggestion
 from howsure.read.table import Table
 from howsure.spec.study import Study
 from howsure.stats.series import Integers
@@ -105,7 +105,9 @@ class Census:
             self._refuse_other_case(seen, accepted, accepted, column)
         if not self.ids and not self.systems:
             raise self._study.error(
-                "where" if spec.where else "data", "no row is left to analyse.", "Check `where` and the labels."
+                "where" if spec.where else "data",
+                "no row is left to analyse.",
+                Advice("Check ", Setting(where=None), " and the labels."),
             )
         if spec.design == "single":
             return [next(iter(spec.data))]
@@ -117,7 +119,7 @@ class Census:
             raise self._study.error(
                 "compare_by",
                 "the spec does not say which system is the baseline.",
-                f"Add `baseline`, one of {listing(seen_names)}.",
+                Advice("Add ", Setting(baseline=None), f", one of {listing(seen_names)}."),
             )
         for key, name in [("baseline", baseline), *(("candidate", name) for name in spec.candidate)]:
             if name not in seen_names:
@@ -129,7 +131,7 @@ class Census:
             raise self._study.error(
                 "compare_by",
                 f"the data has only the system {quoted(baseline)}.",
-                "Measure a candidate too, or use `design: single`.",
+                Advice("Measure a candidate too, or use ", Setting(design="single"), "."),
             )
         if spec.compare_by and not self._tables[0].convention and not spec.run:
             self._refuse_other_case(self.systems, systems, [baseline, *spec.candidate], spec.compare_by)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from howsure.bind.layout import Label, Reading
 from howsure.bind.ledger import Group, Ledger, Scope, places
-from howsure.errors import refusal
+from howsure.errors import Advice, Setting, refusal
 from howsure.read import numbers
 from howsure.read.arrays import split_by
 from howsure.read.table import Block, Rows
@@ -55,7 +55,8 @@ class Cleaned:
 
 
 def too_many_groups() -> Exception:
-    remedy = "Check that `for_each` and `compare_by` name columns of labels, not of measurements or ids."
+    keys = Advice(Setting(for_each=None), " and ", Setting(compare_by=None))
+    remedy = Advice("Check that ", keys, " name columns of labels, not of measurements or ids.")
     return refusal(f"there are over {MOST_CELLS:,} combinations of group and system.", remedy)
 
 

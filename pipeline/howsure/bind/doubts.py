@@ -1,13 +1,12 @@
 """Signs, in a table's first rows, that it does not mean what it seems to."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from howsure.bind import names
-from howsure.errors import quoted, refusal
+from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import cells, columns
 from howsure.read.table import Table, folded
 from howsure.spec import units
@@ -30,9 +29,9 @@ def blanks_may_be_zeros(header: str, unit: str | None, own: Sequence[str]) -> bo
 
 def unclear_blanks(table: Table, header: str, measure: str | None) -> Exception:
     cause = f"column {quoted(header)} has many empty cells or dashes and no zero, so they may be zeros."
-    column = f"column: {json.dumps(measure, ensure_ascii=False)}, " if measure else ""
-    settings = (f"`measure: {{{column}missing: {way}}}`" for way in ("zero", "skip"))
-    return refusal(cause, f"Say which: {' or '.join(settings)}.", table.source.shown)
+    column = {"column": measure} if measure else {}
+    zero, skip = (Setting("measure", **column, missing=way) for way in ("zero", "skip"))
+    return refusal(cause, Advice("Say which: ", zero, " or ", skip, "."), table.source.shown)
 
 
 def refuse_if_labelled_once(table: Table, position: int) -> None:

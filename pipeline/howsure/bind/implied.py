@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from howsure.errors import HowsureError, listing, quoted, refusal, suggestion
+from howsure.errors import Advice, HowsureError, Setting, listing, quoted, refusal, suggestion
 from howsure.read import columns
 from howsure.read.table import Convention, Table, folded
 from howsure.spec import baselines
@@ -44,7 +44,9 @@ def _only_column(study: Study, table: Table) -> tuple[Study, list[str]]:
                 else [c for c in columns.numeric(table) if folded(c) not in keys]
             )
             if len(choices) != 1:
-                remedy = f"Add `measure` with one of its columns: {listing(choices or table.columns)}."
+                remedy = Advice(
+                    "Add ", Setting(measure=None), f" with one of its columns: {listing(choices or table.columns)}."
+                )
                 raise study.error(
                     "measure", f"the spec does not say which column of {table.source.shown} to analyse.", remedy
                 )
@@ -60,10 +62,9 @@ def _wide(study: Study, table: Table) -> Study:
     spec = study.spec
     keys = {folded(name) for name in (*spec.pair_by, *spec.cluster_by, *spec.for_each, *spec.where)}
     if spec.baseline is None or (columns.find(table, spec.baseline) is None and spec.measure):
-        remedy = (
-            "Add `compare_by` with the column that names the system, or `baseline` and `candidate` with a column each. "
-            f"The columns are {listing(table.columns)}."
-        )
+        by_label = Advice("Add ", Setting(compare_by=None), " with the column that names the system")
+        by_column = Advice(Setting(baseline=None), " and ", Setting(candidate=None), " with a column each")
+        remedy = Advice(by_label, ", or ", by_column, f". The columns are {listing(table.columns)}.")
         raise study.error(
             "baseline" if spec.baseline else "design",
             f"the spec does not say where the systems are in {table.source.shown}.",
@@ -77,9 +78,8 @@ def _wide(study: Study, table: Table) -> Study:
     )
     candidates = spec.candidate or tuple(n for n in others if n != table.columns[baseline] and folded(n) not in keys)
     if not candidates:
-        raise study.error(
-            "baseline", f"{table.source.shown} has no other column of numbers.", "Name one with `candidate`."
-        )
+        remedy = Advice("Name one with ", Setting(candidate=None), ".")
+        raise study.error("baseline", f"{table.source.shown} has no other column of numbers.", remedy)
     return study.changed(candidate=candidates, measure=spec.measure or (Measure(),))
 
 
@@ -101,10 +101,8 @@ def _from_tool(study: Study, tables: Sequence[Table]) -> tuple[Study, list[str]]
     compare_by = spec.compare_by
     if is_wide(spec):
         if tool.systems is None:
-            remedy = (
-                f"Give a file for each system, as in data: {{old: ..., new: ...}}, "
-                f"or `compare_by` one of {listing(tool.identity)}."
-            )
+            by_file = "Give a file for each system, as in data: {old: ..., new: ...}, or "
+            remedy = Advice(by_file, Setting(compare_by=None), f" one of {listing(tool.identity)}.")
             raise study.error("data", f"this {tool.tool} file does not name several systems.", remedy)
         keys["compare_by"] = compare_by = tool.systems
         said.append(f"compare_by: {compare_by}")
@@ -112,7 +110,8 @@ def _from_tool(study: Study, tables: Sequence[Table]) -> tuple[Study, list[str]]
         keys["baseline"] = _first_system(study, tables, compare_by)
         said += [f"baseline: {keys['baseline']} (the first)"] if keys["baseline"] else []
     if spec.design == "paired" and not spec.pair_by:
-        raise study.error("design", f"{tool.tool} does not record its runs in pairs.", "Use `design: unpaired`.")
+        remedy = Advice("Use ", Setting(design="unpaired"), ".")
+        raise study.error("design", f"{tool.tool} does not record its runs in pairs.", remedy)
     if "for_each" not in given:
         keys["for_each"] = _benchmark_columns(tables, conventions, [compare_by or "", *spec.pair_by], said)
         said += [f"for_each: {', '.join(keys['for_each'])}"] * bool(keys["for_each"])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from howsure.bind import doubts, failures, unit_columns
 from howsure.bind.failures import Marker
 from howsure.bind.implied import is_wide
-from howsure.errors import quoted, refusal
+from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import columns, numbers
 from howsure.read.numbers import Style
 from howsure.read.table import Request, Table
@@ -221,7 +221,8 @@ def _bare_unit(stated: Measure, measure: Measure, table: Table, position: int) -
     own = _header_unit(table, position)
     if own and measure.unit and units.conversion(own, measure.unit) is None:
         cause = f"column {quoted(table.columns[position])} is in {own}, but the measure is in {measure.unit}."
-        raise refusal(cause, "Compare like with like, or fix the measure's `unit`.", table.source.shown)
+        remedy = Advice("Compare like with like, or fix the measure's ", Setting(unit=None), ".")
+        raise refusal(cause, remedy, table.source.shown)
     return own or stated.unit
 
 

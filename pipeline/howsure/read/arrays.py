@@ -1,14 +1,18 @@
 """Choosing and grouping the rows of Arrow and NumPy arrays."""
 
-from typing import Any
-
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from howsure.stats.series import Integers
 
+Flags = NDArray[np.bool_]
+#: By their position in the file.
+Columns = dict[int, pa.Array]
 
-def flags(array: Any) -> Any:
+
+def flags(array: pa.Array) -> Flags:
     """Arrow's booleans as NumPy's, with false for null."""
     return np.array(pc.fill_null(array, False).to_numpy(zero_copy_only=False), dtype=bool)
 

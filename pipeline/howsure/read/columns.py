@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
-from howsure.errors import quoted, refusal, suggestion
+from howsure.errors import Advice, Setting, quoted, refusal, suggestion
 from howsure.read import numbers
 from howsure.read.cells import mostly_values
 from howsure.read.table import Table, folded
@@ -49,9 +49,10 @@ def find(table: Table, name: str) -> int | None:
 
 
 def missing(table: Table, name: str) -> Exception:
-    remedy = suggestion(name, [*table.columns], "columns")
-    if not table.has_header:
-        remedy = f"No header was found, so {remedy[0].lower()}{remedy[1:]} `read: {{header_row: N}}` points to one."
+    choices = suggestion(name, table.columns, "columns")
+    header_row = Setting("read", header_row="N")
+    headless = Advice(f"No header was found, so {choices[0].lower()}{choices[1:]} ", header_row, " points to one.")
+    remedy = choices if table.has_header else headless
     return refusal(f"there is no column {quoted(name)}.", remedy, table.source.shown)
 
 

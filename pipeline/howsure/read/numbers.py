@@ -3,21 +3,25 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howsure.errors import HowsureError, quoted, refusal
+from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted, refusal
 from howsure.read import cells
-from howsure.read.arrays import flags
+from howsure.read.arrays import Flags, flags
 from howsure.spec import units
 from howsure.stats.series import Floats, Integers
 
 #: Squares and cubes of anything larger would overflow.
 LARGEST = 1e100
-SETTLE_DECIMAL = 'Say which: `read: {decimal: ","}` if the comma is the decimal mark, or `read: {decimal: "."}`.'
+_SUCCESS = Setting(success=None)
+_COMMA, _POINT = Setting("read", decimal=","), Setting("read", decimal=".")
+SETTLE_DECIMAL = Advice("Say which: ", _COMMA, " if the comma is the decimal mark, or ", _POINT, ".")
+#: Makes the error for the first of the flagged cells, from a cause and a remedy.
+Refuse = Callable[[Flags, str, Remedy], HowsureError]
 
 
 def _written_with(point: str, group: str) -> str:
@@ -58,7 +62,7 @@ class Parsed(NamedTuple):
     has_words: bool = False
 
 
-def first_unit(text: Any) -> str | None:
+def first_unit(text: pa.Array) -> str | None:
     """The unit of the first cell that states one. An unknown one may be a typo, unless most cells have it."""
     if not pc.any(pc.match_substring_regex(text, "[^-+0-9.,]")).as_py():
         return None
@@ -74,7 +78,7 @@ def first_unit(text: Any) -> str | None:
     return None
 
 
-def proven_decimal(text: Any) -> str | None:
+def proven_decimal(text: pa.Array) -> str | None:
     """The decimal mark of the first cell that can be read only one way."""
     digits = pc.struct_field(pc.extract_regex(pc.utf8_trim_whitespace(text), cells.NUMBER), "digits")
     as_point, as_comma = (flags(pc.match_substring_regex(digits, pattern)) for pattern in _PATTERNS.values())
@@ -82,8 +86,8 @@ def proven_decimal(text: Any) -> str | None:
     return None if not len(telling) else "." if as_point[telling[0]] else ","
 
 
-def parse(column: Any, lines: Integers, style: Style) -> Parsed:
-    def refuse(wrong: Any, cause: str, remedy: str) -> HowsureError:
+def parse(column: pa.Array, lines: Integers, style: Style) -> Parsed:
+    def refuse(wrong: Flags, cause: str, remedy: Remedy) -> HowsureError:
         at = int(np.argmax(wrong))
         cell = quoted(column[at].as_py())
         return refusal(f"{cell} in column {quoted(style.column)} {cause}", remedy, style.file, int(lines[at]))
@@ -104,12 +108,12 @@ def parse(column: Any, lines: Integers, style: Style) -> Parsed:
     if (style.must_be_binary or parsed.has_words) and (
         others := (values != 0) & (values != 1) & (values == values)
     ).any():
-        remedy = "A proportion needs 0/1 or true/false, or `success:` naming the value that counts."
+        remedy = Advice("A proportion needs 0/1 or true/false, or ", _SUCCESS, " naming the value that counts.")
         raise refuse(others, "is neither 0 nor 1.", remedy)
     return parsed
 
 
-def parse_leniently(text: Any) -> Floats | None:
+def parse_leniently(text: pa.Array) -> Floats | None:
     """For a first look at a column, before the spec has a say. None where some cell is no number."""
     unit = first_unit(text)
     try:
@@ -125,7 +129,7 @@ def _scaled(values: Floats, unit: str | None, target: str | None) -> Floats:
     return values if factor is None or factor == 1 else values * factor.numerator / factor.denominator
 
 
-def _successes(column: Any, success: str, blanks_are_zeros: bool) -> Floats:
+def _successes(column: pa.Array, success: str, blanks_are_zeros: bool) -> Floats:
     def key(text: str) -> str | float:
         text = text.strip().casefold()
         if text in cells.TRUE + cells.FALSE:
@@ -142,7 +146,7 @@ def _successes(column: Any, success: str, blanks_are_zeros: bool) -> Floats:
     return np.array(outcomes)[encoded.indices.to_numpy()] if outcomes else np.zeros(0)
 
 
-def _from_text(column: Any, style: Style, refuse: Callable[[Any, str, str], HowsureError]) -> Parsed:
+def _from_text(column: pa.Array, style: Style, refuse: Refuse) -> Parsed:
     text = pc.utf8_trim_whitespace(column)
     lowered = pc.utf8_lower(text)
     is_missing = flags(pc.is_in(lowered, pa.array(cells.MISSING)))
@@ -159,14 +163,14 @@ def _from_text(column: Any, style: Style, refuse: Callable[[Any, str, str], Hows
     if not pending.any():
         return Parsed(values, None, has_words)
 
-    def refuse_among(wrong: Any, cause: str, remedy: str) -> HowsureError:
+    def refuse_among(wrong: Flags, cause: str, remedy: Remedy) -> HowsureError:
         return refuse(np.arange(len(pending)) == np.flatnonzero(pending)[np.argmax(wrong)], cause, remedy)
 
     values[pending], decimal = _numbers(text.filter(pending), style, refuse_among)
     return Parsed(values, decimal, has_words)
 
 
-def _numbers(text: Any, style: Style, refuse: Callable[[Any, str, str], HowsureError]) -> tuple[Floats, str | None]:
+def _numbers(text: pa.Array, style: Style, refuse: Refuse) -> tuple[Floats, str | None]:
     if style.decimal == "." and (style.bare_unit or not style.unit):
         try:
             return _scaled(text.cast(pa.float64()).to_numpy(), style.bare_unit, style.unit), "."
@@ -188,14 +192,17 @@ def _numbers(text: Any, style: Style, refuse: Callable[[Any, str, str], HowsureE
     digits = pc.struct_field(parts, "digits")
     fits = {mark: flags(pc.match_substring_regex(digits, pattern)) for mark, pattern in _PATTERNS.items()}
     if not (fits["."] | fits[","]).all():
-        remedy = (
-            "Fix the cell, or leave it empty or NA. For outcomes such as pass and fail, give the measure `success:`."
+        remedy = Advice(
+            "Fix the cell, or leave it empty or NA. For outcomes such as pass and fail, give the measure ",
+            _SUCCESS,
+            ".",
         )
         raise refuse(~(fits["."] | fits[","]), "is not a finite number.", remedy)
     proven = style.decimal or proven_decimal(text)
     decimal = proven or _unproven_decimal(digits, style, refuse)
     if not fits[decimal].all():
-        remedy = "Write every number in the column the same way, and check `read: {decimal: ...}` if it is set."
+        decimal_key = Setting("read", decimal="...")
+        remedy = Advice("Write every number in the column the same way, and check ", decimal_key, " if it is set.")
         raise refuse(~fits[decimal], f"does not use the decimal mark {decimal!r} that the column does.", remedy)
     digits = pc.replace_substring(pc.replace_substring_regex(digits, f"[^0-9{decimal}]", ""), ",", ".")
     values = pc.binary_join_element_wise(digits, pc.struct_field(parts, "exponent"), "").cast(pa.float64()).to_numpy()
@@ -204,7 +211,7 @@ def _numbers(text: Any, style: Style, refuse: Callable[[Any, str, str], HowsureE
     return _in_one_unit(values, stated, style, refuse) + _scaled(minutes, "min", style.unit), proven
 
 
-def _unproven_decimal(digits: Any, style: Style, refuse: Callable[[Any, str, str], HowsureError]) -> str:
+def _unproven_decimal(digits: pa.Array, style: Style, refuse: Refuse) -> str:
     has_comma, has_point = (flags(pc.match_substring(digits, mark)) for mark in ",.")
     if has_comma.any():
         raise refuse(has_comma, "could have a decimal comma or a thousands separator.", SETTLE_DECIMAL)
@@ -213,24 +220,27 @@ def _unproven_decimal(digits: Any, style: Style, refuse: Callable[[Any, str, str
     return "."
 
 
-def _in_one_unit(values: Floats, stated: Any, style: Style, refuse: Callable[[Any, str, str], HowsureError]) -> Floats:
+def _in_one_unit(values: Floats, stated: pa.Array, style: Style, refuse: Refuse) -> Floats:
     encoded = stated.dictionary_encode()
     codes = encoded.indices.to_numpy()
     for code, written in enumerate(encoded.dictionary.to_pylist()):
         chosen, unit = codes == code, written or style.bare_unit
         if unit is None and style.unit and (values[chosen] != 0).any():
-            remedy = (
-                f"Give it a unit, or say what bare numbers are in: `measure: {{column: {style.column}, unit: ...}}`."
+            remedy = Advice(
+                "Give it a unit, or say what bare numbers are in: ",
+                Setting("measure", column=style.column, unit="..."),
+                ".",
             )
             raise refuse(chosen & (values != 0), f"has no unit, where other cells are in {style.unit}.", remedy)
         if unit and (style.unit is None or units.conversion(unit, style.unit) is None):
             cause = f"is in {unit}, where the column is {f'in {style.unit}' if style.unit else 'bare numbers'}."
-            raise refuse(chosen, cause, "Keep one kind of quantity in a column, and check the measure's `unit`.")
+            remedy = Advice("Keep one kind of quantity in a column, and check the measure's ", Setting(unit=None), ".")
+            raise refuse(chosen, cause, remedy)
         values[chosen] = _scaled(values[chosen], unit, style.unit)
     return values
 
 
-def settled(style: Style, head: Any) -> tuple[Style, bool]:
+def settled(style: Style, head: pa.Array) -> tuple[Style, bool]:
     """The style once a column's first cells have been seen, and whether they were all plain numbers."""
     if style.success is not None:
         return style, False

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from howsure.errors import quoted, refusal
+from howsure.errors import Advice, Remedy, Setting, quoted, refusal
 from howsure.files.locations import expand, is_url, portable, without_credentials
 from howsure.read import streams, tools
 from howsure.read.formats.frames import frame_table
@@ -35,7 +35,9 @@ def find_sources(study: Study) -> list[Source]:
                 unmatched.append((system, without_credentials(pattern)))
     if unmatched and (sources or not study.spec.assume):
         system, pattern = unmatched[0]
-        remedy = "Paths are relative to the spec. To plan before there is data, add `assume`."
+        remedy: Remedy = Advice(
+            "Paths are relative to the spec. To plan before there is data, add ", Setting(assume=None), "."
+        )
         if study.spec.run:
             remedy = "Take the measurements with `howsure run`."
         elif (study.folder / pattern).is_dir():

@@ -12,7 +12,7 @@ from typing import IO, cast
 
 import numpy as np
 
-from howsure.errors import HowsureError, refusal
+from howsure.errors import Advice, HowsureError, Setting, refusal
 from howsure.files.decoding import encoding_of
 from howsure.files.locations import opened
 from howsure.read.table import Source
@@ -46,7 +46,7 @@ def unzipped(source: Source) -> Iterator[IO[bytes]]:
 
 
 def not_decodable(source: Source, line: int | None = None) -> HowsureError:
-    remedy = "Save it as UTF-8, or name its encoding: `read: {encoding: windows-1252}`."
+    remedy = Advice("Save it as UTF-8, or name its encoding: ", Setting("read", encoding="windows-1252"), ".")
     return refusal("the text is not all in one encoding, or is cut short.", remedy, source.shown, line)
 
 
@@ -118,7 +118,8 @@ def open_text(source: Source, start: bytes, encoding: str | None) -> TextFile:
     except UnicodeError:
         raise not_decodable(source) from None
     if encoding is None or re.search(r"[\0-\x06\x0e-\x19]", text[:4096]) or "\0" in text:
-        remedy = "Give a table or a benchmark tool's output. UTF-16 with no BOM needs `read: {encoding: utf-16-le}`."
+        utf16 = Setting("read", encoding="utf-16-le")
+        remedy = Advice("Give a table or a benchmark tool's output. UTF-16 with no BOM needs ", utf16, ".")
         raise refusal("this is a binary file, not text.", remedy, source.shown)
     if not text.strip():
         raise refusal("the file is empty.", "Check that the measurements were written to it.", source.shown)

@@ -6,7 +6,7 @@ from howsure.bind import layout
 from howsure.bind.census import Census, no_rows
 from howsure.bind.implied import with_implied
 from howsure.bind.needs import Needs
-from howsure.errors import listing, quoted, refusal
+from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.read.sources import find_sources, open_tables
 from howsure.read.table import Table
 from howsure.reduce.assembly import Assembly
@@ -74,10 +74,10 @@ def _refuse_if_nothing_measured(
     spec, shown = study.spec, tables[0].source.shown if len(tables) == 1 else None
     if "unmatched" in codes:
         examples = listing(first.get("key", "") for first in codes["unmatched"].details["first"])
-        remedy = (
-            f"Keys are text, so 01 is not 1. Check `pair_by`{' and `cluster_by`' * bool(spec.cluster_by)}; "
-            f"unmatched keys include {examples}."
-        )
+        keys = Advice(Setting(pair_by=None))
+        if spec.cluster_by:
+            keys = Advice(keys, " and ", Setting(cluster_by=None))
+        remedy = Advice("Keys are text, so 01 is not 1. Check ", keys, f"; unmatched keys include {examples}.")
         raise study.error("pair_by", "no key occurs for both systems, so there are no pairs.", remedy)
     if "absent" in codes:
         return
@@ -88,7 +88,9 @@ def _refuse_if_nothing_measured(
     if not any(system.rows for case in cases for system in case.samples.systems):
         if "failed_runs" in codes:
             raise refusal(
-                "every run failed.", "Fix it and measure again, or use their values with `failed: keep`.", shown
+                "every run failed.",
+                Advice("Fix it and measure again, or use their values with ", Setting(failed="keep"), "."),
+                shown,
             )
         raise refusal(
             f"there is no value of {quoted(spec.measure[0].label)} to analyse.",

@@ -4,7 +4,7 @@ import zipfile
 
 import pandas as pd
 
-from howsure.errors import refusal, suggestion
+from howsure.errors import Advice, Setting, refusal, suggestion
 from howsure.files.locations import opened
 from howsure.read import streams
 from howsure.read.cells import is_value
@@ -58,7 +58,7 @@ def _only_sheet(frames: dict[str, pd.DataFrame], source: Source) -> tuple[str, p
     if not filled:
         raise refusal("the sheet is empty.", "Check that the measurements were saved.", source.shown)
     if len(filled) > 1:
-        remedy = f"Say which: `read: {{sheet: {next(iter(filled))}}}`."
+        remedy = Advice("Say which: ", Setting("read", sheet=next(iter(filled))), ".")
         raise refusal(f"several sheets hold numbers: {', '.join(map(repr, filled))}.", remedy, source.shown)
     return filled.popitem()
 

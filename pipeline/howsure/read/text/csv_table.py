@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from howsure.errors import refusal
+from howsure.errors import Advice, Setting, refusal
 from howsure.read import streams
 from howsure.read.arrays import flags
 from howsure.read.cells import is_value
@@ -184,11 +184,8 @@ class CsvBlock:
         width, is_spaced = len(self.dialect.header), self.dialect.separator in (SPACES, ALIGNED)
         cause = f"this row has {len(cells)} cells where the table has {width} columns."
         if any(cell.strip() for cell in cells[width:]):
-            remedy = (
-                "Put quotes around a cell that holds the separator (a decimal comma, say), or set `read: "
-                "{separator: ...}`."
-            )
-            raise refusal(cause, remedy, self.source.shown, line)
+            quoting = "Put quotes around a cell that holds the separator (a decimal comma, say), or set "
+            raise refusal(cause, Advice(quoting, Setting("read", separator="..."), "."), self.source.shown, line)
         if len(cells) < width and any(map(is_value, cells)):
             if is_spaced:
                 raise refusal(cause, "Spaces cannot show which cell is empty; write NA there.", self.source.shown, line)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from howsure.errors import refusal
+from howsure.errors import Advice, Setting, refusal
 from howsure.read.cells import is_value
 from howsure.read.streams import LONGEST_LINE, TextFile, line_too_long
 from howsure.read.table import MOST_COLUMNS
@@ -153,9 +153,8 @@ def _refuse_if_prose(file: TextFile, lines: list[str], dialect: Dialect) -> None
     numeric = sum(len(cells) == len(dialect.header) and any(map(is_value, cells)) for cells in rows)
     has_preamble = sum(bool(line.strip()) for line in lines[: dialect.skipped_lines]) > dialect.has_header
     if rows and dialect.separator != "\t" and (2 * numeric <= len(rows) or (numeric == 1 and has_preamble)):
-        remedy = (
-            "If it is a log, the run may have failed. If it is a table, set `read: {separator: ..., header_row: ...}`."
-        )
+        layout = Setting("read", separator="...", header_row="...")
+        remedy = Advice("If it is a log, the run may have failed. If it is a table, set ", layout, ".")
         raise refusal("this is text with no table of measurements in it.", remedy, file.source.shown)
 
 
@@ -173,11 +172,12 @@ def _refuse_if_stacked(file: TextFile, lines: list[str], dialect: Dialect) -> No
 def _refuse_if_one_column_or_two(file: TextFile, lines: list[str], dialect: Dialect, read: Read) -> None:
     body = [(at, line.strip()) for at, line in enumerate(lines) if at >= dialect.skipped_lines and line.strip()]
     if dialect.separator == "," and not dialect.has_header and read.decimal != ".":
-        pattern, settings = r"-?\d+(,\d+)?", '`read: {separator: none, decimal: ","}` or `read: {separator: ","}`'
+        pattern, one, two = r"-?\d+(,\d+)?", Setting("read", separator="none", decimal=","), ","
     elif dialect.separator == SPACES:
-        pattern, settings = r"\d{1,3}( \d{3})?", "`read: {separator: none}` or `read: {separator: spaces}`"
+        pattern, one, two = r"\d{1,3}( \d{3})?", Setting("read", separator="none"), "spaces"
     else:
         return
     if body and all(re.fullmatch(pattern, line) for _, line in body):
         cause = f"{body[0][1]!r} could be one number or two columns."
-        raise refusal(cause, f"Say which: {settings}.", file.source.shown, body[0][0] + 1)
+        remedy = Advice("Say which: ", one, " or ", Setting("read", separator=two), ".")
+        raise refusal(cause, remedy, file.source.shown, body[0][0] + 1)

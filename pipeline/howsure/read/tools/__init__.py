@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from howsure.errors import refusal
+from howsure.errors import Advice, Setting, refusal
 from howsure.read.streams import TextFile
 from howsure.read.table import Table
 from howsure.read.tools import go, google_benchmark, hyperfine, jmeter, jmh, pyperf, pytest_benchmark
@@ -71,5 +71,6 @@ def _read(readers: _Readers, content: Any, arguments: tuple[Any, Any], file: Tex
             remedy = "Export it again from the tool, and do not edit it."
             raise refusal(f"this looks like {name} output, but it {lacks}.", remedy, file.source.shown) from None
     if settings.format:
-        raise refusal(f"this is not {settings.format} output.", "Remove `read: {format: ...}`.", file.source.shown)
+        removal = Advice("Remove ", Setting("read", format="..."), ".")
+        raise refusal(f"this is not {settings.format} output.", removal, file.source.shown)
     return None

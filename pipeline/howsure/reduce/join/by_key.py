@@ -14,7 +14,7 @@ from howsure.bind.census import Census
 from howsure.bind.cleaning import Cleaned
 from howsure.bind.implied import is_wide
 from howsure.bind.ledger import file_and_line
-from howsure.errors import quoted, refusal
+from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read.table import folded
 from howsure.reduce.accumulator import Accumulator, Key, summarised
 from howsure.reduce.join.joining import Join, Repeat, Side, Track, join_partition
@@ -145,14 +145,10 @@ def _profile(sums: Floats | None) -> Floats | None:
 def _repeated(repeat: Repeat, spec: Spec, jobs: Sequence[Job]) -> Exception:
     (file, line), (earlier_file, earlier_line) = file_and_line(repeat.place), file_and_line(repeat.earlier)
     earlier = f"line {earlier_line}" + (f" of {jobs[earlier_file].table.source.shown}" if earlier_file != file else "")
-    keys = spec.pair_by[0] if len(spec.pair_by) == 1 else f"[{', '.join(spec.pair_by)}]"
-    return refusal(
-        f"{quoted(repeat.system)} has the key {quoted(repeat.key)} again; it is also on {earlier}.",
-        f"If these are repeated measurements, add `cluster_by: {keys}` to average them; "
-        "otherwise add a column to `pair_by`.",
-        jobs[file].table.source.shown,
-        line,
-    )
+    averaging = Advice("If these are repeated measurements, add ", Setting(cluster_by=spec.pair_by), " to average them")
+    remedy = Advice(averaging, "; otherwise add a column to ", Setting(pair_by=None), ".")
+    cause = f"{quoted(repeat.system)} has the key {quoted(repeat.key)} again; it is also on {earlier}."
+    return refusal(cause, remedy, jobs[file].table.source.shown, line)
 
 
 def _in_file_order(pieces: list[bytes]) -> list[tuple[tuple[int, ...], dict[str, Any]]]:
