@@ -12,7 +12,7 @@ import pytest
 
 from helpers import ROOT
 from howsure.questions import load
-from howsure.spec.models import Measure, Spec
+from howsure.spec.models import Measure
 from howsure.spec.run import Run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -50,7 +50,7 @@ def test_links_lead_somewhere():
 
 
 def test_every_key_is_documented():
-    for model, page in ((Spec, "spec"), (Measure, "spec"), (Run, "measuring")):
+    for model, page in ((SPEC, "spec"), (Measure, "spec"), (Run, "measuring")):
         first_cells = "".join(re.findall(r"^\|[^|]*", (ROOT / f"docs/{page}.md").read_text(), re.M))
         assert [key for key in model.model_fields if f"`{key}`" not in first_cells] == []
 

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from howsure import verdict
-from howsure.results import Claim, Plan, finite
-from howsure.stats.methods.adjusted import Coarse
-from howsure.stats.methods.exact import Exact
-from howsure.stats.methods.method import USUAL_POWER, Bound, Estimator, Method, Scenario
+from howsure.results import Claim, Effect, Plan, finite
+from howsure.stats.methods.method import USUAL_POWER, Bound, Method, Plannable, Scenario
 from howsure.stats.reference import z_critical
 from howsure.stats.roots import find_root
 
@@ -59,11 +58,21 @@ def smallest_count(is_enough: Callable[[int], bool], fewest: int, guess: float =
     return enough
 
 
+def _within_limits(claim: Claim, lowest: float, highest: float) -> Claim:
+    """Without an end of a range that every value meets, as 0 is for a proportion. No study has to show it."""
+    if claim.includes_ends and claim.low == lowest and claim.high not in (None, highest):
+        return replace(claim, low=None)
+    if claim.includes_ends and claim.high == highest and claim.low not in (None, lowest):
+        return replace(claim, high=None)
+    return claim
+
+
 class Planner:
     """`alpha` is the finding's error rate after adjustment, and `count` today's units per system (0 if guessed)."""
 
-    def __init__(self, method: Method, goals: Goals, alpha: float, count: int) -> None:
-        self.method, self.goals, self.alpha, self.count = method, goals, alpha, count
+    def __init__(self, method: Plannable, goals: Goals, alpha: float, count: int) -> None:
+        self.method, self.alpha, self.count = method, alpha, count
+        self.goals = replace(goals, claim=goals.claim and _within_limits(goals.claim, *method.limits))
         self.claim_tail = alpha / (goals.claim.sides if goals.claim else 2)
 
     def plan(self, is_inconclusive: bool, is_unpaired: bool) -> Plan:
@@ -72,7 +81,7 @@ class Planner:
             fields["n_decide"] = self._to_decide()
         if is_unpaired:
             fields["n_non_overlap"] = self._to_separate()
-        if (effect := self.goals.true_effect(self.method)) is not None and not isinstance(self.method, Exact | Coarse):
+        if (effect := self.goals.true_effect(self.method)) is not None and self.method.gains_from_data:
             fields |= {
                 "n_power": self._for_power(effect),
                 "power_effect": effect,
@@ -85,6 +94,31 @@ class Planner:
     def half_width_at(self, n: int) -> float:
         return self.method.projected(Scenario(n, self.alpha / 2)).effect.half_width(self.alpha / 2)
 
+    def count_to_bound(self, effect: Effect, tail: float) -> int | None:
+        """The count that would give the bounds which the effect lacks."""
+        if not self.method.can_count_to_a_bound(tail):
+            return None
+        fewest = max(self.method.smallest(tail, (effect.low is None, effect.high is None)), self.count + 1)
+        return smallest_count(
+            lambda n: self.method.projected(Scenario(n, tail)).effect.half_width(tail) < math.inf, fewest
+        )
+
+    def _is_assured(self, n: int) -> bool:
+        tail = self.alpha / 2
+        study = self.method.projected(
+            Scenario(n, tail, unlucky="relative" if self.goals.accuracy_is_relative else "absolute")
+        )
+        return study.effect.half_width(tail) <= (self.goals.target(study) or 0.0)
+
+    def _textbook_count(self, target: float) -> int | None:
+        if not self.method.unit_sds:
+            return None
+        return max(math.ceil(self._z_count(self.alpha / 2, target)), 1)
+
+    def _z_count(self, tail: float, distance: float) -> float:
+        """At which z standard errors are this distance."""
+        return min(z_critical(tail) * math.hypot(*self.method.unit_sds) / distance, 1e15) ** 2
+
     def _accuracy(self) -> dict[str, Any]:
         method, goals, tail = self.method, self.goals, self.alpha / 2
         now = finite(method.effect.half_width(tail)) if self.count else None
@@ -94,13 +128,7 @@ class Planner:
             met = None if goals.accuracy is None else now == 0
             return {"half_width": now, "met": met, "target_share": share, "more": 0 if met else None}
 
-        def is_assured(n: int) -> bool:
-            study = method.projected(Scenario(n, tail, unlucky="relative" if share else "absolute"))
-            return study.effect.half_width(tail) <= (goals.target(study) or 0.0)
-
-        textbook = None
-        if method.unit_sds:
-            textbook = max(math.ceil(min(z_critical(tail) * math.hypot(*method.unit_sds) / target, 1e15) ** 2), 1)
+        textbook = self._textbook_count(target)
         fewest, met = method.smallest(tail), now is not None and now <= target
         n = smallest_count(lambda n: self.half_width_at(n) <= target, fewest, textbook or self.count)
         if n is not None and not met:
@@ -113,12 +141,16 @@ class Planner:
             "n": n,
             "more": 0 if met else n and n - self.count,
             "n_textbook": textbook,
-            "n_assured": n and smallest_count(is_assured, n),
+            "n_assured": n and smallest_count(self._is_assured, n),
         }
 
-    def _judged(self, study: Method) -> Estimator | None:
-        assert self.goals.claim
-        return study.relative(self.claim_tail) if self.goals.claim.relative else study.effect
+    def _decides(self, claim: Claim, bound: Bound, n: int) -> bool:
+        study = self.method.projected(Scenario(n, self.claim_tail, deciding=bound))
+        judged = study.relative(self.claim_tail) if claim.relative else study.effect
+        if judged is None:
+            return False
+        support, refute = verdict.p_values(claim, judged)
+        return support < self.alpha or (refute is not None and refute < self.alpha)
 
     def _fewest_for_claim(self) -> int:
         claim = self.goals.claim
@@ -133,20 +165,12 @@ class Planner:
         if not abs(gap) > 0:
             return None
         bound = Bound(1 if gap > 0 else -1, claim.relative)
-
-        def decides(n: int) -> bool:
-            judged = self._judged(self.method.projected(Scenario(n, self.claim_tail, deciding=bound)))
-            if judged is None:
-                return False
-            support, refute = verdict.p_values(claim, judged)
-            return support < self.alpha or (refute is not None and refute < self.alpha)
-
+        decides = partial(self._decides, claim, bound)
         is_in_range = (
             claim.low is not None and claim.high is not None and claim.low * scale < value < claim.high * scale
         )
         fewest = self.method.smallest(self.claim_tail, (gap < 0 or is_in_range, gap > 0 or is_in_range))
-        guess = min(z_critical(self.claim_tail) * math.hypot(*self.method.unit_sds) / abs(gap), 1e15) ** 2
-        return smallest_count(decides, max(self.count + 1, fewest), guess)
+        return smallest_count(decides, max(self.count + 1, fewest), self._z_count(self.claim_tail, abs(gap)))
 
     def _to_separate(self) -> int | None:
         gap = abs(self.method.effect.value)
@@ -162,7 +186,7 @@ class Planner:
         ends = [(end, side) for end, side in ((claim.low, 1), (claim.high, -1)) if end is not None]
         chance = sum(study.chance_beyond(end, side, tail, claim.relative) for end, side in ends)
         # A range needs both bounds to hold; for `different` either will do.
-        return chance - (len(ends) == 2 and not claim.excludes_point)
+        return chance - 1 if len(ends) == 2 and not claim.excludes_point else chance
 
     def _for_power(self, effect: float) -> int | None:
         target = self.goals.power_target or USUAL_POWER
@@ -183,7 +207,7 @@ class Planner:
             return None
         if claim.low is not None and claim.high is not None and claim.low < claim.high:
             scale = self.method.level if claim.relative else 1.0
-            can_vary = not isinstance(self.method, Exact | Coarse) and self.count > 1 and scale > 0
+            can_vary = self.method.gains_from_data and self.count > 1 and scale > 0
             return self._detectable_in_range(claim.low * scale, claim.high * scale) if can_vary else None
         threshold, side = (claim.low, 1) if claim.low is not None else (claim.high or 0.0, -1)
         threshold *= self.method.level if claim.relative else 1.0

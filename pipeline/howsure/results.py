@@ -12,7 +12,6 @@ from howsure.caveats import Caveat
 RESULT_FORMAT = 1
 
 Verdict = Literal["supported", "refuted", "inconclusive"]
-Design = Literal["single", "paired", "unpaired"]
 Direction = Literal["lower", "higher"]
 SomeCaveat = TypeVar("SomeCaveat", bound=Caveat)
 
@@ -187,11 +186,27 @@ class Finding:
     @property
     def count(self) -> int:
         """Today's count in the plan's terms."""
-        return min(system.n for system in self.systems)
+        return min((system.n for system in self.systems), default=0)
+
+    @property
+    def change(self) -> float | None:
+        """Candidate / baseline - 1, also where that has no interval."""
+        if self.relative:
+            return self.relative.value
+        baseline = self.systems[0].value if self.kind == "comparison" else None
+        if baseline is None or baseline <= 0 or self.effect.value is None:
+            return None
+        return self.effect.value / baseline
 
     @property
     def has_stated_claim(self) -> bool:
         return self.claim is not None and self.claim.stated
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether the interval that the claim is about has both its ends."""
+        judged = self.judged
+        return judged is not None and judged.low is not None and judged.high is not None
 
     @property
     def judged(self) -> Effect | Relative | None:
@@ -218,7 +233,7 @@ class Analysis:
     verdict: Verdict | None
     findings: tuple[Finding, ...]
     geomeans: tuple[Geomean, ...]
-    design: Design
+    design: str
     confidence: float
     multiplicity: str
     sequential: bool
@@ -234,6 +249,8 @@ class Analysis:
     rows: Mapping[str, int] = field(default_factory=dict)
     conclusion: str = ""
     provenance: Mapping[str, Any] = field(default_factory=dict)
+    #: Which question the spec asked, such as `estimate` or `compare`.
+    question: str = "estimate"
     format: int = RESULT_FORMAT
 
     def to_dict(self) -> dict[str, Any]:

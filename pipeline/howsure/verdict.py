@@ -1,6 +1,7 @@
 """The one rule that turns an interval and a claim into a verdict, and the p-values that go with it."""
 
 import math
+import operator
 from collections.abc import Iterable
 
 from howsure.results import Claim, Verdict
@@ -11,20 +12,27 @@ _LABELS = ((0.001, "very highly significant"), (0.01, "highly significant"), (0.
 
 def judge(claim: Claim, low: float, high: float) -> Verdict:
     """Supported if the whole interval is in the claimed region, refuted if all of it is outside."""
-    start = -math.inf if claim.low is None else claim.low
-    end = math.inf if claim.high is None else claim.high
-    if claim.excludes_point:
-        inside, outside = low > start or high < start, low == start == high
-    elif claim.includes_ends:
-        inside, outside = start <= low and high <= end, high < start or low > end
-    else:
-        inside = (claim.low is None or start < low) and (claim.high is None or high < end)
-        outside = (claim.low is not None and high <= start) or (claim.high is not None and low >= end)
-    return "supported" if inside else "refuted" if outside else "inconclusive"
+    inside, outside = _against_point(claim, low, high) if claim.excludes_point else _against_range(claim, low, high)
+    if inside:
+        return "supported"
+    return "refuted" if outside else "inconclusive"
 
 
-def _hair(threshold: float) -> float:
-    """The least step from a threshold; from zero, one that can still be squared."""
+def _against_point(claim: Claim, low: float, high: float) -> tuple[bool, bool]:
+    assert claim.low is not None
+    return low > claim.low or high < claim.low, low == claim.low == high
+
+
+def _against_range(claim: Claim, low: float, high: float) -> tuple[bool, bool]:
+    precedes = operator.le if claim.includes_ends else operator.lt
+    inside = (claim.low is None or precedes(claim.low, low)) and (claim.high is None or precedes(high, claim.high))
+    is_below = claim.low is not None and not precedes(claim.low, high)
+    is_above = claim.high is not None and not precedes(low, claim.high)
+    return inside, is_below or is_above
+
+
+def _least_step(threshold: float) -> float:
+    """From zero, it is one that can still be squared."""
     return max(math.ulp(threshold), 1e-100)
 
 
@@ -32,10 +40,10 @@ def p_values(claim: Claim, estimator: Estimator) -> tuple[float, float | None]:
     """The error rates above which the claim is supported, and refuted."""
 
     def above(threshold: float, or_equal: bool) -> float:
-        return estimator.p_above(threshold - _hair(threshold) if or_equal else threshold)
+        return estimator.p_above(threshold - _least_step(threshold) if or_equal else threshold)
 
     def below(threshold: float, or_equal: bool) -> float:
-        return estimator.p_below(threshold + _hair(threshold) if or_equal else threshold)
+        return estimator.p_below(threshold + _least_step(threshold) if or_equal else threshold)
 
     if claim.excludes_point:
         assert claim.low is not None

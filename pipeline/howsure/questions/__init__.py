@@ -1,22 +1,75 @@
-"""The questions that a spec can ask."""
+"""The questions that a spec can ask. A spec is loaded, and answered, through this table."""
 
-from howsure.bind.needs import Needs
-from howsure.questions import suite
+import os
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, create_model
+
+from howsure.questions import rules
+from howsure.questions.compare import Compare
+from howsure.questions.estimate import Estimate
+from howsure.questions.question import Question
 from howsure.reduce import collect
 from howsure.reduce.workers import Workers
 from howsure.results import Analysis
-from howsure.spec.loader import load
-from howsure.spec.study import Study
+from howsure.spec import loader
+from howsure.spec.fields import Folded
+from howsure.spec.models import Measure, Spec
+from howsure.spec.run import WALL_TIME
+from howsure.spec.study import Breach, Study
 
-__all__ = ["analyse", "load"]
+#: A spec asks the first of these that fits it.
+QUESTIONS: tuple[Question, ...] = (Estimate(), Compare())
+
+_DESIGNS: Any = Literal[tuple(dict.fromkeys(design for question in QUESTIONS for design in question.designs))]
+_BASES: Any = (*dict.fromkeys(question.keys for question in QUESTIONS if question.keys), Spec)
+#: The common keys, and each question's own.
+SPEC: type[Spec] = create_model(
+    "Spec",
+    __base__=_BASES,
+    __doc__=Spec.__doc__,
+    design=(Annotated[_DESIGNS, Folded], Field(description=Spec.model_fields["design"].description)),
+)
+
+
+def question_of(spec: Spec) -> Question:
+    return next(question for question in QUESTIONS if question.is_asked(spec))
+
+
+def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any = None) -> Study:
+    """`data` replaces the spec's: paths or a DataFrame, or a mapping from system name to either."""
+    return loader.load(source, data, loader.Grammar(SPEC, _completed, _breaches))
 
 
 def analyse(study: Study, workers: Workers | None = None) -> Analysis:
-    spec = study.spec
-    needs = Needs(
-        has_systems=spec.design != "single",
-        is_paired=spec.design == "paired",
-        cases=lambda names: [(names[0], name) for name in names[1:]] or [(names[0],)],
-        keeps_rows=lambda measure: measure.family in ("percentile", "shift") or spec.method == "bootstrap",
-    )
-    return suite.analyse(collect(study, needs, workers))
+    question = question_of(study.spec)
+    return question.answer(collect(study, question.needs(study.spec), workers))
+
+
+def _completed(spec: Spec) -> Spec:
+    if spec.run is None:
+        return spec
+    defaults = question_of(spec).run_defaults(spec, spec.run)
+    unset = {key: value for key, value in defaults.items() if not getattr(spec, key)}
+    return spec.model_copy(update=unset | {"measure": tuple(map(_timed, spec.measure or [Measure()]))})
+
+
+def _timed(measure: Measure) -> Measure:
+    """What `howsure run` measures unless the spec says."""
+    if measure.column or measure.name:
+        return measure
+    return measure.model_copy(update={"column": WALL_TIME, "name": "wall time", "better": measure.better or "lower"})
+
+
+def _breaches(spec: Spec, unreadable: set[str]) -> Iterator[Breach]:
+    """Every broken rule, except those that rest on a key already reported as unreadable."""
+    asked = question_of(spec)
+    for rule in (*rules.COMMON, *asked.rules):
+        if not unreadable.intersection(rule.rests_on):
+            yield from rule.check(spec)
+    for other in QUESTIONS:
+        for key in sorted(other.own_keys - asked.own_keys):
+            if getattr(spec, key):
+                remedy = f"Remove it. It belongs to the design {' or '.join(other.designs)}."
+                yield Breach((key,), f"`{key}` does not apply to this {spec.design} study.", remedy)

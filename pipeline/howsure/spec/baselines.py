@@ -1,10 +1,9 @@
 """What the systems' names say about which is the baseline. With the two reversed, a regression reads as a gain."""
 
-import json
 import re
 from collections.abc import Sequence
 
-from howsure.errors import quoted
+from howsure.errors import Advice, Setting, quoted
 from howsure.files.locations import natural_order
 
 _FORMER = {"old", "older", "base", "baseline", "before", "control", "prev", "previous", "existing", "legacy", "earlier"}
@@ -61,10 +60,7 @@ def _is_release(name: str, words: set[str]) -> bool:
     return words <= _RELEASE and bool(words or _VERSION.search(name.lower()))
 
 
-def doubt(first: str, likelier: str) -> tuple[str, str]:
+def doubt(first: str, likelier: str) -> tuple[str, Advice]:
     """The cause and the remedy."""
-    choices = [f"`baseline: {json.dumps(name, ensure_ascii=False)}`" for name in (likelier, first)]
-    return (
-        f"{quoted(first)} comes first, but by its name {quoted(likelier)} may be the baseline of the claim.",
-        f"Say which: {' or '.join(choices)}.",
-    )
+    cause = f"{quoted(first)} comes first, but by its name {quoted(likelier)} may be the baseline of the claim."
+    return cause, Advice("Say which: ", Setting(baseline=likelier), " or ", Setting(baseline=first), ".")

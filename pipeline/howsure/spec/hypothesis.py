@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from howsure.errors import quoted, suggestion
+from howsure.errors import Advice, Setting, quoted, suggestion
 from howsure.results import Claim, Direction
 from howsure.spec.quantities import Mistake, Quantity, parse_quantity, parse_width
 
@@ -23,13 +23,13 @@ class Hypothesis:
     def is_one_sided(self) -> bool:
         return self.kind not in ("different", "differs_from")
 
+    @property
+    def needs_direction(self) -> bool:
+        return self.kind in ("better", "no_worse_than")
+
     def claim(self, unit: str | None, is_proportion: bool, is_single: bool, better: Direction | None) -> Claim:
-        resolved = [threshold.resolve(unit, is_proportion, is_single) for threshold in self.thresholds]
-        numbers = [number for number, _ in resolved] or [0.0]
-        scales = {is_relative for number, is_relative in resolved if number} or {any(r for _, r in resolved)}
-        if len(scales) > 1:
-            raise Mistake("`between` mixes a relative end with an absolute one.", "Write both ends the same way.")
-        relative, first = scales.pop(), numbers[0]
+        numbers, relative = self._resolved(unit, is_proportion, is_single)
+        first = numbers[0]
         match self.kind:
             case "less" | "less_than":
                 return Claim(None, first, relative=relative)
@@ -43,10 +43,27 @@ class Hypothesis:
                 if first >= numbers[1]:
                     raise Mistake("the first end of `between` is not below the second.", "Write [low, high].")
                 return Claim(first, numbers[1], includes_ends=True, relative=relative)
+        return self._directed(first, relative, better)
+
+    def _resolved(self, unit: str | None, is_proportion: bool, is_single: bool) -> tuple[list[float], bool]:
+        """The thresholds as numbers, and whether they are shares of the baseline. Zero is on either scale."""
+        resolved = [threshold.resolve(unit, is_proportion, is_single) for threshold in self.thresholds]
+        scales = {is_relative for number, is_relative in resolved if number} or {any(r for _, r in resolved)}
+        if len(scales) > 1:
+            raise Mistake("`between` mixes a relative end with an absolute one.", "Write both ends the same way.")
+        return [number for number, _ in resolved] or [0.0], scales.pop()
+
+    def _directed(self, first: float, relative: bool, better: Direction | None) -> Claim:
         if better is None:
             raise Mistake(
                 f"`{self.kind}` needs to know which way is better.",
-                "Add `better: lower` or `better: higher` to the measure, as in {column: time, better: lower}.",
+                Advice(
+                    "Add ",
+                    Setting(better="lower"),
+                    " or ",
+                    Setting(better="higher"),
+                    " to the measure, as in {column: time, better: lower}.",
+                ),
             )
         is_margin = self.kind == "no_worse_than"
         if better == "lower":

@@ -1,21 +1,20 @@
 """A file or a mapping to a checked `Study`, with every problem reported at once."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from howsure.errors import HowsureError, Problem, closest, quoted, refusal, suggestion
+from howsure.errors import HowsureError, Problem, Remedy, closest, quoted, refusal, suggestion
 from howsure.files.decoding import encoding_of
 from howsure.files.hashing import bytes_hash
 from howsure.files.locations import relative
-from howsure.spec import rules
 from howsure.spec.models import SPEC_FORMAT, UNNAMED, Figures, Measure, Power, Read, Spec
 from howsure.spec.quantities import Mistake
-from howsure.spec.run import BLOCK, SYSTEM, WALL_TIME, Run
-from howsure.spec.study import KeyPath, Study, line_of
+from howsure.spec.run import Run
+from howsure.spec.study import Breach, KeyPath, Study, line_of
 from howsure.spec.yaml_text import Document
 
 LARGEST_SPEC = 1_000_000
@@ -30,10 +29,32 @@ _SECTIONS: dict[str, type[BaseModel]] = {
 }
 
 
-def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any = None) -> Study:
-    """`data` replaces the spec's: paths or a DataFrame, or a mapping from system name to either."""
+class Grammar(NamedTuple):
+    """What the questions allow a spec to say."""
+
+    model: type[Spec]
+    #: The spec with its defaults filled in.
+    completed: Callable[[Spec], Spec]
+    #: Given the spec and the keys that could not be read.
+    breaches: Callable[[Spec, set[str]], Iterable[Breach]]
+
+
+class _Origin(NamedTuple):
+    path: Path | None = None
+    sha256: str | None = None
+    lines: Mapping[KeyPath, int] = {}
+
+    @property
+    def file(self) -> str | None:
+        return str(self.path) if self.path else None
+
+    def problem(self, key: KeyPath, cause: str, remedy: Remedy) -> Problem:
+        return Problem(cause, remedy, self.file, line_of(key, self.lines))
+
+
+def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any, grammar: Grammar) -> Study:
     if isinstance(source, Mapping):
-        return _checked(dict(source), data, None, None, {}, [])
+        return _checked(dict(source), data, grammar, _Origin(), [])
     if not isinstance(source, str | os.PathLike):
         raise refusal("the spec is neither a path nor a mapping.", "Pass the spec first and the data second.")
     path = Path(source)
@@ -50,7 +71,9 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any = None) -
         raise refusal(
             cause, "To analyse a data file use `howsure compare`; to start a spec, `howsure init`.", str(path), 1
         )
-    return _checked(document.value, data, path, bytes_hash(content), document.lines, document.problems)
+    return _checked(
+        document.value, data, grammar, _Origin(path, bytes_hash(content), document.lines), document.problems
+    )
 
 
 def _read(path: Path) -> bytes:
@@ -64,38 +87,35 @@ def _read(path: Path) -> bytes:
     return content
 
 
-def _checked(
-    keys: dict[str, Any],
-    data: Any,
-    path: Path | None,
-    sha256: str | None,
-    lines: Mapping[KeyPath, int],
-    problems: list[Problem],
-) -> Study:
-    file, folder = (str(path), path.parent) if path else (None, Path())
-    version = str(keys.get("version") or SPEC_FORMAT)
+def _checked(keys: dict[str, Any], data: Any, grammar: Grammar, origin: _Origin, problems: list[Problem]) -> Study:
+    folder, version = origin.path.parent if origin.path else Path(), str(keys.get("version") or SPEC_FORMAT)
     if version != str(SPEC_FORMAT):
         cause = f"the spec has version {quoted(version)}, and this howsure reads version {SPEC_FORMAT}."
-        raise refusal(cause, "Upgrade howsure if the spec is newer.", file, lines.get(("version",)))
+        raise HowsureError(origin.problem(("version",), cause, "Upgrade howsure if the spec is newer."))
     frames = _replace_data(keys, data, folder) if data is not None else {}
-    unreadable: set[str] = set()
-    try:
-        spec: Spec | None = Spec.model_validate(keys)
-    except ValidationError as error:
-        for detail in error.errors()[:MOST_PROBLEMS]:
-            problems.append(Problem(*_explain(detail), file, line_of(detail["loc"], lines)))
-        for detail in error.errors():
-            unreadable.add(str(detail["loc"][0]))
-        readable = {key: value for key, value in keys.items() if key not in unreadable and key in Spec.model_fields}
-        spec = Spec.model_validate(readable) if "design" not in unreadable else None
-        unreadable |= {closest(key, Spec.model_fields) or key for key in sorted(unreadable)[:MOST_PROBLEMS]}
+    spec, unreadable = _validated(keys, grammar.model, origin, problems)
     if spec is not None:
-        spec = _with_run_defaults(spec)
-        for breach in dict.fromkeys(rules.breaches(spec, unreadable, bool(frames))):
-            problems.append(Problem(breach.cause, breach.remedy, file, line_of(breach.key, lines)))
+        spec = grammar.completed(spec)
+        breaches = {(breach.key, breach.cause): breach for breach in grammar.breaches(spec, unreadable)}
+        problems += [origin.problem(*breach) for breach in breaches.values()]
     if problems or spec is None:
         raise HowsureError(*sorted(problems, key=lambda problem: problem.line or 0)[:MOST_PROBLEMS])
-    return Study(spec, folder, path, sha256, lines, frames)
+    return Study(spec, folder, origin.path, origin.sha256, origin.lines, frames)
+
+
+def _validated(
+    keys: dict[str, Any], model: type[Spec], origin: _Origin, problems: list[Problem]
+) -> tuple[Spec | None, set[str]]:
+    """As much of the spec as can be read, so that its rules can be checked too; and the keys that cannot."""
+    try:
+        return model.model_validate(keys), set()
+    except ValidationError as error:
+        details = error.errors()
+    problems += [origin.problem(detail["loc"], *_explain(detail, model)) for detail in details[:MOST_PROBLEMS]]
+    unreadable = {str(detail["loc"][0]) for detail in details}
+    readable = {key: value for key, value in keys.items() if key not in unreadable and key in model.model_fields}
+    spec = model.model_validate(readable) if "design" not in unreadable else None
+    return spec, unreadable | {closest(key, model.model_fields) or key for key in sorted(unreadable)[:MOST_PROBLEMS]}
 
 
 def _replace_data(keys: dict[str, Any], data: Any, folder: Path) -> dict[str, Any]:
@@ -118,43 +138,29 @@ def _rebased(paths: Any, folder: Path) -> list[str]:
     return [str(item) if "://" in str(item) else relative(os.path.realpath(item), folder.resolve()) for item in listed]
 
 
-def _with_run_defaults(spec: Spec) -> Spec:
-    if spec.run is None:
-        return spec
-    wall_time = {"column": WALL_TIME, "name": "wall time", "better": "lower"}
-    measures = [
-        measure
-        if measure.column or measure.name
-        else measure.model_copy(update={key: getattr(measure, key) or value for key, value in wall_time.items()})
-        for measure in spec.measure or [Measure()]
-    ]
-    defaults: dict[str, Any] = {"for_each": tuple(spec.run.parameters)}
-    if spec.design != "single":
-        defaults["compare_by"] = SYSTEM
-        if not rules.doubted_baseline(spec):
-            defaults["baseline"] = next((name for name in spec.run.commands if name not in spec.candidate), None)
-    if spec.design == "paired":
-        defaults["pair_by"] = (BLOCK,)
-    unset = {key: value for key, value in defaults.items() if not getattr(spec, key)}
-    return spec.model_copy(update=unset | {"measure": tuple(measures)})
+def _unknown_key(key: str, section: type[BaseModel], is_top_level: bool) -> tuple[str, str]:
+    if is_top_level and key in Measure.model_fields:
+        return f"{quoted(key)} belongs to a measure.", f"Write `measure: {{column: ..., {key}: ...}}`."
+    if meant := closest(key, section.model_fields):
+        return f"{quoted(key)} is not a key here.", f"Did you mean {quoted(meant)}?"
+    return f"{quoted(key)} is not a key here.", suggestion(key, section.model_fields, "keys")
 
 
-def _explain(detail: Any) -> tuple[str, str]:
+def _missing_key(name: str, model: type[Spec]) -> tuple[str, str]:
+    *designs, last = get_args(model.model_fields["design"].annotation)
+    return f"`{name}` is missing.", f"Add it: {', '.join(designs)} or {last}." if name == "design" else "Add it."
+
+
+def _explain(detail: Any, model: type[Spec]) -> tuple[str, Remedy]:
     location = [step for step in detail["loc"] if isinstance(step, str) and step != UNNAMED]
     name, kind, context = ".".join(location)[:80], detail["type"], detail.get("ctx", {})
     if isinstance(mistake := context.get("error"), Mistake):
         return f"`{name}`: {mistake.cause}", mistake.remedy
     if kind in ("extra_forbidden", "invalid_key"):
-        key = str(detail["loc"][-1])
-        section = _SECTIONS.get(location[0], Spec) if len(location) > 1 else Spec
-        if section is Spec and key in Measure.model_fields:
-            return f"{quoted(key)} belongs to a measure.", f"Write `measure: {{column: ..., {key}: ...}}`."
-        if meant := closest(key, section.model_fields):
-            return f"{quoted(key)} is not a key here.", f"Did you mean {quoted(meant)}?"
-        return f"{quoted(key)} is not a key here.", suggestion(key, section.model_fields, "keys")
+        section = _SECTIONS.get(location[0], model) if len(location) > 1 else model
+        return _unknown_key(str(detail["loc"][-1]), section, section is model)
     if kind == "missing":
-        choices = ": single, paired or unpaired" if name == "design" else ""
-        return f"`{name}` is missing.", f"Add it{choices}."
+        return _missing_key(name, model)
     if kind == "literal_error":
         return f"`{name}` cannot be {quoted(detail['input'])}.", f"Choose {context['expected']}."
     if kind.startswith("bool"):

@@ -1,4 +1,4 @@
-"""The keys of a spec. Rules that tie several keys together are in `rules`."""
+"""The keys of a spec. Each question adds its own keys, and the rules that tie keys together."""
 
 import codecs
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from howsure.errors import quoted
-from howsure.results import Design, Direction
+from howsure.results import Direction
 from howsure.spec.fields import (
     Amount,
     Claimed,
@@ -193,7 +193,7 @@ class Spec(Model):
     version: Count = Field(default=SPEC_FORMAT, description="The spec format.")
     title: Text | None = Field(default=None, description="The report's title; the file's name by default.")
     description: Text | None = Field(default=None, description="Text for the report.")
-    design: Annotated[Design, Folded] = Field(description="One system, or two measured in pairs or separately.")
+    design: str = Field(description="One system, or two measured in pairs or separately.")
     data: Paths = Field(default={}, description="A path, glob or list, relative to the spec; or those by system name.")
     read: Read = Field(default_factory=Read, description="Settles what a file leaves ambiguous.")
     summary: FiguresBySystem = Field(default={}, description="Summary figures, in place of data.")

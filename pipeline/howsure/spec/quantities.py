@@ -7,7 +7,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import Literal
 
-from howsure.errors import quoted
+from howsure.errors import Advice, Remedy, Setting, quoted
 from howsure.spec import units
 
 _QUANTITY = re.compile(r"([+-]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?)\s*([^\d\s.,+-].*)?")
@@ -17,7 +17,7 @@ _POINTS = {"pp", "points", "point", "percentage points", "percentage point"}
 class Mistake(ValueError):
     """A bad value in a spec. The loader adds the file and the line."""
 
-    def __init__(self, cause: str, remedy: str) -> None:
+    def __init__(self, cause: str, remedy: Remedy) -> None:
         super().__init__(cause, remedy)
         self.cause, self.remedy = cause, remedy
 
@@ -38,37 +38,42 @@ class Quantity:
 
         A level is a value of the statistic itself, where other quantities are distances between values.
         """
-        size = self.text.partition("%")[0].strip()
         if self.form == "unit":
-            factor = units.conversion(self.unit or "", unit) if unit else None
-            if factor is None:
-                has = f"is in {unit}" if unit else "has no unit"
-                raise Mistake(
-                    f"{quoted(self.text)} is in {self.unit}, but the measure {has}.",
-                    "Write a bare number, or give the measure a like `unit`.",
-                )
-            return self.number * factor.numerator / factor.denominator, False
+            return self._converted(unit), False
         if self.form == "points" and not is_proportion:
             if unit == "%":
                 return self.number * 100, False
             raise Mistake(f"{quoted(self.text)} is in points, which only a proportion has.", "Write a % or a number.")
-        if self.form == "percent" and is_proportion and not is_level:
-            raise Mistake(
-                f"on a proportion {quoted(self.text)} could mean points or a relative change.",
-                f"Write {size}pp (or {self.number:g}) for points, or {size}% relative.",
-            )
         is_relative = self.form == "relative" or (self.form == "percent" and not is_proportion)
         if is_relative and is_level:
             raise Mistake(
                 f"{quoted(self.text)} is a relative change, and a single system has no baseline to change from.",
                 "Write the limit as a number in the measure's unit.",
             )
-        if is_proportion and not is_relative and not (0 if is_level else -1) <= self.number <= 1:
+        if is_proportion and not is_relative:
+            self._check_as_proportion(is_level)
+        return self.number, is_relative
+
+    def _converted(self, unit: str | None) -> float:
+        factor = units.conversion(self.unit or "", unit) if unit else None
+        if factor is None:
+            has = f"is in {unit}" if unit else "has no unit"
+            remedy = Advice("Write a bare number, or give the measure a like ", Setting(unit=None), ".")
+            raise Mistake(f"{quoted(self.text)} is in {self.unit}, but the measure {has}.", remedy)
+        return self.number * factor.numerator / factor.denominator
+
+    def _check_as_proportion(self, is_level: bool) -> None:
+        if self.form == "percent" and not is_level:
+            size = self.text.partition("%")[0].strip()
+            raise Mistake(
+                f"on a proportion {quoted(self.text)} could mean points or a relative change.",
+                f"Write {size}pp (or {self.number:g}) for points, or {size}% relative.",
+            )
+        if not (0 if is_level else -1) <= self.number <= 1:
             raise Mistake(
                 f"{quoted(self.text)} is outside what a proportion can be.",
                 "Write a fraction such as 0.05, a level such as 5%, or a difference such as 5pp.",
             )
-        return self.number, is_relative
 
 
 def parse_quantity(value: object) -> Quantity:

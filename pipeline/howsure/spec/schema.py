@@ -17,6 +17,6 @@ class _ForEditors(GenerateJsonSchema):
         return False
 
 
-def schema_text() -> str:
-    schema = Spec.model_json_schema(schema_generator=_ForEditors)
+def schema_text(model: type[Spec]) -> str:
+    schema = model.model_json_schema(schema_generator=_ForEditors)
     return json.dumps({"$schema": _ForEditors.schema_dialect} | schema | {"title": "howsure spec"}, indent=2) + "\n"

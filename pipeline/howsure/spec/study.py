@@ -3,12 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from howsure.errors import HowsureError, Remedy, refusal
 from howsure.spec.models import Spec
 
 KeyPath = tuple[str | int, ...]
+
+
+class Breach(NamedTuple):
+    """A broken rule, and the key that the message points to."""
+
+    key: KeyPath
+    cause: str
+    remedy: Remedy
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ class Dependence(NamedTuple):
 def dependence_of(series: Moments) -> Dependence | None:
     """The equal-weighted cosine estimate, where the lag-one correlation is positive at p < 0.01.
 
+    It is from Lazarus, Lewis, Stock and Watson (2018).
+
     The series is projected on its slowest cosine waves. Those projections are nearly independent, with the long-run
     variance, so their mean square has as many degrees of freedom as there are waves.
     """

@@ -17,21 +17,21 @@ SHORTEST_SERIES = 8
 _FALSE_ALARM = 0.002
 
 
-class Drift(NamedTuple):
+class Unsteady(NamedTuple):
     #: Rows to drop for the rest to be steady; None for a trend that does not settle.
     warmup: int | None
     #: The mean of the early values less that of the later ones.
     early_excess: float
 
 
-class Outliers(NamedTuple):
+class Extremes(NamedTuple):
     #: None where the series is too long to have been kept whole.
     number: int | None
     farthest: float
     median: float
 
 
-def drift_of(series: Series) -> Drift | None:
+def drift_of(series: Series) -> Unsteady | None:
     if series.n < SHORTEST_SERIES or series.is_constant():
         return None
     looks_steady = series.lag_one * math.sqrt(series.n) < 1.5 and abs(series.first - series.mean) < 2 * series.sd
@@ -40,11 +40,11 @@ def drift_of(series: Series) -> Drift | None:
     # The last batch of a long series is short, and so noisier than the rest.
     means = series.batches if series.stride == 1 else series.batches[:-1] / series.stride
     drift = _warm_up(means) or _trend(means)
-    return drift and Drift(drift.warmup and drift.warmup * series.stride, drift.early_excess)
+    return drift and Unsteady(drift.warmup and drift.warmup * series.stride, drift.early_excess)
 
 
-def _warm_up(values: Floats) -> Drift | None:
-    """The cut that minimises the standard error of the rest (MSER), if the values before it really differ."""
+def _warm_up(values: Floats) -> Unsteady | None:
+    """The cut that minimises the standard error of the rest (White 1997), if the values before it really differ."""
     n = len(values)
     kept = np.arange(n, 0, -1)
     centred = values - np.median(values[n // 2 :])
@@ -57,17 +57,17 @@ def _warm_up(values: Floats) -> Drift | None:
     excess = float(centred[:cut].mean() - means[cut])
     variance = float(rest @ rest) / (n - cut - 1) * (1 / cut + 1 / (n - cut)) * _inflation(rest)
     is_real = variance > 0 and t_beyond(abs(excess) / math.sqrt(variance), n - cut - 1) * n < _FALSE_ALARM
-    return Drift(cut, excess) if is_real else None
+    return Unsteady(cut, excess) if is_real else None
 
 
-def _trend(values: Floats) -> Drift | None:
+def _trend(values: Floats) -> Unsteady | None:
     n = len(values)
     time, centred = np.arange(n) - (n - 1) / 2, values - values.mean()
     slope = float(time @ centred / (time @ time))
     residuals = centred - slope * time
     variance = float(residuals @ residuals) / (n - 2) / float(time @ time) * _inflation(residuals)
     is_real = variance > 0 and t_beyond(abs(slope) / math.sqrt(variance), n - 2) * 2 < _FALSE_ALARM / 2
-    return Drift(None, -slope * n / 2) if is_real else None
+    return Unsteady(None, -slope * n / 2) if is_real else None
 
 
 def _inflation(residuals: Floats) -> float:
@@ -97,7 +97,7 @@ def _outlier_distance(n: int, kept: int) -> float:
     return t_critical(_FALSE_ALARM / n, 0.37 * kept + 1) * 1.4826
 
 
-def outliers_of(series: Series) -> Outliers | None:
+def outliers_of(series: Series) -> Extremes | None:
     if series.n < SHORTEST_SERIES - 3:
         return None
     kept = sorted(series.thinned.tolist())
@@ -112,7 +112,7 @@ def outliers_of(series: Series) -> Outliers | None:
         return None
     number = sum(abs(value - median) > reach for value in kept)
     # So many are a second mode, not exceptions.
-    return None if number > len(kept) / 3 else Outliers(number if series.stride == 1 else None, farthest, median)
+    return None if number > len(kept) / 3 else Extremes(number if series.stride == 1 else None, farthest, median)
 
 
 def _median(ordered: list[float]) -> float:

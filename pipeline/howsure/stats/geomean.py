@@ -10,7 +10,7 @@ from howsure.stats.dependence import Dependence
 from howsure.stats.methods.method import satterthwaite
 from howsure.stats.reference import t_critical
 from howsure.stats.samples import Samples
-from howsure.stats.series import Series
+from howsure.stats.series import Floats, Series
 
 
 def geometric_mean_change(
@@ -55,17 +55,23 @@ def shared_noise(groups: Sequence[Samples], is_keyed: bool) -> Dependence | None
 
     Where no key says that those units belong together, it takes evidence at p < 0.01.
     """
-    series = [[system.units for system in samples.systems if isinstance(system.units, Series)] for samples in groups]
-    flat = [one for both in series for one in both]
-    if len(groups) < 2 or len(flat) < 2 * len(groups) or len({one.stride for one in flat}) > 1:
+    pulls = _pulls(groups)
+    if pulls is None:
         return None
-    n = min(len(one.thinned) for one in flat)
-    if n < 3 or not all(one.mean > 0 for one in flat):
-        return None
-    # By system, group and unit: each one's pull on the logarithm of its group's mean.
-    pulls = np.array([[both[side].thinned[:n] / both[side].mean for both in series] for side in (0, 1)])
+    n = pulls.shape[2]
     pulls = pulls if groups[0].differences is None else np.diff(pulls, axis=0)
     apart, together = float(pulls.var(axis=2, ddof=1).sum()), float(pulls.sum(axis=1).var(axis=1, ddof=1).sum())
     df = len(pulls) * (n - 1)
     needed = 1.0 if is_keyed else float(special.chdtri(df, 0.01)) / df
     return Dependence(0.0, together / apart, df) if together > needed * apart > 0 else None
+
+
+def _pulls(groups: Sequence[Samples]) -> Floats | None:
+    """By system, group and unit: each one's pull on the logarithm of its group's mean."""
+    series = [system.units for samples in groups for system in samples.systems if isinstance(system.units, Series)]
+    if len(groups) < 2 or len(series) < 2 * len(groups) or len({one.stride for one in series}) > 1:
+        return None
+    n = min(len(one.thinned) for one in series)
+    if n < 3 or not all(one.mean > 0 for one in series):
+        return None
+    return np.array([[one.thinned[:n] / one.mean for one in series[side::2]] for side in (0, 1)])

@@ -1,4 +1,4 @@
-"""Sharing an error rate among findings."""
+"""Sharing an error rate among findings: Bonferroni's bound, or Benjamini and Hochberg (1995)."""
 
 from collections.abc import Sequence
 

@@ -50,7 +50,8 @@ class Anytime(Reference):
     """A boundary that the statistic crosses with chance `tail` at most, however often it is looked at.
 
     It is where the Bayes factor of the t statistic, with a N(0, 1/g) prior on the standardised effect, reaches
-    1 / (2 tail). That factor is a martingale under the null, so Ville's inequality bounds the chance.
+    1 / (2 tail). That factor is a martingale under the null, so Ville's inequality bounds the chance
+    (Lai 1976; Wang and Ramdas 2025).
     """
 
     #: g. Smaller is tighter in the first twenty observations and wider after, and less safe on skewed data.

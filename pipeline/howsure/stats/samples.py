@@ -72,6 +72,15 @@ class Samples:
     is_assumed: bool = False
 
     @property
+    def is_comparison(self) -> bool:
+        return len(self.systems) == 2
+
+    @property
+    def count(self) -> int:
+        """The units of the system that has fewest."""
+        return min(system.units.n for system in self.systems)
+
+    @property
     def analysed(self) -> tuple[Sample, ...]:
         """The series that an interval is computed on."""
         return self.systems if self.differences is None else (self.differences,)

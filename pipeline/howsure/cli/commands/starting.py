@@ -35,9 +35,10 @@ _UNMEASURED = {
 
 def schema() -> None:
     """Print the spec's JSON Schema, for editors."""
+    from howsure.questions import SPEC
     from howsure.spec.schema import schema_text
 
-    print(schema_text(), end="")
+    print(schema_text(SPEC), end="")
 
 
 def init(
@@ -48,6 +49,7 @@ def init(
     """Start a study: folders and a commented spec."""
     from howsure.build.discovery import has_spec_suffix
     from howsure.files.atomic import write_atomically
+    from howsure.questions import SPEC
     from howsure.spec.schema import schema_text
 
     keys, assumed = _fitted(files) if files else (_UNMEASURED, [])
@@ -62,7 +64,7 @@ def init(
         if not folder.exists():
             folder.mkdir()
     if not Path(SCHEMA_FILE).exists():
-        write_atomically(Path(SCHEMA_FILE), schema_text().encode())
+        write_atomically(Path(SCHEMA_FILE), schema_text(SPEC).encode())
     print(
         *(one_line(f"assumed {line}") for line in assumed),
         one_line(f"wrote {spec}; edit it, then run `howsure build`"),

@@ -1,1 +1,29 @@
 """Findings about the samples of one system or two, which several questions share."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from howsure.bind.needs import Needs
+from howsure.questions.family import strictest_tail
+from howsure.questions.sampled.finding import Draft
+from howsure.questions.sampled.goals import goals_of
+from howsure.questions.sampled.losses import loss_caveats
+from howsure.questions.sampled.methods import Chooser, keeps_rows
+from howsure.reduce.cases import Measurements
+from howsure.spec.models import Spec
+
+
+def needs(spec: Spec, cases: Callable[[Sequence[str]], list[tuple[str, ...]]], has_systems: bool) -> Needs:
+    return Needs(
+        has_systems=has_systems, is_paired=spec.design == "paired", cases=cases, keeps_rows=partial(keeps_rows, spec)
+    )
+
+
+def drafts(measurements: Measurements) -> list[Draft]:
+    study, cases, spec = measurements.study, measurements.cases, measurements.study.spec
+    choosers = [Chooser(study, measure, strictest_tail(spec, len(cases))) for measure in spec.measure]
+    goals = [goals_of(study, position) for position in range(len(spec.measure))]
+    return [
+        Draft(case, choosers[case.measure], goals[case.measure], loss)
+        for case, loss in zip(cases, loss_caveats(spec, cases), strict=True)
+    ]

@@ -13,36 +13,40 @@ _HARMLESS_SKEW = 0.1
 
 
 def shape_caveats(spec: Spec, measure: Measure, samples: Samples) -> Iterator[Caveat]:
-    analysed = [(sample.name, sample.units) for sample in samples.analysed if isinstance(sample.units, Series)]
-    if len(analysed) < len(samples.analysed) or analysed[0][1].n < 2:
+    series = [sample.units for sample in samples.analysed if isinstance(sample.units, Series)]
+    if len(series) < len(samples.analysed) or series[0].n < 2:
         return
-    is_paired = samples.differences is not None
-    is_sorted = is_paired and any(
-        isinstance(s.units, Series) and s.units.n >= 8 and s.units.is_arranged for s in samples.systems
-    )
-    drift = _drift(spec, samples) if spec.check_dependence and not is_sorted else None
-    is_warming = drift is not None and drift.details["warmup"] is not None
+    drift = _drift(spec, samples) if spec.check_dependence and not _are_sorted_pairs(samples) else None
     if drift:
         yield drift
     if measure.family == "mean" and not measure.exact:
-        series = [one for _, one in analysed]
-        if spec.method != "bootstrap" and any(map(diagnostics.is_skewed, series)):
-            skew = diagnostics.skewness_of_effect(series)
-            if abs(skew) > _HARMLESS_SKEW:
-                yield Skewed(optimistic="high" if skew > 0 else "low")
-        for name, one in analysed:
-            if outliers := diagnostics.outliers_of(one):
-                yield Outliers(system=None if is_paired else name, **outliers._asdict())
-                break
-    if (
-        len(analysed) == 2
-        and not is_warming
-        and (correlation := diagnostics.row_correlation(analysed[0][1], analysed[1][1]))
-    ):
+        yield from _skew(series) if spec.method != "bootstrap" else ()
+        yield from _outliers(samples, series)
+    is_warming = drift is not None and drift.warmup is not None
+    if len(series) == 2 and not is_warming and (correlation := diagnostics.row_correlation(*series)):
         yield LooksPaired(correlation=correlation)
 
 
-def _drift(spec: Spec, samples: Samples) -> Caveat | None:
+def _are_sorted_pairs(samples: Samples) -> bool:
+    halves = [system.units for system in samples.systems if samples.differences]
+    return any(isinstance(half, Series) and half.n >= 8 and half.is_arranged for half in halves)
+
+
+def _skew(series: list[Series]) -> Iterator[Skewed]:
+    if any(map(diagnostics.is_skewed, series)):
+        skew = diagnostics.skewness_of_effect(series)
+        if abs(skew) > _HARMLESS_SKEW:
+            yield Skewed(optimistic="high" if skew > 0 else "low")
+
+
+def _outliers(samples: Samples, series: list[Series]) -> Iterator[Outliers]:
+    for sample, one in zip(samples.analysed, series, strict=True):
+        if found := diagnostics.outliers_of(one):
+            yield Outliers(system=_name(sample, samples), **found._asdict())
+            return
+
+
+def _drift(spec: Spec, samples: Samples) -> Drift | None:
     """The one that asks for the longest warm-up."""
     found = []
     for sample in samples.systems:

@@ -50,7 +50,7 @@ def _losses(spec: Spec, case: Case) -> list[Loss]:
 
 
 def _worse_off(losses: Sequence[Loss]) -> int:
-    return int(losses[-1].share > losses[0].share)
+    return 1 if losses[-1].share > losses[0].share else 0
 
 
 def _caveat(spec: Spec, case: Case, own: list[Loss], suite: list[Loss] | None) -> Caveat | None:

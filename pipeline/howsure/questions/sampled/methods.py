@@ -2,22 +2,25 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
-from howsure.spec.models import Measure
+from howsure.caveats import NoVariation, TooFew
+from howsure.errors import Advice, Setting
+from howsure.spec.models import Measure, Spec
 from howsure.spec.study import Study
-from howsure.stats.clusters import Worth
+from howsure.stats.clusters import EffectiveSize
 from howsure.stats.dependence import Dependence, dependence_of, robust_dependence
 from howsure.stats.diagnostics import excess_kurtosis
+from howsure.stats.joint import Joint, Spread
 from howsure.stats.methods import bootstrap, proportions
 from howsure.stats.methods.adjusted import Coarse
 from howsure.stats.methods.exact import Exact, NoInterval
 from howsure.stats.methods.forecast import Fewest, Forecast
-from howsure.stats.methods.means import OneMean, PairedMeans, Spread, TwoMeans
-from howsure.stats.methods.method import Method
+from howsure.stats.methods.means import OneMean, PairedMeans, TwoMeans
+from howsure.stats.methods.method import Method, Plannable
 from howsure.stats.methods.percentiles import (
     OrderStatistics,
     Percentile,
@@ -35,13 +38,28 @@ from howsure.stats.series import Series
 Dependences = tuple[Dependence | None, ...]
 
 
+def keeps_rows(spec: Spec, measure: Measure) -> bool:
+    """Whether the measure's method needs every value."""
+    return measure.family in ("percentile", "shift") or spec.method == "bootstrap"
+
+
 @dataclass(frozen=True)
 class Chooser:
-    """Picks methods for one measure. `smallest_tail` is the strictest that any interval of the study can be."""
+    """Picks methods for one measure. `strictest_tail` is the strictest that any interval of the study can be."""
 
     study: Study
     measure: Measure
-    smallest_tail: float
+    strictest_tail: float
+    #: The interval wanted is one system's own, beside a comparison.
+    is_beside_comparison: bool = False
+
+    @cached_property
+    def for_one_system(self) -> "Chooser":
+        return replace(self, is_beside_comparison=True)
+
+    @property
+    def is_half_of_pairs(self) -> bool:
+        return self.is_beside_comparison and self.study.spec.design == "paired"
 
     def dependences(self, samples: Samples) -> Dependences:
         series = samples.analysed
@@ -63,75 +81,81 @@ class Chooser:
         is_listed = any(isinstance(half, Series) and half.is_arranged for half in halves)
         return is_listed or samples.analysed[0].units.is_constant(samples.scale)
 
-    def choose(self, samples: Samples, dependences: Dependences, for_one_system: bool = False) -> Method:
-        """`for_one_system` is for a system's own interval beside a comparison."""
+    def choose(self, samples: Samples, dependences: Dependences) -> Method:
         family = self.measure.family or "mean"
-        if degenerate := self._degenerate(samples, for_one_system):
+        if degenerate := self._degenerate(samples):
             return degenerate
         if samples.is_assumed and family in ("percentile", "shift"):
             return self._guessed(samples)
-        method = self._resampled(
-            _BUILDERS[family](self, samples, dependences, for_one_system), samples, dependences, for_one_system
-        )
+        method = self._resampled(_BUILDERS[family](self, samples, dependences), samples, dependences)
         if family in ("percentile", "shift") and not self.measure.exact:
             is_point = method.effect.half_width(min(1 - self.study.spec.level, 0.25)) == 0
             return Coarse(method, samples) if is_point else method
         return method
 
-    def _resampled(self, method: Method, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
-        if self.study.spec.method != "bootstrap" or for_one_system or samples.is_assumed:
+    def _resampled(self, method: Plannable, samples: Samples, dependences: Dependences) -> Method:
+        if self.study.spec.method != "bootstrap" or self.is_beside_comparison or samples.is_assumed:
             return method
         if max(system.rows for system in samples.systems) > bootstrap.MOST_ROWS:
             cause = f"the bootstrap takes at most {bootstrap.MOST_ROWS:,} rows per system."
-            raise self.study.error("method", cause, "Remove `method`; with this much data the default is as accurate.")
-        if min(system.units.n for system in samples.systems) < bootstrap.FEWEST_UNITS:
-            return NoInterval(method.effect.value, method.level, "too_few")
-        resamples = bootstrap.resamples_for(self.smallest_tail)
-        return bootstrap.Bootstrap(samples, method, _strongest(dependences), self.study.spec.seed, resamples)
+            raise self.study.error(
+                "method",
+                cause,
+                Advice("Remove ", Setting(method=None), "; with this much data the default is as accurate."),
+            )
+        if samples.count < bootstrap.FEWEST_UNITS:
+            return NoInterval(method.effect.value, method.level, self._too_few(samples))
+        resamples = bootstrap.resamples_for(self.strictest_tail)
+        kind = bootstrap.MeanBootstrap if self.measure.family == "mean" else bootstrap.PercentileBootstrap
+        return kind(samples, method, _strongest(dependences), self.study.spec.seed, resamples)
 
     def reference(self, dependences: Dependences) -> Reference:
         if self.study.spec.is_sequential:
             return ANYTIME
         return TEXTBOOK if self.study.spec.method == "textbook" and not any(dependences) else STUDENT
 
-    def sigma(self, for_one_system: bool) -> float | None:
+    @property
+    def sigma(self) -> float | None:
         """In a paired design `sigma` is that of the differences."""
-        return None if for_one_system and self.study.spec.design == "paired" else self.measure.sigma
+        return None if self.is_half_of_pairs else self.measure.sigma
 
     def too_steady(self, samples: Samples) -> int | None:
         """The smaller of two unpaired systems, if it is constant: a few rounded values often agree by luck."""
         measure, series = self.measure, [one.units for one in samples.analysed]
         if len(series) < 2 or measure.family != "mean" or measure.exact or measure.sigma or samples.is_assumed:
             return None
-        at = int(series[1].n < series[0].n)
+        at = 1 if series[1].n < series[0].n else 0
         is_lucky = series[at].n < series[1 - at].n and series[at].is_constant() and not series[1 - at].is_constant()
         return at if is_lucky and self.study.spec.method != "textbook" else None
 
-    def _degenerate(self, samples: Samples, for_one_system: bool) -> Method | None:
-        measure, fewest = self.measure, min(system.units.n for system in samples.systems)
-        if not fewest:
-            return NoInterval(math.nan, math.nan, "too_few")
-        if measure.family == "proportion":
-            is_one_cluster = fewest < 2 and samples.systems[0].nesting is not None
-            return NoInterval(*self._point(samples), "too_few") if is_one_cluster else None
-        if self.sigma(for_one_system):
+    def _too_few(self, samples: Samples) -> TooFew:
+        return TooFew(n=samples.count, needed=bootstrap.FEWEST_UNITS if self.study.spec.method == "bootstrap" else 2)
+
+    def _degenerate(self, samples: Samples) -> Method | None:
+        """For samples that are too small or too steady for any method."""
+        if not samples.count:
+            return NoInterval(math.nan, math.nan, self._too_few(samples))
+        if self.measure.family == "proportion":
+            is_one_cluster = samples.count < 2 and samples.systems[0].nesting is not None
+            return NoInterval(*self._point(samples), self._too_few(samples)) if is_one_cluster else None
+        if self.sigma:
             return None
         if any(math.isnan(one.units.m2) for one in samples.analysed):
-            return NoInterval(*self._point(samples), "too_few")
-        is_constant = all(
-            one.units.is_constant(samples.scale if samples.differences else 0.0) for one in samples.analysed
-        )
-        if measure.exact and is_constant and not _varies_within_one_cluster(samples):
+            return NoInterval(*self._point(samples), self._too_few(samples))
+        if all(one.units.is_constant(samples.scale if samples.differences else 0.0) for one in samples.analysed):
+            return self._constant(samples)
+        if samples.count < 2 and not (self.measure.exact and self.measure.family == "mean"):
+            return NoInterval(*self._point(samples), self._too_few(samples))
+        return None
+
+    def _constant(self, samples: Samples) -> Method | None:
+        if self.measure.exact and not _varies_within_one_cluster(samples):
             return Exact(*self._point(samples))
-        if fewest < 2 and not (measure.exact and measure.family == "mean" and not is_constant):
-            return NoInterval(*self._point(samples), "too_few")
-        if (
-            is_constant
-            and measure.family == "percentile"
-            and any(one.nesting and one.nesting.within for one in samples.systems)
-        ):
+        if samples.count < 2:
+            return NoInterval(*self._point(samples), self._too_few(samples))
+        if self.measure.family == "percentile" and any(one.nesting and one.nesting.within for one in samples.systems):
             return None
-        return NoInterval(*self._point(samples), "no_variation") if is_constant else None
+        return NoInterval(*self._point(samples), NoVariation())
 
     def _point(self, samples: Samples) -> tuple[float, float]:
         """The effect and the baseline's level, with no interval."""
@@ -142,7 +166,7 @@ class Chooser:
             values = [system.units.mean for system in samples.systems]
             if samples.differences is not None:
                 return samples.differences.units.mean, values[0]
-        return values[-1] - values[0] if len(values) == 2 else values[0], values[0]
+        return _effect_of(values), values[0]
 
     def _guessed(self, samples: Samples) -> Method:
         """With only a mean and a spread to go on, the values are taken to be normal."""
@@ -154,7 +178,7 @@ class Chooser:
             system.units.mean - (z_critical(quantile) * system.units.sd if quantile else 0.0)
             for system in samples.systems
         ]
-        effect = samples.differences.units.mean if samples.differences else values[-1] - values[0] * (len(values) - 1)
+        effect = samples.differences.units.mean if samples.differences else _effect_of(values)
         sd = math.hypot(*(one.units.sd for one in series))
         sd *= normal_sd_of_percentile(quantile) if quantile else math.sqrt(math.pi / 3)
         steadiness = partial(width_df, quantile) if quantile else shift_width_df
@@ -170,6 +194,11 @@ class Chooser:
         return Forecast(
             effect, values[0], n, se_at, lambda count: len(series) * steadiness(count), fewest=fewest, power=power
         )
+
+
+def _effect_of(values: list[float]) -> float:
+    """One system's value, or the candidate's less the baseline's."""
+    return values[1] - values[0] if len(values) == 2 else values[0]
 
 
 def _varies_within_one_cluster(samples: Samples) -> bool:
@@ -199,8 +228,8 @@ def _spread(
     return Spread(units.n, units.mean, units.variance, False, dependence, pilot_df, skewness)
 
 
-def _mean(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
-    reference, sigma = chooser.reference(dependences), chooser.sigma(for_one_system)
+def _mean(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
+    reference, sigma = chooser.reference(dependences), chooser.sigma
     spreads = [
         _spread(chooser, one, found, samples.is_assumed, sigma)
         for one, found in zip(samples.analysed, dependences, strict=True)
@@ -208,55 +237,59 @@ def _mean(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_
     if len(spreads) == 2:
         if (at := chooser.too_steady(samples)) is not None:
             spreads[at] = spreads[at]._replace(variance=spreads[1 - at].variance)
-        return TwoMeans(spreads[0], spreads[1], reference)
+        return TwoMeans.of(spreads[0], spreads[1], reference)
     if samples.differences is None:
-        return OneMean(spreads[0], reference)
+        return OneMean.of(spreads[0], reference)
+    return PairedMeans.of(_pairs(chooser, samples, spreads[0]), reference)
+
+
+def _pairs(chooser: Chooser, samples: Samples, spread: Spread) -> Joint:
+    """The differences, whose `spread` this is, together with the baseline."""
+    assert samples.differences
     baseline, candidate, differences = (one.units for one in (*samples.systems, samples.differences))
     scale = 2 * math.sqrt(baseline.m2) * math.sqrt(differences.m2)
     correlation = max(min((candidate.m2 - baseline.m2 - differences.m2) / scale, 1.0), -1.0) if scale > 0 else 0.0
-    if math.isnan(baseline.mean):
-        return PairedMeans(spreads[0], None, correlation, reference)
-    level = _spread(chooser, samples.systems[0], dependences[0], samples.is_assumed, None)
-    own = dependence_of(baseline) if chooser.study.spec.check_dependence and not dependences[0] else None
+    level = _spread(chooser, samples.systems[0], spread.dependence, samples.is_assumed, None)
+    own = dependence_of(baseline) if chooser.study.spec.check_dependence and not spread.dependence else None
     # Steady differences over a wandering baseline: only the relative change suffers, and only if it is not small.
     if own and (differences.mean * baseline.sd * own.widening) ** 2 > 0.2 * differences.variance * baseline.mean**2:
         level, correlation = level._replace(dependence=own), correlation / math.sqrt(own.inflation)
-    return PairedMeans(spreads[0], level, correlation, reference)
+    return Joint.of_two(spread, level, correlation)
 
 
-def _proportion(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+def _proportion(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
     spec, is_clustered = chooser.study.spec, samples.systems[0].sizes is not None
-    reference = (
-        STUDENT
-        if for_one_system and spec.method == "textbook" and spec.design == "paired"
-        else chooser.reference(dependences)
-    )
+    reference = STUDENT if chooser.is_half_of_pairs and spec.method == "textbook" else chooser.reference(dependences)
 
-    def trials(at: int, worth: Worth) -> proportions.Trials:
+    def trials(at: int, effective_size: EffectiveSize) -> proportions.Trials:
         return proportions.trials_of(
-            samples.systems[at].units.n, worth, is_clustered, dependences[at], samples.is_assumed
+            samples.systems[at].units.n, effective_size, is_clustered, dependences[at], samples.is_assumed
         )
 
     method: proportions.Proportion
     if samples.differences is not None:
-        changes, worth = proportions.changed_shares(samples)
-        method = proportions.PairedProportions(changes, trials(0, worth), reference)
+        changes, effective_size = proportions.changed_shares(samples)
+        method = proportions.PairedProportions(changes, trials(0, effective_size), reference)
     else:
-        shares, worths = zip(*map(proportions.share_and_worth, samples.systems), strict=True)
+        shares, effective_sizes = zip(*map(proportions.share_and_size, samples.systems), strict=True)
         if len(shares) == 1:
-            method = proportions.OneProportion(shares[0], trials(0, worths[0]), reference, spec.method == "wilson")
+            method = proportions.OneProportion(
+                shares[0], trials(0, effective_sizes[0]), reference, spec.method == "wilson"
+            )
         else:
             method = proportions.TwoProportions(
-                (shares[0], shares[1]), (trials(0, worths[0]), trials(1, worths[1])), reference
+                (shares[0], shares[1]), (trials(0, effective_sizes[0]), trials(1, effective_sizes[1])), reference
             )
     if reference is TEXTBOOK and method.rarest_count < proportions.TEXTBOOK_FEWEST - 1e-6 and not samples.is_assumed:
         outcomes = "pairs that disagree" if samples.differences else "successes and 10 failures"
         cause = f"the textbook formula needs at least 10 {outcomes}, and here there are {method.rarest_count:.0f}."
-        raise chooser.study.error("method", cause, "Remove `method: textbook`; the default holds at any count.")
+        raise chooser.study.error(
+            "method", cause, Advice("Remove ", Setting(method="textbook"), "; the default holds at any count.")
+        )
     return method
 
 
-def _percentile(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+def _percentile(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
     each = dependences * 2 if samples.differences is not None else dependences
     parts = (
         OrderStatistics(system, chooser.measure.quantile or 0.5, found)
@@ -265,7 +298,7 @@ def _percentile(chooser: Chooser, samples: Samples, dependences: Dependences, fo
     return Percentile(tuple(parts), samples.differences is not None)
 
 
-def _shift(chooser: Chooser, samples: Samples, dependences: Dependences, for_one_system: bool) -> Method:
+def _shift(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
     return Shift(
         tuple(system.unit_values for system in samples.systems),
         samples.differences is not None,
@@ -273,7 +306,7 @@ def _shift(chooser: Chooser, samples: Samples, dependences: Dependences, for_one
     )
 
 
-_BUILDERS: dict[str, Callable[[Chooser, Samples, Dependences, bool], Method]] = {
+_BUILDERS: dict[str, Callable[[Chooser, Samples, Dependences], Plannable]] = {
     "mean": _mean,
     "proportion": _proportion,
     "percentile": _percentile,

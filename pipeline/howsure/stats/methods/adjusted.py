@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from howsure.stats.methods.method import Estimator, Method, Scenario
+from howsure.caveats import Caveat, Ties
+from howsure.results import Step
+from howsure.stats.methods.method import Estimator, Method, Plannable, Scenario
 from howsure.stats.samples import Samples
 
 
@@ -37,11 +39,13 @@ class _Margin(Estimator):
         return float(threshold <= self._ends[1])
 
 
-class Coarse(Method):
+class Coarse(Plannable):
     """Where ties close an interval to a point. Rounded values fix a statistic only to half their step."""
 
+    gains_from_data = False
+
     def __init__(self, method: Method, samples: Samples) -> None:
-        self._method, self.name, self.level = method, method.name, method.level
+        self._method, self.name, self.formula, self.level = method, method.name, method.formula, method.level
         distinct = np.unique(np.concatenate([system.values for system in samples.systems]))
         gaps = np.diff(distinct)
         self.step = float(gaps[gaps > 1e-12 * np.abs(distinct[1:])].min(initial=distinct[-1] - distinct[0]))
@@ -50,11 +54,19 @@ class Coarse(Method):
     def inputs(self) -> dict[str, float]:
         return self._method.inputs() | {"step": self.step}
 
+    def caveats(self, has_relative: bool) -> list[Caveat]:
+        return [Ties(step=self.step)]
+
+    def working(self, tail: float) -> list[Step]:
+        return [
+            self._interval_step("{estimate} ± {step} / 2", {"estimate": self.effect.value, "step": self.step}, tail)
+        ]
+
     def relative(self, tail: float) -> Estimator | None:
         relative = self._method.relative(tail)
         return relative and Hull(relative, _Margin(relative.value, self.step / 2 / self.level))
 
-    def projected(self, scenario: Scenario) -> Method:
+    def projected(self, scenario: Scenario) -> Plannable:
         """More measurements do not make the step finer."""
         return self
 

@@ -4,11 +4,14 @@ import math
 
 from scipy import special
 
+from howsure.results import Step
 from howsure.stats.methods.method import Estimator
 from howsure.stats.roots import find_root
 
 
 class ClopperPearson(Estimator):
+    """The exact interval of Clopper and Pearson (1934)."""
+
     def __init__(self, share: float, n: float) -> None:
         self.value, self.se = share, math.sqrt(share * (1 - share) / n)
         self._successes, self._failures = share * n, n - share * n
@@ -18,6 +21,14 @@ class ClopperPearson(Estimator):
         low = float(special.betaincinv(wins, losses + 1, tail)) if wins else 0.0
         high = float(special.betainccinv(wins + 1, losses, tail)) if losses else 1.0
         return low, high
+
+    def working(self, tail: float, estimate: str) -> list[Step]:
+        formula = (
+            "the {tail} quantile of Beta({successes}, {failures} + 1) to "
+            "the 1 − {tail} quantile of Beta({successes} + 1, {failures})"
+        )
+        numbers = {"tail": tail, "successes": self._successes, "failures": self._failures}
+        return [Step("Interval", "", formula, numbers, self.bounds(tail))]
 
     def p_above(self, threshold: float) -> float:
         if not self._successes or not 0 <= threshold <= 1:
@@ -33,7 +44,8 @@ class ClopperPearson(Estimator):
 class BetaMixture(Estimator):
     """An exact confidence sequence: the proportions whose beta-binomial Bayes factor has not reached 1 / tail.
 
-    Each side has its own factor, with a beta prior centred on the proportion tested and cut off there.
+    Each side has its own factor, with a beta prior centred on the proportion tested and cut off there
+    (Robbins 1970; Howard, Ramdas, McAuliffe and Sekhon 2021).
     """
 
     PRIOR_WEIGHT = 30.0

@@ -1,14 +1,16 @@
 """The seeded bootstrap. It resamples independent units: rows, whole pairs or whole clusters."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Iterator
 
 import numpy as np
 
+from howsure.results import Step
 from howsure.stats.dependence import Dependence
 from howsure.stats.methods.adjusted import Hull
 from howsure.stats.methods.forecast import ForecastFromWidth
-from howsure.stats.methods.method import Estimator, Method
+from howsure.stats.methods.method import Estimator, Plannable
 from howsure.stats.methods.percentiles import Percentile
 from howsure.stats.reference import t_critical, z_critical
 from howsure.stats.samples import Sample, Samples
@@ -25,6 +27,10 @@ def resamples_for(tail: float) -> int:
     return min(max(4999, math.ceil(25 / tail)), 199_999)
 
 
+def _rank(tail: float, resamples: int) -> int:
+    return math.ceil(tail * (resamples + 1) - 1e-9) - 1
+
+
 class _Draws(Estimator):
     """Bounds as order statistics of resampled values. `floors` are the smallest tails that each side can claim."""
 
@@ -32,7 +38,7 @@ class _Draws(Estimator):
         self.value, self._draws, self._floors = value, np.sort(draws), floors
 
     def bounds(self, tail: float) -> tuple[float, float]:
-        rank = math.ceil(tail * (len(self._draws) + 1) - 1e-9) - 1
+        rank = _rank(tail, len(self._draws))
         low = self._draws[rank - 1] if rank and tail > self._floors[0] else -math.inf
         high = self._draws[-rank] if rank and tail > self._floors[1] else math.inf
         return float(low), float(high)
@@ -47,13 +53,14 @@ class _Draws(Estimator):
 
 
 class Bootstrap(ForecastFromWidth):
-    """Studentised for a mean; for a percentile, the percentile interval stretched from z to t.
+    """`plain` is the default method on the same samples, which knows whether the baseline is surely positive."""
 
-    `plain` is the default method on the same samples, which knows whether the baseline is surely positive.
-    """
+    formula = "the spread of the estimate over seeded resamples of the independent units"
+    #: Where resampling alone covers too little, the interval is never narrower than the plain one.
+    _is_too_bold: bool
 
     def __init__(
-        self, samples: Samples, plain: Method, dependence: Dependence | None, seed: int, resamples: int
+        self, samples: Samples, plain: Plannable, dependence: Dependence | None, seed: int, resamples: int
     ) -> None:
         self._samples, self._plain, self._resamples = samples, plain, resamples
         self._random = np.random.default_rng(seed)
@@ -61,26 +68,40 @@ class Bootstrap(ForecastFromWidth):
         self._stretch = dependence.widening if dependence else 1.0
         self._floors = (0.0, 0.0)
         with np.errstate(divide="ignore", invalid="ignore"):
-            if isinstance(plain, Percentile):
-                self.name = "percentile bootstrap"
-                effects, changes = self._percentile_draws(plain)
-            else:
-                self.name = "studentised bootstrap"
-                effects, changes = self._mean_draws()
+            effects, self._changes = self._draws()
             self.effect = self._estimator(plain.effect, effects)
-            self._changes = changes
+
+    @abstractmethod
+    def _draws(self) -> tuple[Floats, Floats]:
+        """The effect and the relative change in each resample."""
 
     def _estimator(self, plain: Estimator, draws: Floats) -> Estimator:
         draws = np.where(np.isnan(draws), plain.value, draws)
         if self._stretch != 1:
             draws = plain.value + (draws - plain.value) * self._stretch
         drawn = _Draws(plain.value, draws, self._floors)
-        # A few clusters resample their own extremes too rarely, and two skewed samples are over-corrected.
-        if isinstance(self._plain, Percentile):
-            is_too_bold = self._samples.systems[0].sizes is not None
-        else:
-            is_too_bold = len(self._samples.analysed) == 2
-        return Hull(drawn, plain) if is_too_bold else drawn
+        return Hull(drawn, plain) if self._is_too_bold else drawn
+
+    def relative(self, tail: float) -> Estimator | None:
+        plain = self._plain.relative(tail)
+        return plain and self._estimator(plain, self._changes)
+
+    def inputs(self) -> dict[str, float]:
+        return {"units resampled": self.count, "resamples": self._resamples}
+
+    def working(self, tail: float) -> list[Step]:
+        rank, numbers = _rank(tail, self._resamples), {"tail": tail, "resamples": self._resamples}
+        held = ", widened to hold the default interval" if self._is_too_bold else ""
+        return [
+            Step("Rank of each bound", "k", "⌈{tail} × ({resamples} + 1)⌉ − 1", numbers, rank),
+            self._interval_step("the resampled estimates of rank {k} from each end" + held, {"k": rank}, tail),
+        ]
+
+    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
+        return max(FEWEST_UNITS, self._plain.smallest(tail, sides))
+
+    def can_count_to_a_bound(self, tail: float) -> bool:
+        return self.can_forecast_a_bound(tail)
 
     def _weights(self) -> Iterator[list[Floats]]:
         """How often each resample takes each unit, per system. Units are dealt by value, so row order is irrelevant."""
@@ -97,7 +118,27 @@ class Bootstrap(ForecastFromWidth):
         picks = order[self._random.integers(n, size=(resamples, n))] + np.arange(resamples)[:, None] * n
         return np.bincount(picks.ravel(), minlength=resamples * n).reshape(resamples, n).astype(float)
 
-    def _mean_draws(self) -> tuple[Floats, Floats]:
+
+class MeanBootstrap(Bootstrap):
+    """The studentised bootstrap, or bootstrap-t (Efron and Tibshirani 1993, chapter 12)."""
+
+    name = "studentised bootstrap"
+
+    @property
+    def _is_too_bold(self) -> bool:  # type: ignore[override]
+        """Two skewed samples are over-corrected."""
+        return len(self._samples.analysed) == 2
+
+    def variance_shares(self, tail: float) -> list[tuple[int, float]]:
+        return [(one.units.n, one.units.variance / one.units.n) for one in self._samples.analysed]
+
+    def rough_se(self) -> float:
+        return self._plain.effect.se
+
+    def width_df(self, growth: float) -> float:
+        return self._plain.effect.df * growth
+
+    def _draws(self) -> tuple[Floats, Floats]:
         units = [system.unit_values for system in self._samples.systems]
         whole = self._studentise(units, [np.ones((1, len(values))) for values in units])
         drawn = np.concatenate([self._studentise(units, weights) for weights in self._weights()], axis=1)
@@ -124,11 +165,23 @@ class Bootstrap(ForecastFromWidth):
         change_error = np.maximum(error - 2 * change * covariance + change**2 * base_error, 0)
         return np.array([effect, np.sqrt(error), change, np.sqrt(change_error) / np.abs(base)])
 
-    def _percentile_draws(self, plain: Percentile) -> tuple[Floats, Floats]:
-        quantile, n = plain.parts[0].quantile, self.count
+
+class PercentileBootstrap(Bootstrap):
+    """The percentile interval (Efron and Tibshirani 1993, chapter 13), stretched from z to t (Hesterberg 2015)."""
+
+    name = "percentile bootstrap"
+    _plain: Percentile
+
+    @property
+    def _is_too_bold(self) -> bool:  # type: ignore[override]
+        """A few clusters resample their own extremes too rarely."""
+        return self._samples.systems[0].sizes is not None
+
+    def _draws(self) -> tuple[Floats, Floats]:
+        quantile, n = self._plain.parts[0].quantile, self.count
         self._stretch *= t_critical(0.025, n - 1) / z_critical(0.025) * math.sqrt(n / (n - 1))
         # Resampling never leaves the observed range, so it bounds no percentile that order statistics cannot.
-        floors = [(part.chance(0, 0), part.chance(0, 1)) for part in plain.parts]
+        floors = [(part.chance(0, 0), part.chance(0, 1)) for part in self._plain.parts]
         self._floors = (
             floors[0] if len(floors) == 1 else (max(floors[1][0], floors[0][1]), max(floors[1][1], floors[0][0]))
         )
@@ -142,26 +195,14 @@ class Bootstrap(ForecastFromWidth):
         )
         return drawn[0] if len(drawn) == 1 else drawn[1] - drawn[0], drawn[-1] / drawn[0] - 1
 
-    def relative(self, tail: float) -> Estimator | None:
-        plain = self._plain.relative(tail)
-        return plain and self._estimator(plain, self._changes)
-
-    def inputs(self) -> dict[str, float]:
-        return {"units resampled": self.count, "resamples": self._resamples}
-
-    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
-        return max(FEWEST_UNITS, self._plain.smallest(tail, sides))
-
     def variance_shares(self, tail: float) -> list[tuple[int, float]]:
-        if isinstance(self._plain, Percentile):
-            return self._plain.variance_shares(tail)
-        return [(one.units.n, one.units.variance / one.units.n) for one in self._samples.analysed]
+        return self._plain.variance_shares(tail)
 
     def rough_se(self) -> float:
-        return self._plain.rough_se() if isinstance(self._plain, Percentile) else self._plain.effect.se
+        return self._plain.rough_se()
 
     def width_df(self, growth: float) -> float:
-        return self._plain.width_df(growth) if isinstance(self._plain, Percentile) else self._plain.effect.df * growth
+        return self._plain.width_df(growth)
 
 
 class _SortedRows:

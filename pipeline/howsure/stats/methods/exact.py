@@ -2,7 +2,9 @@
 
 import math
 
-from howsure.stats.methods.method import Estimator, Method, Scenario, tidied
+from howsure.caveats import Caveat, NoVariation, TooFew
+from howsure.results import Step
+from howsure.stats.methods.method import Estimator, Method, Plannable, Scenario, tidied
 
 
 class Point(Estimator):
@@ -35,24 +37,25 @@ class Unbounded(Estimator):
         return 1.0
 
 
-class Exact(Method):
-    name = "exact"
+class Exact(Plannable):
+    name, formula = "exact", "the values do not vary and are declared exact, so there is no uncertainty"
+    is_exact, gains_from_data = True, False
 
     def __init__(self, effect: float, level: float) -> None:
         self.effect, self.level = Point(tidied(effect, max(abs(level), abs(effect)))), level
-
-    def inputs(self) -> dict[str, float]:
-        return {}
 
     def relative(self, tail: float) -> Estimator | None:
         change = self.effect.value / self.level if self.level > 0 else None
         return None if change is None else Point(tidied(change, abs(change)))
 
-    def change_from_zero(self) -> Estimator | None:
+    def judged_relative(self, tail: float) -> Estimator | None:
         """From exactly zero, any rise exceeds every margin and no change exceeds none."""
-        return None if self.level else Point(self.effect.value and self.effect.value * math.inf)
+        return self.relative(tail) if self.level else Point(self.effect.value and self.effect.value * math.inf)
 
-    def projected(self, scenario: Scenario) -> Method:
+    def working(self, tail: float) -> list[Step]:
+        return []
+
+    def projected(self, scenario: Scenario) -> Plannable:
         return self
 
     def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
@@ -60,19 +63,19 @@ class Exact(Method):
 
 
 class NoInterval(Method):
-    """An estimate alone. `reason` is the code of the caveat that says why."""
+    """An estimate alone, with the caveat that says why."""
 
-    name = "none"
+    name, formula, has_interval = "none", "", False
 
-    def __init__(self, effect: float, level: float, reason: str) -> None:
-        self.effect, self.level, self.reason = Unbounded(effect), level, reason
-
-    def inputs(self) -> dict[str, float]:
-        return {}
+    def __init__(self, effect: float, level: float, why: TooFew | NoVariation) -> None:
+        self.effect, self.level, self._why = Unbounded(effect), level, why
+        self.is_constant = why == NoVariation()
 
     def relative(self, tail: float) -> Estimator | None:
-        is_defined = self.level > 0 and self.reason == "no_variation"
-        return Unbounded(self.effect.value / self.level) if is_defined else None
+        return Unbounded(self.effect.value / self.level) if self.level > 0 and self.is_constant else None
 
-    def projected(self, scenario: Scenario) -> Method:
-        return self
+    def caveats(self, has_relative: bool) -> list[Caveat]:
+        return [self._why]
+
+    def working(self, tail: float) -> list[Step]:
+        return []

@@ -5,8 +5,8 @@ from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 
-from howsure.stats.methods.means import Pivot
-from howsure.stats.methods.method import Bound, Estimator, Method, Scenario, unlucky_variance_ratio
+from howsure.stats.methods.method import Bound, Estimator, Plannable, Scenario, unlucky_variance_ratio
+from howsure.stats.methods.pivots import Pivot
 from howsure.stats.reference import STUDENT, z_critical
 
 Fewest = Callable[[float, tuple[bool, bool]], int]
@@ -14,14 +14,14 @@ Fewest = Callable[[float, tuple[bool, bool]], int]
 Power = Callable[[int, float, int, float], float]
 
 
-class Forecast(Method):
+class Forecast(Plannable):
     """A normal approximation whose standard error at each n is given.
 
     `df_at` is how steady the width is at each n, as the degrees of freedom of a variance, and `pilot_df` the same
     for the data that the forecast rests on.
     """
 
-    name = "normal approximation"
+    name, formula = "normal approximation", "estimate ± z × se"
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class Forecast(Method):
             return super().chance_beyond(threshold, side, tail, is_relative)
         return self._power(self._n, side * (self.effect.value - threshold), side, tail)
 
-    def projected(self, scenario: Scenario) -> Method:
+    def projected(self, scenario: Scenario) -> Plannable:
         luck = unlucky_variance_ratio(self._pilot_df, self._df_at(scenario.n)) if scenario.unlucky else 1.0
         value = self.effect.value if scenario.effect is None else scenario.effect
         return Forecast(
@@ -62,7 +62,7 @@ class Forecast(Method):
         )
 
 
-class ForecastFromWidth(Method):
+class ForecastFromWidth(Plannable):
     """Scales today's width by 1 / √n."""
 
     #: Today's units per system.
@@ -80,6 +80,10 @@ class ForecastFromWidth(Method):
     def variance_shares(self, tail: float) -> list[tuple[int, float]]:
         """Each series' count, and a number in proportion to what it adds to today's variance."""
 
+    def can_forecast_a_bound(self, tail: float) -> bool:
+        """With enough values and still no bound, the cause is one that scaling a width knows nothing of."""
+        return self.count < self.smallest(tail)
+
     def power(self, se: float) -> Power | None:
         """Where there is a better formula than the normal approximation."""
         return None
@@ -88,7 +92,7 @@ class ForecastFromWidth(Method):
     def _forecasts(self) -> dict[tuple[float, Bound | None], Forecast]:
         return {}
 
-    def projected(self, scenario: Scenario) -> Method:
+    def projected(self, scenario: Scenario) -> Plannable:
         key = scenario.tail, scenario.deciding
         if key not in self._forecasts:
             self._forecasts[key] = self._forecast(*key)
@@ -101,7 +105,7 @@ class ForecastFromWidth(Method):
         estimator = self.relative(tail) if bound.is_relative else self.effect
         if estimator is None:
             return math.inf
-        reach = abs(estimator.bounds(tail)[bound.side > 0] - estimator.value)
+        reach = abs(estimator.bound(tail, bound.side) - estimator.value)
         return reach * self.level if bound.is_relative else reach
 
     def _forecast(self, tail: float, bound: Bound | None) -> Forecast:

@@ -1,173 +1,102 @@
-"""Means: Student's t, the paired t, Welch's test and z, with Fieller's interval for the relative change."""
+"""Means, as contrasts on independent samples: the t intervals of Student (1908) and Welch (1947), and z."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from scipy import special
 
+from howsure.caveats import Caveat, DependentBaseline, FixedBaseline
+from howsure.results import Step
 from howsure.stats.dependence import Dependence
+from howsure.stats.joint import Joint, Spread, Weights
 from howsure.stats.methods.method import (
     USUAL_POWER,
     Estimator,
-    Method,
+    Plannable,
     Scenario,
     satterthwaite,
-    tidied,
     unlucky_variance_ratio,
 )
+from howsure.stats.methods.pivots import Fieller, Pivot
 from howsure.stats.reference import ANYTIME, TEXTBOOK, Reference, z_critical
-from howsure.stats.roots import find_root
 
 
-class Spread(NamedTuple):
-    """What is known of one series' mean."""
+class Term(NamedTuple):
+    """One independent sample, and what its means count for in the effect and in the baseline."""
 
-    n: float
-    mean: float
-    variance: float
-    #: `variance` is the population's own, not an estimate.
-    is_known: bool = False
-    dependence: Dependence | None = None
-    #: How well `variance` is known, for planning: infinite for a guess, and low for heavy tails.
-    pilot_df: float = math.inf
-    #: Of the values, where the interval is to allow for it.
-    skewness: float = 0.0
-
-    @property
-    def effective_n(self) -> float:
-        return self.n / self.dependence.inflation if self.dependence else self.n
-
-    @property
-    def squared_error(self) -> float:
-        return self.variance / self.effective_n
-
-    @property
-    def df(self) -> float:
-        if self.dependence:
-            return self.dependence.df
-        return math.inf if self.is_known else self.n - 1
-
-    @property
-    def lean(self) -> float:
-        """Hall's weight is 1/3. A short sample understates its skew, most of all when it misses, so it gets more."""
-        return self.skewness / math.sqrt(self.effective_n) * (0.25 + 25 / max(self.effective_n, 10))
-
-    def at(self, n: int, mean: float, inflate: float = 1.0) -> "Spread":
-        dependence = self.dependence and self.dependence.scaled(n / self.n)
-        return Spread(n, mean, self.variance * inflate, self.is_known, dependence, self.pilot_df, self.skewness)
+    sample: Joint
+    effect: Weights
+    baseline: Weights
 
 
-def standardised(gap: float, se: float) -> float:
-    return gap / se if se > 0 else math.copysign(math.inf, gap) if gap else 0.0
+class _Noise(NamedTuple):
+    """A term's part in the variance of the effect, of the baseline, and in their covariance."""
+
+    effect: float
+    baseline: float
+    shared: float
+    df: float
+    skew: float
+
+    @staticmethod
+    def of(term: Term) -> "_Noise":
+        sample, effect, baseline = term
+        first = sample.spreads[0]
+        variances = sample.covariance(effect, effect), sample.covariance(baseline, baseline)
+        return _Noise(
+            *variances, sample.covariance(effect, baseline), first.df, first.skew * math.copysign(1, effect[0])
+        )
 
 
-def _power(shift: float, critical: float, df: float) -> float:
-    """The chance that a t statistic centred on `shift` exceeds the critical value."""
-    if df < 1e6 and math.isfinite(critical) and abs(shift) < 1e4:
-        miss = float(special.nctdtr(df, shift, critical))
-        if math.isfinite(miss):
-            return 1 - miss
-    return float(special.ndtr(shift - critical)) if math.isfinite(critical) else 0.0
-
-
-class Pivot(Estimator):
-    """value ± critical value × standard error.
-
-    With a `lean`, the critical value c on that side (above, if positive) becomes c + |lean| c², as in Hall's
-    correction for skew. The other side is never narrowed.
-    """
-
-    def __init__(self, value: float, se: float, df: float, n: float, reference: Reference, lean: float = 0.0) -> None:
-        self.value, self.se, self.df, self.n, self.reference = value, se, reference.degrees(df, n), n, reference
-        self.lean = lean
-
-    def _critical(self, tail: float, side: int) -> float:
-        critical = self.reference.critical(tail, self.df, self.n)
-        return critical * (1 + side * self.lean * critical) if side * self.lean > 0 else critical
-
-    def reach(self, tail: float, side: int) -> float:
-        """From the value to its bound on one side."""
-        critical = self._critical(tail, side)
-        return critical * self.se if critical < math.inf else critical
-
-    def bounds(self, tail: float) -> tuple[float, float]:
-        return self.value - self.reach(tail, -1), self.value + self.reach(tail, 1)
-
-    def half_width(self, tail: float) -> float:
-        return (self.reach(tail, -1) + self.reach(tail, 1)) / 2 if self.lean else self.reach(tail, 1)
-
-    def _p(self, threshold: float, side: int) -> float:
-        statistic = standardised(side * (threshold - self.value), self.se)
-        if side * self.lean > 0 and 0 < statistic < math.inf:
-            statistic *= 2 / (1 + math.sqrt(1 + 4 * side * self.lean * statistic))
-        return self.reference.beyond(statistic, self.df, self.n)
-
-    def p_above(self, threshold: float) -> float:
-        return self._p(threshold, -1)
-
-    def p_below(self, threshold: float) -> float:
-        return self._p(threshold, 1)
-
-    def chance_beyond(self, threshold: float, side: int, tail: float) -> float:
-        shift = standardised(side * (self.value - threshold), self.se)
-        return _power(shift, self._critical(tail, -side), self.df)
-
-
-class Fieller(Estimator):
-    """The relative changes r at which the test of candidate - (1 + r) × baseline does not reject."""
-
-    def __init__(self, value: float, baseline: float, contrast: Callable[[float], Pivot]) -> None:
-        self.value, self._baseline, self._contrast = value, baseline, contrast
-
-    def bounds(self, tail: float) -> tuple[float, float]:
-        step = self._contrast(self.value).half_width(tail) / self._baseline
-        return (self._bound(-step, tail), self._bound(step, tail)) if step else (tidied(self.value, 100),) * 2
-
-    def _bound(self, step: float, tail: float) -> float:
-        def excess(change: float) -> float:
-            contrast = self._contrast(change)
-            return abs(contrast.value) - contrast.reach(tail, 1 if step > 0 else -1)
-
-        near = self.value
-        while 0 < abs(step) < 1e30:
-            far = self.value + step * 1.1
-            if excess(far) >= 0:
-                return find_root(excess, near, far)
-            near, step = far, step * 2
-        return self.value + step * math.inf
-
-    def p_above(self, threshold: float) -> float:
-        return self._contrast(threshold).p_above(0.0)
-
-    def p_below(self, threshold: float) -> float:
-        return self._contrast(threshold).p_below(0.0)
-
-    def chance_beyond(self, threshold: float, side: int, tail: float) -> float:
-        return self._contrast(threshold).chance_beyond(0.0, side, tail)
-
-
-class _Mean(Method):
+class Means(Plannable):
+    #: What it is called with t, and with z; and what its estimate is.
+    names: tuple[str, str]
+    estimate_name: str
     effect: Pivot
-    spreads: tuple[Spread, ...]
-    reference: Reference
-    #: What is known of the baseline's mean, if anything.
-    baseline: Spread | None
 
-    def _named(self, t_name: str, z_name: str) -> str:
-        name = z_name if self.effect.df == math.inf else t_name
+    def __init__(self, terms: Sequence[Term], reference: Reference) -> None:
+        self.terms, self.reference = terms, reference
+        self.spreads = [term.sample.spreads[0] for term in terms]
+        self._noises = list(map(_Noise.of, terms))
+        self._n = min(spread.effective_n for spread in self.spreads)
+        self._value = sum(term.sample.mean(term.effect) for term in terms)
+        self.level = sum(term.sample.mean(term.baseline) for term in terms)
+        self.effect = self.contrast(0.0)
+
+    @property
+    def baseline(self) -> Spread | None:
+        """What is known of the baseline's mean, if there is one."""
+        return None
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        with_t, with_z = self.names
+        name = with_z if self.effect.df == math.inf else with_t
         return {ANYTIME: f"anytime-valid {name}", TEXTBOOK: f"textbook {name}"}.get(self.reference, name)
 
     @property
     def unit_sds(self) -> tuple[float, ...]:  # type: ignore[override]
         return tuple(math.sqrt(spread.variance) for spread in self.spreads)
 
-    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
-        return 1 if all(spread.is_known for spread in self.spreads) else 2
-
     def contrast(self, change: float) -> Pivot:
         """The estimate of candidate - (1 + change) × baseline."""
-        raise NotImplementedError
+        variances = []
+        for noise in self._noises:
+            variance = noise.effect
+            if change:
+                variance += change * (change * noise.baseline - 2 * noise.shared)
+            # Where every pair changed by the same share, what is left is rounding error.
+            variances.append(variance if variance > 1e-11 * noise.effect else 0.0)
+        total, skew = sum(variances), 0.0
+        for variance, noise in zip(variances, self._noises, strict=True):
+            if noise.skew and total:
+                skew += noise.skew * (variance / total) ** 1.5
+        value = self._value - change * self.level if change else self._value
+        return Pivot(value, math.sqrt(total), self._df(variances, change), self._n, self.reference, skew)
+
+    def _df(self, variances: list[float], change: float) -> float:
+        return self._noises[0].df
 
     def relative(self, tail: float) -> Estimator | None:
         base = self.baseline
@@ -184,6 +113,24 @@ class _Mean(Method):
         contrast = self.contrast(self.effect.value / self.level)
         return (contrast.se / (self.level + self.effect.value)) ** 2, contrast.df
 
+    def remarks(self, has_relative: bool) -> list[str]:
+        remarks = []
+        if self.reference is ANYTIME:
+            remarks.append("The multiplier is that of a confidence sequence, and larger than the usual one.")
+        if has_relative:
+            remarks.append("The relative change has Fieller's interval.")
+        return remarks
+
+    def working(self, tail: float) -> list[Step]:
+        return [*self._error_steps(), *self.effect.working(tail, self.estimate_name)]
+
+    def _error_steps(self) -> list[Step]:
+        numbers = {"sd": self.unit_sds[0], "n": self.spreads[0].effective_n}
+        return [Step("Standard error", "se", "{sd} / √{n}", numbers, self.effect.se)]
+
+    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
+        return 1 if all(spread.is_known for spread in self.spreads) else 2
+
     def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
         effect = self.contrast(threshold / self.level) if is_relative and self.level > 0 else self.effect
         critical = self.reference.critical(tail, effect.df, effect.n)
@@ -191,6 +138,18 @@ class _Mean(Method):
         if effect.df < 1e5 and critical < 1e3:
             shift = float(special.nctdtrinc(effect.df, 1 - USUAL_POWER, critical))
         return shift * effect.se
+
+    def projected(self, scenario: Scenario) -> Plannable:
+        terms, inflate, shift = self.terms, self._unluckiness(scenario), 0.0
+        if scenario.effect is not None:
+            terms = list(map(_with_known_mean, terms))
+            shift = scenario.effect - sum(term.sample.mean(term.effect) for term in terms)
+        # The effect is moved by moving the last sample: the candidate, or the differences.
+        moved = [
+            Term(term.sample.at(scenario.n, inflate, shift if term is terms[-1] else 0.0), term.effect, term.baseline)
+            for term in terms
+        ]
+        return type(self)(moved, self.reference)
 
     def _unluckiness(self, scenario: Scenario) -> float:
         if not scenario.unlucky:
@@ -205,38 +164,58 @@ class _Mean(Method):
         return unlucky_variance_ratio(pilot_df, future_df) if future_df < math.inf else 1.0
 
 
-class OneMean(_Mean):
-    def __init__(self, spread: Spread, reference: Reference) -> None:
-        self.spreads, self.reference, self.baseline, self.level = (spread,), reference, None, spread.mean
-        se = math.sqrt(spread.squared_error)
-        self.effect = Pivot(spread.mean, se, spread.df, spread.effective_n, reference, spread.lean)
+def _with_known_mean(term: Term) -> Term:
+    """A guess may give only the spread."""
+    first, *others = term.sample.spreads
+    if not math.isnan(first.mean):
+        return term
+    return term._replace(sample=term.sample._replace(spreads=(first._replace(mean=0.0), *others)))
+
+
+class OneMean(Means):
+    names, estimate_name = ("Student t", "z"), "mean"
+
+    @staticmethod
+    def of(spread: Spread, reference: Reference) -> "OneMean":
+        return OneMean([Term(Joint((spread,)), (1,), (1,))], reference)
 
     @property
-    def name(self) -> str:  # type: ignore[override]
-        return self._named("Student t", "z")
+    def formula(self) -> str:  # type: ignore[override]
+        return f"mean ± {self.effect.symbol} × se, where se = sd / √n"
 
     def inputs(self) -> dict[str, float]:
         return {"n": self.spreads[0].n, "mean": self.level, "sd": self.unit_sds[0], "se": self.effect.se}
 
-    def projected(self, scenario: Scenario) -> Method:
-        mean = self.level if scenario.effect is None else scenario.effect
-        return OneMean(self.spreads[0].at(scenario.n, mean, self._unluckiness(scenario)), self.reference)
 
+class PairedMeans(Means):
+    """One sample of two series: the differences, then the baseline."""
 
-class PairedMeans(_Mean):
-    def __init__(self, differences: Spread, baseline: Spread | None, correlation: float, reference: Reference) -> None:
-        """`correlation` is between the baseline and the differences."""
-        self.spreads, self.reference, self.baseline = (differences,), reference, baseline
-        self.level = baseline.mean if baseline else math.nan
-        self._correlation = correlation
-        #: The baseline's own dependence, where the differences show none.
-        self.wanders = None if differences.dependence or not baseline else baseline.dependence
-        se = math.sqrt(differences.squared_error)
-        self.effect = Pivot(differences.mean, se, differences.df, differences.effective_n, reference, differences.lean)
+    names, estimate_name = ("paired t", "paired z"), "mean difference"
+
+    @staticmethod
+    def of(sample: Joint, reference: Reference) -> "PairedMeans":
+        return PairedMeans([Term(sample, (1, 0), (0, 1))], reference)
 
     @property
-    def name(self) -> str:  # type: ignore[override]
-        return self._named("paired t", "paired z")
+    def baseline(self) -> Spread | None:
+        baseline = self.terms[0].sample.spreads[1]
+        return None if math.isnan(baseline.mean) else baseline
+
+    @property
+    def formula(self) -> str:  # type: ignore[override]
+        return f"mean difference ± {self.effect.symbol} × se, where se = sd / √n over the pairs' differences"
+
+    @property
+    def _wandering(self) -> Dependence | None:
+        """The baseline's own dependence, where the differences show none."""
+        differences, baseline = self.terms[0].sample.spreads
+        return None if differences.dependence else baseline.dependence
+
+    def _df(self, variances: list[float], change: float) -> float:
+        (noise,) = self._noises
+        if change and (wandering := self._wandering):
+            return satterthwaite((noise.effect, noise.df), (change * change * noise.baseline, wandering.df))
+        return noise.df
 
     def inputs(self) -> dict[str, float]:
         return {
@@ -246,41 +225,41 @@ class PairedMeans(_Mean):
             "se": self.effect.se,
         }
 
-    def contrast(self, change: float) -> Pivot:
-        assert self.baseline
-        effect, moved = self.effect, change * math.sqrt(self.baseline.squared_error)
-        variance = effect.se**2 - 2 * self._correlation * effect.se * moved + moved * moved
-        df = satterthwaite((effect.se**2, effect.df), (moved * moved, self.baseline.df)) if self.wanders else effect.df
-        # Where every pair changed by the same share, what is left is rounding error.
-        se = math.sqrt(variance) if variance > 1e-11 * effect.se**2 else 0.0
-        return Pivot(effect.value - change * self.level, se, df, effect.n, self.reference, effect.lean)
-
-    def projected(self, scenario: Scenario) -> Method:
-        mean = self.effect.value if scenario.effect is None else scenario.effect
-        differences = self.spreads[0].at(scenario.n, mean, self._unluckiness(scenario))
-        baseline = self.baseline and self.baseline.at(scenario.n, self.level)
-        return PairedMeans(differences, baseline, self._correlation, self.reference)
+    def caveats(self, has_relative: bool) -> list[Caveat]:
+        if has_relative and (wandering := self._wandering):
+            return [DependentBaseline(correlation=wandering.correlation)]
+        return [FixedBaseline()] if has_relative and self.baseline and self.baseline.is_known else []
 
 
-class TwoMeans(_Mean):
-    baseline: Spread
+class TwoMeans(Means):
+    estimate_name = "difference"
 
-    def __init__(self, baseline: Spread, candidate: Spread, reference: Reference) -> None:
-        self.spreads, self.reference, self.baseline, self.level = (
-            (baseline, candidate),
-            reference,
-            baseline,
-            baseline.mean,
-        )
-        self._errors = baseline.squared_error, candidate.squared_error
-        self._dfs, self._leans = (baseline.df, candidate.df), (baseline.lean, candidate.lean)
-        self._n = min(baseline.effective_n, candidate.effective_n)
-        self._gap = candidate.mean - baseline.mean
-        self.effect = self.contrast(0.0)
+    @staticmethod
+    def of(baseline: Spread, candidate: Spread, reference: Reference) -> "TwoMeans":
+        return TwoMeans([Term(Joint((baseline,)), (-1,), (1,)), Term(Joint((candidate,)), (1,), (0,))], reference)
 
     @property
-    def name(self) -> str:  # type: ignore[override]
-        return self._named("two-sample t" if self.reference is TEXTBOOK else "Welch t", "two-sample z")
+    def baseline(self) -> Spread:
+        return self.spreads[0]
+
+    @property
+    def names(self) -> tuple[str, str]:  # type: ignore[override]
+        return "two-sample t" if self.reference is TEXTBOOK else "Welch t", "two-sample z"
+
+    @property
+    def formula(self) -> str:  # type: ignore[override]
+        formula = f"difference ± {self.effect.symbol} × se, where se = √(sd₁²/n₁ + sd₂²/n₂)"
+        is_welch = self.reference is not TEXTBOOK and self.effect.df < math.inf
+        return f"{formula}, with Satterthwaite's degrees of freedom" if is_welch else formula
+
+    def _df(self, variances: list[float], change: float) -> float:
+        # Satterthwaite's formula, written out because the planner and Fieller's search call this most of all.
+        (one, other), (first, second) = variances, self._noises
+        total, extra = one + other, 2 if self.reference is TEXTBOOK else 0
+        if not total:
+            return math.inf
+        spread = (one / total) ** 2 / (first.df + extra) + (other / total) ** 2 / (second.df + extra)
+        return 1 / spread - extra if spread else math.inf
 
     def inputs(self) -> dict[str, float]:
         figures = {
@@ -290,23 +269,11 @@ class TwoMeans(_Mean):
         }
         return figures | {"se": self.effect.se}
 
-    def contrast(self, change: float) -> Pivot:
-        one, other = self._errors[0] * (1 + change) ** 2, self._errors[1]
-        total, extra = one + other, 2 if self.reference is TEXTBOOK else 0
-        # Satterthwaite's formula, written out because the planner and Fieller's search call this most of all.
-        spread = (
-            (one / total) ** 2 / (self._dfs[0] + extra) + (other / total) ** 2 / (self._dfs[1] + extra) if total else 0
-        )
-        df = 1 / spread - extra if spread else math.inf
-        lean = self._leans[1] * (other / total) ** 1.5 - self._leans[0] * (one / total) ** 1.5 if total else 0.0
-        return Pivot(self._gap - change * self.level, math.sqrt(total), df, self._n, self.reference, lean)
-
-    def projected(self, scenario: Scenario) -> Method:
-        baseline, candidate = self.spreads
-        if scenario.effect is not None and math.isnan(baseline.mean):
-            baseline = baseline._replace(mean=0.0)
-        mean = candidate.mean if scenario.effect is None else baseline.mean + scenario.effect
-        inflate = self._unluckiness(scenario)
-        return TwoMeans(
-            baseline.at(scenario.n, baseline.mean, inflate), candidate.at(scenario.n, mean, inflate), self.reference
-        )
+    def _error_steps(self) -> list[Step]:
+        (baseline, candidate), sds = self.spreads, self.unit_sds
+        means = {"mean₁": baseline.mean, "mean₂": candidate.mean}
+        spreads = {"sd₁": sds[0], "n₁": baseline.effective_n, "sd₂": sds[1], "n₂": candidate.effective_n}
+        return [
+            Step("Estimate", "difference", "{mean₂} − {mean₁}", means, self.effect.value),
+            Step("Standard error", "se", "√({sd₁}² / {n₁} + {sd₂}² / {n₂})", spreads, self.effect.se),
+        ]

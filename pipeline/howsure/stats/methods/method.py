@@ -1,11 +1,14 @@
-"""What every method provides: intervals, the tests that agree with them, and a forecast for the planner."""
+"""What every method provides: intervals, the tests that agree with them, and perhaps a forecast for the planner."""
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from scipy import special
 
+from howsure.caveats import Caveat
+from howsure.results import Step
 from howsure.stats.reference import z_critical
 
 #: How often a study of the assured size meets its target.
@@ -33,13 +36,22 @@ class Estimator(ABC):
     def p_below(self, threshold: float) -> float:
         """Below `tail` exactly when the upper bound is below the threshold."""
 
+    def bound(self, tail: float, side: int) -> float:
+        """The upper for side 1, and the lower for side -1."""
+        low, high = self.bounds(tail)
+        return high if side > 0 else low
+
     def half_width(self, tail: float) -> float:
         low, high = self.bounds(tail)
         return (high - low) / 2
 
+    def working(self, tail: float, estimate: str) -> list[Step]:
+        """The steps from the estimate, which goes by this name, to the bounds."""
+        return [Step("Interval", "", "", {}, self.bounds(tail))]
+
     def chance_beyond(self, threshold: float, side: int, tail: float) -> float:
         """If `value` is the truth, the chance that a study shows it above (side 1) or below (-1) the threshold."""
-        margin = side * (self.bounds(tail)[side < 0] - threshold)
+        margin = side * (self.bound(tail, -side) - threshold)
         return float(special.ndtr(margin / self.se)) if self.se > 0 else float(margin > 0)
 
 
@@ -66,34 +78,45 @@ class Method(ABC):
     """A method bound to its samples."""
 
     name: str
+    #: How it finds its interval, in a phrase.
+    formula: str
     effect: Estimator
     #: What a percentage is a share of: the baseline's value, or a single system's own.
     level: float
-    #: The standard deviation of one unit of each series analysed, where the z formulas apply.
-    unit_sds: tuple[float, ...] = ()
+    #: The values are declared exact, so there is no uncertainty.
+    is_exact = False
+    #: The values do not vary, though nothing says that they cannot.
+    is_constant = False
+    has_interval = True
 
-    @abstractmethod
-    def inputs(self) -> dict[str, float]: ...
+    def inputs(self) -> dict[str, float]:
+        return {}
 
     @abstractmethod
     def relative(self, tail: float) -> Estimator | None:
         """Candidate / baseline - 1, or None unless the baseline is surely positive."""
 
-    @abstractmethod
-    def projected(self, scenario: Scenario) -> "Method":
-        """The method on the data that the scenario is expected to give."""
+    def judged_relative(self, tail: float) -> Estimator | None:
+        """What a claim in percent is judged by."""
+        return self.relative(tail)
 
-    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
-        """The fewest units that can give the lower and upper bound asked for."""
-        return 2
+    @property
+    def forecaster(self) -> "Plannable | None":
+        """None for a method that cannot say what more data would give."""
+        return None
 
-    def chance_beyond(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
-        estimator = self.relative(tail) if is_relative else self.effect
-        return estimator.chance_beyond(threshold, side, tail) if estimator else 0.0
+    def caveats(self, has_relative: bool) -> list[Caveat]:
+        return []
 
-    def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
-        """How far beyond the threshold the truth must be for today's count to show it with the usual power."""
-        return self.effect.half_width(tail) * (1 + z_critical(1 - USUAL_POWER) / max(z_critical(tail), 1e-9))
+    def remarks(self, has_relative: bool) -> list[str]:
+        """Sentences that follow its formula."""
+        return []
+
+    def working(self, tail: float) -> list[Step]:
+        return self.effect.working(tail, "estimate")
+
+    def _interval_step(self, formula: str, numbers: Mapping[str, float], tail: float) -> Step:
+        return Step("Interval", "", formula, numbers, self.effect.bounds(tail))
 
     def log_ratio_variance(self, tail: float) -> tuple[float, float] | None:
         """The variance of log(candidate / baseline) and its degrees of freedom; by default, read off the interval."""
@@ -104,6 +127,45 @@ class Method(ABC):
         if low <= -1 or high == math.inf:
             return None
         return ((math.log1p(high) - math.log1p(low)) / (2 * z_critical(tail))) ** 2, math.inf
+
+
+class Plannable(Method):
+    """A method that can forecast its own interval at another count."""
+
+    #: The standard deviation of one unit of each series analysed, where the z formulas apply.
+    unit_sds: tuple[float, ...] = ()
+    #: Whether more units narrow the interval.
+    gains_from_data = True
+    #: The values that the effect cannot pass, which no study has to show.
+    limits: tuple[float, float] = (-math.inf, math.inf)
+
+    @property
+    def forecaster(self) -> "Plannable":
+        return self
+
+    @abstractmethod
+    def projected(self, scenario: Scenario) -> "Plannable":
+        """The method on the data that the scenario is expected to give."""
+
+    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
+        """The fewest units that can give the lower and upper bound asked for."""
+        return 2
+
+    def can_forecast_a_bound(self, tail: float) -> bool:
+        """Asked when a bound is missing: whether the forecast knows what would bring it."""
+        return True
+
+    def can_count_to_a_bound(self, tail: float) -> bool:
+        """Asked when the effect lacks a bound: whether too few units are the cause."""
+        return True
+
+    def chance_beyond(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
+        estimator = self.relative(tail) if is_relative else self.effect
+        return estimator.chance_beyond(threshold, side, tail) if estimator else 0.0
+
+    def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
+        """How far beyond the threshold the truth must be for today's count to show it with the usual power."""
+        return self.effect.half_width(tail) * (1 + z_critical(1 - USUAL_POWER) / max(z_critical(tail), 1e-9))
 
 
 def tidied(value: float, scale: float) -> float:
@@ -117,7 +179,7 @@ def unlucky_variance_ratio(pilot_df: float, future_df: float) -> float:
 
 
 def satterthwaite(*parts: tuple[float, float]) -> float:
-    """The degrees of freedom of a sum of independent (variance, df) estimates."""
+    """The degrees of freedom of a sum of independent (variance, df) estimates (Satterthwaite 1946)."""
     total = sum(variance for variance, _ in parts)
     if not total > 0:
         return min(df for _, df in parts)

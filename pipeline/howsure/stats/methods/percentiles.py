@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from howsure.stats.clusters import cluster_df, share_and_worth
+from howsure.results import Step
+from howsure.stats.clusters import cluster_df, share_and_size
 from howsure.stats.dependence import Dependence
 from howsure.stats.methods.forecast import ForecastFromWidth, Power
 from howsure.stats.methods.method import Estimator, tidied
@@ -43,7 +44,7 @@ def order_statistic_power(quantile: float, sd: float, n: int, gap: float, side: 
 
 
 class OrderStatistics(Estimator):
-    """The count of values below a percentile is binomial, whatever their distribution.
+    """The count of values below a percentile is binomial, whatever their distribution (Thompson 1936).
 
     Clusters and dependence leave fewer effective trials than rows; ranks are then spread evenly over the rows.
     """
@@ -56,8 +57,8 @@ class OrderStatistics(Estimator):
         self.value = float(below + (above - below) * (position % 1))
         effective, self.evenness = float(sample.rows), 1.0
         if sample.sizes is not None:
-            worth, self.evenness = share_and_worth(sample, self.is_above())[1]
-            effective, self.df = worth * sample.units.n, cluster_df(sample.units.n, self.evenness)
+            per_cluster, self.evenness = share_and_size(sample, self.is_above())[1]
+            effective, self.df = per_cluster * sample.units.n, cluster_df(sample.units.n, self.evenness)
         if dependence:
             effective, self.df = effective / dependence.inflation, min(dependence.df, self.df)
         self.trials = max(int(effective + 1e-9), 1)
@@ -77,12 +78,33 @@ class OrderStatistics(Estimator):
     def _rank(self, order: int) -> int:
         return order * (len(self._sorted) + 1) // (self.trials + 1)
 
+    def _rank_of_bound(self, tail: float, side: int) -> int:
+        """Counted from that side's end; 0 if there is no bound."""
+        return self._rank(bisect_left(range(self.trials), tail, key=lambda count: self.chance(count, side)))
+
+    def working(self, tail: float, estimate: str) -> list[Step]:
+        formula = "the values of rank {j} from the bottom and {k} from the top, by Binomial({n}, {q})"
+        numbers = {
+            "j": self._rank_of_bound(tail, 0),
+            "k": self._rank_of_bound(tail, 1),
+            "n": self.trials,
+            "q": self.quantile,
+        }
+        return [Step("Interval", "", formula, numbers, self.bounds(tail))]
+
     def bounds(self, tail: float) -> tuple[float, float]:
-        low, high = (
-            self._rank(bisect_left(range(self.trials), tail, key=lambda count, side=side: self.chance(count, side)))  # type: ignore[misc]
-            for side in (0, 1)
-        )
+        low, high = self._rank_of_bound(tail, 0), self._rank_of_bound(tail, 1)
         return float(self._sorted[low - 1]) if low else -math.inf, float(self._sorted[-high]) if high else math.inf
+
+    def fewest_units(self, tail: float, sides: tuple[bool, bool]) -> int:
+        trials_per_unit = self.trials / self.sample.units.n
+
+        def is_enough(n: int) -> bool:
+            df = self.df if self.sample.sizes is None else cluster_df(n, self.evenness)
+            needed = tail if df == math.inf else max(float(special.ndtr(special.stdtrit(df, tail))), 1e-300)
+            return n * trials_per_unit + 1e-9 >= fewest_to_bound(self.quantile, needed, sides)
+
+        return 2 + bisect_left(range(2, max(self.sample.units.n, 2) << 30), True, key=is_enough)
 
     def _p(self, rows_beyond: int, side: int) -> float:
         return self.chance(-(-(rows_beyond + 1) * (self.trials + 1) // (len(self._sorted) + 1)) - 1, side)
@@ -123,7 +145,10 @@ class _FromBounds(Estimator):
 
 
 class Percentile(ForecastFromWidth):
-    """One percentile, or the difference and ratio of two by the method of variance estimates recovery (MOVER)."""
+    """One percentile, or the difference and ratio of two by the method of variance estimates recovery.
+
+    That method, MOVER, is from Zou and Donner (2008).
+    """
 
     def __init__(self, parts: tuple[OrderStatistics, ...], is_paired: bool) -> None:
         self.parts, self.level = parts, parts[0].value
@@ -131,15 +156,17 @@ class Percentile(ForecastFromWidth):
         self._correlation = _correlation(*parts) if is_paired else 0.0
         if len(parts) == 1:
             self.name, self.effect = "order statistics", parts[0]
+            self.formula = "two of the sorted values, chosen by the binomial distribution"
         else:
             self.name = "order statistics, combined by MOVER"
+            self.formula = "each system's exact interval, combined by the method of variance estimates recovery"
             self.effect = _FromBounds(parts[1].value - self.level, self._difference_bound)
 
     def _reaches(self, tail: float, side: int) -> tuple[float, float]:
         """How far the candidate's interval reaches to one side, and the baseline's to the other."""
         baseline, candidate = self.parts
-        own = side * (candidate.bounds(tail)[side > 0] - candidate.value)
-        return max(own, 0.0), max(side * (baseline.value - baseline.bounds(tail)[side < 0]), 0.0)
+        own = side * (candidate.bound(tail, side) - candidate.value)
+        return max(own, 0.0), max(side * (baseline.value - baseline.bound(tail, -side)), 0.0)
 
     def _combined(self, one: float, other: float) -> float:
         if math.inf in (one, other):
@@ -177,21 +204,28 @@ class Percentile(ForecastFromWidth):
         figures = {f"effective n{role}": float(part.trials) for role, part in zip(roles, self.parts, strict=True)}
         return figures | ({"correlation": self._correlation} if self._correlation else {})
 
+    def working(self, tail: float) -> list[Step]:
+        if len(self.parts) == 1:
+            return super().working(tail)
+        baseline, candidate = (part.working(tail, "")[0] for part in self.parts)
+        steps = [
+            baseline._replace(label="The baseline's interval"),
+            candidate._replace(label="The candidate's interval"),
+        ]
+        numbers = {"difference": self.effect.value}
+        for side, symbol in ((-1, "below"), (1, "above")):
+            u, v = self._reaches(tail, side)
+            numbers[symbol] = self._combined(u, v)
+            formula, reaches = "√({u}² + {v}² − 2 × {ρ} × {u} × {v})", {"u": u, "v": v, "ρ": self._correlation}
+            steps.append(Step(f"Reach {symbol}, from each system's own", symbol, formula, reaches, numbers[symbol]))
+        return [*steps, self._interval_step("{difference} − {below} to {difference} + {above}", numbers, tail)]
+
     def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
-        counts = []
-        for position, part in enumerate(self.parts):
-            own = sides if position == len(self.parts) - 1 else (sides[1], sides[0])
-            units, worth = part.sample.units.n, part.trials / part.sample.units.n
-
-            def enough(
-                n: int, part: OrderStatistics = part, own: tuple[bool, bool] = own, worth: float = worth
-            ) -> bool:
-                df = part.df if part.sample.sizes is None else cluster_df(n, part.evenness)
-                needed = tail if df == math.inf else max(float(special.ndtr(special.stdtrit(df, tail))), 1e-300)
-                return n * worth + 1e-9 >= fewest_to_bound(part.quantile, needed, own)
-
-            counts.append(2 + bisect_left(range(2, max(units, 2) << 30), True, key=enough))
-        return max(counts)
+        # The baseline's lower bound sets the difference's upper one.
+        *baseline, last = self.parts
+        return max(
+            [last.fewest_units(tail, sides), *(part.fewest_units(tail, (sides[1], sides[0])) for part in baseline)]
+        )
 
     def variance_shares(self, tail: float) -> list[tuple[int, float]]:
         widths = [part.half_width(tail) ** 2 for part in self.parts]

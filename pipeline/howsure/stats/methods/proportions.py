@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from howsure.results import Step
 from howsure.stats import clusters
-from howsure.stats.clusters import Worth
+from howsure.stats.clusters import EffectiveSize
 from howsure.stats.dependence import Dependence
 from howsure.stats.methods import scores
 from howsure.stats.methods.binomial import BetaMixture, ClopperPearson
-from howsure.stats.methods.means import Fieller, Pivot
-from howsure.stats.methods.method import ASSURANCE, USUAL_POWER, Estimator, Method, Scenario, satterthwaite
+from howsure.stats.methods.method import ASSURANCE, USUAL_POWER, Estimator, Plannable, Scenario, satterthwaite
+from howsure.stats.methods.pivots import Fieller, Pivot
 from howsure.stats.methods.scores import Score
 from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference
 from howsure.stats.roots import find_root
@@ -32,7 +33,7 @@ class Trials(NamedTuple):
 
     units: float
     #: Independent trials per unit: above 1 for a cluster, below 1 under dependence.
-    worth: float = 1.0
+    per_unit: float = 1.0
     is_clustered: bool = False
     dependence: Dependence | None = None
     #: The effective n behind today's estimate; infinite for a guess.
@@ -41,7 +42,7 @@ class Trials(NamedTuple):
 
     @property
     def n(self) -> float:
-        return self.units * self.worth
+        return self.units * self.per_unit
 
     @property
     def df(self) -> float:
@@ -57,13 +58,19 @@ class Trials(NamedTuple):
         return min(max(towards, low), high)
 
 
-def trials_of(units: int, worth: Worth, is_clustered: bool, dependence: Dependence | None, is_assumed: bool) -> Trials:
-    each = worth.trials / (dependence.inflation if dependence else 1)
-    return Trials(units, each, is_clustered, dependence, math.inf if is_assumed else units * each, worth.evenness)
+def trials_of(
+    units: int, effective_size: EffectiveSize, is_clustered: bool, dependence: Dependence | None, is_assumed: bool
+) -> Trials:
+    each = effective_size.trials / (dependence.inflation if dependence else 1)
+    return Trials(
+        units, each, is_clustered, dependence, math.inf if is_assumed else units * each, effective_size.evenness
+    )
 
 
-def share_and_worth(sample: Sample) -> tuple[float, Worth]:
-    return (sample.units.mean, Worth()) if sample.sizes is None else clusters.share_and_worth(sample, sample.values)
+def share_and_size(sample: Sample) -> tuple[float, EffectiveSize]:
+    return (
+        (sample.units.mean, EffectiveSize()) if sample.sizes is None else clusters.share_and_size(sample, sample.values)
+    )
 
 
 class Changes(NamedTuple):
@@ -73,7 +80,7 @@ class Changes(NamedTuple):
     lost: float
     gained: float
     #: The relative change's effective n over the difference's: it also suffers from how the baseline clusters.
-    ratio_worth: float = 1.0
+    ratio_efficiency: float = 1.0
 
     def variance(self, change: float) -> float:
         """Of one pair's candidate - (1 + change) × baseline."""
@@ -81,7 +88,7 @@ class Changes(NamedTuple):
         return max(self.both * change**2 + self.lost * (1 + change) ** 2 + self.gained - mean**2, 0.0)
 
 
-def changed_shares(samples: Samples) -> tuple[Changes, Worth]:
+def changed_shares(samples: Samples) -> tuple[Changes, EffectiveSize]:
     baseline, candidate = samples.systems
     assert samples.differences
     differences = samples.differences.units
@@ -91,7 +98,7 @@ def changed_shares(samples: Samples) -> tuple[Changes, Worth]:
         both = baseline.units.mean - lost
         if not samples.is_assumed:
             both, lost, gained = (round(share * differences.n) / differences.n for share in (both, lost, gained))
-        return Changes(max(both, 0.0), max(lost, 0.0), max(gained, 0.0)), Worth()
+        return Changes(max(both, 0.0), max(lost, 0.0), max(gained, 0.0)), EffectiveSize()
     # How many rows changed is known only cluster by cluster, so the fewest is taken.
     sizes, before, after = baseline.weighted_sizes, baseline.unit_values, candidate.unit_values
     steps = np.where(np.abs(after - before) < _ROUNDING, 0.0, after - before)
@@ -100,24 +107,35 @@ def changed_shares(samples: Samples) -> tuple[Changes, Worth]:
         for part in (np.minimum(before, after), np.maximum(-steps, 0), np.maximum(steps, 0))
     )
     changes = Changes(both, lost, gained)
-    worth = clusters.cluster_worth(changes.variance(0.0), steps - (gained - lost), sizes)
+    effective_size = clusters.effective_size(changes.variance(0.0), steps - (gained - lost), sizes)
     change = (gained - lost) / (both + lost) if both + lost else 0.0
-    of_ratio = clusters.cluster_worth(changes.variance(change), steps - change * before, sizes)
-    return changes._replace(ratio_worth=min(of_ratio.trials / worth.trials, 1.0)), worth
+    of_ratio = clusters.effective_size(changes.variance(change), steps - change * before, sizes)
+    return changes._replace(ratio_efficiency=min(of_ratio.trials / effective_size.trials, 1.0)), effective_size
 
 
-class Proportion(Method):
+class Proportion(Plannable):
     trials: Trials
     reference: Reference
     #: The outcomes that the textbook formula needs ten of, as shares.
     rarest: float
 
-    def _named(self, name: str) -> str:
-        return {ANYTIME: f"anytime-valid {name}", TEXTBOOK: "textbook normal approximation"}.get(self.reference, name)
+    def _call(self, name: str, formula: str = "the values that a score test does not reject") -> None:
+        self.name, self.formula = name, formula
+        if self.reference is ANYTIME:
+            self.name = f"anytime-valid {name}"
+        elif self.reference is TEXTBOOK:
+            self.name, self.formula = "textbook normal approximation", "estimate ± z × se"
+
+    @abstractmethod
+    def _estimate_step(self) -> Step: ...
+
+    def working(self, tail: float) -> list[Step]:
+        estimate = self._estimate_step()
+        return [estimate, *self.effect.working(tail, estimate.symbol)]
 
     def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
         if self.reference is TEXTBOOK and self.rarest:
-            return math.ceil(TEXTBOOK_FEWEST / self.rarest / self.trials.worth - 1e-9)
+            return math.ceil(TEXTBOOK_FEWEST / self.rarest / self.trials.per_unit - 1e-9)
         return 2 if self.trials.is_clustered else 1
 
     @property
@@ -146,24 +164,47 @@ class Proportion(Method):
 
 
 class OneProportion(Proportion):
+    """Clopper and Pearson (1934) by default, or Wilson (1927)."""
+
+    limits = (0.0, 1.0)
+
     def __init__(self, share: float, trials: Trials, reference: Reference, use_score: bool) -> None:
         self.level, self.trials, self.reference, self._use_score = share, trials, reference, use_score
         self.rarest, self.unit_sds = min(share, 1 - share), (math.sqrt(share * (1 - share)),)
         se, n = self.unit_sds[0] / math.sqrt(trials.n), trials.n
         if reference is TEXTBOOK:
-            self.name, self.effect = self._named("z"), self._wald(share, se, trials.df)
+            self._call("z")
+            self.effect = self._wald(share, se, trials.df)
         elif reference is ANYTIME and trials.df == math.inf:
-            self.name, self.effect = self._named("beta-binomial mixture"), BetaMixture(share, n)
+            self._call("beta-binomial mixture", "the proportions that a beta-binomial Bayes factor has not ruled out")
+            self.effect = BetaMixture(share, n)
         elif use_score or trials.df < math.inf:
-            self.name = self._named("Wilson score")
+            self._call("Wilson score")
             self.effect = Score(
                 share, lambda _: se, partial(scores.wilson, share, n), (0, 1), reference, trials.df, _looks(trials)
             )
         else:
-            self.name, self.effect = "Clopper-Pearson", ClopperPearson(share, n)
+            self._call("Clopper-Pearson", "the proportions that an exact binomial test does not reject")
+            self.effect = ClopperPearson(share, n)
+
+    def _estimate_step(self) -> Step:
+        return Step(
+            "Estimate",
+            "p",
+            "{successes} / {n}",
+            {"successes": self.level * self.trials.n, "n": self.trials.n},
+            self.level,
+        )
+
+    def working(self, tail: float) -> list[Step]:
+        estimate, *rest = super().working(tail)
+        if self.reference is not TEXTBOOK:
+            return [estimate, *rest]
+        numbers = {"p": self.level, "n": self.trials.n}
+        return [estimate, Step("Standard error", "se", "√({p} × (1 − {p}) / {n})", numbers, self.effect.se), *rest]
 
     def inputs(self) -> dict[str, float]:
-        return {"effective n" if self.trials.worth != 1 else "n": self.trials.n, "proportion": self.level}
+        return {"effective n" if self.trials.per_unit != 1 else "n": self.trials.n, "proportion": self.level}
 
     def relative(self, tail: float) -> Estimator | None:
         return None
@@ -173,7 +214,7 @@ class OneProportion(Proportion):
 
     def chance_beyond(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
         """Exact, since near 0 or 1 a normal approximation promises too much."""
-        if self.trials.worth != 1:
+        if self.trials.per_unit != 1:
             return super().chance_beyond(threshold, side, tail, is_relative)
         n = round(self.trials.n)
 
@@ -187,7 +228,7 @@ class OneProportion(Proportion):
             return float(not needed)
         return float(special.betainc(needed, n - needed + 1, self.level if side > 0 else 1 - self.level))
 
-    def projected(self, scenario: Scenario) -> Method:
+    def projected(self, scenario: Scenario) -> Plannable:
         trials = self.trials.at(scenario.n)
         share = self.level if scenario.effect is None else min(max(scenario.effect, 0.0), 1.0)
         if scenario.unlucky:
@@ -219,10 +260,12 @@ class _Comparison(Proportion):
 
 
 class TwoProportions(_Comparison):
+    """The score intervals of Miettinen and Nurminen (1985)."""
+
     def __init__(self, shares: tuple[float, float], trials: tuple[Trials, Trials], reference: Reference) -> None:
         self._shares, self._both, self.reference, self.level = shares, trials, reference, shares[0]
         self.trials = min(trials, key=lambda one: one.units)
-        self.name = self._named("Miettinen-Nurminen score")
+        self._call("Miettinen-Nurminen score")
         self.rarest = min(min(share, 1 - share) for share in shares)
         self.unit_sds = tuple(math.sqrt(share * (1 - share)) for share in shares)
         self._errors = [sd * sd / one.n for sd, one in zip(self.unit_sds, trials, strict=True)]
@@ -239,6 +282,11 @@ class TwoProportions(_Comparison):
         se = math.sqrt(self._errors[0] * (1 + change) ** 2 + self._errors[1])
         return self._wald(self._shares[1] - (1 + change) * self.level, se, self._df)
 
+    def _estimate_step(self) -> Step:
+        return Step(
+            "Estimate", "difference", "{p₂} − {p₁}", {"p₁": self.level, "p₂": self._shares[1]}, self.effect.value
+        )
+
     @property
     def rarest_count(self) -> float:
         return min(min(share, 1 - share) * trials.n for share, trials in zip(self._shares, self._both, strict=True))
@@ -250,7 +298,7 @@ class TwoProportions(_Comparison):
     def _ratio_score(self) -> Callable[[float], float]:
         return partial(scores.miettinen_nurminen_ratio, *self._counts)
 
-    def projected(self, scenario: Scenario) -> Method:
+    def projected(self, scenario: Scenario) -> Plannable:
         before, after = self._shares
         trials = self._both[0].at(scenario.n), self._both[1].at(scenario.n)
         if scenario.effect is not None:
@@ -262,10 +310,13 @@ class TwoProportions(_Comparison):
 
 
 class PairedProportions(_Comparison):
+    """The score intervals of Tango (1998) for the difference, and Nam and Blackwelder (2002) for the ratio."""
+
     def __init__(self, changes: Changes, trials: Trials, reference: Reference) -> None:
         both, lost, gained, _ = changes
         self._changes, self.trials, self.reference, self.level = changes, trials, reference, both + lost
-        self.name, self.rarest, self._df = self._named("Tango score"), lost + gained, trials.df
+        self._call("Tango score")
+        self.rarest, self._df = lost + gained, trials.df
         self.unit_sds = (math.sqrt(changes.variance(0.0)),)
         self.effect = contrast = self._contrast(0.0)
         if reference is not TEXTBOOK:
@@ -276,18 +327,23 @@ class PairedProportions(_Comparison):
 
     def _contrast(self, change: float) -> Pivot:
         changes = self._changes
-        se = math.sqrt(changes.variance(change) / self.trials.n / (changes.ratio_worth if change else 1.0))
+        se = math.sqrt(changes.variance(change) / self.trials.n / (changes.ratio_efficiency if change else 1.0))
         return self._wald(changes.gained - changes.lost - change * self.level, se, self.trials.df)
+
+    def _estimate_step(self) -> Step:
+        n = self.trials.n
+        counts = {"gained": self._changes.gained * n, "lost": self._changes.lost * n, "n": n}
+        return Step("Estimate", "difference", "({gained} − {lost}) / {n}", counts, self.effect.value)
 
     def inputs(self) -> dict[str, float]:
         counts = [share * self.trials.n for share in self._changes[:3]]
         return {"n": self.trials.n, **dict(zip(("both", "baseline only", "candidate only"), counts, strict=True))}
 
     def _ratio_score(self) -> Callable[[float], float]:
-        return partial(scores.tango_ratio, *self._changes[:3], self.trials.n * self._changes.ratio_worth)
+        return partial(scores.tango_ratio, *self._changes[:3], self.trials.n * self._changes.ratio_efficiency)
 
-    def projected(self, scenario: Scenario) -> Method:
-        _, lost, gained, ratio_worth = self._changes
+    def projected(self, scenario: Scenario) -> Plannable:
+        _, lost, gained, ratio_efficiency = self._changes
         trials, changed = self.trials.at(scenario.n), lost + gained
         effect = gained - lost if scenario.effect is None else min(max(scenario.effect, -self.level), 1 - self.level)
         if scenario.unlucky:
@@ -298,7 +354,7 @@ class PairedProportions(_Comparison):
         changed = max(changed, abs(effect))
         lost, gained = max(changed - effect, 0.0) / 2, max(changed + effect, 0.0) / 2
         return PairedProportions(
-            Changes(max(self.level - lost, 0.0), lost, gained, ratio_worth), trials, self.reference
+            Changes(max(self.level - lost, 0.0), lost, gained, ratio_efficiency), trials, self.reference
         )
 
 

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable
 
-from howsure.stats.methods.means import standardised
+from howsure.results import Step
 from howsure.stats.methods.method import Estimator
+from howsure.stats.methods.pivots import critical_step, standardised
 from howsure.stats.reference import Reference, t_beyond
 from howsure.stats.roots import find_root
 
@@ -47,6 +48,12 @@ class Score(Estimator):
             else find_root(lambda x: self._statistic(x) + critical, self.value, highest)
         )
         return low, high
+
+    def working(self, tail: float, estimate: str) -> list[Step]:
+        critical = critical_step(self._reference, tail, self.df, self._n)
+        formula = f"the x at which ({{{estimate}}} − x) / se(x) = ±{{{critical.symbol}}}, with se(x) as if x were true"
+        numbers = {estimate: self.value, critical.symbol: self._reference.critical(tail, self.df, self._n)}
+        return [critical, Step("Interval", "", formula, numbers, self.bounds(tail))]
 
     def _at(self, threshold: float) -> float:
         if self._limits[0] <= threshold <= self._limits[1]:

@@ -1,4 +1,4 @@
-"""The Hodges-Lehmann shift, with the interval that inverts Wilcoxon's signed-rank or rank-sum test.
+"""The shift of Hodges and Lehmann (1963), with the interval that inverts Wilcoxon's (1945) rank tests.
 
 Ties count against the claim. The interval is closed, which makes it conservative on tied data.
 """
@@ -10,6 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from howsure.results import Step
 from howsure.stats.dependence import Dependence
 from howsure.stats.methods.forecast import ForecastFromWidth
 from howsure.stats.methods.method import Estimator
@@ -116,8 +117,20 @@ class HodgesLehmann(Estimator):
     def _chance(self, count: int) -> float:
         return rank_chance(count, self._sizes, self._dependence)
 
+    def _rank(self, tail: float) -> int:
+        return bisect_left(range(self._sums.size), tail, key=self._chance)
+
+    def working(self, tail: float, estimate: str) -> list[Step]:
+        what = "means of two values" if self._is_single else "differences between the systems' values"
+        numbers = {"m": self._sums.size, "k": self._rank(tail)}
+        return [
+            Step("Estimate", "shift", f"the median of all {{m}} {what}", numbers, self.value),
+            Step(f"Critical rank ({100 * tail:.3g}% in the tail)", "k", "", {}, numbers["k"]),
+            Step("Interval", "", "those of rank {k} from each end", numbers, self.bounds(tail)),
+        ]
+
     def bounds(self, tail: float) -> tuple[float, float]:
-        rank = bisect_left(range(self._sums.size), tail, key=self._chance)
+        rank = self._rank(tail)
         if not rank:
             return -math.inf, math.inf
         return self._shown(self._sums.nth(rank)), self._shown(self._sums.nth(self._sums.size + 1 - rank))
@@ -137,7 +150,8 @@ class Shift(ForecastFromWidth):
         self._systems, self._is_paired, self._dependence = systems, is_paired, dependence
         self._series = self._analysed(systems)
         self.count = min(map(len, systems))
-        self.name = "Hodges-Lehmann, " + ("signed-rank" if len(self._series) == 1 else "rank-sum")
+        test = "signed-rank" if len(self._series) == 1 else "rank-sum"
+        self.name, self.formula = f"Hodges-Lehmann, {test}", f"the shifts that Wilcoxon's {test} test does not reject"
         if len(self._series) == 2 and dependence is None and (widening := _unequal_spreads(*self._series)):
             self.name, self._dependence = f"spread-adjusted {self.name}", widening
         self.effect = HodgesLehmann(self._series, _scale(systems), self._dependence)
@@ -182,7 +196,7 @@ def _scale(systems: tuple[Floats, ...]) -> float:
 
 
 def _unequal_spreads(one: Floats, other: Floats) -> Dependence | None:
-    """How much too bold the rank-sum test is when the smaller sample is the wider, by Brunner and Munzel's variance."""
+    """How much too bold the rank-sum test is when the smaller sample is the wider (Brunner and Munzel 2000)."""
     small, large = sorted((one - np.median(one), other - np.median(other)), key=len)
     if not 3 <= len(small) <= len(large) * 2 / 3:
         return None

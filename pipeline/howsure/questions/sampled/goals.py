@@ -1,5 +1,6 @@
 """A measure's claim, accuracy and power in its own unit, which only the data could settle."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -7,12 +8,11 @@ from dataclasses import replace
 from howsure import verdict
 from howsure.errors import quoted
 from howsure.planner import Goals
+from howsure.questions.sampled.rules import hypothesis_key, measure_breaches
 from howsure.results import Claim
-from howsure.spec import rules
 from howsure.spec.quantities import Mistake
 from howsure.spec.study import KeyPath, Study
 from howsure.stats.methods.method import Method
-from howsure.stats.methods.proportions import OneProportion
 
 
 @contextmanager
@@ -25,12 +25,12 @@ def _at(study: Study, key: KeyPath) -> Iterator[None]:
 
 def goals_of(study: Study, position: int) -> Goals:
     spec, measure = study.spec, study.spec.measure[position]
-    for breach in rules.measure_breaches(spec, measure, position, measure.family):
+    for breach in measure_breaches(spec, measure, position, measure.family):
         raise study.error(*breach)
     is_proportion, is_single = measure.family == "proportion", spec.design == "single"
     goals = Goals(None if is_single else Claim(0.0, 0.0, excludes_point=True, stated=False))
     if hypothesis := measure.hypothesis or spec.hypothesis:
-        with _at(study, ("measure", position, "hypothesis") if measure.hypothesis else ("hypothesis",)):
+        with _at(study, hypothesis_key(measure, position)):
             goals = Goals(hypothesis.claim(measure.unit, is_proportion, is_single, measure.better))
     if accuracy := measure.accuracy or spec.accuracy:
         with _at(study, ("measure", position, "accuracy") if measure.accuracy else ("accuracy",)):
@@ -43,22 +43,10 @@ def goals_of(study: Study, position: int) -> Goals:
     return goals
 
 
-def for_planning(goals: Goals, method: Method) -> Goals:
-    """Without an end of a range that every proportion meets, since no study has to show it."""
-    claim = goals.claim
-    if not isinstance(method, OneProportion) or claim is None or not claim.includes_ends:
-        return goals
-    if claim.low == 0 and claim.high not in (None, 1):
-        return replace(goals, claim=replace(claim, low=None))
-    if claim.high == 1 and claim.low not in (None, 0):
-        return replace(goals, claim=replace(claim, high=None))
-    return goals
-
-
 def check_against(study: Study, goals: Goals, method: Method, is_proportion: bool) -> None:
     """Refuses goals that these samples cannot serve."""
     claim, spec = goals.claim, study.spec
-    has_no_level = method.level != method.level or (not method.level and not is_proportion and not spec.data)
+    has_no_level = math.isnan(method.level) or (not method.level and not is_proportion and not spec.data)
     if has_no_level and (goals.accuracy_is_relative or goals.power_is_relative or (claim and claim.relative)):
         needed = "baseline_mean" if spec.design == "paired" else "mean"
         cause = "a percentage needs a mean, other than zero, to be a percentage of."
@@ -66,24 +54,23 @@ def check_against(study: Study, goals: Goals, method: Method, is_proportion: boo
     if goals.power_is_relative and method.level < 0:
         cause = "a relative effect has no meaning on a negative baseline."
         raise study.error(("power", "effect"), cause, "Give it in the measure's unit.")
-    effect = goals.true_effect(method)
+    _check_power_effect(study, goals, method, is_proportion)
+
+
+def _check_power_effect(study: Study, goals: Goals, method: Method, is_proportion: bool) -> None:
+    claim, spec, effect = goals.claim, study.spec, goals.true_effect(method)
     if claim is None or effect is None or spec.power is None or (claim.relative and not method.level > 0):
         return
-    judged = (
-        goals.power_effect
-        if claim.relative == goals.power_is_relative
-        else effect / method.level
-        if claim.relative
-        else effect
-    )
-    if judged is not None and verdict.judge(replace(claim, includes_ends=False), judged, judged) != "supported":
+    judged = effect / method.level if claim.relative else effect
+    if claim.relative == goals.power_is_relative and goals.power_effect is not None:
+        # As written, so that an effect exactly at the limit is not rounded past it.
+        judged = goals.power_effect
+    if verdict.judge(replace(claim, includes_ends=False), judged, judged) != "supported":
         cause = f"a true effect of {quoted(spec.power.effect)} lies outside the claim, so no study could support it."
         remedy = "Give an effect for which the hypothesis holds; it is candidate minus baseline, so mind its sign."
-        raise study.error(
-            ("power", "effect"),
-            cause,
-            remedy if spec.design != "single" else "Give a true value for which the hypothesis holds.",
-        )
+        if spec.design == "single":
+            remedy = "Give a true value for which the hypothesis holds."
+        raise study.error(("power", "effect"), cause, remedy)
     if is_proportion and spec.design != "single" and not 0 <= method.level + effect <= 1:
         cause = f"an effect of {quoted(spec.power.effect)} takes the proportion outside 0 to 100%."
         raise study.error(("power", "effect"), cause, "Give a smaller effect.")

@@ -1,0 +1,35 @@
+"""Is it better? Each candidate against a baseline, in pairs or separately."""
+
+from dataclasses import replace
+from typing import Any
+
+from howsure.bind.needs import Needs
+from howsure.questions import sampled
+from howsure.questions.compare.geomean import geomeans
+from howsure.questions.compare.rules import RULES, doubted_baseline
+from howsure.questions.family import settle
+from howsure.questions.question import Question
+from howsure.reduce.cases import Measurements
+from howsure.results import Analysis
+from howsure.spec.models import Spec
+from howsure.spec.run import BLOCK, SYSTEM, Run
+
+
+class Compare(Question):
+    name, designs, rules = "compare", ("paired", "unpaired"), RULES
+
+    def run_defaults(self, spec: Spec, run: Run) -> dict[str, Any]:
+        defaults = super().run_defaults(spec, run) | {"compare_by": SYSTEM}
+        if not doubted_baseline(spec):
+            defaults["baseline"] = next((name for name in run.commands if name not in spec.candidate), None)
+        if spec.design == "paired":
+            defaults["pair_by"] = (BLOCK,)
+        return defaults
+
+    def needs(self, spec: Spec) -> Needs:
+        return sampled.needs(spec, cases=lambda names: [(names[0], name) for name in names[1:]], has_systems=True)
+
+    def answer(self, measurements: Measurements) -> Analysis:
+        spec, drafts = measurements.study.spec, sampled.drafts(measurements)
+        findings = settle(spec, drafts)
+        return replace(self.analysis(measurements, findings), geomeans=tuple(geomeans(spec, drafts, findings)))

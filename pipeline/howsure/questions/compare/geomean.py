@@ -1,0 +1,47 @@
+"""One figure for a suite: the geometric mean of its groups' ratios (Fleming and Wallace 1986)."""
+
+from collections.abc import Iterator, Sequence
+
+from howsure.questions.sampled.finding import Draft
+from howsure.results import Finding, Geomean
+from howsure.spec.models import Spec
+from howsure.stats.geomean import geometric_mean_change, log_bias, shared_noise
+from howsure.stats.methods.method import Method
+
+
+def geomeans(spec: Spec, drafts: Sequence[Draft], findings: Sequence[Finding]) -> Iterator[Geomean]:
+    """One for each measure and candidate."""
+    suites: dict[tuple[int, str], list[tuple[Draft, Finding]]] = {}
+    for draft, finding in zip(drafts, findings, strict=True):
+        suites.setdefault((draft.case.measure, finding.systems[-1].name), []).append((draft, finding))
+    for members in suites.values():
+        own = [finding for _, finding in members]
+        if len(own) > 1 and any(map(_has_ratio, own)) and not any(map(_touches_zero, own)):
+            yield _geomean(spec, members)
+
+
+def _geomean(spec: Spec, members: list[tuple[Draft, Finding]]) -> Geomean:
+    used = [(draft, finding.change or 0.0) for draft, finding in members if _has_ratio(finding)]
+    tail, samples = (1 - spec.level) / 2, [draft.case.samples for draft, _ in used]
+    variances = _log_variances([draft.method for draft, _ in used], tail)
+    sharing = shared_noise(samples, is_keyed=bool(spec.cluster_by) or spec.design == "paired")
+    estimate = geometric_mean_change([change for _, change in used], variances, tail, sharing, log_bias(samples))
+    left_out = tuple(finding.group for _, finding in members if not _has_ratio(finding))
+    first = members[0][1]
+    return Geomean(first.measure, first.statistic, first.systems[-1].name, len(used), *estimate, spec.level, left_out)
+
+
+def _log_variances(methods: list[Method], tail: float) -> list[tuple[float, float] | None]:
+    """A group that a coarse timer left constant adds no noise, but such groups alone bound nothing."""
+    any_varies = not all(method.is_constant for method in methods)
+    return [(0.0, 1.0) if method.is_constant and any_varies else method.log_ratio_variance(tail) for method in methods]
+
+
+def _has_ratio(finding: Finding) -> bool:
+    return finding.change is not None and finding.change > -1
+
+
+def _touches_zero(finding: Finding) -> bool:
+    """A change to or from zero outweighs every other ratio, and a mean without it could point the wrong way."""
+    values = [system.value for system in finding.systems]
+    return None not in values and values.count(0) == 1

@@ -1,0 +1,67 @@
+"""A comparison must know its systems, its baseline and its pairs."""
+
+from collections.abc import Iterator, Mapping
+
+from howsure.errors import Advice, Setting, quoted, suggestion
+from howsure.questions.rules import Rule
+from howsure.questions.sampled import rules as sampled
+from howsure.spec import baselines
+from howsure.spec.models import ROW_ORDER, Spec
+from howsure.spec.study import Breach
+
+
+def _systems(spec: Spec) -> Iterator[Breach]:
+    if spec.baseline is not None and spec.baseline in spec.candidate:
+        yield Breach(("candidate",), f"{quoted(spec.baseline)} is both baseline and candidate.", "Name two systems.")
+    if spec.compare_by and spec.has_named_data:
+        remedy = Advice("Remove ", Setting(compare_by=None), ", or list the files.")
+        yield Breach(("compare_by",), "`data` already names the systems.", remedy)
+    for key, systems in sampled.named_systems(spec).items():
+        yield from _unknown(spec, systems, f"`{key}` has no system", "systems")
+        if spec.baseline is None and next(iter(systems)) in spec.candidate:
+            remedy = Advice("Add ", Setting(baseline=None), ".")
+            yield Breach(("candidate",), f"the first system of `{key}` is the baseline by default.", remedy)
+    if spec.run:
+        yield from _unknown(spec, spec.run.commands, "`run` has no command", "commands")
+
+
+def _unknown(spec: Spec, known: Mapping[str, object], cause: str, what: str) -> Iterator[Breach]:
+    for role, name in [("baseline", spec.baseline), *(("candidate", name) for name in spec.candidate)]:
+        if name and name not in known:
+            yield Breach((role,), f"{cause} {quoted(name)}.", suggestion(name, known, what))
+
+
+def doubted_baseline(spec: Spec) -> tuple[str, str] | None:
+    """The first system and a likelier one. That the old is no worse than the new is hardly ever what is meant."""
+    hypotheses = [spec.hypothesis, *(measure.hypothesis for measure in spec.measure)]
+    if spec.baseline or not any(one and one.needs_direction for one in hypotheses):
+        return None
+    systems = spec.run.commands if spec.run else spec.data or spec.summary or spec.assume
+    names = [name for name in systems if name not in spec.candidate]
+    likelier = baselines.plainly_earlier_than_first(names)
+    return (names[0], likelier) if likelier else None
+
+
+def _baseline(spec: Spec) -> Iterator[Breach]:
+    if doubted := doubted_baseline(spec):
+        yield Breach(("run",) if spec.run else ("data",), *baselines.doubt(*doubted))
+
+
+def _pairs(spec: Spec) -> Iterator[Breach]:
+    if spec.design == "paired" and not spec.pair_by and (spec.compare_by or spec.has_named_data):
+        remedy = Advice(
+            "Add ",
+            Setting(pair_by=None),
+            " with the column that both halves of a pair share, or ",
+            Setting(pair_by=ROW_ORDER),
+            ".",
+        )
+        yield Breach(("design",), "a paired design must know which rows belong together.", remedy)
+
+
+RULES = (
+    *sampled.RULES,
+    Rule(_systems, ("baseline",)),
+    Rule(_baseline, ("baseline", "candidate")),
+    Rule(_pairs, ("pair_by", "run")),
+)

@@ -1,0 +1,35 @@
+"""Findings that share an error rate. Each is tested first, and gets its interval once the rate is shared out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from howsure.results import Finding
+from howsure.spec.models import Spec
+from howsure.stats.multiplicity import adjustment
+
+
+class Allowance(NamedTuple):
+    """A finding's part of its family's error rate."""
+
+    alpha: float
+    #: What its p-values are multiplied by.
+    p_factor: float = 1.0
+
+
+class Pending(Protocol):
+    """A finding that waits for its allowance."""
+
+    def smaller_p(self) -> float: ...
+
+    def finding(self, allowance: Allowance) -> Finding: ...
+
+
+def strictest_tail(spec: Spec, count: int) -> float:
+    """The least chance of error that any bound in a family of this size can be given."""
+    return (1 - spec.level) / 2 / (1 if spec.multiplicity == "none" else count)
+
+
+def settle(spec: Spec, family: Sequence[Pending]) -> list[Finding]:
+    p_values = [one.smaller_p() if spec.multiplicity == "fdr" else 1.0 for one in family]
+    alpha, factors = adjustment(spec.multiplicity, p_values, 1 - spec.level)
+    return [one.finding(Allowance(alpha, factor)) for one, factor in zip(family, factors, strict=True)]

@@ -1,0 +1,115 @@
+"""A method and a claim to the intervals, the verdict and the p-values of a finding, whatever its kind."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from howsure import verdict
+from howsure.questions.family import Allowance
+from howsure.results import Claim, Effect, Evidence, Finding, Relative, Verdict, finite
+from howsure.spec.models import Measure
+from howsure.stats.methods.method import Estimator, Method
+
+
+@dataclass(frozen=True)
+class Judge:
+    method: Method
+    claim: Claim | None
+    confidence: float
+    #: There is something for a relative change to be relative to.
+    has_baseline: bool
+    #: False where there is nothing to estimate from, as in a plan from guesses.
+    is_measured: bool = True
+    #: Something, such as lost rows, lets the data refute the claim but not support it.
+    is_withheld: bool = False
+
+    def tail(self, alpha: float) -> float:
+        return alpha / (self.claim.sides if self.claim else 2)
+
+    def smaller_p(self, strictest_tail: float) -> float:
+        """Unadjusted. A relative claim is not settled at any error rate that leaves its baseline in doubt."""
+        judged = self._judged(self.tail(2 * strictest_tail))
+        if judged is None:
+            return 1.0
+        support, refute = self._p_values(judged)
+        return min(support, 1.0 if refute is None else refute)
+
+    def finding(self, allowance: Allowance, kind: str, measure: Measure, group: Mapping[str, str]) -> Finding:
+        """All but its systems, its plan and its caveats, which the question adds."""
+        method, tail = self.method, self.tail(allowance.alpha)
+        change = method.relative(tail) if self.is_measured and self.has_baseline else None
+        finding = Finding(
+            kind=kind,
+            measure=measure.label,
+            unit=measure.unit,
+            group=group,
+            statistic=measure.statistic or "mean",
+            better=measure.better,
+            claim=self.claim,
+            systems=(),
+            effect=self._effect(allowance.alpha),
+            relative=Relative(change.value, *map(finite, change.bounds(tail))) if change else None,
+            evidence=Evidence(
+                formula=method.formula,
+                remarks=tuple(method.remarks(change is not None)),
+                working=partial(method.working, tail) if self.is_measured else tuple,
+            ),
+        )
+        return self._with_verdict(finding, allowance) if self.claim else finding
+
+    def _effect(self, alpha: float) -> Effect:
+        method, sides = self.method, self.claim.sides if self.claim else 2
+        confidence = self.confidence if alpha == 1 - self.confidence else 1 - alpha
+        if not self.is_measured:
+            return Effect(None, None, None, confidence, sides, method.name)
+        low, high = map(finite, method.effect.bounds(self.tail(alpha)))
+        value, df = finite(method.effect.value), finite(method.effect.df)
+        return Effect(value, low, high, confidence, sides, method.name, df, method.inputs())
+
+    def _judged(self, tail: float) -> Estimator | None:
+        if self.claim is None or not self.is_measured:
+            return None
+        return self.method.judged_relative(tail) if self.claim.relative else self.method.effect
+
+    def _p_values(self, judged: Estimator) -> tuple[float, float | None]:
+        assert self.claim
+        support, refute = verdict.p_values(self.claim, judged)
+        return 1.0 if self.is_withheld else support, refute
+
+    def _verdict(self, low: float, high: float) -> Verdict:
+        assert self.claim
+        outcome = verdict.judge(self.claim, low, high)
+        return "inconclusive" if self.is_withheld and outcome == "supported" else outcome
+
+    def _verdict_alone(self) -> Verdict:
+        tail = self.tail(1 - self.confidence)
+        judged = self._judged(tail)
+        return self._verdict(*judged.bounds(tail)) if judged else "inconclusive"
+
+    def _with_verdict(self, finding: Finding, allowance: Allowance) -> Finding:
+        if not self.method.has_interval:
+            return replace(finding, verdict="inconclusive", verdict_alone="inconclusive")
+        tail, alpha = self.tail(allowance.alpha), 1 - self.confidence
+        judged = self._judged(tail)
+        outcome = self._verdict(*_bounds(finding, judged, tail)) if judged else "inconclusive"
+        alone = self._verdict_alone() if outcome == "inconclusive" and allowance.alpha != alpha else outcome
+        if judged is None:
+            return replace(finding, verdict=outcome, verdict_alone=alone)
+        support, refute = self._p_values(judged)
+        if refute is None and outcome == "refuted":
+            refute = 0.0
+        support = verdict.in_agreement(min(support * allowance.p_factor, 1.0), outcome == "supported", alpha)
+        if refute is not None:
+            refute = verdict.in_agreement(min(refute * allowance.p_factor, 1.0), outcome == "refuted", alpha)
+        label = verdict.significance(support if refute is None else min(support, refute))
+        return replace(
+            finding, verdict=outcome, verdict_alone=alone, p_value=support, p_refute=refute, significance=label
+        )
+
+
+def _bounds(finding: Finding, judged: Estimator, tail: float) -> tuple[float, float]:
+    """Those that the finding shows, where it shows them; finding them again would take a search."""
+    shown = finding.judged
+    if shown is None or shown.low is None or shown.high is None:
+        return judged.bounds(tail)
+    return shown.low, shown.high

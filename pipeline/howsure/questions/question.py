@@ -1,0 +1,65 @@
+"""What it takes to be a question."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from howsure import verdict
+from howsure.bind.needs import Needs
+from howsure.questions.rules import Rule
+from howsure.reduce.cases import Measurements
+from howsure.results import Analysis, Finding
+from howsure.spec.fields import Model
+from howsure.spec.models import Spec, Stakes
+from howsure.spec.run import Run
+
+
+class Question(ABC):
+    """It owns its spec keys and their rules, says what it needs of the data, and turns that into findings."""
+
+    name: ClassVar[str]
+    designs: ClassVar[tuple[str, ...]]
+    #: The keys that only this question has. They become keys of the spec.
+    keys: ClassVar[type[Model] | None] = None
+    rules: ClassVar[Sequence[Rule]] = ()
+
+    @property
+    def own_keys(self) -> set[str]:
+        return set(self.keys.model_fields) if self.keys else set()
+
+    def is_asked(self, spec: Spec) -> bool:
+        return spec.design in self.designs
+
+    def run_defaults(self, spec: Spec, run: Run) -> dict[str, Any]:
+        """The keys that tie it to the file that `howsure run` writes."""
+        return {"for_each": tuple(run.parameters)}
+
+    @abstractmethod
+    def needs(self, spec: Spec) -> Needs: ...
+
+    @abstractmethod
+    def answer(self, measurements: Measurements) -> Analysis:
+        """The numbers only; the report layer adds the words."""
+
+    def analysis(self, measurements: Measurements, findings: Sequence[Finding]) -> Analysis:
+        """With what every question's answer holds."""
+        spec = measurements.study.spec
+        # Beside a stated claim, the `different` that other measures get by default is no claim of the study's.
+        deciding = [finding for finding in findings if finding.has_stated_claim] or findings
+        return Analysis(
+            title=measurements.study.title,
+            verdict=verdict.overall((finding.verdict, finding.verdict_alone) for finding in deciding),
+            findings=tuple(findings),
+            geomeans=(),
+            design=spec.design,
+            confidence=spec.level,
+            multiplicity=spec.multiplicity,
+            sequential=spec.is_sequential,
+            basis=measurements.basis,
+            cluster_by=spec.cluster_by,
+            description=spec.description,
+            stakes=spec.confidence.model_dump() if isinstance(spec.confidence, Stakes) else None,
+            implied=measurements.implied,
+            rows=measurements.rows,
+            question=self.name,
+        )

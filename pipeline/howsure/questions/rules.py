@@ -1,0 +1,80 @@
+"""Rules that tie a spec's keys together, whatever it asks. Each question adds its own."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from howsure.errors import Advice, Setting, quoted
+from howsure.spec.models import ROW_ORDER, UNNAMED, Spec
+from howsure.spec.study import Breach
+
+
+class Rule(NamedTuple):
+    check: Callable[[Spec], Iterator[Breach]]
+    #: If one of these keys could not be read, the rule would only add confusion.
+    rests_on: tuple[str, ...] = ()
+
+
+def _something_to_analyse(spec: Spec) -> Iterator[Breach]:
+    if not (spec.data or spec.summary or spec.assume):
+        remedy = "Add `data` (a file), `summary` (figures), or `assume` (guesses to plan from)."
+        yield Breach((), "the spec has nothing to analyse.", remedy)
+
+
+def _distinct_measures(spec: Spec) -> Iterator[Breach]:
+    labels = [(measure.label, measure.statistic) for measure in spec.measure]
+    if len(set(labels)) < len(labels):
+        yield Breach(
+            ("measure",),
+            "two measures have the same name and statistic.",
+            Advice("Give each its own ", Setting(name=None), "."),
+        )
+
+
+def _methods(spec: Spec) -> Iterator[Breach]:
+    if spec.is_sequential and spec.method:
+        cause = f"`method: {spec.method}` is not valid when the data is looked at as it grows."
+        yield Breach(
+            ("method",), cause, Advice("Remove ", Setting(method=None), "; the default has an anytime-valid form.")
+        )
+    if spec.power and spec.power.target <= 0.5:
+        yield Breach(("power", "target"), "a power of 50% or less plans to fail.", "Use 80% or 90%.")
+
+
+def _columns(spec: Spec) -> Iterator[Breach]:
+    if spec.pair_by and spec.design != "paired":
+        yield Breach(
+            ("pair_by",),
+            f"`pair_by` joins pairs, but the design is {spec.design}.",
+            Advice("Use ", Setting(design="paired"), "."),
+        )
+    if spec.unmatched and spec.design != "paired":
+        yield Breach(("unmatched",), f"`unmatched` is about pairs, but the design is {spec.design}.", "Remove it.")
+    if ROW_ORDER in spec.pair_by and len(spec.pair_by) > 1:
+        yield Breach(("pair_by",), f"`{ROW_ORDER}` stands alone.", "Use either columns or the rows' order.")
+    for key in ("pair_by", "cluster_by", "for_each"):
+        if spec.compare_by and spec.compare_by.casefold() in [name.casefold() for name in getattr(spec, key)]:
+            remedy = Advice("Remove it from ", Setting(**{key: None}), ".")
+            yield Breach((key,), f"{quoted(spec.compare_by)} already names the systems.", remedy)
+
+
+def _summary_has_no_rows(spec: Spec) -> Iterator[Breach]:
+    for key in ("data", "compare_by", "pair_by", "cluster_by", "for_each", "where", "warmup", "run"):
+        if spec.summary and getattr(spec, key):
+            yield Breach((key,), f"`{key}` cannot be combined with `summary`.", "Keep one of the two.")
+
+
+def _run_has_a_file(spec: Spec) -> Iterator[Breach]:
+    paths = spec.data.get(UNNAMED, ())
+    is_one_file = len(paths) == 1 and "*" not in paths[0] and "://" not in paths[0]
+    if spec.run and not (is_one_file and paths[0].casefold().endswith(".csv")):
+        yield Breach(("data",), "`run` records into one CSV file.", "Set `data` to a path that ends in .csv.")
+
+
+COMMON = (
+    Rule(_something_to_analyse, ("data", "summary", "assume")),
+    Rule(_distinct_measures),
+    Rule(_methods),
+    Rule(_columns, ("run",)),
+    Rule(_summary_has_no_rows),
+    Rule(_run_has_a_file, ("data",)),
+)

@@ -1,0 +1,86 @@
+"""The means of one sample with their covariance, and contrasts of them.
+
+A pair's difference, a relative change and a ratio are all weighted sums of such means.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from howsure.stats.dependence import Dependence
+
+Weights = Sequence[float]
+
+
+class Spread(NamedTuple):
+    """What is known of one series' mean."""
+
+    n: float
+    mean: float
+    variance: float
+    #: `variance` is the population's own, not an estimate.
+    is_known: bool = False
+    dependence: Dependence | None = None
+    #: How well `variance` is known, for planning: infinite for a guess, and low for heavy tails.
+    pilot_df: float = math.inf
+    #: Of the values, where the interval is to allow for it.
+    skewness: float = 0.0
+
+    @property
+    def effective_n(self) -> float:
+        return self.n / self.dependence.inflation if self.dependence else self.n
+
+    @property
+    def squared_error(self) -> float:
+        return self.variance / self.effective_n
+
+    @property
+    def df(self) -> float:
+        if self.dependence:
+            return self.dependence.df
+        return math.inf if self.is_known else self.n - 1
+
+    @property
+    def skew(self) -> float:
+        """The weight of the correction for skew. A short sample understates its skew, so it gets more than Hall's."""
+        return self.skewness / math.sqrt(self.effective_n) * (0.25 + 25 / max(self.effective_n, 10))
+
+    def at(self, n: int, mean: float, inflate: float = 1.0) -> "Spread":
+        dependence = self.dependence and self.dependence.scaled(n / self.n)
+        return Spread(n, mean, self.variance * inflate, self.is_known, dependence, self.pilot_df, self.skewness)
+
+
+class Joint(NamedTuple):
+    """Several series over the same units. The first is the one that an interval is mainly about."""
+
+    spreads: tuple[Spread, ...]
+    #: Between each two of the means.
+    correlations: tuple[tuple[float, ...], ...] = ((1.0,),)
+
+    @staticmethod
+    def of_two(first: Spread, second: Spread, correlation: float) -> "Joint":
+        return Joint((first, second), ((1.0, correlation), (correlation, 1.0)))
+
+    def mean(self, weights: Weights) -> float:
+        total = 0.0
+        for weight, spread in zip(weights, self.spreads, strict=True):
+            if weight:
+                total += weight * spread.mean
+        return total
+
+    def covariance(self, one: Weights, other: Weights) -> float:
+        """Between the estimates of two weighted sums of the means."""
+        if len(self.spreads) == 1:
+            return one[0] * other[0] * self.spreads[0].squared_error
+        errors = [math.sqrt(spread.squared_error) for spread in self.spreads]
+        return sum(
+            one[row] * other[column] * correlation * errors[row] * errors[column]
+            for row, correlations in enumerate(self.correlations)
+            for column, correlation in enumerate(correlations)
+        )
+
+    def at(self, n: int, inflate: float, shift: float) -> "Joint":
+        """With `n` units, and the first series' variance inflated and its mean shifted."""
+        first, *others = self.spreads
+        spreads = first.at(n, first.mean + shift, inflate), *(other.at(n, other.mean) for other in others)
+        return Joint(spreads, self.correlations)
