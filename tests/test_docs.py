@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 from helpers import ROOT
-from howsure.questions import load
+from howsure.questions import SPEC, load
 from howsure.spec.models import Measure
 from howsure.spec.run import Run
 
