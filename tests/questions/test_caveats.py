@@ -73,3 +73,9 @@ def test_overlooked_pairing():
 def test_a_success_value_that_never_occurs():
     found = finding("single", ["pass", "fail"], measure={"column": "x", "success": "passed"})
     assert codes(found) == ["no_successes"]
+
+
+def test_the_outlier_named_is_the_one_that_moves_the_result_most():
+    old, new = np.insert(normal(0, 20, sd=1), 9, 120), np.insert(normal(1, 20, sd=1), 9, 900)
+    caveat = finding("unpaired", old, new).caveat(Outliers)
+    assert (caveat.system, caveat.farthest) == ("new", 900)

@@ -17,7 +17,7 @@ def test_every_error_is_reported_at_once_with_its_line(write):
     with pytest.raises(howsure.HowsureError) as error:
         load(spec)
     assert [(problem.file, problem.line) for problem in error.value.problems] == [("s.yaml", n) for n in (1, 3, 4, 7)]
-    assert "pair_by" in error.value.problems[0].remedy
+    assert "pair_by" in str(error.value.problems[0].remedy)
     assert "'column'" in error.value.problems[3].remedy
 
 

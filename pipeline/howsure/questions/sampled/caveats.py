@@ -40,10 +40,14 @@ def _skew(series: list[Series]) -> Iterator[Skewed]:
 
 
 def _outliers(samples: Samples, series: list[Series]) -> Iterator[Outliers]:
-    for sample, one in zip(samples.analysed, series, strict=True):
-        if found := diagnostics.outliers_of(one):
-            yield Outliers(system=_name(sample, samples), **found._asdict())
-            return
+    """Those of the system whose farthest value moves its mean most."""
+    pulls = [
+        (abs(found.farthest - found.median) / one.n, Outliers(system=_name(sample, samples), **found._asdict()))
+        for sample, one in zip(samples.analysed, series, strict=True)
+        if (found := diagnostics.outliers_of(one))
+    ]
+    if pulls:
+        yield max(pulls, key=lambda pull: pull[0])[1]
 
 
 def _drift(spec: Spec, samples: Samples) -> Drift | None:
