@@ -14,8 +14,8 @@ import numpy as np
 from scipy import stats
 
 from howsure.runner import stopping
+from howsure.stats.joint import Spread
 from howsure.stats.methods.binomial import BetaMixture
-from howsure.stats.methods.means import Spread
 from howsure.stats.methods.scores import miettinen_nurminen, tango
 from howsure.stats.reference import ANYTIME
 from scenarios import Scenario, events, heavy_tailed, lognormal, normal, partly_shared, scaled, spiky
@@ -90,10 +90,12 @@ def misses(scenario: Scenario, systems: list[np.ndarray]) -> tuple[np.ndarray, n
         critical = np.vectorize(ANYTIME.critical, otypes=[float])(0.025, df[suspect], n[suspect])
         if scenario.design == "paired":
             skews = (_running(systems[1] - systems[0])[2],)
-        weight = np.array([Spread(count, 0.0, 1.0, skewness=1.0).lean for count in COUNTS])
+        weight = np.array([Spread(count, 0.0, 1.0, skewness=1.0).skew for count in COUNTS])
         with np.errstate(divide="ignore", invalid="ignore"):
-            lean = weight * sum(skew * (error / sum(errors)) ** 1.5 for skew, error in zip(skews, errors, strict=True))
-            towards_truth = np.maximum(lean * np.sign(offset - sum(means)), 0)[suspect]
+            skew_weight = weight * sum(
+                skew * (error / sum(errors)) ** 1.5 for skew, error in zip(skews, errors, strict=True)
+            )
+            towards_truth = np.maximum(skew_weight * np.sign(offset - sum(means)), 0)[suspect]
             wrong[suspect] = statistic[suspect] > critical * (1 + towards_truth * critical)
         return wrong, plain
     sums = [np.cumsum(values, axis=1) for values in systems]
