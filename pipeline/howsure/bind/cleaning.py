@@ -1,18 +1,24 @@
-"""One block of rows, filtered, parsed and sorted into cells. A cell is one system in one group."""
+"""One block of rows, filtered, parsed and sorted into cells. A cell is one system in one group.
 
+A table with a column for each system is unpivoted here, so later stages see one layout.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howsure.bind.layout import Label, Reading
+from howsure.bind.layout import Label, Reading, Values
 from howsure.bind.ledger import Group, Ledger, Scope, places
+from howsure.caveats import FailedRuns, LeftOut, Missing
 from howsure.errors import Advice, Setting, refusal
 from howsure.read import numbers
-from howsure.read.arrays import split_by
+from howsure.read.arrays import Flags, split_by
 from howsure.read.table import Block, Rows
 from howsure.stats.series import Floats, Integers
 
@@ -33,11 +39,11 @@ class Tally:
     cells: list[Cell] = field(default_factory=list)
     counts: list[int] = field(default_factory=list)
     ledger: Ledger = field(default_factory=Ledger)
-    #: By channel: the positions of missing values among the sorted rows, whether all others are 0 or 1,
-    #: and the decimal mark that they proved.
+    #: By measure: the positions of missing values among the sorted rows, and whether all others are 0 or 1.
     missing: list[Integers] = field(default_factory=list)
     is_binary: list[bool] = field(default_factory=list)
-    decimals: list[str | None] = field(default_factory=list)
+    #: By column, the decimal mark that its values proved.
+    decimals: dict[str, str] = field(default_factory=dict)
     #: The first line of each system's name, and of each value in each `where` column.
     systems: dict[str, int] = field(default_factory=dict)
     where: list[dict[str, int]] = field(default_factory=list)
@@ -48,10 +54,11 @@ class Cleaned:
     """Rows cell after cell, in file order within each."""
 
     tally: Tally
+    #: By measure.
     values: list[Floats]
     places: Integers | None = None
-    pair: Any = None
-    cluster: Any = None
+    pair: pa.Array | None = None
+    cluster: pa.Array | None = None
 
 
 def too_many_groups() -> Exception:
@@ -60,51 +67,79 @@ def too_many_groups() -> Exception:
     return refusal(f"there are over {MOST_CELLS:,} combinations of group and system.", remedy)
 
 
+class _Encoded(NamedTuple):
+    #: A code for each row, and the text of each code in order of first appearance.
+    codes: Integers
+    names: list[str]
+
+    def rows_where(self, test: Callable[[str], bool]) -> Flags:
+        return np.array(list(map(test, self.names)), bool)[self.codes]
+
+
+class _Labelled(NamedTuple):
+    rows: Rows
+    system: _Encoded
+    pair: pa.Array | None
+    cluster: pa.Array | None
+
+
 def clean(reading: Reading, block: Block) -> Cleaned:
     rows = block.rows(reading.request)
     tally = Tally(reading.index, block.size, read=len(rows.lines))
-    for code, lines in rows.skipped.items():
-        tally.ledger.add(Scope(code), places(reading.index, np.array(lines, dtype=np.int64)))
-    rows = _selected(reading, rows, tally)
-    system = _encoded(rows, reading.system)
-    tally.systems = _first_lines(*system, rows.lines)
-    wanted = np.array([reading.systems is None or name in reading.systems or not name for name in system[1]], bool)
-    if not wanted.all():
-        tally.filtered += int((~wanted[system[0]]).sum())
-        rows = _only(rows, wanted[system[0]])
-        system = _encoded(rows, reading.system)
-    keys = [_key(rows, labels) for labels in (reading.pair, reading.cluster)]
-    if (unlabelled := _unlabelled(reading, system, keys)) is not None:
-        if reading.is_sparse:
-            tally.filtered += int(unlabelled.sum())
-        else:
-            _note_unlabelled(reading, _only(rows, unlabelled), tally.ledger)
-        rows = _only(rows, ~unlabelled)
-        system, keys = (
-            _encoded(rows, reading.system),
-            [_key(rows, labels) for labels in (reading.pair, reading.cluster)],
-        )
-    codes = _cells(reading, rows, system, tally)
-    order = np.argsort(codes, kind="stable") if len(tally.cells) > 1 else slice(None)
-    failed = _failed(reading, rows)
-    values = [_values(reading, rows, channel, codes, failed, tally)[order] for channel in range(len(reading.values))]
-    tally.missing = [np.flatnonzero(np.isnan(channel)) for channel in values]
+    for cause, lines in rows.skipped.items():
+        tally.ledger.add(Scope(cause), places(reading.index, np.array(lines, dtype=np.int64)))
+    rows, system, pair, cluster = _labelled_only(reading, selected(reading, rows, tally), tally)
+    codes, cells, counts = _cells(reading, rows, system)
+    order = np.argsort(codes, kind="stable") if len(cells) > 1 else slice(None)
+    # Each system that has its own column gets its own copy of the cells, with the rows in the same order.
+    copies = [[(group, name) for group, _ in cells] for name in reading.side_by_side] or [cells]
+    tally.cells, tally.counts = list(chain(*copies)), counts * len(copies)
+    parser, values = _Parser(reading, rows, codes, tally), []
+    for measure, columns in enumerate(reading.values):
+        parts = [parser.values(measure, column, own)[order] for column, own in zip(columns, copies, strict=True)]
+        values.append(np.concatenate(parts) if len(parts) > 1 else parts[0])
+        tally.missing.append(np.flatnonzero(np.isnan(values[-1])))
+        tally.is_binary.append(_is_binary(values[-1][:64]) and _is_binary(values[-1]))
     if not reading.is_keyed:
         return Cleaned(tally, values)
-    pair, cluster = (key if key is None or isinstance(order, slice) else key.take(order) for key in keys)
     if reading.cluster_prefix and cluster is not None:
         cluster = pc.binary_join_element_wise(reading.cluster_prefix, cluster, "")
-    return Cleaned(tally, values, places(reading.index, rows.lines)[order], pair, cluster)
+    sources = np.tile(np.arange(len(codes))[order], len(copies))
+    pair, cluster = (None if key is None else key.take(sources) for key in (pair, cluster))
+    return Cleaned(tally, values, places(reading.index, rows.lines)[sources], pair, cluster)
 
 
-def _only(rows: Rows, keep: Any) -> Rows:
+def _is_binary(values: Floats) -> bool:
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+
+
+def _labelled_only(reading: Reading, rows: Rows, tally: Tally) -> _Labelled:
+    """The rows of the wanted systems, less those with no system or no key."""
+    system = _encoded(rows, reading.system)
+    tally.systems = _first_lines(system, rows.lines)
+    if reading.systems and (others := set(system.names) - reading.systems - {""}):
+        is_other = system.rows_where(others.__contains__)
+        tally.filtered += int(is_other.sum())
+        rows = _only(rows, ~is_other)
+        system = _encoded(rows, reading.system)
+    labelled = _Labelled(rows, system, _key(rows, reading.pair), _key(rows, reading.cluster))
+    if (unlabelled := _unlabelled(reading, labelled)) is None:
+        return labelled
+    if reading.is_sparse:
+        tally.filtered += int(unlabelled.sum())
+    else:
+        _note_unlabelled(reading, _only(rows, unlabelled), tally.ledger)
+    rows = _only(rows, ~unlabelled)
+    return _Labelled(rows, _encoded(rows, reading.system), _key(rows, reading.pair), _key(rows, reading.cluster))
+
+
+def _only(rows: Rows, keep: Flags) -> Rows:
     return Rows(rows.frame[keep], rows.lines[keep])
 
 
-def _encoded(rows: Rows, label: Label) -> tuple[Integers, list[str]]:
-    """A code for each row, and the trimmed text of each code in order of first appearance."""
+def _encoded(rows: Rows, label: Label) -> _Encoded:
     if isinstance(label, str):
-        return np.zeros(len(rows.lines), np.int8), [label] if len(rows.lines) else []
+        return _Encoded(np.zeros(len(rows.lines), np.int8), [label] if len(rows.lines) else [])
     encoded = rows.column(label).dictionary_encode()
     # An apostrophe before a label such as -O2 only tells spreadsheets that it is text.
     trimmed = pc.replace_substring_regex(pc.utf8_trim_whitespace(encoded.dictionary), "^'('*[-+=@])", r"\1")
@@ -112,7 +147,7 @@ def _encoded(rows: Rows, label: Label) -> tuple[Integers, list[str]]:
     codes = encoded.indices.to_numpy()
     if len(trimmed.dictionary) < len(encoded.dictionary):
         codes = trimmed.indices.to_numpy()[codes]
-    return codes, trimmed.dictionary.to_pylist()
+    return _Encoded(codes, trimmed.dictionary.to_pylist())
 
 
 def _first_rows(codes: Integers, count: int) -> Integers:
@@ -122,111 +157,111 @@ def _first_rows(codes: Integers, count: int) -> Integers:
     return np.searchsorted(np.maximum.accumulate(codes), np.arange(count))
 
 
-def _first_lines(codes: Integers, names: list[str], lines: Integers) -> dict[str, int]:
-    return dict(zip(names, lines[_first_rows(codes, len(names))].tolist(), strict=True))
+def _first_lines(labels: _Encoded, lines: Integers) -> dict[str, int]:
+    return dict(zip(labels.names, lines[_first_rows(labels.codes, len(labels.names))].tolist(), strict=True))
 
 
-def _selected(reading: Reading, rows: Rows, tally: Tally) -> Rows:
-    keep = np.ones(len(rows.lines), bool) if reading.where else None
+def selected(reading: Reading, rows: Rows, tally: Tally) -> Rows:
+    """The rows that `where` accepts."""
+    keep = np.ones(len(rows.lines), bool)
     for label, accepted in reading.where:
-        codes, names = _encoded(rows, label)
-        folded = {value.casefold() for value in accepted}
-        seen = _first_lines(codes, names, rows.lines).items()
+        labels, folded = _encoded(rows, label), set(map(str.casefold, accepted))
+        seen = _first_lines(labels, rows.lines).items()
         tally.where.append(
             {name: line for at, (name, line) in enumerate(seen) if at < _MOST_LABELS_NOTED or name.casefold() in folded}
         )
-        keep &= np.array([name in accepted for name in names], bool)[codes]
-    if keep is None or keep.all():
+        keep &= labels.rows_where(accepted.__contains__)
+    if keep.all():
         return rows
     tally.filtered += int((~keep).sum())
     return _only(rows, keep)
 
 
-def _key(rows: Rows, labels: tuple[Label, ...]) -> Any:
+def _key(rows: Rows, labels: tuple[Label, ...]) -> pa.Array | None:
     parts = [
         pa.repeat(label, len(rows.lines)) if isinstance(label, str) else pc.ascii_trim_whitespace(rows.column(label))
         for label in labels
     ]
-    return None if not parts else parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, KEY_JOINT)
+    return pc.binary_join_element_wise(*parts, KEY_JOINT) if len(parts) > 1 else next(iter(parts), None)
 
 
-def _unlabelled(reading: Reading, system: tuple[Integers, list[str]], keys: list[Any]) -> Any:
+def _unlabelled(reading: Reading, labelled: _Labelled) -> Flags | None:
     """Rows with no system or no key, which belong nowhere."""
-    flags = [system[0] == system[1].index("")] if isinstance(reading.system, int) and "" in system[1] else []
-    for key, labels in zip(keys, (reading.pair, reading.cluster), strict=True):
+    codes, names = labelled.system
+    flags = [codes == names.index("")] if isinstance(reading.system, int) and "" in names else []
+    for key, labels in ((labelled.pair, reading.pair), (labelled.cluster, reading.cluster)):
         if key is not None and len(key) and pc.min(lengths := pc.binary_length(key)).as_py() < len(labels):
             flags.append(lengths.to_numpy() < len(labels))
     return np.logical_or.reduce(flags) if flags else None
 
 
-def _cells(reading: Reading, rows: Rows, system: tuple[Integers, list[str]], tally: Tally) -> Integers:
+def _cells(reading: Reading, rows: Rows, system: _Encoded) -> tuple[Integers, list[Cell], list[int]]:
+    """Each row's cell as a code, the cells, and the rows in each."""
     labels = [_encoded(rows, label) for label in reading.groups]
-    codes, count = system[0], len(system[1])
+    codes, count = system.codes, len(system.names)
     for more, names in labels:
         codes, combinations = pd.factorize(codes.astype(np.int64) * len(names) + more)
         count = len(combinations)
     if count > MOST_CELLS:
         raise too_many_groups()
     first = _first_rows(codes, count)
-    groups = [[names[code] for code in more[first].tolist()] for more, names in labels]
-    systems = [system[1][code] for code in system[0][first].tolist()]
-    tally.cells = list(zip(zip(*groups, strict=True) if groups else [()] * count, systems, strict=True))
+    texts = [[names[code] for code in own[first].tolist()] for own, names in (*labels, system)]
+    cells = [(cell[:-1], cell[-1]) for cell in zip(*texts, strict=True)]
     # Narrow integers sort by radix.
     codes = codes.astype(np.min_scalar_type(count))
-    tally.counts = (
-        [int(np.count_nonzero(codes == code)) for code in range(count)] if count <= 4 else np.bincount(codes).tolist()
-    )
-    return codes
-
-
-def _failed(reading: Reading, rows: Rows) -> Any:
-    if not reading.markers:
-        return None
-    failed = np.zeros(len(rows.lines), bool)
-    for marker in reading.markers:
-        codes, names = _encoded(rows, marker.position)
-        failed |= np.array(list(map(marker.has_failed, names)), bool)[codes]
-    return failed
+    if count <= 4:
+        return codes, cells, [int(np.count_nonzero(codes == code)) for code in range(count)]
+    return codes, cells, np.bincount(codes).tolist()
 
 
 def _note_unlabelled(reading: Reading, rows: Rows, ledger: Ledger) -> None:
     """A row with no key is still its own system's loss."""
-    own = Tally(reading.index, 0)
-    codes = _cells(reading, rows, _encoded(rows, reading.system), own)
+    codes, cells, _ = _cells(reading, rows, _encoded(rows, reading.system))
     for part in split_by(codes, np.arange(len(codes))):
-        group, system = own.cells[codes[part[0]]]
-        scope = Scope("missing", group, system) if system else Scope("missing")
+        group, system = cells[codes[part[0]]]
+        scope = Scope(Missing, group, system) if system else Scope(Missing)
         ledger.add(scope, places(reading.index, rows.lines[part]))
 
 
-def _values(reading: Reading, rows: Rows, channel: int, codes: Integers, failed: Any, tally: Tally) -> Floats:
-    located = reading.values[channel]
-    drops_rows = failed is not None and reading.drops_failed[channel] and failed.any()
-    parsed = numbers.Parsed(np.full(len(rows.lines), np.nan))
-    if located:
-        column = rows.column(located[0])
-        if (unit := reading.unit_columns[channel]) is not None:
-            is_number = pc.match_substring_regex(column, r"\d\s*$")
-            column = pc.if_else(is_number, pc.binary_join_element_wise(column, rows.column(unit), " "), column)
+class _Parser:
+    """Turns a block's columns into numbers, and notes each value that is failed or missing."""
+
+    def __init__(self, reading: Reading, rows: Rows, codes: Integers, tally: Tally) -> None:
+        self._reading, self._rows, self._codes, self._tally = reading, rows, codes, tally
+        self._failed = np.zeros(len(codes), bool)
+        for marker in reading.markers:
+            self._failed |= _encoded(rows, marker.position).rows_where(marker.has_failed)
+
+    def values(self, measure: int, column: Values, cells: list[Cell]) -> Floats:
+        drops_rows = column.drops_failed and bool(self._failed.any())
+        values = self._parsed(column, drops_rows)
+        is_missing = np.isnan(values)
+        if drops_rows:
+            self._note(FailedRuns, self._failed, measure, cells)
+            values, is_missing = np.where(self._failed, np.nan, values), is_missing & ~self._failed
+        if not self._reading.is_sparse and is_missing.any():
+            self._note(Missing, is_missing, measure, cells)
+        return values
+
+    def _parsed(self, column: Values, drops_rows: bool) -> Floats:
+        rows = self._rows
+        if column.position is None or column.style is None:
+            return np.full(len(rows.lines), np.nan)
+        text = rows.column(column.position)
+        if column.unit_column is not None:
+            with_unit = pc.binary_join_element_wise(text, rows.column(column.unit_column), " ")
+            text = pc.if_else(pc.match_substring_regex(text, r"\d\s*$"), with_unit, text)
         if drops_rows:
             # What a failed run wrote may be no number at all.
-            column = pc.if_else(failed, "" if column.type == pa.string() else None, column)
-        parsed = numbers.parse(column, rows.lines, located[1])
-    values, is_missing = parsed.values, np.isnan(parsed.values)
-    measure, system = reading.channels[channel].measure, reading.channels[channel].system
+            text = pc.if_else(self._failed, "" if text.type == pa.string() else None, text)
+        parsed = numbers.parse(text, rows.lines, column.style)
+        if parsed.decimal:
+            self._tally.decimals[column.name] = parsed.decimal
+        return parsed.values
 
-    def note(code: str, dropped: Any) -> None:
-        for part in split_by(codes, np.flatnonzero(dropped)):
-            group, own = tally.cells[codes[part[0]]]
-            tally.ledger.add(Scope(code, group, system or own, measure), places(reading.index, rows.lines[part]))
-
-    if drops_rows:
-        note("failed_runs", failed)
-        values, is_missing = np.where(failed, np.nan, values), is_missing & ~failed
-    if not reading.is_sparse and is_missing.any():
-        note("missing", is_missing)
-    tally.is_binary.append(
-        all(bool(((part == 0) | (part == 1) | (part != part)).all()) for part in (values[:64], values))
-    )
-    tally.decimals.append(parsed.decimal)
-    return values
+    def _note(self, cause: type[LeftOut], dropped: Flags, measure: int, cells: list[Cell]) -> None:
+        for part in split_by(self._codes, np.flatnonzero(dropped)):
+            group, system = cells[self._codes[part[0]]]
+            self._tally.ledger.add(
+                Scope(cause, group, system, measure), places(self._reading.index, self._rows.lines[part])
+            )

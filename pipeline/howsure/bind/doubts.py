@@ -12,8 +12,8 @@ from howsure.read.table import Table, folded
 from howsure.spec import units
 
 
-def is_takings(header: str, unit: str | None) -> bool:
-    return unit in units.CURRENCIES or names.matches(names.TAKINGS, header)
+def is_revenue_or_clicks(header: str, unit: str | None) -> bool:
+    return unit in units.CURRENCIES or names.matches(names.REVENUE_OR_CLICKS, header)
 
 
 def blanks_may_be_zeros(header: str, unit: str | None, own: Sequence[str]) -> bool:
@@ -24,7 +24,7 @@ def blanks_may_be_zeros(header: str, unit: str | None, own: Sequence[str]) -> bo
     filled = {cell.casefold() for cell in set(own) if not cells.is_missing(cell)}
     if not filled or any(map(cells.is_zero, filled)):
         return False
-    return blanks > len(own) / 2 or is_takings(header, unit) or filled <= {"1", "y", "x", *cells.TRUE}
+    return blanks > len(own) / 2 or is_revenue_or_clicks(header, unit) or filled <= {"1", "y", "x", *cells.TRUE}
 
 
 def unclear_blanks(table: Table, header: str, measure: str | None) -> Exception:

@@ -1,10 +1,12 @@
 """Columns that say whether a run failed, and which measures they bear on."""
 
 import re
+from collections.abc import Collection
 from enum import Enum
 from typing import NamedTuple
 
 from howsure.bind import names
+from howsure.bind.needs import Needs
 from howsure.read import cells, columns
 from howsure.read.table import Table, folded
 from howsure.spec.models import Measure, Spec
@@ -73,7 +75,7 @@ def _fits(meaning: Meaning, words: set[str]) -> bool:
     return not any(map(cells.is_value, words))
 
 
-def markers_in(table: Table) -> list[Marker]:
+def markers_in(table: Table, labels: Collection[int] = ()) -> list[Marker]:
     """A tool names its own column. In a plain table it is known by its name and its first rows."""
     if table.convention:
         position = columns.find(table, table.convention.passed) if table.convention.passed else None
@@ -81,7 +83,8 @@ def markers_in(table: Table) -> list[Marker]:
     markers = []
     for position, header in enumerate(table.columns):
         meanings = [meaning for meaning in Meaning if re.fullmatch(meaning.value, folded(header))]
-        if meanings:
+        # Whoever selects or splits rows by such a column has dealt with the failures.
+        if meanings and position not in labels:
             words = {folded(cell) for cell in set(columns.head_cells(table, position)) if not cells.is_missing(cell)}
             has_good_word = any(map(_GOOD_WORD.fullmatch, words))
             markers += [Marker(position, meaning, has_good_word) for meaning in meanings if _fits(meaning, words)][:1]
@@ -96,8 +99,8 @@ def is_cost(table: Table, column: str, unit: str | None, is_lower_better: bool) 
     return is_lower_better or names.is_speed_or_cost(column, unit or columns.unit_of(table, column))
 
 
-def is_spoilt_by_failure(measure: Measure, spec: Spec, table: Table, position: int) -> bool:
+def is_spoilt_by_failure(measure: Measure, spec: Spec, needs: Needs, table: Table, position: int) -> bool:
     if spec.failed or table.convention:
         return spec.failed != "keep"
     column, is_lower_better = table.columns[position], measure.better == "lower"
-    return measure.family != "proportion" and is_cost(table, column, measure.unit, is_lower_better)
+    return not needs.is_outcome(measure) and is_cost(table, column, measure.unit, is_lower_better)

@@ -1,12 +1,16 @@
 """Where each thing that a spec names is in each file, and how its numbers are written there."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain, product
+from typing import NamedTuple
 
 from howsure.bind import doubts, failures, unit_columns
 from howsure.bind.failures import Marker
-from howsure.bind.implied import is_wide
+from howsure.bind.implied import is_wide, label_columns, with_implied
+from howsure.bind.needs import Needs
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import columns, numbers
 from howsure.read.numbers import Style
@@ -19,13 +23,25 @@ from howsure.spec.study import Study
 Label = int | str
 
 
-@dataclass(frozen=True)
-class Channel:
-    """One stream of numbers: a measure's column, or in the wide layout one system's column for a measure."""
+class Values(NamedTuple):
+    """A column of one measure's values."""
 
-    measure: int
-    column: str
-    system: str = ""
+    #: As the spec has it.
+    name: str
+    #: Both None where a tool's file lacks it.
+    position: int | None = None
+    style: Style | None = None
+    #: Its first cells are bare numbers, which Arrow can parse.
+    is_plain: bool = False
+    #: The column that holds each row's unit.
+    unit_column: int | None = None
+    #: A failed run's value is left out.
+    drops_failed: bool = False
+
+
+class Condition(NamedTuple):
+    label: Label
+    accepted: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -37,51 +53,154 @@ class Reading:
     groups: tuple[Label, ...]
     pair: tuple[Label, ...]
     cluster: tuple[Label, ...]
-    where: tuple[tuple[Label, tuple[str, ...]], ...]
+    where: tuple[Condition, ...]
     #: The systems to keep; None for all.
     systems: frozenset[str] | None
-    #: The columns that say whether a run failed, and by channel whether a failed run's value is left out.
-    markers: tuple[Marker, ...]
-    drops_failed: tuple[bool, ...]
-    #: Rows must be brought together by pair or by cluster.
+    #: The systems that have a column each. Every line is unpivoted into a row for each of them.
+    side_by_side: Sequence[str]
+    #: By measure: its column, or one for each of `side_by_side`.
+    values: Sequence[Sequence[Values]]
+    #: The columns that say whether a run failed.
+    markers: Sequence[Marker]
+    #: Rows must be brought together by pair or by cluster. Otherwise any pairs arrive already aligned.
     is_keyed: bool
-    channels: tuple[Channel, ...]
-    #: By channel; None where a tool's file lacks it.
-    values: tuple[tuple[int, Style] | None, ...]
-    #: By channel, the column that holds each row's unit.
-    unit_columns: tuple[int | None, ...]
-    request: Request
     #: From a tool, where an empty cell is a metric that does not apply.
     is_sparse: bool
     #: Tools number their processes afresh in every file.
     cluster_prefix: str
 
+    @cached_property
+    def request(self) -> Request:
+        names = _positions(self.system, *self.groups, *(condition.label for condition in self.where))
+        keys = _positions(*self.groups, *self.pair, *self.cluster)
+        texts, plain = {*names, *keys, *(marker.position for marker in self.markers)}, set[int]()
+        for column in chain(*self.values):
+            is_plain = column.is_plain and column.unit_column is None
+            (plain if is_plain else texts).update(_positions(column.position, column.unit_column))
+        return Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys)
 
-def wanted_columns(spec: Spec) -> list[str]:
+
+def _positions(*labels: Label | None) -> frozenset[int]:
+    return frozenset(label for label in labels if isinstance(label, int))
+
+
+def wanted_columns(spec: Spec, needs: Needs) -> list[str]:
     """The names that a header must have."""
-    values = [spec.baseline, *spec.candidate] if is_wide(spec) else [measure.column for measure in spec.measure]
-    labels = [spec.compare_by, *spec.pair_by, *spec.cluster_by, *spec.for_each, *spec.where]
-    return [name for name in values + labels if name and name not in (ROW_ORDER, columns.FILE)]
+    values = [spec.baseline, *spec.candidate] if is_wide(spec, needs) else [measure.column for measure in spec.measure]
+    return [name for name in (*values, *label_columns(spec)) if name and name not in (ROW_ORDER, columns.FILE)]
 
 
-def channels_of(spec: Spec) -> list[Channel]:
-    if is_wide(spec):
-        systems = [spec.baseline or "", *spec.candidate]
-        return [Channel(at, system, system) for at in range(len(spec.measure)) for system in systems]
-    return [Channel(at, measure.column or "") for at, measure in enumerate(spec.measure)]
+class Binding:
+    """A study whose every key is settled, and how to read each of its tables."""
 
+    def __init__(self, study: Study, needs: Needs, tables: Sequence[Table]) -> None:
+        self.study, implied = with_implied(study, needs, tables)
+        self.needs, self.tables, spec = needs, tables, self.study.spec
+        #: What was guessed, in words.
+        self.implied = (*[table.remark for table in tables if table.remark][:3], *implied)
+        self._side_by_side = list(dict.fromkeys([spec.baseline or "", *spec.candidate])) if is_wide(spec, needs) else []
+        #: The systems that are known before any row is read; none where a column's labels name them.
+        self.named_systems = self._side_by_side or [name for name in spec.data if name]
+        self.rows_per_line = len(self._side_by_side) or 1
+        #: One column may be shorter than the next, so the blanks below it are no loss.
+        self.may_be_ragged = not needs.has_systems or (bool(self._side_by_side) and not needs.is_paired)
+        #: Each has the unit that all of its files are converted to.
+        self.measures = tuple(map(self._with_unit, spec.measure))
+        self.readings = [self._reading(index, table) for index, table in enumerate(tables)]
 
-def with_units(study: Study, tables: Sequence[Table], channels: Sequence[Channel]) -> tuple[Measure, ...]:
-    """The measures, each with the unit that all of its files are converted to."""
-    measures = list(study.spec.measure)
-    for channel in channels:
-        for table in tables:
-            measure, position = measures[channel.measure], _value_position(table, channel.column)
+    def _columns_of(self, measure: Measure) -> list[str]:
+        return self._side_by_side or [measure.column or ""]
+
+    def _with_unit(self, measure: Measure) -> Measure:
+        for name, table in product(self._columns_of(measure), self.tables):
+            position = _value_position(table, name)
             if measure.unit is None and measure.success is None and position is not None:
                 unit = _header_unit(table, position) or numbers.first_unit(table.head.column(position))
-                unit = unit or unit_columns.varying_unit(tables, channel.column)
-                measures[channel.measure] = measure.model_copy(update={"unit": unit})
-    return tuple(measures)
+                measure = measure.model_copy(update={"unit": unit or unit_columns.varying_unit(self.tables, name)})
+        return measure
+
+    def _label(self, table: Table, name: str) -> Label:
+        if (position := columns.find(table, name)) is not None:
+            return position
+        if name.casefold() == columns.FILE:
+            return table.source.name
+        if table.convention and any(columns.find(other, name) is not None for other in self.tables):
+            return ""
+        raise columns.missing(table, name)
+
+    def _reading(self, index: int, table: Table) -> Reading:
+        spec, is_paired, label = self.study.spec, self.needs.is_paired, partial(self._label, table)
+        system = label(spec.compare_by) if spec.compare_by else table.source.system
+        groups, cluster = tuple(map(label, spec.for_each)), tuple(map(label, spec.cluster_by))
+        pair = tuple(label(name) for name in spec.pair_by if name != ROW_ORDER)
+        where = tuple(Condition(label(name), accepted) for name, accepted in spec.where.items())
+        for column in (system, *groups):
+            if isinstance(column, int):
+                doubts.refuse_if_labelled_once(table, column)
+        markers = failures.markers_in(table, _positions(system, *groups, *pair, *cluster, *dict(where)))
+        values = self._values(table, markers)
+        has_own_clusters = table.convention and table.convention.cluster_by and not is_paired
+        return Reading(
+            index=index,
+            system=system,
+            groups=groups,
+            pair=pair,
+            cluster=cluster,
+            where=where,
+            systems=_chosen_systems(spec),
+            side_by_side=self._side_by_side,
+            values=values,
+            markers=markers if any(column.drops_failed for column in chain(*values)) else (),
+            is_keyed=bool(cluster or pair) or (is_paired and not self._side_by_side),
+            is_sparse=table.convention is not None and table.separator is None,
+            cluster_prefix=f"{index}:" if has_own_clusters else "",
+        )
+
+    def _values(self, table: Table, markers: Sequence[Marker]) -> list[list[Values]]:
+        names = [self._columns_of(measure) for measure in self.measures]
+        positions = _positions(*(_value_position(table, name) for name in chain(*names)))
+        decimals = _decimal_marks(table, positions, self.study.spec.read.decimal)
+        return [[self._column(table, at, name, decimals, markers) for name in own] for at, own in enumerate(names)]
+
+    def _column(
+        self, table: Table, at: int, name: str, decimals: Mapping[int, str | None], markers: Sequence[Marker]
+    ) -> Values:
+        spec, measure, position = self.study.spec, self.measures[at], _value_position(table, name)
+        if position is None:
+            return Values(name)
+        self._refuse_unclear_blanks(measure, table, position)
+        style = Style(
+            file=table.source.shown,
+            column=table.columns[position],
+            decimal=decimals[position],
+            distrusts_points=decimals[position] is None and _hints_at_decimal_commas(table, position),
+            unit=measure.unit,
+            bare_unit=_bare_unit(spec.measure[at], measure, table, position),
+            success=measure.success,
+            must_be_binary=self.needs.is_outcome(measure),
+            blanks_are_zeros=measure.missing == "zero",
+        )
+        style, is_plain = numbers.settled(style, table.head.column(position))
+        may_fail = bool(markers) and all(marker.position != position for marker in markers)
+        drops_failed = may_fail and failures.is_spoilt_by_failure(measure, spec, self.needs, table, position)
+        return Values(name, position, style, is_plain, unit_columns.to_apply(self.tables, table, name), drops_failed)
+
+    def _refuse_unclear_blanks(self, measure: Measure, table: Table, position: int) -> None:
+        """Blanks are to be expected below a column that is shorter than others, and in rows that `where` sets aside."""
+        spec, header, unit = self.study.spec, table.columns[position], measure.unit
+        is_set_aside = spec.where and not doubts.is_revenue_or_clicks(header, unit)
+        if measure.missing or table.convention or spec.run or is_set_aside:
+            return
+        own = columns.head_cells(table, position)
+        has_neighbours = self._side_by_side or (not self.needs.has_systems and len(spec.measure) > 1)
+        while has_neighbours and own and not own[-1]:
+            own.pop()
+        if doubts.blanks_may_be_zeros(header, unit, own):
+            raise doubts.unclear_blanks(table, header, None if self._side_by_side else header)
+
+
+def _chosen_systems(spec: Spec) -> frozenset[str] | None:
+    return frozenset([spec.baseline, *spec.candidate]) if spec.compare_by and spec.baseline and spec.candidate else None
 
 
 def _value_position(table: Table, name: str) -> int | None:
@@ -105,116 +224,12 @@ def _header_unit(table: Table, position: int) -> str | None:
     return known[0] if known else units.split_header(header)[1]
 
 
-def reading_of(
-    study: Study, measures: Sequence[Measure], tables: Sequence[Table], index: int, channels: Sequence[Channel]
-) -> Reading:
-    spec, table = study.spec, tables[index]
-
-    def label(name: str) -> Label:
-        position = columns.find(table, name)
-        if position is None and name.casefold() == columns.FILE:
-            return table.source.name
-        if position is None and not (
-            table.convention and any(columns.find(other, name) is not None for other in tables)
-        ):
-            raise columns.missing(table, name)
-        return "" if position is None else position
-
-    system = label(spec.compare_by) if spec.compare_by else table.source.system
-    groups, cluster = tuple(map(label, spec.for_each)), tuple(map(label, spec.cluster_by))
-    pair = tuple(label(name) for name in spec.pair_by if name != ROW_ORDER)
-    where = tuple((label(name), values) for name, values in spec.where.items())
-    for column in (system, *groups):
-        if isinstance(column, int):
-            doubts.refuse_if_labelled_once(table, column)
-    values, plain = _styles(study, measures, table, channels)
-    labels = [system, *groups, *pair, *cluster, *(column for column, _ in where)]
-    # Whoever selects or splits rows by such a column has dealt with the failures.
-    markers = [marker for marker in failures.markers_in(table) if table.convention or marker.position not in labels]
-    drops_failed = [
-        bool(markers)
-        and value is not None
-        and value[0] not in [marker.position for marker in markers]
-        and failures.is_spoilt_by_failure(measures[channel.measure], spec, table, value[0])
-        for channel, value in zip(channels, values, strict=True)
-    ]
-    markers = markers if any(drops_failed) else []
-    labels += [marker.position for marker in markers]
-    of_units = [unit_columns.to_apply(tables, table, channel.column) for channel in channels]
-    for value, position in zip(values, of_units, strict=True):
-        labels += [value[0], position] if value and position is not None else []
-    keys = frozenset(label for label in (*groups, *pair, *cluster) if isinstance(label, int))
-    texts = {label for label in labels if isinstance(label, int)} | ({value[0] for value in values if value} - plain)
-    names = frozenset(label for label in (system, *groups, *(column for column, _ in where)) if isinstance(label, int))
-    return Reading(
-        index=index,
-        system=system,
-        groups=groups,
-        pair=pair,
-        cluster=cluster,
-        where=where,
-        systems=frozenset([spec.baseline, *spec.candidate])
-        if spec.compare_by and spec.baseline and spec.candidate
-        else None,
-        markers=tuple(markers),
-        drops_failed=tuple(drops_failed),
-        is_keyed=bool(cluster or pair) or (spec.design == "paired" and not is_wide(spec)),
-        channels=tuple(channels),
-        values=values,
-        unit_columns=tuple(of_units),
-        request=Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys),
-        is_sparse=table.convention is not None and table.separator is None,
-        cluster_prefix=f"{index}:"
-        if table.convention and table.convention.cluster_by and spec.design != "paired"
-        else "",
-    )
-
-
-def _styles(
-    study: Study, measures: Sequence[Measure], table: Table, channels: Sequence[Channel]
-) -> tuple[tuple[tuple[int, Style] | None, ...], set[int]]:
-    """Each channel's position and style, and the positions that hold plain numbers."""
-    positions = [_value_position(table, channel.column) for channel in channels]
-    heads = {position: table.head.column(position) for position in positions if position is not None}
-    proven = {position: numbers.proven_decimal(head) for position, head in heads.items()}
+def _decimal_marks(table: Table, positions: frozenset[int], stated: str | None) -> dict[int, str | None]:
+    """A column that does not show its own mark takes the one that the others agree on."""
+    proven = {position: numbers.proven_decimal(table.head.column(position)) for position in positions}
     marks = set(proven.values()) - {None}
-    shared = study.spec.read.decimal or (marks.pop() if len(marks) == 1 else None)
-    values: list[tuple[int, Style] | None] = []
-    plain, texts = set[int](), set[int]()
-    for channel, position in zip(channels, positions, strict=True):
-        if position is None:
-            values.append(None)
-            continue
-        measure, header = measures[channel.measure], table.columns[position]
-        _refuse_unclear_blanks(study.spec, measure, table, position)
-        decimal = "." if position in table.typed else study.spec.read.decimal or proven[position] or shared
-        style = Style(
-            file=table.source.shown,
-            column=header,
-            decimal=decimal,
-            distrusts_points=decimal is None and _hints_at_decimal_commas(table, position),
-            unit=measure.unit,
-            bare_unit=_bare_unit(study.spec.measure[channel.measure], measure, table, position),
-            success=measure.success,
-            must_be_binary=measure.statistic == "proportion",
-            blanks_are_zeros=measure.missing == "zero",
-        )
-        style, is_plain = numbers.settled(style, heads[position])
-        (plain if is_plain else texts).add(position)
-        values.append((position, style))
-    return tuple(values), plain - texts
-
-
-def _refuse_unclear_blanks(spec: Spec, measure: Measure, table: Table, position: int) -> None:
-    """Blanks are to be expected below a column that is shorter than others, and in rows that `where` sets aside."""
-    header, unit = table.columns[position], measure.unit
-    if measure.missing or table.convention or spec.run or (spec.where and not doubts.is_takings(header, unit)):
-        return
-    own = columns.head_cells(table, position)
-    while own and not own[-1] and (is_wide(spec) or (spec.design == "single" and len(spec.measure) > 1)):
-        own.pop()
-    if doubts.blanks_may_be_zeros(header, unit, own):
-        raise doubts.unclear_blanks(table, header, None if is_wide(spec) else header)
+    shared = marks.pop() if len(marks) == 1 else None
+    return {position: "." if position in table.typed else stated or own or shared for position, own in proven.items()}
 
 
 def _bare_unit(stated: Measure, measure: Measure, table: Table, position: int) -> str | None:

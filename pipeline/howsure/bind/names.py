@@ -41,7 +41,7 @@ METRIC = re.compile(
 #: Columns that stand beside the systems' own.
 BESIDE = re.compile(r"(% ?)?(diff(erence)?|delta|change|ratio|speed-?up|improvement)( ?\(?%\)?)?|age|year")
 #: What a user who does nothing has none of.
-TAKINGS = re.compile(
+REVENUE_OR_CLICKS = re.compile(
     r"(.*[_ ])?(revenue|spend|spent|sales|amount|purchases?|orders|clicks|conver(ted|sions?))([_ ].*)?"
 )
 _FORMER = r"old|base(line)?|before|control|prev(ious)?|existing"

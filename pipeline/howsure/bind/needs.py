@@ -16,3 +16,15 @@ class Needs:
     cases: Callable[[Sequence[str]], list[tuple[str, ...]]]
     #: Whether a measure's method needs every value, and not only their moments.
     keeps_rows: Callable[[Measure], bool]
+
+    def is_outcome(self, measure: Measure) -> bool:
+        """Whether each value must be a success or a failure."""
+        return measure.family == "proportion"
+
+    def needs_raw_values(self, measure: Measure) -> bool:
+        """Whether a tool's averages of the values would answer another question."""
+        return measure.family == "percentile"
+
+    def settled(self, measure: Measure, is_binary: bool) -> Measure:
+        """The measure with its statistic, once it is known whether its values are successes and failures."""
+        return measure.model_copy(update={"statistic": measure.statistic or ("proportion" if is_binary else "mean")})

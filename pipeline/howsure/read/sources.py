@@ -20,8 +20,7 @@ from howsure.spec.study import Study
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def find_sources(study: Study) -> list[Source]:
-    """Empty where there is no data yet and the spec has guesses to plan from."""
+def _find_sources(study: Study) -> list[Source]:
     sources: list[Source] = []
     unmatched = []
     for system, patterns in study.spec.data.items():
@@ -57,12 +56,13 @@ def source_of(name: str, folder: Path, system: str) -> Source:
     return Source(os.path.realpath(path), portable(name, folder), os.path.normpath(path), system)
 
 
-def open_tables(study: Study, sources: Sequence[Source], wanted: Sequence[str]) -> list[Table]:
+def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
+    """None at all if the spec has only figures, or has guesses and no data yet. A header is the row with `wanted`."""
     return [
         frame_table(source, study.frames[source.system])
         if source.system in study.frames
         else open_table(source, study.spec.read, wanted)
-        for source in sources
+        for source in _find_sources(study)
     ]
 
 

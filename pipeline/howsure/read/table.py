@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import pandas as pd
 import pyarrow as pa
 
+from howsure.caveats import Caveat, LeftOut
 from howsure.errors import Problem
+from howsure.read.arrays import Columns
 from howsure.spec.models import Measure
 from howsure.stats.series import Integers, Moments
 
@@ -44,10 +46,10 @@ class Rows(NamedTuple):
     #: Arrow-backed columns, labelled by their position in the file.
     frame: pd.DataFrame
     lines: Integers
-    #: Lines that hold no measurement, by the code of their caveat.
-    skipped: Mapping[str, Sequence[int]] = {}
+    #: Lines that hold no measurement, by their caveat.
+    skipped: Mapping[type[LeftOut], Sequence[int]] = {}
 
-    def column(self, position: int) -> Any:
+    def column(self, position: int) -> pa.Array:
         array = pa.array(self.frame[position])
         return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
@@ -56,7 +58,7 @@ class Rows(NamedTuple):
         return rows
 
 
-def frame_of(columns: Mapping[int, Any]) -> pd.DataFrame:
+def frame_of(columns: Columns) -> pd.DataFrame:
     return pd.DataFrame(
         {position: pd.arrays.ArrowExtensionArray(array) for position, array in columns.items()}, copy=False
     )
@@ -78,6 +80,13 @@ class Summary(NamedTuple):
     moments: Moments
 
 
+class Note(NamedTuple):
+    """A caveat on the benchmarks that have these labels."""
+
+    labels: Mapping[str, str]
+    caveat: type[Caveat]
+
+
 @dataclass(frozen=True)
 class Convention:
     """What a benchmark tool's format says that a spec would otherwise have to."""
@@ -96,8 +105,7 @@ class Convention:
     #: A column of true and false; rows that are false failed.
     passed: str | None = None
     summaries: tuple[Summary, ...] = ()
-    #: Caveat codes, each for the benchmarks that have these labels.
-    notes: tuple[tuple[Mapping[str, str], str], ...] = ()
+    notes: tuple[Note, ...] = ()
     #: The rows are means of sampled times, so a percentile of them would not be the percentile meant.
     is_averaged: bool = False
     #: Those of `identity` that the benchmark's name spells out. They stand in for it when one names the systems.

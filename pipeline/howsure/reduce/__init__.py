@@ -1,99 +1,86 @@
 """Checked rows to summaries, on threads or on Dask. `collect` is the way in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from howsure.bind import layout
-from howsure.bind.census import Census, no_rows
-from howsure.bind.implied import with_implied
-from howsure.bind.needs import Needs
+from howsure.bind import Binding, Census, Needs, no_rows, wanted_columns
+from howsure.caveats import Absent, Caveat, FailedRuns, Unmatched
 from howsure.errors import Advice, Setting, listing, quoted, refusal
-from howsure.read.sources import find_sources, open_tables
-from howsure.read.table import Table
+from howsure.read import Table, open_tables
 from howsure.reduce.assembly import Assembly
 from howsure.reduce.by_row import reduce_rows
 from howsure.reduce.cases import Case, Measurements
 from howsure.reduce.figures import from_figures
 from howsure.reduce.join.by_key import reduce_keys
 from howsure.reduce.tool_summaries import tool_summaries
-from howsure.reduce.workers import Job, LocalWorkers, Workers
+from howsure.reduce.workers import LocalWorkers, Workers
 from howsure.spec.models import Measure
 from howsure.spec.study import Study
-from howsure.stats.samples import Sample, Samples
 
 __all__ = ["Case", "LocalWorkers", "Measurements", "Needs", "Workers", "collect"]
 
 
+_LARGEST_EMPTY_FILE = 1 << 16
+
+
 def collect(study: Study, needs: Needs, workers: Workers | None = None) -> Measurements:
-    sources = find_sources(study)
-    if not sources:
-        return from_figures(study)
-    tables = open_tables(study, sources, layout.wanted_columns(study.spec))
-    empty = [table for table in tables if not len(table.head.lines) and table.size < 1 << 16 and not table.convention]
-    if empty:
-        if study.spec.assume and len(empty) == len(tables):
-            return from_figures(study)
+    """A study's data to the samples behind each of its findings."""
+    tables = open_tables(study, wanted_columns(study.spec, needs))
+    if not _has_rows(study, tables):
+        return from_figures(study, needs)
+    binding = Binding(study, needs, tables)
+    census = Census(binding)
+    summaries = tool_summaries(binding, census)
+    reduce = reduce_keys if binding.readings[0].is_keyed else reduce_rows
+    gathered = reduce(binding, census, workers or LocalWorkers())
+    cases = Assembly(binding, census, gathered, summaries).all()
+    _refuse_if_nothing_measured(binding, census, cases)
+    measures = [_settled(binding, *pair) for pair in zip(binding.measures, census.is_binary, strict=True)]
+    rows = {"read": census.read, "filtered": census.filtered, "warmup": census.warmed // binding.rows_per_line}
+    return Measurements(binding.study.changed(measure=tuple(measures)), cases, "data", binding.implied, rows)
+
+
+def _has_rows(study: Study, tables: Sequence[Table]) -> bool:
+    """A file with only a header is an error, unless all are and the spec has guesses to plan from."""
+    empty = [one for one in tables if not (len(one.head.lines) or one.convention) and one.size < _LARGEST_EMPTY_FILE]
+    if empty and not (study.spec.assume and len(empty) == len(tables)):
         raise no_rows(empty[0])
-    study, implied = with_implied(study, tables)
-    implied = [table.remark for table in tables if table.remark][:3] + implied
-    spec, channels = study.spec, layout.channels_of(study.spec)
-    measures = layout.with_units(study, tables, channels)
-    jobs = [Job(table, layout.reading_of(study, measures, tables, at, channels)) for at, table in enumerate(tables)]
-    keeps_rows = list(map(needs.keeps_rows, measures))
-    census, workers = Census(study, tables, channels), workers or LocalWorkers()
-    summaries = tool_summaries(study, measures, tables, census, keeps_rows)
-    if jobs[0].reading.is_keyed:
-        gathered, warmed = reduce_keys(spec, jobs, workers, census, keeps_rows)
-    else:
-        gathered, warmed = reduce_rows(spec, jobs, workers, census, keeps_rows), 0
-    systems = census.checked_systems()
-    found = {key: accumulator.finish(key.systems) for key, accumulator in gathered.items()}
-    for key, moments in summaries.items():
-        moments = moments.pooled(found[key].systems[0].units) if key in found else moments
-        found[key] = Samples((Sample(key.systems[0], moments, moments.n),))
-    settled = [_with_statistic(measure, census.is_binary(at), tables) for at, measure in enumerate(measures)]
-    study = study.changed(measure=tuple(settled))
-    warmed = warmed if spec.cluster_by else sum(min(rows, spec.warmup) for rows in census.rows)
-    rows = {"read": census.read, "filtered": census.filtered, "warmup": warmed}
-    cases = Assembly(study, tables, census, systems, found).all()
-    _refuse_if_nothing_measured(study, tables, cases, rows)
-    return Measurements(study, cases, "data", tuple(implied), rows)
+    return len(tables) > len(empty)
 
 
-def _with_statistic(measure: Measure, is_binary: bool, tables: Sequence[Table]) -> Measure:
-    is_listed = any(known.column == measure.column for t in tables if t.convention for known in t.convention.measures)
-    inferred = measure.family or ("proportion" if is_binary and not is_listed else "mean")
-    return measure.model_copy(update={"statistic": measure.statistic or inferred})
+def _settled(binding: Binding, measure: Measure, is_binary: bool) -> Measure:
+    """Zeros and ones are outcomes, unless the spec or a tool says what they measure."""
+    listed = {known.column for table in binding.tables if table.convention for known in table.convention.measures}
+    is_unknown = measure.family is None and measure.column not in listed
+    return binding.needs.settled(measure, is_binary if is_unknown else binding.needs.is_outcome(measure))
 
 
-def _refuse_if_nothing_measured(
-    study: Study, tables: Sequence[Table], cases: list[Case], rows: Mapping[str, int]
-) -> None:
-    if any(all(system.rows for system in case.samples.systems) for case in cases):
+def _refuse_if_nothing_measured(binding: Binding, census: Census, cases: list[Case]) -> None:
+    rows = [[system.rows for system in case.samples.systems] for case in cases]
+    if any(map(all, rows)):
         return
-    codes = {caveat.code: caveat for case in reversed(cases) for caveat in case.caveats}
-    spec, shown = study.spec, tables[0].source.shown if len(tables) == 1 else None
-    if "unmatched" in codes:
-        examples = listing(first.get("key", "") for first in codes["unmatched"].details["first"])
-        keys = Advice(Setting(pair_by=None))
-        if spec.cluster_by:
-            keys = Advice(keys, " and ", Setting(cluster_by=None))
-        remedy = Advice("Keys are text, so 01 is not 1. Check ", keys, f"; unmatched keys include {examples}.")
-        raise study.error("pair_by", "no key occurs for both systems, so there are no pairs.", remedy)
-    if "absent" in codes:
+    study, tables = binding.study, binding.tables
+    caveats = {type(caveat): caveat for case in reversed(cases) for caveat in case.caveats}
+    if Unmatched in caveats:
+        raise _no_pairs(study, caveats[Unmatched])
+    if Absent in caveats:
         return
-    if rows["warmup"]:
-        raise study.error(
-            "warmup", f"`warmup: {spec.warmup}` leaves no measurements.", "Lower it, or measure for longer."
-        )
-    if not any(system.rows for case in cases for system in case.samples.systems):
-        if "failed_runs" in codes:
-            raise refusal(
-                "every run failed.",
-                Advice("Fix it and measure again, or use their values with ", Setting(failed="keep"), "."),
-                shown,
-            )
-        raise refusal(
-            f"there is no value of {quoted(spec.measure[0].label)} to analyse.",
-            "Check that the column is filled in.",
-            shown,
-        )
+    if census.warmed:
+        cause = f"`warmup: {study.spec.warmup}` leaves no measurements."
+        raise study.error("warmup", cause, "Lower it, or measure for longer.")
+    if any(map(any, rows)):
+        return
+    shown = tables[0].source.shown if len(tables) == 1 else None
+    if FailedRuns in caveats:
+        remedy = Advice("Fix it and measure again, or use their values with ", Setting(failed="keep"), ".")
+        raise refusal("every run failed.", remedy, shown)
+    cause = f"there is no value of {quoted(binding.measures[0].label)} to analyse."
+    raise refusal(cause, "Check that the column is filled in.", shown)
+
+
+def _no_pairs(study: Study, unmatched: Caveat) -> Exception:
+    examples = listing(first.get("key", "") for first in unmatched.details["first"])
+    keys = Advice(Setting(pair_by=None))
+    if study.spec.cluster_by:
+        keys = Advice(keys, " and ", Setting(cluster_by=None))
+    remedy = Advice("Keys are text, so 01 is not 1. Check ", keys, f"; unmatched keys include {examples}.")
+    return study.error("pair_by", "no key occurs for both systems, so there are no pairs.", remedy)

@@ -1,103 +1,97 @@
 """Reduced samples to cases, each with the caveats about its rows."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 
-from howsure.bind import doubts
-from howsure.bind.census import Census
-from howsure.bind.implied import is_wide
+from howsure.bind import Binding, Census, doubts
 from howsure.bind.ledger import Group
-from howsure.caveats import Absent, Caveat, LeftOut, LooksClustered, OneProcess, OneTestRun, PooledIterations
+from howsure.caveats import (
+    Absent,
+    Caveat,
+    FailedRuns,
+    LooksClustered,
+    Missing,
+    Unmatched,
+)
 from howsure.read import columns
-from howsure.read.table import Table, folded
-from howsure.reduce.accumulator import Key
+from howsure.read.table import Table
+from howsure.reduce.accumulator import Accumulator, Key
 from howsure.reduce.cases import Case
+from howsure.reduce.tool_summaries import cell_of
 from howsure.spec.models import UNNAMED, Spec
-from howsure.spec.study import Study
 from howsure.stats.samples import Sample, Samples
-
-_NOTES = {kind.code: kind for kind in (OneProcess, OneTestRun, PooledIterations)}
+from howsure.stats.series import Moments
 
 
 class Assembly:
-    """Findings in the order measure, group as first seen, candidate."""
+    """Cases in the order measure, group as first seen, systems."""
 
     def __init__(
-        self, study: Study, tables: Sequence[Table], census: Census, systems: list[str], found: Mapping[Key, Samples]
+        self, binding: Binding, census: Census, gathered: Mapping[Key, Accumulator], summaries: Mapping[Key, Moments]
     ) -> None:
-        self._spec: Spec = study.spec
-        self._tables, self._census, self._systems, self._found = tables, census, systems, found
-        self._files = [(table.source.name, "row" if table.separator is None else "line") for table in tables]
-        self._is_sparse = tables[0].convention is not None
-        self._notes: dict[tuple[Group | None, str], set[str]] = {}
-        self._unclustered = _recurring_id(study.spec, tables[0])
-        for table in tables:
-            for labels, code in table.convention.notes if table.convention else ():
-                named = {folded(name): text for name, text in labels.items()}
-                group = tuple(named.get(folded(name), "") for name in self._spec.for_each)
-                system = named.get(folded(self._spec.compare_by), "") if self._spec.compare_by else table.source.system
-                self._notes.setdefault((group if labels else None, system), set()).add(code)
+        self._binding, self._census, self._spec = binding, census, binding.study.spec
+        self._systems = census.checked_systems()
+        self._found = {key: accumulator.finish(key.systems) for key, accumulator in gathered.items()}
+        for key, moments in summaries.items():
+            moments = moments.pooled(self._found[key].systems[0].units) if key in self._found else moments
+            self._found[key] = Samples((Sample(key.systems[0], moments, moments.n),))
+        self._unclustered = _recurring_id(self._spec, binding.tables[0])
+        #: By group, or None for all, and system.
+        self._notes: dict[tuple[Group | None, str], set[type[Caveat]]] = {}
+        for table in binding.tables:
+            for note in table.convention.notes if table.convention else ():
+                group, system = cell_of(self._spec, table, note.labels)
+                self._notes.setdefault((group if note.labels else None, system), set()).add(note.caveat)
 
     def all(self) -> list[Case]:
         wanted = {"", *self._systems}
-        groups = list(dict.fromkeys(group for group, system in self._census.ids if system in wanted))
-        comparisons: list[tuple[str, ...]] = [(self._systems[0], name) for name in self._systems[1:]] or [
-            (self._systems[0],)
-        ]
-        cases = (
-            self._case(at, group, names)
-            for at in range(len(self._spec.measure))
-            for group in groups
-            for names in comparisons
-        )
-        return [case for case in cases if case]
+        groups = dict.fromkeys(group for group, system in self._census.ids if system in wanted)
+        keys = product(range(len(self._spec.measure)), groups, self._binding.needs.cases(self._systems))
+        return [case for key in keys if (case := self._case(Key(*key)))]
 
-    def _case(self, measure: int, group: Group, names: tuple[str, ...]) -> Case | None:
-        spec = self._spec
-        if spec.design == "paired":
-            samples = self._found.get(Key(measure, group, names)) or Samples(
-                tuple(map(Sample, names)), Sample("difference")
-            )
-        else:
-            parts = [self._found.get(Key(measure, group, (name,))) for name in names]
-            samples = Samples(
-                tuple(part.systems[0] if part else Sample(name) for part, name in zip(parts, names, strict=True))
-            )
-        lost = tuple(self._lost(measure, group, name, names) for name in names)
-        if names == (UNNAMED,):
-            samples = Samples((replace(samples.systems[0], name=spec.measure[measure].label),))
-        caveats = self._census.ledger.caveats(group, names, measure, self._files)
-        accepted = {"failed_runs": spec.failed, "unmatched": spec.unmatched}
-        caveats = [_accepted(caveat) if accepted.get(caveat.code) else caveat for caveat in caveats]
-        lacking = [] if is_wide(spec) else [name for name in names if (group, name) not in self._census.ids]
-        if self._is_sparse and spec.design != "paired":
-            lacking = [system.name for system in samples.systems if not system.rows]
-        if len(lacking) == len(names) and not any(caveat.code == "failed_runs" for caveat in caveats):
+    def _case(self, key: Key) -> Case | None:
+        measure, group, names = key
+        samples, left_out = self._samples(key), self._left_out(key)
+        lacking = self._lacking(key, samples)
+        if len(lacking) == len(names) and FailedRuns not in map(type, left_out):
             return None
         if len(names) == 2 and len(lacking) == 1:
-            caveats = [caveat for caveat in caveats if caveat.code != "unmatched"]
-            caveats.append(Absent(system=lacking[0], is_candidate=lacking[0] == names[1]))
-        caveats += [
-            _NOTES[code]()
-            for code in sorted(
-                {code for name in names for key in (group, None) for code in self._notes.get((key, name), ())}
-            )
-        ]
-        if self._unclustered:
-            caveats.append(LooksClustered(column=self._unclustered))
-        return Case(measure, dict(zip(spec.for_each, group, strict=True)), samples, tuple(caveats), lost)
+            left_out = [caveat for caveat in left_out if not isinstance(caveat, Unmatched)]
+            left_out.append(Absent(system=lacking[0], is_candidate=lacking[0] == names[1]))
+        if names == (UNNAMED,):
+            samples = Samples((replace(samples.systems[0], name=self._spec.measure[measure].label),))
+        caveats, lost = (*left_out, *self._on_gathering(key)), tuple(self._lost(key, name) for name in names)
+        return Case(measure, dict(zip(self._spec.for_each, group, strict=True)), samples, caveats, lost)
 
-    def _lost(self, measure: int, group: Group, name: str, names: tuple[str, ...]) -> Counter[str]:
-        lost = self._census.ledger.lost_by(group, name, names, measure)
-        may_be_short = self._spec.design == "single" or (self._spec.design == "unpaired" and is_wide(self._spec))
-        if may_be_short and lost["missing"]:
-            lost["missing"] = max(lost["missing"] - self._census.last_blanks(group, name, measure), 0)
+    def _samples(self, key: Key) -> Samples:
+        if self._binding.needs.is_paired:
+            return self._found.get(key) or Samples(tuple(map(Sample, key.systems)), Sample("difference"))
+        parts = ((name, self._found.get(Key(key.measure, key.group, (name,)))) for name in key.systems)
+        return Samples(tuple(part.systems[0] if part else Sample(name) for name, part in parts))
+
+    def _lacking(self, key: Key, samples: Samples) -> list[str]:
+        """The systems that were never measured in this group. A tool may record a benchmark without this measure."""
+        if self._binding.tables[0].convention and not self._binding.needs.is_paired:
+            return [system.name for system in samples.systems if not system.rows]
+        return [name for name in key.systems if (key.group, name) not in self._census.ids]
+
+    def _left_out(self, key: Key) -> list[Caveat]:
+        accepted = {FailedRuns: self._spec.failed, Unmatched: self._spec.unmatched}
+        caveats = self._census.ledger.caveats(key.group, key.systems, key.measure, self._binding.tables)
+        return [replace(caveat, accepted=True) if accepted.get(type(caveat)) else caveat for caveat in caveats]
+
+    def _on_gathering(self, key: Key) -> list[Caveat]:
+        kinds = {kind for cell in product((key.group, None), key.systems) for kind in self._notes.get(cell, ())}
+        caveats = [kind() for kind in sorted(kinds, key=lambda kind: kind.code)]
+        return [*caveats, LooksClustered(column=self._unclustered)] if self._unclustered else caveats
+
+    def _lost(self, key: Key, name: str) -> Counter[str]:
+        lost = self._census.ledger.lost_by(key.group, name, key.systems, key.measure)
+        if self._binding.may_be_ragged and lost[Missing.code]:
+            lost[Missing.code] = max(lost[Missing.code] - self._census.last_blanks(key.group, name, key.measure), 0)
         return lost
-
-
-def _accepted(caveat: Caveat) -> Caveat:
-    return replace(caveat, accepted=True) if isinstance(caveat, LeftOut) else caveat
 
 
 def _recurring_id(spec: Spec, table: Table) -> str | None:

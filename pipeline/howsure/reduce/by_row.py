@@ -1,98 +1,83 @@
-"""The reduction for designs in which each row is an independent unit: a value, or in the wide layout a pair."""
+"""The reduction that needs no join: each row is an independent unit, or pairs arrive already aligned."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections import Counter
+from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from howsure.bind.census import Census
-from howsure.bind.cleaning import Cleaned, Tally
-from howsure.bind.layout import Channel
+from howsure.bind import Binding, Cell, Census, Cleaned, Tally
+from howsure.bind.ledger import Group
 from howsure.reduce.accumulator import Accumulator, Key, summarised
-from howsure.reduce.workers import Job, Workers
-from howsure.spec.models import Spec
+from howsure.reduce.workers import Workers, jobs_of
 from howsure.stats.series import Floats, Integers, Series
 
 
-class Track(NamedTuple):
-    #: One channel, or a baseline's and a candidate's whose rows count only together.
-    channels: tuple[int, ...]
+class Span(NamedTuple):
+    """What one block holds of one sample."""
+
+    key: Key
+    #: By system: its rows after the warm-up.
+    rows: list[slice]
+    #: The positions among them where any of the systems lacks a value.
+    gaps: Integers | None
+    #: The sample's units in earlier blocks.
+    start: int
     keeps_rows: bool
 
 
-class Offsets(NamedTuple):
-    #: By cell: the warm-up rows to skip in this block, and by track how many units came before it.
-    skipped: Integers
-    starts: list[list[int]]
+class Part(NamedTuple):
+    key: Key
+    summaries: list[Series | Floats]
+    kept: list[Floats]
 
 
-Part = tuple[int, int, list[Series | Floats], list[Floats]]
-
-
-def tracks_of(spec: Spec, channels: Sequence[Channel], keeps_rows: Sequence[bool]) -> list[Track]:
-    if spec.design != "paired":
-        return [Track((at,), keeps_rows[channel.measure]) for at, channel in enumerate(channels)]
-    width = len(spec.candidate) + 1
-    return [
-        Track((at - at % width, at), keeps_rows[channel.measure]) for at, channel in enumerate(channels) if at % width
-    ]
-
-
-def _missing(tally: Tally, track: Track) -> Integers:
-    first, last = tally.missing[track.channels[0]], tally.missing[track.channels[-1]]
-    return first if first is last else np.union1d(first, last)
-
-
-def summarise(
-    tracks: list[Track], cleaned: Cleaned, offsets: Offsets
-) -> tuple[list[tuple[tuple[str, ...], str]], list[Part]]:
-    ends = np.cumsum(cleaned.tally.counts, dtype=np.int64)
-    spans = list(zip((ends - cleaned.tally.counts + offsets.skipped).tolist(), ends.tolist(), strict=True))
-    parts: list[Part] = []
-    for number, track in enumerate(tracks):
-        present = None
-        if len(missing := _missing(cleaned.tally, track)):
-            present = np.ones(len(cleaned.values[0]), bool)
-            present[missing] = False
-        for cell, (start, end) in enumerate(spans):
-            sides = [cleaned.values[channel][start:end] for channel in track.channels]
-            if present is not None:
-                sides = [side[present[start:end]] for side in sides]
-            if len(sides[0]):
-                kept = [side.copy() for side in sides] if track.keeps_rows else []
-                parts.append((cell, number, summarised(sides, offsets.starts[number][cell]), kept))
-    return cleaned.tally.cells, parts
-
-
-def reduce_rows(
-    spec: Spec, jobs: Sequence[Job], workers: Workers, census: Census, keeps_rows: Sequence[bool]
-) -> dict[Key, Accumulator]:
-    channels = jobs[0].reading.channels
-    tracks = tracks_of(spec, channels, keeps_rows)
-    units: list[dict[int, int]] = [{} for _ in tracks]
-
-    def advance(tally: Tally) -> Offsets:
-        ids, before = census.admit(tally)
-        counts = np.array(tally.counts, dtype=np.int64)
-        skipped, ends = np.clip(spec.warmup - before, 0, counts), np.cumsum(counts)
-        starts = []
-        for track, so_far in zip(tracks, units, strict=True):
-            missing = _missing(tally, track)
-            added = (
-                counts - skipped - (np.searchsorted(missing, ends) - np.searchsorted(missing, ends - counts + skipped))
-            )
-            starts.append([so_far.get(cell, 0) for cell in ids.tolist()])
-            so_far.update(zip(ids.tolist(), (added + np.array(starts[-1], dtype=np.int64)).tolist(), strict=True))
-        return Offsets(skipped, starts)
-
+def reduce_rows(binding: Binding, census: Census, workers: Workers) -> dict[Key, Accumulator]:
+    units: Counter[Key] = Counter()
     gathered: dict[Key, Accumulator] = {}
-    for cells, parts in workers.reduce(jobs, advance, partial(summarise, tracks)):
-        for cell, number, summaries, kept in parts:
-            (group, system), own = cells[cell], [channels[at] for at in tracks[number].channels]
-            key = Key(own[0].measure, group, tuple(channel.system or system for channel in own))
-            accumulator = gathered.get(key) or gathered.setdefault(key, Accumulator(len(own)))
+    for parts in workers.reduce(jobs_of(binding), lambda tally: list(_spans(binding, census, units, tally)), _parts):
+        for key, summaries, kept in parts:
+            accumulator = gathered.get(key) or gathered.setdefault(key, Accumulator(len(key.systems)))
             accumulator.add(summaries)
             for side, values in enumerate(kept):
                 accumulator.kept[side].append(values)
     return gathered
+
+
+def _matched(binding: Binding, cells: list[Cell]) -> dict[tuple[Group, tuple[str, ...]], list[int]]:
+    """By group and systems, the cells whose rows count only together."""
+    if not binding.needs.is_paired:
+        return {(group, (system,)): [at] for at, (group, system) in enumerate(cells)}
+    index = {cell: at for at, cell in enumerate(cells)}
+    cases = binding.needs.cases(binding.named_systems)
+    groups = dict.fromkeys(group for group, _ in cells)
+    return {(group, names): [index[group, name] for name in names] for group in groups for names in cases}
+
+
+def _spans(binding: Binding, census: Census, units: Counter[Key], tally: Tally) -> Iterator[Span]:
+    ends = np.cumsum(tally.counts, dtype=np.int64)
+    starts = ends - np.array(tally.counts, dtype=np.int64) + census.admit(tally).warmup
+    rows, matched = list(map(slice, starts.tolist(), ends.tolist())), _matched(binding, tally.cells)
+    for measure, missing in enumerate(tally.missing):
+        keeps_rows = binding.needs.keeps_rows(binding.measures[measure])
+        low, high = np.searchsorted(missing, starts), np.searchsorted(missing, ends)
+        gaps_of = {cell: missing[low[cell] : high[cell]] - starts[cell] for cell in np.flatnonzero(high > low).tolist()}
+        for (group, systems), cells in matched.items():
+            key, first = Key(measure, group, systems), rows[cells[0]]
+            own = [gaps_of[cell] for cell in cells if cell in gaps_of]
+            gaps = reduce(np.union1d, own) if own else None
+            if count := first.stop - first.start - (0 if gaps is None else len(gaps)):
+                yield Span(key, [rows[cell] for cell in cells], gaps, units[key], keeps_rows)
+                units[key] += count
+
+
+def _parts(cleaned: Cleaned, spans: list[Span]) -> list[Part]:
+    parts = []
+    for span in spans:
+        sides = [cleaned.values[span.key.measure][rows] for rows in span.rows]
+        if span.gaps is not None:
+            sides = [np.delete(side, span.gaps) for side in sides]
+        kept = [side.copy() for side in sides] if span.keeps_rows else []
+        parts.append(Part(span.key, summarised(sides, span.start), kept))
+    return parts

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from howsure.bind.cleaning import Cleaned, Tally, clean
+from howsure.bind import Cleaned, Tally, clean
 from howsure.errors import HowsureError, refusal
 from howsure.files.hashing import content_hash
 from howsure.files.locations import without_credentials

@@ -2,8 +2,9 @@
 
 import math
 
+from howsure.bind import Needs
 from howsure.reduce.cases import Case, Measurements
-from howsure.spec.models import UNNAMED, Figures, Measure
+from howsure.spec.models import UNNAMED, Figures, Measure, Spec
 from howsure.spec.study import Study
 from howsure.spec.units import split_header
 from howsure.stats.samples import Sample, Samples
@@ -13,30 +14,44 @@ from howsure.stats.series import Moments
 _PLACEHOLDER_COUNT = 1000
 
 
-def from_figures(study: Study) -> Measurements:
+def from_figures(study: Study, needs: Needs) -> Measurements:
     spec = study.spec
-    systems = spec.summary or spec.assume
-    statistic = "proportion" if next(iter(systems.values())).is_proportion else "mean"
-    measures = [m.model_copy(update={"statistic": m.statistic or statistic}) for m in spec.measure or [Measure()]]
-    if statistic == "mean" and measures[0].column and not measures[0].unit:
-        measures[0] = measures[0].model_copy(update={"unit": split_header(measures[0].column)[1]})
-    if not spec.measure and statistic == "proportion":
-        measures[0] = measures[0].model_copy(update={"name": "success"})
-    is_assumed = not spec.summary
-    if spec.design == "single":
-        ((name, figures),) = systems.items()
-        all_samples = [Samples((_sample(name or measures[0].label, figures),), None, is_assumed)]
-    elif UNNAMED in systems:
-        names = spec.baseline or "baseline", spec.candidate[0] if spec.candidate else "candidate"
-        if spec.run and not spec.candidate:
-            names = names[0], next(name for name in spec.run.commands if name != names[0])
-        all_samples = [_pairs(names, systems[UNNAMED], is_assumed)]
-    else:
-        baseline = spec.baseline or next(iter(systems))
-        candidates = spec.candidate or [name for name in systems if name != baseline]
-        all_samples = [_two(baseline, name, systems, spec.design == "paired", is_assumed) for name in candidates]
-    cases = [Case(0, {}, samples) for samples in all_samples]
-    return Measurements(study.changed(measure=tuple(measures[:1])), cases, "assumptions" if is_assumed else "summary")
+    figures, is_assumed = spec.summary or spec.assume, not spec.summary
+    measure = _measure(spec, needs, next(iter(figures.values())).is_proportion)
+    if not needs.has_systems:
+        figures = {name or measure.label: own for name, own in figures.items()}
+    cases = [Case(0, {}, _samples(names, figures, needs, is_assumed)) for names in needs.cases(_systems(spec, figures))]
+    return Measurements(study.changed(measure=(measure,)), cases, "assumptions" if is_assumed else "summary")
+
+
+def _measure(spec: Spec, needs: Needs, is_binary: bool) -> Measure:
+    measure = spec.measure[0] if spec.measure else Measure()
+    if is_binary and not spec.measure:
+        measure = Measure(name="success")
+    elif not is_binary and measure.column and not measure.unit:
+        measure = measure.model_copy(update={"unit": split_header(measure.column)[1]})
+    return needs.settled(measure, is_binary)
+
+
+def _systems(spec: Spec, figures: dict[str, Figures]) -> list[str]:
+    """Baseline first. Figures about the pairs themselves name neither system."""
+    if UNNAMED not in figures:
+        baseline = spec.baseline or next(iter(figures))
+        return [baseline, *(spec.candidate or [name for name in figures if name != baseline])]
+    baseline = spec.baseline or "baseline"
+    others = [name for name in spec.run.commands if name != baseline] if spec.run else ["candidate"]
+    return [baseline, (spec.candidate or others)[0]]
+
+
+def _samples(names: tuple[str, ...], figures: dict[str, Figures], needs: Needs, is_assumed: bool) -> Samples:
+    if UNNAMED in figures:
+        return _pairs(names, figures[UNNAMED], is_assumed)
+    samples = tuple(_sample(name, figures[name]) for name in names)
+    if not needs.is_paired:
+        return Samples(samples, None, is_assumed)
+    # Two proportions say nothing of how often the systems agree. Independence is the cautious guess.
+    before, after = (sample.units.mean for sample in samples)
+    return _table(names, _PLACEHOLDER_COUNT, before * after, before * (1 - after), (1 - before) * after, True)
 
 
 def _of_share(name: str, n: int, share: float) -> Sample:
@@ -51,18 +66,7 @@ def _sample(name: str, figures: Figures) -> Sample:
     return Sample(name, Moments(n, mean, math.nan if figures.sd is None else figures.sd**2 * (n - 1)), n)
 
 
-def _two(baseline: str, candidate: str, systems: dict[str, Figures], is_paired: bool, is_assumed: bool) -> Samples:
-    samples = _sample(baseline, systems[baseline]), _sample(candidate, systems[candidate])
-    if not is_paired:
-        return Samples(samples, None, is_assumed)
-    # Two proportions say nothing of how often the systems agree. Independence is the cautious guess.
-    before, after = (sample.units.mean for sample in samples)
-    return _table(
-        (baseline, candidate), _PLACEHOLDER_COUNT, before * after, before * (1 - after), (1 - before) * after, True
-    )
-
-
-def _pairs(names: tuple[str, str], figures: Figures, is_assumed: bool) -> Samples:
+def _pairs(names: tuple[str, ...], figures: Figures, is_assumed: bool) -> Samples:
     if figures.is_proportion:
         cells = [cell or 0.0 for cell in (figures.both, figures.baseline_only, figures.candidate_only, figures.neither)]
         total = sum(cells)
@@ -75,7 +79,7 @@ def _pairs(names: tuple[str, str], figures: Figures, is_assumed: bool) -> Sample
     return Samples(systems, differences, is_assumed)
 
 
-def _table(names: tuple[str, str], n: int, both: float, lost: float, gained: float, is_assumed: bool) -> Samples:
+def _table(names: tuple[str, ...], n: int, both: float, lost: float, gained: float, is_assumed: bool) -> Samples:
     differences = Sample("difference", Moments(n, gained - lost, n * (lost + gained - (gained - lost) ** 2)), n)
     return Samples(
         (_of_share(names[0], n, both + lost), _of_share(names[1], n, both + gained)), differences, is_assumed

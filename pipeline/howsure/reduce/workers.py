@@ -1,4 +1,4 @@
-"""Running the reduction on this machine's cores. `cluster` runs the same steps on many machines."""
+"""Running the reduction on this machine's cores. `dask_workers` runs the same steps on many machines."""
 
 import os
 from collections import deque
@@ -8,10 +8,9 @@ from contextlib import AbstractContextManager, contextmanager
 from itertools import chain, islice
 from typing import NamedTuple, Protocol, TypeVar
 
-from howsure.bind.cleaning import Cleaned, Tally, clean
-from howsure.bind.layout import Reading
+from howsure.bind import Binding, Cleaned, Reading, Tally, clean
 from howsure.files.hashing import content_hash
-from howsure.read.table import Table
+from howsure.read import Table
 from howsure.reduce.join.spill import Pieces, Spill
 
 A = TypeVar("A")
@@ -25,6 +24,10 @@ MOST_THREADS = 8
 class Job(NamedTuple):
     table: Table
     reading: Reading
+
+
+def jobs_of(binding: Binding) -> list[Job]:
+    return list(map(Job, binding.tables, binding.readings))
 
 
 class Partitions(Protocol):

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howsure.caveats import SummaryRow
 from howsure.errors import refusal
 from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Convention, Request, Rows, Source, frame_of
 from howsure.read.text import summary_rows
@@ -40,7 +40,7 @@ def unmistakable(cell: object) -> object:
     return f"{cell}0" if _is_number(cell) and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", str(cell)) else cell
 
 
-def as_text(column: pd.Series) -> Any:
+def as_text(column: pd.Series) -> pa.Array:
     if column.dtype.kind == "m":
         column = column.dt.total_seconds().map("{!r} s".format, na_action="ignore")
     elif column.dtype == object and any(map(has_comma, column)):
@@ -74,7 +74,7 @@ class FrameBlock:
             column = frame.iloc[:, position]
             is_number = column.dtype.kind in "biuf"
             columns[position] = pa.array(column.to_numpy(float, na_value=np.nan)) if is_number else as_text(column)
-        return Rows(frame_of(columns), lines, {"summary_row": self.lines[summaries].tolist()})
+        return Rows(frame_of(columns), lines, {SummaryRow: self.lines[summaries].tolist()})
 
     def _summaries(self, request: Request) -> list[int]:
         if self.first_rows is None:

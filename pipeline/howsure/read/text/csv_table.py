@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from howsure.caveats import Commented, LeftOut, SummaryRow
 from howsure.errors import Advice, Setting, refusal
 from howsure.read import streams
 from howsure.read.arrays import flags
@@ -95,7 +96,7 @@ class CsvBlock:
         columns, lines = (is_regular and self._by_arrow(every_column)) or self._by_python(commented)
         columns, lines, skipped = self._measurements_only(columns, lines, request)
         wanted = {position: columns[position] for position in (*request.texts, *request.numbers)}
-        return Rows(frame_of(wanted), lines, skipped | {"commented": sorted(commented + skipped["commented"])})
+        return Rows(frame_of(wanted), lines, skipped | {Commented: sorted(commented + skipped[Commented])})
 
     def _is_regular(self) -> bool:
         if self.dialect.separator in (NO_SEPARATOR, SPACES, ALIGNED):
@@ -195,7 +196,7 @@ class CsvBlock:
 
     def _measurements_only(
         self, columns: dict[int, Any], lines: Integers, request: Request
-    ) -> tuple[dict[int, Any], Integers, dict[str, list[int]]]:
+    ) -> tuple[dict[int, Any], Integers, dict[type[LeftOut], list[int]]]:
         columns = {at: pc.utf8_trim_whitespace(column) for at, column in columns.items()}
         columns, lines = _without(self._blank_or_header(columns, len(lines)), columns, lines)
         is_summary = self._named_as_summaries(columns, len(lines), request.names)
@@ -207,7 +208,7 @@ class CsvBlock:
             summaries, notes = summary_rows.trailing(rows, self.first_rows, request.names, is_numbered)
             is_summary[last[summaries]], is_note[last[notes]] = True, True
         is_summary[self._misjudged(columns, is_summary, is_note, request.keys)] = False
-        skipped = {"summary_row": lines[is_summary].tolist(), "commented": lines[is_note].tolist()}
+        skipped = {SummaryRow: lines[is_summary].tolist(), Commented: lines[is_note].tolist()}
         return *_without(is_summary | is_note, columns, lines), skipped
 
     def _blank_or_header(self, columns: dict[int, Any], count: int) -> Any:

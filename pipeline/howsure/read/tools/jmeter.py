@@ -5,9 +5,10 @@ Each label is a finding of its own, which also keeps a transaction's total apart
 
 import re
 
+from howsure.caveats import OneTestRun
 from howsure.read import columns
 from howsure.read.streams import TextFile
-from howsure.read.table import Convention, Table
+from howsure.read.table import Convention, Note, Table
 from howsure.read.text.csv_table import CsvTable
 from howsure.spec.models import Measure, Read
 
@@ -21,18 +22,19 @@ def read_csv(file: TextFile, settings: Read) -> Table:
     table = CsvTable(file, settings, ["elapsed", "label"])
     if columns.find(table, "elapsed") is None:
         raise KeyError("elapsed")
-    times = [
+    measures = [
         Measure(column=name, unit="ms", better="lower")
         for name in ("elapsed", "Latency", "Connect")
         if name in table.columns
     ]
-    outcome = [Measure(column="success", statistic="proportion", better="higher")] * ("success" in table.columns)
+    if "success" in table.columns:
+        measures.append(Measure(column="success", statistic="proportion", better="higher"))
     table.convention = Convention(
         "JMeter",
-        (*times, *outcome),
+        tuple(measures),
         identity=("label",),
         passed="success",
-        notes=(({}, "one_test_run"),),
+        notes=(Note({}, OneTestRun),),
         has_other_measures=True,
     )
     return table

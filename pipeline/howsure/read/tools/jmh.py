@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from howsure.caveats import OneProcess, PooledIterations
 from howsure.read.streams import TextFile
-from howsure.read.table import Source, Table
+from howsure.read.table import Note, Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, number
 from howsure.spec.models import Read
 from howsure.stats.reference import t_critical
@@ -60,7 +61,7 @@ def read_json(source: Source, document: Any) -> Table:
                 )
                 series[name] = secondary["rawData"], scale
         if len(forks) == 1:
-            recorder.notes.append((labels, "one_process"))
+            recorder.notes.append(Note(labels, OneProcess))
         for fork, iterations in enumerate(forks):
             for iteration in range(len(iterations)):
                 values = {name: float(data[fork][iteration]) * scale for name, (data, scale) in series.items()}
@@ -118,4 +119,4 @@ def _summarise(recorder: Recorder, labels: dict[str, str], column: str, n: int, 
         recorder.summarise(labels, column, 1, score, 0.0)
     else:
         recorder.summarise(labels, column, n, score, error * math.sqrt(n) / t_critical(0.0005, n - 1))
-        recorder.notes.append((labels, "pooled_iterations"))
+        recorder.notes.append(Note(labels, PooledIterations))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from howsure.errors import quoted, refusal
 from howsure.read.formats.frames import frame_table
-from howsure.read.table import MOST_COLUMNS, Convention, Source, Summary, Table
+from howsure.read.table import MOST_COLUMNS, Convention, Note, Source, Summary, Table
 from howsure.results import Direction
 from howsure.spec import units
 from howsure.spec.models import Measure
@@ -27,7 +27,7 @@ class Recorder:
         self.measures: dict[str, Measure] = {}
         #: Label columns, as first seen.
         self.labels: dict[str, None] = {}
-        self.notes: list[tuple[Mapping[str, str], str]] = []
+        self.notes: list[Note] = []
         self._rows: list[dict[str, Any]] = []
         self._summaries: list[Summary] = []
 

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from howsure.bind.cleaning import KEY_JOINT
+from howsure.bind import KEY_JOINT, warmup_among
 from howsure.bind.ledger import NAMED, Group, Ledger, Scope
+from howsure.caveats import LeftOut, OnlyWarmup, Unmatched
 from howsure.read.arrays import split_by
 from howsure.reduce.join.spill import Pieces, partitioned, unpacked
 from howsure.stats.series import Floats, Integers
@@ -18,25 +20,21 @@ from howsure.stats.series import Floats, Integers
 STRETCH_BITS = 19
 #: How many of each cluster's first rows are examined for a warm-up.
 PROFILE_LENGTH = 200
-
-
-class Side(NamedTuple):
-    name: str
-    channel: int
-    #: Which cells are this system's; None in the wide layout, where all are.
-    system: int | None
+#: A column of whole or real numbers.
+Vector = NDArray[Any]
 
 
 class Track(NamedTuple):
     measure: int
     #: One system, or a baseline and a candidate.
-    sides: tuple[Side, ...]
+    systems: tuple[str, ...]
     keeps_rows: bool
 
 
 class Join(NamedTuple):
     tracks: list[Track]
     groups: list[Group]
+    system_ids: dict[str, int]
     #: By cell.
     group_of: Integers
     system_of: Integers
@@ -65,8 +63,16 @@ class Joined:
     warmed: int = 0
     repeat: Repeat | None = None
 
+    def absorb(self, other: "Joined") -> None:
+        """Adds another partition's totals. Its units and rows are too large to hold, and are spilled instead."""
+        self.ledger.absorb(other.ledger)
+        self.nesting |= {key: sums + self.nesting.get(key, 0.0) for key, sums in other.nesting.items()}
+        self.profiles |= {key: sums + self.profiles.get(key, 0.0) for key, sums in other.profiles.items()}
+        self.warmed += other.warmed
+        self.repeat = min(filter(None, [self.repeat, other.repeat]), default=None)
 
-def _codes(keys: Any, within: Integers | None) -> tuple[Integers, int]:
+
+def _codes(keys: pa.Array, within: Integers | None) -> tuple[Integers, int]:
     """Dense codes for the keys, distinct in each value of `within`."""
     encoded = keys.dictionary_encode()
     codes, count = encoded.indices.to_numpy(), len(encoded.dictionary)
@@ -88,7 +94,7 @@ def _means(codes: Integers, values: Floats, count: int) -> tuple[Floats, Integer
 
 
 class _Partition:
-    def __init__(self, join: Join, table: Any) -> None:
+    def __init__(self, join: Join, table: pa.Table) -> None:
         self.join, self.result = join, Joined()
         self._table = table
         cells = self._column("cell")
@@ -96,10 +102,8 @@ class _Partition:
         self.unit, self.units = _codes(table["unit"].chunk(0), self.group if len(join.groups) > 1 else None)
         self.is_used = np.ones(table.num_rows, bool)
         if join.is_clustered:
-            self.rank = (
-                _rank_within(self.unit.astype(np.int64) * (int(self.system.max()) + 1) + self.system) - join.warmup
-            )
-            self.is_used = self.rank >= 0
+            before = _rank_within(self.unit.astype(np.int64) * len(join.system_ids) + self.system)
+            self.is_used, self.rank = warmup_among(1, before, join.warmup) == 0, before - join.warmup
             self.result.warmed = int((~self.is_used).sum())
         self.item, self.items = self.unit, self.units
         if "pair" in table.column_names:
@@ -108,46 +112,42 @@ class _Partition:
             self.item, self.items = _codes(pa.array(self.rank), self.unit)
         self.place = self._column("place")
 
-    def _column(self, name: str) -> Any:
-        return self._table[name].chunk(0).to_numpy()
+    def _column(self, name: str) -> Vector:
+        return np.asarray(self._table[name].chunk(0))
 
     def _key(self, row: int) -> str:
         key = self._table["pair" if "pair" in self._table.column_names else "unit"][row].as_py()
         return key.replace(KEY_JOINT, ", ") if isinstance(key, str) else f"row {key + 1}"
 
-    def _note(self, code: str, track: Track, at: int, rows: Integers) -> None:
-        against = track.sides[1 - at].name if len(track.sides) == 2 else None
+    def _note(self, cause: type[LeftOut], track: Track, at: int, rows: Integers) -> None:
+        against = track.systems[1 - at] if len(track.systems) == 2 else None
         for part in split_by(self.group, rows[np.argsort(self.place[rows], kind="stable")]):
-            scope = Scope(code, self.join.groups[self.group[part[0]]], track.sides[at].name, track.measure, against)
+            scope = Scope(cause, self.join.groups[self.group[part[0]]], track.systems[at], track.measure, against)
             self.result.ledger.add(scope, self.place[part], [self._key(int(row)) for row in part[:NAMED]])
 
     def _past_warmup(self, track: Track, at: int) -> Integers:
-        system = track.sides[at].system
-        is_own = np.ones(len(self.is_used), bool) if system is None else self.system == system
+        is_own = self.system == self.join.system_ids.get(track.systems[at], -1)
         rows = np.flatnonzero(is_own & self.is_used)
         if self.result.warmed:
             is_gone = np.bincount(self.unit[rows], minlength=self.units) == 0
-            self._note("only_warmup", track, at, np.flatnonzero(is_own & is_gone[self.unit]))
+            self._note(OnlyWarmup, track, at, np.flatnonzero(is_own & is_gone[self.unit]))
         return rows
 
     def reduce(self, number: int, track: Track) -> None:
-        present = [self._past_warmup(track, at) for at in range(len(track.sides))]
-        values = [self._column(f"value {side.channel}") for side in track.sides]
-        valid = [rows[~np.isnan(side[rows])] for rows, side in zip(present, values, strict=True)]
-        if len(track.sides) == 2:
+        present = [self._past_warmup(track, at) for at in range(len(track.systems))]
+        values = self._column(f"value {track.measure}")
+        valid = [rows[~np.isnan(values[rows])] for rows in present]
+        if len(track.systems) == 2:
             valid = self._paired(track, present, valid)
         if not len(valid[0]):
             return
         if self.join.is_clustered:
             first, columns = self._clusters(number, track, valid, values)
         else:
-            first, columns = (
-                valid[0],
-                {f"side {at}": side[rows] for at, (side, rows) in enumerate(zip(values, valid, strict=True))},
-            )
+            first, columns = valid[0], {f"side {at}": values[rows] for at, rows in enumerate(valid)}
         self.result.units += self._in_stretches(number, first, columns)
 
-    def _in_stretches(self, number: int, rows: Integers, columns: dict[str, Any]) -> Pieces:
+    def _in_stretches(self, number: int, rows: Integers, columns: dict[str, Vector]) -> Pieces:
         place = self.place[rows]
         table = pa.table(
             {"track": np.full(len(rows), number, np.int32), "group": self.group[rows], "place": place} | columns
@@ -157,11 +157,11 @@ class _Partition:
     def _paired(self, track: Track, present: Sequence[Integers], valid: list[Integers]) -> list[Integers]:
         """The rows whose pair is whole; without clusters, lined up pair by pair."""
         counts = [np.bincount(self.item[rows], minlength=self.items) for rows in present]
-        for at, side in enumerate(track.sides):
+        for at, system in enumerate(track.systems):
             if not self.join.is_clustered and counts[at].max(initial=0) > 1:
-                self._note_repeat(side, present[at])
+                self._note_repeat(system, present[at])
                 return [valid[0][:0]] * 2
-            self._note("unmatched", track, at, valid[at][counts[1 - at][self.item[valid[at]]] == 0])
+            self._note(Unmatched, track, at, valid[at][counts[1 - at][self.item[valid[at]]] == 0])
         row_of = np.full((2, self.items), -1, np.int64)
         for at, rows in enumerate(valid):
             row_of[at, self.item[rows]] = rows
@@ -170,27 +170,27 @@ class _Partition:
             return [whole, valid[1][row_of[0][self.item[valid[1]]] >= 0]]
         return [whole, row_of[1][self.item[whole]]]
 
-    def _note_repeat(self, side: Side, rows: Integers) -> None:
+    def _note_repeat(self, system: str, rows: Integers) -> None:
         rows = rows[np.argsort(self.place[rows], kind="stable")]
         again = int(rows[np.argmax(_rank_within(self.item[rows]) > 0)])
         earlier = rows[np.argmax(self.item[rows] == self.item[again])]
-        repeat = Repeat(int(self.place[again]), int(self.place[earlier]), side.name, self._key(again))
+        repeat = Repeat(int(self.place[again]), int(self.place[earlier]), system, self._key(again))
         self.result.repeat = min(repeat, self.result.repeat or repeat)
 
     def _clusters(
-        self, number: int, track: Track, valid: list[Integers], values: list[Floats]
-    ) -> tuple[Integers, dict[str, Any]]:
+        self, number: int, track: Track, valid: list[Integers], values: Floats
+    ) -> tuple[Integers, dict[str, Vector]]:
         first = np.full(self.units, len(self.unit))
         np.minimum.at(first, self.unit[valid[0]], valid[0])
         used = np.flatnonzero(first < len(self.unit))
-        columns: dict[str, Any] = {}
+        columns: dict[str, Vector] = {}
         by_pair = []
         counts = [np.bincount(self.item[rows], minlength=self.items) for rows in valid] if track.keeps_rows else []
-        for at, (rows, side) in enumerate(zip(valid, values, strict=True)):
-            means, sizes = self._nest(number, at, self.unit[rows], side[rows], self.group[rows], self.rank[rows])
+        for at, rows in enumerate(valid):
+            means, sizes = self._nest(number, at, self.unit[rows], values[rows], self.group[rows], self.rank[rows])
             if self.item is not self.unit:
                 # Repeats of a pair are averaged first, so that both systems weigh each pair alike.
-                pair_means, repeats = _means(self.item[rows], side[rows], self.items)
+                pair_means, repeats = _means(self.item[rows], values[rows], self.items)
                 by_pair.append(pair_means[repeats > 0])
                 row_of = np.zeros(self.items, np.int64)
                 row_of[self.item[rows]] = rows
@@ -198,7 +198,7 @@ class _Partition:
                 means = _means(self.unit[pair_rows], by_pair[-1], self.units)[0]
             columns |= {f"side {at}": means[used], f"size {at}": sizes[used]}
             if track.keeps_rows:
-                kept = {"side": np.full(len(rows), at, np.int8), "value": side[rows]}
+                kept: dict[str, Vector] = {"side": np.full(len(rows), at, np.int8), "value": values[rows]}
                 if len(counts) == 2:
                     # Both systems weigh a key alike, or one that ran the easy keys more often would look better.
                     kept["weight"] = np.minimum(*counts)[self.item[rows]] / counts[at][self.item[rows]]

@@ -4,7 +4,7 @@ import tempfile
 import threading
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import IO, Any, Self
+from typing import IO, Self
 
 import numpy as np
 import pyarrow as pa
@@ -15,10 +15,10 @@ from howsure.stats.series import Integers
 MEMORY_BUDGET = 160 << 20
 
 #: Partition numbers with their rows, serialised so that each is compact and can travel.
-Pieces = list[tuple[int, Any]]
+Pieces = list[tuple[int, bytes]]
 
 
-def partitioned(table: Any, partition_of: Integers | None) -> Pieces:
+def partitioned(table: pa.Table, partition_of: Integers | None) -> Pieces:
     """Rows keep their order within each partition. None puts them all in the first."""
     if partition_of is None or not table.num_rows:
         return [(0, _packed(table))] if table.num_rows else []
@@ -30,14 +30,14 @@ def partitioned(table: Any, partition_of: Integers | None) -> Pieces:
     return [(lowest + int(narrow[start]), _packed(table.slice(start, end - start))) for start, end in pairwise(edges)]
 
 
-def _packed(table: Any) -> Any:
+def _packed(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
-    return sink.getvalue().to_pybytes()
+    return bytes(sink.getvalue().to_pybytes())
 
 
-def unpacked(pieces: Iterable[Any]) -> Any:
+def unpacked(pieces: Iterable[bytes]) -> pa.Table:
     return pa.concat_tables([pa.ipc.open_stream(piece).read_all() for piece in pieces]).combine_chunks()
 
 
