@@ -3,7 +3,7 @@
 import difflib
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -13,9 +13,26 @@ class Setting:
     def __init__(self, section: str | None = None, /, **values: str | Sequence[str] | None) -> None:
         self.section, self.values = section, values
 
-    def __str__(self) -> str:
+    def as_yaml(self) -> str:
         keys = ", ".join(key if value is None else f"{key}: {_yaml(value)}" for key, value in self.values.items())
-        return f"`{self.section}: {{{keys}}}`" if self.section else f"`{keys}`"
+        return f"{self.section}: {{{keys}}}" if self.section else keys
+
+    def __str__(self) -> str:
+        return f"`{self.as_yaml()}`"
+
+
+class Phrase(Setting):
+    """For advice that the command line and a spec follow in different ways, such as a flag that no key matches."""
+
+    def __init__(self, *, for_flags: str, for_spec: str) -> None:
+        super().__init__()
+        self.for_flags, self.for_spec = for_flags, for_spec
+
+    def as_yaml(self) -> str:
+        return self.for_spec
+
+    def __str__(self) -> str:
+        return self.for_spec
 
 
 def _yaml(value: str | Sequence[str]) -> str:
@@ -31,10 +48,15 @@ class Advice:
         self._parts = parts
 
     def worded(self, spell: Callable[[Setting], str] = str) -> str:
-        return "".join(
-            part.worded(spell) if isinstance(part, Advice) else spell(part) if isinstance(part, Setting) else part
-            for part in self._parts
-        )
+        return "".join(spell(part) if isinstance(part, Setting) else part for part in self._flattened())
+
+    @property
+    def has_settings(self) -> bool:
+        return any(isinstance(part, Setting) for part in self._flattened())
+
+    def _flattened(self) -> Iterator[str | Setting]:
+        for part in self._parts:
+            yield from part._flattened() if isinstance(part, Advice) else [part]
 
     def __str__(self) -> str:
         return self.worded()

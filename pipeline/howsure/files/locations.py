@@ -6,13 +6,19 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from howsure.errors import HowsureError, refusal
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
 #: Each fsspec driver has its own names for these.
 _VERSION_FIELD = re.compile(r"size|etag|generation|created|mtime|last.?modified", re.I)
+
+
+class NamedFile(NamedTuple):
+    #: The system's, or empty.
+    name: str
+    location: str
 
 
 def is_url(location: str) -> bool:

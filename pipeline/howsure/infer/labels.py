@@ -1,6 +1,7 @@
 """Which columns are labels: their few values recur, and were chosen rather than measured."""
 
 from collections import Counter
+from itertools import filterfalse
 
 from howsure.bind import names
 from howsure.infer.profile import Profile
@@ -14,17 +15,18 @@ _MOST_SETTINGS = 100
 def labels(profile: Profile) -> list[str]:
     """Text before numbers."""
     free = [name for name in profile.free() if name not in profile.markers]
-    numeric = [name for name in free if profile.is_numeric(name)]
-    texts = [name for name in free if name not in numeric and _recurs(profile, name) and _is_name(profile, name)]
+    texts = [
+        name for name in filterfalse(profile.is_numeric, free) if _recurs(profile, name) and _is_name(profile, name)
+    ]
+    return texts + _settings(profile, list(filter(profile.is_numeric, free)))
+
+
+def _settings(profile: Profile, numeric: list[str]) -> list[str]:
     settings = [name for name in numeric if _recurs(profile, name) and _is_setting(profile, name, numeric)]
-    if (
-        settings
-        and settings == numeric
-        and not (profile.chosen("measure") or any(map(profile.success, profile.free())))
-    ):
+    if settings and settings == numeric and not (profile.chosen("measure") or profile.outcomes()):
         # Something must be left to measure, if need be the last column.
         settings.remove(next((name for name in settings[::-1] if not _is_known(name)), settings[-1]))
-    return texts + settings
+    return settings
 
 
 def _is_known(name: str) -> bool:

@@ -7,6 +7,7 @@ from itertools import filterfalse, islice, pairwise
 from typing import Any
 
 from howsure.bind import doubts, failures, names
+from howsure.errors import Advice, Remedy
 from howsure.infer.sampling import sampled_rows
 from howsure.read import columns
 from howsure.read.cells import is_missing, mostly_values
@@ -20,13 +21,20 @@ class Guess:
     """`keys` are a spec's, with `measure` as a list of column names."""
 
     keys: dict[str, Any]
-    said: list[str] = field(default_factory=list)
+    said: list[Remedy] = field(default_factory=list)
     #: By column, the value that counts as a success.
     successes: dict[str, str] = field(default_factory=dict)
 
-    def assume(self, key: str, value: str | list[str], why: str) -> None:
+    def assume(self, key: str, value: str | list[str], why: Remedy) -> None:
         self.keys[key] = value
-        self.said.append(f"{key}: {value if isinstance(value, str) else ', '.join(value)} ({why})")
+        self.said.append(Advice(f"{key}: {value if isinstance(value, str) else ', '.join(value)} (", why, ")"))
+
+
+def _unshared(tables: Sequence[Table]) -> list[str]:
+    """The columns that some table lacks."""
+    shared = set.intersection(*(set(map(folded, table.columns)) for table in tables))
+    headers = dict.fromkeys(name for table in tables for name in table.columns)
+    return [name for name in headers if name and folded(name) not in shared]
 
 
 class Profile:
@@ -35,49 +43,42 @@ class Profile:
     def __init__(self, tables: Sequence[Table], found: Guess) -> None:
         self.tables, self.table, self.found, self.keys = tables, tables[0], found, found.keys
         studied = tables[:_TABLES_STUDIED]
-        positions = [{folded(name): at for at, name in enumerate(table.columns)} for table in studied]
-        shared = [name for name in self.table.columns if name and all(folded(name) in own for own in positions)]
+        self.unshared = _unshared(studied)
+        shared = [name for name in self.table.columns if name and name not in self.unshared]
         if not shared:
             shared, studied = list(filter(None, self.table.columns)), studied[:1]
-        samples = [sampled_rows(table, len(studied)) for table in studied]
-        self.cells = {
-            name: [
-                cell.strip()
-                for (rows, _), own in zip(samples, positions, strict=False)
-                for cell in rows[own[folded(name)]].tolist()
-            ]
-            for name in shared
-        }
-        self._files = [str(at) for at, (rows, _) in enumerate(samples) for _ in range(len(rows))]
-        self.rows, self.is_partial = len(self._files), any(is_partial for _, is_partial in samples)
+        self.cells: dict[str, list[str]] = {name: [] for name in shared}
+        self._files: list[str] = []
+        self.is_partial = False
+        for number, table in enumerate(studied):
+            self._add_sample(table, number, len(studied))
+        self.rows = len(self._files)
         self._values = {name: list(dict.fromkeys(filter(None, own))) for name, own in self.cells.items()}
         self._numeric = {
             name for name, own in self.cells.items() if mostly_values(list(islice(filterfalse(is_missing, own), 200)))
         }
-        self.unshared = list(
-            dict.fromkeys(
-                name
-                for table in studied
-                for name in table.columns
-                if name and not all(folded(name) in own for own in positions)
-            )
-        )
+        headers = self.table.columns
         #: The columns that say whether a run failed.
         self.markers = {
             name: marker
             for marker in failures.markers_in(self.table)
-            if (name := self.table.columns[marker.position]) in self.cells
+            if (name := headers[marker.position]) in self.cells
         }
-        self.sampled_ids = [
-            name for at in doubts.sampled_ids(self.table) if (name := self.table.columns[at]) in self.cells
-        ]
+        self.sampled_ids = [headers[at] for at in doubts.sampled_ids(self.table) if headers[at] in self.cells]
+
+    def _add_sample(self, table: Table, number: int, tables: int) -> None:
+        rows, is_partial = sampled_rows(table, tables)
+        positions = {folded(name): at for at, name in enumerate(table.columns)}
+        for name, cells in self.cells.items():
+            cells += map(str.strip, rows[positions[folded(name)]].tolist())
+        self._files += [str(number)] * len(rows)
+        self.is_partial |= is_partial
 
     def header(self, name: str) -> str | None:
         """A column as the table spells it."""
         position = columns.find(self.table, name)
-        return (
-            None if position is None or self.table.columns[position] not in self.cells else self.table.columns[position]
-        )
+        header = None if position is None else self.table.columns[position]
+        return header if header in self.cells else None
 
     def chosen(self, *keys: str) -> list[str]:
         """The columns that these keys name."""
@@ -127,6 +128,9 @@ class Profile:
             if good in words and len(words) > 1 and set(words) - {good} <= bad:
                 return words[good]
         return None
+
+    def outcomes(self) -> list[str]:
+        return list(filter(self.success, self.free()))
 
     def systems(self) -> list[str]:
         """Each row's."""

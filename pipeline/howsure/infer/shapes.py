@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from howsure.bind import names
-from howsure.errors import refusal
+from howsure.errors import Advice, Setting, refusal
 from howsure.infer import systems
 from howsure.infer.measures import numeric_columns
 from howsure.infer.profile import Profile
@@ -16,37 +16,38 @@ _KEYS_ABOUT_ROWS = {"design", "where", "for_each", "pair_by", "cluster_by"}
 _WHOLE = re.compile(rf"\d{{1,15}}|\d{{1,3}}([,.{GROUPERS}]\d{{3}}){{1,4}}")
 
 
+def _counts(profile: Profile, pattern: re.Pattern[str]) -> dict[str, list[int]]:
+    """The columns with such a name that hold only whole numbers."""
+    return {
+        name: [int(re.sub(r"\D", "", cell)) for cell in cells]
+        for name, cells in profile.cells.items()
+        if names.matches(pattern, name) and all(map(_WHOLE.fullmatch, cells))
+    }
+
+
 def read_totals(profile: Profile) -> bool:
     """A row for each system, with its trials and successes, becomes a `summary`."""
-
-    def counts(pattern: re.Pattern[str]) -> list[str]:
-        named = (name for name in profile.cells if names.matches(pattern, name))
-        return [name for name in named if all(map(_WHOLE.fullmatch, profile.cells[name]))]
-
-    trials, successes = counts(names.TRIALS), counts(names.SUCCESSES)
+    trials, successes = _counts(profile, names.TRIALS), _counts(profile, names.SUCCESSES)
     labels = profile.chosen("compare_by") or [name for name in profile.cells if names.matches(names.SYSTEM, name)]
     is_plain = len(profile.tables) == 1 and not profile.keys.keys() & _KEYS_ABOUT_ROWS
     if not (is_plain and len(trials) == len(successes) == len(labels) == 1):
         return False
-    held = profile.cells[labels[0]]
-    ns, wins = ([int(re.sub(r"\D", "", cell)) for cell in profile.cells[name]] for name in (*trials, *successes))
-    if not all(0 < n >= won for n, won in zip(ns, wins, strict=True)):
+    (total, ns), (measure, wins), held = trials.popitem(), successes.popitem(), profile.cells[labels[0]]
+    if not all(n > 0 and won <= n for n, won in zip(ns, wins, strict=True)):
         return False
     if len(held) > len(set(held)) and "measure" not in profile.keys and max(ns) > 1:
-        cause = f"each row counts {successes[0]} out of {trials[0]}, and a system has several rows."
-        remedy = (
-            "Add them up to one row for each system, or give each row's rate in a column and name it with --measure."
-        )
-        raise refusal(cause, remedy, profile.table.source.shown)
-    if not 1 < len(held) == len(set(held)) or profile.chosen("measure") not in ([], successes):
+        cause = f"each row counts {measure} out of {total}, and a system has several rows."
+        remedy = "Add them up to one row for each system, or give each row's rate in a column and name it with "
+        raise refusal(cause, Advice(remedy, Setting(measure=None), "."), profile.table.source.shown)
+    if not 1 < len(held) == len(set(held)) or profile.chosen("measure") not in ([], [measure]):
         return False
     profile.keys["description"] = (
         f"The counts are a copy of those in {Path(profile.table.source.name).name}, which is not read again."
     )
-    profile.found.said.append(f"each row is one system's {successes[0]} out of {trials[0]}, all independent")
+    profile.found.said.append(f"each row is one system's {measure} out of {total}, all independent")
     systems.choose_baseline(profile, held)
     profile.keys.pop("compare_by", None)
-    profile.keys["measure"] = successes
+    profile.keys["measure"] = [measure]
     profile.keys["summary"] = {name: {"n": n, "successes": won} for name, n, won in zip(held, ns, wins, strict=True)}
     return True
 

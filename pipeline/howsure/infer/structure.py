@@ -1,7 +1,6 @@
 """Which rows belong together: groups, clusters and, only as a hint, pairs."""
 
 import math
-import shlex
 from collections import Counter
 
 import numpy as np
@@ -10,32 +9,38 @@ import pyarrow as pa
 from scipy import special
 
 from howsure.bind import doubts, names
-from howsure.errors import quoted, refusal
+from howsure.errors import Advice, Phrase, Setting, quoted, refusal
 from howsure.infer.labels import labels
 from howsure.infer.profile import Profile
 from howsure.read import numbers
 from howsure.read.cells import is_missing
 from howsure.stats.series import Integers
 
+_POOL = Phrase(for_flags="--pool", for_spec="removing it")
+
 
 def split(profile: Profile) -> None:
-    keys, found = profile.keys, profile.found
+    keys = profile.keys
     if "for_each" not in keys:
-        measured = [_numbers(profile, name) for name in profile.chosen("measure") or profile.chosen("baseline")]
-        amounts = [values for values in measured if values.nunique() > 2]
-        keys["for_each"], pooled = [], list[str]()
-        identified = [name for name in profile.free() if amounts and names.matches(names.WORKLOAD_ID, name)]
-        for name in [*labels(profile), *identified]:
-            doubts.refuse_if_labelled_once(profile.table, profile.table.columns.index(name))
-            cells = len(profile.rows_per_cell(name))
-            if len(profile.rows_per_cell()) < cells <= profile.rows / 2:
-                (keys["for_each"] if name in identified or _is_group(profile, name, amounts) else pooled).append(name)
-        if groups := keys.pop("for_each"):
-            found.assume("for_each", groups, "--pool puts them together")
-        if pooled:
-            found.said.append(f"all rows together (--for-each {shlex.quote(pooled[0])} splits them)")
+        _group(profile)
     if "cluster_by" not in keys and "pair_by" not in keys and (unit := _cluster(profile)):
-        found.assume("cluster_by", [unit], "its rows count once together; --pool counts each row")
+        profile.found.assume("cluster_by", [unit], Advice("its rows count once together; ", _POOL, " counts each row"))
+
+
+def _group(profile: Profile) -> None:
+    keys, found = profile.keys, profile.found
+    measured = [_numbers(profile, name) for name in profile.chosen("measure") or profile.chosen("baseline")]
+    amounts = [values for values in measured if values.nunique() > 2]
+    keys["for_each"], pooled = [], list[str]()
+    identified = [name for name in profile.free() if amounts and names.matches(names.WORKLOAD_ID, name)]
+    for name in [*labels(profile), *identified]:
+        doubts.refuse_if_labelled_once(profile.table, profile.table.columns.index(name))
+        if len(profile.rows_per_cell()) < len(profile.rows_per_cell(name)) <= profile.rows / 2:
+            (keys["for_each"] if name in identified or _is_group(profile, name, amounts) else pooled).append(name)
+    if groups := keys.pop("for_each"):
+        found.assume("for_each", groups, Advice(_POOL, " puts them together"))
+    if pooled:
+        found.said.append(Advice("all rows together (", Setting(for_each=pooled[0]), " splits them)"))
 
 
 def _numbers(profile: Profile, name: str) -> pd.Series:
@@ -57,7 +62,8 @@ def _is_group(profile: Profile, name: str, amounts: list[pd.Series]) -> bool:
         return is_designed and sets_the_scale
     if not is_designed and _mix_differs(counts):
         cause = f"the systems have different mixes of {quoted(name)}, which could be a setting or an outcome."
-        remedy = f"If you chose it, add --for-each {shlex.quote(name)}. If the runs did, add --pool."
+        pool = Phrase(for_flags="add --pool", for_spec="leave it out")
+        remedy = Advice("If you chose it, add ", Setting(for_each=name), ". If the runs did, ", pool, ".")
         raise refusal(cause, remedy, profile.table.source.shown)
     return is_designed or sets_the_scale or len(counts) == 1
 
@@ -92,9 +98,11 @@ def suggest_pairs(profile: Profile, is_wide: bool) -> None:
     keys.sort(key=lambda name: not profile.is_counter(name))
     if "hypothesis" in profile.keys and "design" not in profile.keys:
         _refuse_if_unlike_benchmarks(profile, keys)
-    key = shlex.quote(keys[0]) if keys else "row_order" if is_wide else "COLUMN"
-    flags = f"--pair-by {key}" + (f" --cluster-by {key}" if keys and keys[0] in clusters else "")
-    profile.found.said.append(f"design: unpaired (if rows belong together in pairs, say so with {flags})")
+    key = next(iter(keys), "row_order" if is_wide else "COLUMN")
+    pairing = Advice(Phrase(for_flags="", for_spec="design: paired and "), Setting(pair_by=key))
+    if keys and key in clusters:
+        pairing = Advice(pairing, " ", Setting(cluster_by=key))
+    profile.found.said.append(Advice("design: unpaired (if rows belong together in pairs, say so with ", pairing, ")"))
 
 
 def _refuse_if_unlike_benchmarks(profile: Profile, keys: list[str]) -> None:
@@ -102,7 +110,7 @@ def _refuse_if_unlike_benchmarks(profile: Profile, keys: list[str]) -> None:
     for name in keys:
         if names.matches(names.WORKLOAD, name):
             cause = f"each system has one row for each {quoted(name)}, and a claim depends on whether those are pairs."
-            remedy = f"Say which: --pair-by {shlex.quote(name)} if they are, or --design unpaired."
+            remedy = Advice("Say which: ", Setting(pair_by=name), " if they are, or ", Setting(design="unpaired"), ".")
             raise refusal(cause, remedy, profile.table.source.shown)
 
 

@@ -2,7 +2,7 @@
 
 from howsure.bind import names
 from howsure.bind.census import MOST_SYSTEMS
-from howsure.errors import listing, refusal
+from howsure.errors import Advice, Setting, listing, refusal
 from howsure.infer.labels import labels
 from howsure.infer.measures import may_be_wide, numeric_columns
 from howsure.infer.profile import Profile
@@ -45,13 +45,14 @@ def _named_as_systems(profile: Profile) -> list[str]:
     """A page called main or a setting called default says less than a column called variant."""
     ranks = {name: max(map(names.baseline_rank, profile.values(name)[:MOST_SYSTEMS])) for name in _labels(profile)}
     by_header = [name for name in ranks if names.matches(names.SYSTEM, name)]
-    return (
-        [name for name in ranks if profile.keys.get("baseline") in profile.values(name)]
-        or [name for name, rank in ranks.items() if rank > names.SURE_BASELINE]
-        or [name for name in by_header if ranks[name] == names.SURE_BASELINE]
-        or by_header
-        or [name for name, rank in ranks.items() if rank >= names.LIKELY_BASELINE]
+    surest_first = (
+        [name for name in ranks if profile.keys.get("baseline") in profile.values(name)],
+        [name for name, rank in ranks.items() if rank > names.SURE_BASELINE],
+        [name for name in by_header if ranks[name] == names.SURE_BASELINE],
+        by_header,
+        [name for name, rank in ranks.items() if rank >= names.LIKELY_BASELINE],
     )
+    return next(filter(None, surest_first), [])
 
 
 def _could_name_systems(profile: Profile) -> list[str]:
@@ -65,7 +66,7 @@ def _could_name_systems(profile: Profile) -> list[str]:
 
 def _only(profile: Profile, labels: list[str]) -> str | None:
     if len(labels) > 1:
-        remedy = f"Say which with --compare-by: {listing(labels)}."
+        remedy = Advice("Say which with ", Setting(compare_by=None), f": {listing(labels)}.")
         raise refusal("several columns could name the systems.", remedy, profile.table.source.shown)
     return labels[0] if labels else None
 
@@ -81,7 +82,8 @@ def _are_systems(profile: Profile, measures: list[str]) -> bool:
 def _refuse_several_measures(profile: Profile, measures: list[str]) -> None:
     baselines = [name for name in measures if names.baseline_rank(name) >= names.SURE_BASELINE]
     if len(baselines) > 1:
-        remedy = "Compare one measure at a time, naming its columns with --baseline and --candidate."
+        keys = Advice(Setting(baseline=None), " and ", Setting(candidate=None))
+        remedy = Advice("Compare one measure at a time, naming its columns with ", keys, ".")
         raise refusal(
             f"several columns look like a baseline: {listing(baselines)}.", remedy, profile.table.source.shown
         )
@@ -107,6 +109,7 @@ def choose_baseline(profile: Profile, systems: list[str]) -> str:
         others = [name for name in ranks if name != best[0]]
         if "hypothesis" in keys and (len(best) > 1 or _is_in_doubt(best[0], others)):
             cause = "a claim depends on which system is the baseline, and the names do not tell."
-            raise refusal(cause, f"Say which with --baseline: {listing(systems)}.", profile.table.source.shown)
+            remedy = Advice("Say which with ", Setting(baseline=None), f": {listing(systems)}.")
+            raise refusal(cause, remedy, profile.table.source.shown)
         profile.found.assume("baseline", best[0], "by its name" if highest else "the first")
     return str(keys["baseline"])

@@ -8,6 +8,7 @@ import typer
 from howsure.cli import output
 from howsure.cli.output import Json, Scheduler, Strict
 from howsure.errors import HowsureError, refusal
+from howsure.files.locations import NamedFile
 
 if TYPE_CHECKING:
     from howsure.results import Analysis
@@ -28,10 +29,11 @@ def evaluated(study: "Study", scheduler: str | None, with_hashes: bool) -> "Anal
         return evaluate(study, workers, None if with_hashes else {})
 
 
-def named_file(argument: str) -> tuple[str, str]:
+def named_file(argument: str) -> NamedFile:
     """NAME=FILE, or a file with no name."""
     name, equals, file = argument.partition("=")
-    return (name, file) if equals and "/" not in name and not Path(argument).exists() else ("", argument)
+    has_name = equals and "/" not in name and not Path(argument).exists()
+    return NamedFile(name, file) if has_name else NamedFile("", argument)
 
 
 def _loaded(spec: Path, data: list[str] | None) -> "Study":

@@ -10,9 +10,9 @@ import typer
 
 from howsure.caveats import Absent, FailedRuns
 from howsure.cli import output
-from howsure.cli.commands.analyzing import evaluated
+from howsure.cli.commands.analyzing import evaluated, named_file
 from howsure.cli.output import Json, Scheduler, Strict
-from howsure.errors import HowsureError, listing, refusal
+from howsure.errors import Advice, HowsureError, Phrase, Remedy, Setting, listing, refusal
 
 
 def _flag(metavar: str, text: str, *names: str) -> Any:
@@ -70,7 +70,7 @@ def compare(
 ) -> None:
     """Compare measurements in files, with no spec."""
     margins = _set(no_worse_than=no_worse_than, within=within, less_than=less_than, greater_than=greater_than)
-    if len(margins) + bool(hypothesis) > 1:
+    if len(margins) > 1 or (margins and hypothesis):
         raise refusal("more than one claim is given.", "Keep one.")
     if strict and not margins and not hypothesis:
         raise refusal("--strict makes a gate stricter, and no claim is given.", "Add one, such as --no-worse-than 3%.")
@@ -96,7 +96,7 @@ def compare(
         read=_set(separator=separator, decimal=decimal, encoding=encoding, header_row=header_row, sheet=sheet),
     ) | ({} if check_dependence else {"check_dependence": False})
     options = _set(
-        statistic=statistic, unit=unit, better=better, success=success, missing=missing, exact=exact and [True]
+        statistic=statistic, unit=unit, better=better, success=success, missing=missing, exact=[True] if exact else None
     )
     if save and save.exists():
         raise refusal(
@@ -105,13 +105,36 @@ def compare(
     try:
         status = _compare(files, given, options, not pool, save, as_json, strict, scheduler)
     except HowsureError as error:
-        problems = (one._replace(remedy=re.sub(r"`([^`]+)`", _as_flags, str(one.remedy))) for one in error.problems)
+        problems = (
+            one._replace(remedy=re.sub(r"`([^`]+)`", _as_flags, _with_flags(one.remedy))) for one in error.problems
+        )
         raise HowsureError(*problems) from None
     raise typer.Exit(status)
 
 
 def _set(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value}
+
+
+def _with_flags(advice: Remedy) -> str:
+    return Advice(advice).worded(_flags_for)
+
+
+def _flags_for(setting: Setting) -> str:
+    """The flags that say the same as a spec's keys. Keys that have no flag stay keys."""
+    if isinstance(setting, Phrase):
+        return setting.for_flags
+    values = {"measure" if key == "column" else key: value for key, value in setting.values.items()}
+    if not values.keys() <= inspect.signature(compare).parameters.keys():
+        return str(setting)
+    words = []
+    for key, value in values.items():
+        flag = f"--{key.replace('_', '-')}"
+        if value is None:
+            words.append(flag)
+        else:
+            words += [shlex.join([flag, one]) for one in ([value] if isinstance(value, str) else value)]
+    return " ".join(words)
 
 
 def _as_flags(snippet: re.Match[str]) -> str:
@@ -161,11 +184,13 @@ def _compare(
     import yaml
 
     from howsure.build.gate import gate
-    from howsure.cli.drafting import draft, saved_in
     from howsure.files.atomic import write_atomically
+    from howsure.infer import draft
     from howsure.questions import load
 
-    keys, assumed = draft(files, given, options, may_split)
+    read = load({"design": "single", "data": "any", "read": given.get("read")}).spec.read
+    drafted = draft(list(map(named_file, files)), read, given, options, may_split)
+    keys, assumed = drafted.keys, map(_with_flags, drafted.assumed)
     analysis = evaluated(load(keys), scheduler, as_json)
     if (
         all(finding.caveat(Absent) and not finding.caveat(FailedRuns) for finding in analysis.findings)
@@ -177,7 +202,7 @@ def _compare(
         )
     output.show(replace(analysis, implied=(*assumed, *analysis.implied)), as_json)
     if save:
-        text = yaml.safe_dump(saved_in(save.parent, keys), sort_keys=False, allow_unicode=True)
+        text = yaml.safe_dump(drafted.saved_in(save.parent), sort_keys=False, allow_unicode=True)
         write_atomically(save, text.encode())
         output.note(f"saved {save}. {keys['description']}" if "summary" in keys else f"saved {save}")
     if "hypothesis" not in given:

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from howsure.errors import listing, refusal
+from howsure.cli.commands.analyzing import evaluated, named_file
+from howsure.errors import Advice, HowsureError, Problem, listing, refusal
 from howsure.report.escaping import one_line
 
 SCHEMA_FILE = "howsure.schema.json"
@@ -73,29 +74,31 @@ def init(
 
 
 def _fitted(files: list[str]) -> tuple[dict[str, Any], list[str]]:
-    from howsure.cli.commands.analyzing import evaluated
-    from howsure.cli.drafting import draft, saved_in
-    from howsure.errors import HowsureError
+    from howsure.infer import draft
     from howsure.questions import load
+    from howsure.spec.models import Read
 
     try:
-        keys, assumed = draft(files, {}, {})
+        drafted = draft(list(map(named_file, files)), Read(), {}, {})
     except HowsureError as error:
-        hint = " `howsure compare --save SPEC` takes such flags and writes the spec."
-        raise HowsureError(
-            *(p._replace(remedy=str(p.remedy) + hint * ("--" in str(p.remedy))) for p in error.problems)
-        ) from None
-    analysis = evaluated(load(keys), None, False)
-    assumed = list(map(_with_keys, assumed))
-    systems = dict.fromkeys(system.name for finding in analysis.findings for system in finding.systems)
-    assumed += [*analysis.implied, *[f"systems: {listing(systems, 6)}"] * (keys["design"] != "single")]
-    return saved_in(Path("specs"), keys), assumed
+        raise HowsureError(*map(_pointing_to_compare, error.problems)) from None
+    analysis = evaluated(load(drafted.keys), None, False)
+    assumed = [
+        *(Advice(remark).worded(lambda setting: setting.as_yaml()) for remark in drafted.assumed),
+        *analysis.implied,
+    ]
+    if drafted.keys["design"] != "single":
+        systems = dict.fromkeys(system.name for finding in analysis.findings for system in finding.systems)
+        assumed.append(f"systems: {listing(systems, 6)}")
+    return drafted.saved_in(Path("specs")), assumed
 
 
-def _with_keys(remark: str) -> str:
-    """A spec's keys in place of the flags of `compare`."""
-    remark = remark.replace("--pool", "removing it").replace("--pair-by", "design: paired and --pair-by")
-    return re.sub(r"--([a-z-]+) ", lambda flag: f"{flag[1].replace('-', '_')}: ", remark)
+def _pointing_to_compare(problem: Problem) -> Problem:
+    """There is no spec yet to put a remedy's keys in."""
+    if not Advice(problem.remedy).has_settings:
+        return problem
+    hint = " `howsure compare --save SPEC` takes such keys as flags and writes the spec."
+    return problem._replace(remedy=Advice(problem.remedy, hint))
 
 
 def _spec_text(keys: dict[str, Any], assumed: list[str]) -> str:
@@ -111,6 +114,7 @@ def _spec_text(keys: dict[str, Any], assumed: list[str]) -> str:
     lines += [
         f"{'confidence: 95%':<30}  # how sure a conclusion must be",
         f"{'# hypothesis: ' + claim:<30}  # what you claim; also greater, {{within: 2%}}, {{no_worse_than: 3%}}",
-        *[f"{'# accuracy: 2%':<30}  # {_COMMENTS['accuracy']}"] * ("accuracy" not in keys),
     ]
+    if "accuracy" not in keys:
+        lines.append(f"{'# accuracy: 2%':<30}  # {_COMMENTS['accuracy']}")
     return "\n".join(lines) + "\n"

@@ -1,0 +1,100 @@
+"""A spec for data files: what `compare` analyses and `init` starts from."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from howsure.errors import Advice, Remedy, Setting, refusal
+from howsure.files.locations import NamedFile, expand, is_url, relative, without_credentials
+from howsure.infer.guessing import guess
+from howsure.infer.measure_options import Options, measures_of
+from howsure.read.sources import open_table, source_of
+from howsure.read.table import Table
+from howsure.spec import baselines
+from howsure.spec.models import Read
+
+_ORDER = ("title", "description", "design", "data", "summary", "read", "measure", "compare_by", "baseline", "candidate")
+
+
+class Draft(NamedTuple):
+    keys: dict[str, Any]
+    assumed: list[Remedy]
+
+    def saved_in(self, folder: Path) -> dict[str, Any]:
+        """The keys as a spec in `folder` must write them."""
+        return {key: _relocated(value, folder) if key == "data" else value for key, value in self.keys.items()}
+
+
+def draft(
+    named: Sequence[NamedFile], read: Read, given: Mapping[str, Any], options: Options, may_split: bool = True
+) -> Draft:
+    """`given` are the keys that the user chose. `may_split` allows groups and clusters to be inferred."""
+    files = _system_names(named)
+    wanted = [*given.get("measure", ()), *filter(None, [given.get("compare_by")])]
+    tables = [_first_table(file, read, wanted) for file in files.values()]
+    is_pooled = len(files) == 1 or "compare_by" in given or given.get("design") == "single"
+    found = guess(tables[:1] if is_pooled else tables, given, may_split, options)
+    keys = found.keys | {"title": " vs ".join(files)}
+    if "summary" not in keys:
+        keys["data"] = list(files.values()) if is_pooled else files
+    if not is_pooled and "baseline" not in given:
+        found.said.insert(0, _first_is_baseline(files, named, given))
+    if measures := measures_of(found, tables[0], options, given.get("measure", ())):
+        keys["measure"] = measures
+    return Draft(_tidied(keys), found.said)
+
+
+def _tidied(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """As a person would write them: in the usual order, and with no list of one."""
+    ordered = {key: keys[key] for key in _ORDER if key in keys} | dict(keys)
+    return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in ordered.items()}
+
+
+def _first_table(file: str, read: Read, wanted: list[str]) -> Table:
+    if matches := expand(file, Path()):
+        return open_table(source_of(matches[0], Path(), ""), read, wanted)
+    if os.path.isdir(file):
+        raise refusal("this is a folder.", f"Name its files, as in '{file.rstrip('/')}/*.csv'.", file)
+    if file == "-" or os.path.exists(file):
+        raise refusal("a pipe cannot be read twice, as howsure needs to.", "Save it to a file first.", file)
+    raise refusal("there is no such file.", "Check the path.", without_credentials(file))
+
+
+def _system_names(given: Sequence[NamedFile]) -> dict[str, str]:
+    """Each file by the shortest part of its path that tells it from the others."""
+    paths = [Path(without_credentials(file).removesuffix(".gz")) for _, file in given]
+    spellings = (
+        [path.stem for path in paths],
+        [path.parent.name for path in paths],
+        [path.as_posix() for path in paths],
+    )
+    names = next((names for names in spellings if all(names) and len(set(names)) == len(names)), None)
+    names = names or [f"{path.stem} ({at + 1})" for at, path in enumerate(paths)]
+    files = {name or default: file for (name, file), default in zip(given, names, strict=True)}
+    if len(files) < len(given):
+        raise refusal("two files have the same name.", "Give each its own, as NAME=FILE.")
+    return files
+
+
+def _first_is_baseline(files: Mapping[str, str], named: Sequence[NamedFile], given: Mapping[str, Any]) -> Remedy:
+    """Says so, or asks if a claim depends on it and the names disagree: `*.csv` puts after.csv first."""
+    spellings = [name or without_credentials(file) for name, file in named]
+    names = {
+        spelt: name for spelt, name in zip(spellings, files, strict=True) if name not in given.get("candidate", ())
+    }
+    first, likelier = next(iter(files)), baselines.likelier_than_first(list(names))
+    if likelier is None:
+        return f"baseline: {first} (the first file)"
+    if "hypothesis" in given:
+        cause, _ = baselines.doubt(spellings[0], likelier)
+        raise refusal(cause, baselines.doubt(first, names[likelier])[1])
+    return Advice(f"baseline: {first} (the first file; ", Setting(baseline=names[likelier]), " turns it round)")
+
+
+def _relocated(data: Any, folder: Path) -> Any:
+    if isinstance(data, dict):
+        return {name: _relocated(item, folder) for name, item in data.items()}
+    if isinstance(data, list):
+        return [_relocated(item, folder) for item in data]
+    return without_credentials(data) if is_url(data) else relative(os.path.realpath(data), os.path.realpath(folder))

@@ -1,0 +1,59 @@
+"""The order in which a table's columns are given their roles."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from howsure.bind.census import no_rows
+from howsure.errors import listing
+from howsure.infer import measures, shapes, structure, systems
+from howsure.infer.measure_options import Options
+from howsure.infer.profile import Guess, Profile
+from howsure.read.table import Table
+
+
+def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Guess:
+    """With several tables each is a system."""
+    found = Guess(dict(given))
+    if tables[0].convention:
+        is_comparison = len(tables) > 1 or "compare_by" in given or tables[0].convention.systems is not None
+    else:
+        for table in tables:
+            if not len(table.head.lines):
+                raise no_rows(table)
+        is_comparison = _settle(Profile(tables, found), may_split, options)
+    design = "unpaired" if is_comparison else "single"
+    found.keys = {"design": "paired" if given.get("pair_by") else design} | found.keys
+    return found
+
+
+def _settle(profile: Profile, may_split: bool, options: Options) -> bool:
+    """Whether there are systems to compare."""
+    keys = profile.keys
+    if shapes.read_totals(profile):
+        return True
+    if "measure" not in keys:
+        shapes.refuse_other_shapes(profile)
+    is_wide = systems.settle(profile)
+    if "measure" not in keys and not is_wide:
+        measures.settle(profile, knows_blanks="missing" in options)
+    for name in profile.chosen("measure"):
+        if success := profile.success(name):
+            profile.found.successes[name] = success
+    is_comparison = is_wide or len(profile.tables) > 1 or "compare_by" in keys
+    if may_split:
+        structure.split(profile)
+    measures.account_for_failures(
+        profile, is_lower_better=set(map(str.casefold, options.get("better", ()))) == {"lower"}
+    )
+    _mention_unused(profile)
+    if is_comparison and not keys.get("pair_by") and keys.get("design") != "paired":
+        structure.suggest_pairs(profile, is_wide)
+    return is_comparison
+
+
+def _mention_unused(profile: Profile) -> None:
+    left = [name for name in profile.free() if name not in profile.markers and not profile.is_counter(name)]
+    if len(profile.cells) > 1 and (unused := [name for name in left if len(profile.values(name)) > 1]):
+        profile.found.said.append(f"not used: {', '.join(unused[:8])}{', …' if len(unused) > 8 else ''}")
+    if profile.unshared:
+        profile.found.said.append(f"not in every file, so not used: {listing(profile.unshared, 8)}")

@@ -1,0 +1,103 @@
+"""What the user has said of the measures, dealt out to each."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from howsure.bind import names
+from howsure.errors import Advice, Setting, listing, refusal
+from howsure.infer.profile import Guess
+from howsure.read import columns
+from howsure.read.table import Convention, Table
+
+#: By a measure's key, one value for all the measures, or one for each.
+Options = Mapping[str, Sequence[Any]]
+
+
+def measures_of(found: Guess, table: Table, options: Options, named: Sequence[str]) -> list[Any]:
+    """The spec's `measure`. `named` are the measures that the user asked for."""
+    convention = table.convention
+    chosen: list[str] = list(found.keys.get("measure", ()))
+    if convention and options and not chosen:
+        chosen = [measure.column for measure in convention.measures[: convention.default_measures] if measure.column]
+    _check_counts(options, named, chosen, table)
+    if convention and _needs_direction(found) and "better" not in options and not named:
+        _refuse_unknown_directions(convention)
+    return list(filter(None, (_measure(found, table, options, chosen, at) for at in range(max(len(chosen), 1)))))
+
+
+def _measure(found: Guess, table: Table, options: Options, chosen: Sequence[str], at: int) -> str | dict[str, Any]:
+    """A column's name where that says it all. With none chosen the measure has no name, as in a wide table."""
+    name = chosen[at] if chosen else ""
+    own = {} if "success" in options else _outcome(found, name)
+    own |= {key: values[at % len(values)] for key, values in options.items()}
+    if _needs_direction(found) and "better" not in own and not table.convention:
+        own["better"] = _assumed_direction(found, table, name, own.get("unit"), chosen)
+    if not name:
+        return own
+    if "summary" in found.keys:
+        return {"name": name} | own
+    return {"column": name} | own if own else name
+
+
+def _needs_direction(found: Guess) -> bool:
+    hypothesis = found.keys.get("hypothesis")
+    return hypothesis == "better" or (isinstance(hypothesis, dict) and "no_worse_than" in hypothesis)
+
+
+def _assumed_direction(found: Guess, table: Table, name: str, unit: str | None, chosen: Sequence[str]) -> str:
+    """Only a cost, such as a time, is safe to assume."""
+    column = name or found.keys.get("baseline") or table.columns[0]
+    unit = unit or columns.unit_of(table, column)
+    if names.direction_of_unit(unit) == names.likely_direction(column, unit) == "lower":
+        found.said.append(f"better: lower ({name or 'the measure'} is in {unit})")
+        return "lower"
+    cause = f"a margin needs to know which way is better{f' for {name}' if name else ''}."
+    either = Advice("Add ", Setting(better="lower"), " or ", Setting(better="higher"), ".")
+    raise refusal(cause, _one_each("better", chosen, table) if len(chosen) > 1 else either)
+
+
+def _refuse_unknown_directions(convention: Convention) -> None:
+    defaults = convention.measures[: convention.default_measures]
+    if unknown := [measure.label for measure in defaults if measure.better is None]:
+        examples = [_example(one.label, "better", one.better) for one in defaults]
+        cause = f"a margin needs to know which way is better for {listing(unknown)}."
+        raise refusal(cause, Advice("Name the measures to gate on, each with its own:", *examples))
+
+
+def _outcome(found: Guess, name: str) -> dict[str, Any]:
+    if name not in found.successes:
+        return {}
+    success = found.successes[name]
+    found.said.append(f"success: {success} (in {name})")
+    # Passing is good, where a plain Y may not be.
+    return {"success": success} | ({"better": "higher"} if len(success) > 1 else {})
+
+
+def _direction(table: Table, name: str) -> str | None:
+    known = [m.better for m in table.convention.measures if name in (m.column, m.name)] if table.convention else []
+    return known[0] if known else names.likely_direction(name, columns.unit_of(table, name))
+
+
+def _example(name: str, key: str, value: str | None) -> Advice:
+    return Advice(" ", Setting("measure", column=name, **{key: value or "..."}))
+
+
+def _one_each(key: str, chosen: Sequence[str], table: Table) -> Advice:
+    examples = [_example(name, key, _direction(table, name) if key == "better" else None) for name in chosen]
+    return Advice("Name the measures, each with its own:", *examples)
+
+
+def _check_counts(options: Options, named: Sequence[str], chosen: Sequence[str], table: Table) -> None:
+    for key, values in options.items():
+        if len(values) not in (1, len(named)):
+            cause = f"--{key} is given {len(values)} times, for {len(named)} of --measure."
+            option, measure = Setting(**{key: None}), Setting(measure=None)
+            raise refusal(cause, Advice("Give one ", option, " for all the measures, or one after each ", measure, "."))
+        if len(values) > 1 or len(chosen) < 2:
+            continue
+        if key == "better":
+            is_unsafe = {_direction(table, name) for name in chosen} != {str(values[0]).casefold()}
+        else:
+            is_unsafe = key in ("success", "missing")
+        if is_unsafe:
+            raise refusal(f"one --{key} may not suit all of {listing(chosen, 6)}.", _one_each(key, chosen, table))
