@@ -14,7 +14,7 @@ from howsure.questions import load
 from howsure.report.document import compose
 from howsure.report.render import render
 from howsure.report.terminal import findings_text
-from howsure.report.wording.voice import group_label
+from howsure.report.wording.words import group_label
 from howsure.results import Analysis, Finding
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]

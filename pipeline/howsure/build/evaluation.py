@@ -14,7 +14,7 @@ from howsure.files.locations import is_url, run_record_of
 from howsure.files.stamps import unchanged
 from howsure.questions import analyse
 from howsure.reduce.workers import LocalWorkers, Workers
-from howsure.report.wording import narrate
+from howsure.report.presenters import narrate
 from howsure.results import Analysis
 from howsure.runner.storage.recording import machines_in
 from howsure.spec.study import Study

@@ -32,8 +32,8 @@ def index_inputs(out: Path, entries: Mapping[str, Entry]) -> dict[str, str]:
 
 
 def index_files(out: Path, entries: Mapping[str, Entry]) -> dict[str, bytes]:
+    from howsure.report.blocks import Outcome
     from howsure.report.render import render
-    from howsure.report.wording.voice import Outcome
 
     studies = [study | {"headline": Outcome(study["word"], study["tone"])} for study in _studies(entries)]
     return {

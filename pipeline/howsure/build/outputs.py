@@ -12,9 +12,9 @@ from howsure.files.locations import portable
 from howsure.files.stamps import unchanged
 from howsure.questions import load
 from howsure.reduce.workers import Workers
-from howsure.report.banner import headline
 from howsure.report.document import compose
 from howsure.report.macros import macros
+from howsure.report.presenters import present
 from howsure.report.render import render
 from howsure.results import Analysis
 
@@ -26,10 +26,7 @@ def texts_of(
     report = compose(analysis)
     texts = {f"{name}.md": render("report.md", templates, report=report, name=name)}
     if has_tex:
-        tables = [report.suite.table] if report.suite else [s.estimates or s.counts for s in report.sections]
-        texts[f"{name}.tex"] = render(
-            "report.tex", templates, report=report, name=name, tables=list(filter(None, tables))
-        )
+        texts[f"{name}.tex"] = render("report.tex", templates, report=report, name=name, tables=report.tables)
         texts[f"{name}.macros.tex"] = render("macros.tex", templates, report=report, macros=macros(name, analysis))
     texts[f"{name}.html"] = render("report.html", templates, report=report, name=name)
     if not with_figures:
@@ -48,7 +45,7 @@ def make_report(spec: Path, out: Path, has_tex: bool, workers: Workers | None) -
     with unchanged(patterns, study.folder):
         fingerprint = inputs.fingerprint(spec, patterns) | {"spec": study.sha256 or ""}
         analysis = evaluate(study, workers, inputs.data_hashes(fingerprint))
-    files, verdict = texts_of(spec.stem, analysis, templates_of(spec), has_tex), headline(analysis)
+    files, verdict = texts_of(spec.stem, analysis, templates_of(spec), has_tex), present(analysis).headline()
     entry = Entry(
         spec=path_from(out, spec),
         patterns=[portable(pattern, study.folder) for pattern in patterns],

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from howsure.results import Analysis
     from howsure.spec.study import Study
 
-MOST_COMMENT_ROWS = 25
 _MEASURE_AGAIN = "Measure again with `howsure run --fresh`."
 
 
@@ -77,10 +76,8 @@ class Checks:
         return "\n\n".join([*blocks, f"check {self.summary}"])
 
     def as_markdown(self) -> str:
-        from howsure.report.document import compose
-        from howsure.report.render import render
+        from howsure.report.summary import pull_request_summary
 
-        reports = [compose(one.analysis, with_charts=False, most_rows=MOST_COMMENT_ROWS) for one in self.judged]
         stale = [f"{spec}: {reason}. {_MEASURE_AGAIN}" for spec, reason in self.stale.items()]
         failures = [*stale, *map(str, self.failures)]
-        return render("check.md", status=self.summary, reports=reports, failures=failures).rstrip()
+        return pull_request_summary([one.analysis for one in self.judged], self.summary, failures)

@@ -1,49 +1,20 @@
-"""An analysis composed into what every format shows. Templates add only syntax."""
+"""An analysis as the page that every template is given. Templates add only syntax."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from howsure.report import tables
-from howsure.report.banner import headline
-from howsure.report.charts import Chart, finding_charts, forest_charts
-from howsure.report.suite_table import Footnotes, needed_sentence, suite_table, worst_first
-from howsure.report.tables import Row, Table
-from howsure.report.wording import conclusions, methods, plans, provenance
-from howsure.report.wording.labels import Labeller
-from howsure.report.wording.voice import Outcome, Voice, outcome, plural
-from howsure.results import Analysis, Finding
+from howsure.report.blocks import Block, Outcome, Paragraph, Row, Section, Table, exhibits_in
+from howsure.report.charts.canvas import Chart
+from howsure.report.presenters import present
+from howsure.report.presenters.study import Medium
+from howsure.report.wording import methods, provenance
+from howsure.report.wording.words import plural
+from howsure.results import Analysis
 
-#: These keep the largest suite legible and under 2 MB. The JSON always has every finding.
-MOST_ROWS, MOST_SECTIONS, MOST_CHARTED, MOST_FILES = 1000, 30, 3, 50
+MOST_FILES = 50
 #: A blank line, or a line that starts an item of a list.
 _PARAGRAPH_BREAK = re.compile(r"\n *\n|\n(?= *(?:[-*•]|\d+[.)]) )")
-
-
-@dataclass(frozen=True)
-class Section:
-    """One finding in full."""
-
-    title: str
-    outcome: Outcome
-    conclusion: str
-    estimates: Table | None
-    plan: list[str]
-    counts: Table | None
-    errors: list[tuple[str, str]]
-    caveats: list[str]
-    method: list[str]
-    inputs: Table | None
-    charts: list[Chart] = field(default_factory=list)
-    plan_charts: list[Chart] = field(default_factory=list)
-    diagnostics: list[Chart] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Suite:
-    table: Table
-    remarks: list[str]
-    footnotes: list[str]
-    charts: list[Chart]
 
 
 @dataclass(frozen=True)
@@ -54,95 +25,56 @@ class Document:
     conclusion: str
     registration: list[str]
     departs: bool
-    #: What applies to every finding.
-    remarks: list[str]
-    suite: Suite | None
-    sections: list[Section]
-    #: How many findings have no section.
-    omitted: int
+    overview: list[Block]
+    details: list[Block]
     sources: Table | None
     origin: list[str]
     analysis: Analysis
 
     @property
     def charts(self) -> list[Chart]:
-        own = [
-            chart
-            for section in self.sections
-            for chart in (*section.charts, *section.plan_charts, *section.diagnostics)
-        ]
-        return (self.suite.charts if self.suite else []) + own
+        return [chart for exhibit in exhibits_in(self.overview + self.details) for chart in exhibit.charts]
+
+    @property
+    def tables(self) -> list[Table]:
+        """Those for a paper: the overview's, or else each finding's first."""
+        if tables := _tables(self.overview):
+            return tables
+        findings = [block.blocks for block in self.details if isinstance(block, Section)] or [self.details]
+        return [table for blocks in findings for table in _tables(blocks)[:1]]
 
 
-def compose(analysis: Analysis, with_charts: bool = True, most_rows: int = MOST_ROWS) -> Document:
-    findings, label = worst_first(analysis.findings), Labeller(analysis.findings)
-    is_suite = len(findings) > 1
-    sections = [
-        _section(
-            analysis, finding, label(finding), f"-{at + 1}" * is_suite if with_charts and at < MOST_CHARTED else None
-        )
-        for at, finding in enumerate(findings[:MOST_SECTIONS])
-    ]
-    version = analysis.provenance.get("howsure")
+def _tables(blocks: Sequence[Block]) -> list[Table]:
+    return [exhibit.table for exhibit in exhibits_in(blocks) if exhibit.table]
+
+
+def compose(analysis: Analysis, with_charts: bool = True) -> Document:
+    study = present(analysis)
+    medium: Medium = "page" if with_charts else "text"
+    overview = study.overview(medium) if study.has_overview else []
     return Document(
         title=analysis.title,
         description=[part for part in _PARAGRAPH_BREAK.split(analysis.description or "") if part.strip()],
-        headline=headline(analysis),
+        headline=study.headline(),
         conclusion=analysis.conclusion,
         registration=provenance.registration_sentences(analysis),
         departs=provenance.departs(analysis),
-        remarks=methods.study_sentences(analysis),
-        suite=_suite(analysis, findings, with_charts, most_rows)
-        if is_suite and analysis.basis != "assumptions"
-        else None,
-        sections=sections,
-        omitted=len(findings) - len(sections),
+        overview=[*overview, Paragraph(methods.study_sentences(analysis), is_aside=True)],
+        details=study.details(with_charts),
         sources=_sources(analysis),
-        origin=[
-            *methods.rows_sentence(analysis),
-            *([f"Taken from the data: {'; '.join(analysis.implied)}."] if analysis.implied else []),
-            *provenance.machine_sentences(analysis),
-            *([f"Computed by howsure {version}."] if version else []),
-        ],
+        origin=_origin(analysis),
         analysis=analysis,
     )
 
 
-def _suite(analysis: Analysis, findings: list[Finding], with_charts: bool, most_rows: int) -> Suite:
-    footnotes = Footnotes()
-    table = suite_table(analysis, findings[:most_rows], analysis.geomeans[:most_rows], footnotes)
-    remarks = needed_sentence(analysis)
-    if "baseline" in table.headings:
-        remarks.insert(0, f"The baseline is {findings[0].systems[0].name}.")
-    if len(findings) > most_rows:
-        remarks.append(f"The {len(findings) - most_rows:,} findings with the least bad news are only in the JSON.")
-    if len(analysis.geomeans) > 2:
-        remarks += dict.fromkeys(
-            filter(None, (conclusions.left_out_sentence(one).strip() for one in analysis.geomeans))
-        )
-    return Suite(table, remarks, footnotes.texts, forest_charts(analysis, findings) if with_charts else [])
-
-
-def _section(analysis: Analysis, finding: Finding, title: str, chart_suffix: str | None) -> Section:
-    voice, is_guess = Voice(analysis, finding), analysis.basis == "assumptions"
-    main, plan, diagnostics = ([], [], []) if chart_suffix is None else finding_charts(voice, chart_suffix)
-    return Section(
-        title=title,
-        outcome=Outcome("plan", "neutral") if is_guess else outcome(finding),
-        conclusion=finding.conclusion,
-        estimates=None if is_guess else tables.estimates_table(voice),
-        plan=plans.plan_sentences(voice)[is_guess:],
-        counts=tables.plan_table(voice)
-        if is_guess or finding.plan.met is False or finding.verdict == "inconclusive"
-        else None,
-        errors=methods.error_sentences(voice),
-        caveats=[caveat.message for caveat in finding.caveats],
-        method=methods.method_sentences(voice),
-        inputs=tables.inputs_table(finding),
-        charts=main,
-        plan_charts=plan,
-        diagnostics=diagnostics,
-    )
+def _origin(analysis: Analysis) -> list[str]:
+    sentences = methods.rows_sentence(analysis)
+    if analysis.implied:
+        sentences.append(f"Taken from the data: {'; '.join(analysis.implied)}.")
+    sentences += provenance.machine_sentences(analysis)
+    if version := analysis.provenance.get("howsure"):
+        sentences.append(f"Computed by howsure {version}.")
+    return sentences
 
 
 def _sources(analysis: Analysis) -> Table | None:

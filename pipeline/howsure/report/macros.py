@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 
 from howsure.report import numbers
-from howsure.report.wording.labels import Labeller
-from howsure.report.wording.voice import Voice
-from howsure.results import Analysis
+from howsure.report.presenter import FindingPresenter, ScaledInterval
+from howsure.report.presenters import present
+from howsure.report.presenters.study import StudyPresenter
+from howsure.results import Analysis, System
 
 _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
 
@@ -19,40 +20,43 @@ def _letters(text: str) -> str:
 
 
 def macros(name: str, analysis: Analysis) -> dict[str, str]:
-    study, label = _letters(name) or "Study", Labeller(analysis.findings)
-    values = {f"{study}Verdict": analysis.verdict or "none", f"{study}Confidence": numbers.level(analysis.confidence)}
-    values[f"{study}Conclusion"] = analysis.conclusion
-    parts = [
-        (label(f) * (len(analysis.findings) > 1), dict(_of_finding(Voice(analysis, f)))) for f in analysis.findings
-    ]
-    for geomean in analysis.geomeans:
-        scale, text = numbers.change_scale(geomean.value, geomean.low, geomean.high), label.of_geomean(geomean)
-        ends = {"": geomean.value, "Low": geomean.low, "High": geomean.high}
-        parts.append((text.partition(", ")[2], {f"Geomean{end}": scale(value, True) for end, value in ends.items()}))
-    for text, fields in parts:
-        prefix, repeat = study + _letters(text), 1
-        while text and any(prefix + field in values for field in fields):
+    stem = _letters(name) or "Study"
+    values = {f"{stem}Verdict": analysis.verdict or "none", f"{stem}Confidence": numbers.level(analysis.confidence)}
+    values[f"{stem}Conclusion"] = analysis.conclusion
+    for label, fields in _parts(present(analysis)):
+        prefix, repeat = stem + _letters(label), 1
+        while label and any(prefix + field in values for field in fields):
             repeat += 1
-            prefix = study + _letters(f"{text} {repeat}")
+            prefix = stem + _letters(f"{label} {repeat}")
         values |= {prefix + field: value for field, value in fields.items()}
     return values
 
 
-def _of_finding(voice: Voice) -> Iterator[tuple[str, str]]:
-    """The same names whatever the result, so that new data never breaks a paper's build."""
-    finding, scales, is_signed = voice.finding, voice.numbers, not voice.is_single
-    intervals = [("Effect", finding.effect, scales.effect, is_signed)]
-    roles = [] if voice.is_single else list(zip(("Baseline", "Candidate"), finding.systems, strict=True))
-    for name, interval, scale, signed in [
-        *intervals,
-        *([] if voice.is_single else [("Change", finding.relative, scales.change, True)]),
-        *((role, system, scales.value, False) for role, system in roles),
-    ]:
-        yield name, "n/a" if interval is None or interval.value is None else scale(interval.value, signed)
-        yield f"{name}Low", scale(interval.low, signed) if interval else "n/a"
-        yield f"{name}High", scale(interval.high, signed) if interval else "n/a"
-    yield from ((f"{role}N", f"{system.n:,}") for role, system in roles)
-    yield "N", f"{finding.count:,}"
-    yield "PlannedN", f"{planned:,}" if (planned := finding.plan.n or finding.plan.n_power) else "n/a"
-    yield "P", "n/a" if finding.p_value is None else numbers.p_value(finding.p_value, 1 - voice.analysis.confidence)
-    yield "Verdict", finding.verdict or "none"
+def _parts(study: StudyPresenter) -> Iterator[tuple[str, dict[str, str]]]:
+    for presenter in study.findings:
+        yield study.label(presenter.finding) if len(study.findings) > 1 else "", _of_finding(presenter)
+    for total in study.totals(study.analysis.findings, study.label):
+        yield total.of, _of_interval(total.macro, ScaledInterval(total.interval, total.scale, True))
+
+
+def _of_interval(name: str, scaled: ScaledInterval) -> dict[str, str]:
+    interval, scale, signed = scaled
+    if interval is None:
+        return dict.fromkeys((name, f"{name}Low", f"{name}High"), "n/a")
+    value = "n/a" if interval.value is None else scale(interval.value, signed)
+    return {name: value, f"{name}Low": scale(interval.low, signed), f"{name}High": scale(interval.high, signed)}
+
+
+def _of_finding(presenter: FindingPresenter) -> dict[str, str]:
+    finding, intervals = presenter.finding, presenter.macro_intervals()
+    fields: dict[str, str] = {}
+    for name, scaled in intervals.items():
+        fields |= _of_interval(name, scaled)
+    fields |= {f"{name}N": f"{one.n:,}" for name, (one, _, _) in intervals.items() if isinstance(one, System)}
+    planned, alpha = finding.plan.n or finding.plan.n_power, 1 - presenter.analysis.confidence
+    return fields | {
+        "N": f"{finding.count:,}",
+        "PlannedN": f"{planned:,}" if planned else "n/a",
+        "P": "n/a" if finding.p_value is None else numbers.p_value(finding.p_value, alpha),
+        "Verdict": finding.verdict or "none",
+    }

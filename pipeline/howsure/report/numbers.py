@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from howsure.results import Finding
+from howsure.results import Claim, Finding
 from howsure.spec import units
 
 UNBOUNDED = "unbounded"
@@ -88,14 +88,10 @@ class Scale:
         return self._with_unit(plain(value * self.factor, digits))
 
     def span(self, low: float | None, high: float | None, signed: bool = False) -> str:
-        if low is None or high is None:
-            return (
-                "none"
-                if low is high
-                else f"{self(low, signed)} or more"
-                if high is None
-                else f"{self(high, signed)} or less"
-            )
+        if low is None:
+            return "none" if high is None else f"{self(high, signed)} or less"
+        if high is None:
+            return f"{self(low, signed)} or more"
         if low == high:
             return f"exactly {self(low, signed)}"
         start = self(low, signed) if self.suffix in ("%", *_LEADING) else self.bare(low, signed)
@@ -129,42 +125,50 @@ def readable_unit(unit: str | None, size: float) -> tuple[float, str]:
     return factor, "%" if unit == "%" else f" {'µs' if head == 'us' else head}{slash}{rest}"
 
 
-class Numbers:
-    """The scales of one finding: its systems' values, its effect and its relative change."""
+class Scales:
+    """How one finding's numbers are written: its systems' values, its effect, a width, and its relative change."""
 
-    def __init__(self, finding: Finding) -> None:
-        effect, relative, claim = finding.effect, finding.relative, finding.claim
-        is_single = len(finding.systems) == 1
-        sizes = [
-            abs(value)
-            for value in (*(system.value for system in finding.systems), effect.value, finding.plan.target)
-            if value
-        ]
-        factor, suffix = readable_unit(finding.unit, sizes[0] if sizes else 0.0)
-        difference_suffix = " pp" if suffix == "%" and not is_single else suffix
-        if finding.statistic == "proportion":
-            factor, suffix, difference_suffix = 100.0, "%", "%" if is_single else " pp"
-        ends = tuple(end for end in (claim.low, claim.high) if end is not None) if claim else ()
-        is_relative = claim is not None and claim.relative
-        places = _places(effect.value, effect.low, effect.high, factor)
+    def __init__(self, finding: Finding, is_change: bool) -> None:
+        effect, relative = finding.effect, finding.relative
+        factor, suffix = _unit_of(finding)
+        width_suffix = " pp" if suffix == "%" else suffix
         # 99.996% is not 100%.
-        whole = (1.0,) * (finding.statistic == "proportion")
-        self.effect = Scale(factor, difference_suffix, places, whole + (() if is_relative else ends))
-        own = [_places(system.value, system.low, system.high, factor) for system in finding.systems]
-        # Two systems that differ must not be printed alike.
-        told_apart = (
-            [places_for(abs(effect.value * factor), 1)] if effect.value and finding.verdict != "inconclusive" else []
-        )
-        shared = max(
-            min(own),
-            min(max(own), places_for(min(sizes[:2], default=0) * factor, 3)),
-            *told_apart,
-            *[places] * (effect.method == "exact"),
-        )
-        self.value = self.effect if is_single else Scale(factor, suffix, shared, whole)
-        self.width = Scale(factor, " pp" if suffix == "%" else suffix, places)
+        whole = (1.0,) if finding.statistic == "proportion" else ()
+        places = _places(effect.value, effect.low, effect.high, factor)
+        effect_ends, change_ends = _claim_ends(finding.claim)
+        self.effect = Scale(factor, width_suffix if is_change else suffix, places, whole + effect_ends)
+        self.value = Scale(factor, suffix, _shared_places(finding, factor, places), whole) if is_change else self.effect
+        self.width = Scale(factor, width_suffix, places)
         places = _places(relative.value, relative.low, relative.high, 100) if relative else 1
-        self.change = Scale(100.0, "%", places, (*ends, -1.0) if is_relative else (-1.0,))
+        self.change = Scale(100.0, "%", places, (*change_ends, -1.0))
+
+
+def _sizes(finding: Finding) -> list[float]:
+    values = [*(system.value for system in finding.systems), finding.effect.value, finding.plan.target]
+    return [abs(value) for value in values if value] or [0.0]
+
+
+def _unit_of(finding: Finding) -> tuple[float, str]:
+    return (100.0, "%") if finding.statistic == "proportion" else readable_unit(finding.unit, _sizes(finding)[0])
+
+
+def _claim_ends(claim: Claim | None) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Those in the measure's unit, and those that are relative."""
+    if claim is None:
+        return (), ()
+    ends = tuple(end for end in (claim.low, claim.high) if end is not None)
+    return ((), ends) if claim.relative else (ends, ())
+
+
+def _shared_places(finding: Finding, factor: float, effect_places: int) -> int:
+    """The decimal places that all the systems' values are written to."""
+    effect = finding.effect
+    own = [_places(system.value, system.low, system.high, factor) for system in finding.systems] or [effect_places]
+    places = max(min(own), min(max(own), places_for(min(_sizes(finding)[:2]) * factor, 3)))
+    if effect.value and finding.verdict != "inconclusive":
+        # Two systems that differ must not be printed alike.
+        places = max(places, places_for(abs(effect.value * factor), 1))
+    return max(places, effect_places) if effect.method == "exact" else places
 
 
 def change_scale(value: float, low: float | None, high: float | None) -> Scale:

@@ -14,16 +14,22 @@ from markupsafe import Markup
 
 from howsure.errors import HowsureError, quoted, refusal, suggestion
 from howsure.report import escaping
+from howsure.report.charts.canvas import short
 from howsure.version import SIGNATURE
 
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-def _finalizer(escape: Callable[[str], str]) -> Callable[[object], object]:
-    return lambda value: value if isinstance(value, Markup) else escape(str(value))
+def _finalizer(escape: Callable[[str], str], longest: int | None) -> Callable[[object], object]:
+    def finalize(value: object) -> object:
+        if isinstance(value, Markup):
+            return value
+        return escape(short(str(value), longest) if longest else str(value))
+
+    return finalize
 
 
-def _environment(suffix: str, own: Path | None) -> jinja2.Environment:
+def _environment(suffix: str, own: Path | None, longest: int | None) -> jinja2.Environment:
     ours = jinja2.FileSystemLoader(TEMPLATES)
     loaders = [jinja2.PrefixLoader({"howsure": ours}), *([jinja2.FileSystemLoader(own)] if own else []), ours]
     escape = {"html": escaping.one_line, "md": escaping.markdown, "tex": escaping.tex}[suffix]
@@ -33,7 +39,7 @@ def _environment(suffix: str, own: Path | None) -> jinja2.Environment:
         *delimiters,
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=suffix == "html",
-        finalize=_finalizer(escape),
+        finalize=_finalizer(escape, longest),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -75,9 +81,10 @@ def _check_blocks(environment: jinja2.Environment, template: Path) -> None:
             raise refusal(f"there is no block {quoted(block.name)} to replace.", remedy, str(template), block.lineno)
 
 
-def render(template: str, own: Path | None = None, **context: Any) -> str:
+def render(template: str, own: Path | None = None, longest: int | None = None, **context: Any) -> str:
+    """With `longest`, each value is shortened to so many characters."""
     try:
-        environment = (_environment if own else _our_environment)(template.rpartition(".")[2], own)
+        environment = (_environment if own else _our_environment)(template.rpartition(".")[2], own, longest)
         text = environment.get_template(template).render(context)
         if own and (own / template).is_file():
             _check_blocks(environment, own / template)
@@ -93,12 +100,10 @@ def render(template: str, own: Path | None = None, **context: Any) -> str:
             raise refusal("a template is not in UTF-8.", "Save it as UTF-8.", str(own)) from None
         if not frames:
             raise
-        cause = (
-            "the template extends or includes itself"
-            if isinstance(error, RecursionError)
-            else f"there is no template {error}"
-            if isinstance(error, jinja2.TemplateNotFound)
-            else f"the template fails: {error}"
-        )
+        cause = f"the template fails: {error}"
+        if isinstance(error, RecursionError):
+            cause = "the template extends or includes itself"
+        elif isinstance(error, jinja2.TemplateNotFound):
+            cause = f"there is no template {error}"
         remedy = f'Fix it or remove it. To build on ours, start with {{% extends "howsure/{template}" %}}.'
         raise refusal(cause.rstrip(".") + ".", remedy, frames[-1].filename, frames[-1].lineno) from None

@@ -2,19 +2,15 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from rich.cells import cell_len, chop_cells
 
-from howsure.report import tables
-from howsure.report.banner import headline
+from howsure.report.blocks import Block, Bullets, Exhibit, Fold, Heading, Item, Paragraph, Row, Section, Table, Tone
 from howsure.report.escaping import one_line
-from howsure.report.suite_table import Footnotes, needed_sentence, suite_table, worst_first
-from howsure.report.tables import Table
-from howsure.report.wording import conclusions, methods, plans, provenance
-from howsure.report.wording.labels import Labeller
-from howsure.report.wording.voice import Tone, Voice, quantity
-from howsure.results import Analysis, Finding
+from howsure.report.presenters import present
+from howsure.report.wording import provenance
+from howsure.results import Analysis
 
 WIDTH = 100
 _GAP = "  "
@@ -35,128 +31,107 @@ def wrapped(text: str, first: str = "", rest: str | None = None) -> str:
 def findings_text(analysis: Analysis, paint: Paint) -> str:
     if analysis.basis == "assumptions":
         return plan_text(analysis)
-    verdict = headline(analysis)
-    blocks = [
+    study = present(analysis)
+    word, tone = study.headline()
+    assumed = [wrapped(line, "        " if at else "assumed ", " " * 10) for at, line in enumerate(analysis.implied)]
+    parts = [
         wrapped(analysis.title),
-        "\n".join(
-            wrapped(line, "        " if at else "assumed ", " " * 10) for at, line in enumerate(analysis.implied)
-        ),
-    ]
-    summary = f"{paint(verdict.word.upper(), verdict.tone)}\n{wrapped(analysis.conclusion)}"
-    if len(analysis.findings) == 1:
-        voice = Voice(analysis, analysis.findings[0])
-        blocks += [
-            summary,
-            _table(tables.estimates_table(voice), paint),
-            wrapped(" ".join(plans.plan_sentences(voice))),
-        ]
-        blocks.append("\n".join(wrapped(caveat.message, "! ") for caveat in voice.finding.caveats))
-        remarks = [f"Method: {voice.finding.effect.method}.", *methods.evidence(voice)]
-    else:
-        footnotes = Footnotes()
-        blocks += [*_suite(analysis, footnotes, paint), summary]
-        blocks.append("\n".join(_notes(footnotes)))
-        remarks = needed_sentence(analysis)
-    blocks += [
-        wrapped(" ".join(remarks + methods.study_sentences(analysis))),
+        "\n".join(assumed),
+        _shown(study.overview("terminal") if study.has_overview else [], paint),
+        f"{paint(word.upper(), tone)}\n{wrapped(analysis.conclusion)}",
+        _shown(study.brief_details(), paint),
         wrapped(" ".join(provenance.registration_sentences(analysis))),
     ]
-    return "\n\n".join(filter(None, blocks))
+    return "\n\n".join(filter(None, parts))
 
 
-def _suite(analysis: Analysis, footnotes: Footnotes, paint: Paint) -> Iterator[str]:
-    by_measure: dict[tuple[str, str], list[Finding]] = {}
-    for finding in analysis.findings:
-        by_measure.setdefault((finding.measure, finding.statistic), []).append(finding)
-    for (measure, statistic), findings in by_measure.items():
-        first = findings[0]
-        geomeans = [g for g in analysis.geomeans if (g.measure, g.statistic) == (measure, statistic)]
-        table = suite_table(analysis, worst_first(findings), geomeans, footnotes)
-        counts = sorted({system.n for finding in findings for system in finding.systems if system.n}) or [0]
-        title = quantity(measure, statistic) + (f", {first.better} is better" if first.better else "")
-        lines = [wrapped(f"{title}; n = {counts[0]:,}{f' to {counts[-1]:,}' * (len(counts) > 1)}")]
-        if "baseline" in table.headings[1:]:
-            lines.append(wrapped(first.systems[0].name, "baseline: "))
-        if "candidate" in table.headings[1:] and "candidate" not in table.headings[0]:
-            lines.append(wrapped(first.systems[-1].name, "candidate: "))
-        left_out = [
-            wrapped(conclusions.left_out_sentence(one).strip()) for one in geomeans if len(analysis.geomeans) > 2
-        ]
-        yield "\n".join([*lines, _table(table, paint), *filter(None, left_out)])
+def plan_text(analysis: Analysis) -> str:
+    return _shown([Heading(analysis.title), *present(analysis).plan()], lambda text, _: text)
+
+
+def gate_text(name: str, analysis: Analysis, paint: Paint) -> str:
+    """A study's verdict, and the overview of one that did not simply pass."""
+    study = present(analysis)
+    word, tone = study.headline()
+    lines = [f"{paint(word.upper(), tone)} {one_line(name)}", wrapped(analysis.conclusion, "  ")]
+    if study.has_overview and analysis.verdict != "supported":
+        lines.append("\n" + _shown(study.overview("terminal"), paint))
+    lines.append(_shown(study.caveats(), paint, indent="  "))
+    if provenance.departs(analysis):
+        lines.append(wrapped(" ".join(provenance.registration_sentences(analysis)), "  "))
+    return "\n".join(filter(None, lines))
+
+
+def _shown(blocks: Sequence[Block], paint: Paint, indent: str = "") -> str:
+    return "\n\n".join(filter(None, ("\n".join(_lines(block, paint, indent)) for block in blocks)))
+
+
+def _lines(block: Block, paint: Paint, indent: str) -> list[str]:
+    match block:
+        case Heading():
+            return [wrapped(block.text)]
+        case Paragraph():
+            return [wrapped(" ".join(block.sentences))]
+        case Bullets():
+            return [_item(item, indent + "! ") for item in block.items]
+        case Table():
+            return _table(block, paint)
+        case Exhibit():
+            return _exhibit(block, paint)
+        case Fold() | Section():
+            return []
+
+
+def _item(item: Item, bullet: str = "") -> str:
+    return wrapped(f"{item.label}: {item.text}", "", "  ") if item.label else wrapped(item.text, bullet)
+
+
+def _exhibit(exhibit: Exhibit, paint: Paint) -> list[str]:
+    table = _table(exhibit.table, paint) if exhibit.table else []
+    footnotes = [wrapped(text, _raised([number]) + " ") for number, text in enumerate(exhibit.footnotes, 1)]
+    return [*map(_item, exhibit.caption), *table, *map(wrapped, exhibit.remarks), *footnotes]
+
+
+def _raised(numbers: Sequence[int]) -> str:
+    return " ".join(map(str, numbers)).translate(_SUPERSCRIPTS)
 
 
 def _shared_prefix(labels: Sequence[str]) -> str:
     """Up to a dot, slash or colon, when it is long enough to be worth saying once."""
     first, last = min(labels, default=""), max(labels, default="")
-    prefix = first[
-        : next((at for at, pair in enumerate(zip(first, last, strict=False)) if pair[0] != pair[1]), len(first))
-    ]
-    prefix = prefix[: max(prefix.rfind(mark) for mark in "./:") + 1]
+    starts = [first[: mark.end()] for mark in re.finditer("[./:]", first)]
+    prefix = max(filter(last.startswith, starts), default="")
     return prefix if len(labels) > 1 and len(prefix) > 12 and max(map(len, labels)) > 28 else ""
 
 
-def _table(table: Table, paint: Paint) -> str:
+def _table(table: Table, paint: Paint) -> list[str]:
     """Labels that leave the numbers no room get a line of their own; nothing is cut."""
-    prefix = _shared_prefix([row.cells[0] for row in table.rows if not row.is_total])
-    grid = [[one_line(cell) for cell in cells] for cells in (table.headings, *(row.cells for row in table.rows))]
-    grid[0][1:] = [heading if cell_len(heading) < 24 else "estimate" for heading in grid[0][1:]]
-    for cells, row in zip(grid[1:], table.rows, strict=True):
-        cells[0] = cells[0] if row.is_total or not prefix else "…" + cells[0].removeprefix(one_line(prefix))
-    words = ["", *(row.outcome.word if row.outcome else "" for row in table.rows)]
-    notes = ["", *(" ".join(map(str, row.notes)).translate(_SUPERSCRIPTS) for row in table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
-    trailing = max(len(f"{word} {note}".strip()) for word, note in zip(words, notes, strict=True))
-    room = max(WIDTH - sum(widths[1:]) - len(_GAP) * len(widths) - trailing, 0)
-    label_width = min(widths[0], room)
-    lines = [wrapped(prefix, "… = ")] if prefix else []
-    for cells, note, result in zip(grid, notes, (None, *(row.outcome for row in table.rows)), strict=True):
-        label = cells[0]
-        if cell_len(label) > label_width:
-            lines += chop_cells(label, WIDTH)
-            label = ""
-        padded = [" " * (width - cell_len(cell)) + cell for cell, width in zip(cells[1:], widths[1:], strict=True)]
-        ending = f"{paint(result.word, result.tone) if result else ''} {note}".strip()
-        lines.append(_GAP.join([label + " " * (label_width - cell_len(label)), *padded, ending]).rstrip())
-    return "\n".join(lines)
+    prefix = _shared_prefix([one_line(row.cells[0]) for row in table.rows if not row.is_total])
+    headings = [heading if cell_len(heading) < 24 else "estimate" for heading in table.headings[1:]]
+    rows = [_printable(row, prefix) for row in (Row((table.headings[0], *headings)), *table.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*(row.cells for row in rows), strict=True)]
+    ending = max(len(_ending(row, lambda text, _: text)) for row in rows)
+    widths[0] = min(widths[0], max(WIDTH - sum(widths[1:]) - len(_GAP) * len(widths) - ending, 0))
+    key = [wrapped(prefix, "… = ")] if prefix else []
+    return key + [_row(row, widths, paint) for row in rows]
 
 
-def plan_text(analysis: Analysis) -> str:
-    blocks, label = [wrapped(analysis.title)], Labeller(analysis.findings)
-    for finding in analysis.findings:
-        voice = Voice(analysis, finding)
-        sentences = plans.plan_sentences(voice)
-        if finding.verdict == "inconclusive" and finding.count:
-            sentences.append(
-                f"The data cannot yet tell whether {voice.claim}. {plans.to_settle(voice, 'the estimate')}"
-            )
-        sentences = sentences or [
-            "There is nothing to plan for. Add accuracy (how wide the interval may be) or power to the spec."
-        ]
-        if len(analysis.findings) > 1:
-            blocks.append(wrapped(f"{label(finding)}: {' '.join(sentences)}", "", "  "))
-        else:
-            counts = tables.plan_table(voice)
-            blocks += ["\n".join(map(wrapped, sentences)), _table(counts, lambda text, _: text) if counts else ""]
-    shown = analysis.findings[0].caveats if len(analysis.findings) == 1 else ()
-    blocks += [
-        "\n".join(wrapped(caveat.message, "! ") for caveat in shown),
-        wrapped(" ".join(methods.study_sentences(analysis))),
-    ]
-    return "\n\n".join(filter(None, blocks))
+def _printable(row: Row, prefix: str) -> Row:
+    label, *cells = map(one_line, row.cells)
+    if prefix and label.startswith(prefix):
+        label = "…" + label.removeprefix(prefix)
+    return row._replace(cells=(label, *cells))
 
 
-def gate_text(name: str, analysis: Analysis, paint: Paint) -> str:
-    """A study's verdict, and the table of a suite that did not simply pass."""
-    verdict, footnotes = headline(analysis), Footnotes()
-    blocks = [f"{paint(verdict.word.upper(), verdict.tone)} {one_line(name)}", wrapped(analysis.conclusion, "  ")]
-    if len(analysis.findings) > 1 and analysis.verdict != "supported" and analysis.basis != "assumptions":
-        blocks += [f"\n{table}" for table in _suite(analysis, footnotes, paint)] + _notes(footnotes)
-    elif len(analysis.findings) == 1:
-        blocks += [wrapped(caveat.message, "  ! ") for caveat in analysis.findings[0].caveats]
-    if provenance.departs(analysis):
-        blocks.append(wrapped(" ".join(provenance.registration_sentences(analysis)), "  "))
-    return "\n".join(blocks)
+def _ending(row: Row, paint: Paint) -> str:
+    return f"{paint(*row.outcome) if row.outcome else ''} {_raised(row.notes)}".strip()
 
 
-def _notes(footnotes: Footnotes) -> list[str]:
-    return [wrapped(text, f"{number}".translate(_SUPERSCRIPTS) + " ") for number, text in enumerate(footnotes.texts, 1)]
+def _row(row: Row, widths: Sequence[int], paint: Paint) -> str:
+    label, *cells = row.cells
+    above = []
+    if cell_len(label) > widths[0]:
+        above, label = chop_cells(label, WIDTH), ""
+    padded = [" " * (width - cell_len(cell)) + cell for cell, width in zip(cells, widths[1:], strict=True)]
+    line = _GAP.join([label + " " * (widths[0] - cell_len(label)), *padded, _ending(row, paint)])
+    return "\n".join([*above, line.rstrip()])

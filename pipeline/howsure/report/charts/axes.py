@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
-from howsure.report.charts.canvas import BLUE, GREEN, INK, ORANGE, short
+from howsure.report.charts.canvas import BLUE, GREEN, INK, ORANGE, Axes, short
 from howsure.report.numbers import Scale
 from howsure.results import Claim, Trace
 
@@ -30,7 +29,7 @@ def claimed_span(claim: Claim, factor: float, limits: tuple[float, float]) -> tu
     return start, end
 
 
-def shade_claim(axes: Any, claim: Claim, factor: float, limits: tuple[float, float]) -> None:
+def shade_claim(axes: Axes, claim: Claim, factor: float, limits: tuple[float, float]) -> None:
     if not claim.excludes_point:
         axes.axvspan(*claimed_span(claim, factor, limits), color=GREEN, alpha=0.14, linewidth=0, label="claimed")
     for edge in dict.fromkeys((claim.low, claim.high)):

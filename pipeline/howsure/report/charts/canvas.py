@@ -19,6 +19,8 @@ INK, GREY, PAPER = "#24292f", "#8b949e", "#fffffe"
 TONES = {"good": GREEN, "bad": VERMILION, "found": BLUE, "unsure": GREY, "neutral": BLUE}
 MARKERS = {"good": "o", "bad": "X", "found": "s", "unsure": "o", "neutral": "s"}
 PANEL = (4.3, 2.6)
+#: Matplotlib's, which is too slow to import for the sake of a type.
+Axes = Any
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -53,7 +55,7 @@ class Chart:
     name: str
     alt: str
     #: Takes the axes. Private, so that a sandboxed template cannot reach Matplotlib.
-    _draw: Callable[[Any], None] = field(repr=False)
+    _draw: Callable[[Axes], None] = field(repr=False)
     size: tuple[float, float] = PANEL
 
     def file(self, kind: str) -> bytes:

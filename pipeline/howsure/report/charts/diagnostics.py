@@ -1,24 +1,36 @@
 """Values in run order, and against the normal distribution."""
 
-from typing import Any
+from functools import partial
 
 from howsure.report.charts.axes import MOST_POINTS, SYSTEM_STYLES, axis_label, shown_values
-from howsure.report.charts.canvas import INK, short
+from howsure.report.charts.canvas import INK, Axes, Chart, short
 from howsure.report.numbers import Scale
-from howsure.report.wording.voice import Voice
+from howsure.report.presenter import FindingPresenter
 from howsure.results import Trace
 
 
-def _analysed(voice: Voice) -> tuple[list[tuple[Trace, str, str]], Scale]:
-    evidence = voice.finding.evidence
+def diagnostic_charts(presenter: FindingPresenter, suffix: str) -> list[Chart]:
+    finding = presenter.finding
+    if not finding.evidence.systems or finding.statistic == "proportion" or finding.count < 3:
+        return []
+    order = "The values in the order of the file, where drift shows as a slope or as steps."
+    normal = "A normal quantile plot: normal values follow the dashed line."
+    return [
+        Chart(f"order{suffix}", order, partial(_draw_order, presenter)),
+        Chart(f"normal{suffix}", normal, partial(_draw_normal, presenter)),
+    ]
+
+
+def _analysed(presenter: FindingPresenter) -> tuple[list[tuple[Trace, str, str]], Scale]:
+    evidence = presenter.finding.evidence
     if evidence.differences:
-        return [(evidence.differences, *SYSTEM_STYLES[1])], voice.numbers.effect
+        return [(evidence.differences, *SYSTEM_STYLES[1])], presenter.scales.effect
     return [
         (trace, *SYSTEM_STYLES[at - len(evidence.systems)]) for at, trace in enumerate(evidence.systems)
-    ], voice.numbers.value
+    ], presenter.scales.value
 
 
-def _legend(axes: Any, traces: list[tuple[Trace, str, str]]) -> None:
+def _legend(axes: Axes, traces: list[tuple[Trace, str, str]]) -> None:
     if len(traces) > 1:
         axes.figure.legend(
             axes.lines[: len(traces)],
@@ -28,21 +40,21 @@ def _legend(axes: Any, traces: list[tuple[Trace, str, str]]) -> None:
         )
 
 
-def draw_order(voice: Voice, axes: Any) -> None:
-    traces, scale = _analysed(voice)
+def _draw_order(presenter: FindingPresenter, axes: Axes) -> None:
+    traces, scale = _analysed(presenter)
     for trace, colour, marker in traces:
         values, step = shown_values(trace, scale.factor)
         axes.plot(
             range(1, len(values) * step + 1, step), values, marker=marker, color=colour, markersize=2.5, linewidth=0.6
         )
-    what = "difference" if voice.finding.evidence.differences else voice.quantity.partition(" ")[2]
-    axes.set(title="In run order", xlabel=voice.noun, ylabel=axis_label(short(what), scale))
+    what = "difference" if presenter.finding.evidence.differences else presenter.quantity.partition(" ")[2]
+    axes.set(title="In run order", xlabel=presenter.sampled, ylabel=axis_label(short(what), scale))
     axes.locator_params(axis="x", nbins=5, integer=True)
     _legend(axes, traces)
 
 
-def draw_normal(voice: Voice, axes: Any) -> None:
-    traces, scale = _analysed(voice)
+def _draw_normal(presenter: FindingPresenter, axes: Axes) -> None:
+    traces, scale = _analysed(presenter)
     ends = []
     for trace, colour, marker in traces:
         pairs = list(zip(trace.normal_quantiles(), sorted(trace.values), strict=True))

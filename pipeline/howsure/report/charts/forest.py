@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 from howsure.report import numbers
 from howsure.report.charts.axes import padded, shade_claim
-from howsure.report.charts.canvas import GREY, INK, MARKERS, PAPER, TONES, Chart, short
-from howsure.report.suite_table import point_change
+from howsure.report.charts.canvas import GREY, INK, MARKERS, PAPER, TONES, Axes, Chart, short
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.voice import outcome, quantity
-from howsure.results import Analysis, Claim, Finding
+from howsure.report.wording.words import quantity
+from howsure.results import Claim, Finding
 
 MOST_ROWS, MOST_CHARTS = 40, 4
 
@@ -23,8 +22,9 @@ class _Line(NamedTuple):
     tone: str | None
 
 
-def forest_charts(analysis: Analysis, findings: list[Finding]) -> list[Chart]:
+def forest_charts(study: Any, ranked: Any) -> list[Chart]:
     """One for each measure, or one for them all where there are no groups."""
+    analysis, findings = study.analysis, [one.finding for one in ranked]
     has_groups = bool(findings[0].group) or analysis.design == "single"
     sets: dict[tuple[str, str] | None, list[Finding]] = {}
     for finding in analysis.findings:
@@ -32,13 +32,14 @@ def forest_charts(analysis: Analysis, findings: list[Finding]) -> list[Chart]:
     for finding in findings:
         sets[(finding.measure, finding.statistic) if has_groups else None].append(finding)
     charts = [
-        _chart(analysis, members, f"forest-{at + 1}" if at else "forest")
+        _chart(study, members, f"forest-{at + 1}" if at else "forest")
         for at, members in enumerate(list(sets.values())[:MOST_CHARTS])
     ]
     return [chart for chart in charts if chart]
 
 
-def _chart(analysis: Analysis, findings: list[Finding], name: str) -> Chart | None:
+def _chart(study: Any, findings: list[Finding], name: str) -> Chart | None:
+    analysis, of = study.analysis, {id(one.finding): one for one in study.findings}
     first, label = findings[0], Labeller(findings)
     claim = first.claim if all(finding.claim == first.claim for finding in findings) else None
     has_threshold = claim is not None and not claim.relative and bool(claim.low or claim.high)
@@ -50,8 +51,8 @@ def _chart(analysis: Analysis, findings: list[Finding], name: str) -> Chart | No
         suffix = "pp"
     lines = []
     for finding in findings:
-        interval, tone = finding.relative if is_relative else finding.effect, outcome(finding).tone
-        value = point_change(finding) if is_relative else finding.effect.value
+        interval, tone = finding.relative if is_relative else finding.effect, of[id(finding)].outcome.tone
+        value = finding.change if is_relative else finding.effect.value
         if value is not None:
             lines.append(
                 _Line(
@@ -61,11 +62,9 @@ def _chart(analysis: Analysis, findings: list[Finding], name: str) -> Chart | No
     if len(lines) < 2:
         return None
     count = len(lines)
-    geomeans = [
-        g for g in analysis.geomeans if is_relative and (g.measure, g.statistic) == (first.measure, first.statistic)
-    ]
+    totals = study.totals(findings, label) if is_relative else []
     lines = lines[:MOST_ROWS] + [
-        _Line(label.of_geomean(one), one.value, one.low, one.high, None) for one in geomeans[:5]
+        _Line(one.label, one.interval.value, one.interval.low, one.interval.high, None) for one in totals[:5]
     ]
     what = "each measure" if label.by_measure else quantity(first.measure, first.statistic)
     change = "relative change" if is_relative and label.by_measure else "change"
@@ -90,7 +89,7 @@ def _chart(analysis: Analysis, findings: list[Finding], name: str) -> Chart | No
 
 
 def _draw(
-    lines: list[_Line], factor: float, claim: Claim | None, has_zero: bool, axis: str, title: str, axes: Any
+    lines: list[_Line], factor: float, claim: Claim | None, has_zero: bool, axis: str, title: str, axes: Axes
 ) -> None:
     ends = [end for line in lines for end in (line.low, line.high) if end is not None]
     anchors = (

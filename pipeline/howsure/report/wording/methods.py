@@ -1,30 +1,12 @@
 """Sentences about how a finding was computed, and how it could be wrong."""
 
-from howsure.caveats import Dependent, LostRows
+from howsure.caveats import LostRows
 from howsure.report import numbers
-from howsure.report.wording.voice import Voice, plural
+from howsure.report.blocks import Item
+from howsure.report.presenter import FindingPresenter
+from howsure.report.wording.words import capitalised, plural
 from howsure.results import Analysis
 
-#: By the last words of a method's name.
-_FORMULAS = {
-    "Student t": "mean ± t × se, where se = sd / √n",
-    "paired t": "mean difference ± t × se, where se = sd / √n over the pairs' differences",
-    "paired z": "mean difference ± z × se, where se = sd / √n over the pairs' differences",
-    "Welch t": "difference ± t × se, where se = √(sd₁²/n₁ + sd₂²/n₂), with Satterthwaite's degrees of freedom",
-    "two-sample t": "difference ± t × se, where se = √(sd₁²/n₁ + sd₂²/n₂)",
-    "two-sample z": "difference ± z × se, where se = √(sd₁²/n₁ + sd₂²/n₂)",
-    "z": "mean ± z × se, where se = sd / √n",
-    "Clopper-Pearson": "the proportions that an exact binomial test does not reject",
-    "score": "the values that a score test does not reject",
-    "mixture": "the proportions that a beta-binomial Bayes factor has not ruled out",
-    "approximation": "estimate ± z × se",
-    "order statistics": "two of the sorted values, chosen by the binomial distribution",
-    "MOVER": "each system's exact interval, combined by the method of variance estimates recovery",
-    "signed-rank": "the shifts that Wilcoxon's signed-rank test does not reject",
-    "rank-sum": "the shifts that Wilcoxon's rank-sum test does not reject",
-    "bootstrap": "the spread of the estimate over seeded resamples of the independent units",
-    "exact": "the values do not vary and are declared exact, so there is no uncertainty",
-}
 _OVERLAPS = {
     "apart": "The two systems' own intervals do not overlap.",
     "mean_inside": "One system's estimate lies inside the other's interval.",
@@ -32,35 +14,28 @@ _OVERLAPS = {
 }
 
 
-def method_sentences(voice: Voice) -> list[str]:
-    finding, effect = voice.finding, voice.finding.effect
+def method_sentences(presenter: FindingPresenter) -> list[str]:
+    finding, effect = presenter.finding, presenter.finding.effect
     if effect.method == "none":
         return ["No interval could be computed."]
-    formula = next(text for ending, text in _FORMULAS.items() if effect.method.endswith(ending))
     df = f" ({numbers.plain(effect.df, 3)} degrees of freedom)" if effect.df else ""
-    sentences = [f"{effect.method[0].upper()}{effect.method[1:]}{df}: {formula}."]
-    if effect.method.startswith("anytime") and "±" in formula:
-        sentences.append("The multiplier is that of a confidence sequence, and larger than the usual one.")
-    if finding.caveat(Dependent):
-        sentences.append("Because the rows are dependent, the effective n takes the place of n.")
-    if finding.relative and finding.statistic == "mean" and "±" in formula:
-        sentences.append("The relative change has Fieller's interval.")
+    sentences = [f"{capitalised(effect.method)}{df}: {finding.evidence.formula}.", *finding.evidence.remarks]
     if effect.sides == 1:
         sentences.append(f"Each bound is one-sided, at {numbers.level(effect.confidence)}.")
-    if voice.analysis.cluster_by:
+    if presenter.analysis.cluster_by:
         sentences.append(
-            f"Rows with the same {', '.join(voice.analysis.cluster_by)} form a cluster, and n counts clusters."
+            f"Rows with the same {', '.join(presenter.analysis.cluster_by)} form a cluster, and n counts clusters."
         )
     if finding.overlap:
         sentences.append(
             f"Visual test: {_OVERLAPS[finding.overlap]} The verdict uses the interval of the difference, "
             "which is sharper."
         )
-    return sentences + evidence(voice)
+    return sentences + evidence(presenter)
 
 
-def evidence(voice: Voice) -> list[str]:
-    finding, alpha = voice.finding, 1 - voice.analysis.confidence
+def evidence(presenter: FindingPresenter) -> list[str]:
+    finding, alpha = presenter.finding, 1 - presenter.analysis.confidence
     if finding.p_value is None or finding.effect.method == "exact":
         return []
     if finding.caveat(LostRows) and finding.verdict != "refuted":
@@ -76,34 +51,26 @@ def evidence(voice: Voice) -> list[str]:
     ]
 
 
-def error_sentences(voice: Voice) -> list[tuple[str, str]]:
+def error_items(presenter: FindingPresenter) -> list[Item]:
     """What a wrong conclusion either way would mean here."""
-    finding, rate = voice.finding, numbers.level(1 - voice.analysis.confidence)
+    finding, rate = presenter.finding, numbers.level(1 - presenter.analysis.confidence)
     if finding.effect.method in ("exact", "none"):
         return []
     if finding.claim is None:
-        return [
-            (
-                "A miss",
-                f"The true {voice.quantity} lies outside the interval. "
-                f"That happens in {rate} of studies like this one.",
-            )
-        ]
-    missed = f"Failing to show that {voice.claim} when it is so."
+        miss = f"The true {presenter.quantity} lies outside the interval."
+        return [Item(f"{miss} That happens in {rate} of studies like this one.", "A miss")]
+    missed = f"Failing to show that {presenter.claim} when it is so."
     if finding.plan.detectable:
-        size = voice.numbers.width.rough(finding.plan.detectable)
-        is_from_zero = not voice.is_single and not finding.claim.low and not finding.claim.high
+        size = presenter.scales.width.rough(finding.plan.detectable)
+        is_from_zero = presenter.is_change and not finding.claim.low and not finding.claim.high
         truth = f"a true difference of {size}" if is_from_zero else f"a truth {size} clear of the limit"
         missed += (
-            f" With {voice.count(finding.count)}, {truth} is missed one time in five, and a smaller one more often."
+            f" With {presenter.count(finding.count)}, {truth} is missed one time in five, and a smaller one more often."
         )
+    alarm = f"Concluding that {presenter.claim} when it is not so."
     return [
-        (
-            "False alarm (type I)",
-            f"Concluding that {voice.claim} when it is not so. If the method's assumptions hold, "
-            f"the chance is at most {rate}.",
-        ),
-        ("Miss (type II)", missed),
+        Item(f"{alarm} If the method's assumptions hold, the chance is at most {rate}.", "False alarm (type I)"),
+        Item(missed, "Miss (type II)"),
     ]
 
 

@@ -2,34 +2,35 @@
 
 from howsure.caveats import LostRows, NoVariation, Ties, TooFew
 from howsure.report import numbers
-from howsure.report.wording.voice import Voice, capitalised, several
+from howsure.report.presenter import FindingPresenter
+from howsure.report.wording.words import several
 
 
-def _verb(voice: Voice, total: int, verb: str) -> str:
-    return verb + "s" * (total - voice.finding.count == 1)
+def _more(presenter: FindingPresenter, total: int) -> str:
+    """The subject of a sentence, as in: 89 more runs, 99 in all,"""
+    have = presenter.finding.count
+    if not have:
+        return presenter.count(total)
+    if len({system.n for system in presenter.finding.systems}) > 1:
+        return f"{presenter.count(total)} in all"
+    return f"{presenter.count(total - have, 'more')}, {total:,} in all,"
 
 
-def _total(voice: Voice, total: int) -> str:
-    phrase = voice.more(total)
-    return phrase + "," * phrase.endswith(f", {total:,} in all")
+def target(presenter: FindingPresenter) -> str:
+    plan = presenter.finding.plan
+    if plan.target_share is None:
+        return f"±{presenter.scales.width.stated(plan.target or 0)}"
+    share = f"±{numbers.plain(100 * plan.target_share, 12)}%"
+    return f"{share} relative" if presenter.finding.statistic == "proportion" else share
 
 
-def target(voice: Voice) -> str:
-    plan = voice.finding.plan
-    if plan.target_share is not None:
-        return f"±{numbers.plain(100 * plan.target_share, 12)}%" + " relative" * (
-            voice.finding.statistic == "proportion"
-        )
-    return f"±{voice.numbers.width.stated(plan.target or 0)}"
-
-
-def to_settle(voice: Voice, estimate: str = "that estimate") -> str:
-    finding = voice.finding
+def to_settle(presenter: FindingPresenter, estimate: str = "that estimate") -> str:
+    finding = presenter.finding
     too_few, total = finding.caveat(TooFew), finding.plan.n_decide
     if total is not None and total <= 1000 * max(finding.count, 1000):
-        return f"If {estimate} holds, {_total(voice, total)} would settle it."
-    if too_few and too_few.details["needed"]:
-        return f"Bounds need at least {voice.count(too_few.details['needed'])}."
+        return f"If {estimate} holds, {_more(presenter, total)} would settle it."
+    if too_few and too_few.needed:
+        return f"Bounds need at least {presenter.count(too_few.needed)}."
     if (
         too_few
         or finding.caveat(NoVariation)
@@ -48,108 +49,118 @@ def to_settle(voice: Voice, estimate: str = "that estimate") -> str:
     return "The estimate is so near the limit that no practical number of measurements would settle it."
 
 
-def plan_sentences(voice: Voice) -> list[str]:
+def plan_sentences(presenter: FindingPresenter) -> list[str]:
     """The most useful first."""
-    is_guess = voice.analysis.basis == "assumptions"
-    sentences = [*_accuracy(voice), *_power(voice), *_nesting(voice)]
-    plan = voice.finding.plan
+    is_guess = presenter.analysis.basis == "assumptions"
+    sentences = [*_accuracy(presenter), *_power(presenter), *_nesting(presenter)]
+    plan = presenter.finding.plan
     if is_guess and plan.n_decide and not plan.n_power:
         sentences.append(
-            f"If the guesses are right, {voice.count(plan.n_decide)} give an even chance of settling whether "
-            f"{voice.claim}. "
+            f"If the guesses are right, {presenter.count(plan.n_decide)} give an even chance of settling whether "
+            f"{presenter.claim}. "
             "For better odds, add power to the spec."
         )
     if is_guess and plan.n_non_overlap:
-        sentences.append(f"The two systems' own intervals would stop overlapping at {voice.count(plan.n_non_overlap)}.")
+        sentences.append(
+            f"The two systems' own intervals would stop overlapping at {presenter.count(plan.n_non_overlap)}."
+        )
     return sentences
 
 
-def _accuracy(voice: Voice) -> list[str]:
-    finding, plan = voice.finding, voice.finding.plan
+def next_steps(presenter: FindingPresenter) -> list[str]:
+    """The plan, for a reader who asked for nothing else."""
+    sentences = plan_sentences(presenter)
+    if presenter.finding.verdict == "inconclusive" and presenter.finding.count:
+        sentences.append(f"The data cannot yet tell whether {presenter.claim}. {to_settle(presenter, 'the estimate')}")
+    return sentences or [
+        "There is nothing to plan for. Add accuracy (how wide the interval may be) or power to the spec."
+    ]
+
+
+def _goal(presenter: FindingPresenter) -> str:
+    """A relative change has an interval of its own, so this says what a percentage is of."""
+    plan = presenter.finding.plan
+    if plan.target_share is None or not presenter.is_change or presenter.finding.statistic == "proportion":
+        return target(presenter)
+    in_units = f" (±{presenter.scales.width.rough(plan.target)})" if plan.target else ""
+    return f"{target(presenter)} of the baseline{in_units}"
+
+
+def _accuracy(presenter: FindingPresenter) -> list[str]:
+    finding, plan = presenter.finding, presenter.finding.plan
     if plan.met is None:
         return []
-    if plan.target is None and not plan.met:
-        return [
-            f"The accuracy target cannot be judged: there is no {'value' if voice.is_single else 'baseline'} to "
-            "take a percentage of."
-        ]
-    # A relative change has an interval of its own, so say what this percentage is of.
-    is_share = plan.target_share is not None and not voice.is_single and finding.statistic != "proportion"
-    goal = target(voice) + (
-        f" of the baseline{f' (±{voice.numbers.width.rough(plan.target)})' if plan.target else ''}" if is_share else ""
-    )
-    at = f"at {numbers.level(finding.effect.confidence)} confidence"
-    now = achieved(voice)
+    goal, at = _goal(presenter), f"at {numbers.level(finding.effect.confidence)} confidence"
     if plan.met:
-        return [f"The accuracy target of {goal} is met{f': the interval is {now} {at}' if plan.half_width else ''}."]
-    if plan.n is None:
-        if finding.effect.method == "none":
-            return [
-                f"The accuracy target of {goal} is not met, and these values show no spread to plan from. "
-                "Take a pilot of about ten."
-            ]
-        return [f"No practical number of measurements gives {goal} {at}."]
-    reach = f"{_total(voice, plan.n)} {_verb(voice, plan.n, 'give')} {goal} {at}."
-    sentences = [
-        f"The accuracy target is not met{f' ({now} so far)' if now else ''}: {reach}"
-        if finding.count
-        else capitalised(reach)
-    ]
-    if plan.n_assured and plan.n_assured > plan.n:
-        why = "The spread is only estimated" if finding.count else "A sample's spread varies"
-        sentences.append(f"{why}, so to meet the target nine times in ten, take {voice.count(plan.n_assured)} in all.")
+        now = f": the interval is {achieved(presenter)} {at}" if plan.half_width else ""
+        return [f"The accuracy target of {goal} is met{now}."]
+    if plan.target is None:
+        whole = "baseline" if presenter.is_change else "value"
+        return [f"The accuracy target cannot be judged: there is no {whole} to take a percentage of."]
+    if plan.n is not None:
+        return _to_reach(presenter, plan.n, f"{goal} {at}")
+    if finding.effect.method == "none":
+        return [
+            f"The accuracy target of {goal} is not met, and these values show no spread to plan from. "
+            "Take a pilot of about ten."
+        ]
+    return [f"No practical number of measurements gives {goal} {at}."]
+
+
+def _to_reach(presenter: FindingPresenter, total: int, goal: str) -> list[str]:
+    have, assured, now = presenter.finding.count, presenter.finding.plan.n_assured, achieved(presenter)
+    reach = f"{_more(presenter, total)} {'gives' if total - have == 1 else 'give'} {goal}."
+    so_far = f" ({now} so far)" if now else ""
+    sentences = [f"The accuracy target is not met{so_far}: {reach}" if have else reach]
+    if assured and assured > total:
+        why = "The spread is only estimated" if have else "A sample's spread varies"
+        sentences.append(f"{why}, so to meet the target nine times in ten, take {presenter.count(assured)} in all.")
     return sentences
 
 
-def achieved(voice: Voice) -> str:
-    plan = voice.finding.plan
+def achieved(presenter: FindingPresenter) -> str:
+    plan = presenter.finding.plan
     if plan.half_width is None or plan.target is None:
         return ""
-    scale, suffix = voice.numbers.width.factor, voice.numbers.width.suffix
+    scale, suffix = presenter.scales.width.factor, presenter.scales.width.suffix
     if plan.target_share is not None:
         scale, suffix = 100 * plan.target_share / plan.target, "%"
     width = plan.half_width * scale
     return f"±{numbers.rounded(width, numbers.places_for(width), [plan.target * scale])}{suffix}"
 
 
-def _power(voice: Voice) -> list[str]:
-    plan = voice.finding.plan
+def _power(presenter: FindingPresenter) -> list[str]:
+    plan = presenter.finding.plan
     if plan.power_effect is None or plan.power_target is None:
         return []
-    size = voice.numbers.effect.rough(plan.power_effect, 4)
+    size = presenter.scales.effect.rough(plan.power_effect, 4)
     truth = (
-        f"If the true {voice.quantity} is {size}"
-        if voice.is_single
-        else f"If the true difference is {'+' * (plan.power_effect > 0)}{size}"
+        f"If the true {presenter.quantity} is {size}"
+        if not presenter.is_change
+        else f"If the true difference is {'+' if plan.power_effect > 0 else ''}{size}"
     )
     chance = f"support the claim {numbers.level(plan.power_target)} of the time"
     if plan.n_power is None:
         return [f"{truth}, no practical number of measurements would {chance}."]
-    have = voice.finding.count
-    progress = (
-        ""
-        if not have
-        else " (there are enough)"
-        if have >= plan.n_power
-        else f" ({plan.n_power - have:,} more than now)"
-    )
-    return [f"{truth}, {voice.count(plan.n_power)}{progress} {chance}."]
+    have = presenter.finding.count
+    progress = " (there are enough)" if have >= plan.n_power else f" ({plan.n_power - have:,} more than now)"
+    return [f"{truth}, {presenter.count(plan.n_power)}{progress if have else ''} {chance}."]
 
 
-def _nesting(voice: Voice) -> list[str]:
-    variance, plan = voice.finding.variance, voice.finding.plan
+def _nesting(presenter: FindingPresenter) -> list[str]:
+    variance, plan = presenter.finding.variance, presenter.finding.plan
     if variance is None:
         return []
-    clusters = several(voice.noun)
+    clusters = several(presenter.sampled)
     text = f"{variance.between:.0%} of the variance lies between {clusters} and {variance.within:.0%} within them."
-    if plan.met is False and plan.n and voice.finding.statistic == "mean":
+    if plan.met is False and plan.n and presenter.finding.statistic == "mean":
         now = f"{numbers.plain(variance.rows_per_cluster, 3)} now"
         if plan.rows_per_cluster is None:
-            text += f" More rows in each {voice.noun} ({now}) cannot reach the target; add {clusters}."
+            text += f" More rows in each {presenter.sampled} ({now}) cannot reach the target; add {clusters}."
         else:
-            is_close = plan.rows_per_cluster * voice.finding.count <= 1.5 * plan.n * variance.rows_per_cluster
+            is_close = plan.rows_per_cluster * presenter.finding.count <= 1.5 * plan.n * variance.rows_per_cluster
             advice = (
-                f"do that if a new {voice.noun} is costly to start"
+                f"do that if a new {presenter.sampled} is costly to start"
                 if is_close
                 else f"more {clusters} get there with less measuring"
             )

@@ -1,8 +1,10 @@
 """The line that shows an interval narrowing while measurements are taken."""
 
+from dataclasses import replace
+
+from howsure.report.presenters import present
 from howsure.report.wording import plans
-from howsure.report.wording.conclusions import leading
-from howsure.report.wording.voice import Voice, group_label, plural
+from howsure.report.wording.words import group_label, plural
 from howsure.results import Analysis, Finding
 
 
@@ -11,13 +13,13 @@ def progress_line(
 ) -> str:
     parts = [f"block {blocks + 1}"]
     if analysis and lagging and lagging.effect.low is not None:
-        voice = Voice(analysis, lagging)
-        interval, scale = leading(voice)
+        presenter = present(replace(analysis, findings=(lagging,))).findings[0]
+        interval, scale = presenter.leading
         parts.append(
-            f"{group_label(lagging.group)} {scale.span(interval.low, interval.high, not voice.is_single)}".strip()
+            f"{group_label(lagging.group)} {scale.span(interval.low, interval.high, presenter.is_change)}".strip()
         )
-        if achieved := plans.achieved(voice):
-            parts.append(f"{achieved}, target {plans.target(voice)}")
+        if achieved := plans.achieved(presenter):
+            parts.append(f"{achieved}, target {plans.target(presenter)}")
     if groups > 1:
         parts.append(f"{plural(groups, 'group')} open")
     if seconds_left is not None:

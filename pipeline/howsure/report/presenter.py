@@ -1,0 +1,165 @@
+"""What a kind of finding says about itself. The sentences, tables and charts that all kinds share ask only this."""
+
+import re
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from howsure.caveats import Absent, TooFew
+from howsure.report import numbers
+from howsure.report.blocks import NO_VALUE, Outcome, Row, Table
+from howsure.report.charts.canvas import Chart
+from howsure.report.numbers import Scale, Scales
+from howsure.report.wording.words import plural, quantity, several
+from howsure.results import Analysis, Effect, Finding, Relative, System
+from howsure.spec.units import is_time
+
+
+class ScaledInterval(NamedTuple):
+    interval: Effect | Relative | System | None
+    scale: Scale
+    is_signed: bool
+
+
+class FindingPresenter:
+    """As it stands this presents one number with its interval, and needs no systems. A kind overrides the rest."""
+
+    #: The effect is a difference, so it is written with its sign.
+    is_change: ClassVar[bool] = False
+
+    def __init__(self, analysis: Analysis, finding: Finding) -> None:
+        self.analysis, self.finding = analysis, finding
+
+    @cached_property
+    def scales(self) -> Scales:
+        return Scales(self.finding, self.is_change)
+
+    @cached_property
+    def quantity(self) -> str:
+        return quantity(self.finding.measure, self.finding.statistic)
+
+    @property
+    def confidence(self) -> str:
+        return numbers.level(self.analysis.confidence)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        finding = self.finding
+        if finding.claim is None:
+            return Outcome("estimate", "neutral")
+        if finding.verdict == "inconclusive":
+            return Outcome("absent" if finding.caveat(Absent) else "inconclusive", "unsure")
+        return Outcome("refuted", "bad") if finding.verdict == "refuted" else Outcome("supported", "good")
+
+    @cached_property
+    def leading(self) -> tuple[Effect | Relative, Scale]:
+        """The interval to say first, and how to write it."""
+        return self.finding.effect, self.scales.effect
+
+    @property
+    def claim_scale(self) -> Scale:
+        return self.scales.change if self.finding.claim and self.finding.claim.relative else self.scales.effect
+
+    # Phrases.
+
+    @property
+    def subject(self) -> str:
+        return f"the {self.quantity}" + (f" of {self.finding.name}" if self.finding.name else "")
+
+    @property
+    def claim(self) -> str:
+        """A clause that can follow "that"."""
+        return f"{self.subject} {self.claimed}"
+
+    @property
+    def claimed(self) -> str:
+        """The claim without its subject."""
+        claim, stated = self.finding.claim, self.claim_scale.stated
+        assert claim
+        if claim.low is None:
+            return f"is below {stated(claim.high or 0)}"
+        if claim.high is None:
+            return f"is above {stated(claim.low)}"
+        if claim.excludes_point:
+            return f"differs from {stated(claim.low)}"
+        return f"is between {stated(claim.low)} and {stated(claim.high)}"
+
+    # Counting what was sampled.
+
+    @cached_property
+    def sampled(self) -> str:
+        """The noun for one independent unit. Every count and all advice use it."""
+        clusters = self.analysis.cluster_by
+        if clusters:
+            word = re.fullmatch(r"([a-z]{3,})|([A-Za-z]{3,})[_ ](?i:id)", " ".join(clusters))
+            return (word[1] or word[2].lower()) if word else "cluster"
+        if self.analysis.design == "paired":
+            return "pair"
+        if self.finding.statistic == "proportion":
+            return "trial"
+        return "run" if is_time(self.finding.unit) else "measurement"
+
+    @property
+    def _each(self) -> str:
+        return " per system" if self.analysis.design == "unpaired" else ""
+
+    @property
+    def counted(self) -> str:
+        """As in: runs per system."""
+        return several(self.sampled) + self._each
+
+    def count(self, n: int, adjective: str = "") -> str:
+        return plural(n, f"{adjective} {self.sampled}".strip()) + self._each
+
+    @property
+    def more_needed(self) -> int | None:
+        """How many more would meet the accuracy target or, failing one, settle the claim."""
+        plan, too_few = self.finding.plan, self.finding.caveat(TooFew)
+        if plan.met is not None and plan.more is not None:
+            return plan.more or None
+        total = plan.n_decide or (too_few.needed if too_few else None)
+        return total - self.finding.count if total else None
+
+    # Tables, charts and macros.
+
+    def interval_heading(self, confidence: float | None = None) -> str:
+        effect = self.finding.effect
+        return f"{numbers.level(confidence or effect.confidence)} {'interval' if effect.sides == 2 else 'bounds'}"
+
+    def table(self) -> Table:
+        return Table(("", "n", self.quantity, "interval", "confidence"), self.rows())
+
+    def rows(self) -> list[Row]:
+        return [self.interval_row(self.finding.name or self.finding.measure, "", *self.leading)]
+
+    def system_row(self, system: System) -> Row:
+        scale = self.scales.value
+        count = f"{system.n:,}" if system.n == system.rows else f"{system.n:,} ({system.rows:,} rows)"
+        confidence = NO_VALUE if system.low == system.high else self.confidence
+        return Row((system.name, count, cell(scale, system.value), scale.span(system.low, system.high), confidence))
+
+    def interval_row(self, label: str, count: str, interval: Effect | Relative, scale: Scale) -> Row:
+        low, high, signed = interval.low, interval.high, self.is_change
+        span, confidence = scale.span(low, high, signed), numbers.level(self.finding.effect.confidence)
+        if low == high:
+            confidence = NO_VALUE
+        elif self.finding.effect.sides == 1:
+            ends = (("at least", low), ("at most", high))
+            span = ", ".join(f"{word} {scale(end, signed)}" for word, end in ends if end is not None)
+            confidence += " each"
+        return Row((label, count, cell(scale, interval.value, signed), span, confidence), is_total=signed)
+
+    def suite_cells(self) -> list[str]:
+        """What a suite's row has between the label and the interval, under the study presenter's `columns`."""
+        return [f"{self.finding.count:,}", cell(self.scales.effect, self.finding.effect.value, self.is_change)]
+
+    def charts(self, suffix: str) -> list[Chart]:
+        """Those beside the chart of the interval, which every kind gets. `suffix` ends each one's name."""
+        return []
+
+    def macro_intervals(self) -> dict[str, ScaledInterval]:
+        """The same names whatever the result, so that new data never breaks a paper's build."""
+        return {"Effect": ScaledInterval(self.finding.effect, self.scales.effect, self.is_change)}
+
+
+def cell(scale: Scale, value: float | None, signed: bool = False) -> str:
+    return NO_VALUE if value is None else scale(value, signed)

@@ -1,0 +1,65 @@
+"""One finding in full, whatever its kind."""
+
+from howsure.report import numbers
+from howsure.report.blocks import Block, Bullets, Exhibit, Fold, Heading, Item, Paragraph, Row, Table
+from howsure.report.charts.canvas import Chart
+from howsure.report.charts.diagnostics import diagnostic_charts
+from howsure.report.charts.finding import interval_charts, plan_charts
+from howsure.report.presenter import FindingPresenter
+from howsure.report.wording import methods, plans
+
+
+def finding_blocks(presenter: FindingPresenter, chart_suffix: str | None) -> list[Block]:
+    """`chart_suffix` ends the name of each chart. With None there are no charts."""
+    answer, plan, diagnostics = [], [], []
+    if chart_suffix is not None:
+        answer = interval_charts(presenter, chart_suffix) + presenter.charts(chart_suffix)
+        plan, diagnostics = plan_charts(presenter, chart_suffix), diagnostic_charts(presenter, chart_suffix)
+    table = None if presenter.analysis.basis == "assumptions" else presenter.table()
+    blocks: list[Block] = [Exhibit(table, answer), *_plan(presenter, plan)]
+    if errors := methods.error_items(presenter):
+        blocks += [Heading("How this could be wrong"), Bullets(errors)]
+    if presenter.finding.caveats:
+        blocks += [Heading("Caveats"), caveat_bullets(presenter)]
+    blocks.append(Fold("Method", _method(presenter)))
+    if diagnostics:
+        blocks.append(Fold("Diagnostics", [Exhibit(charts=diagnostics)]))
+    return blocks
+
+
+def caveat_bullets(presenter: FindingPresenter) -> Bullets:
+    return Bullets([Item(caveat.message) for caveat in presenter.finding.caveats])
+
+
+def _plan(presenter: FindingPresenter, charts: list[Chart]) -> list[Block]:
+    finding, is_guess = presenter.finding, presenter.analysis.basis == "assumptions"
+    sentences = plans.plan_sentences(presenter)
+    if is_guess:
+        # The conclusion has said the first.
+        sentences = sentences[1:]
+    needs_more = is_guess or finding.plan.met is False or finding.verdict == "inconclusive"
+    table = plan_table(presenter) if needs_more else None
+    if not sentences and not table:
+        return []
+    return [Heading("How much data is needed"), Exhibit(table, charts, remarks=sentences, layout="beside")]
+
+
+def plan_table(presenter: FindingPresenter) -> Table | None:
+    plan = presenter.finding.plan
+    counts = {
+        "meet the accuracy target": plan.n,
+        "meet it nine times in ten": plan.n_assured,
+        "meet it by the z formula": plan.n_textbook,
+        "reach the power asked for": plan.n_power,
+        "settle the claim, if the estimate holds": plan.n_decide,
+        "separate the systems' own intervals": plan.n_non_overlap if presenter.finding.overlap != "apart" else None,
+    }
+    rows = [Row((goal, f"{count:,}")) for goal, count in counts.items() if count]
+    return Table(("to", presenter.counted), rows) if rows else None
+
+
+def _method(presenter: FindingPresenter) -> list[Block]:
+    blocks: list[Block] = [Paragraph(methods.method_sentences(presenter))]
+    if inputs := [Row((name, numbers.plain(value, 7))) for name, value in presenter.finding.effect.inputs.items()]:
+        blocks.append(Table(("input", "value"), inputs))
+    return blocks

@@ -1,0 +1,28 @@
+"""One system's mean, proportion or percentile."""
+
+from typing import ClassVar
+
+from howsure.report.blocks import Row
+from howsure.report.charts.canvas import Chart
+from howsure.report.charts.measurements import measurement_charts
+from howsure.report.presenter import FindingPresenter
+from howsure.report.presenters.study import StudyPresenter
+
+
+class Estimate(FindingPresenter):
+    @property
+    def subject(self) -> str:
+        name = self.finding.systems[0].name
+        return f"the {self.quantity}" + ("" if name == self.finding.measure else f" of {name}")
+
+    def rows(self) -> list[Row]:
+        own = self.system_row(self.finding.systems[0])
+        name, count = own.cells[:2]
+        return [own if self.finding.effect.value is None else self.interval_row(name, count, *self.leading)]
+
+    def charts(self, suffix: str) -> list[Chart]:
+        return measurement_charts(self, suffix)
+
+
+class EstimateStudy(StudyPresenter):
+    kinds: ClassVar = {"estimate": Estimate}

@@ -1,0 +1,161 @@
+"""A whole analysis as blocks, for a page, a terminal and a pull request."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import ClassVar, Literal
+
+from howsure.report.blocks import Block, Bullets, Exhibit, Heading, Item, Outcome, Paragraph, Section, Table, Tone
+from howsure.report.charts.forest import forest_charts
+from howsure.report.presenter import FindingPresenter
+from howsure.report.presenters import details, suite
+from howsure.report.presenters.suite import Footnotes, Total, by_measure, worst_first
+from howsure.report.wording import conclusions, methods, plans
+from howsure.report.wording.labels import Labeller
+from howsure.report.wording.words import capitalised, quantity
+from howsure.results import Analysis, Finding
+
+#: These keep the largest suite legible and under 2 MB. The JSON always has every finding.
+MOST_ROWS, MOST_SECTIONS, MOST_CHARTED = 1000, 30, 3
+_TONES: dict[str, Tone] = {"supported": "good", "refuted": "bad", "inconclusive": "unsure"}
+#: A `page` has charts. `text` is a page without them, and `summary` is for a pull request.
+Medium = Literal["page", "text", "summary", "terminal"]
+
+
+class StudyPresenter:
+    """As it stands this shows one finding in full, or many as a table. A question overrides what differs.
+
+    One with a picture of its own, such as a leaderboard, overrides `headline`, `conclusion` and `overview`, and
+    sets `has_overview`. Every format then opens with those blocks, and there need be no findings.
+    """
+
+    #: The presenter for each `Finding.kind` that this question gives.
+    kinds: ClassVar[Mapping[str, type[FindingPresenter]]]
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.findings = [self.kinds[finding.kind](analysis, finding) for finding in analysis.findings]
+
+    @cached_property
+    def label(self) -> Labeller:
+        return Labeller(self.analysis.findings)
+
+    @property
+    def has_overview(self) -> bool:
+        """Without one, the findings speak for themselves."""
+        return len(self.findings) > 1 and self.analysis.basis != "assumptions"
+
+    def headline(self) -> Outcome:
+        """The verdict where the spec states a claim; otherwise what was found, since "supported" would say nothing."""
+        verdict, is_one = self.analysis.verdict, len(self.findings) == 1
+        if self.analysis.basis == "assumptions":
+            return Outcome("Plan", "neutral")
+        if verdict is None:
+            return Outcome("Estimate" if is_one else "Estimates", "neutral")
+        if any(finding.has_stated_claim for finding in self.analysis.findings):
+            return Outcome(capitalised(verdict), _TONES[verdict])
+        tones: list[Tone] = [presenter.outcome.tone for presenter in self.findings]
+        word = capitalised(self.findings[0].outcome.word) if is_one else conclusions.tally(self.findings)
+        return Outcome(word, min(tones, key=("bad", "good", "found", "unsure", "neutral").index))
+
+    def conclusion(self) -> str:
+        return conclusions.overall_conclusion(self.findings, self.totals(self.analysis.findings, self.label))
+
+    def columns(self, findings: Sequence[Finding], label: Labeller) -> list[str]:
+        """The headings over each finding's `suite_cells`."""
+        return ["n", "estimate" if label.by_measure else quantity(findings[0].measure, findings[0].statistic)]
+
+    def column_key(self, findings: Sequence[Finding], label: Labeller) -> dict[str, str]:
+        """The names that were too long to be headings, by the heading that stands in."""
+        return {}
+
+    def totals(self, findings: Sequence[Finding], label: Labeller) -> list[Total]:
+        return []
+
+    def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
+        """The study at a glance: one row for each finding."""
+        if medium == "terminal":
+            return self._tables_by_measure()
+        ranked, footnotes = worst_first(self.findings), Footnotes()
+        table = self._table(ranked[:most_rows], footnotes, most_rows)
+        remarks = self._remarks(ranked, most_rows)
+        charts = forest_charts(self, ranked) if medium == "page" else []
+        return [Exhibit(table, charts, footnotes=footnotes.texts, remarks=remarks, layout="wide")]
+
+    def details(self, with_charts: bool) -> list[Block]:
+        """Each finding in full."""
+        if len(self.findings) == 1 and not self.has_overview:
+            return details.finding_blocks(self.findings[0], "" if with_charts else None)
+        blocks: list[Block] = [Heading("Each finding")] if self.findings else []
+        for number, presenter in enumerate(worst_first(self.findings)[:MOST_SECTIONS], 1):
+            blocks.append(self._section(presenter, f"-{number}" if with_charts and number <= MOST_CHARTED else None))
+        if (omitted := len(self.findings) - MOST_SECTIONS) > 0:
+            blocks.append(Paragraph([f"The details of the other {omitted} findings are in the JSON."], is_aside=True))
+        return blocks
+
+    def caveats(self) -> list[Block]:
+        """Those of a lone finding. An overview has its own footnotes."""
+        return [details.caveat_bullets(self.findings[0])] if len(self.findings) == 1 else []
+
+    def brief_details(self) -> list[Block]:
+        """What the terminal says after the conclusion."""
+        remarks = methods.study_sentences(self.analysis)
+        if self.has_overview:
+            return [Paragraph(suite.needs_sentences(self.findings) + remarks)]
+        (only,) = self.findings
+        method = [f"Method: {only.finding.effect.method}.", *methods.evidence(only)]
+        return [only.table(), Paragraph(plans.plan_sentences(only)), *self.caveats(), Paragraph(method + remarks)]
+
+    def plan(self) -> list[Block]:
+        """What `howsure plan` prints."""
+        blocks: list[Block] = []
+        for presenter in self.findings:
+            sentences = plans.next_steps(presenter)
+            if len(self.findings) > 1:
+                blocks.append(Bullets([Item(" ".join(sentences), self.label(presenter.finding))]))
+            else:
+                blocks += [Exhibit(caption=[Item(text) for text in sentences]), Exhibit(details.plan_table(presenter))]
+        return [*blocks, *self.caveats(), Paragraph(methods.study_sentences(self.analysis))]
+
+    def _section(self, presenter: FindingPresenter, chart_suffix: str | None) -> Section:
+        finding, is_guess = presenter.finding, self.analysis.basis == "assumptions"
+        outcome = Outcome("plan", "neutral") if is_guess else presenter.outcome
+        blocks = details.finding_blocks(presenter, chart_suffix)
+        return Section(self.label(finding), outcome, finding.conclusion, blocks, is_open=not self.has_overview)
+
+    def _table(self, shown: Sequence[FindingPresenter], footnotes: Footnotes, most_totals: int = MOST_ROWS) -> Table:
+        findings = [presenter.finding for presenter in shown]
+        label, has_needs = Labeller(findings), any(presenter.more_needed for presenter in shown)
+        columns = self.columns(findings, label)
+        rows = [suite.finding_row(presenter, label(presenter.finding), has_needs, footnotes) for presenter in shown]
+        rows += [suite.total_row(one, len(columns), has_needs) for one in self.totals(findings, label)[:most_totals]]
+        headings = (label.heading, *columns, self._interval_heading(shown))
+        return Table((*headings, "needs") if has_needs else headings, rows)
+
+    def _interval_heading(self, shown: Sequence[FindingPresenter]) -> str:
+        if len({presenter.finding.effect.sides for presenter in shown}) > 1:
+            return "interval"
+        return shown[0].interval_heading(None if self.analysis.multiplicity == "fdr" else self.analysis.confidence)
+
+    def _remarks(self, ranked: Sequence[FindingPresenter], most_rows: int) -> list[str]:
+        key = self.column_key(self.analysis.findings, self.label)
+        remarks = [f"The {heading} is {name}." for heading, name in key.items() if heading == "baseline"]
+        remarks += suite.needs_sentences(self.findings)
+        if len(ranked) > most_rows:
+            remarks.append(f"The {len(ranked) - most_rows:,} findings with the least bad news are only in the JSON.")
+        return remarks + self._total_remarks(self.analysis.findings)
+
+    def _total_remarks(self, findings: Sequence[Finding]) -> list[str]:
+        totals = self.totals(findings, self.label) if len(self.analysis.geomeans) > 2 else []
+        return list(dict.fromkeys(total.remark for total in totals if total.remark))
+
+    def _tables_by_measure(self) -> list[Block]:
+        """A terminal has no room for a column of measures."""
+        footnotes = Footnotes()
+        blocks: list[Block] = []
+        for members in by_measure(self.findings):
+            findings = [presenter.finding for presenter in members]
+            key = self.column_key(findings, Labeller(findings))
+            caption = [Item(suite.title(findings)), *(Item(name, heading) for heading, name in key.items())]
+            table = self._table(worst_first(members), footnotes)
+            blocks.append(Exhibit(table, caption=caption, remarks=self._total_remarks(findings)))
+        return [*blocks, Exhibit(footnotes=footnotes.texts)]

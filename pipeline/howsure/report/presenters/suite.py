@@ -1,0 +1,118 @@
+"""The parts of a table of many findings: their order, their rows, the totals below and the footnotes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from howsure.caveats import Caveat
+from howsure.report.blocks import Row
+from howsure.report.numbers import Scale
+from howsure.report.presenter import FindingPresenter
+from howsure.report.wording.caveats import GENERAL
+from howsure.report.wording.words import quantity
+from howsure.results import Effect, Finding, Relative
+
+_TONES_WORST_FIRST = ("bad", "absent", "found", "unsure", "good", "neutral")
+
+
+class Total(NamedTuple):
+    """A relative change that sums up many findings."""
+
+    name: str
+    macro: str
+    #: The measure and the system, where the study has several.
+    of: str
+    interval: Relative
+    scale: Scale
+    sentence: str
+    remark: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}, {self.of}" if self.of else self.name
+
+
+def worst_first(presenters: Sequence[FindingPresenter]) -> list[FindingPresenter]:
+    def badness(presenter: FindingPresenter) -> tuple[int, float]:
+        word, tone = presenter.outcome
+        return _TONES_WORST_FIRST.index(word if word == "absent" else tone), -_harm(presenter.finding)
+
+    return sorted(presenters, key=badness)
+
+
+def _harm(finding: Finding) -> float:
+    change, claim = finding.change or 0.0, finding.claim
+    if finding.better:
+        return change if finding.better == "lower" else -change
+    if claim and claim.low is None:
+        return change
+    return -change if claim and claim.high is None else abs(change)
+
+
+class Footnotes:
+    """One note for each kind of caveat, however many findings have it."""
+
+    def __init__(self) -> None:
+        self._messages: dict[type[Caveat], set[str]] = {}
+
+    def numbers_for(self, finding: Finding) -> tuple[int, ...]:
+        for caveat in finding.caveats:
+            self._messages.setdefault(type(caveat), set()).add(caveat.message)
+        return tuple(sorted(list(self._messages).index(type(caveat)) + 1 for caveat in finding.caveats))
+
+    @property
+    def texts(self) -> list[str]:
+        return [min(messages) if len(messages) == 1 else GENERAL[kind] for kind, messages in self._messages.items()]
+
+
+def needs_sentences(presenters: Sequence[FindingPresenter]) -> list[str]:
+    needy = [presenter for presenter in presenters if presenter.more_needed]
+    if not needy:
+        return []
+    goal = "give an interval"
+    if any(presenter.finding.plan.more for presenter in needy):
+        goal = "meet the accuracy target"
+    elif any(presenter.finding.plan.n_decide for presenter in needy):
+        goal = "settle the finding if its estimate holds"
+    return [f'"Needs" is how many more {needy[0].counted} would {goal}.']
+
+
+def finding_row(presenter: FindingPresenter, label: str, has_needs: bool, footnotes: Footnotes) -> Row:
+    cells = [label, *presenter.suite_cells(), _span(*presenter.leading, presenter.is_change)]
+    if has_needs:
+        cells.append(_needs(presenter.more_needed))
+    outcome = presenter.outcome if presenter.finding.claim else None
+    return Row(tuple(cells), outcome, footnotes.numbers_for(presenter.finding))
+
+
+def total_row(total: Total, columns: int, has_needs: bool) -> Row:
+    cells = [total.label, *[""] * (columns - 1), total.scale(total.interval.value, True)]
+    cells.append(_span(total.interval, total.scale, True))
+    return Row((*cells, "") if has_needs else tuple(cells), is_total=True)
+
+
+def _needs(count: int | None) -> str:
+    if not count:
+        return ""
+    return f"+{count:,}" if count < 100_000 else "100k+"
+
+
+def _span(interval: Effect | Relative, scale: Scale, signed: bool) -> str:
+    low, high = interval.low, interval.high
+    return "exact" if low is not None and low == high else scale.span(low, high, signed)
+
+
+def by_measure(presenters: Sequence[FindingPresenter]) -> list[list[FindingPresenter]]:
+    members: dict[str, list[FindingPresenter]] = {}
+    for presenter in presenters:
+        members.setdefault(f"{presenter.finding.statistic} {presenter.finding.measure}", []).append(presenter)
+    return list(members.values())
+
+
+def title(findings: Sequence[Finding]) -> str:
+    """As in: mean time, lower is better; n = 10 to 12."""
+    first = findings[0]
+    text = quantity(first.measure, first.statistic) + (f", {first.better} is better" if first.better else "")
+    counts = sorted({system.n for finding in findings for system in finding.systems if system.n})
+    if len(counts) > 1:
+        return f"{text}; n = {counts[0]:,} to {counts[-1]:,}"
+    return f"{text}; n = {counts[0]:,}" if counts else text

@@ -1,0 +1,41 @@
+"""Small words and names that all sentences share."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from howsure.spec.units import split_header
+
+
+def group_label(group: Mapping[str, str]) -> str:
+    """The first label is a name; later ones, and bare numbers, need their column to make sense."""
+    parts = [
+        value if (at == 0 and not value[0].isdigit()) else f"{column}={value}"
+        for at, (column, value) in enumerate(group.items())
+        if value
+    ]
+    return " ".join(parts) or ("(blank)" if group else "")
+
+
+def quantity(measure: str, statistic: str) -> str:
+    name = split_header(measure)[0]
+    if statistic == "proportion":
+        return name if re.search(r"rate|accuracy|share|proportion", name, re.I) else f"{name} rate"
+    return f"{'typical' if statistic == 'shift' else statistic} {name}"
+
+
+def several(noun: str) -> str:
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else several(noun)}"
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """As in: a, b, c and 4 more."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
