@@ -6,7 +6,20 @@ from collections.abc import Callable, Sequence
 
 from rich.cells import cell_len, chop_cells
 
-from howsure.report.blocks import Block, Bullets, Exhibit, Fold, Heading, Item, Paragraph, Row, Section, Table, Tone
+from howsure.report.blocks import (
+    Block,
+    Bullets,
+    Exhibit,
+    Fold,
+    Heading,
+    Item,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+    Tone,
+    exhibits_in,
+)
 from howsure.report.escaping import one_line
 from howsure.report.presenters import present
 from howsure.report.wording import provenance
@@ -33,12 +46,14 @@ def findings_text(analysis: Analysis, paint: Paint) -> str:
         return plan_text(analysis)
     study = present(analysis)
     word, tone = study.headline()
+    overview = study.overview("terminal") if study.has_overview else []
     assumed = [wrapped(line, "        " if at else "assumed ", " " * 10) for at, line in enumerate(analysis.implied)]
     parts = [
         wrapped(analysis.title),
         "\n".join(assumed),
-        _shown(study.overview("terminal") if study.has_overview else [], paint),
+        _shown(overview, paint),
         f"{paint(word.upper(), tone)}\n{wrapped(analysis.conclusion)}",
+        _footnotes(overview),
         _shown(study.brief_details(), paint),
         wrapped(" ".join(provenance.registration_sentences(analysis))),
     ]
@@ -55,7 +70,8 @@ def gate_text(name: str, analysis: Analysis, paint: Paint) -> str:
     word, tone = study.headline()
     lines = [f"{paint(word.upper(), tone)} {one_line(name)}", wrapped(analysis.conclusion, "  ")]
     if study.has_overview and analysis.verdict != "supported":
-        lines.append("\n" + _shown(study.overview("terminal"), paint))
+        overview = study.overview("terminal")
+        lines += ["\n" + _shown(overview, paint), _footnotes(overview)]
     lines.append(_shown(study.caveats(), paint, indent="  "))
     if provenance.departs(analysis):
         lines.append(wrapped(" ".join(provenance.registration_sentences(analysis)), "  "))
@@ -82,14 +98,20 @@ def _lines(block: Block, paint: Paint, indent: str) -> list[str]:
             return []
 
 
-def _item(item: Item, bullet: str = "") -> str:
+def _item(item: Item, bullet: str) -> str:
     return wrapped(f"{item.label}: {item.text}", "", "  ") if item.label else wrapped(item.text, bullet)
 
 
 def _exhibit(exhibit: Exhibit, paint: Paint) -> list[str]:
     table = _table(exhibit.table, paint) if exhibit.table else []
-    footnotes = [wrapped(text, _raised([number]) + " ") for number, text in enumerate(exhibit.footnotes, 1)]
-    return [*map(_item, exhibit.caption), *table, *map(wrapped, exhibit.remarks), *footnotes]
+    caption = [wrapped(item.text, f"{item.label}: " if item.label else "") for item in exhibit.caption]
+    return [*caption, *table, *map(wrapped, exhibit.remarks)]
+
+
+def _footnotes(blocks: Sequence[Block]) -> str:
+    """They are numbered across all the tables, and come after the conclusion."""
+    texts = [text for exhibit in exhibits_in(blocks) for text in exhibit.footnotes]
+    return "\n".join(wrapped(text, _raised([number]) + " ") for number, text in enumerate(texts, 1))
 
 
 def _raised(numbers: Sequence[int]) -> str:

@@ -143,7 +143,8 @@ def _drift(presenter: FindingPresenter, caveat: Drift) -> str:
             f"If that is start-up and not what you mean to measure, set warmup: {caveat.warmup}."
         )
     return (
-        f"The early {_whose(caveat, presenter)}{where} are about {size} than the late ones, and no warmup steadies them. "
+        f"The early {_whose(caveat, presenter)}{where} are about {size} than the late ones, "
+        "and no warmup steadies them. "
         "Find what changes (heat, caches, load), or interleave the systems and pair them."
     )
 
