@@ -59,7 +59,7 @@ class Result(Analysis):
 
 
 def _row(finding: Finding) -> tuple[Any, ...]:
-    baseline, candidate = finding.systems[0] if len(finding.systems) == 2 else None, finding.systems[-1]
+    baseline, candidate = finding.systems[0] if finding.kind == "comparison" else None, finding.systems[-1]
     effect, relative = finding.effect, finding.relative
     return (
         *(finding.measure, finding.statistic, finding.unit, group_label(finding.group)),

@@ -102,3 +102,10 @@ def test_the_gate_does_not_pass_what_it_cannot_judge(cli, write, rows, status):
     write("specs/s.yaml", SPEC.replace("less", "{less_than: 5%}") + "for_each: bench\n")
     assert cli("check").status == cli("check", "--markdown").status == status
     assert not Path("reports").exists()
+
+
+def test_a_remedy_reads_as_flags_under_compare_and_as_keys_under_init(cli, write):
+    rows = [f"{a},{b},{at}.5" for at, (a, b) in enumerate([("x", "p"), ("x", "q"), ("y", "p"), ("y", "q")] * 3)]
+    path = write("t.csv", "\n".join(["colour,shape,time", *rows]))
+    assert "Say which with --compare-by: 'colour', 'shape'." in cli("compare", path).err
+    assert "Say which with `compare_by`: 'colour', 'shape'. `howsure compare --save" in cli("init", path).err

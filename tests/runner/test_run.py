@@ -244,3 +244,28 @@ def test_an_interrupted_run_leaves_no_child_and_continues(cli, write, number, st
     assert eventually(lambda: has_ended(int(Path("child").read_text())))
     assert cli("run", path).status == 0
     assert rows().block.tolist() == [1, 2, 3, 4]
+
+
+class Counter:
+    """Prints simulated counts, after `zeros` runs that print 0."""
+
+    def __init__(self, zeros):
+        self.random, self.zeros, self.now = np.random.default_rng(0), zeros, 0.0
+
+    def run(self, command, timeout):
+        self.zeros -= 1
+        return Execution(1.0, printed={"misses": 0 if self.zeros >= 0 else int(self.random.poisson(3))})
+
+
+def test_a_count_that_starts_at_zero_is_not_held_to_a_proportions_limits(folder):
+    keys = spec(2, warmup=0) | {"measure": "misses"}
+    assert measure(keys, Counter(zeros=6)) == "met"
+    assert howsure.analyze(keys).findings[0].statistic == "mean"
+    # Three blocks of zeros, one that shows a count, and the ten spare ones.
+    assert rows().block.max() >= 14
+
+
+def test_a_target_that_no_proportion_can_meet_is_still_refused(folder):
+    with pytest.raises(howsure.HowsureError, match="proportion"):
+        measure(spec(2, warmup=0) | {"measure": "misses"}, Counter(zeros=1000))
+    assert rows().block.max() == 10

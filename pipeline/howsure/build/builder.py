@@ -1,7 +1,7 @@
 """Brings reports up to date, as make would but by content. When nothing is stale it loads no heavy library."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
@@ -172,17 +172,7 @@ class _Build:
 
     def _store(self, name: str, entry: Entry, files: dict[str, bytes]) -> Iterator[Event]:
         before = self._entries.get(name, Entry())
-        owners = {file: owner for owner, other in self._entries.items() if owner != name for file in other.outputs}
-        for file in files:
-            path = self._out / file
-            if file in owners:
-                raise refusal(
-                    f"the reports {name} and {owners[file]} would both write this.", "Rename one spec.", str(path)
-                )
-            if file not in before.outputs and path.is_file() and not self._options.force and not is_ours(path):
-                raise refusal(
-                    "howsure did not write this file, and will not overwrite it.", "Move it, or use --force.", str(path)
-                )
+        self._refuse_to_overwrite(name, files, before)
         edited = [file for file in files if self._may_hold_edits(file, before, entry)]
         kept = [Event("kept", _set_aside(self._out / file), f"{file} was not as howsure wrote it") for file in edited]
         for file, content in files.items():
@@ -193,6 +183,17 @@ class _Build:
         self._entries[name] = entry
         write_manifest(self._out, self._entries)
         yield from kept
+
+    def _refuse_to_overwrite(self, name: str, files: Iterable[str], before: Entry) -> None:
+        owners = {file: owner for owner, other in self._entries.items() if owner != name for file in other.outputs}
+        for file in files:
+            path = self._out / file
+            if file in owners:
+                cause = f"the reports {name} and {owners[file]} would both write this."
+                raise refusal(cause, "Rename one spec.", str(path))
+            if file not in before.outputs and path.is_file() and not self._options.force and not is_ours(path):
+                cause = "howsure did not write this file, and will not overwrite it."
+                raise refusal(cause, "Move it, or use --force.", str(path))
 
     def _may_hold_edits(self, file: str, before: Entry, now: Entry) -> bool:
         path = self._out / file

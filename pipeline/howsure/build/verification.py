@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from howsure.build.discovery import templates_of
 from howsure.build.evaluation import evaluate
 from howsure.build.outputs import texts_of
 from howsure.build.tracking import inputs
-from howsure.build.tracking.manifest import Entry, has_tex
+from howsure.build.tracking.manifest import INDEX, Entry, has_tex
 from howsure.questions import load
 from howsure.results import RESULT_FORMAT
 from howsure.version import VERSION
@@ -52,6 +52,16 @@ def differences(spec: Path, out: Path, entry: Entry | None) -> list[str]:
     return found
 
 
+def differences_without_spec(out: Path, entries: Mapping[str, Entry], located: Container[str]) -> dict[str, list[str]]:
+    """For the index, and for the reports whose spec was not `located`."""
+    found = {
+        name: entry.damaged(out) if name == INDEX else ["its spec is gone"]
+        for name, entry in entries.items()
+        if name not in located
+    }
+    return {name: lines for name, lines in found.items() if lines}
+
+
 def numbers_that_differ(stored: Mapping[str, Any], now: Mapping[str, Any], with_wording: bool = False) -> Iterator[str]:
     return _values({key: value for key, value in stored.items() if key != "provenance"}, now, "", with_wording)
 
@@ -85,7 +95,12 @@ def _values(stored: Any, now: Any, path: str, with_wording: bool, scale: float =
         else:
             for at, pair in enumerate(zip(stored, now, strict=True)):
                 yield from _values(*pair, f"{path}.{at}", with_wording)
-    elif type(stored) in (int, float) and type(now) in (int, float):
+    else:
+        yield from _single_value(stored, now, path, scale)
+
+
+def _single_value(stored: Any, now: Any, path: str, scale: float) -> Iterator[str]:
+    if type(stored) in (int, float) and type(now) in (int, float):
         if not math.isclose(stored, now, rel_tol=TOLERANCE, abs_tol=TOLERANCE * scale):
             yield f"{path} was {stored:.8g} and is now {now:.8g}"
     elif isinstance(stored, str) and isinstance(now, str) and path.rpartition(".")[2] in _WORDING:

@@ -1,6 +1,7 @@
 """Tables whose rows are not single measurements."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from howsure.bind import names
@@ -28,7 +29,7 @@ def _counts(profile: Profile, pattern: re.Pattern[str]) -> dict[str, list[int]]:
 def read_totals(profile: Profile) -> bool:
     """A row for each system, with its trials and successes, becomes a `summary`."""
     trials, successes = _counts(profile, names.TRIALS), _counts(profile, names.SUCCESSES)
-    labels = profile.chosen("compare_by") or [name for name in profile.cells if names.matches(names.SYSTEM, name)]
+    labels = profile.chosen("compare_by") or list(filter(partial(names.matches, names.SYSTEM), profile.cells))
     is_plain = len(profile.tables) == 1 and not profile.keys.keys() & _KEYS_ABOUT_ROWS
     if not (is_plain and len(trials) == len(successes) == len(labels) == 1):
         return False

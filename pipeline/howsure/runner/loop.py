@@ -3,12 +3,12 @@
 import random
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from howsure.errors import listing, quoted
+from howsure.errors import HowsureError, listing, quoted
 from howsure.questions import analyse
 from howsure.read.table import folded
 from howsure.results import Analysis, Finding
@@ -67,13 +67,8 @@ class Loop:
         report: Callable[[Status], None] = lambda _: None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._study, self._run, self._executor, self._report, self._clock = (
-            study,
-            run_section(study),
-            executor,
-            report,
-            clock,
-        )
+        self._study, self._run, self._executor = study, run_section(study), executor
+        self._report, self._clock = report, clock
         self.recording = Recording(data_path(study), self._run)
         self.watch = Watch(study, self.recording)
         self._settings, self._machine = settings_of(self._run), describe_machine()
@@ -106,33 +101,31 @@ class Loop:
         while True:
             analysis = self._analysis()
             unsettled = self._unsettled(analysis, self._stopper.is_settled)
-            needy = [
-                setting
-                for setting in self._settings
-                if unsettled is None or any(_covers(f, setting) for f in unsettled)
-            ]
+            needy = [one for one in self._settings if unsettled is None or any(_covers(f, one) for f in unsettled)]
             if not needy:
                 return "met"
-            goals = [
-                (
-                    setting,
-                    min(stopping.next_look(self.recording.blocks(setting)), self._run.budget.blocks or sys.maxsize),
-                )
-                for setting in needy
-            ]
             taken = self.taken
-            while due := [
-                setting for setting, goal in goals if self.recording.blocks(setting) < goal and not self._is_late()
-            ]:
-                for setting in due:
-                    if not self._is_late():
-                        self._report(self._status(analysis, unsettled, len(needy)))
-                        self._block(setting)
+            for setting in self._until_next_look(needy):
+                self._report(self._status(analysis, unsettled, len(needy)))
+                self._block(setting)
             if self.taken == taken:
-                # The budget chose this moment, not the data, so no spare blocks are needed.
-                left = self._unsettled(analysis, self._stopper.has_reached_target)
-                has_targets = analysis is None or any(map(self._stopper.has_target, analysis.findings))
-                return "counted" if not has_targets else "met" if left == [] else "budget"
+                return self._ending_at_budget(analysis)
+
+    def _until_next_look(self, needy: list[ParameterValues]) -> Iterator[ParameterValues]:
+        """The group of each block to take, in turns."""
+        blocks, most = self.recording.blocks, self._run.budget.blocks or sys.maxsize
+        goals = [(setting, min(stopping.next_look(blocks(setting)), most)) for setting in needy]
+        while due := [setting for setting, goal in goals if blocks(setting) < goal]:
+            for setting in due:
+                if self._is_late():
+                    return
+                yield setting
+
+    def _ending_at_budget(self, analysis: Analysis | None) -> Ending:
+        if analysis and not any(map(self._stopper.has_target, analysis.findings)):
+            return "counted"
+        # The budget chose this moment, not the data, so no spare blocks are needed.
+        return "met" if self._unsettled(analysis, self._stopper.has_reached_target) == [] else "budget"
 
     def _is_late(self) -> bool:
         """The first block of every group is taken whatever the time, so that there is something to report."""
@@ -144,8 +137,19 @@ class Loop:
         )
 
     def _analysis(self) -> Analysis | None:
-        is_ready = all(self.recording.blocks(setting) > self._study.spec.warmup for setting in self._settings)
-        return analyse(self._study) if is_ready else None
+        blocks = min(map(self.recording.blocks, self._settings))
+        try:
+            return analyse(self._study) if blocks > self._study.spec.warmup else None
+        except HowsureError:
+            if blocks >= self._study.spec.warmup + stopping.FEWEST_BLOCKS or not self._may_be_mistaken_for_proportion():
+                raise
+            self._stopper.has_missed_looks = True
+            return None
+
+    def _may_be_mistaken_for_proportion(self) -> bool:
+        """A count can start with 0 or 1, and a target that suits a count may be impossible for a proportion."""
+        binary = _spellings(self.recording.binary_columns())
+        return any(not one.statistic and folded(one.column or one.label) in binary for one in self._study.spec.measure)
 
     def _unsettled(self, analysis: Analysis | None, is_done: Callable[[Finding], bool]) -> list[Finding] | None:
         """None where every group is to go on."""
@@ -167,7 +171,8 @@ class Loop:
         if self.taken and (wanted or budget.blocks):
             remaining = min(filter(None, [max(wanted, default=0), budget.blocks])) - blocks
             limits.append(max(remaining, 1) * groups * self._measuring / self.taken)
-        lagging = unsettled[wanted.index(max(wanted))] if unsettled else analysis.findings[0] if analysis else None
+        first = analysis.findings[0] if analysis else None
+        lagging = unsettled[wanted.index(max(wanted))] if unsettled else first
         return Status(blocks, analysis, lagging, groups, min(limits, default=None))
 
     def _block(self, setting: ParameterValues) -> None:
@@ -209,9 +214,8 @@ class Loop:
         if any(map(self.recording.blocks, self._settings)):
             return
         names = [*RECORDED, *(key for one in executions.values() for key in one.printed)]
-        known = {folded(form) for name in names for form in (name, split_header(name)[0], f"printed_{name}")}
         for measure in self._study.spec.measure:
-            if folded(column := measure.column or measure.label) not in known:
+            if folded(column := measure.column or measure.label) not in _spellings(names):
                 remedy = (
                     "A command's last line of output must be a JSON object with it as a number. Recorded: "
                     f"{listing(dict.fromkeys(names))}."
@@ -228,21 +232,23 @@ class Loop:
         execution = self._executor.run(command, timeout)
         if not execution.status and not execution.timed_out:
             return execution
-        how = (
-            f"exited with status {execution.status}"
-            if execution.status > 0
-            else f"was killed by signal {-execution.status}"
-        )
         remedy = "Fix it and run again; the blocks measured so far are kept."
         if execution.timed_out:
-            how, remedy = (
-                f"passed the timeout of {timeout:g} s",
-                "Raise `timeout` or fix it, and run again; the blocks so far are kept.",
-            )
+            how = f"passed the timeout of {timeout:g} s"
+            remedy = "Raise `timeout` or fix it, and run again; the blocks so far are kept."
+        elif execution.status > 0:
+            how = f"exited with status {execution.status}"
+        else:
+            how = f"was killed by signal {-execution.status}"
         errors = "".join(f"\n  | {line}" for line in execution.errors.splitlines()[-20:])
         raise self._study.error(
             key, f"{quoted(command, 300)} {how}.", remedy + (f" Its standard error:{errors}" if errors else "")
         )
+
+
+def _spellings(columns: Iterable[str]) -> set[str]:
+    """What a spec's `measure` may call them."""
+    return {folded(form) for name in columns for form in (name, split_header(name)[0], f"printed_{name}")}
 
 
 def _covers(finding: Finding, setting: ParameterValues) -> bool:

@@ -1,8 +1,6 @@
 """When a finding has been measured enough."""
 
-from collections.abc import Hashable
-
-from howsure.results import Finding
+from howsure.results import Finding, FindingId
 from howsure.stats.dependence import SHORTEST_SERIES
 
 #: A handful of runs can agree by luck.
@@ -17,7 +15,9 @@ class Stopper:
 
     def __init__(self, until: str, is_sequential: bool) -> None:
         self._until, self._spare = until, 0 if is_sequential else SPARE_BLOCKS
-        self._enough: dict[Hashable, int | None] = {}
+        self._enough: dict[FindingId, int | None] = {}
+        #: Otherwise, a finding that is met when first seen was settled by an earlier run.
+        self.has_missed_looks = False
 
     def has_target(self, finding: Finding) -> bool:
         return finding.claim is not None if self._until == "verdict" else finding.plan.met is not None
@@ -30,21 +30,18 @@ class Stopper:
         if self._until == "verdict":
             # Not before the check for dependence has had its say.
             return self.has_reached_target(finding) and finding.count >= SHORTEST_SERIES
-        key = (finding.measure, finding.statistic, *finding.group.values(), finding.systems[-1].name)
+        key = finding.id
         if finding.plan.met and self._enough.get(key) is None:
-            # A finding that is met when first seen was settled by an earlier run.
-            self._enough[key] = finding.count + self._spare * (key in self._enough)
+            is_from_earlier_run = key not in self._enough and not self.has_missed_looks
+            self._enough[key] = finding.count + (0 if is_from_earlier_run else self._spare)
         enough = self._enough.setdefault(key, None)
         return self.has_reached_target(finding) and enough is not None and finding.count >= enough
 
     def blocks_wanted(self, finding: Finding) -> int | None:
         """A forecast, for showing progress."""
         if self._until == "verdict":
-            return (
-                max(finding.plan.n_decide or 0, SHORTEST_SERIES)
-                if finding.plan.n_decide or finding.verdict != "inconclusive"
-                else None
-            )
+            is_foreseeable = finding.plan.n_decide or finding.verdict != "inconclusive"
+            return max(finding.plan.n_decide or 0, SHORTEST_SERIES) if is_foreseeable else None
         return finding.plan.n and finding.plan.n + self._spare
 
 

@@ -64,8 +64,5 @@ def data_hashes(fingerprint: Mapping[str, str]) -> dict[str, str]:
 
 
 def changes(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-    return [
-        f"{name} {'is new' if name not in before else 'is gone' if name not in now else 'changed'}"
-        for name in {**before, **now}
-        if before.get(name) != now.get(name)
-    ]
+    fates = dict.fromkeys(before, "is gone") | {name: "changed" if name in before else "is new" for name in now}
+    return [f"{name} {fate}" for name, fate in fates.items() if before.get(name) != now.get(name)]

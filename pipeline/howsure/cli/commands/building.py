@@ -129,9 +129,9 @@ def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> 
 
 def verify(places: Places = None, out: Out = Path("reports")) -> None:
     """Recompute every report; exit 1 if one no longer follows."""
-    from howsure.build.tracking.manifest import INDEX, read_manifest
+    from howsure.build.tracking.manifest import read_manifest
     from howsure.build.tracking.origins import locate_specs
-    from howsure.build.verification import differences
+    from howsure.build.verification import differences, differences_without_spec
 
     specs, entries = find_specs(places or []), read_manifest(out)
     if not specs and not entries:
@@ -147,20 +147,23 @@ def verify(places: Places = None, out: Out = Path("reports")) -> None:
         except HowsureError as error:
             output.complain(error)
             status = 2
-    for name, entry in entries.items() if not places else ():
-        if name == INDEX and (damaged := entry.damaged(out)):
-            found[name] = damaged
-        elif name != INDEX and name not in origins:
-            found[name] = ["its spec is gone"]
+    if not places:
+        found |= differences_without_spec(out, entries, origins)
     for name, lines in found.items():
         _print_differences(name, lines)
-    raise typer.Exit(status or any(found.values()))
+    raise typer.Exit(status or int(any(found.values())))
+
+
+def _urgency(line: str) -> int:
+    """Causes and verdicts must not be among the lines cut."""
+    if "hash" in line or "edited" in line:
+        return 0
+    return 1 if "verdict" in line else 2
 
 
 def _print_differences(name: str, lines: list[str]) -> None:
     print(f"{output.paint('differs' if lines else 'verified', 'bad' if lines else 'good')} {one_line(name)}")
-    # The verdicts matter most, and must not be among the lines cut.
-    lines = sorted(lines, key=lambda line: 0 if "hash" in line or "edited" in line else 1 if "verdict" in line else 2)
+    lines = sorted(lines, key=_urgency)
     for line in lines[:_MOST_DIFFERENCES]:
         print(f"  {one_line(line)}")
     if len(lines) > _MOST_DIFFERENCES:
@@ -176,8 +179,10 @@ def register(spec: SpecPath) -> None:
     study = load(spec)
     has_data = bool(study.spec.summary or data_files(study.patterns, study.folder))
     analysis = evaluated(study, None, True) if has_data or study.spec.assume else None
-    entry = registration.register(study, analysis, analysis is not None and analysis.basis != "assumptions")
-    counts = sorted(set(entry["planned_n"].values()))
-    planned = f", with a planned n of {counts[0]:,}{f' to {counts[-1]:,}' * (len(counts) > 1)}" if counts else ""
-    when = "when data already exists" if entry["data_existed"] else "before there is data"
+    data_existed = analysis is not None and analysis.basis != "assumptions"
+    counts = registration.register(study, analysis, data_existed)
+    planned = f", with a planned n of {min(counts):,}" if counts else ""
+    if len(set(counts)) > 1:
+        planned += f" to {max(counts):,}"
+    when = "when data already exists" if data_existed else "before there is data"
     print(one_line(f"registered {when}{planned}. Commit {registration_of(spec)}: its history is the proof."))

@@ -82,6 +82,7 @@ def _modules(words: list[str], folders: list[str], project: Project, environment
     search = [*folders, *environment.get("PYTHONPATH", "").split(os.pathsep)]
     search += [str(project.root), str(project.root / "src")]
     for before, word in pairwise(words):
-        module = word if re.fullmatch(r"-[BEIOPSsu]*m", before) else word[2:] if word.startswith("-m") else ""
+        attached = word[2:] if word.startswith("-m") else ""
+        module = word if re.fullmatch(r"-[BEIOPSsu]*m", before) else attached
         if (package := module.partition(".")[0]).isidentifier():
             yield from (os.path.join(place, package + ending) for place in search for ending in ("", ".py"))

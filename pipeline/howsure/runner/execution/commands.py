@@ -48,13 +48,19 @@ def filled(template: str, setting: ParameterValues, shell: bool) -> Command:
         if name in setting:
             used[f"HOWSURE_{name}"] = setting[name]
             token = {"": '"%s"', '"': "%s", "'": "'\"%s\"'"}[quotes[-1]] % f"${{HOWSURE_{name}}}"
-        elif quotes[-1] == "'":
-            quotes[-1] = "" if token.endswith("'") else "'"
-        elif token == '"' or (token == "'" and not quotes[-1]):
-            quotes[-1] = "" if quotes[-1] else token
-        elif token == "$(" or (token == "(" and not quotes[-1]):
-            quotes.append("")
-        elif token == ")" and not quotes[-1] and len(quotes) > 1:
-            quotes.pop()
+        else:
+            _follow_quotes(quotes, token)
         script.append(token)
     return Command(("/bin/sh", "-c", "".join(script)), tuple(used.items()))
+
+
+def _follow_quotes(quotes: list[str], token: str) -> None:
+    """`quotes` holds the open quote, or "", of the script and of each `$(...)` that it is now inside."""
+    if quotes[-1] == "'":
+        quotes[-1] = "" if token.endswith("'") else "'"
+    elif token == '"' or (token == "'" and not quotes[-1]):
+        quotes[-1] = "" if quotes[-1] else token
+    elif token == "$(" or (token == "(" and not quotes[-1]):
+        quotes.append("")
+    elif token == ")" and not quotes[-1] and len(quotes) > 1:
+        quotes.pop()

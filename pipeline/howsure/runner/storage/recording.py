@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -71,29 +72,34 @@ class Recording:
             raise refusal(f"{difference}.", f"Mixing the two would mislead. {_ELSEWHERE}", str(self.path))
         text = self.path.read_text("utf-8-sig", "replace")
         header, *rows = [row for row in csv.reader(io.StringIO(text)) if row] or [[]]
+        if header[:2] != self._fixed[:2]:
+            raise foreign
         if header[: len(self._fixed)] != self._fixed or header[-1] != RECORDED[-1]:
-            raise (
-                foreign
-                if header[:2] != self._fixed[:2]
-                else refusal("it was measured with other parameters.", _ELSEWHERE, str(self.path))
-            )
-        whole = len(rows) - (bool(rows) and rows[-1][0].isdigit() and (len(rows[-1]) < len(header) or not rows[-1][-1]))
-        for line, row in enumerate(rows[:whole], 2):
-            if len(row) != len(header) or not row[0].isdigit():
-                raise refusal(
-                    "`howsure run` did not write this row.", "Remove it, or restore the file.", str(self.path), line
-                )
-        # A kill in the middle of a write leaves part of a block.
-        last = [
-            row
-            for row in rows[:whole]
-            if (row[0], self._group(row)) == (rows[whole - 1][0], self._group(rows[whole - 1]))
-        ]
-        if len(last) < len(self._run.commands) and rows[whole - len(last) : whole] == last:
-            whole -= len(last)
-        self._printed, self._rows, self._machines = header[len(self._fixed) : -1], rows[:whole], record.machines
+            raise refusal("it was measured with other parameters.", _ELSEWHERE, str(self.path))
+        self._rows = self._whole_blocks(self._whole_rows(rows, len(header)))
+        self._printed, self._machines = header[len(self._fixed) : -1], record.machines
         self.fingerprint = record.fingerprint if self._rows else None
-        self._needs_rewrite = whole < len(rows) or not text.endswith("\n")
+        self._needs_rewrite = len(self._rows) < len(rows) or not text.endswith("\n")
+
+    def _whole_rows(self, rows: list[list[str]], width: int) -> list[list[str]]:
+        """A kill in the middle of a write can leave part of a row, and part of a block."""
+        if rows and rows[-1][0].isdigit() and (len(rows[-1]) < width or not rows[-1][-1]):
+            rows = rows[:-1]
+        for line, row in enumerate(rows, 2):
+            if len(row) != width or not row[0].isdigit():
+                cause = "`howsure run` did not write this row."
+                raise refusal(cause, "Remove it, or restore the file.", str(self.path), line)
+        return rows
+
+    def _whole_blocks(self, rows: list[list[str]]) -> list[list[str]]:
+        last = [row for row in rows if (row[0], self._group(row)) == (rows[-1][0], self._group(rows[-1]))]
+        start = len(rows) - len(last)
+        return rows[:start] if len(last) < len(self._run.commands) and rows[start:] == last else rows
+
+    def binary_columns(self) -> list[str]:
+        """The printed numbers that have so far been only 0 or 1."""
+        columns = enumerate(self._printed, len(self._fixed))
+        return [name for at, name in columns if all(row[at] in ("", "0", "1", "0.0", "1.0") for row in self._rows)]
 
     @property
     def rows(self) -> int:
@@ -126,30 +132,20 @@ class Recording:
         if record.fingerprint and set(record.fingerprint.written) != set(fingerprint.written):
             write_record(run_record_of(self.path), Record(record.procedure, record.machines, fingerprint))
 
+    def _column_for(self, key: str) -> str:
+        is_taken = key.casefold() in map(str.casefold, (*self._fixed, RECORDED[-1]))
+        return _as_text(" ".join((f"printed_{key}" if is_taken else key).split()))
+
     def append(self, setting: "ParameterValues", executions: "Mapping[str, Execution]") -> None:
         """One block, in the order it ran, with one write."""
-        taken = {name.casefold() for name in (*self._fixed, RECORDED[-1])}
         group, block, rows = tuple(map(_as_text, setting.values())), self.next_block(setting), []
-        printed = [
-            {
-                _as_text(" ".join(f"{'printed_' * (key.casefold() in taken)}{key}".split())): value
-                for key, value in one.printed.items()
-            }
-            for one in executions.values()
-        ]
-        if added := [
-            key for key in dict.fromkeys(key for numbers in printed for key in numbers) if key not in self._printed
-        ]:
+        printed = [{self._column_for(key): value for key, value in one.printed.items()} for one in executions.values()]
+        if added := [key for key in dict.fromkeys(chain(*printed)) if key not in self._printed]:
             self._rows = [[*row[:-1], *[""] * len(added), row[-1]] for row in self._rows]
             self._printed, self._needs_rewrite = self._printed + added, True
         for (name, one), numbers in zip(executions.items(), printed, strict=True):
-            measured = [
-                f"{one.wall:.9f}",
-                f"{one.user:.6f}",
-                f"{one.system:.6f}",
-                one.peak_memory,
-                *(numbers.get(key, "") for key in self._printed),
-            ]
+            times = [f"{one.wall:.9f}", f"{one.user:.6f}", f"{one.system:.6f}"]
+            measured = [*times, one.peak_memory, *(numbers.get(key, "") for key in self._printed)]
             rows.append([str(cell) for cell in (block, _as_text(name), *group, *measured, one.status)])
         self._rows += rows
         self._blocks[group], self._last_block[group] = self._blocks[group] + 1, block
