@@ -74,6 +74,7 @@ def test_the_same_result_as_a_clean_file(write, cli, form):
     assert (effect["low"], effect["high"]) == approx(EXPECTED)
 
 
+@pytest.mark.filterwarnings("error::DeprecationWarning")
 def test_a_workbook(folder):
     with pd.ExcelWriter("book.xlsx") as book:
         pd.DataFrame([["Read me first"]]).to_excel(book, sheet_name="Notes", header=False, index=False)

@@ -34,9 +34,9 @@ def unclear_blanks(table: Table, header: str, measure: str | None) -> Exception:
     return refusal(cause, Advice("Say which: ", zero, " or ", skip, "."), table.source.shown)
 
 
-def refuse_if_labelled_once(table: Table, position: int) -> None:
-    """As a spreadsheet exports merged cells."""
-    if table.convention:
+def refuse_if_labelled_once(table: Table, position: int | str) -> None:
+    """As a spreadsheet exports merged cells. A label that is text, and no column, is on every row."""
+    if table.convention or isinstance(position, str):
         return
     own = columns.head_cells(table, position)
     labels = [cell for cell in own if cell]

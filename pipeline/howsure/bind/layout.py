@@ -135,8 +135,7 @@ class Binding:
         pair = tuple(label(name) for name in spec.pair_by if name != ROW_ORDER)
         where = tuple(Condition(label(name), accepted) for name, accepted in spec.where.items())
         for column in (system, *groups):
-            if isinstance(column, int):
-                doubts.refuse_if_labelled_once(table, column)
+            doubts.refuse_if_labelled_once(table, column)
         markers = failures.markers_in(table, _positions(system, *groups, *pair, *cluster, *dict(where)))
         values = self._values(table, markers)
         has_own_clusters = table.convention and table.convention.cluster_by and not is_paired

@@ -83,7 +83,9 @@ def proven_decimal(text: pa.Array) -> str | None:
     digits = pc.struct_field(pc.extract_regex(pc.utf8_trim_whitespace(text), cells.NUMBER), "digits")
     as_point, as_comma = (flags(pc.match_substring_regex(digits, pattern)) for pattern in _PATTERNS.values())
     telling = np.flatnonzero(as_point != as_comma)
-    return None if not len(telling) else "." if as_point[telling[0]] else ","
+    if not len(telling):
+        return None
+    return "." if as_point[telling[0]] else ","
 
 
 def parse(column: pa.Array, lines: Integers, style: Style) -> Parsed:
@@ -139,11 +141,9 @@ def _successes(column: pa.Array, success: str, blanks_are_zeros: bool) -> Floats
     encoded = column.dictionary_encode()
     # "none" may well be an outcome, such as of an error column; only the plainest blanks are missing here.
     missing = ("na", "n/a", "#n/a", "nan", *(() if blanks_are_zeros else ("",)))
-    outcomes = [
-        1.0 if key(text) == key(success) else np.nan if key(text) in missing else 0.0
-        for text in encoded.dictionary.to_pylist()
-    ]
-    return np.array(outcomes)[encoded.indices.to_numpy()] if outcomes else np.zeros(0)
+    outcome_of: dict[str | float, float] = {**dict.fromkeys(missing, np.nan), key(success): 1.0}
+    outcomes = [outcome_of.get(key(text), 0.0) for text in encoded.dictionary.to_pylist()]
+    return np.asarray(np.array(outcomes)[encoded.indices.to_numpy()], float)
 
 
 def _from_text(column: pa.Array, style: Style, refuse: Refuse) -> Parsed:
@@ -192,12 +192,8 @@ def _numbers(text: pa.Array, style: Style, refuse: Refuse) -> tuple[Floats, str 
     digits = pc.struct_field(parts, "digits")
     fits = {mark: flags(pc.match_substring_regex(digits, pattern)) for mark, pattern in _PATTERNS.items()}
     if not (fits["."] | fits[","]).all():
-        remedy = Advice(
-            "Fix the cell, or leave it empty or NA. For outcomes such as pass and fail, give the measure ",
-            _SUCCESS,
-            ".",
-        )
-        raise refuse(~(fits["."] | fits[","]), "is not a finite number.", remedy)
+        fixing = "Fix the cell, or leave it empty or NA. For outcomes such as pass and fail, give the measure "
+        raise refuse(~(fits["."] | fits[","]), "is not a finite number.", Advice(fixing, _SUCCESS, "."))
     proven = style.decimal or proven_decimal(text)
     decimal = proven or _unproven_decimal(digits, style, refuse)
     if not fits[decimal].all():
@@ -226,11 +222,8 @@ def _in_one_unit(values: Floats, stated: pa.Array, style: Style, refuse: Refuse)
     for code, written in enumerate(encoded.dictionary.to_pylist()):
         chosen, unit = codes == code, written or style.bare_unit
         if unit is None and style.unit and (values[chosen] != 0).any():
-            remedy = Advice(
-                "Give it a unit, or say what bare numbers are in: ",
-                Setting("measure", column=style.column, unit="..."),
-                ".",
-            )
+            unit_key = Setting("measure", column=style.column, unit="...")
+            remedy = Advice("Give it a unit, or say what bare numbers are in: ", unit_key, ".")
             raise refuse(chosen & (values != 0), f"has no unit, where other cells are in {style.unit}.", remedy)
         if unit and (style.unit is None or units.conversion(unit, style.unit) is None):
             cause = f"is in {unit}, where the column is {f'in {style.unit}' if style.unit else 'bare numbers'}."

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from howsure.errors import Advice, HowsureError, Setting, refusal
 from howsure.files.decoding import encoding_of
 from howsure.files.locations import opened
 from howsure.read.table import Source
+from howsure.stats.series import Integers
 
 HEAD_BYTES = 1 << 18
 BLOCK_BYTES = 4 << 20
@@ -132,10 +133,14 @@ def text_in_memory(source: Source, text: str) -> TextFile:
     return TextFile(source, "utf_8", text[:HEAD_BYTES], len(text) <= HEAD_BYTES, True, text.encode())
 
 
-def cut_into_blocks(
-    file: TextFile, skipped_lines: int, separator: str, has_short_end: bool = True
-) -> Iterator[tuple[bytes, int, int, bool]]:
-    """Each block's bytes, first line number and count of lines, and whether it is the last."""
+class Cut(NamedTuple):
+    content: bytes
+    first_line: int
+    line_count: int
+    is_last: bool
+
+
+def cut_into_blocks(file: TextFile, skipped_lines: int, separator: str, has_short_end: bool = True) -> Iterator[Cut]:
     with file.utf8() as stream:
         for _ in range(skipped_lines):
             stream.readline()
@@ -148,22 +153,13 @@ def cut_into_blocks(
                 block += following
                 # Every column of the last block is examined, so it is kept short.
                 cut = block.rfind(b"\n", 0, max(len(block) - SHORTEST_LAST_BLOCK, 0)) + 1
-                if (
-                    has_short_end
-                    and cut
-                    and not (has_quoting(separator) and open_quote(block[:cut], separator) is not None)
-                ):
-                    yield block[:cut], line, (count := count_lines(block[:cut])), False
+                if has_short_end and cut and open_quote(block[:cut], separator) is None:
+                    yield Cut(block[:cut], line, (count := count_lines(block[:cut])), False)
                     block, line = block[cut:], line + count
-                yield block, line, count_lines(block), True
+                yield Cut(block, line, count_lines(block), True)
                 return
-            yield block, line, count, False
+            yield Cut(block, line, count, False)
             block, line = following, line + count
-
-
-def has_quoting(separator: str) -> bool:
-    """Whether a quoted cell can hold a line break."""
-    return len(separator) == 1 and separator != " "
 
 
 def count_lines(block: bytes) -> int:
@@ -177,7 +173,7 @@ def _next_block(stream: IO[bytes], source: Source, line: int, separator: str) ->
         if (end := block.rfind(b"\n", at, at + LONGEST_LINE + 1)) < 0:
             raise line_too_long(source, line + block.count(b"\n", 0, at))
         at = end + 1
-    while has_quoting(separator) and (opening := open_quote(block, separator)) is not None:
+    while (opening := open_quote(block, separator)) is not None:
         rest = bytearray()
         while (more := stream.readline(LONGEST_LINE)) and len(block) + len(rest) - opening < LONGEST_LINE:
             rest += more
@@ -196,7 +192,7 @@ def line_too_long(source: Source, line: int) -> HowsureError:
     return refusal("a line is over 1 MB long.", "Give a table with one measurement on each line.", source.shown, line)
 
 
-def regular_quotes(block: bytes, separator: str) -> "np.ndarray[tuple[int], np.dtype[np.intp]] | None":
+def regular_quotes(block: bytes, separator: str) -> Integers | None:
     """Where the quotes are, if they simply alternate between opening and closing a field."""
     content = np.frombuffer(block, np.uint8)
     quotes = np.flatnonzero(content == QUOTE)
@@ -207,7 +203,8 @@ def regular_quotes(block: bytes, separator: str) -> "np.ndarray[tuple[int], np.d
 
 def open_quote(block: bytes, separator: str) -> int | None:
     """Where a quoted field starts that the block does not finish. A quote inside a bare field is just a character."""
-    if b'"' not in block:
+    has_quoting = len(separator) == 1 and separator != " "
+    if not has_quoting or b'"' not in block:
         return None
     if (quotes := regular_quotes(block, separator)) is not None:
         return int(quotes[-1]) if len(quotes) % 2 else None

@@ -7,14 +7,7 @@ from itertools import product
 
 from howsure.bind import Binding, Census, doubts
 from howsure.bind.ledger import Group
-from howsure.caveats import (
-    Absent,
-    Caveat,
-    FailedRuns,
-    LooksClustered,
-    Missing,
-    Unmatched,
-)
+from howsure.caveats import Absent, Caveat, FailedRuns, LooksClustered, Missing, Unmatched
 from howsure.read import columns
 from howsure.read.table import Table
 from howsure.reduce.accumulator import Accumulator, Key

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import chain, islice
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -103,7 +103,7 @@ class LocalWorkers:
     def shuffle(
         self, jobs: Sequence[Job], advance: Callable[[Tally], A], step: Callable[[Cleaned, A], Pieces]
     ) -> Iterator[Partitions]:
-        with Spill() as spill:
+        with closing(Spill()) as spill:
             for pieces in self.reduce(jobs, advance, step):
                 spill.add(pieces)
 

@@ -81,7 +81,7 @@ class FrameBlock:
             return []
         last = self.frame.tail(summary_rows.ROWS_EXAMINED)
         rows = list(zip(*(as_text(column).to_pylist() for _, column in last.items()), strict=True))
-        found = summary_rows.trailing(rows, self.first_rows, request.names)[0]
+        found = sorted(summary_rows.Footer(rows, self.first_rows, request.names).summaries)
         suspects = np.array(found, dtype=np.int64) + len(self.frame) - len(rows)
         if found and request.keys and self.lines[0] == 1:
             columns = {at: as_text(column) for at, (_, column) in enumerate(self.frame.items())}

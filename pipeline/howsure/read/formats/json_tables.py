@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from types import UnionType
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -29,11 +30,15 @@ def is_json_lines(file: TextFile) -> bool:
     return lines[0].startswith("{") and lines[0].endswith("}") and lines[1].startswith("{")
 
 
+def _is_list_of(document: object, kind: type | UnionType) -> TypeGuard[list[Any]]:
+    return isinstance(document, list) and bool(document) and all(isinstance(item, kind) for item in document)
+
+
 def json_table(source: Source, document: object) -> FrameTable:
     """A list of numbers, a list of records, or lists of numbers by name."""
-    if isinstance(document, list) and document and all(isinstance(item, dict) for item in document):
+    if _is_list_of(document, dict):
         frame = pd.DataFrame([_flattened(item) for item in document], dtype=object)
-    elif isinstance(document, list) and document and all(isinstance(item, int | float | None) for item in document):
+    elif _is_list_of(document, int | float | None):
         frame = pd.DataFrame({"value": document}, dtype=object)
     elif isinstance(document, dict) and document and all(isinstance(item, list) and item for item in document.values()):
         frame = pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in document.items()})

@@ -1,5 +1,6 @@
 """Spreadsheets."""
 
+import warnings
 import zipfile
 
 import pandas as pd
@@ -13,10 +14,15 @@ from howsure.read.streams import TextFile
 from howsure.read.table import Source
 
 LARGEST_WORKBOOK = 512 << 20
+#: A cell's row and column, and the top left and bottom right cells of a merged range.
+Corner = tuple[int, int]
+Merge = tuple[Corner, Corner]
 
 
 def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
     """As tab-separated text, a row to a line, so that titles, units and summary rows are treated as in any table."""
+    from python_calamine import CalamineError
+
     with opened(source.location) as stream:
         try:
             if (
@@ -29,14 +35,9 @@ def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
             names = [str(name) for name in book.sheet_names]
             if sheet is not None and sheet not in names:
                 raise refusal(f"the workbook has no sheet {sheet!r}.", suggestion(sheet, names, "sheets"), source.shown)
-            frames = {
-                name: pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
-                for name in names
-                if sheet in (None, name)
-            }
-            name, frame = _only_sheet(frames, source)
-            merges = book.book.get_sheet_by_name(name).merged_cell_ranges or []
-        except (ValueError, OSError, zipfile.BadZipFile, _calamine_error()):
+            name, frame = _only_sheet({name: _cells(book, name) for name in names if sheet in (None, name)}, source)
+            merges = _merges(book, name)
+        except (ValueError, OSError, zipfile.BadZipFile, CalamineError):
             raise refusal(
                 "this is not a workbook, or it is damaged.", "Save it again as .xlsx or CSV.", source.shown
             ) from None
@@ -45,6 +46,22 @@ def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
         frame = frame.map(unmistakable)
     frame = frame.map(lambda cell: " ".join(str(cell).splitlines()))
     return streams.text_in_memory(source, frame.to_csv(sep="\t", header=False, index=False, lineterminator="\n"))
+
+
+def _cells(book: pd.ExcelFile, name: str) -> pd.DataFrame:
+    with warnings.catch_warnings():
+        # pandas does not say whether it wants merged cells, and never uses them.
+        warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
+        return pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
+
+
+def _merges(book: pd.ExcelFile, name: str) -> list[Merge]:
+    try:
+        sheet = book.book.get_sheet_by_name(name, load_merged_cells=True)
+    except TypeError:
+        # Older versions of python-calamine have no such option, and always load them.
+        sheet = book.book.get_sheet_by_name(name)
+    return sheet.merged_cell_ranges or []
 
 
 def _only_sheet(frames: dict[str, pd.DataFrame], source: Source) -> tuple[str, pd.DataFrame]:
@@ -63,16 +80,10 @@ def _only_sheet(frames: dict[str, pd.DataFrame], source: Source) -> tuple[str, p
     return filled.popitem()
 
 
-def _fill_merged(frame: pd.DataFrame, merges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+def _fill_merged(frame: pd.DataFrame, merges: list[Merge]) -> None:
     downwards = [(top, bottom, left) for (top, left), (bottom, _) in merges if top < bottom < len(frame)]
     last_unmerged = max(set(range(frame.shape[1])) - {left for _, _, left in downwards}, default=0)
     for top, bottom, left in downwards:
         # Labels stand to the left of the measurements. A block's average, to their right, must not be repeated.
         if left < last_unmerged or (left < frame.shape[1] and not is_value(str(frame.iat[top, left]))):
             frame.iloc[top : bottom + 1, left] = frame.iat[top, left]
-
-
-def _calamine_error() -> type[Exception]:
-    from python_calamine import CalamineError
-
-    return CalamineError

@@ -5,26 +5,40 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from howsure.caveats import Commented, LeftOut, SummaryRow
+from howsure.caveats import Commented, SummaryRow
 from howsure.errors import Advice, Setting, refusal
 from howsure.read import streams
-from howsure.read.arrays import flags
+from howsure.read.arrays import Columns, Flags, flags
 from howsure.read.cells import is_value
 from howsure.read.columns import is_counter
 from howsure.read.streams import TextFile
 from howsure.read.table import HEAD_ROWS, Convention, Request, Rows, Source, frame_of
 from howsure.read.text import summary_rows
-from howsure.read.text.dialect import ALIGNED, COMMENT_MARKS, Dialect, find_dialect, is_comment, is_rule, split_lines
+from howsure.read.text.dialect import (
+    ALIGNED,
+    COMMENT_MARKS,
+    Dialect,
+    Fit,
+    find_dialect,
+    is_comment,
+    is_rule,
+    split_lines,
+)
 from howsure.read.text.summary_check import misjudged
 from howsure.spec.models import NO_SEPARATOR, SPACES, Read
 from howsure.stats.series import Integers
+
+
+class _Parsed(NamedTuple):
+    columns: Columns
+    lines: Integers
 
 
 class CsvTable:
@@ -43,7 +57,7 @@ class CsvTable:
         self.remark = None
         if dialect.header_line is None and read.header_row is None and len(self.columns) > 1:
             self.remark = f"{self.source.name} has no header; its data starts on line {dialect.skipped_lines + 1}"
-        elif (dialect.header_line or 0) > 1 and dialect.fit < 3 and read.header_row is None:
+        elif (dialect.header_line or 0) > 1 and dialect.fit < Fit.WANTED_HEADER and read.header_row is None:
             self.remark = (
                 f"the header of {self.source.name} is on line {dialect.header_line}; what is above it is skipped"
             )
@@ -52,10 +66,7 @@ class CsvTable:
     def head(self) -> Rows:
         file, dialect = self._file, self._dialect
         body = "\n".join(file.head.split("\n")[dialect.skipped_lines : None if file.is_whole else -1]).encode()
-        while (
-            streams.has_quoting(dialect.separator)
-            and (opening := streams.open_quote(body, dialect.separator)) is not None
-        ):
+        while (opening := streams.open_quote(body, dialect.separator)) is not None:
             body = body[: body.rfind(b"\n", 0, opening) + 1]
         count = streams.count_lines(body)
         block = CsvBlock(self.source, dialect, {}, (), body, dialect.skipped_lines + 1, count, file.is_whole)
@@ -74,7 +85,7 @@ class CsvBlock:
     dialect: Dialect
     #: These two tell a summary row from a measurement.
     summary_patterns: dict[int, str]
-    first_rows: Any
+    first_rows: summary_rows.TextRows
     content: bytes
     first_line: int
     line_count: int
@@ -89,14 +100,12 @@ class CsvBlock:
         if is_regular and not (as_text or self.is_last or summary_rows.may_hold_one(self.content)):
             types = dict.fromkeys(request.numbers, pa.float64()) | dict.fromkeys(request.texts, pa.string())
             parsed = self._by_arrow(types)
-            if parsed and not self._has_odd_rows(parsed[0]):
-                return Rows(frame_of(parsed[0]), parsed[1])
+            if parsed and not self._has_odd_rows(parsed.columns):
+                return Rows(frame_of(parsed.columns), parsed.lines)
         every_column = dict.fromkeys(range(len(self.dialect.header)), pa.string())
         commented: list[int] = []
-        columns, lines = (is_regular and self._by_arrow(every_column)) or self._by_python(commented)
-        columns, lines, skipped = self._measurements_only(columns, lines, request)
-        wanted = {position: columns[position] for position in (*request.texts, *request.numbers)}
-        return Rows(frame_of(wanted), lines, skipped | {Commented: sorted(commented + skipped[Commented])})
+        parsed = self._by_arrow(every_column) if is_regular else None
+        return self._measurements_only(parsed or self._by_python(commented), commented, request)
 
     def _is_regular(self) -> bool:
         if self.dialect.separator in (NO_SEPARATOR, SPACES, ALIGNED):
@@ -107,7 +116,7 @@ class CsvBlock:
                 return False
         return True
 
-    def _by_arrow(self, types: dict[int, Any]) -> tuple[dict[int, Any], Integers] | None:
+    def _by_arrow(self, types: dict[int, pa.DataType]) -> _Parsed | None:
         separator = self.dialect.separator if len(self.dialect.header) > 1 or self.dialect.separator.strip() else "\x1f"
         lines, has_quotes = np.arange(self.first_line, self.first_line + self.line_count), b'"' in self.content
         if has_quotes:
@@ -132,9 +141,9 @@ class CsvBlock:
             )
         except pa.ArrowInvalid:
             return None
-        return (dict(zip(types, table.columns, strict=True)), lines) if table.num_rows == len(lines) else None
+        return _Parsed(dict(zip(types, table.columns, strict=True)), lines) if table.num_rows == len(lines) else None
 
-    def _has_odd_rows(self, columns: dict[int, Any]) -> bool:
+    def _has_odd_rows(self, columns: Columns) -> bool:
         """Blank rows and repeated headers, which only the whole row can tell from missing values and labels."""
         numbers = [column for column in columns.values() if column.type == pa.float64()]
         if not numbers or any(is_value(self.dialect.header[at]) for at in columns):
@@ -147,41 +156,45 @@ class CsvBlock:
             blank = pc.and_(blank, pc.equal(pc.ascii_trim_whitespace(column), "") if is_text else pc.is_null(column))
         return bool(pc.any(blank).as_py())
 
-    def _by_python(self, commented: list[int]) -> tuple[dict[int, Any], Integers]:
+    def _by_python(self, commented: list[int]) -> _Parsed:
+        """Also notes the lines of rows that are commented out."""
         width, rows, lines, is_inside_row = len(self.dialect.header), [], [], False
-        try:
-            text = self.content.decode()
-        except UnicodeDecodeError as error:
-            raise streams.not_decodable(
-                self.source, self.first_line + self.content.count(b"\n", 0, error.start)
-            ) from None
 
         def uncommented() -> Iterator[str]:
             nonlocal is_inside_row
-            for before, line in enumerate(io.StringIO(text, newline=None)):
-                if not is_inside_row and ((self.dialect.has_comments and is_comment(line)) or is_rule(line)):
-                    cells = next(split_lines([line.lstrip("#/ ")], self.dialect.separator))[1]
-                    if len(cells) == width and any(map(is_value, cells)):
-                        commented.append(self.first_line + before)
-                    line = "\n"
+            for number, line in enumerate(io.StringIO(self._text(), newline=None), self.first_line):
+                is_skipped = not is_inside_row and self._is_skipped(line, number, commented)
                 is_inside_row = True
-                yield line
+                yield "\n" if is_skipped else line
 
         try:
             for before, cells in split_lines(uncommented(), self.dialect.separator):
                 is_inside_row = False
-                if len(cells) != width and any(cell.strip() for cell in cells):
-                    is_final = self.is_last and before == self.line_count - 1 and not text.endswith("\n")
-                    self._check_width(cells, self.first_line + before, is_final)
-                rows.append(cells if len(cells) == width else (cells + [""] * width)[:width])
+                rows.append(cells if len(cells) == width else self._to_width(cells, self.first_line + before))
                 lines.append(self.first_line + before)
         except csv.Error as error:
             line = lines[-1] + 1 if lines else self.first_line
             raise refusal(f"this row cannot be read: {error}.", "Check its quotes.", self.source.shown, line) from None
         by_column = zip(*rows, strict=True) if rows else [()] * width
-        return {at: pa.array(cells, pa.string()) for at, cells in enumerate(by_column)}, np.array(lines, dtype=np.int64)
+        columns = {at: pa.array(cells, pa.string()) for at, cells in enumerate(by_column)}
+        return _Parsed(columns, np.array(lines, dtype=np.int64))
 
-    def _check_width(self, cells: list[str], line: int, ends_abruptly: bool) -> None:
+    def _text(self) -> str:
+        try:
+            return self.content.decode()
+        except UnicodeDecodeError as error:
+            line = self.first_line + self.content.count(b"\n", 0, error.start)
+            raise streams.not_decodable(self.source, line) from None
+
+    def _is_skipped(self, line: str, number: int, commented: list[int]) -> bool:
+        if not (self.dialect.has_comments and is_comment(line)) and not is_rule(line):
+            return False
+        _, cells = next(split_lines([line.lstrip("#/ ")], self.dialect.separator))
+        if len(cells) == len(self.dialect.header) and any(map(is_value, cells)):
+            commented.append(number)
+        return True
+
+    def _to_width(self, cells: list[str], line: int) -> list[str]:
         width, is_spaced = len(self.dialect.header), self.dialect.separator in (SPACES, ALIGNED)
         cause = f"this row has {len(cells)} cells where the table has {width} columns."
         if any(cell.strip() for cell in cells[width:]):
@@ -190,30 +203,31 @@ class CsvBlock:
         if len(cells) < width and any(map(is_value, cells)):
             if is_spaced:
                 raise refusal(cause, "Spaces cannot show which cell is empty; write NA there.", self.source.shown, line)
-            if ends_abruptly and not summary_rows.may_hold_one(cells[0].encode()):
+            is_final = self.is_last and line == self.first_line + self.line_count - 1
+            if is_final and not self.content.endswith(b"\n") and not summary_rows.may_hold_one(cells[0].encode()):
                 remedy = "The file looks cut short. Copy it again, or finish or remove this last row."
                 raise refusal(cause, remedy, self.source.shown, line)
+        return (cells + [""] * width)[:width]
 
-    def _measurements_only(
-        self, columns: dict[int, Any], lines: Integers, request: Request
-    ) -> tuple[dict[int, Any], Integers, dict[type[LeftOut], list[int]]]:
-        columns = {at: pc.utf8_trim_whitespace(column) for at, column in columns.items()}
+    def _measurements_only(self, parsed: _Parsed, commented: list[int], request: Request) -> Rows:
+        columns, lines = {at: pc.utf8_trim_whitespace(column) for at, column in parsed.columns.items()}, parsed.lines
         columns, lines = _without(self._blank_or_header(columns, len(lines)), columns, lines)
         is_summary = self._named_as_summaries(columns, len(lines), request.names)
         is_note = np.zeros(len(lines), bool)
         if self.is_last and len(lines):
             last = np.arange(len(lines))[-summary_rows.ROWS_EXAMINED :]
             rows = list(zip(*(column.take(last).to_pylist() for column in columns.values()), strict=True))
-            is_numbered = is_counter(self.dialect.header[0])
-            summaries, notes = summary_rows.trailing(rows, self.first_rows, request.names, is_numbered)
-            is_summary[last[summaries]], is_note[last[notes]] = True, True
+            footer = summary_rows.Footer(rows, self.first_rows, request.names, is_counter(self.dialect.header[0]))
+            is_summary[last[footer.summaries]], is_note[last[footer.notes]] = True, True
         is_summary[self._misjudged(columns, is_summary, is_note, request.keys)] = False
-        skipped = {SummaryRow: lines[is_summary].tolist(), Commented: lines[is_note].tolist()}
-        return *_without(is_summary | is_note, columns, lines), skipped
+        skipped = {SummaryRow: lines[is_summary].tolist(), Commented: sorted(commented + lines[is_note].tolist())}
+        wanted = {position: columns[position] for position in (*request.texts, *request.numbers)}
+        wanted, lines = _without(is_summary | is_note, wanted, lines)
+        return Rows(frame_of(wanted), lines, skipped)
 
-    def _blank_or_header(self, columns: dict[int, Any], count: int) -> Any:
-        is_blank = np.ones(count, bool)
-        is_header = np.full(count, not all(map(is_value, self.dialect.header)))
+    def _blank_or_header(self, columns: Columns, count: int) -> Flags:
+        is_blank: Flags = np.ones(count, bool)
+        is_header: Flags = np.full(count, not all(map(is_value, self.dialect.header)))
         for at, column in columns.items():
             if is_blank.any():
                 is_blank &= flags(pc.equal(column, ""))
@@ -221,7 +235,7 @@ class CsvBlock:
                 is_header &= flags(pc.equal(pc.utf8_ltrim(column, "\ufeff"), self.dialect.header[at]))
         return is_blank | is_header
 
-    def _named_as_summaries(self, columns: dict[int, Any], count: int, names: frozenset[int]) -> Any:
+    def _named_as_summaries(self, columns: Columns, count: int, names: frozenset[int]) -> Flags:
         is_summary = np.zeros(count, bool)
         if not summary_rows.may_hold_one(self.content):
             return is_summary
@@ -232,7 +246,7 @@ class CsvBlock:
                 is_summary[summary_rows.subtotals(column.to_pylist())] = True
         return is_summary
 
-    def _misjudged(self, columns: dict[int, Any], is_summary: Any, is_note: Any, keys: frozenset[int]) -> list[int]:
+    def _misjudged(self, columns: Columns, is_summary: Flags, is_note: Flags, keys: frozenset[int]) -> list[int]:
         """Benchmarks that are only named like summaries. A row that ends the table is doubted only if it is a key."""
         suspects = np.flatnonzero(is_summary)
         if not len(suspects):
@@ -245,7 +259,7 @@ class CsvBlock:
         return in_middle + misjudged(columns, suspects, keys)
 
 
-def _without(is_unwanted: Any, columns: dict[int, Any], lines: Integers) -> tuple[dict[int, Any], Integers]:
-    if not is_unwanted.any():
-        return columns, lines
-    return {at: column.filter(~is_unwanted) for at, column in columns.items()}, lines[~is_unwanted]
+def _without(is_unwanted: Flags, columns: Columns, lines: Integers) -> _Parsed:
+    if is_unwanted.any():
+        columns, lines = {at: column.filter(~is_unwanted) for at, column in columns.items()}, lines[~is_unwanted]
+    return _Parsed(columns, lines)

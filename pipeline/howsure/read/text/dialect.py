@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 from howsure.errors import Advice, Setting, refusal
 from howsure.read.cells import is_value
@@ -25,6 +26,15 @@ _WORD = re.compile(r'"([^"]*)"|(\S+(?: (?:[(\[]\S+[)\]]|(?:[nuµμm]?s|sec|[kKMG
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 
 
+class Fit(IntEnum):
+    """How well a separator explains a file."""
+
+    NONE = 0
+    NUMBERS = 1
+    SOME_HEADER = 2
+    WANTED_HEADER = 3
+
+
 @dataclass(frozen=True)
 class Dialect:
     separator: str
@@ -34,8 +44,7 @@ class Dialect:
     skipped_lines: int
     #: False where the data itself starts with #.
     has_comments: bool
-    #: 3 with the header that was wanted, 2 with some header, 1 with just numbers.
-    fit: int
+    fit: Fit
 
     @property
     def has_header(self) -> bool:
@@ -72,32 +81,46 @@ def is_rule(line: str) -> bool:
 
 def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
     """`wanted` are the columns that the spec names; the row that has them is the header."""
-    lines = file.head.split("\n")
-    if not file.is_whole and not (lines := lines[:-1]):
-        raise line_too_long(file.source, 1)
-    lines, separator = lines[: _LINES_STUDIED + (read.header_row or 0)], read.separator
+    lines, separator = _first_lines(file, read), read.separator
     if match := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.I):
         lines[0], separator = "", match[1] if separator is None and match[1].isascii() else separator
-    lines = ["" if is_rule(line) else line for line in lines]
-    if max(line.count(mark) for line in lines for mark in ",;\t") >= MOST_COLUMNS:
-        remedy = "Give a table with one measurement on each line."
-        raise refusal(f"the table has over {MOST_COLUMNS:,} columns.", remedy, file.source.shown)
-    if separator is None:
-        sniffed, filled = _sniff(lines), [line for line in lines if line.strip() and not is_comment(line)]
-        # A mark in every line, a header's included, is no decimal comma.
-        is_everywhere = (
-            sniffed and all(sniffed in line for line in filled) and not any(map(is_value, "".join(filled[:1]).split()))
-        )
-        choices = [*filter(None, [sniffed]), *(() if is_everywhere else (ALIGNED, SPACES, NO_SEPARATOR))]
-    else:
-        choices = [ALIGNED, SPACES] if separator == SPACES else [separator]
-    fits = [_fit(lines, choice, read, wanted, separator is not None and choice != ALIGNED) for choice in choices]
+    fits = (
+        _fit(lines, choice, read, wanted, is_certain=separator is not None and choice != ALIGNED)
+        for choice in _choices(lines, separator)
+    )
     dialect = max(fits, key=lambda dialect: dialect.fit)
-    if separator is None and dialect.fit < 3:
+    if separator is None and dialect.fit < Fit.WANTED_HEADER:
         _refuse_if_one_column_or_two(file, lines, dialect, read)
         _refuse_if_prose(file, lines, dialect)
     _refuse_if_stacked(file, lines, dialect)
     return dialect
+
+
+def _first_lines(file: TextFile, read: Read) -> list[str]:
+    lines = file.head.split("\n")
+    if not file.is_whole and not (lines := lines[:-1]):
+        raise line_too_long(file.source, 1)
+    lines = ["" if is_rule(line) else line for line in lines[: _LINES_STUDIED + (read.header_row or 0)]]
+    if max(line.count(mark) for line in lines for mark in ",;\t") >= MOST_COLUMNS:
+        remedy = "Give a table with one measurement on each line."
+        raise refusal(f"the table has over {MOST_COLUMNS:,} columns.", remedy, file.source.shown)
+    return lines
+
+
+def _filled(lines: list[str]) -> list[str]:
+    return [line for line in lines if line.strip() and not is_comment(line)]
+
+
+def _choices(lines: list[str], stated: str | None) -> list[str]:
+    """The separators worth trying, the likeliest first."""
+    if stated is not None:
+        return [ALIGNED, SPACES] if stated == SPACES else [stated]
+    if not (sniffed := _sniff(lines)):
+        return [ALIGNED, SPACES, NO_SEPARATOR]
+    # A mark in every line, a header's included, is no decimal comma.
+    filled = _filled(lines)
+    is_everywhere = all(sniffed in line for line in filled) and not any(map(is_value, "".join(filled[:1]).split()))
+    return [sniffed] if is_everywhere else [sniffed, ALIGNED, SPACES, NO_SEPARATOR]
 
 
 def _sniff(lines: list[str]) -> str | None:
@@ -113,26 +136,9 @@ def _sniff(lines: list[str]) -> str | None:
 
 
 def _fit(lines: list[str], separator: str, read: Read, wanted: Sequence[str], is_certain: bool) -> Dialect:
-    last_lines = [line for line in lines if line.strip()][-10:]
-    is_hashed_data = 2 * sum(is_comment(line) and line[1:2].isalnum() for line in last_lines) > len(last_lines)
-    comments = {at for at, line in enumerate(lines) if not is_hashed_data and is_comment(line)}
-    rows = {}
-    for at, text in enumerate(lines):
-        cells = next(split_lines([text.lstrip("#/ ") if at in comments and separator.isspace() else text], separator))[
-            1
-        ]
-        if at in comments:
-            cells[:1] = [cell.lstrip("#/ ") or "#" for cell in cells[:1]]
-        if any(cell.strip() for cell in cells):
-            rows[at] = cells
-    finder = HeaderFinder(rows, comments)
-    if read.header_row is not None:
-        line, fit = read.header_row - 1 if read.header_row - 1 in rows else None, 2 if finder.body else 0
-    elif (line := finder.row_with(wanted)) is not None:
-        fit = 3 if len(rows[line]) >= finder.width else 1
-    else:
-        line = finder.guess()
-        fit = 0 if not finder.body else 1 if line is None or len(rows[line]) < finder.width else 2
+    has_comments = not _is_hashed_data(lines)
+    finder = _finder(lines, separator, has_comments)
+    line, fit = _header_line(finder, read, wanted)
     if line is None:
         first = finder.first_without_header() if read.header_row is None else read.header_row
         header = [f"column {at + 1}" for at in range(max(map(len, finder.body.values()), default=1))]
@@ -140,18 +146,56 @@ def _fit(lines: list[str], separator: str, read: Read, wanted: Sequence[str], is
         header, first = finder.header_at(line)
         while first < len(lines) - 1 and not lines[first].strip():
             first += 1
-    is_ragged = any(len(cells) != len(header) for at, cells in finder.body.items() if at >= first)
-    if not is_certain and separator and (len(header) < 2 or (separator == ALIGNED and is_ragged)):
-        fit = 0 if fit < 2 or separator.isspace() else 1
-    return Dialect(separator, tuple(header), None if line is None else line + 1, first, not is_hashed_data, fit)
+    if not is_certain and _splits_badly(finder, separator, len(header), first):
+        fit = Fit.NONE if fit < Fit.SOME_HEADER or separator.isspace() else Fit.NUMBERS
+    return Dialect(separator, tuple(header), None if line is None else line + 1, first, has_comments, fit)
+
+
+def _is_hashed_data(lines: list[str]) -> bool:
+    """Rows such as `#12,0.5` only look like comments."""
+    last_lines = [line for line in lines if line.strip()][-10:]
+    return 2 * sum(is_comment(line) and line[1:2].isalnum() for line in last_lines) > len(last_lines)
+
+
+def _finder(lines: list[str], separator: str, has_comments: bool) -> HeaderFinder:
+    """Comments are split too, without their marks, since the header may be one."""
+    comments = {at for at, line in enumerate(lines) if has_comments and is_comment(line)}
+    rows = {}
+    for at, line in enumerate(lines):
+        _, cells = next(
+            split_lines([line.lstrip("#/ ") if at in comments and separator.isspace() else line], separator)
+        )
+        if at in comments and cells:
+            cells[0] = cells[0].lstrip("#/ ") or "#"
+        if any(map(str.strip, cells)):
+            rows[at] = cells
+    return HeaderFinder(rows, comments)
+
+
+def _header_line(finder: HeaderFinder, read: Read, wanted: Sequence[str]) -> tuple[int | None, Fit]:
+    if read.header_row is not None:
+        stated = read.header_row - 1
+        return stated if stated in finder.rows else None, Fit.SOME_HEADER if finder.body else Fit.NONE
+    if (line := finder.row_with(wanted)) is not None:
+        return line, Fit.WANTED_HEADER if finder.is_full(line) else Fit.NUMBERS
+    line = finder.guess()
+    if not finder.body:
+        return line, Fit.NONE
+    return line, Fit.SOME_HEADER if line is not None and finder.is_full(line) else Fit.NUMBERS
+
+
+def _splits_badly(finder: HeaderFinder, separator: str, width: int, first: int) -> bool:
+    is_ragged = any(len(cells) != width for at, cells in finder.body.items() if at >= first)
+    return separator != NO_SEPARATOR and (width < 2 or (separator == ALIGNED and is_ragged))
 
 
 def _refuse_if_prose(file: TextFile, lines: list[str], dialect: Dialect) -> None:
     """Any text splits at its spaces, and a log has the odd number in it."""
-    body = [line for line in lines[dialect.skipped_lines :] if line.strip() and not is_comment(line)]
+    body = _filled(lines[dialect.skipped_lines :])
     rows = [cells for _, cells in split_lines(body, dialect.separator)] if dialect.separator.isspace() else []
     numeric = sum(len(cells) == len(dialect.header) and any(map(is_value, cells)) for cells in rows)
-    has_preamble = sum(bool(line.strip()) for line in lines[: dialect.skipped_lines]) > dialect.has_header
+    above = enumerate(lines[: dialect.skipped_lines], 1)
+    has_preamble = any(line.strip() for number, line in above if number != dialect.header_line)
     if rows and dialect.separator != "\t" and (2 * numeric <= len(rows) or (numeric == 1 and has_preamble)):
         layout = Setting("read", separator="...", header_row="...")
         remedy = Advice("If it is a log, the run may have failed. If it is a table, set ", layout, ".")

@@ -1,13 +1,13 @@
 """Whether a row called "mean" or "total" really summarises others. A benchmark may have such a name."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from howsure.read import numbers
-from howsure.read.arrays import flags
+from howsure.read.arrays import Columns, Flags, flags
 from howsure.read.cells import is_value, mostly_values
 from howsure.read.text import summary_rows
 from howsure.stats.series import Floats, Integers
@@ -17,29 +17,27 @@ _TOLERANCE = 0.002
 _MOST_CHECKED = 50
 
 
-def misjudged(columns: Mapping[int, Any], suspects: Integers, doubted: Collection[int]) -> list[int]:
+def misjudged(columns: Columns, suspects: Integers, doubted: Collection[int]) -> list[int]:
     """The suspects that are measurements: their name is in a doubted column, and their numbers do not add up."""
-    measurements: list[int] = []
-    for position in doubted if len(suspects) else ():
-        names = columns[position]
-        if mostly_values([name for name in names[:200].to_pylist() if not summary_rows.is_summary_word(name)]):
-            continue
-        by_word: dict[str, list[int]] = {}
-        for row, word in zip(suspects.tolist(), names.take(suspects).to_pylist(), strict=True):
-            if summary_rows.is_summary_word(word):
-                by_word.setdefault(word, []).append(row)
-        others = {at: column for at, column in columns.items() if at != position}
-        averages = [word for word in by_word if summary_rows.is_average_or_total(word)][:_MOST_CHECKED]
-        real = [word for word in averages if _is_summary(others, by_word[word][0], suspects)]
-        for word, rows in by_word.items():
-            # Min and Std Dev are summaries when they stand beside one.
-            is_beside_one = word not in averages and (bool(real) or not averages)
-            if word not in real and not is_beside_one:
-                measurements += rows
-    return measurements
+    return [row for position in doubted for row in _misnamed(columns, position, suspects)] if len(suspects) else []
 
 
-def _is_summary(columns: Mapping[int, Any], row: int, suspects: Integers) -> bool:
+def _misnamed(columns: Columns, position: int, suspects: Integers) -> list[int]:
+    names, others = columns[position], {at: column for at, column in columns.items() if at != position}
+    if mostly_values([name for name in names[:200].to_pylist() if not summary_rows.is_summary_word(name)]):
+        return []
+    by_word: dict[str, list[int]] = {}
+    for row, word in zip(suspects.tolist(), names.take(suspects).to_pylist(), strict=True):
+        if summary_rows.is_summary_word(word):
+            by_word.setdefault(word, []).append(row)
+    averages = list(filter(summary_rows.is_average_or_total, by_word))[:_MOST_CHECKED]
+    false = [word for word in averages if not _is_summary(others, by_word[word][0], suspects)]
+    # Min and Std Dev are summaries, unless the averages that they stand beside are all false.
+    misnamed = by_word if false and false == averages else false
+    return [row for word in misnamed for row in by_word[word]]
+
+
+def _is_summary(columns: Columns, row: int, suspects: Integers) -> bool:
     is_above = np.ones(row, bool)
     is_above[suspects[suspects < row]] = False
     amounts = []
@@ -56,7 +54,7 @@ def _is_summary(columns: Mapping[int, Any], row: int, suspects: Integers) -> boo
     return 2 * agreeing > len(amounts) or not amounts
 
 
-def _adds_up(column: Any, is_above: Any) -> bool:
+def _adds_up(column: pa.Array, is_above: Flags) -> bool:
     """Whether the last cell is the sum or a mean of the chosen cells before it."""
     values = numbers.parse_leniently(column)
     if values is None:

@@ -22,6 +22,8 @@ _DOUBTFUL = re.compile(
 )
 ROWS_EXAMINED = 200
 
+TextRows = Sequence[Sequence[str]]
+
 
 def is_average_or_total(cell: str) -> bool:
     return _CLEAR.fullmatch(cell.strip()) is not None
@@ -36,7 +38,7 @@ def may_hold_one(block: bytes) -> bool:
     return any(all(byte in block for byte in fragment) and fragment in block for fragment in _FRAGMENTS)
 
 
-def patterns_by_column(first_rows: Sequence[Sequence[str]]) -> dict[int, str]:
+def patterns_by_column(first_rows: TextRows) -> dict[int, str]:
     """What marks a summary anywhere in the table: such a word in a column of numbers, or of names that seldom recur."""
     patterns, word = {}, re.compile(_AMONG_NUMBERS)
     for at, cells in enumerate(zip(*first_rows, strict=True)):
@@ -60,7 +62,7 @@ def subtotals(labels: Sequence[str]) -> list[int]:
     ]
 
 
-def _is_hollow(cells: list[str], first_rows: Sequence[Sequence[str]]) -> bool:
+def _is_hollow(cells: list[str], first_rows: TextRows) -> bool:
     """A number among blanks, where the table starts with whole rows that have a name."""
     is_whole = all(cell.strip() for row in first_rows for cell in row) and not any(
         is_value(row[0]) for row in first_rows
@@ -68,49 +70,69 @@ def _is_hollow(cells: list[str], first_rows: Sequence[Sequence[str]]) -> bool:
     return is_whole and not cells[0] and 2 * cells.count("") > len(cells) and any(map(is_value, cells))
 
 
-def trailing(
-    rows: Sequence[Sequence[str]], earlier: Sequence[Sequence[str]], names: frozenset[int], is_numbered: bool = False
-) -> tuple[list[int], list[int]]:
-    """Which of a table's last rows are summaries, and which are a line of prose. `earlier` are its first rows."""
-    start, words, notes, hollow = len(rows), {}, [], []
-    # Where the first column numbers the rows, a last row that it does not number is something else.
-    numbered = (
-        [at for at, row in enumerate(rows) if row[0].strip().isdecimal()] if is_numbered and 0 not in names else []
-    )
-    unnumbered_from = (
-        numbered[-1] + 1 if len(numbered) >= 3 and numbered[-1] + 1 == len(numbered) > len(rows) / 2 else len(rows)
-    )
-    while start > 1:
-        cells = [cell.strip() for cell in rows[start - 1]]
-        found = [at for at, cell in enumerate(cells) if is_summary_word(cell)]
-        if found or (start > unnumbered_from and any(map(is_value, cells[1:]))):
-            words[start - 1] = found[0] if found else 0
-        elif _is_hollow(cells, earlier[:3]):
-            hollow.append(start - 1)
-        elif len(cells) > 1 and " " in cells[0] and not is_value(cells[0]) and not any(cells[1:]) and 0 not in names:
-            notes.append(start - 1)
-        elif any(cells):
-            break
-        start -= 1
-    if start <= 1 < len(rows) - 8:
-        return [], notes
-    above = [*rows[:start], *earlier[: max(len(earlier) - (len(rows) - start), 0)]]
-    labels = {at: tuple(cell for cell in rows[at] if not is_value(cell)) for at in words}
-    repeats = Counter(labels.values())
-    any_clear = any(is_average_or_total(rows[at][column]) for at, column in words.items())
+def _is_prose(cells: list[str]) -> bool:
+    return len(cells) > 1 and " " in cells[0] and not is_value(cells[0]) and not any(cells[1:])
 
-    def is_summary(at: int, column: int) -> bool:
-        word, column_above = rows[at][column].strip(), [row[column].strip() for row in above]
-        if at >= unnumbered_from:
+
+def _numbering_ends(rows: TextRows) -> int:
+    """Where the first column stops numbering the rows, if it numbers most of them without a break."""
+    numbered = [at for at, row in enumerate(rows) if row[0].strip().isdecimal()]
+    is_unbroken = len(numbered) >= 3 and numbered[-1] + 1 == len(numbered)
+    return len(numbered) if is_unbroken and len(numbered) > len(rows) / 2 else len(rows)
+
+
+class Footer:
+    """Which of a table's last rows are `summaries`, and which are `notes` in prose. `names` are columns of labels."""
+
+    def __init__(self, rows: TextRows, first_rows: TextRows, names: frozenset[int], is_numbered: bool = False) -> None:
+        self._rows, self._names = rows, names
+        self._unnumbered_from = _numbering_ends(rows) if is_numbered and 0 not in names else len(rows)
+        self.summaries: list[int] = []
+        self.notes: list[int] = []
+        #: By row, the column that names it as a summary.
+        self._suspects: dict[int, int] = {}
+        start = len(rows)
+        while start > 1 and self._takes(start - 1, first_rows):
+            start -= 1
+        if start <= 1 < len(rows) - 8:
+            # A long table cannot be all footer.
+            self.summaries = []
+            return
+        self._above = [*rows[:start], *first_rows[: max(len(first_rows) - (len(rows) - start), 0)]]
+        self._repeats = Counter(map(self._labels, self._suspects))
+        self._has_average = any(is_average_or_total(rows[at][column]) for at, column in self._suspects.items())
+        self.summaries += filter(self._is_summary, self._suspects)
+
+    def _takes(self, at: int, first_rows: TextRows) -> bool:
+        """Files the row under what it seems to be. False if that is a measurement."""
+        cells = [cell.strip() for cell in self._rows[at]]
+        found = [column for column, cell in enumerate(cells) if is_summary_word(cell)]
+        if found or (at >= self._unnumbered_from and any(map(is_value, cells[1:]))):
+            self._suspects[at] = min(found, default=0)
+        elif _is_hollow(cells, first_rows[:3]):
+            self.summaries.append(at)
+        elif _is_prose(cells) and 0 not in self._names:
+            self.notes.append(at)
+        else:
+            return not any(cells)
+        return True
+
+    def _labels(self, at: int) -> tuple[str, ...]:
+        return tuple(cell for cell in self._rows[at] if not is_value(cell))
+
+    def _is_summary(self, at: int) -> bool:
+        if at >= self._unnumbered_from:
             return True
+        column = self._suspects[at]
+        word, above = self._rows[at][column].strip(), [row[column].strip() for row in self._above]
         # 25% and 50% are summaries only among others, as pandas' describe() writes them.
-        if word in column_above or (is_value(word) and not any_clear):
+        if word in above or (is_value(word) and not self._has_average):
             return False
-        if column not in names and all(is_value(cell) or is_missing(cell) for cell in column_above):
+        if column not in self._names and all(is_value(cell) or is_missing(cell) for cell in above):
             return True
-        has_gaps = any(
-            not cell.strip() and all(row[other].strip() for row in above) for other, cell in enumerate(rows[at])
-        )
-        return repeats[labels[at]] == 1 and (any_clear or has_gaps)
+        return self._repeats[self._labels(at)] == 1 and (self._has_average or self._has_gaps(at))
 
-    return sorted(hollow + [at for at, column in words.items() if is_summary(at, column)]), notes
+    def _has_gaps(self, at: int) -> bool:
+        """Whether it leaves empty a column that measurements fill."""
+        empty = [column for column, cell in enumerate(self._rows[at]) if not cell.strip()]
+        return any(all(row[column].strip() for row in self._above) for column in empty)

@@ -84,8 +84,7 @@ def _read(source: Source, text: str) -> Table:
         _refuse_if_failed(source, lines)
         return recorder.table()
     _declare_measures(recorder, runs, lines)
-    keys = dict.fromkeys(key for run in runs for key in run.setting)
-    varying = [key for key in keys if key == "pkg" or len({run.setting.get(key) for run in runs}) > 1]
+    varying = _varying_settings(runs)
     has_processors = all(_without_processors(run.name)[1] for run in runs if run.values)
     for run in _with_abandoned(_failures_named_in_full(runs), lines):
         settings = {recorder.factor_name(key, ("benchmark",)): run.setting.get(key, "") for key in varying}
@@ -93,6 +92,11 @@ def _read(source: Source, text: str) -> Table:
         recorder.add(labels, run.values or {}, passed=run.values is not None)
     systems = next((key for key in varying if key != "pkg"), None)
     return recorder.table(default_measures=len(recorder.measures), incidental=("pkg", "gomaxprocs"), systems=systems)
+
+
+def _varying_settings(runs: list[_Run]) -> list[str]:
+    keys = dict.fromkeys(key for run in runs for key in run.setting)
+    return [key for key in keys if key == "pkg" or len({run.setting.get(key) for run in runs}) > 1]
 
 
 def _check_lines(source: Source, lines: list[str], ends_abruptly: bool) -> None:

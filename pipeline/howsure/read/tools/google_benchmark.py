@@ -67,14 +67,19 @@ def _read(source: Source, entries: list[dict[str, Any]]) -> Table:
             recorder.add({"benchmark": name}, _values(recorder, entry))
             repeated.add(name)
     for name, kinds in aggregates.items():
-        # What --benchmark_report_aggregates_only leaves. There `iterations` is the number of repetitions.
-        if name not in repeated and {"mean", "stddev"} <= set(kinds):
-            means, sds = _values(recorder, kinds["mean"]), _values(recorder, kinds["stddev"])
-            for column, mean in means.items():
-                recorder.summarise({"benchmark": name}, column, int(kinds["mean"]["iterations"]), mean, sds[column])
+        if name not in repeated:
+            _summarise(recorder, name, kinds)
     if not recorder.measures:
         recorder.declare("real_time", "ns", "lower")
     return recorder.table()
+
+
+def _summarise(recorder: Recorder, name: str, kinds: dict[str, dict[str, Any]]) -> None:
+    """What --benchmark_report_aggregates_only leaves. There `iterations` is the number of repetitions."""
+    if {"mean", "stddev"} <= set(kinds):
+        means, sds = _values(recorder, kinds["mean"]), _values(recorder, kinds["stddev"])
+        for column, mean in means.items():
+            recorder.summarise({"benchmark": name}, column, int(kinds["mean"]["iterations"]), mean, sds[column])
 
 
 def _identity(entry: dict[str, Any], names: set[str]) -> tuple[str, str | None]:

@@ -29,45 +29,38 @@ def is_csv(head: str) -> bool:
 
 
 def read_json(source: Source, document: Any) -> Table:
-    recorder, is_averaged = Recorder(source, "JMH"), False
+    recorder, has_rows, is_averaged = Recorder(source, "JMH"), False, False
     columns = [_declare(recorder, entry["mode"], entry["primaryMetric"]["scoreUnit"]) for entry in document]
     primary = len(recorder.measures)
-    has_rows = [
-        bool(entry["primaryMetric"].get("rawData") or entry["primaryMetric"].get("rawDataHistogram"))
-        for entry in document
-    ]
-    for entry, (column, factor), is_raw in zip(document, columns, has_rows, strict=True):
-        metric = entry["primaryMetric"]
-        labels = _labels(
-            recorder, entry["benchmark"], entry["mode"], entry.get("threads", 1), entry.get("params") or {}
-        )
-        if not is_raw:
-            n = max(entry["forks"], 1) * entry["measurementIterations"]
-            _summarise(
-                recorder, labels, column, n, float(metric["score"]) * factor, float(metric["scoreError"]) * factor
-            )
-            continue
-        forks = metric.get("rawData") or _fork_means(metric["rawDataHistogram"])
-        is_averaged |= not metric.get("rawData")
-        series = {column: (forks, factor)}
-        for name, secondary in (entry.get("secondaryMetrics") or {}).items():
-            if list(map(len, secondary.get("rawData") or [])) == list(map(len, forks)) and not name.startswith(
-                ("p0.", "p1.")
-            ):
-                name = name.lstrip("·")
-                is_allocation = name == "gc.alloc.rate.norm"
-                scale = recorder.declare(
-                    name, secondary["scoreUnit"], "lower" if is_allocation else None, is_allocation
-                )
-                series[name] = secondary["rawData"], scale
-        if len(forks) == 1:
-            recorder.notes.append(Note(labels, OneProcess))
-        for fork, iterations in enumerate(forks):
-            for iteration in range(len(iterations)):
-                values = {name: float(data[fork][iteration]) * scale for name, (data, scale) in series.items()}
-                unit = f"{fork + 1}" if len(forks) > 1 else f"1.{iteration + 1}"
-                recorder.add(labels | {"fork": unit}, values, passed=math.isfinite(values[column]))
-    return recorder.table(("fork",) if any(has_rows) else (), default_measures=primary, is_averaged=is_averaged)
+    for entry, (column, factor) in zip(document, columns, strict=True):
+        metric, parameters = entry["primaryMetric"], entry.get("params") or {}
+        labels = _labels(recorder, entry["benchmark"], entry["mode"], entry.get("threads", 1), parameters)
+        if metric.get("rawData") or metric.get("rawDataHistogram"):
+            has_rows, is_averaged = True, is_averaged or not metric.get("rawData")
+            _add_iterations(recorder, labels, column, factor, entry)
+        else:
+            n, score = max(entry["forks"], 1) * entry["measurementIterations"], float(metric["score"])
+            _summarise(recorder, labels, column, n, score * factor, float(metric["scoreError"]) * factor)
+    return recorder.table(("fork",) if has_rows else (), default_measures=primary, is_averaged=is_averaged)
+
+
+def _add_iterations(recorder: Recorder, labels: dict[str, str], column: str, factor: float, entry: Any) -> None:
+    forks = entry["primaryMetric"].get("rawData") or _fork_means(entry["primaryMetric"]["rawDataHistogram"])
+    series = {column: (forks, factor)}
+    for name, secondary in (entry.get("secondaryMetrics") or {}).items():
+        has_same_shape = list(map(len, secondary.get("rawData") or [])) == list(map(len, forks))
+        if has_same_shape and not name.startswith(("p0.", "p1.")):
+            name = name.lstrip("·")
+            is_allocation = name == "gc.alloc.rate.norm"
+            scale = recorder.declare(name, secondary["scoreUnit"], "lower" if is_allocation else None, is_allocation)
+            series[name] = secondary["rawData"], scale
+    if len(forks) == 1:
+        recorder.notes.append(Note(labels, OneProcess))
+    for fork, iterations in enumerate(forks):
+        for iteration in range(len(iterations)):
+            values = {name: float(data[fork][iteration]) * scale for name, (data, scale) in series.items()}
+            unit = f"{fork + 1}" if len(forks) > 1 else f"1.{iteration + 1}"
+            recorder.add(labels | {"fork": unit}, values, passed=math.isfinite(values[column]))
 
 
 def _fork_means(histograms: list[list[list[list[float]]]]) -> list[list[float]]:

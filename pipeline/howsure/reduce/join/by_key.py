@@ -4,6 +4,7 @@ Rows are dealt into partitions by key, each partition is joined on its own, and 
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
@@ -71,7 +72,7 @@ def reduce_keys(binding: Binding, census: Census, workers: Workers) -> dict[Key,
     # Where clusters lie within pairs, the pair is the larger unit.
     unit_is_pair = bool(spec.pair_by) and set(map(folded, spec.pair_by)) <= set(map(folded, spec.cluster_by))
     totals = Joined(ledger=census.ledger)
-    with Spill() as units, Spill() as rows:
+    with closing(Spill()) as units, closing(Spill()) as rows:
         with workers.shuffle(jobs, census.admit, partial(scatter, partitions, unit_is_pair)) as each_partition:
             join = _planned(binding, census)
             for joined in each_partition(partial(join_partition, join)):

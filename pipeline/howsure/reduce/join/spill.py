@@ -4,7 +4,7 @@ import tempfile
 import threading
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import IO, Self
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -48,10 +48,7 @@ class Spill:
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self._file:
             self._file.close()
 
@@ -62,7 +59,7 @@ class Spill:
 
     def _write(self, piece: bytes) -> tuple[int, int]:
         try:
-            self._file = self._file or tempfile.TemporaryFile(prefix="howsure-")  # noqa: SIM115 (closed by __exit__)
+            self._file = self._file or tempfile.TemporaryFile(prefix="howsure-")  # noqa: SIM115 (see `close`)
             return self._file.tell(), self._file.write(piece)
         except OSError as error:
             remedy = "Free some space, or point TMPDIR at a larger disk."
