@@ -4,6 +4,7 @@ import difflib
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
@@ -89,6 +90,15 @@ class HowsureError(Exception):
 
 def refusal(cause: str, remedy: Remedy, file: str | None = None, line: int | None = None) -> HowsureError:
     return HowsureError(Problem(cause, remedy, file, line))
+
+
+@contextmanager
+def refusing_os_errors(what: str, remedy: str, file: object) -> Iterator[None]:
+    """`what` is followed by the system's reason, as in "cannot be written: Permission denied."."""
+    try:
+        yield
+    except OSError as error:
+        raise refusal(f"{what}: {error.strerror}.", remedy, str(file)) from None
 
 
 def quoted(text: object, longest: int = 60) -> str:

@@ -155,11 +155,8 @@ class _Build:
     def _made(self, specs: list[Path]) -> Iterator[Made]:
         options = self._options
         tex = [options.tex or has_tex(self._out, spec.stem, self._entries.get(spec.stem)) for spec in specs]
-        processes = (
-            min(options.jobs, len(specs))
-            if options.jobs
-            else min(os.cpu_count() or 1, len(specs) // _REPORTS_WORTH_A_PROCESS)
-        )
+        worthwhile = min(os.cpu_count() or 1, len(specs) // _REPORTS_WORTH_A_PROCESS)
+        processes = min(options.jobs or worthwhile, len(specs))
         if processes > 1:
             from howsure.build.processes import map_in_processes
 
@@ -172,6 +169,7 @@ class _Build:
 
     def _store(self, name: str, entry: Entry, files: dict[str, bytes]) -> Iterator[Event]:
         before = self._entries.get(name, Entry())
+        entry.outputs = {file: bytes_hash(content) for file, content in files.items()}
         self._refuse_to_overwrite(name, files, before)
         edited = [file for file in files if self._may_hold_edits(file, before, entry)]
         kept = [Event("kept", _set_aside(self._out / file), f"{file} was not as howsure wrote it") for file in edited]
@@ -233,14 +231,11 @@ class _Build:
 
     def _update_index(self) -> Iterator[Event]:
         entry, now = self._entries.get(INDEX), index_inputs(self._out, self._entries)
-        if not self._entries or (
-            entry and entry.inputs == now and not entry.damaged(self._out) and not self._options.force
-        ):
+        is_fresh = entry and entry.inputs == now and not entry.damaged(self._out)
+        if not self._entries or (is_fresh and not self._options.force):
             return
         try:
             files = index_files(self._out, self._entries)
-            yield from self._store(
-                INDEX, Entry(inputs=now, outputs={name: bytes_hash(content) for name, content in files.items()}), files
-            )
+            yield from self._store(INDEX, Entry(inputs=now), files)
         except HowsureError as error:
             yield Event("failed", INDEX, error)

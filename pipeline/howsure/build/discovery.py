@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
-from howsure.errors import refusal
+from howsure.errors import refusal, refusing_os_errors
 
 SPECS = Path("specs")
 _REGISTRATION = ".registration.json"
@@ -48,13 +48,9 @@ def _specs_under(top: Path) -> list[Path]:
 
 def _visible_in(folder: Path) -> list[Path]:
     """Refuses what cannot be looked into, since a gate would pass without the specs that it may hold."""
-    try:
+    with refusing_os_errors("cannot be searched for specs", "Check its permissions.", folder):
         paths = [folder / name for name in sorted(os.listdir(folder)) if not name.startswith(".")]
         links = [path for path in paths if path.is_symlink()]
-    except OSError as error:
-        raise refusal(
-            f"cannot be searched for specs: {error.strerror}.", "Check its permissions.", str(folder)
-        ) from None
     for link in links:
         if not os.path.exists(link):
             cause = f"this link to {os.readlink(link)} is broken, so specs may be missing."

@@ -6,19 +6,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from howsure.errors import refusal
+from howsure.errors import refusing_os_errors
 
 LOCK = ".howsure-build.lock"
 
 
 @contextmanager
 def locked(out: Path) -> Iterator[None]:
-    try:
+    with refusing_os_errors("cannot hold reports", "Choose another folder with --out.", out):
         out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise refusal(
-            f"cannot hold reports: {error.strerror}.", "Choose another folder with --out.", str(out)
-        ) from None
     lock = _acquire(out / LOCK) if os.name == "posix" else None
     try:
         yield

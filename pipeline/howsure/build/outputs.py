@@ -7,7 +7,6 @@ from howsure.build.evaluation import evaluate
 from howsure.build.tracking import inputs
 from howsure.build.tracking.manifest import Entry
 from howsure.build.tracking.origins import path_from
-from howsure.files.hashing import bytes_hash
 from howsure.files.locations import portable
 from howsure.files.stamps import unchanged
 from howsure.questions import load
@@ -50,7 +49,6 @@ def make_report(spec: Path, out: Path, has_tex: bool, workers: Workers | None) -
         spec=path_from(out, spec),
         patterns=[portable(pattern, study.folder) for pattern in patterns],
         inputs=fingerprint,
-        outputs={name: bytes_hash(content) for name, content in files.items()},
         has_tex=has_tex,
         summary={
             "title": analysis.title,

@@ -2,7 +2,7 @@
 
 import io
 import os
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 
 class Outlet(io.RawIOBase):
@@ -23,14 +23,12 @@ class Outlet(io.RawIOBase):
 
     def write(self, content: Any) -> int | None:
         try:
-            written: int | None = self._raw.write(content)
+            return cast(int | None, self._raw.write(content))
         except BrokenPipeError:
-            # The reader has seen all that it wants, as `head` does.
-            return len(content)
+            pass  # The reader has seen all that it wants, as `head` does.
         except OSError as error:
             self.failure = error
-            return len(content)
-        return written
+        return len(content)
 
 
 def guarded(stream: TextIO | None) -> tuple[TextIO, Outlet]:

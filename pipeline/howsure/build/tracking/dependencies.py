@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from howsure.build.discovery import templates_of
@@ -41,10 +42,8 @@ def changes(find: Callable[[], Sequence[Path]], out: Path) -> Iterator[None]:
                 paths += _data_of_unbuilt(spec)
         found = {}
         for path in paths:
-            try:
+            with suppress(OSError):
                 found[path] = path.stat().st_mtime_ns, path.stat().st_size
-            except OSError:
-                continue
         return found
 
     while True:

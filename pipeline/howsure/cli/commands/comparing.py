@@ -1,7 +1,6 @@
 """An answer with no spec."""
 
 import inspect
-import re
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -105,9 +104,7 @@ def compare(
     try:
         status = _compare(files, given, options, not pool, save, as_json, strict, scheduler)
     except HowsureError as error:
-        problems = (
-            one._replace(remedy=re.sub(r"`([^`]+)`", _as_flags, _with_flags(one.remedy))) for one in error.problems
-        )
+        problems = (one._replace(remedy=_with_flags(one.remedy)) for one in error.problems)
         raise HowsureError(*problems) from None
     raise typer.Exit(status)
 
@@ -135,28 +132,6 @@ def _flags_for(setting: Setting) -> str:
         else:
             words += [shlex.join([flag, one]) for one in ([value] if isinstance(value, str) else value)]
     return " ".join(words)
-
-
-def _as_flags(snippet: re.Match[str]) -> str:
-    """A remedy's piece of a spec, as the flags that say the same; unchanged where there are none."""
-    import yaml
-
-    try:
-        keys = yaml.load(snippet[1], yaml.BaseLoader)
-    except yaml.YAMLError:
-        return snippet[0]
-    keys = keys if isinstance(keys, dict) else {str(keys): ""}
-    pairs = [
-        pair for key, value in keys.items() for pair in (value.items() if isinstance(value, dict) else [(key, value)])
-    ]
-    flags = [("measure" if key == "column" else key, value) for key, value in pairs]
-    if not all(key in inspect.signature(compare).parameters for key, _ in flags):
-        return snippet[0]
-    return " ".join(
-        f"--{key.replace('_', '-')} {shlex.quote(str(one)) if one else ''}".strip()
-        for key, value in flags
-        for one in (value if isinstance(value, list) else [value])
-    )
 
 
 def _filters(conditions: list[str]) -> dict[str, list[str]]:

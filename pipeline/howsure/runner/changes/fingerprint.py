@@ -48,12 +48,13 @@ class Fingerprint:
         return {key: _sorted(value) for key, value in asdict(self).items()}
 
     def is_generated(self, name: str) -> bool:
-        return any(is_under(name, one) for one in self.generated)
+        return is_under(name, *self.generated)
 
-    def changed(self, project: Project) -> dict[str, str]:
-        """What became of each of the project's files that is no longer as it was measured."""
-        now = {name: hash_of(project, name) for name in self.files}
-        return {name: fate(now[name]) for name, recorded in self.files.items() if now[name] != recorded}
+    def changed(self, project: Project, inputs: Sequence[str]) -> dict[str, str]:
+        """What became of each of the project's files that is new, or no longer as it was measured."""
+        now = {name: hash_of(project, name) for name in without_excluded(self.files, inputs)}
+        fates = {name: fate(content) for name, content in now.items() if content != self.files[name]}
+        return fates | dict.fromkeys(self.newcomers(project, inputs), "is new")
 
     def newcomers(self, project: Project, inputs: Sequence[str]) -> list[str]:
         """The project's files that `inputs` or a named folder has gained."""
@@ -63,11 +64,7 @@ class Fingerprint:
             # A log or an object file that turns up among the sources is no change to them.
             kinds = {os.path.splitext(name)[1] for name in members if name in self.files}
             ignored = [one for one in self.generated if not is_under(collection, one)]
-            found += [
-                name
-                for name in members
-                if os.path.splitext(name)[1] in kinds and not any(is_under(name, one) for one in ignored)
-            ]
+            found += [name for name in members if os.path.splitext(name)[1] in kinds and not is_under(name, *ignored)]
         return sorted(set(without_excluded(found, inputs)) - set(self.files) - set(self.written))
 
 

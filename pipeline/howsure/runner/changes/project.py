@@ -26,8 +26,8 @@ def _is_installed(folder: Path) -> bool:
     return any(os.path.exists(folder / marker) for marker in _INSTALLED)
 
 
-def is_under(name: str, folder: str) -> bool:
-    return name == folder or name.startswith(folder + "/")
+def is_under(name: str, *folders: str) -> bool:
+    return any(name == folder or name.startswith(folder + "/") for folder in folders)
 
 
 class Project:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from howsure.errors import quoted
 from howsure.files.locations import expand, is_url, run_record_of
-from howsure.runner.changes.fingerprint import Fingerprint, in_words, shown, without_excluded
+from howsure.runner.changes.fingerprint import Fingerprint, in_words, shown
 from howsure.runner.changes.project import Project
 from howsure.runner.execution.commands import settings_of
 from howsure.runner.storage.record import read_record
@@ -73,8 +73,7 @@ def _unmeasured_group(data: Path, run: Run) -> str | None:
 
 
 def _compare(found: Staleness, known: Fingerprint, project: Project, inputs: Sequence[str]) -> None:
-    changes = known.changed(project) | dict.fromkeys(known.newcomers(project, inputs), "is new")
-    changes = {name: changes[name] for name in without_excluded(changes, inputs)}
+    changes = known.changed(project, inputs)
     unbuilt = [name for name in changes if known.is_generated(name) and not project.path(name).exists()]
     if unbuilt:
         others = f" (with {len(unbuilt) - 1:,} more)" if len(unbuilt) > 1 else ""

@@ -90,7 +90,7 @@ class Watch:
         known, project = self.fingerprint, self.project
         self._labels |= self._named(measured).elsewhere
         self._stamps = {name: self._stamp(name) for name in self._hashes()}
-        changes = known.changed(project) | dict.fromkeys(known.newcomers(project, self._inputs), "is new")
+        changes = known.changed(project, self._inputs)
         for label, recorded in known.elsewhere.items():
             now = hash_of(project, self._labels[label]) if label in self._labels else None
             if now != recorded:
@@ -184,7 +184,7 @@ class Watch:
         yield from named.files
         for collection in named.collections:
             debris = [one for one in ignored if not is_under(collection, one)]
-            yield from (name for name in self.project.members(collection) if not any(is_under(name, d) for d in debris))
+            yield from (name for name in self.project.members(collection) if not is_under(name, *debris))
 
     def _start_watching(self, hashes: dict[str, str], key: str, name: str) -> None:
         stamp = self._stamp(name)
@@ -233,10 +233,8 @@ class Watch:
     def _compare(self, names: set[str]) -> None:
         if not names:
             return
-        hashes, now = (
-            self._hashes(),
-            {name: hash_of(self.project, name) for name in without_excluded(names, self._inputs)},
-        )
+        hashes = self._hashes()
+        now = {name: hash_of(self.project, name) for name in without_excluded(names, self._inputs)}
         if changes := {name: fate(content) for name, content in now.items() if content != hashes[name]}:
             cause = f"{in_words(self.project, changes)} in the middle of the run, so the last block was dropped."
             remedy = "Start again with `howsure run --fresh`. If the commands write it, put `!PATH` in `run.inputs`."

@@ -3,7 +3,7 @@
 import itertools
 from pathlib import Path
 
-from howsure.errors import refusal
+from howsure.errors import refusing_os_errors
 from howsure.files.locations import run_record_of
 
 #: Hidden, so that no `*` or `**` in a spec's `data` reaches into it.
@@ -16,12 +16,10 @@ def move_aside(data: Path) -> Path | None:
     if not present:
         return None
     folders = (data.parent / ARCHIVE / f"{data.stem}-{number}" for number in itertools.count(1))
-    try:
+    with refusing_os_errors("cannot be moved aside", "Check the folder.", data):
         folder = next(one for one in folders if not one.exists())
         folder.mkdir(parents=True)
         # The data goes first: a record left alone by a kill is harmless, where data without one is refused.
         for path in present:
             path.rename(folder / path.name)
-    except OSError as error:
-        raise refusal(f"cannot be moved aside: {error.strerror}.", "Check the folder.", str(data)) from None
     return folder / data.name if data in present else None

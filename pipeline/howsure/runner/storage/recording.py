@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from howsure.errors import refusal
+from howsure.errors import refusal, refusing_os_errors
 from howsure.files.atomic import write_atomically
 from howsure.files.locations import run_record_of
 from howsure.runner.changes.fingerprint import Fingerprint
@@ -152,13 +152,9 @@ class Recording:
         if self._needs_rewrite:
             self._rewrite()
             return
-        try:
-            with self.path.open("ab") as stream:
-                stream.write(_csv(rows))
-        except OSError as error:
-            raise refusal(
-                f"cannot be written: {error.strerror}.", "Check the disk, then run again to continue.", str(self.path)
-            ) from None
+        remedy = "Check the disk, then run again to continue."
+        with refusing_os_errors("cannot be written", remedy, self.path), self.path.open("ab") as stream:
+            stream.write(_csv(rows))
 
 
 @contextmanager
@@ -167,11 +163,9 @@ def exclusively(data: Path) -> Iterator[None]:
     import fcntl
 
     path = data.with_name(f".{data.name}.lock")
-    try:
+    with refusing_os_errors("cannot be written", "Check the folder.", data):
         path.parent.mkdir(parents=True, exist_ok=True)
         stream = path.open("w")
-    except OSError as error:
-        raise refusal(f"cannot be written: {error.strerror}.", "Check the folder.", str(data)) from None
     with stream:
         try:
             fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,0 +1,112 @@
+"""A run as the terminal shows it: its progress, its interruption and its last words."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+
+import typer
+
+from howsure.cli import output
+from howsure.cli.exiting import INTERRUPTED
+from howsure.errors import listing, refusal
+from howsure.report.escaping import one_line
+from howsure.report.wording.progress import progress_line
+from howsure.runner.changes.fingerprint import shown
+from howsure.runner.changes.project import Project
+from howsure.runner.changes.staleness import untied
+from howsure.runner.changes.watch import require_inputs
+from howsure.runner.execution.executor import processes
+from howsure.runner.loop import Ending, Loop, Status, all_commands, data_path, run_section
+from howsure.runner.storage.archive import move_aside
+from howsure.runner.storage.recording import Recording, exclusively
+from howsure.spec.study import Study
+
+
+class _Progress:
+    """One line, redrawn on a terminal and repeated now and then in a log. No thread runs while a command is timed."""
+
+    def __init__(self) -> None:
+        self._is_terminal, self._shown = sys.stderr.isatty(), 0.0
+
+    def __call__(self, status: Status) -> None:
+        if time.monotonic() - self._shown < (0.1 if self._is_terminal else 2.0):
+            return
+        self._shown = time.monotonic()
+        line = one_line(
+            progress_line(status.blocks, status.analysis, status.lagging, status.groups_left, status.seconds_left)
+        )
+        if self._is_terminal:
+            print(f"\r\x1b[K{line[: (os.get_terminal_size(2).columns or 80) - 1]}", end="", file=sys.stderr, flush=True)
+        else:
+            print(line, file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._is_terminal:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def measure(study: Study, fresh: bool) -> tuple[Loop, Ending]:
+    if os.name != "posix":
+        raise refusal(
+            "`howsure run` needs Linux, macOS or WSL.", "Take the measurements with another tool, and analyse its file."
+        )
+    progress, data = _Progress(), data_path(study)
+    handlers = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        with exclusively(data), processes(study.folder) as executor:
+            _check_inputs(study)
+            if fresh and (moved := move_aside(data)):
+                output.note(f"moved the old data to {os.path.normpath(moved)}")
+            loop = Loop(study, executor, progress)
+            return loop, loop.measure()
+    except KeyboardInterrupt:
+        progress.clear()
+        path = os.path.normpath(data)
+        output.note(f"interrupted; every finished block is in {path}, and a plain `run` continues from there")
+        raise typer.Exit(INTERRUPTED) from None
+    finally:
+        progress.clear()
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _check_inputs(study: Study) -> None:
+    """Before any data is moved. With a `setup`, which may make them, the loop does it later."""
+    if not run_section(study).setup:
+        require_inputs(study, Project(study.folder, data_path(study), study.path))
+
+
+def closing_lines(study: Study, loop: Loop, ending: Ending) -> Iterator[str]:
+    settings, data, known = run_section(study), loop.recording.path, loop.recording.fingerprint
+    goal = "every finding has a verdict" if settings.until == "verdict" else "every finding meets its accuracy target"
+    again = "Run again to continue" if settings.budget.seconds else "Raise the budget to continue"
+    yield {
+        "met": f"Stopped because {goal}.",
+        "counted": f"Stopped because the budget of {settings.budget} is spent.",
+        "budget": f"Stopped because the budget of {settings.budget} is spent, before {goal}. {again}.",
+    }[ending]
+    yield f"The data is in {os.path.normpath(data)}."
+    if doubt := untied(data, known):
+        yield f"Note: {doubt}."
+    if known is None:
+        return
+    project = loop.watch.project
+    if known.files:
+        yield f"It is tied to {listing(sorted(shown(project, name) for name in known.files), 5)}."
+    else:
+        yield "It is tied to no file in the project, so `check` cannot notice a change. List some in `run.inputs`."
+    if written := sorted(shown(project, name) for name in known.written if project.path(name).exists()):
+        yield f"The commands write {listing(written, 5)}, so changes there are not noticed."
+
+
+def describe(study: Study, fresh: bool) -> None:
+    settings, path = run_section(study), os.path.normpath(data_path(study))
+    _check_inputs(study)
+    if not fresh:
+        Recording(data_path(study), settings)
+    print(one_line(f"In {study.folder}, until {settings.until} or a budget of {settings.budget}, this would run:"))
+    for role, command in all_commands(settings):
+        print(f"  {one_line(role)}: {one_line(str(command))}")
+    print(one_line(f"and start {path} again, moving any old data aside." if fresh else f"and append to {path}."))
