@@ -180,7 +180,7 @@ def test_the_first_system_of_a_spec_or_a_tool_is_doubted_too(cli, write):
     assert "--baseline old" in cli("compare", write("h.json", hyperfine(new=[], old=[])), *GATE).err
     assert "baseline: before" in refusal({"design": "unpaired", "data": {"after": "a", "before": "b"}} | CLAIM)
     run = {"commands": {"new": "true", "old": "true"}}
-    assert 'baseline: "old"' in refusal({"design": "paired", "data": "a.csv", "run": run} | CLAIM)
+    assert "baseline: old" in refusal({"design": "paired", "data": "a.csv", "run": run} | CLAIM)
 
 
 @pytest.mark.parametrize(
