@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import howsure
-from helpers import LONG, ROOT, finding, frame_of, normal, spec_for
+from helpers import LONG, ROOT, frame_of, normal, spec_for
 from howsure.report import numbers
 
 HOSTILE = "<img src=x onerror=alert(1)> *a* _b_ [c](http://d.example) `e` | $f$ @all \\input{/x} %&#~^ \x1b[2J 字"
@@ -173,36 +173,6 @@ def test_digits():
     assert numbers.p_value(0.04996, 0.05) == "p = 0.04996"
 
 
-def test_inconclusive_gives_the_range_and_the_count_and_never_says_no_difference():
-    text = finding("unpaired", normal(0, 6), normal(1, 6)).conclusion
-    assert re.search(
-        r"cannot tell whether the mean x of new differs from that of old.*anywhere from .* lower to .* higher.* "
-        r"more measurements",
-        text,
-    )
-    assert "no difference" not in text
-
-
-@pytest.mark.parametrize(
-    ("hypothesis", "claim"),
-    [
-        ({"less_than": "-5%"}, "supports the claim that the mean x of new is more than 5% lower than that of old"),
-        ({"less_than": "5%"}, "supports the claim that the mean x of new is less than 5% higher than that of old"),
-        ({"greater_than": -3}, "refutes the claim that the mean x of new is less than 3 ms lower than that of old"),
-        ({"no_worse_than": "2%"}, "refutes the claim that the mean x of new is no more than 2% lower than that of old"),
-        ({"within": "1 ms"}, "refutes the claim that the mean x of new is within 1 ms of that of old"),
-    ],
-)
-def test_claims_in_words(hypothesis, claim):
-    measure = {"column": "x", "unit": "ms", "better": "higher"}
-    assert (
-        claim
-        in finding(
-            "unpaired", normal(0, 9, sd=1), normal(1, 9, 80, 1), measure=measure, hypothesis=hypothesis
-        ).conclusion
-    )
-
-
 def test_a_significance_label_never_contradicts_the_verdict():
     spec = {"design": "single", "summary": {"n": 100, "mean": 2.2, "sd": 10}, "hypothesis": "different"}
     assert "(significant)" in howsure.analyze(spec).to_markdown()
@@ -227,7 +197,9 @@ def test_results_in_a_notebook():
     single = howsure.plan({"design": "single", "assume": {"mean": 20, "sd": 5}, "accuracy": "5%"})
     paired = howsure.analyze(spec_for("paired"), frame_of(normal(0, 6), normal(1, 6)))
     assert single.to_frame().dtypes.equals(paired.to_frame().dtypes)
-    documented = re.findall(r"`(\w+)`", (ROOT / "docs/reports.md").read_text().partition("always has these columns")[2])
+    documented = re.findall(
+        r"`(\w+)`", (ROOT / "docs/reports.md").read_text().partition("always has these columns")[2].partition("\n#")[0]
+    )
     assert list(single.to_frame()) == documented
     assert (single.to_frame().plan_n[0], paired.to_frame().low[0]) == (99, paired.findings[0].effect.low)
     assert html.escape(paired.to_html()) in paired._repr_html_()

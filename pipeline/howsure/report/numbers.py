@@ -8,6 +8,8 @@ from howsure.results import Claim, Finding
 from howsure.spec import units
 
 UNBOUNDED = "unbounded"
+#: A relative change below this comes from floating-point arithmetic, not from the data.
+ROUNDING_ERROR = 1e-14
 #: Units that are written before the number.
 _LEADING = tuple(f" {currency}" for currency in units.CURRENCIES)
 

@@ -9,9 +9,13 @@ from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Outcome, Row, Table
 from howsure.report.charts.canvas import Chart
 from howsure.report.numbers import Scale, Scales
+from howsure.report.wording.labels import Labeller
 from howsure.report.wording.words import plural, quantity, several
 from howsure.results import Analysis, Effect, Finding, Relative, System
 from howsure.spec.units import is_time
+
+#: A row's word where the claim holds, and only the interval that allows for the other findings leaves it open.
+HOLDS_ALONE = Outcome("holds alone", "good")
 
 
 class ScaledInterval(NamedTuple):
@@ -25,6 +29,8 @@ class FindingPresenter:
 
     #: The effect is a difference, so it is written with its sign.
     is_change: ClassVar[bool] = False
+    #: What the effect is measured from, if that has a name.
+    reference = ""
 
     def __init__(self, analysis: Analysis, finding: Finding) -> None:
         self.analysis, self.finding = analysis, finding
@@ -46,6 +52,8 @@ class FindingPresenter:
         finding = self.finding
         if finding.claim is None:
             return Outcome("estimate", "neutral")
+        if finding.verdict == "inconclusive" and finding.verdict_alone == "supported" and finding.has_stated_claim:
+            return HOLDS_ALONE
         if finding.verdict == "inconclusive":
             return Outcome("absent" if finding.caveat(Absent) else "inconclusive", "unsure")
         return Outcome("refuted", "bad") if finding.verdict == "refuted" else Outcome("supported", "good")
@@ -83,6 +91,51 @@ class FindingPresenter:
             return f"differs from {stated(claim.low)}"
         return f"is between {stated(claim.low)} and {stated(claim.high)}"
 
+    @property
+    def is_established(self) -> bool:
+        """Whether the estimate can be said as a result."""
+        return True
+
+    @property
+    def result(self) -> str:
+        interval, scale = self.leading
+        return f"{self.subject} is {scale(interval.value)}"
+
+    @property
+    def observation(self) -> str:
+        """The estimate, said so that it does not read as a result."""
+        interval, scale = self.leading
+        return f"{self.subject} came out at {scale(interval.value)}"
+
+    @property
+    def values(self) -> str:
+        """What was seen, in brackets."""
+        interval, scale = self.leading
+        return f" (measured: {scale(interval.value)})"
+
+    def bound(self, end: float, is_low: bool) -> str:
+        return f"is {'at least' if is_low else 'at most'} {self.leading[1](end)}"
+
+    def span(self, low: float, high: float) -> str:
+        scale = self.leading[1]
+        return f"is between {scale(low)} and {scale(high)}"
+
+    @property
+    def ruling(self) -> str:
+        """What follows for a settled claim, to end the sentence that gives the bound."""
+        return f", so the claim that it {self.claimed} {self._holds}"
+
+    @property
+    def _holds(self) -> str:
+        return "holds" if self.finding.verdict == "supported" else "fails"
+
+    def in_brief(self, label: Labeller) -> str:
+        """The result as one clause among a suite's, or nothing where it is not established."""
+        (interval, scale), where = self.leading, label.without_measure(self.finding)
+        if interval.value is None or self.finding.verdict == "inconclusive":
+            return ""
+        return f"the {self.quantity} is {scale(interval.value, self.is_change)}" + (f" in {where}" if where else "")
+
     # Counting what was sampled.
 
     @cached_property
@@ -114,6 +167,8 @@ class FindingPresenter:
     def more_needed(self) -> int | None:
         """How many more would meet the accuracy target or, failing one, settle the claim."""
         plan, too_few = self.finding.plan, self.finding.caveat(TooFew)
+        if self.outcome == HOLDS_ALONE and plan.met is None:
+            return None
         if plan.met is not None and plan.more is not None:
             return plan.more or None
         total = plan.n_decide or (too_few.needed if too_few else None)

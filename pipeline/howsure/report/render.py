@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from howsure.errors import HowsureError, quoted, refusal, suggestion
 from howsure.report import escaping
-from howsure.report.charts.canvas import short
+from howsure.report.names import breakable, short
 from howsure.version import SIGNATURE
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -46,6 +46,7 @@ def _environment(suffix: str, own: Path | None, longest: int | None) -> jinja2.E
         keep_trailing_newline=True,
     )
     environment.filters["url"] = lambda name: Markup(quote(name))
+    environment.filters["breakable"] = breakable
     environment.globals["signature"] = SIGNATURE
     return environment
 

@@ -21,6 +21,7 @@ from howsure.report.blocks import (
     exhibits_in,
 )
 from howsure.report.escaping import one_line
+from howsure.report.names import chunks
 from howsure.report.presenters import present
 from howsure.report.wording import provenance
 from howsure.results import Analysis
@@ -37,6 +38,8 @@ def wrapped(text: str, first: str = "", rest: str | None = None) -> str:
     rest = " " * len(first) if rest is None else rest
     # A number stays on one line with its unit.
     joined = re.sub(r"(?<=\d) (?=(pp|[nµm]?s|[kMG]?B)\b)", "\0", one_line(text))
+    room = WIDTH - max(len(first), len(rest))
+    joined = re.sub(rf"\S{{{room},}}", lambda name: " ".join(chunks(name[0], room)), joined)
     filled = textwrap.fill(joined, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
     return filled.replace("\0", " ")
 
@@ -153,7 +156,7 @@ def _row(row: Row, widths: Sequence[int], paint: Paint) -> str:
     label, *cells = row.cells
     above = []
     if cell_len(label) > widths[0]:
-        above, label = chop_cells(label, WIDTH), ""
+        above, label = [part for line in chunks(label, WIDTH) for part in chop_cells(line.rstrip(), WIDTH)], ""
     padded = [" " * (width - cell_len(cell)) + cell for cell, width in zip(cells, widths[1:], strict=True)]
     line = _GAP.join([label + " " * (widths[0] - cell_len(label)), *padded, _ending(row, paint)])
     return "\n".join([*above, line.rstrip()])

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from howsure.report.charts.canvas import BLUE, GREEN, INK, ORANGE, Axes, short
+from howsure.report.charts.canvas import BLUE, GREEN, INK, ORANGE, Axes
+from howsure.report.names import short
 from howsure.report.numbers import Scale
 from howsure.results import Claim, Trace
 

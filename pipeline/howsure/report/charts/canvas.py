@@ -45,11 +45,6 @@ _STYLE = {
 } | dict.fromkeys(["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], INK)
 
 
-def short(text: str, longest: int = 22) -> str:
-    text = one_line(text)
-    return text if len(text) <= longest else f"{text[: longest // 3]}…{text[-(longest - longest // 3 - 1) :]}"
-
-
 @dataclass(frozen=True)
 class Chart:
     name: str

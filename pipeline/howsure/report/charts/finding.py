@@ -9,7 +9,8 @@ from howsure.report.charts.axes import (
     padded,
     shade_claim,
 )
-from howsure.report.charts.canvas import BLUE, GREEN, INK, ORANGE, PAPER, TONES, Axes, Chart, short
+from howsure.report.charts.canvas import BLUE, GREEN, INK, ORANGE, PAPER, TONES, Axes, Chart
+from howsure.report.names import short
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.plans import target
 from howsure.results import Finding

@@ -1,139 +1,142 @@
-"""A suite at a glance: one interval to a row, and the geometric mean below."""
+"""A suite at a glance: one interval to a row, and the totals below."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from howsure.report import numbers
 from howsure.report.charts.axes import padded, shade_claim
-from howsure.report.charts.canvas import GREY, INK, MARKERS, PAPER, TONES, Axes, Chart, short
-from howsure.report.wording.labels import Labeller
-from howsure.report.wording.words import quantity
-from howsure.results import Claim, Finding
+from howsure.report.charts.canvas import GREY, INK, MARKERS, PAPER, TONES, Axes, Chart
+from howsure.report.names import short
+from howsure.report.presenter import FindingPresenter
+from howsure.results import Effect, Relative
 
-MOST_ROWS, MOST_CHARTS = 40, 4
+_LONGEST_LABEL = 44
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
+    """Its numbers are places on the axis."""
+
     label: str
-    value: float
+    value: float | None
     low: float | None
     high: float | None
-    #: None for a geometric mean.
+    #: None for a total.
     tone: str | None
+    #: Written in place of an interval that has no place.
+    excuse: str = ""
 
 
-def forest_charts(study: Any, ranked: Any) -> list[Chart]:
-    """One for each measure, or one for them all where there are no groups."""
-    analysis, findings = study.analysis, [one.finding for one in ranked]
-    has_groups = bool(findings[0].group) or analysis.design == "single"
-    sets: dict[tuple[str, str] | None, list[Finding]] = {}
-    for finding in analysis.findings:
-        sets.setdefault((finding.measure, finding.statistic) if has_groups else None, [])
-    for finding in findings:
-        sets[(finding.measure, finding.statistic) if has_groups else None].append(finding)
-    charts = [
-        _chart(study, members, f"forest-{at + 1}" if at else "forest")
-        for at, members in enumerate(list(sets.values())[:MOST_CHARTS])
-    ]
-    return [chart for chart in charts if chart]
+class Forest:
+    """Changes go on a ratio scale, where a halving is as long as a doubling, unless the claim is in units."""
+
+    def __init__(self, presenters: Sequence[FindingPresenter]) -> None:
+        self._first, claims = presenters[0], {presenter.finding.claim for presenter in presenters}
+        self._is_one_measure = len({presenter.quantity for presenter in presenters}) == 1
+        self.is_ratio = self._first.is_change and not (self._is_one_measure and all(map(_is_in_units, presenters)))
+        claim = claims.pop() if len(claims) == 1 else None
+        self._claim = None
+        if claim and (claim.relative == self.is_ratio or not (claim.low or claim.high)):
+            self._claim = replace(claim, low=self._place(claim.low), high=self._place(claim.high))
+
+    def _place(self, value: float | None) -> float | None:
+        if value is None:
+            return None
+        if self.is_ratio:
+            return math.log1p(value) if value > -1 else None
+        return value * self._first.scales.effect.factor
+
+    def line(self, label: str, interval: Effect | Relative, tone: str | None = None) -> Line:
+        value, low, high = map(self._place, (interval.value, interval.low, interval.high))
+        excuse = "no estimate" if interval.value is None else f"{interval.value:+.0%}, off the scale"
+        return Line(label, value, low, high, tone, excuse)
+
+    def finding_line(self, label: str, presenter: FindingPresenter) -> Line:
+        finding, tone = presenter.finding, presenter.outcome.tone
+        if not self.is_ratio:
+            return self.line(label, finding.effect, tone)
+        if finding.change is None:
+            return Line(label, None, None, None, tone, "no relative change")
+        return self.line(label, finding.relative or Relative(finding.change, None, None), tone)
+
+    def chart(self, name: str, lines: Sequence[Line]) -> Chart:
+        alt = f"Forest plot of the {self._axis_label()}, with intervals. The table gives the same numbers."
+        width = 3.6 + 0.07 * min(max(len(line.label) for line in lines), _LONGEST_LABEL)
+        return Chart(name, alt, partial(self._draw, lines), (max(width, 5.4), 1.2 + 0.25 * len(lines)))
+
+    def _axis_label(self) -> str:
+        first = self._first
+        what = short(first.quantity, 28) if self._is_one_measure else "each measure"
+        if first.is_change:
+            what = f"change in {what}" + (f"\nfrom {short(first.reference, 24)}" if first.reference else "")
+        unit = "ratio scale" if self.is_ratio else short(first.scales.effect.suffix.strip())
+        return f"{what} ({unit})" if unit else what
+
+    def _draw(self, lines: Sequence[Line], axes: Axes) -> None:
+        first, claim = self._first, self._claim
+        marks = [0.0 if first.is_change else None, *((claim.low, claim.high) if claim else ())]
+        limits = _limits(lines, marks)
+        if claim:
+            shade_claim(axes, claim, 1.0, limits)
+        if first.is_change:
+            axes.axvline(0, color=GREY, linewidth=0.8)
+        for row, line in enumerate(lines):
+            _draw_line(axes, row, line, limits)
+        axes.locator_params(axis="x", nbins=6)
+        if self.is_ratio:
+            ticks = ratio_ticks(*limits)
+            axes.set_xticks(list(ticks), list(ticks.values()))
+        better = f"; {first.finding.better} is better" if first.finding.better and self._is_one_measure else ""
+        axes.set_yticks(range(len(lines)), [short(line.label, _LONGEST_LABEL) for line in lines])
+        axes.set(xlim=limits, ylim=(len(lines) - 0.4, -0.6), xlabel=self._axis_label())
+        axes.set_title(f"{first.confidence} intervals{better}")
+        axes.tick_params(axis="y", length=0)
+        axes.spines["left"].set_visible(False)
+        if claim and not claim.excludes_point:
+            axes.figure.legend(loc="outside lower left")
 
 
-def _chart(study: Any, findings: list[Finding], name: str) -> Chart | None:
-    analysis, of = study.analysis, {id(one.finding): one for one in study.findings}
-    first, label = findings[0], Labeller(findings)
-    claim = first.claim if all(finding.claim == first.claim for finding in findings) else None
-    has_threshold = claim is not None and not claim.relative and bool(claim.low or claim.high)
-    # As in the table, proportions change by points unless the claim is relative.
-    is_in_points = all(one.statistic == "proportion" and not (one.claim and one.claim.relative) for one in findings)
-    is_relative = analysis.design != "single" and not is_in_points and not (has_threshold and not label.by_measure)
-    factor, suffix = (100.0, "%") if is_relative or first.statistic == "proportion" else (1.0, first.unit or "")
-    if is_in_points and analysis.design != "single":
-        suffix = "pp"
-    lines = []
-    for finding in findings:
-        interval, tone = finding.relative if is_relative else finding.effect, of[id(finding)].outcome.tone
-        value = finding.change if is_relative else finding.effect.value
-        if value is not None:
-            lines.append(
-                _Line(
-                    label(finding), value, interval.low if interval else None, interval.high if interval else None, tone
-                )
-            )
-    if len(lines) < 2:
-        return None
-    count = len(lines)
-    totals = study.totals(findings, label) if is_relative else []
-    lines = lines[:MOST_ROWS] + [
-        _Line(one.label, one.interval.value, one.interval.low, one.interval.high, None) for one in totals[:5]
-    ]
-    what = "each measure" if label.by_measure else quantity(first.measure, first.statistic)
-    change = "relative change" if is_relative and label.by_measure else "change"
-    axis = (
-        short(what, 36)
-        if analysis.design == "single"
-        else f"{change} in {short(what, 20)} from {short(first.systems[0].name, 12)}"
-    )
-    axis += f" ({short(suffix)})" * bool(suffix)
-    title = f"{numbers.level(analysis.confidence)} intervals" + f", worst {MOST_ROWS} of {count:,}" * (
-        count > MOST_ROWS
-    )
-    title += f"; {first.better} is better" if first.better and not label.by_measure else ""
-    alt = f"Forest plot of the {axis} for {count:,} findings, with intervals. The table gives the same numbers."
-    drawn_claim = claim if claim and (claim.relative == is_relative or not has_threshold) else None
-    return Chart(
-        name,
-        alt,
-        partial(_draw, lines, factor, drawn_claim, analysis.design != "single", axis, title),
-        (5.4, 1.0 + 0.25 * len(lines)),
-    )
+def _is_in_units(presenter: FindingPresenter) -> bool:
+    """As in the table: proportions change by points, and a limit in units is drawn in them."""
+    claim = presenter.finding.claim
+    if claim is None or claim.relative:
+        return claim is None and presenter.finding.change is None
+    return presenter.finding.statistic == "proportion" or bool(claim.low or claim.high)
 
 
-def _draw(
-    lines: list[_Line], factor: float, claim: Claim | None, has_zero: bool, axis: str, title: str, axes: Axes
-) -> None:
-    ends = [end for line in lines for end in (line.low, line.high) if end is not None]
-    anchors = (
-        [line.value for line in lines]
-        + [0.0] * has_zero
-        + [end for end in ((claim.low, claim.high) if claim else ()) if end is not None]
-    )
-    # One wild interval must not flatten all the others; it runs off the edge.
-    low, high = padded(anchors, 0.0)
+def _limits(lines: Sequence[Line], marks: Sequence[float | None]) -> tuple[float, float]:
+    """One wild interval must not flatten all the others, so it runs off the edge."""
+    anchors = [place for place in (*(line.value for line in lines), *marks) if place is not None]
     widths = sorted(line.high - line.low for line in lines if line.low is not None and line.high is not None)
+    low, high = min(anchors), max(anchors)
     reach = max(high - low, 2 * widths[len(widths) // 2] if widths else 0.0)
-    limits = padded(
-        [point * factor for point in anchors + [end for end in ends if low - reach <= end <= high + reach]], 0.06
-    )
-    if claim:
-        shade_claim(axes, claim, factor, limits)
-    if has_zero:
-        axes.axvline(0, color=GREY, linewidth=0.8)
-    for row, line in enumerate(lines):
-        colour = TONES[line.tone] if line.tone else INK
-        span = [
-            limit if end is None else end * factor for end, limit in zip((line.low, line.high), limits, strict=True)
-        ]
-        axes.plot(
-            span,
-            [row, row],
-            color=colour,
-            linewidth=2 if None not in line[2:4] else 1,
-            linestyle="-" if None not in line[2:4] else ":",
-            solid_capstyle="butt",
-        )
-        fill = PAPER if line.tone == "unsure" else colour
-        axes.plot(
-            line.value * factor,
-            row,
-            MARKERS[line.tone] if line.tone else "D",
-            color=colour,
-            markerfacecolor=fill,
-            markersize=6,
-        )
-    axes.set_yticks(range(len(lines)), [short(line.label, 28) for line in lines])
-    axes.set(xlim=limits, ylim=(len(lines) - 0.4, -0.6), xlabel=axis, title=title)
-    axes.tick_params(axis="y", length=0)
-    axes.spines["left"].set_visible(False)
-    axes.locator_params(axis="x", nbins=6)
-    if claim and not claim.excludes_point:
-        axes.figure.legend(loc="outside lower left")
+    ends = [end for line in lines for end in (line.low, line.high) if end is not None]
+    return padded(anchors + [end for end in ends if low - reach <= end <= high + reach], 0.06)
+
+
+def ratio_ticks(low: float, high: float) -> dict[float, str]:
+    """By the logarithm of the ratio: round percentages over a short range, and powers over a long one."""
+    if high - low < math.log(4):
+        from matplotlib.ticker import MaxNLocator
+
+        changes = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(math.expm1(low), math.expm1(high))
+        ticks = {math.log1p(one): f"{round(100 * one, 10):+g}%" for one in changes if one > -1}
+    else:
+        base = next((base for base in (2, 4, 10, 100) if (high - low) / math.log(base) < 7), 10**6)
+        powers = range(math.floor(low / math.log(base)), math.ceil(high / math.log(base)) + 1)
+        ticks = {k * math.log(base): ("÷" if k < 0 else "×") + numbers.plain(base ** abs(k)) for k in powers}
+    return {place: label if place else "same" for place, label in ticks.items() if low <= place <= high}
+
+
+def _draw_line(axes: Axes, row: int, line: Line, limits: tuple[float, float]) -> None:
+    if line.value is None:
+        axes.text(limits[0], row, line.excuse, color=GREY, style="italic", va="center")
+        return
+    colour, marker = (TONES[line.tone], MARKERS[line.tone]) if line.tone else (INK, "D")
+    span = [limits[0] if line.low is None else line.low, limits[1] if line.high is None else line.high]
+    width, style = (1, ":") if None in (line.low, line.high) else (2, "-")
+    axes.plot(span, [row, row], color=colour, linewidth=width, linestyle=style, solid_capstyle="butt")
+    fill = PAPER if line.tone == "unsure" else colour
+    axes.plot(line.value, row, marker, color=colour, markerfacecolor=fill, markersize=6)

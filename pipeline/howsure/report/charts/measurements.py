@@ -5,7 +5,8 @@ from functools import partial
 
 from howsure.report import numbers
 from howsure.report.charts.axes import MOST_POINTS, SYSTEM_STYLES, axis_label, shown_values
-from howsure.report.charts.canvas import GREY, INK, Axes, Chart, short
+from howsure.report.charts.canvas import GREY, INK, Axes, Chart
+from howsure.report.names import short
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.words import several
 from howsure.results import System, Trace

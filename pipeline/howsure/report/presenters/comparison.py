@@ -1,7 +1,9 @@
 """A candidate against a baseline."""
 
 import math
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -10,19 +12,26 @@ from howsure.report import numbers
 from howsure.report.blocks import Outcome, Row
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.measurements import measurement_charts
-from howsure.report.numbers import Scale
+from howsure.report.numbers import ROUNDING_ERROR, Scale
 from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
 from howsure.report.presenters.geomean import geomean_totals
 from howsure.report.presenters.study import StudyPresenter
 from howsure.report.presenters.suite import Total
 from howsure.report.wording.labels import Labeller
-from howsure.results import Effect, Finding, Relative
+from howsure.report.wording.verbs import PLAIN, change_words
+from howsure.report.wording.words import system_name
+from howsure.results import Analysis, Effect, Finding, Relative
 
 _LONGEST_HEADING = 16
 
 
 class Comparison(FindingPresenter):
     is_change = True
+
+    def __init__(self, analysis: Analysis, finding: Finding) -> None:
+        super().__init__(analysis, _without_rounding_error(finding))
+        self.reference, self._candidate = (system_name(system.name) for system in finding.systems)
+        self._words = change_words(finding.measure, finding.statistic, finding.unit, finding.better)
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -49,31 +58,125 @@ class Comparison(FindingPresenter):
             return relative, self.scales.change
         return super().leading
 
+    # Phrases.
+
     @property
     def subject(self) -> str:
-        return f"the {self.quantity} of {self.finding.systems[1].name}"
+        return f"the {self.quantity} of {self._candidate}"
+
+    def _clause(self, predicate: str) -> str:
+        return self._words.clause(predicate, self._candidate, self.reference)
+
+    def _spoken(self, amount: str) -> str:
+        """A rate changes by points, and any percentage of it must say that it is one."""
+        if self.finding.statistic == "proportion" and amount.endswith("%"):
+            return f"{amount} (relative)"
+        return "1 point" if amount == "1 pp" else re.sub(" pp$", " points", amount)
+
+    def _size(self, value: float) -> str:
+        return self._spoken(self.leading[1].size(value))
+
+    def _limit(self, end: float) -> str:
+        return self._spoken(self.claim_scale.stated(abs(end)))
+
+    @property
+    def claim(self) -> str:
+        claim = self.finding.claim
+        assert claim
+        low, high = claim.low, claim.high
+        if low is None or high is None or low == high == 0:
+            return self._clause(self.claimed)
+        if low == -high:
+            within = f"is within {self._limit(high)} of"
+            if self._words.verbs is PLAIN:
+                return f"{self._words.measured} in {self._candidate} {within} that in {self.reference}"
+            return f"{self._candidate} {within} {self.reference}{self._words.respect or ' in ' + self.quantity}"
+        ends = [f"{self._limit(end)} {'lower' if end < 0 else 'higher'}" for end in (low, high)]
+        extent = f"not exactly {ends[0]}" if claim.excludes_point else f"between {ends[0]} and {ends[1]}"
+        return f"{self.subject} is {extent} than that of {self.reference}"
 
     @property
     def claimed(self) -> str:
-        claim, other = self.finding.claim, f"that of {self.finding.systems[0].name}"
+        """Of a claim with one limit, or of any difference."""
+        claim = self.finding.claim
         assert claim
-        low, high = claim.low, claim.high
         if claim.excludes_point:
-            return f"is not exactly {self._offset(low)} than {other}" if low else f"differs from {other}"
-        if low is not None and high is not None:
-            if low == -high:
-                return f"is within {self.claim_scale.stated(high)} of {other}"
-            return f"is between {self._offset(low)} and {self._offset(high)} than {other}"
-        end, direction = (high or 0.0, "lower") if low is None else (low, "higher")
+            return self._words.verbs.either
+        end, side = (claim.high or 0.0, -1) if claim.low is None else (claim.low, 1)
         if not end:
-            opposite = "higher" if direction == "lower" else "lower"
-            return f"is {f'no {opposite}' if claim.includes_ends else direction} than {other}"
-        limit = "no more than" if claim.includes_ends else "less than"
-        bound = "more than" if (end > 0) == (direction == "higher") else limit
-        return f"is {bound} {self._offset(end)} than {other}"
+            return self._words.predicate(-side, "no") if claim.includes_ends else self._words.predicate(side)
+        if end * side > 0:
+            return self._words.predicate(end, f"over {self._limit(end)}")
+        return self._words.predicate(end, f"{'no more than' if claim.includes_ends else 'under'} {self._limit(end)}")
 
-    def _offset(self, end: float) -> str:
-        return f"{self.claim_scale.stated(abs(end))} {'lower' if end < 0 else 'higher'}"
+    @property
+    def is_established(self) -> bool:
+        low, high = self.leading[0].low, self.leading[0].high
+        return (low or 0) > 0 or (high or 0) < 0 or low == high == 0
+
+    @property
+    def result(self) -> str:
+        value, word = self.leading[0].value, self.outcome.word
+        if not value:
+            return f"the {self.quantity} is equal in {self._candidate} and {self.reference}{self.values}"
+        text = self._clause(self._words.predicate(value, self._size(value))) + self.values
+        return f"{text}, which is {word}" if self._words.verbs is PLAIN and word in ("better", "worse") else text
+
+    @property
+    def observation(self) -> str:
+        value = self.leading[0].value
+        if not value:
+            return f"the {self.quantity} came out equal{self.values}"
+        return f"{self.subject} came out {self._size(value)} {'lower' if value < 0 else 'higher'}{self.values}"
+
+    @property
+    def values(self) -> str:
+        values = [self.scales.value(one.value) for one in reversed(self.finding.systems) if one.value is not None]
+        if len(values) < 2:
+            return ""
+        is_equal = values[0] == values[1] and not self.finding.effect.value
+        return f" ({values[0]})" if is_equal else f" ({values[0]} against {values[1]})"
+
+    def bound(self, end: float, is_low: bool) -> str:
+        side = 1 if is_low else -1
+        if not end:
+            return self._words.predicate(-side, "no")
+        return self._words.predicate(end, f"{'at least' if end * side > 0 else 'at most'} {self._size(end)}")
+
+    def span(self, low: float, high: float) -> str:
+        if low <= 0 <= high:
+            return self._words.verbs.across.format(self._size(low), self._size(high))
+        near, far = sorted((low, high), key=abs)
+        return self._words.predicate(near, f"{self._size(near)} to {self._size(far)}")
+
+    @property
+    def ruling(self) -> str:
+        claim, value = self.finding.claim, self.leading[0].value or 0
+        assert claim
+        if claim.excludes_point and not claim.low:
+            return f", so the claim of a difference {self._holds}"
+        if claim.low is not None and claim.high is not None:
+            return self._against_limit(claim.high) if claim.low == -claim.high else self._in_full()
+        end, side = (claim.high or 0.0, -1) if claim.low is None else (claim.low, 1)
+        if end * value <= 0:
+            # The limit is on the other side of zero, so its size alone would mislead.
+            return super().ruling
+        return (
+            f", so the claim of over {self._limit(end)} {self._holds}" if end * side > 0 else self._against_limit(end)
+        )
+
+    def _against_limit(self, end: float) -> str:
+        return f", {'within' if self.finding.verdict == 'supported' else 'past'} the limit of {self._limit(end)}"
+
+    def _in_full(self) -> str:
+        return f", so the claim that {self.claim} {self._holds}"
+
+    def in_brief(self, label: Labeller) -> str:
+        value = self.leading[0].value
+        if not value or not self.is_established or self.finding.verdict == "inconclusive":
+            return ""
+        where = system_name(label.without_measure(self.finding)) or self._candidate
+        return self._words.clause(self._words.predicate(value, self._size(value)), where)
 
     # Tables, charts and macros.
 
@@ -89,7 +192,8 @@ class Comparison(FindingPresenter):
     def suite_cells(self) -> list[str]:
         finding, (interval, scale) = self.finding, self.leading
         change = cell(scale, interval.value, True)
-        if finding.relative is None and finding.change is not None:
+        # Beside an interval in units, the change is in units too.
+        if interval.low is None and interval.high is None and finding.relative is None and finding.change is not None:
             change = numbers.change_scale(finding.change, None, None)(finding.change, True)
         return [*(cell(self.scales.value, system.value) for system in finding.systems), change]
 
@@ -103,6 +207,15 @@ class Comparison(FindingPresenter):
             "Baseline": ScaledInterval(baseline, self.scales.value, False),
             "Candidate": ScaledInterval(candidate, self.scales.value, False),
         }
+
+
+def _without_rounding_error(finding: Finding) -> Finding:
+    """Two means of the same number can differ in the last bit, and that is no change to report."""
+    effect, size = finding.effect, abs(finding.systems[0].value or 0)
+    if not effect.value or abs(effect.value) > ROUNDING_ERROR * size or finding.verdict != "inconclusive":
+        return finding
+    relative = finding.relative and replace(finding.relative, value=0.0)
+    return replace(finding, effect=replace(effect, value=0.0), relative=relative)
 
 
 def _signs(interval: Effect | Relative) -> list[float | None]:

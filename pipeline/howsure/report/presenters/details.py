@@ -1,5 +1,7 @@
 """One finding in full, whatever its kind."""
 
+import math
+
 from howsure.report import numbers
 from howsure.report.blocks import Block, Bullets, Exhibit, Fold, Heading, Item, Paragraph, Row, Table
 from howsure.report.charts.canvas import Chart
@@ -7,6 +9,7 @@ from howsure.report.charts.diagnostics import diagnostic_charts
 from howsure.report.charts.finding import interval_charts, plan_charts
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording import methods, plans
+from howsure.results import Step
 
 
 def finding_blocks(presenter: FindingPresenter, chart_suffix: str | None) -> list[Block]:
@@ -59,7 +62,26 @@ def plan_table(presenter: FindingPresenter) -> Table | None:
 
 
 def _method(presenter: FindingPresenter) -> list[Block]:
-    blocks: list[Block] = [Paragraph(methods.method_sentences(presenter))]
-    if inputs := [Row((name, numbers.plain(value, 7))) for name, value in presenter.finding.effect.inputs.items()]:
-        blocks.append(Table(("input", "value"), inputs))
-    return blocks
+    sentences, unit = methods.method_sentences(presenter), presenter.finding.unit
+    rows = [_step_row(step) for step in presenter.finding.evidence.working()]
+    if not rows:
+        return [Paragraph(sentences)]
+    if unit:
+        sentences.append(f"The working is in {unit}.")
+    return [Paragraph(sentences), Table(("step", "formula", "with its numbers", "result"), rows, labels=3)]
+
+
+def _step_row(step: Step) -> Row:
+    by_name = step.formula.format_map({name: name for name in step.numbers})
+    by_value = step.formula.format_map({name: _operand(value) for name, value in step.numbers.items()})
+    results = step.result if isinstance(step.result, tuple) else (step.result,)
+    formula = " = ".join(filter(None, [step.symbol, by_name]))
+    return Row((step.label, formula, by_value, " to ".join(map(_figure, results))))
+
+
+def _figure(value: float) -> str:
+    return numbers.plain(value, 6) if math.isfinite(value) else numbers.UNBOUNDED
+
+
+def _operand(value: float) -> str:
+    return f"({_figure(value)})" if value < 0 else _figure(value)

@@ -7,13 +7,14 @@ from howsure.report.charts.canvas import Chart
 from howsure.report.charts.measurements import measurement_charts
 from howsure.report.presenter import FindingPresenter
 from howsure.report.presenters.study import StudyPresenter
+from howsure.report.wording.words import system_name
 
 
 class Estimate(FindingPresenter):
     @property
     def subject(self) -> str:
         name = self.finding.systems[0].name
-        return f"the {self.quantity}" + ("" if name == self.finding.measure else f" of {name}")
+        return f"the {self.quantity}" + ("" if name == self.finding.measure else f" of {system_name(name)}")
 
     def rows(self) -> list[Row]:
         own = self.system_row(self.finding.systems[0])

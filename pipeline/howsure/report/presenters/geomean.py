@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from howsure.report import numbers
-from howsure.report.numbers import Scale
+from howsure.report.numbers import ROUNDING_ERROR, Scale
 from howsure.report.presenters.suite import Total
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.words import group_label, listed, plural, quantity
+from howsure.report.wording.verbs import change_words
+from howsure.report.wording.words import group_label, listed, plural, quantity, system_name
 from howsure.results import Analysis, Finding, Geomean, Relative
 
 
@@ -21,7 +22,9 @@ def geomean_totals(analysis: Analysis, findings: Sequence[Finding], label: Label
 
 
 def _total(geomean: Geomean, example: Finding, label: Labeller) -> Total:
-    change = Relative(geomean.value, geomean.low, geomean.high)
+    ends = (geomean.value, geomean.low, geomean.high)
+    value, low, high = (0.0 if end and abs(end) < ROUNDING_ERROR else end for end in ends)
+    change = Relative(value or 0.0, low, high)
     scale = numbers.change_scale(change.value, change.low, change.high)
     left_out = [group_label(group) for group in geomean.left_out]
     return Total(
@@ -31,18 +34,21 @@ def _total(geomean: Geomean, example: Finding, label: Labeller) -> Total:
         interval=change,
         scale=scale,
         sentence=_sentence(geomean, example, change, scale),
-        remark=f"Left out for want of a ratio: {listed(left_out, 10)}." if left_out else "",
+        remark=f"The geometric mean leaves out what has no ratio: {listed(left_out, 10)}." if left_out else "",
     )
 
 
 def _sentence(geomean: Geomean, example: Finding, change: Relative, scale: Scale) -> str:
+    words = change_words(example.measure, example.statistic, example.unit, example.better)
+    names = system_name(geomean.candidate), system_name(example.systems[0].name)
     bounds = f"{numbers.level(geomean.confidence)} interval {scale.span(change.low, change.high, True)}"
     if change.low == change.high:
         bounds = "no interval" if change.low is None else "exact"
-    direction = "lower" if geomean.value < 0 else "higher"
-    size = f"{scale.size(geomean.value)} {direction} than" if geomean.value else "equal to"
-    return (
-        f"By the geometric mean of {plural(geomean.groups, 'group')}, "
-        f"the {quantity(geomean.measure, geomean.statistic)} of "
-        f"{geomean.candidate} is {size} that of {example.systems[0].name} ({bounds})."
-    )
+    if change.low == change.high == 0:
+        finding = f"the {quantity(example.measure, example.statistic)} is equal"
+    elif (change.low or 0) > 0 or (change.high or 0) < 0:
+        finding = words.clause(words.predicate(change.value, scale.size(change.value)), *names)
+    else:
+        finding = f"the data cannot tell whether {words.clause(words.verbs.either, *names)}"
+    left_out = f", with {len(geomean.left_out):,} left out" if geomean.left_out else ""
+    return f"By the geometric mean of {plural(geomean.groups, 'group')}{left_out}, {finding} ({bounds})."

@@ -5,17 +5,19 @@ from functools import cached_property
 from typing import ClassVar, Literal
 
 from howsure.report.blocks import Block, Bullets, Exhibit, Heading, Item, Outcome, Paragraph, Section, Table, Tone
-from howsure.report.charts.forest import forest_charts
+from howsure.report.charts.canvas import Chart
+from howsure.report.charts.forest import Forest
 from howsure.report.presenter import FindingPresenter
 from howsure.report.presenters import details, suite
 from howsure.report.presenters.suite import Footnotes, Total, by_measure, worst_first
-from howsure.report.wording import conclusions, methods, plans
+from howsure.report.wording import methods, plans, suites
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.words import capitalised, quantity
+from howsure.report.wording.words import capitalised, listed, quantity
 from howsure.results import Analysis, Finding
 
 #: These keep the largest suite legible and under 2 MB. The JSON always has every finding.
 MOST_ROWS, MOST_SECTIONS, MOST_CHARTED = 1000, 30, 3
+MOST_PLOTS, MOST_PLOTTED_ROWS, MOST_PLOTTED_TOTALS = 4, 40, 5
 _TONES: dict[str, Tone] = {"supported": "good", "refuted": "bad", "inconclusive": "unsure"}
 #: A `page` has charts. `text` is a page without them, and `summary` is for a pull request.
 Medium = Literal["page", "text", "summary", "terminal"]
@@ -54,11 +56,14 @@ class StudyPresenter:
         if any(finding.has_stated_claim for finding in self.analysis.findings):
             return Outcome(capitalised(verdict), _TONES[verdict])
         tones: list[Tone] = [presenter.outcome.tone for presenter in self.findings]
-        word = capitalised(self.findings[0].outcome.word) if is_one else conclusions.tally(self.findings)
+        word = capitalised(self.findings[0].outcome.word) if is_one else suites.tally(self.findings)
         return Outcome(word, min(tones, key=("bad", "good", "found", "unsure", "neutral").index))
 
     def conclusion(self) -> str:
-        return conclusions.overall_conclusion(self.findings, self.totals(self.analysis.findings, self.label))
+        totals = self.totals(self.analysis.findings, self.label)
+        # One of many totals would be an arbitrary choice.
+        sentences = [total.sentence for total in totals] if len(totals) <= 2 else []
+        return suites.overall_conclusion(self.findings, self.label, sentences)
 
     def columns(self, findings: Sequence[Finding], label: Labeller) -> list[str]:
         """The headings over each finding's `suite_cells`."""
@@ -76,10 +81,10 @@ class StudyPresenter:
         if medium == "terminal":
             return self._tables_by_measure()
         ranked, footnotes = worst_first(self.findings), Footnotes()
-        table = self._table(ranked[:most_rows], footnotes, most_rows)
-        remarks = self._remarks(ranked, most_rows)
-        charts = forest_charts(self, ranked) if medium == "page" else []
-        return [Exhibit(table, charts, footnotes=footnotes.texts, remarks=remarks, layout="wide")]
+        table = self._table(ranked[:most_rows], self.label, footnotes, in_words=medium == "summary")
+        plots = self._forest_plots() if medium == "page" else Exhibit()
+        remarks = [*plots.remarks, *self._remarks(ranked, most_rows)]
+        return [Exhibit(table, plots.charts, footnotes=footnotes.texts, remarks=remarks, layout="wide")]
 
     def details(self, with_charts: bool) -> list[Block]:
         """Each finding in full."""
@@ -122,12 +127,40 @@ class StudyPresenter:
         blocks = details.finding_blocks(presenter, chart_suffix)
         return Section(self.label(finding), outcome, finding.conclusion, blocks, is_open=not self.has_overview)
 
-    def _table(self, shown: Sequence[FindingPresenter], footnotes: Footnotes, most_totals: int = MOST_ROWS) -> Table:
+    def _forest_plots(self) -> Exhibit:
+        """One for each measure, or one for them all where there are no groups. The remark names what is in none."""
+        first = self.findings[0]
+        sets = [self.findings] if first.is_change and not first.finding.group else by_measure(self.findings)
+        charts: list[Chart] = []
+        plotted: set[FindingPresenter] = set()
+        for members in sets:
+            shown = suite.in_reading_order(worst_first(members)[:MOST_PLOTTED_ROWS])
+            name = f"forest-{len(charts) + 1}" if charts else "forest"
+            if len(charts) < MOST_PLOTS and (chart := self._forest_plot(shown, name)):
+                charts.append(chart)
+                plotted.update(shown)
+        rest = [self.label(one.finding) for one in worst_first(self.findings) if one not in plotted]
+        return Exhibit(charts=charts, remarks=[f"Not plotted: {listed(rest, 5, '; ')}."] if charts and rest else [])
+
+    def _forest_plot(self, shown: Sequence[FindingPresenter], name: str) -> Chart | None:
         findings = [presenter.finding for presenter in shown]
-        label, has_needs = Labeller(findings), any(presenter.more_needed for presenter in shown)
+        forest, label = Forest(shown), Labeller(findings)
+        lines = [forest.finding_line(label(presenter.finding), presenter) for presenter in shown]
+        if len(lines) < 2 or all(line.value is None for line in lines):
+            return None
+        totals = self.totals(findings, label)[:MOST_PLOTTED_TOTALS] if forest.is_ratio else []
+        return forest.chart(name, lines + [forest.line(total.label, total.interval) for total in totals])
+
+    def _table(
+        self, ranked: Sequence[FindingPresenter], label: Labeller, footnotes: Footnotes, in_words: bool = False
+    ) -> Table:
+        """`in_words` opens each row that has a result with it, as in: parse is 53% slower."""
+        shown, findings = suite.in_reading_order(ranked), [presenter.finding for presenter in ranked]
+        has_needs = any(presenter.more_needed for presenter in shown)
         columns = self.columns(findings, label)
-        rows = [suite.finding_row(presenter, label(presenter.finding), has_needs, footnotes) for presenter in shown]
-        rows += [suite.total_row(one, len(columns), has_needs) for one in self.totals(findings, label)[:most_totals]]
+        names = [(in_words and one.in_brief(label)) or label(one.finding) for one in shown]
+        rows = [suite.finding_row(one, name, has_needs, footnotes) for one, name in zip(shown, names, strict=True)]
+        rows += [suite.total_row(one, len(columns), has_needs) for one in self.totals(findings, label)[: len(ranked)]]
         headings = (label.heading, *columns, self._interval_heading(shown))
         return Table((*headings, "needs") if has_needs else headings, rows)
 
@@ -145,7 +178,7 @@ class StudyPresenter:
         return remarks + self._total_remarks(self.analysis.findings)
 
     def _total_remarks(self, findings: Sequence[Finding]) -> list[str]:
-        totals = self.totals(findings, self.label) if len(self.analysis.geomeans) > 2 else []
+        totals = self.totals(findings, self.label)
         return list(dict.fromkeys(total.remark for total in totals if total.remark))
 
     def _tables_by_measure(self) -> list[Block]:
@@ -154,8 +187,9 @@ class StudyPresenter:
         blocks: list[Block] = []
         for members in by_measure(self.findings):
             findings = [presenter.finding for presenter in members]
-            key = self.column_key(findings, Labeller(findings))
+            label = Labeller(findings)
+            key = self.column_key(findings, label)
             caption = [Item(suite.title(findings)), *(Item(name, heading) for heading, name in key.items())]
-            table = self._table(worst_first(members), footnotes)
+            table = self._table(worst_first(members), label, footnotes)
             blocks.append(Exhibit(table, caption=caption, remarks=self._total_remarks(findings)))
         return [*blocks, Exhibit(footnotes=footnotes.texts)]

@@ -48,6 +48,15 @@ def _harm(finding: Finding) -> float:
     return -change if claim and claim.high is None else abs(change)
 
 
+def in_reading_order(ranked: Sequence[FindingPresenter]) -> list[FindingPresenter]:
+    """Groups that are numbers, such as sizes, go in numeric order. Others stay as they were ranked."""
+    try:
+        settings = {one: [float(value) for value in one.finding.group.values()] for one in ranked}
+    except ValueError:
+        return list(ranked)
+    return sorted(ranked, key=lambda one: (one.quantity, settings[one])) if all(settings.values()) else list(ranked)
+
+
 class Footnotes:
     """One note for each kind of caveat, however many findings have it."""
 

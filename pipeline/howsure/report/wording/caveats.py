@@ -35,7 +35,7 @@ from howsure.caveats import (
 )
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.words import plural
+from howsure.report.wording.words import plural, several, system_name
 
 #: What holds for every finding that has the caveat. A suite's footnotes say only this.
 GENERAL: dict[type[Caveat], str] = {
@@ -44,21 +44,21 @@ GENERAL: dict[type[Caveat], str] = {
     SummaryRow: "Rows such as Average or Total were left out.",
     Commented: "Commented-out rows and closing remarks were left out.",
     FailedRuns: "Failed runs were left out, so the result describes only the runs that worked.",
-    LostRows: "Too many rows were lost to support a claim with the rest, since a timeout or a crash leaves the good "
-    "runs. If the loss is harmless, accept it with failed: skip, unmatched: skip or the measure's missing: skip.",
+    LostRows: "Too many rows were lost to support a claim. The lost ones may be the bad ones, as after a timeout. "
+    "If the loss is harmless, accept it with failed: skip, unmatched: skip or the measure's missing: skip.",
     TypicalDiffers: "The mean leaves the claim open, but the typical value breaks it. Look for a few extreme values "
     "that widen the mean's interval, and measure again.",
     Absent: "One system has no measurements here, so nothing can be compared.",
     TooFew: "There are too few measurements to bound this.",
     NoVariation: "The values do not vary, so their uncertainty is unknown. If they are exact counts, "
-    "give the measure exact: true; if a timer rounded them, measure more finely.",
+    "give the measure exact: true. If they were rounded, measure more finely.",
     OneConstant: "The smaller system's values are all equal, as a few rounded ones can be by luck, so it is "
     "taken to vary as much as the other. If they are exact counts, give the measure exact: true.",
     OnlyWarmup: "Clusters with no more rows than the warmup were left out. They may be the slow ones.",
-    BaselineNearZero: "There is no relative change, because the baseline is not surely above zero (for a shift, "
-    "every value must be). Use the difference in units.",
+    BaselineNearZero: "A percentage needs a baseline that is surely above zero, and this one is not. For a shift, "
+    "every value must be above zero. Use the difference in units.",
     Dependent: "Neighbouring rows resemble each other, so the interval was widened. If the rows come from separate "
-    "runs or workloads, name that column in cluster_by or for_each; if the first rows are unsettled, set warmup; if "
+    "runs or workloads, name that column in cluster_by or for_each. If the first rows are unsettled, set warmup. If "
     "the file's order is not the order of measurement, set check_dependence: false.",
     DependentBaseline: "The differences are steady but the baseline wanders, so the interval of the relative change "
     "was widened. If the file's order is not the order of measurement, set check_dependence: false.",
@@ -68,10 +68,10 @@ GENERAL: dict[type[Caveat], str] = {
     "smaller changes. If the values are exact counts, give the measure exact: true.",
     Drift: "The values drift over the course of the measurements. Set warmup if they settle, and otherwise "
     "interleave the systems so that the drift reaches them alike.",
-    Skewed: "The values are skewed, which makes one bound of a mean optimistic. Measure more or use "
-    "method: bootstrap; if the typical value matters more than the total, ask about statistic: median.",
-    Outliers: "Some values lie far from the rest. They were kept; check them. If the typical value matters "
-    "more than the total, statistic: median or shift barely feels them.",
+    Skewed: "The values have a long tail, so the mean may lie further that way than the interval says. Measure more, "
+    "or set method: bootstrap. If the typical value matters more than the total, set statistic: median.",
+    Outliers: "Some values lie far from the rest. They were kept, so check them. If the typical value matters "
+    "more than the total, set statistic: median.",
     LooksPaired: "The two systems rise and fall together, row by row. If each row is the same input or moment for "
     "both, design: paired with pair_by gives a narrower interval.",
     LooksClustered: "An id has several rows, which are counted as independent, so the interval may be far too "
@@ -130,7 +130,7 @@ def _dependent(presenter: FindingPresenter, caveat: Dependent) -> str:
 def _whose(caveat: Drift | Outliers, presenter: FindingPresenter) -> str:
     if not presenter.is_change:
         return "values"
-    return f"values of {caveat.system}" if caveat.system else "differences"
+    return f"values of {system_name(caveat.system)}" if caveat.system else "differences"
 
 
 def _drift(presenter: FindingPresenter, caveat: Drift) -> str:
@@ -145,7 +145,8 @@ def _drift(presenter: FindingPresenter, caveat: Drift) -> str:
     return (
         f"The early {_whose(caveat, presenter)}{where} are about {size} than the late ones, "
         "and no warmup steadies them. "
-        "Find what changes (heat, caches, load), or interleave the systems and pair them."
+        f"Find out what changed while the {several(presenter.sampled)} were gathered, or whether the file is sorted."
+        + (" Measuring the systems in turn, as pairs, cancels a drift that they share." if presenter.is_change else "")
     )
 
 
@@ -156,8 +157,8 @@ def _outliers(presenter: FindingPresenter, caveat: Outliers) -> str:
         f"{count} of the {_whose(caveat, presenter)} {'lies' if caveat.number == 1 else 'lie'} far from the "
         f"rest, as far as {scale.rough(caveat.farthest, 4)} against a median of "
         f"{scale.rough(caveat.median, 4)}. "
-        "Nothing was dropped; check the cause. If the typical value matters more than the total, "
-        "statistic: median or shift barely feels such values."
+        "Nothing was dropped, so check the cause. If the typical value matters more than the total, "
+        "set statistic: median."
     )
 
 
@@ -165,19 +166,20 @@ def lost_shares(presenter: FindingPresenter, caveat: LostRows) -> str:
     """As in: new lost 10 of 20 rows, and old none."""
     first, *others = sorted(caveat.systems, key=lambda system: system["name"] != caveat.system)
     rest = "".join(
-        f", and {one['name']} " + (f"{one['lost']:,} of {one['total']:,}" if one["lost"] else "none") for one in others
+        f", and {system_name(one['name'])} " + (f"{one['lost']:,} of {one['total']:,}" if one["lost"] else "none")
+        for one in others
     )
     counts = f"{first['lost']:,} of {plural(first['total'], 'row')}"
     if not others:
         return f"{counts} {'was' if first['lost'] == 1 else 'were'} lost"
-    return f"{first['name']} lost {counts}{' over all groups' if caveat.in_all_groups else ''}{rest}"
+    return f"{system_name(first['name'])} lost {counts}{' over all groups' if caveat.in_all_groups else ''}{rest}"
 
 
 def _lost_rows(presenter: FindingPresenter, caveat: LostRows) -> str:
     keys = {"missing": "missing: skip in the measure", "failed_runs": "failed: skip", "unmatched": "unmatched: skip"}
     return (
         f"Too many rows are gone to support a claim with the rest: {lost_shares(presenter, caveat)}. "
-        "A timeout or a crash leaves the good runs. "
+        "The lost ones may be the bad ones, as after a timeout. "
         f"If the loss is harmless, set {' and '.join(keys[code] for code in caveat.causes)}."
     )
 
@@ -186,8 +188,8 @@ def typical_shift(presenter: FindingPresenter, caveat: TypicalDiffers) -> str:
     scale, shift = presenter.claim_scale, caveat.shift
     if not presenter.is_change:
         return f"the typical value is {scale.rough(shift, 3)}"
-    direction = "higher" if shift > 0 else "lower"
-    return f"{presenter.finding.systems[-1].name} is typically {scale.rough(abs(shift), 3)} {direction}"
+    name, direction = system_name(presenter.finding.systems[-1].name), "higher" if shift > 0 else "lower"
+    return f"the typical value of {name} is {scale.rough(abs(shift), 3)} {direction}"
 
 
 def _typical_differs(presenter: FindingPresenter, caveat: TypicalDiffers) -> str:

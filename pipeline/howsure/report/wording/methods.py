@@ -1,6 +1,6 @@
 """Sentences about how a finding was computed, and how it could be wrong."""
 
-from howsure.caveats import LostRows
+from howsure.caveats import Dependent, LostRows
 from howsure.report import numbers
 from howsure.report.blocks import Item
 from howsure.report.presenter import FindingPresenter
@@ -20,6 +20,8 @@ def method_sentences(presenter: FindingPresenter) -> list[str]:
         return ["No interval could be computed."]
     df = f" ({numbers.plain(effect.df, 3)} degrees of freedom)" if effect.df else ""
     sentences = [f"{capitalised(effect.method)}{df}: {finding.evidence.formula}.", *finding.evidence.remarks]
+    if finding.caveat(Dependent):
+        sentences.append("Because the rows are dependent, the effective n takes the place of n.")
     if effect.sides == 1:
         sentences.append(f"Each bound is one-sided, at {numbers.level(effect.confidence)}.")
     if presenter.analysis.cluster_by:

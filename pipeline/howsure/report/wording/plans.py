@@ -24,13 +24,13 @@ def target(presenter: FindingPresenter) -> str:
     return f"{share} relative" if presenter.finding.statistic == "proportion" else share
 
 
-def to_settle(presenter: FindingPresenter, estimate: str = "that estimate") -> str:
+def to_settle(presenter: FindingPresenter) -> str:
     finding = presenter.finding
     too_few, total = finding.caveat(TooFew), finding.plan.n_decide
     if total is not None and total <= 1000 * max(finding.count, 1000):
-        return f"If {estimate} holds, {_more(presenter, total)} would settle it."
+        return f"If the estimate holds, {_more(presenter, total)} would settle it."
     if too_few and too_few.needed:
-        return f"Bounds need at least {presenter.count(too_few.needed)}."
+        return f"An interval needs at least {presenter.count(too_few.needed)}."
     if (
         too_few
         or finding.caveat(NoVariation)
@@ -43,10 +43,12 @@ def to_settle(presenter: FindingPresenter, estimate: str = "that estimate") -> s
         return "Every outcome so far is the same, so there is no telling how many more would settle it."
     if finding.claim and finding.claim.excludes_point:
         return (
-            "No practical number of measurements would show so small a difference; to show that it is small, "
-            "use a within hypothesis."
+            f"No practical number of {several(presenter.sampled)} would show so small a difference; "
+            "to show that it is small, use a within hypothesis."
         )
-    return "The estimate is so near the limit that no practical number of measurements would settle it."
+    return (
+        f"The estimate is so near the limit that no practical number of {several(presenter.sampled)} would settle it."
+    )
 
 
 def plan_sentences(presenter: FindingPresenter) -> list[str]:
@@ -71,7 +73,7 @@ def next_steps(presenter: FindingPresenter) -> list[str]:
     """The plan, for a reader who asked for nothing else."""
     sentences = plan_sentences(presenter)
     if presenter.finding.verdict == "inconclusive" and presenter.finding.count:
-        sentences.append(f"The data cannot yet tell whether {presenter.claim}. {to_settle(presenter, 'the estimate')}")
+        sentences.append(f"The data cannot yet tell whether {presenter.claim}. {to_settle(presenter)}")
     return sentences or [
         "There is nothing to plan for. Add accuracy (how wide the interval may be) or power to the spec."
     ]
@@ -104,7 +106,7 @@ def _accuracy(presenter: FindingPresenter) -> list[str]:
             f"The accuracy target of {goal} is not met, and these values show no spread to plan from. "
             "Take a pilot of about ten."
         ]
-    return [f"No practical number of measurements gives {goal} {at}."]
+    return [f"No practical number of {several(presenter.sampled)} gives {goal} {at}."]
 
 
 def _to_reach(presenter: FindingPresenter, total: int, goal: str) -> list[str]:
@@ -141,7 +143,7 @@ def _power(presenter: FindingPresenter) -> list[str]:
     )
     chance = f"support the claim {numbers.level(plan.power_target)} of the time"
     if plan.n_power is None:
-        return [f"{truth}, no practical number of measurements would {chance}."]
+        return [f"{truth}, no practical number of {several(presenter.sampled)} would {chance}."]
     have = presenter.finding.count
     progress = " (there are enough)" if have >= plan.n_power else f" ({plan.n_power - have:,} more than now)"
     return [f"{truth}, {presenter.count(plan.n_power)}{progress if have else ''} {chance}."]

@@ -31,11 +31,22 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else several(noun)}"
 
 
-def listed(names: Sequence[str], most: int) -> str:
+def listed(names: Sequence[str], most: int, separator: str = ", ") -> str:
     """As in: a, b, c and 4 more."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    return separator.join(names[:most]) + rest
 
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def sentence(clause: str) -> str:
+    """A name that opens it keeps its case, as `gzip` must. Our own words, and such as "level 1", get a capital."""
+    is_ordinary = re.match(r"(the|in|against) |[a-z]+ \d+ ", clause)
+    return f"{capitalised(clause) if is_ordinary else clause}."
+
+
+def system_name(name: str) -> str:
+    """A bare number would be read as an amount."""
+    return f"group {name}" if re.fullmatch(r"[-+]?[\d.]+", name) else name

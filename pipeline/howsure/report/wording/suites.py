@@ -1,0 +1,94 @@
+"""What many findings mean together, in three sentences at most."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from howsure.report.presenter import FindingPresenter
+from howsure.report.wording.conclusions import conclusion, why_withheld
+from howsure.report.wording.labels import Labeller
+from howsure.report.wording.words import listed, plural, sentence
+
+Presenters = Sequence[FindingPresenter]
+_WORDS_WORST_FIRST = ("refuted", "worse", "absent", "higher", "lower", "better", "supported")
+_MOST_NAMED = 3
+
+
+def tally(presenters: Presenters) -> str:
+    """As in: 1 worse, 3 better, 2 inconclusive."""
+    counts = Counter(presenter.outcome.word for presenter in presenters)
+    words = [word for word in dict.fromkeys([*_WORDS_WORST_FIRST, *sorted(counts)]) if counts[word]]
+    return ", ".join(plural(counts[word], word) if word == "estimate" else f"{counts[word]:,} {word}" for word in words)
+
+
+def overall_conclusion(presenters: Presenters, label: Labeller, totals: Sequence[str]) -> str:
+    """`totals` are sentences that sum the findings up, to be said if there is room."""
+    if len(presenters) == 1:
+        return conclusion(presenters[0])
+    if presenters[0].analysis.basis == "assumptions":
+        return f"Nothing has been measured yet. The plan covers {len(presenters)} comparisons."
+    stated = [presenter for presenter in presenters if presenter.finding.has_stated_claim]
+    others = [presenter for presenter in presenters if not presenter.finding.has_stated_claim]
+    sentences = _about_claims(stated, label) if stated else _about_changes(others, label)
+    if stated and others:
+        sentences.append(f"The other findings have no claim to meet: {tally(others)}.")
+    if not any(map(why_withheld, presenters)):
+        sentences += totals
+    return " ".join(sentences[:3])
+
+
+def _news(presenters: Presenters, label: Labeller) -> str:
+    """The largest few, bad news first, as in: Against old, parse is 53% slower and lex is 9% slower."""
+    ranked = sorted(presenters, key=lambda one: (one.outcome.tone != "bad", -abs(one.finding.change or 0)))
+    clauses = [one.in_brief(label) or f"{label(one.finding)} is {one.outcome.word}" for one in ranked[:_MOST_NAMED]]
+    text = " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
+    return sentence(f"against {ranked[0].reference}, {text}" if ranked[0].reference else text)
+
+
+def _withheld(presenters: Presenters, label: Labeller) -> list[str]:
+    withheld = [presenter for presenter in presenters if why_withheld(presenter)]
+    if not withheld:
+        return []
+    rest = f"; nor for {len(withheld) - 1:,} more" if len(withheld) > 1 else ""
+    return [f"No conclusion can be drawn for {label(withheld[0].finding)}, because {why_withheld(withheld[0])}{rest}."]
+
+
+def _about_claims(stated: Presenters, label: Labeller) -> list[str]:
+    first, cases = stated[0], plural(len(stated), "case")
+    is_one_claim = len({(one.finding.claim, one.quantity, *one.finding.id.systems) for one in stated}) == 1
+    claim = first.claim if is_one_claim else ""
+    if first.analysis.verdict == "supported":
+        return _all_hold(stated, claim)
+    sure, held = f"With {first.confidence} confidence", sum(one.outcome.tone == "good" for one in stated)
+    the_claim = f"the claim that {claim}" if claim else "the claim"
+    if failing := [one for one in stated if one.outcome.tone == "bad"]:
+        return [_news(failing, label), f"{sure} {the_claim} fails in {len(failing):,} of {cases}."]
+    undecided = [one for one in stated if one.outcome.tone != "good"] or stated
+    names = listed([label(one.finding) for one in undecided], _MOST_NAMED, "; ")
+    return [
+        *_withheld(undecided, label),
+        f"In {len(undecided):,} of {cases} the data cannot tell whether {claim or 'the claim holds'}: {names}.",
+        *([f"{sure} it holds in the other {held:,}."] if held else []),
+    ]
+
+
+def _all_hold(stated: Presenters, claim: str) -> list[str]:
+    every = {1: "", 2: "in both cases, "}.get(len(stated), f"in all {len(stated):,} cases, ")
+    sure = f"The data supports that with {stated[0].confidence} confidence"
+    if any(one.finding.verdict == "inconclusive" for one in stated):
+        sure += "; it is enough that each holds alone, and the table's intervals are stricter"
+    return [sentence(every + (claim or "the claim holds")), f"{sure}."]
+
+
+def _about_changes(presenters: Presenters, label: Labeller) -> list[str]:
+    first, words = presenters[0], {presenter.outcome.word for presenter in presenters}
+    if words == {"estimate"}:
+        return [
+            _news(presenters, label),
+            f"The table has all {len(presenters):,} estimates, with {first.confidence} intervals.",
+        ]
+    if words == {"same"}:
+        return ["Every value is exactly the same."]
+    changed = [one for one in presenters if one.outcome.tone in ("bad", "good", "found")]
+    news = _news(changed, label) if changed else "The data cannot tell whether anything has changed."
+    caution = "; inconclusive does not mean unchanged" if "inconclusive" in words else ""
+    return [*_withheld(presenters, label), news, f"With {first.confidence} confidence: {tally(presenters)}{caution}."]
