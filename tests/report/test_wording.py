@@ -43,7 +43,7 @@ def test_a_rate_changes_by_points_and_a_number_is_no_name():
         ({"less_than": "-5%"}, 80, "less time, so the claim of over 5% holds."),
         ({"less_than": "-5%"}, 120, "slower, so the claim that it takes over 5% less time fails."),
         ({"no_worse_than": "5%"}, 111, "slower, past the limit of 5%."),
-        ({"no_worse_than": "5%"}, 100.1, "new is no more than 5% slower than old, as claimed."),
+        ({"no_worse_than": "5%"}, 100.1, "new is at most 5% slower than old, as claimed."),
         ({"less_than": "-5%"}, 100.1, "The claim that new takes over 5% less time than old fails."),
         ({"within": "1 ms"}, 80, "less time, past the limit of 1 ms."),
     ],
@@ -93,7 +93,7 @@ def test_the_sentence_agrees_with_the_verdict_and_the_interval(seed):
 
 
 def test_no_row_is_inconclusive_under_a_supported_headline():
-    # The upper bound on each difference is 1.73 se = 0.77 alone, and 2.88 se = 1.29 among ten: qt(1 - c(.05, .005), 18).
+    # Each upper bound is 1.73 se = 0.77 alone, and 2.88 se = 1.29 among ten: qt(1 - c(.05, .005), 18).
     values = (normal(0, 10) - normal(0, 10).mean()) / normal(0, 10).std(ddof=1) + 100
     frame = pd.concat(frame_of(values, values[::-1]).assign(bench=f"b{at}") for at in range(10))
     spec = spec_for("unpaired", for_each="bench", hypothesis={"less_than": 1}, check_dependence=False)

@@ -107,7 +107,7 @@ class Comparison(FindingPresenter):
             return self._words.predicate(-side, "no") if claim.includes_ends else self._words.predicate(side)
         if end * side > 0:
             return self._words.predicate(end, f"over {self._limit(end)}")
-        return self._words.predicate(end, f"{'no more than' if claim.includes_ends else 'under'} {self._limit(end)}")
+        return self._words.predicate(end, f"{'at most' if claim.includes_ends else 'under'} {self._limit(end)}")
 
     @property
     def is_established(self) -> bool:

@@ -39,9 +39,14 @@ def overall_conclusion(presenters: Presenters, label: Labeller, totals: Sequence
 def _news(presenters: Presenters, label: Labeller) -> str:
     """The largest few, bad news first, as in: Against old, parse is 53% slower and lex is 9% slower."""
     ranked = sorted(presenters, key=lambda one: (one.outcome.tone != "bad", -abs(one.finding.change or 0)))
-    clauses = [one.in_brief(label) or f"{label(one.finding)} is {one.outcome.word}" for one in ranked[:_MOST_NAMED]]
+    clauses = [one.in_brief(label) or _without_size(one, label) for one in ranked[:_MOST_NAMED]]
     text = " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
     return sentence(f"against {ranked[0].reference}, {text}" if ranked[0].reference else text)
+
+
+def _without_size(presenter: FindingPresenter, label: Labeller) -> str:
+    what = "the claim fails" if presenter.outcome.tone == "bad" else "there is no estimate"
+    return f"{what} in {label(presenter.finding)}"
 
 
 def _withheld(presenters: Presenters, label: Labeller) -> list[str]:
@@ -84,7 +89,7 @@ def _about_changes(presenters: Presenters, label: Labeller) -> list[str]:
     if words == {"estimate"}:
         return [
             _news(presenters, label),
-            f"The table has all {len(presenters):,} estimates, with {first.confidence} intervals.",
+            f"The table has every estimate, with its {first.confidence} interval.",
         ]
     if words == {"same"}:
         return ["Every value is exactly the same."]
