@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from howsure.results import Claim, Finding
 from howsure.spec import units
@@ -30,6 +31,9 @@ def rounded(value: float, places: int, lines: Iterable[float] = (), signed: bool
         return "0"
     places = max(places, 0) if abs(value) < 1e12 else places
     for line in (0.0, *lines):
+        # Rounding cannot reach a line that is a whole digit away.
+        if places >= 0 and abs(value - line) > 10.0**-places + 1e-13 * abs(value):
+            continue
         line = float(f"{line:.15g}")
         while places < 330 and _side(round(value, places), line) != _side(value, line):
             places += 1
@@ -47,6 +51,7 @@ def plain(value: float, digits: int = 4) -> str:
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
 
 
+@lru_cache
 def level(share: float) -> str:
     """A confidence or an error rate: 97.5% stays 97.5%, and 99.9983% never becomes 100%."""
     places = max(places_for(100 * min(share, 1 - share), 4), 0)
@@ -54,6 +59,8 @@ def level(share: float) -> str:
 
 
 def p_value(p: float, alpha: float) -> str:
+    if 0.999 < p < 1:
+        return "p > 0.999"
     return "p < 1e-300" if p < 1e-300 else f"p = {rounded(p, places_for(p), (alpha, 0.05, 0.01, 0.001, 1))}"
 
 

@@ -1,7 +1,6 @@
 """A candidate against a baseline."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -71,7 +70,9 @@ class Comparison(FindingPresenter):
         """A rate changes by points, and any percentage of it must say that it is one."""
         if self.finding.statistic == "proportion" and amount.endswith("%"):
             return f"{amount} (relative)"
-        return "1 point" if amount == "1 pp" else re.sub(" pp$", " points", amount)
+        if not amount.endswith(" pp"):
+            return amount
+        return "1 point" if amount == "1 pp" else amount.removesuffix("pp") + "points"
 
     def _size(self, value: float) -> str:
         return self._spoken(self.leading[1].size(value))
@@ -118,7 +119,7 @@ class Comparison(FindingPresenter):
     def result(self) -> str:
         value, word = self.leading[0].value, self.outcome.word
         if not value:
-            return f"the {self.quantity} is equal in {self._candidate} and {self.reference}{self.values}"
+            return f"the {self.quantity} of {self._candidate} and that of {self.reference} are {self._equal}"
         text = self._clause(self._words.predicate(value, self._size(value))) + self.values
         return f"{text}, which is {word}" if self._words.verbs is PLAIN and word in ("better", "worse") else text
 
@@ -126,16 +127,18 @@ class Comparison(FindingPresenter):
     def observation(self) -> str:
         value = self.leading[0].value
         if not value:
-            return f"the {self.quantity} came out equal{self.values}"
+            return f"the {self.quantity} came out {self._equal}"
         return f"{self.subject} came out {self._size(value)} {'lower' if value < 0 else 'higher'}{self.values}"
 
     @property
     def values(self) -> str:
         values = [self.scales.value(one.value) for one in reversed(self.finding.systems) if one.value is not None]
-        if len(values) < 2:
-            return ""
-        is_equal = values[0] == values[1] and not self.finding.effect.value
-        return f" ({values[0]})" if is_equal else f" ({values[0]} against {values[1]})"
+        return f" ({values[0]} against {values[1]})" if len(values) == 2 else ""
+
+    @property
+    def _equal(self) -> str:
+        baseline, candidate = (self.scales.value(system.value) for system in self.finding.systems)
+        return f"equal ({baseline})" if baseline == candidate else f"equal{self.values}"
 
     def bound(self, end: float, is_low: bool) -> str:
         side = 1 if is_low else -1

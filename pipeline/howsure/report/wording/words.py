@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from howsure.spec.units import split_header
 
@@ -16,6 +17,7 @@ def group_label(group: Mapping[str, str]) -> str:
     return " ".join(parts) or ("(blank)" if group else "")
 
 
+@lru_cache
 def quantity(measure: str, statistic: str) -> str:
     name = split_header(measure)[0]
     if statistic == "proportion":
@@ -47,6 +49,7 @@ def sentence(clause: str) -> str:
     return f"{capitalised(clause) if is_ordinary else clause}."
 
 
+@lru_cache
 def system_name(name: str) -> str:
     """A bare number would be read as an amount."""
     return f"group {name}" if re.fullmatch(r"[-+]?[\d.]+", name) else name
