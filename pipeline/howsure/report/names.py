@@ -46,4 +46,4 @@ def _fitting(words: Iterable[str], room: int) -> list[str]:
 def breakable(text: str) -> Markup:
     """As HTML that tells a browser where a name with no spaces may break."""
     text = one_line(text)
-    return Markup("<wbr>").join(chunks(text, 16) if re.search(r"\S{32}", text) else [text])
+    return Markup("<wbr>").join(chunks(text, 10) if re.search(r"\S{20}", text) else [text])
