@@ -80,4 +80,5 @@ class Checks:
 
         stale = [f"{spec}: {reason}. {_MEASURE_AGAIN}" for spec, reason in self.stale.items()]
         failures = [*stale, *map(str, self.failures)]
-        return pull_request_summary([one.analysis for one in self.judged], self.summary, failures)
+        notes = [f"{doubt}." for doubt in self.doubts]
+        return pull_request_summary([one.analysis for one in self.judged], self.summary, failures, notes)

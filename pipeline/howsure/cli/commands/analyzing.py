@@ -89,8 +89,5 @@ def check(
             "no spec states a hypothesis, so there is nothing to check.",
             "Add one, such as `hypothesis: {less_than: 5%}`.",
         )
-    if markdown:
-        for doubt in checks.doubts:
-            output.note(f"note: {doubt}.")
     print(checks.as_markdown() if markdown else checks.as_text())
     raise typer.Exit(checks.status)
