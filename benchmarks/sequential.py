@@ -7,6 +7,7 @@ the same boundary with running sums. It is checked against the API at n = 300.
 """
 
 import argparse
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -14,10 +15,10 @@ import numpy as np
 from scipy import stats
 
 from howsure.runner import stopping
-from howsure.stats.joint import Spread
 from howsure.stats.methods.binomial import BetaMixture
 from howsure.stats.methods.scores import miettinen_nurminen, tango
 from howsure.stats.reference import ANYTIME
+from howsure.stats.skew import Tail
 from scenarios import Scenario, events, heavy_tailed, lognormal, normal, partly_shared, scaled, spiky
 
 FIRST, LAST, MIDDLE = 10, 1000, 300
@@ -55,6 +56,20 @@ def _running(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return mean, variance / np.maximum(COUNTS - 1, 1), (cube - 3 * mean * variance - mean**3) / variance**1.5
 
 
+def _skewness_of_residuals(baseline: np.ndarray, candidate: np.ndarray) -> np.ndarray:
+    """Of candidate - ratio × baseline after each pair, with the ratio as estimated so far."""
+    ratio = np.cumsum(candidate, axis=1) / np.cumsum(baseline, axis=1)
+
+    def moment(power: int) -> np.ndarray:
+        return sum(
+            math.comb(power, k) * (-ratio) ** k * np.cumsum(candidate ** (power - k) * baseline**k, axis=1) / COUNTS
+            for k in range(power + 1)
+        )
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return moment(3) / moment(2) ** 1.5
+
+
 def _per_state(function: Callable[..., float], *states: np.ndarray) -> np.ndarray:
     """Counts repeat across studies, so each distinct state is computed once."""
     keys = np.ravel_multi_index(
@@ -88,9 +103,9 @@ def misses(scenario: Scenario, systems: list[np.ndarray]) -> tuple[np.ndarray, n
         suspect, wrong = statistic > 2, np.zeros(statistic.shape, bool)
         n = np.broadcast_to(COUNTS, statistic.shape)
         critical = np.vectorize(ANYTIME.critical, otypes=[float])(0.025, df[suspect], n[suspect])
-        if scenario.design == "paired":
-            skews = (_running(systems[1] - systems[0])[2],)
-        weight = np.array([Spread(count, 0.0, 1.0, skewness=1.0).skew for count in COUNTS])
+        if scenario.design == "paired" and scenario.is_relative:
+            skews = (_skewness_of_residuals(*systems),)
+        weight = np.array([Tail(1.0, is_watched=True).weight(count) for count in COUNTS])
         with np.errstate(divide="ignore", invalid="ignore"):
             skew_weight = weight * sum(
                 skew * (error / sum(errors)) ** 1.5 for skew, error in zip(skews, errors, strict=True)

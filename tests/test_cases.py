@@ -36,6 +36,8 @@ def test_case(case, cli, write):
         found = look_up(done.json, path.split("."))
         if isinstance(wanted, dict) and "has" in wanted:
             assert wanted["has"] in found, path
+        elif isinstance(wanted, dict) and "lacks" in wanted:
+            assert wanted["lacks"] not in found, path
         elif isinstance(wanted, dict):
             assert wanted["between"][0] <= found <= wanted["between"][1], path
         elif isinstance(wanted, float):

@@ -78,8 +78,9 @@ def test_p_values_are_where_the_verdict_turns(seed, design, statistic, is_relati
 @given(SEEDS, st.integers(2, 9000), st.lists(st.floats(0, 1), max_size=6))
 def test_a_series_is_the_same_however_it_is_cut(seed, n, cuts):
     values = np.random.default_rng(seed).lognormal(0, 1, n)
+    places = 3 * np.arange(n)
     edges = sorted({0, n, *(int(cut * n) for cut in cuts)})
-    whole, *parts = Series.of(values), *(Series.of(values[a:b], a) for a, b in pairwise(edges))
+    whole, *parts = Series.of(values, 0, places), *(Series.of(values[a:b], a, places[a:b]) for a, b in pairwise(edges))
     merged = parts.pop()
     while parts:
         merged = parts.pop().followed_by(merged)

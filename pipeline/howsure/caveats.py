@@ -81,9 +81,14 @@ class Absent(Caveat):
 
 class OneProcess(Caveat):
     code = "one_process"
+    #: The standard deviation between processes that the interval assumes, as a share of the value.
+    between_runs: float = 0.0
+    #: The effect's interval without it.
+    plain_low: float | None = None
+    plain_high: float | None = None
 
 
-class OneTestRun(Caveat):
+class OneTestRun(OneProcess):
     code = "one_test_run"
 
 
@@ -164,7 +169,12 @@ class Drift(Caveat):
 
 class Skewed(Caveat):
     code = "skewed"
+    #: The bound of the plain t interval that is too near.
     optimistic: Literal["low", "high"]
+    #: Whether the interval shown allows for that.
+    widened: bool
+    plain_low: float | None
+    plain_high: float | None
 
 
 class Outliers(Caveat):

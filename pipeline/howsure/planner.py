@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from howsure import verdict
 from howsure.results import Claim, Effect, Plan, finite
@@ -70,9 +70,11 @@ def _within_limits(claim: Claim, lowest: float, highest: float) -> Claim:
 class Planner:
     """`alpha` is the finding's error rate after adjustment, and `count` today's units per system (0 if guessed)."""
 
-    def __init__(self, method: Plannable, goals: Goals, alpha: float, count: int) -> None:
+    def __init__(self, method: Plannable, goals: Goals, alpha: float, count: int, has_baseline: bool = False) -> None:
         self.method, self.alpha, self.count = method, alpha, count
         self.goals = replace(goals, claim=goals.claim and _within_limits(goals.claim, *method.limits))
+        #: A percentage in a comparison is about the relative change, which is the interval that the reader sees.
+        self._is_of_change = has_baseline and goals.accuracy_is_relative and method.relative(alpha / 2) is not None
         self.claim_tail = alpha / (goals.claim.sides if goals.claim else 2)
 
     def plan(self, is_inconclusive: bool, is_unpaired: bool) -> Plan:
@@ -92,7 +94,19 @@ class Planner:
         return Plan(**fields)
 
     def half_width_at(self, n: int) -> float:
-        return self.method.projected(Scenario(n, self.alpha / 2)).effect.half_width(self.alpha / 2)
+        return self._half_width(self._projected(n))
+
+    def _projected(self, n: int, unlucky: Literal["absolute", "relative"] | None = None) -> Plannable:
+        deciding = Bound(0, is_relative=True) if self._is_of_change else None
+        return self.method.projected(Scenario(n, self.alpha / 2, unlucky=unlucky, deciding=deciding))
+
+    def _half_width(self, method: Method) -> float:
+        """In the measure's unit."""
+        tail = self.alpha / 2
+        if not self._is_of_change:
+            return method.effect.half_width(tail)
+        change = method.relative(tail)
+        return change.half_width(tail) * method.level if change else math.inf
 
     def count_to_bound(self, effect: Effect, tail: float) -> int | None:
         """The count that would give the bounds which the effect lacks."""
@@ -104,11 +118,8 @@ class Planner:
         )
 
     def _is_assured(self, n: int) -> bool:
-        tail = self.alpha / 2
-        study = self.method.projected(
-            Scenario(n, tail, unlucky="relative" if self.goals.accuracy_is_relative else "absolute")
-        )
-        return study.effect.half_width(tail) <= (self.goals.target(study) or 0.0)
+        study = self._projected(n, "relative" if self.goals.accuracy_is_relative else "absolute")
+        return self._half_width(study) <= (self.goals.target(study) or 0.0)
 
     def _textbook_count(self, target: float) -> int | None:
         if not self.method.unit_sds:
@@ -121,7 +132,7 @@ class Planner:
 
     def _accuracy(self) -> dict[str, Any]:
         method, goals, tail = self.method, self.goals, self.alpha / 2
-        now = finite(method.effect.half_width(tail)) if self.count else None
+        now = finite(self._half_width(method)) if self.count else None
         target = goals.target(method)
         share = goals.accuracy if goals.accuracy_is_relative else None
         if goals.accuracy is None or target is None:

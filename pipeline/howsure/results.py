@@ -79,7 +79,8 @@ class Plan:
     n_non_overlap: int | None = None
     n_power: int | None = None
     detectable: float | None = None
-    #: The accuracy target and today's half-width of the two-sided interval, in the measure's unit.
+    #: The accuracy target and today's half-width of the two-sided interval, in the measure's unit. For a
+    #: percentage in a comparison, they are those of the relative change, times the baseline.
     target: float | None = None
     half_width: float | None = None
     #: The target as a share of the baseline, where the spec gave it so.
@@ -169,6 +170,8 @@ class Finding:
     plan: Plan = Plan()
     variance: Variance | None = None
     caveats: tuple[Caveat, ...] = ()
+    #: For a mean: an event this rare, or rarer, could be missing from the sample at the stated confidence.
+    unseen: float | None = None
     #: Which presenter shows it: `estimate` has one system, and `comparison` a baseline and a candidate.
     kind: str = "estimate"
     #: Tells it from others of its kind, where the measure, the group and the systems do not.
@@ -215,6 +218,12 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
+class Bounds:
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
 class Geomean:
     measure: str
     statistic: str
@@ -225,6 +234,10 @@ class Geomean:
     high: float | None
     confidence: float
     left_out: tuple[Mapping[str, str], ...] = ()
+    #: For other groups like these, where `low` and `high` are for these very groups.
+    across: Bounds | None = None
+    #: The groups are only settings of one numeric parameter, so their mean depends on which were chosen.
+    of_settings: bool = False
 
 
 @dataclass(frozen=True)
@@ -251,6 +264,8 @@ class Analysis:
     provenance: Mapping[str, Any] = field(default_factory=dict)
     #: Which question the spec asked, such as `estimate` or `compare`.
     question: str = "estimate"
+    #: The independent unit, as a plural noun.
+    sampled: str | None = None
     format: int = RESULT_FORMAT
 
     def to_dict(self) -> dict[str, Any]:

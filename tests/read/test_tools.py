@@ -12,7 +12,7 @@ from helpers import bounds, codes, refusal
 
 
 def alone(path, **keys):
-    return howsure.analyze({"design": "single"} | keys, path).findings
+    return howsure.analyze({"design": "single", "between_runs": 0} | keys, path).findings
 
 
 def t_interval(values):

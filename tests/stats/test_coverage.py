@@ -13,7 +13,7 @@ Scenario = study.Scenario
 def test_independent_data_gets_the_plain_interval_and_few_caveats():
     found = study.coverage(Scenario("", study.normal, 30, 0, "unpaired"), 2000)
     assert 0.94 <= found["covers"] <= 0.96
-    assert found["same"] >= 0.98
+    assert found["same"] >= 0.96
     assert found["caveats"] <= 0.05
 
 

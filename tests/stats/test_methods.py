@@ -13,7 +13,7 @@ import howsure
 from helpers import LONG, bounds, codes, finding, from_figures, normal
 from howsure.caveats import TooFew
 
-OLD, NEW = normal(1, 12), normal(2, 12, 106, 16)
+OLD, NEW = normal(4, 12), normal(2, 12, 106, 16)
 SKEWED = np.random.default_rng(3).lognormal(0, 1, (2, 45))
 CLAIMS = {"different": "two-sided", "less": "less", "greater": "greater"}
 

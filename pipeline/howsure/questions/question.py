@@ -62,4 +62,5 @@ class Question(ABC):
             implied=measurements.implied,
             rows=measurements.rows,
             question=self.name,
+            sampled=spec.sampled,
         )

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
@@ -33,7 +33,10 @@ UNNAMED = ""
 ROW_ORDER = "row_order"
 #: `read.separator` for columns set apart by runs of spaces, and for a file of one column.
 SPACES, NO_SEPARATOR = " ", ""
+#: Where `sampled` is one of these, rows are in the order of time.
+TIMED_UNITS = ("runs", "iterations", "requests", "days")
 
+Keys = TypeVar("Keys", bound=Model)
 Format = Literal[
     "csv", "tsv", "xlsx", "parquet", "jsonl",
     "hyperfine", "go", "jmh", "google-benchmark", "pytest-benchmark", "pyperf", "jmeter"
@@ -204,6 +207,13 @@ class Spec(Model):
     candidate: Texts = Field(default=(), description="The systems to compare; every other one by default.")
     pair_by: Texts = Field(default=(), description="The columns that join pairs, or row_order.")
     cluster_by: Texts = Field(default=(), description="Columns whose rows are not independent.")
+    sampled: Annotated[Text, Folded] | None = Field(
+        default=None, description="The independent unit, as a plural noun: runs, users, questions."
+    )
+    between_runs: Share | None = Field(
+        default=None,
+        description="How much one process differs from the next, where each system ran in one. Default 5%.",
+    )
     for_each: Texts = Field(default=(), description="Columns that split the data into separate findings.")
     where: dict[Text, Texts] = Field(default={}, description="Keeps rows whose column has one of these values.")
     failed: Annotated[Literal["skip", "keep"], Folded] | None = Field(
@@ -217,7 +227,7 @@ class Spec(Model):
     confidence: Confidence = Field(default=0.95, description="95%, 0.95, 95, or {loss, gain}.")
     accuracy: Width | None = Field(default=None, description="Target half-width of the two-sided interval.")
     power: Power | None = Field(default=None, description="Also plan for supporting the claim at a given effect.")
-    method: Annotated[Literal["textbook", "wilson", "bootstrap"], Folded] | None = Field(
+    method: Annotated[Literal["t", "textbook", "wilson", "bootstrap"], Folded] | None = Field(
         default=None, description="In place of the default method."
     )
     seed: Count = Field(default=0, description="Fixes the bootstrap and the order of runs.")
@@ -233,6 +243,11 @@ class Spec(Model):
     def _skip_unset(cls, keys: Any) -> Any:
         return {key: value for key, value in keys.items() if value is not None or key not in cls.model_fields}
 
+    def own(self, keys: type[Keys]) -> Keys:
+        """The same spec, seen as one question's keys."""
+        assert isinstance(self, keys)
+        return self
+
     @property
     def level(self) -> float:
         if isinstance(self.confidence, Stakes):
@@ -242,6 +257,11 @@ class Spec(Model):
     @property
     def is_sequential(self) -> bool:
         return self.sequential or (self.run is not None and self.run.until == "verdict")
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether the order of the rows is time."""
+        return self.sampled is None or self.sampled in TIMED_UNITS
 
     @property
     def has_named_data(self) -> bool:

@@ -4,12 +4,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from howsure.stats.reference import t_critical, z_critical
 from howsure.stats.series import Floats, Moments, Series
 
 SHORTEST_SERIES = 20
 FEWEST_WAVES, MOST_WAVES = 3, 16
+_FEWEST_TURNS = 5
 _THRESHOLD = z_critical(0.01)
 
 
@@ -47,23 +49,66 @@ def dependence_of(series: Moments) -> Dependence | None:
 def _estimate(series: Series) -> Dependence | None:
     """None where it would not widen the interval."""
     edges = series.batch_edges
-    angles = np.outer(np.arange(1, MOST_WAVES + 1), (edges[1:] + edges[:-1]) * (math.pi / 2 / series.n))
-    power = (np.cos(angles) @ series.batches) ** 2 * (2 / series.n / series.variance)
+    projections = _projections(series.batches, (edges[1:] + edges[:-1]) / 2 / series.n)
+    return _from_waves(projections**2 / series.n / series.variance, series.n, series.lag_one)
+
+
+def _projections(sums: Floats, times: Floats) -> Floats:
+    """On each wave. `times` run from 0 to 1."""
+    return np.asarray(math.sqrt(2) * np.cos(np.outer(np.arange(1, MOST_WAVES + 1), math.pi * times)) @ sums)
+
+
+def _from_waves(power: Floats, n: int, correlation: float) -> Dependence | None:
+    """`power` is each wave's, over what independent values would give it."""
     inflations = np.cumsum(power) / np.arange(1, MOST_WAVES + 1)
     # A wave must be slow beside the series' memory: allow one for every four effective observations.
     waves = MOST_WAVES
-    while waves > FEWEST_WAVES and 4 * waves * inflations[waves - 1] > series.n:
+    while waves > FEWEST_WAVES and 4 * waves * inflations[waves - 1] > n:
         waves -= 1
-    found = Dependence(series.lag_one, max(float(inflations[waves - 1]), 1.0), float(waves))
+    found = Dependence(correlation, max(float(inflations[waves - 1]), 1.0), float(waves))
     return found if inflations[waves - 1] * found.widening**2 > found.inflation else None
 
 
+def are_mixed(one: Moments, other: Moments) -> bool:
+    """Whether two systems take turns through the file, so that a slow drift reaches them alike."""
+    if not (isinstance(one, Series) and isinstance(other, Series)) or one.places is None or other.places is None:
+        return False
+    turns = len(np.unique(np.searchsorted(other.places, one.places)))
+    return turns >= _FEWEST_TURNS
+
+
+def dependence_of_difference(one: Series, other: Series) -> Dependence | None:
+    """For mixed systems: the same estimate on the rows' signed contributions to the difference, in file order.
+
+    Neighbours from different systems hide the lag-one correlation, so the waves themselves are tested, at 5%.
+    """
+    own, others = (_projections(a.batches / a.n, _times(a, b)) for a, b in ((one, other), (other, one)))
+    power = (others - own) ** 2 / (one.variance / one.n + other.variance / other.n)
+    found = _from_waves(power, one.n + other.n, max(one.lag_one, other.lag_one))
+    return found if found and found.inflation * found.df > special.chdtri(found.df, 0.05) else None
+
+
+def _times(series: Series, other: Series) -> Floats:
+    """The middle of each batch, as a share of both systems' rows."""
+    assert series.places is not None and other.places is not None
+    edges = series.batch_edges
+    own = (edges[1:] + edges[:-1] - 1) / 2
+    origin = min(series.places[0], other.places[0])
+    place = np.interp(own, edges[:-1], series.places - origin)
+    before = np.interp(place, other.places - origin, other.batch_edges[:-1] + 0.5, left=0)
+    return np.asarray((own + 0.5 + before) / (series.n + other.n))
+
+
+def clipped(values: Floats) -> Floats:
+    """So that one huge value neither hides dependence nor invents it."""
+    return np.asarray(np.clip(values, *np.quantile(values, [0.1, 0.9])))
+
+
 def robust_dependence(values: Floats, quantile: float | None = None) -> Dependence | None:
-    """For methods built on order, where one huge value must neither hide dependence nor invent it."""
+    """For methods built on order."""
     if len(values) < SHORTEST_SERIES or Series.of(values).is_arranged:
         return None
-    low, high, cut = np.quantile(values, [0.1, 0.9, quantile or 0.5])
-    overall = dependence_of(Series.of(np.clip(values, low, high)))
+    cut, overall = np.quantile(values, quantile or 0.5), dependence_of(Series.of(clipped(values)))
     rarity = min(quantile, 1 - quantile) if quantile else 0.5
     if rarity > 0.2 or len(values) * rarity < 10 or (tail := Series.of((values > cut).astype(float))).is_constant():
         return overall

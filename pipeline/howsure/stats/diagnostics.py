@@ -12,6 +12,7 @@ from scipy import special
 
 from howsure.stats.reference import t_beyond, t_critical
 from howsure.stats.series import Floats, Series
+from howsure.stats.skew import standard_scores
 
 SHORTEST_SERIES = 8
 _FALSE_ALARM = 0.002
@@ -78,10 +79,7 @@ def _inflation(residuals: Floats) -> float:
 
 
 def is_skewed(series: Series) -> bool:
-    n = series.n
-    if n < SHORTEST_SERIES or series.is_constant():
-        return False
-    return abs(series.skewness) > 3.0 * math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))
+    return not series.is_constant() and abs(standard_scores(series)) > 3.0
 
 
 def skewness_of_effect(series: list[Series]) -> float:

@@ -19,19 +19,31 @@ def geometric_mean_change(
     tail: float,
     sharing: Dependence | None,
     bias: float,
+    common_variance: float = 0.0,
 ) -> tuple[float, float | None, float | None]:
-    """The value and its bounds, as relative changes. One group of unknown noise leaves the whole unbounded."""
+    """The value and its bounds, as relative changes. One group of unknown noise leaves the whole unbounded.
+
+    `common_variance` is a known part that every group shares, so that more groups do not shrink it.
+    """
     centre = math.fsum(map(math.log1p, changes)) / len(changes)
     known = [part for part in log_variances if part is not None]
     if len(known) < len(changes):
         return math.expm1(centre), None, None
-    se = math.sqrt(sum(variance for variance, _ in known)) / len(changes)
-    df = satterthwaite(*known)
+    variance, df = sum(variance for variance, _ in known) / len(changes) ** 2, satterthwaite(*known)
     if sharing:
-        se, df = se * math.sqrt(sharing.inflation), min(df, sharing.df)
-    half_width = t_critical(tail, df) * se if se else 0.0
+        variance, df = variance * sharing.inflation, min(df, sharing.df)
+    if common_variance:
+        variance, df = variance + common_variance, satterthwaite((variance, df), (common_variance, math.inf))
+    half_width = t_critical(tail, df) * math.sqrt(variance) if variance else 0.0
     low, high = centre - half_width - max(bias, 0.0), centre + half_width - min(bias, 0.0)
     return math.expm1(centre), math.expm1(low), math.expm1(min(high, 700))
+
+
+def across_groups(changes: Sequence[float], tail: float) -> tuple[float, float]:
+    """For groups like these: a t interval on the logarithms of their ratios, as relative changes."""
+    logarithms = np.log1p(changes)
+    half_width = t_critical(tail, len(changes) - 1) * float(logarithms.std(ddof=1)) / math.sqrt(len(changes))
+    return math.expm1(logarithms.mean() - half_width), math.expm1(min(logarithms.mean() + half_width, 700))
 
 
 def log_bias(groups: Sequence[Samples]) -> float:

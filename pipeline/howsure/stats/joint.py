@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from howsure.stats.dependence import Dependence
+from howsure.stats.skew import NO_TAIL, Tail
 
 Weights = Sequence[float]
 
@@ -23,8 +24,11 @@ class Spread(NamedTuple):
     dependence: Dependence | None = None
     #: How well `variance` is known, for planning: infinite for a guess, and low for heavy tails.
     pilot_df: float = math.inf
-    #: Of the values, where the interval is to allow for it.
-    skewness: float = 0.0
+    tail: Tail = NO_TAIL
+    #: The share of `variance` that all units have in common, as folds do through their training data.
+    shared: float = 0.0
+    #: The variance of the mean from one process to the next, which these units cannot show.
+    between_runs: float = 0.0
 
     @property
     def effective_n(self) -> float:
@@ -32,7 +36,8 @@ class Spread(NamedTuple):
 
     @property
     def squared_error(self) -> float:
-        return self.variance / self.effective_n
+        """Within one process."""
+        return self.variance * (1 / self.effective_n + self.shared)
 
     @property
     def df(self) -> float:
@@ -42,12 +47,11 @@ class Spread(NamedTuple):
 
     @property
     def skew(self) -> float:
-        """The weight of the correction for skew. A short sample understates its skew, so it gets more than Hall's."""
-        return self.skewness / math.sqrt(self.effective_n) * (0.25 + 25 / max(self.effective_n, 10))
+        return self.tail.weight(self.effective_n) if self.tail.skewness else 0.0
 
     def at(self, n: int, mean: float, inflate: float = 1.0) -> "Spread":
         dependence = self.dependence and self.dependence.scaled(n / self.n)
-        return Spread(n, mean, self.variance * inflate, self.is_known, dependence, self.pilot_df, self.skewness)
+        return self._replace(n=n, mean=mean, variance=self.variance * inflate, dependence=dependence)
 
 
 class Joint(NamedTuple):

@@ -1,10 +1,11 @@
 """What a design makes of rows, and all that a method sees of them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from howsure.stats.series import EMPTY, Floats, Integers, Moments
+from howsure.stats.series import EMPTY, Floats, Integers, Moments, Series
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +75,11 @@ class Samples:
     @property
     def is_comparison(self) -> bool:
         return len(self.systems) == 2
+
+    @property
+    def lowest(self) -> float:
+        """The least of all units; minus infinity where only figures are known."""
+        return min(system.units.lowest if isinstance(system.units, Series) else -math.inf for system in self.systems)
 
     @property
     def count(self) -> int:

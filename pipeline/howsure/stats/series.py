@@ -1,7 +1,7 @@
 """Mergeable summaries of measurements. However a series is cut into parts, the merged summary is the same."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -67,9 +67,12 @@ class Series(Moments):
     batches: Floats
     #: The first value of each batch: every value, when the stride is 1.
     thinned: Floats
+    #: Where in the files each batch starts, if that was noted.
+    places: Integers | None = None
 
     @staticmethod
-    def of(values: Floats, start: int = 0) -> "Series":
+    def of(values: Floats, start: int = 0, places: Integers | None = None) -> "Series":
+        """`places` has one for each value."""
         n = len(values)
         lowest, highest = float(values.min()), float(values.max())
         mean = lowest if lowest == highest else float(values.sum()) / n
@@ -93,6 +96,7 @@ class Series(Moments):
             stride=stride,
             batches=centred if stride == 1 else np.add.reduceat(centred, _edges(start, n, stride)[:-1]),
             thinned=values[-start % stride :: stride].copy(),
+            places=None if places is None else places[-start % stride :: stride].copy(),
         )
 
     def followed_by(self, later: "Series") -> "Series":
@@ -104,6 +108,9 @@ class Series(Moments):
         sums = [part.batches + part.batch_sizes * (part.mean - both.mean) for part in (self, later)]
         owners = [(part.start + part.batch_edges[:-1]) // stride - self.start // stride for part in (self, later)]
         first_kept = -(-self.start // self.stride)
+        kept, places = slice(-first_kept % ratio, None, ratio), None
+        if self.places is not None and later.places is not None:
+            places = np.concatenate([self.places[kept], later.places])
         return Series(
             n=both.n,
             mean=both.mean,
@@ -119,7 +126,8 @@ class Series(Moments):
             falls=self.falls + later.falls + (later.first < self.last),
             stride=stride,
             batches=np.bincount(np.concatenate(owners), np.concatenate(sums)).astype(float),
-            thinned=np.concatenate([self.thinned[-first_kept % ratio :: ratio], later.thinned]),
+            thinned=np.concatenate([self.thinned[kept], later.thinned]),
+            places=places,
         )
 
     @property
@@ -150,6 +158,34 @@ class Series(Moments):
         if not self.rises or not self.falls:
             return True
         return stretches <= min(self.n / 2, KEPT) and stretches == len(np.unique(self.thinned))
+
+
+def residuals(baseline: Series, candidate: Series, differences: Series) -> Series:
+    """What is left of each pair's difference once the overall relative change is taken out.
+
+    Sums of squares follow exactly from the three series'. The rest comes from the values that they kept.
+    """
+    change = differences.mean / baseline.mean
+    kept = Series.of(differences.thinned - change * baseline.thinned)
+    if baseline.stride == 1:
+        return kept
+
+    def combined(of_baseline: float, of_candidate: float, of_differences: float) -> float:
+        twice_cross = of_candidate - of_baseline - of_differences
+        return max(of_differences - change * twice_cross + change * change * of_baseline, 0.0)
+
+    m2 = combined(baseline.m2, candidate.m2, differences.m2)
+    return replace(
+        kept,
+        n=baseline.n,
+        mean=0.0,
+        m2=m2,
+        m3=kept.skewness * baseline.n * math.pow(m2 / baseline.n, 1.5),
+        last=differences.last - change * baseline.last,
+        steps=combined(baseline.steps, candidate.steps, differences.steps),
+        stride=baseline.stride,
+        batches=differences.batches - change * baseline.batches,
+    )
 
 
 def _stride(end: int) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 from howsure.bind.needs import Needs
 from howsure.questions import sampled
 from howsure.questions.compare.geomean import geomeans
+from howsure.questions.compare.keys import CompareKeys
 from howsure.questions.compare.rules import RULES, doubted_baseline
 from howsure.questions.family import settle
 from howsure.questions.question import Question
@@ -17,6 +18,7 @@ from howsure.spec.run import BLOCK, SYSTEM, Run
 
 class Compare(Question):
     name, designs, rules = "compare", ("paired", "unpaired"), RULES
+    keys = CompareKeys
 
     def run_defaults(self, spec: Spec, run: Run) -> dict[str, Any]:
         defaults = super().run_defaults(spec, run) | {"compare_by": SYSTEM}
@@ -30,6 +32,7 @@ class Compare(Question):
         return sampled.needs(spec, cases=lambda names: [(names[0], name) for name in names[1:]], has_systems=True)
 
     def answer(self, measurements: Measurements) -> Analysis:
-        spec, drafts = measurements.study.spec, sampled.drafts(measurements)
+        spec = measurements.study.spec
+        drafts = sampled.drafts(measurements, folds=spec.own(CompareKeys).folds)
         findings = settle(spec, drafts)
         return replace(self.analysis(measurements, findings), geomeans=tuple(geomeans(spec, drafts, findings)))

@@ -1,12 +1,17 @@
 """One figure for a suite: the geometric mean of its groups' ratios (Fleming and Wallace 1986)."""
 
-from collections.abc import Iterator, Sequence
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
 
 from howsure.questions.sampled.finding import Draft
-from howsure.results import Finding, Geomean
+from howsure.read import columns
+from howsure.read.cells import is_value
+from howsure.results import Bounds, Finding, Geomean
 from howsure.spec.models import Spec
-from howsure.stats.geomean import geometric_mean_change, log_bias, shared_noise
+from howsure.stats.geomean import across_groups, geometric_mean_change, log_bias, shared_noise
 from howsure.stats.methods.method import Method
+
+_FEWEST_ACROSS = 3
 
 
 def geomeans(spec: Spec, drafts: Sequence[Draft], findings: Sequence[Finding]) -> Iterator[Geomean]:
@@ -23,12 +28,30 @@ def geomeans(spec: Spec, drafts: Sequence[Draft], findings: Sequence[Finding]) -
 def _geomean(spec: Spec, members: list[tuple[Draft, Finding]]) -> Geomean:
     used = [(draft, finding.change or 0.0) for draft, finding in members if _has_ratio(finding)]
     tail, samples = (1 - spec.level) / 2, [draft.case.samples for draft, _ in used]
-    variances = _log_variances([draft.method for draft, _ in used], tail)
-    sharing = shared_noise(samples, is_keyed=bool(spec.cluster_by) or spec.design == "paired")
-    estimate = geometric_mean_change([change for _, change in used], variances, tail, sharing, log_bias(samples))
-    left_out = tuple(finding.group for _, finding in members if not _has_ratio(finding))
-    first = members[0][1]
-    return Geomean(first.measure, first.statistic, first.systems[-1].name, len(used), *estimate, spec.level, left_out)
+    changes, first = [change for _, change in used], members[0][1]
+    variances = _log_variances([draft.within_process for draft, _ in used], tail)
+    is_keyed = bool(spec.cluster_by) or spec.design == "paired"
+    sharing = shared_noise(samples, is_keyed) if spec.is_ordered else None
+    # One process's luck may reach all of its benchmarks alike.
+    between = 2 * statistics.fmean(draft.between_runs**2 for draft, _ in used)
+    return Geomean(
+        first.measure,
+        first.statistic,
+        first.systems[-1].name,
+        len(used),
+        *geometric_mean_change(changes, variances, tail, sharing, log_bias(samples), between),
+        confidence=spec.level,
+        left_out=tuple(finding.group for _, finding in members if not _has_ratio(finding)),
+        across=Bounds(*across_groups(changes, tail)) if len(changes) >= _FEWEST_ACROSS else None,
+        of_settings=_are_settings([finding.group for _, finding in members]),
+    )
+
+
+def _are_settings(groups: list[Mapping[str, str]]) -> bool:
+    varying = [column for column in groups[0] if len({group[column] for group in groups}) > 1]
+    if len(varying) != 1 or columns.is_counter(varying[0]):
+        return False
+    return all(is_value(group[varying[0]]) for group in groups)
 
 
 def _log_variances(methods: list[Method], tail: float) -> list[tuple[float, float] | None]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from howsure.errors import Advice, Setting, quoted, suggestion
+from howsure.questions.compare.keys import CompareKeys
 from howsure.questions.rules import Rule
 from howsure.questions.sampled import rules as sampled
 from howsure.spec import baselines
@@ -59,9 +60,28 @@ def _pairs(spec: Spec) -> Iterator[Breach]:
         yield Breach(("design",), "a paired design must know which rows belong together.", remedy)
 
 
+def _folds(spec: Spec) -> Iterator[Breach]:
+    folds = spec.own(CompareKeys).folds
+    if folds is None:
+        return
+    if folds < 2:
+        yield Breach(
+            ("folds",), "a cross-validation has at least 2 folds.", "Write how many parts the data was cut into."
+        )
+    if spec.design != "paired":
+        remedy = Advice("Name the columns of repeats and folds in ", Setting(pair_by=None), ", with a paired design.")
+        yield Breach(("folds",), "`folds` compares two systems on the same folds.", remedy)
+    is_plain_mean = all(measure.family in (None, "mean") and not measure.sigma for measure in spec.measure)
+    if not is_plain_mean or spec.method not in (None, "t") or spec.is_sequential:
+        yield Breach(
+            ("folds",), "`folds` corrects only the t interval of a mean.", "Compare the mean of each fold's score."
+        )
+
+
 RULES = (
     *sampled.RULES,
     Rule(_systems, ("baseline",)),
     Rule(_baseline, ("baseline", "candidate")),
     Rule(_pairs, ("pair_by", "run")),
+    Rule(_folds),
 )

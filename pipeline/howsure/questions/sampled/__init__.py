@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from howsure.bind.needs import Needs
+from howsure.errors import Advice, Setting
 from howsure.questions.family import strictest_tail
 from howsure.questions.sampled.finding import Draft
 from howsure.questions.sampled.goals import goals_of
@@ -19,9 +20,14 @@ def needs(spec: Spec, cases: Callable[[Sequence[str]], list[tuple[str, ...]]], h
     )
 
 
-def drafts(measurements: Measurements) -> list[Draft]:
+def drafts(measurements: Measurements, folds: int | None = None) -> list[Draft]:
     study, cases, spec = measurements.study, measurements.cases, measurements.study.spec
-    choosers = [Chooser(study, measure, strictest_tail(spec, len(cases))) for measure in spec.measure]
+    choosers = [Chooser(study, measure, strictest_tail(spec, len(cases)), folds) for measure in spec.measure]
+    if folds and any(measure.family != "mean" for measure in spec.measure):
+        remedy = Advice(
+            "Give each fold's score in a row of its own, or set ", Setting("measure", statistic="mean"), "."
+        )
+        raise study.error("folds", "`folds` corrects only a mean, and this measure is a proportion.", remedy)
     goals = [goals_of(study, position) for position in range(len(spec.measure))]
     return [
         Draft(case, choosers[case.measure], goals[case.measure], loss)

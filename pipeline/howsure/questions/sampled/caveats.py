@@ -1,9 +1,12 @@
 """What a reader should know about the shape of the data behind a finding."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 
 from howsure.caveats import Caveat, Drift, LooksPaired, Outliers, Skewed
-from howsure.spec.models import Measure, Spec
+from howsure.questions.sampled.methods import Chooser
+from howsure.questions.sampled.ordering import residuals_of, take_turns
+from howsure.spec.models import Spec
 from howsure.stats import diagnostics
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Series
@@ -12,19 +15,44 @@ from howsure.stats.series import Series
 _HARMLESS_SKEW = 0.1
 
 
-def shape_caveats(spec: Spec, measure: Measure, samples: Samples) -> Iterator[Caveat]:
+def shape_caveats(
+    chooser: Chooser, samples: Samples, is_dependent: bool, skewed: Callable[[int], Skewed | None]
+) -> Iterator[Caveat]:
+    spec, measure = chooser.study.spec, chooser.measure
     series = [sample.units for sample in samples.analysed if isinstance(sample.units, Series)]
     if len(series) < len(samples.analysed) or series[0].n < 2:
         return
-    drift = _drift(spec, samples) if spec.check_dependence and not _are_sorted_pairs(samples) else None
-    if drift:
+    drift = _drift(spec, samples) if chooser.checks_dependence and not _are_sorted_pairs(samples) else None
+    if drift and (drift.warmup or is_dependent or not _is_shared(samples)):
         yield drift
     if measure.family == "mean" and not measure.exact:
-        yield from _skew(series) if spec.method != "bootstrap" else ()
-        yield from _outliers(samples, series)
+        yield from _about_a_mean(spec, samples, series, skewed)
     is_warming = drift is not None and drift.warmup is not None
-    if len(series) == 2 and not is_warming and (correlation := diagnostics.row_correlation(*series)):
+    if (
+        len(series) == 2
+        and spec.is_ordered
+        and not is_warming
+        and (correlation := diagnostics.row_correlation(*series))
+    ):
         yield LooksPaired(correlation=correlation)
+
+
+def _is_shared(samples: Samples) -> bool:
+    """A trend that reaches both systems alike does no harm."""
+    if samples.differences is None:
+        return take_turns(samples)
+    left = residuals_of(samples) if samples.lowest > 0 else None
+    return left is not None and diagnostics.drift_of(left) is None
+
+
+def _about_a_mean(
+    spec: Spec, samples: Samples, series: list[Series], skewed: Callable[[int], Skewed | None]
+) -> Iterator[Caveat]:
+    if spec.method != "bootstrap" and (caveat := skewed(_long_side(series))):
+        yield caveat
+    # A long series keeps a sample of its values that depends on their order.
+    if spec.is_ordered or all(one.stride == 1 for one in series):
+        yield from _outliers(samples, series)
 
 
 def _are_sorted_pairs(samples: Samples) -> bool:
@@ -32,11 +60,9 @@ def _are_sorted_pairs(samples: Samples) -> bool:
     return any(isinstance(half, Series) and half.n >= 8 and half.is_arranged for half in halves)
 
 
-def _skew(series: list[Series]) -> Iterator[Skewed]:
-    if any(map(diagnostics.is_skewed, series)):
-        skew = diagnostics.skewness_of_effect(series)
-        if abs(skew) > _HARMLESS_SKEW:
-            yield Skewed(optimistic="high" if skew > 0 else "low")
+def _long_side(series: list[Series]) -> int:
+    skew = diagnostics.skewness_of_effect(series) if any(map(diagnostics.is_skewed, series)) else 0.0
+    return 0 if abs(skew) <= _HARMLESS_SKEW else round(math.copysign(1, skew))
 
 
 def _outliers(samples: Samples, series: list[Series]) -> Iterator[Outliers]:

@@ -3,27 +3,57 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
-from howsure.caveats import Absent, BaselineNearZero, Caveat, Dependent, NoSuccesses, OneConstant, TooFew
+from howsure.caveats import (
+    Absent,
+    BaselineNearZero,
+    Caveat,
+    Dependent,
+    NoSuccesses,
+    OneConstant,
+    OneProcess,
+    Skewed,
+    TooFew,
+)
 from howsure.planner import Goals, Planner
 from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge
 from howsure.questions.sampled.caveats import shape_caveats
 from howsure.questions.sampled.goals import check_against
 from howsure.questions.sampled.methods import Chooser
+from howsure.questions.sampled.ordering import take_turns
 from howsure.questions.sampled.typical import typical_caveat
 from howsure.reduce.cases import Case
 from howsure.results import Finding, Plan, System, Trace, Variance, finite
 from howsure.stats import nesting
 from howsure.stats.diagnostics import normal_quantiles
+from howsure.stats.methods.method import Method
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Series
+
+#: Between the processes of unchanged code in public JMH data, this keeps false alarms under 5%.
+USUAL_BETWEEN_RUNS = 0.05
+_NOTABLE_WIDENING = 0.02
+
+
+def _between_runs(case: Case, chooser: Chooser) -> float:
+    spec, measure = chooser.study.spec, chooser.measure
+    if measure.exact or measure.family == "proportion" or case.samples.differences or case.samples.is_assumed:
+        return 0.0
+    if any(isinstance(caveat, OneProcess) for caveat in case.caveats):
+        return USUAL_BETWEEN_RUNS if spec.between_runs is None else spec.between_runs
+    # Any data may be said to come from one process, unless its clusters measure the spread.
+    return 0.0 if spec.cluster_by else spec.between_runs or 0.0
 
 
 class Draft:
     def __init__(self, case: Case, chooser: Chooser, goals: Goals, loss: Caveat | None) -> None:
+        #: The standard deviation that is assumed between processes, as a share of the value.
+        self.between_runs = _between_runs(case, chooser)
+        if self.between_runs:
+            chooser = replace(chooser, between_runs=self.between_runs)
         self.case, self._chooser, self._goals = case, chooser, goals
         self._spec, self._samples = chooser.study.spec, case.samples
         self._dependences = chooser.dependences(case.samples)
@@ -37,6 +67,13 @@ class Draft:
         if self._count or case.samples.is_assumed:
             check_against(chooser.study, goals, self.method, chooser.measure.family == "proportion")
 
+    @cached_property
+    def within_process(self) -> Method:
+        """The method with nothing assumed between processes."""
+        if not self.between_runs:
+            return self.method
+        return replace(self._chooser, between_runs=0.0).choose(self._samples, self._dependences)
+
     def smaller_p(self) -> float:
         return self._judge.smaller_p(self._chooser.strictest_tail)
 
@@ -45,7 +82,11 @@ class Draft:
         kind = "comparison" if samples.is_comparison else "estimate"
         finding = self._judge.finding(allowance, kind, self._chooser.measure, self.case.group)
         systems = tuple(map(self._system, range(len(samples.systems))))
-        planner = Planner(forecaster, self._goals, allowance.alpha, self._count) if forecaster else None
+        planner = (
+            Planner(forecaster, self._goals, allowance.alpha, self._count, samples.is_comparison)
+            if forecaster
+            else None
+        )
         evidence = replace(
             finding.evidence,
             systems=tuple(filter(None, map(_trace, samples.systems))),
@@ -59,7 +100,8 @@ class Draft:
             overlap=_overlap(*systems) if len(samples.analysed) == 2 else None,
             plan=self._plan(planner, finding, tail),
             variance=self._variance(),
-            caveats=(*self._typical(finding, tail), *self._own_caveats, *self._caveats(finding, planner, tail)),
+            unseen=self._unseen(),
+            caveats=(*self._typical(finding, tail), *self._about_rows(tail), *self._caveats(finding, planner, tail)),
             evidence=evidence,
         )
 
@@ -78,7 +120,8 @@ class Draft:
             return System(sample.name, 0, 0)
         if self._samples.is_comparison:
             alone = Samples((sample,))
-            dependences = chooser.dependences(alone) if self._samples.differences else (self._dependences[position],)
+            is_own = not self._samples.differences and not take_turns(self._samples)
+            dependences = (self._dependences[position],) if is_own else chooser.dependences(alone)
             method = chooser.for_one_system.choose(alone, dependences)
         low, high = map(finite, method.effect.bounds((1 - self._spec.level) / 2))
         sd = 0.0 if sample.units.n > 1 and sample.units.is_constant() else finite(sample.units.sd)
@@ -100,6 +143,22 @@ class Draft:
             return None
         systems = self._samples.systems
         return Variance(between, 1 - between, sum(s.rows for s in systems) / sum(s.units.n for s in systems))
+
+    def _unseen(self) -> float | None:
+        """The rule of three, at the study's confidence (Hanley and Lippman-Hand 1983)."""
+        is_sampled_mean = self._chooser.measure.family == "mean" and self._count > 1 and not self.method.is_exact
+        if not is_sampled_mean or not isinstance(self._samples.systems[0].units, Series):
+            return None
+        return -math.expm1(math.log(1 - self._spec.level) / self._count)
+
+    def _about_rows(self, tail: float) -> list[Caveat]:
+        """Those that came with the data, and what was assumed of a single process."""
+        if not self.between_runs or not self.method.has_interval:
+            return self._own_caveats
+        low, high = map(finite, self.within_process.effect.bounds(tail))
+        others = [caveat for caveat in self._own_caveats if not isinstance(caveat, OneProcess)]
+        noted = next((caveat for caveat in self._own_caveats if isinstance(caveat, OneProcess)), OneProcess())
+        return [*others, replace(noted, between_runs=self.between_runs, plain_low=low, plain_high=high)]
 
     def _typical(self, finding: Finding, tail: float) -> list[Caveat]:
         is_open = finding.verdict == "inconclusive" and finding.verdict_alone != "supported"
@@ -123,7 +182,25 @@ class Draft:
         if measure.success is not None and not any(system.units.mean for system in samples.systems):
             yield NoSuccesses(success=measure.success)
         if not method.is_exact:
-            yield from shape_caveats(self._spec, measure, samples)
+            is_dependent = any(self._dependences)
+            yield from shape_caveats(self._chooser, samples, is_dependent, partial(self._skewed, tail))
+
+    def _skewed(self, tail: float, side_seen: int) -> Skewed | None:
+        """`side_seen` is the side on which the values plainly have a long tail that matters, or 0."""
+        effect = self.method.effect
+        if effect.is_symmetric and not side_seen:
+            return None
+        plain = replace(self._chooser, allows_for_skew=False).choose(self._samples, self._dependences).effect
+        widenings = {side: side * (effect.bound(tail, side) - plain.bound(tail, side)) for side in (-1, 1)}
+        side = max(widenings, key=widenings.__getitem__)
+        is_widened = widenings[side] > _NOTABLE_WIDENING * plain.half_width(tail)
+        if not side_seen and (not is_widened or self._spec.is_sequential):
+            return None
+        low, high = map(finite, plain.bounds(tail))
+        is_high = (side if is_widened else side_seen) > 0
+        return Skewed(
+            optimistic="high" if is_high else "low", widened=self._spec.method is None, plain_low=low, plain_high=high
+        )
 
     def _missing_bounds(self, finding: Finding, planner: Planner, tail: float) -> Iterator[Caveat]:
         effect = finding.effect

@@ -9,17 +9,17 @@ import numpy as np
 
 from howsure.caveats import NoVariation, TooFew
 from howsure.errors import Advice, Setting
+from howsure.questions.sampled import means, ordering
+from howsure.questions.sampled.ordering import Dependences
 from howsure.spec.models import Measure, Spec
 from howsure.spec.study import Study
 from howsure.stats.clusters import EffectiveSize
-from howsure.stats.dependence import Dependence, dependence_of, robust_dependence
-from howsure.stats.diagnostics import excess_kurtosis
-from howsure.stats.joint import Joint, Spread
+from howsure.stats.dependence import Dependence
 from howsure.stats.methods import bootstrap, proportions
 from howsure.stats.methods.adjusted import Coarse
+from howsure.stats.methods.between_runs import BetweenRuns
 from howsure.stats.methods.exact import Exact, NoInterval
 from howsure.stats.methods.forecast import Fewest, Forecast
-from howsure.stats.methods.means import OneMean, PairedMeans, TwoMeans
 from howsure.stats.methods.method import Method, Plannable
 from howsure.stats.methods.percentiles import (
     OrderStatistics,
@@ -31,11 +31,7 @@ from howsure.stats.methods.percentiles import (
 )
 from howsure.stats.methods.shift import Shift, fewest_to_bound_shift, shift_width_df
 from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference, z_critical
-from howsure.stats.samples import Sample, Samples
-from howsure.stats.series import Series
-
-#: One for each series analysed; None where its rows look independent.
-Dependences = tuple[Dependence | None, ...]
+from howsure.stats.samples import Samples
 
 
 def keeps_rows(spec: Spec, measure: Measure) -> bool:
@@ -50,6 +46,10 @@ class Chooser:
     study: Study
     measure: Measure
     strictest_tail: float
+    folds: int | None = None
+    #: The standard deviation between processes to assume, as a share of each system's value.
+    between_runs: float = 0.0
+    allows_for_skew: bool = True
     #: The interval wanted is one system's own, beside a comparison.
     is_beside_comparison: bool = False
 
@@ -58,28 +58,21 @@ class Chooser:
         return replace(self, is_beside_comparison=True)
 
     @property
+    def checks_dependence(self) -> bool:
+        return self.study.spec.check_dependence and not self.folds
+
+    @property
+    def resamples(self) -> bool:
+        return self.study.spec.method == "bootstrap" and not self.is_beside_comparison
+
+    @property
     def is_half_of_pairs(self) -> bool:
         return self.is_beside_comparison and self.study.spec.design == "paired"
 
     def dependences(self, samples: Samples) -> Dependences:
-        series = samples.analysed
-        if not self.study.spec.check_dependence or not all(isinstance(one.units, Series) for one in series):
-            return (None,) * len(series)
-        if samples.differences is not None and self._is_arranged_or_constant(samples):
-            return (None,)
-        if self.measure.family in ("mean", "proportion"):
-            return tuple(dependence_of(one.units) for one in series)
-        values = [system.unit_values for system in samples.systems]
-        quantile = self.measure.quantile if samples.systems[0].sizes is None else None
-        if samples.differences is None:
-            return tuple(robust_dependence(one, quantile) for one in values)
-        return (robust_dependence(values[1] - values[0]),)
-
-    def _is_arranged_or_constant(self, samples: Samples) -> bool:
-        """Outcomes listed cell by cell from a two-by-two table have sorted halves, though not sorted differences."""
-        halves = [system.units for system in samples.systems if self.measure.family == "proportion"]
-        is_listed = any(isinstance(half, Series) and half.is_arranged for half in halves)
-        return is_listed or samples.analysed[0].units.is_constant(samples.scale)
+        if not self.checks_dependence:
+            return (None,) * len(samples.analysed)
+        return ordering.dependences(samples, self.measure)
 
     def choose(self, samples: Samples, dependences: Dependences) -> Method:
         family = self.measure.family or "mean"
@@ -87,15 +80,23 @@ class Chooser:
             return degenerate
         if samples.is_assumed and family in ("percentile", "shift"):
             return self._guessed(samples)
-        method = self._resampled(_BUILDERS[family](self, samples, dependences), samples, dependences)
-        if family in ("percentile", "shift") and not self.measure.exact:
-            is_point = method.effect.half_width(min(1 - self.study.spec.level, 0.25)) == 0
-            return Coarse(method, samples) if is_point else method
+        method = _BUILDERS[family](self, samples, dependences)
+        is_resampled = self.resamples and not samples.is_assumed
+        if is_resampled:
+            if (resampled := self._resampled(method, samples, dependences)) is None:
+                return NoInterval(method.effect.value, method.level, self._too_few(samples))
+            method = resampled
+        is_by_order = family in ("percentile", "shift")
+        if is_by_order and not self.measure.exact and self._is_a_point(method):
+            method = Coarse(method, samples)
+        if self.between_runs and (is_by_order or is_resampled):
+            return BetweenRuns(method, self.between_runs, samples.is_comparison)
         return method
 
-    def _resampled(self, method: Plannable, samples: Samples, dependences: Dependences) -> Method:
-        if self.study.spec.method != "bootstrap" or self.is_beside_comparison or samples.is_assumed:
-            return method
+    def _is_a_point(self, method: Method) -> bool:
+        return method.effect.half_width(min(1 - self.study.spec.level, 0.25)) == 0
+
+    def _resampled(self, method: Plannable, samples: Samples, dependences: Dependences) -> Plannable | None:
         if max(system.rows for system in samples.systems) > bootstrap.MOST_ROWS:
             cause = f"the bootstrap takes at most {bootstrap.MOST_ROWS:,} rows per system."
             raise self.study.error(
@@ -104,7 +105,7 @@ class Chooser:
                 Advice("Remove ", Setting(method=None), "; with this much data the default is as accurate."),
             )
         if samples.count < bootstrap.FEWEST_UNITS:
-            return NoInterval(method.effect.value, method.level, self._too_few(samples))
+            return None
         resamples = bootstrap.resamples_for(self.strictest_tail)
         kind = bootstrap.MeanBootstrap if self.measure.family == "mean" else bootstrap.PercentileBootstrap
         return kind(samples, method, _strongest(dependences), self.study.spec.seed, resamples)
@@ -209,52 +210,21 @@ def _strongest(dependences: Dependences) -> Dependence | None:
     return max(filter(None, dependences), key=lambda dependence: dependence.widening, default=None)
 
 
-def _spread(
-    chooser: Chooser, sample: Sample, dependence: Dependence | None, is_assumed: bool, sigma: float | None
-) -> Spread:
-    units = sample.units
-    if sigma:
-        return Spread(units.n, units.mean, sigma * sigma, True, dependence)
-    if units.n < 2 or math.isnan(units.m2):
-        return Spread(units.n, units.mean, 0.0, True)
-    pilot_df = math.inf if is_assumed else dependence.df if dependence else units.n - 1
-    if isinstance(units, Series) and (chooser.measure.accuracy or chooser.study.spec.accuracy):
-        # Heavy tails make a variance harder to estimate than its degrees of freedom say.
-        pilot_df = 2 / (2 / pilot_df + max(excess_kurtosis(units), 0.0) / units.n)
-    if units.is_constant():
-        return Spread(units.n, units.mean, 0.0, False, dependence, pilot_df)
-    # Looking again and again finds the moments when a skewed sample lacks its tail.
-    skewness = units.skewness if isinstance(units, Series) and chooser.study.spec.is_sequential else 0.0
-    return Spread(units.n, units.mean, units.variance, False, dependence, pilot_df, skewness)
-
-
 def _mean(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
-    reference, sigma = chooser.reference(dependences), chooser.sigma
-    spreads = [
-        _spread(chooser, one, found, samples.is_assumed, sigma)
-        for one, found in zip(samples.analysed, dependences, strict=True)
-    ]
-    if len(spreads) == 2:
-        if (at := chooser.too_steady(samples)) is not None:
-            spreads[at] = spreads[at]._replace(variance=spreads[1 - at].variance)
-        return TwoMeans.of(spreads[0], spreads[1], reference)
-    if samples.differences is None:
-        return OneMean.of(spreads[0], reference)
-    return PairedMeans.of(_pairs(chooser, samples, spreads[0]), reference)
-
-
-def _pairs(chooser: Chooser, samples: Samples, spread: Spread) -> Joint:
-    """The differences, whose `spread` this is, together with the baseline."""
-    assert samples.differences
-    baseline, candidate, differences = (one.units for one in (*samples.systems, samples.differences))
-    scale = 2 * math.sqrt(baseline.m2) * math.sqrt(differences.m2)
-    correlation = max(min((candidate.m2 - baseline.m2 - differences.m2) / scale, 1.0), -1.0) if scale > 0 else 0.0
-    level = _spread(chooser, samples.systems[0], spread.dependence, samples.is_assumed, None)
-    own = dependence_of(baseline) if chooser.study.spec.check_dependence and not spread.dependence else None
-    # Steady differences over a wandering baseline: only the relative change suffers, and only if it is not small.
-    if own and (differences.mean * baseline.sd * own.widening) ** 2 > 0.2 * differences.variance * baseline.mean**2:
-        level, correlation = level._replace(dependence=own), correlation / math.sqrt(own.inflation)
-    return Joint.of_two(spread, level, correlation)
+    spec = chooser.study.spec
+    assumptions = means.Assumptions(
+        sigma=chooser.sigma,
+        allows_for_skew=chooser.allows_for_skew and spec.method is None,
+        is_sequential=spec.is_sequential,
+        checks_dependence=chooser.checks_dependence,
+        is_ordered=spec.is_ordered,
+        plans_accuracy=bool(chooser.measure.accuracy or spec.accuracy),
+        folds=chooser.folds,
+        # The bootstrap gets it afterwards, as a percentile does.
+        between_runs=0.0 if chooser.resamples else chooser.between_runs,
+        too_steady=chooser.too_steady(samples),
+    )
+    return means.method_for(samples, dependences, chooser.reference(dependences), assumptions)
 
 
 def _proportion(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:

@@ -10,7 +10,7 @@ from howsure.spec.study import Breach, KeyPath
 
 #: What `method` may be, besides absent, for each family of statistic.
 METHODS = {
-    "mean": ("textbook", "bootstrap"),
+    "mean": ("t", "textbook", "bootstrap"),
     "proportion": ("textbook", "wilson"),
     "percentile": ("bootstrap",),
     "shift": (),

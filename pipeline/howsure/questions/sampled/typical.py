@@ -17,11 +17,11 @@ def typical_caveat(chooser: Chooser, samples: Samples, claim: Claim, tail: float
         for one in samples.systems
         if isinstance(one.units, Series)
     )
-    if len(systems) < len(samples.systems) or claim.excludes_point:
+    if len(systems) < len(samples.systems) or claim.excludes_point or chooser.folds:
         return None
     by_rank = replace(
         chooser,
-        study=chooser.study.changed(method=None),
+        study=chooser.study.changed(method=None, sequential=False, run=None),
         measure=chooser.measure.model_copy(update={"statistic": "shift", "sigma": None}),
     )
     kept = Samples(systems, samples.differences)

@@ -1,5 +1,7 @@
 """Methods whose intervals are another method's, made wider where that one would claim too much."""
 
+import math
+
 import numpy as np
 
 from howsure.caveats import Caveat, Ties
@@ -23,6 +25,29 @@ class Hull(Estimator):
 
     def p_below(self, threshold: float) -> float:
         return max(part.p_below(threshold) for part in self._parts)
+
+
+class NeverPastZero(Estimator):
+    """A relative change of values that are never negative: it cannot pass -100%."""
+
+    def __init__(self, change: Estimator, effect: Estimator) -> None:
+        self.value, self._change, self._effect = change.value, change, effect
+
+    def bounds(self, tail: float) -> tuple[float, float]:
+        low, high = self._change.bounds(tail)
+        if low >= -1:
+            return low, high
+        # Where the data bounds nothing, -100% would pass for a finding.
+        return -1.0 if self._effect.bound(tail, -1) > -math.inf else -math.inf, high
+
+    def p_above(self, threshold: float) -> float:
+        return self._change.p_above(threshold) if threshold >= -1 else 0.0
+
+    def p_below(self, threshold: float) -> float:
+        return self._change.p_below(threshold)
+
+    def chance_beyond(self, threshold: float, side: int, tail: float) -> float:
+        return self._change.chance_beyond(threshold, side, tail)
 
 
 class _Margin(Estimator):

@@ -8,7 +8,7 @@ import numpy as np
 
 from howsure.results import Step
 from howsure.stats.dependence import Dependence
-from howsure.stats.methods.adjusted import Hull
+from howsure.stats.methods.adjusted import Hull, NeverPastZero
 from howsure.stats.methods.forecast import ForecastFromWidth
 from howsure.stats.methods.method import Estimator, Plannable
 from howsure.stats.methods.percentiles import Percentile
@@ -84,7 +84,13 @@ class Bootstrap(ForecastFromWidth):
 
     def relative(self, tail: float) -> Estimator | None:
         plain = self._plain.relative(tail)
-        return plain and self._estimator(plain, self._changes)
+        if plain is None:
+            return None
+        change = self._estimator(plain, self._changes)
+        if plain.bound(tail, 1) == math.inf:
+            # Resampling cannot bound a ratio whose baseline may be near zero.
+            change = Hull(change, plain)
+        return NeverPastZero(change, self.effect) if self._samples.lowest >= 0 else change
 
     def inputs(self) -> dict[str, float]:
         return {"units resampled": self.count, "resamples": self._resamples}

@@ -72,7 +72,7 @@ class NoInterval(Method):
         self.is_constant = why == NoVariation()
 
     def relative(self, tail: float) -> Estimator | None:
-        return Unbounded(self.effect.value / self.level) if self.level > 0 and self.is_constant else None
+        return Unbounded(self.effect.value / self.level) if self.level > 0 else None
 
     def caveats(self, has_relative: bool) -> list[Caveat]:
         return [self._why]

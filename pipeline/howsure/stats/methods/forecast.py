@@ -105,7 +105,7 @@ class ForecastFromWidth(Plannable):
         estimator = self.relative(tail) if bound.is_relative else self.effect
         if estimator is None:
             return math.inf
-        reach = abs(estimator.bound(tail, bound.side) - estimator.value)
+        reach = abs(estimator.bound(tail, bound.side) - estimator.value) if bound.side else estimator.half_width(tail)
         return reach * self.level if bound.is_relative else reach
 
     def _forecast(self, tail: float, bound: Bound | None) -> Forecast:

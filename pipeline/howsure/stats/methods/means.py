@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from scipy import special
 
 from howsure.caveats import Caveat, DependentBaseline, FixedBaseline
 from howsure.results import Step
-from howsure.stats.dependence import Dependence
 from howsure.stats.joint import Joint, Spread, Weights
+from howsure.stats.methods.adjusted import NeverPastZero
 from howsure.stats.methods.method import (
     USUAL_POWER,
     Estimator,
@@ -18,8 +19,11 @@ from howsure.stats.methods.method import (
     satterthwaite,
     unlucky_variance_ratio,
 )
-from howsure.stats.methods.pivots import Fieller, Pivot
+from howsure.stats.methods.pivots import Borrowed, Fieller, Pivot, WithAssumedSpread
 from howsure.stats.reference import ANYTIME, TEXTBOOK, Reference, z_critical
+
+#: In simulation, half the way leaves too many false alarms and the whole way almost none, which wastes data.
+_TOWARDS_POOLED = 0.7
 
 
 class Term(NamedTuple):
@@ -28,6 +32,8 @@ class Term(NamedTuple):
     sample: Joint
     effect: Weights
     baseline: Weights
+    #: The same sample, with the dependence and the tail that bear on the relative change where those differ.
+    for_ratio: Joint | None = None
 
 
 class _Noise(NamedTuple):
@@ -37,15 +43,19 @@ class _Noise(NamedTuple):
     baseline: float
     shared: float
     df: float
+    n: float
     skew: float
 
     @staticmethod
-    def of(term: Term) -> "_Noise":
-        sample, effect, baseline = term
+    def of(sample: Joint, effect: Weights, baseline: Weights) -> "_Noise":
         first = sample.spreads[0]
         variances = sample.covariance(effect, effect), sample.covariance(baseline, baseline)
         return _Noise(
-            *variances, sample.covariance(effect, baseline), first.df, first.skew * math.copysign(1, effect[0])
+            *variances,
+            sample.covariance(effect, baseline),
+            first.df,
+            first.effective_n,
+            first.skew * math.copysign(1, effect[0]),
         )
 
 
@@ -55,14 +65,13 @@ class Means(Plannable):
     estimate_name: str
     effect: Pivot
 
-    def __init__(self, terms: Sequence[Term], reference: Reference) -> None:
-        self.terms, self.reference = terms, reference
+    def __init__(self, terms: Sequence[Term], reference: Reference, lowest: float = -math.inf) -> None:
+        """`lowest` is the least value measured."""
+        self.terms, self.reference, self._lowest = terms, reference, lowest
         self.spreads = [term.sample.spreads[0] for term in terms]
-        self._noises = list(map(_Noise.of, terms))
-        self._n = min(spread.effective_n for spread in self.spreads)
         self._value = sum(term.sample.mean(term.effect) for term in terms)
         self.level = sum(term.sample.mean(term.baseline) for term in terms)
-        self.effect = self.contrast(0.0)
+        self.effect = self._pivot([_Noise.of(term.sample, term.effect, term.baseline) for term in terms], 0.0)
 
     @property
     def baseline(self) -> Spread | None:
@@ -72,40 +81,60 @@ class Means(Plannable):
     @property
     def name(self) -> str:  # type: ignore[override]
         with_t, with_z = self.names
-        name = with_z if self.effect.df == math.inf else with_t
+        name = with_z if self.effect.symbol == "z" else with_t
         return {ANYTIME: f"anytime-valid {name}", TEXTBOOK: f"textbook {name}"}.get(self.reference, name)
 
     @property
     def unit_sds(self) -> tuple[float, ...]:  # type: ignore[override]
         return tuple(math.sqrt(spread.variance) for spread in self.spreads)
 
+    @cached_property
+    def _ratio_noises(self) -> list[_Noise]:
+        return [_Noise.of(term.for_ratio or term.sample, term.effect, term.baseline) for term in self.terms]
+
     def contrast(self, change: float) -> Pivot:
         """The estimate of candidate - (1 + change) × baseline."""
+        return self._pivot(self._ratio_noises, change)
+
+    def _pivot(self, noises: list[_Noise], change: float) -> Pivot:
         variances = []
-        for noise in self._noises:
+        for noise in noises:
             variance = noise.effect
             if change:
                 variance += change * (change * noise.baseline - 2 * noise.shared)
             # Where every pair changed by the same share, what is left is rounding error.
             variances.append(variance if variance > 1e-11 * noise.effect else 0.0)
         total, skew = sum(variances), 0.0
-        for variance, noise in zip(variances, self._noises, strict=True):
+        for variance, noise in zip(variances, noises, strict=True):
             if noise.skew and total:
                 skew += noise.skew * (variance / total) ** 1.5
         value = self._value - change * self.level if change else self._value
-        return Pivot(value, math.sqrt(total), self._df(variances, change), self._n, self.reference, skew)
+        df, n = self._df(noises, variances), min(noises[0].n, noises[-1].n)
+        within = Pivot(value, math.sqrt(total), df, n, self.reference, skew, self._borrowed(total, change))
+        if not self.spreads[0].between_runs and not self.spreads[-1].between_runs:
+            return within
+        assumed = sum(
+            (term.effect[0] - change * term.baseline[0]) ** 2 * spread.between_runs
+            for term, spread in zip(self.terms, self.spreads, strict=True)
+        )
+        return WithAssumedSpread(within, math.sqrt(assumed)) if assumed else within
 
-    def _df(self, variances: list[float], change: float) -> float:
-        return self._noises[0].df
+    def _df(self, noises: list[_Noise], variances: list[float]) -> float:
+        return noises[0].df
+
+    def _borrowed(self, variance: float, change: float) -> Borrowed | None:
+        return None
 
     def relative(self, tail: float) -> Estimator | None:
         base = self.baseline
-        if base is None:
+        if base is None or not base.mean > 0:
             return None
         own = Pivot(base.mean, math.sqrt(base.squared_error), base.df, base.effective_n, self.reference)
-        if not (base.mean > 0 and (not own.se or own.p_above(0.0) < tail)):
+        is_surely_positive = not own.se or own.p_above(0.0) < tail
+        if not is_surely_positive and not self._lowest > 0:
             return None
-        return Fieller(self.effect.value / base.mean, base.mean, self.contrast)
+        change = Fieller(self.effect.value / base.mean, base.mean, self.contrast, is_surely_positive)
+        return NeverPastZero(change, self.effect) if self._lowest >= 0 else change
 
     def log_ratio_variance(self, tail: float) -> tuple[float, float] | None:
         if self.reference is ANYTIME:
@@ -125,15 +154,23 @@ class Means(Plannable):
         return [*self._error_steps(), *self.effect.working(tail, self.estimate_name)]
 
     def _error_steps(self) -> list[Step]:
-        numbers = {"sd": self.unit_sds[0], "n": self.spreads[0].effective_n}
-        return [Step("Standard error", "se", "{sd} / √{n}", numbers, self.effect.se)]
+        spread = self.spreads[0]
+        formula, numbers = "{sd} / √{n}", {"sd": self.unit_sds[0], "n": spread.effective_n}
+        if spread.shared:
+            formula, numbers = "{sd} × √(1 / {n} + 1 / ({folds} − 1))", numbers | {"folds": 1 / spread.shared + 1}
+        return [Step("Standard error", "se", formula, numbers, self._se)]
+
+    @property
+    def _se(self) -> float:
+        """Within one process."""
+        return math.sqrt(sum(spread.squared_error for spread in self.spreads))
 
     def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
         return 1 if all(spread.is_known for spread in self.spreads) else 2
 
     def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
         effect = self.contrast(threshold / self.level) if is_relative and self.level > 0 else self.effect
-        critical = self.reference.critical(tail, effect.df, effect.n)
+        critical = effect.reach(tail, -side) / effect.se if effect.se else 0.0
         shift = critical + z_critical(1 - USUAL_POWER)
         if effect.df < 1e5 and critical < 1e3:
             shift = float(special.nctdtrinc(effect.df, 1 - USUAL_POWER, critical))
@@ -145,11 +182,8 @@ class Means(Plannable):
             terms = list(map(_with_known_mean, terms))
             shift = scenario.effect - sum(term.sample.mean(term.effect) for term in terms)
         # The effect is moved by moving the last sample: the candidate, or the differences.
-        moved = [
-            Term(term.sample.at(scenario.n, inflate, shift if term is terms[-1] else 0.0), term.effect, term.baseline)
-            for term in terms
-        ]
-        return type(self)(moved, self.reference)
+        moved = [_at(term, scenario.n, inflate, shift if term is terms[-1] else 0.0) for term in terms]
+        return type(self)(moved, self.reference, self._lowest)
 
     def _unluckiness(self, scenario: Scenario) -> float:
         if not scenario.unlucky:
@@ -162,6 +196,11 @@ class Means(Plannable):
             # The target is a share of a mean that the pilot has not pinned down either.
             pilot_df = 1 / (1 / pilot_df + 2 * base.squared_error / self.level**2)
         return unlucky_variance_ratio(pilot_df, future_df) if future_df < math.inf else 1.0
+
+
+def _at(term: Term, n: int, inflate: float, shift: float) -> Term:
+    for_ratio = term.for_ratio and term.for_ratio.at(n, inflate, shift)
+    return Term(term.sample.at(n, inflate, shift), term.effect, term.baseline, for_ratio)
 
 
 def _with_known_mean(term: Term) -> Term:
@@ -193,12 +232,12 @@ class PairedMeans(Means):
     names, estimate_name = ("paired t", "paired z"), "mean difference"
 
     @staticmethod
-    def of(sample: Joint, reference: Reference) -> "PairedMeans":
-        return PairedMeans([Term(sample, (1, 0), (0, 1))], reference)
+    def of(sample: Joint, for_ratio: Joint, reference: Reference, lowest: float) -> "PairedMeans":
+        return PairedMeans([Term(sample, (1, 0), (0, 1), for_ratio)], reference, lowest)
 
     @property
     def baseline(self) -> Spread | None:
-        baseline = self.terms[0].sample.spreads[1]
+        baseline = self._for_ratio.spreads[1]
         return None if math.isnan(baseline.mean) else baseline
 
     @property
@@ -206,16 +245,8 @@ class PairedMeans(Means):
         return f"mean difference ± {self.effect.symbol} × se, where se = sd / √n over the pairs' differences"
 
     @property
-    def _wandering(self) -> Dependence | None:
-        """The baseline's own dependence, where the differences show none."""
-        differences, baseline = self.terms[0].sample.spreads
-        return None if differences.dependence else baseline.dependence
-
-    def _df(self, variances: list[float], change: float) -> float:
-        (noise,) = self._noises
-        if change and (wandering := self._wandering):
-            return satterthwaite((noise.effect, noise.df), (change * change * noise.baseline, wandering.df))
-        return noise.df
+    def _for_ratio(self) -> Joint:
+        return self.terms[0].for_ratio or self.terms[0].sample
 
     def inputs(self) -> dict[str, float]:
         return {
@@ -226,7 +257,8 @@ class PairedMeans(Means):
         }
 
     def caveats(self, has_relative: bool) -> list[Caveat]:
-        if has_relative and (wandering := self._wandering):
+        wandering = self._for_ratio.spreads[0].dependence
+        if has_relative and wandering and not self.spreads[0].dependence:
             return [DependentBaseline(correlation=wandering.correlation)]
         return [FixedBaseline()] if has_relative and self.baseline and self.baseline.is_known else []
 
@@ -235,8 +267,10 @@ class TwoMeans(Means):
     estimate_name = "difference"
 
     @staticmethod
-    def of(baseline: Spread, candidate: Spread, reference: Reference) -> "TwoMeans":
-        return TwoMeans([Term(Joint((baseline,)), (-1,), (1,)), Term(Joint((candidate,)), (1,), (0,))], reference)
+    def of(baseline: Spread, candidate: Spread, reference: Reference, lowest: float) -> "TwoMeans":
+        return TwoMeans(
+            [Term(Joint((baseline,)), (-1,), (1,)), Term(Joint((candidate,)), (1,), (0,))], reference, lowest
+        )
 
     @property
     def baseline(self) -> Spread:
@@ -249,12 +283,29 @@ class TwoMeans(Means):
     @property
     def formula(self) -> str:  # type: ignore[override]
         formula = f"difference ± {self.effect.symbol} × se, where se = √(sd₁²/n₁ + sd₂²/n₂)"
-        is_welch = self.reference is not TEXTBOOK and self.effect.df < math.inf
+        is_welch = self.reference is not TEXTBOOK and self.effect.symbol == "t"
         return f"{formula}, with Satterthwaite's degrees of freedom" if is_welch else formula
 
-    def _df(self, variances: list[float], change: float) -> float:
+    def _borrowed(self, variance: float, change: float) -> Borrowed | None:
+        """Most of the way to the pooled variance, as the larger system's skew becomes evident."""
+        baseline, candidate = self.spreads
+        is_candidate_smaller = candidate.n < baseline.n
+        evidence = (baseline if is_candidate_smaller else candidate).tail.evidence
+        if not evidence or baseline.n == candidate.n or not variance:
+            return None
+        counts = baseline.effective_n, candidate.effective_n
+        variances = baseline.variance * (1 + change) ** 2, candidate.variance
+        pooled = (variances[0] * counts[0] + variances[1] * counts[1]) / (counts[0] * counts[1])
+        gain = pooled - variances[0] / counts[0] - variances[1] / counts[1]
+        if gain <= 0:
+            return None
+        se, tail_side = math.sqrt(variance), 1 if evidence > 0 else -1
+        wider = se + _TOWARDS_POOLED * abs(evidence) * (math.sqrt(variance + gain) - se)
+        return Borrowed(tail_side if is_candidate_smaller else -tail_side, wider)
+
+    def _df(self, noises: list[_Noise], variances: list[float]) -> float:
         # Satterthwaite's formula, written out because the planner and Fieller's search call this most of all.
-        (one, other), (first, second) = variances, self._noises
+        (one, other), (first, second) = variances, noises
         total, extra = one + other, 2 if self.reference is TEXTBOOK else 0
         if not total:
             return math.inf
@@ -275,5 +326,5 @@ class TwoMeans(Means):
         spreads = {"sd₁": sds[0], "n₁": baseline.effective_n, "sd₂": sds[1], "n₂": candidate.effective_n}
         return [
             Step("Estimate", "difference", "{mean₂} − {mean₁}", means, self.effect.value),
-            Step("Standard error", "se", "√({sd₁}² / {n₁} + {sd₂}² / {n₂})", spreads, self.effect.se),
+            Step("Standard error", "se", "√({sd₁}² / {n₁} + {sd₂}² / {n₂})", spreads, self._se),
         ]

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from scipy import special
@@ -23,6 +23,8 @@ class Estimator(ABC):
     value: float
     se: float = math.nan
     df: float = math.inf
+    #: False where one side was widened for skew.
+    is_symmetric: bool = True
 
     @abstractmethod
     def bounds(self, tail: float) -> tuple[float, float]:
@@ -55,8 +57,39 @@ class Estimator(ABC):
         return float(special.ndtr(margin / self.se)) if self.se > 0 else float(margin > 0)
 
 
+class FromBounds(Estimator):
+    """p-values as the tail at which a bound reaches the threshold."""
+
+    def __init__(self, value: float, bound: Callable[[float, int], float]) -> None:
+        self.value, self._bound = value, bound
+
+    def bounds(self, tail: float) -> tuple[float, float]:
+        return self._bound(tail, -1), self._bound(tail, 1)
+
+    def bound(self, tail: float, side: int) -> float:
+        return self._bound(tail, side)
+
+    def _p(self, threshold: float, side: int) -> float:
+        def clears(z: float) -> bool:
+            return side * (threshold - self._bound(float(special.ndtr(-z)), side)) > 0
+
+        near, far = 0.0, 37.0
+        if not clears(near):
+            return 1.0
+        for _ in range(36):
+            middle = (near + far) / 2
+            near, far = (middle, far) if clears(middle) else (near, middle)
+        return float(special.ndtr(-near))
+
+    def p_above(self, threshold: float) -> float:
+        return self._p(threshold, -1)
+
+    def p_below(self, threshold: float) -> float:
+        return self._p(threshold, 1)
+
+
 class Bound(NamedTuple):
-    #: 1 for the upper and -1 for the lower.
+    #: 1 for the upper, -1 for the lower, and 0 for half the distance between them.
     side: int
     is_relative: bool
 
@@ -70,7 +103,7 @@ class Scenario(NamedTuple):
     effect: float | None = None
     #: Take a spread so unlucky that it is exceeded once in ten, against this kind of accuracy target.
     unlucky: Literal["absolute", "relative"] | None = None
-    #: The one bound that matters, where the study is to settle a claim.
+    #: The bound that matters, unless it is the effect's half-width.
     deciding: Bound | None = None
 
 

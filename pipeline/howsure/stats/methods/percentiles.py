@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -12,7 +11,7 @@ from howsure.results import Step
 from howsure.stats.clusters import cluster_df, share_and_size
 from howsure.stats.dependence import Dependence
 from howsure.stats.methods.forecast import ForecastFromWidth, Power
-from howsure.stats.methods.method import Estimator, tidied
+from howsure.stats.methods.method import Estimator, FromBounds, tidied
 from howsure.stats.reference import t_beyond, z_critical
 from howsure.stats.roots import find_root
 from howsure.stats.samples import Sample
@@ -116,34 +115,6 @@ class OrderStatistics(Estimator):
         return self._p(len(self._sorted) - int(np.searchsorted(self._sorted, threshold, "left")), 1)
 
 
-class _FromBounds(Estimator):
-    """p-values as the tail at which a bound reaches the threshold."""
-
-    def __init__(self, value: float, bound: Callable[[float, int], float]) -> None:
-        self.value, self._bound = value, bound
-
-    def bounds(self, tail: float) -> tuple[float, float]:
-        return self._bound(tail, -1), self._bound(tail, 1)
-
-    def _p(self, threshold: float, side: int) -> float:
-        def clears(z: float) -> bool:
-            return side * (threshold - self._bound(float(special.ndtr(-z)), side)) > 0
-
-        near, far = 0.0, 37.0
-        if not clears(near):
-            return 1.0
-        for _ in range(36):
-            middle = (near + far) / 2
-            near, far = (middle, far) if clears(middle) else (near, middle)
-        return float(special.ndtr(-near))
-
-    def p_above(self, threshold: float) -> float:
-        return self._p(threshold, -1)
-
-    def p_below(self, threshold: float) -> float:
-        return self._p(threshold, 1)
-
-
 class Percentile(ForecastFromWidth):
     """One percentile, or the difference and ratio of two by the method of variance estimates recovery.
 
@@ -160,7 +131,7 @@ class Percentile(ForecastFromWidth):
         else:
             self.name = "order statistics, combined by MOVER"
             self.formula = "each system's exact interval, combined by the method of variance estimates recovery"
-            self.effect = _FromBounds(parts[1].value - self.level, self._difference_bound)
+            self.effect = FromBounds(parts[1].value - self.level, self._difference_bound)
 
     def _reaches(self, tail: float, side: int) -> tuple[float, float]:
         """How far the candidate's interval reaches to one side, and the baseline's to the other."""
@@ -195,9 +166,7 @@ class Percentile(ForecastFromWidth):
     def relative(self, tail: float) -> Estimator | None:
         if len(self.parts) == 1 or self.level <= 0 or self.parts[0].bounds(tail)[0] <= 0:
             return None
-        return _FromBounds(
-            self.effect.value / self.level, lambda tail, side: tidied(self._ratio_bound(tail, side), 100)
-        )
+        return FromBounds(self.effect.value / self.level, lambda tail, side: tidied(self._ratio_bound(tail, side), 100))
 
     def inputs(self) -> dict[str, float]:
         roles = [""] if len(self.parts) == 1 else [" (baseline)", " (candidate)"]

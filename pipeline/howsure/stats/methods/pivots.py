@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 from scipy import special
 
 from howsure.results import Step
 from howsure.stats.methods.method import Estimator, tidied
-from howsure.stats.reference import Reference
+from howsure.stats.reference import STUDENT, Reference, z_critical
 from howsure.stats.roots import find_root
 
 
@@ -29,6 +30,13 @@ def _power(shift: float, critical: float, df: float) -> float:
     return float(special.ndtr(shift - critical)) if math.isfinite(critical) else 0.0
 
 
+class Borrowed(NamedTuple):
+    """A larger standard error for one side, from a large sample whose tail a small one may have missed."""
+
+    side: int
+    se: float
+
+
 class Pivot(Estimator):
     """value ± critical value × standard error.
 
@@ -36,9 +44,18 @@ class Pivot(Estimator):
     The other side is never narrowed.
     """
 
-    def __init__(self, value: float, se: float, df: float, n: float, reference: Reference, skew: float = 0.0) -> None:
+    def __init__(
+        self,
+        value: float,
+        se: float,
+        df: float,
+        n: float,
+        reference: Reference,
+        skew: float = 0.0,
+        borrowed: Borrowed | None = None,
+    ) -> None:
         self.value, self.se, self.df, self.n, self.reference = value, se, reference.degrees(df, n), n, reference
-        self.skew = skew
+        self.skew, self.borrowed, self.is_symmetric = skew, borrowed, not skew and borrowed is None
 
     @property
     def symbol(self) -> str:
@@ -46,7 +63,12 @@ class Pivot(Estimator):
 
     def _critical(self, tail: float, side: int) -> float:
         critical = self.reference.critical(tail, self.df, self.n)
-        return critical * (1 + side * self.skew * critical) if side * self.skew > 0 else critical
+        if critical == math.inf:
+            return critical
+        return max(critical * (1 + max(side * self.skew, 0.0) * critical), critical * self._stretch(side))
+
+    def _stretch(self, side: int) -> float:
+        return self.borrowed.se / self.se if self.borrowed and self.borrowed.side == side else 1.0
 
     def reach(self, tail: float, side: int) -> float:
         """From the value to its bound on one side."""
@@ -57,12 +79,13 @@ class Pivot(Estimator):
         return self.value - self.reach(tail, -1), self.value + self.reach(tail, 1)
 
     def half_width(self, tail: float) -> float:
-        return (self.reach(tail, -1) + self.reach(tail, 1)) / 2 if self.skew else self.reach(tail, 1)
+        return self.reach(tail, 1) if self.is_symmetric else (self.reach(tail, -1) + self.reach(tail, 1)) / 2
 
     def _p(self, threshold: float, side: int) -> float:
         statistic = standardised(side * (threshold - self.value), self.se)
-        if side * self.skew > 0 and 0 < statistic < math.inf:
-            statistic *= 2 / (1 + math.sqrt(1 + 4 * side * self.skew * statistic))
+        if not self.is_symmetric and 0 < statistic < math.inf:
+            for_skew = 2 / (1 + math.sqrt(1 + 4 * max(side * self.skew, 0.0) * statistic))
+            statistic *= min(for_skew, 1 / self._stretch(side))
         return self.reference.beyond(statistic, self.df, self.n)
 
     def p_above(self, threshold: float) -> float:
@@ -80,31 +103,78 @@ class Pivot(Estimator):
         critical = critical_step(self.reference, tail, self.df, self.n)
         plain, symbol = self.reference.critical(tail, self.df, self.n), critical.symbol
         numbers = {estimate: self.value, "se": self.se, symbol: plain}
-        if not self.skew:
+        if self.is_symmetric:
             return [
                 critical,
                 Step("Interval", "", f"{{{estimate}}} ± {{{symbol}}} × {{se}}", numbers, self.bounds(tail)),
             ]
-        wide = self._critical(tail, 1 if self.skew > 0 else -1)
-        formula, weights = f"{{{symbol}}} + {{w}} × {{{symbol}}}²", {symbol: plain, "w": abs(self.skew)}
-        below, above = (symbol, "c") if self.skew > 0 else ("c", symbol)
-        ends = f"{{{estimate}}} − {{{below}}} × {{se}} to {{{estimate}}} + {{{above}}} × {{se}}"
-        return [
-            critical,
-            Step("On the side of the long tail", "c", formula, weights, wide),
-            Step("Interval", "", ends, numbers | {"c": wide}, self.bounds(tail)),
-        ]
+        below, above = self._widened_step(tail, -1, symbol, plain), self._widened_step(tail, 1, symbol, plain)
+        widened = [step for step in (below, above) if step]
+        names = [step.symbol if step else symbol for step in (below, above)]
+        numbers |= {step.symbol: self._critical(tail, 1 if step is above else -1) for step in widened}
+        ends = f"{{{estimate}}} − {{{names[0]}}} × {{se}} to {{{estimate}}} + {{{names[1]}}} × {{se}}"
+        return [critical, *widened, Step("Interval", "", ends, numbers, self.bounds(tail))]
+
+    def _widened_step(self, tail: float, side: int, symbol: str, plain: float) -> Step | None:
+        wide, name = self._critical(tail, side), "c₊" if side > 0 else "c₋"
+        if wide == plain:
+            return None
+        if self.borrowed and wide == plain * self._stretch(side):
+            numbers = {symbol: plain, "borrowed se": self.borrowed.se, "se": self.se}
+            return Step(
+                "With the larger system's spread", name, f"{{{symbol}}} × {{borrowed se}} / {{se}}", numbers, wide
+            )
+        numbers = {symbol: plain, "w": abs(self.skew)}
+        return Step("On the side of the long tail", name, f"{{{symbol}}} + {{w}} × {{{symbol}}}²", numbers, wide)
+
+
+class WithAssumedSpread(Pivot):
+    """A pivot and a known normal error beside it. Each has its own critical value, so the interval only widens."""
+
+    def __init__(self, within: Pivot, sd: float) -> None:
+        super().__init__(within.value, math.hypot(within.se, sd), math.inf, within.n, STUDENT)
+        self.within, self.sd, self.is_symmetric = within, sd, within.is_symmetric
+
+    @property
+    def symbol(self) -> str:
+        return self.within.symbol
+
+    def _critical(self, tail: float, side: int) -> float:
+        return math.hypot(self.within.reach(tail, side), z_critical(tail) * self.sd) / self.se
+
+    def _p(self, threshold: float, side: int) -> float:
+        statistic = side * (threshold - self.value) / self.se
+        if statistic <= 0:
+            return float(special.ndtr(-statistic))
+        z = find_root(lambda z: self._critical(float(special.ndtr(-z)), side) - statistic, 0.0, min(statistic, 37.0))
+        return float(special.ndtr(-z))
+
+    def working(self, tail: float, estimate: str) -> list[Step]:
+        return with_assumed_spread(self.within.working(tail, estimate), self.sd, tail, self.bounds(tail))
+
+
+def with_assumed_spread(within: list[Step], sd: float, tail: float, bounds: tuple[float, float]) -> list[Step]:
+    """A method's working, carried on to the interval that allows for other processes."""
+    *steps, own = within
+    formula = "each bound's reach r becomes √(r² + ({z} × {sd between runs})²)"
+    widened = Step("Interval", "", formula, {"z": z_critical(tail), "sd between runs": sd}, bounds)
+    return [*steps, own._replace(label="Within one process"), widened]
 
 
 class Fieller(Estimator):
     """The changes r at which the test of candidate - (1 + r) × baseline does not reject (Fieller 1954)."""
 
-    def __init__(self, value: float, baseline: float, contrast: Callable[[float], Pivot]) -> None:
-        self.value, self._baseline, self._contrast = value, baseline, contrast
+    def __init__(
+        self, value: float, baseline: float, contrast: Callable[[float], Pivot], has_upper_bound: bool = True
+    ) -> None:
+        """There is no upper bound unless the baseline is surely above zero."""
+        self.value, self._baseline, self._contrast, self._has_upper_bound = value, baseline, contrast, has_upper_bound
 
     def bounds(self, tail: float) -> tuple[float, float]:
         step = self._contrast(self.value).half_width(tail) / self._baseline
-        return (self._bound(-step, tail), self._bound(step, tail)) if step else (tidied(self.value, 100),) * 2
+        if not step:
+            return (tidied(self.value, 100),) * 2
+        return self._bound(-step, tail), self._bound(step, tail) if self._has_upper_bound else math.inf
 
     def _bound(self, step: float, tail: float) -> float:
         def excess(change: float) -> float:
@@ -123,7 +193,7 @@ class Fieller(Estimator):
         return self._contrast(threshold).p_above(0.0)
 
     def p_below(self, threshold: float) -> float:
-        return self._contrast(threshold).p_below(0.0)
+        return self._contrast(threshold).p_below(0.0) if self._has_upper_bound else 1.0
 
     def chance_beyond(self, threshold: float, side: int, tail: float) -> float:
         return self._contrast(threshold).chance_beyond(0.0, side, tail)
