@@ -9,7 +9,7 @@ from howsure.build.builder import Options, build
 from howsure.build.verification import numbers_that_differ
 from howsure.files.hashing import content_hash
 
-PLANNED = SPEC + "assume: {old: {mean: 10, sd: 0.3}, new: {mean: 9, sd: 0.3}}\naccuracy: 5%\n"
+PLANNED = SPEC + "assume: {old: {mean: 10, sd: 0.3}, new: {mean: 9, sd: 0.3}}\naccuracy: 4.5%\n"
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +77,7 @@ def test_reports_follow_a_registration_or_list_each_departure(cli, write):
     spec = write("specs/speed.yaml", PLANNED)
     assert "before there is data, with a planned n of 5" in cli("register", spec).out
     write("data/times.csv", TIMES + "old,10.2\nnew,9.0\n")
-    write(spec, PLANNED.replace("5%", "5.0 %") + "title: Renamed\nconfidence: 0.95\n")
+    write(spec, PLANNED.replace("4.5%", "4.50 %") + "title: Renamed\nconfidence: 0.95\n")
     assert "follows its registration" in cli("analyze", spec).out
     write(spec, PLANNED + "confidence: 80%\nwarmup: 1\n")
     departures = ["warmup: registered 0, now 1", "confidence: registered 95%, now 80%", "n: planned 5, now 4"]

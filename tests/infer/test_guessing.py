@@ -119,7 +119,7 @@ def test_a_user_counts_once(compare, users):
 
 
 def test_a_spec_that_counts_a_user_many_times_is_told_so():
-    frame = frame_of(normal(0, 30), normal(1, 30))
+    frame = frame_of(normal(0, 30), normal(2, 30))
     assert codes(howsure.analyze({"design": "unpaired", **LONG}, frame).findings[0]) == []
     frame["id"] //= 3
     assert codes(howsure.analyze({"design": "unpaired", **LONG}, frame).findings[0]) == ["looks_clustered"]

@@ -51,11 +51,11 @@ def test_a_warm_up_inside_each_process_is_seen():
     assert howsure.analyze(spec | {"warmup": 2}, rows).findings[0].effect.value == approx(values[:, 2:].mean())
 
 
-@pytest.mark.parametrize(("sign", "bound"), [(1, "upper"), (-1, "lower")])
+@pytest.mark.parametrize(("sign", "bound"), [(1, "higher"), (-1, "lower")])
 def test_the_conclusion_says_which_bound_skew_makes_optimistic(sign, bound):
-    found = finding("single", sign * np.random.default_rng(1).lognormal(0, 1.2, 40))
+    found = finding("single", sign * np.random.default_rng(1).lognormal(0, 1.2, 40), method="t")
     assert "skewed" in codes(found)
-    assert f"the {bound} bound is optimistic" in found.conclusion
+    assert f"the truth may be {bound} still" in found.conclusion
 
 
 def test_an_outlier_is_named_and_kept():

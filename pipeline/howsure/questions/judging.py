@@ -84,7 +84,13 @@ class Judge:
     def _verdict_alone(self) -> Verdict:
         tail = self.tail(1 - self.confidence)
         judged = self._judged(tail)
-        return self._verdict(*judged.bounds(tail)) if judged else "inconclusive"
+        if judged is None:
+            return "inconclusive"
+        # The p-values say what the bounds would, with no search.
+        support, refute = self._p_values(judged)
+        if support < 1 - self.confidence:
+            return "supported"
+        return "refuted" if refute is not None and refute < 1 - self.confidence else "inconclusive"
 
     def _with_verdict(self, finding: Finding, allowance: Allowance) -> Finding:
         if not self.method.has_interval:

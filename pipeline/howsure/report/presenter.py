@@ -10,8 +10,9 @@ from howsure.report.blocks import NO_VALUE, Outcome, Row, Table
 from howsure.report.charts.canvas import Chart
 from howsure.report.numbers import Scale, Scales
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.words import plural, quantity, several
+from howsure.report.wording.words import plural, quantity, several, singular
 from howsure.results import Analysis, Effect, Finding, Relative, System
+from howsure.spec.models import TIMED_UNITS
 from howsure.spec.units import is_time
 
 #: A row's word where the claim holds, and only the interval that allows for the other findings leaves it open.
@@ -141,7 +142,11 @@ class FindingPresenter:
     @cached_property
     def sampled(self) -> str:
         """The noun for one independent unit. Every count and all advice use it."""
-        clusters = self.analysis.cluster_by
+        clusters, stated = self.analysis.cluster_by, self.analysis.sampled
+        # Timed rows that are paired or clustered are counted by the pair or the cluster.
+        is_grouped = bool(clusters) or self.analysis.design == "paired"
+        if stated and stated != "runs" and not (is_grouped and stated in TIMED_UNITS):
+            return singular(stated)
         if clusters:
             word = re.fullmatch(r"([a-z]{3,})|([A-Za-z]{3,})[_ ](?i:id)", " ".join(clusters))
             return (word[1] or word[2].lower()) if word else "cluster"

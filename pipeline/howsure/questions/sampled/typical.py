@@ -1,6 +1,7 @@
 """Whether the typical value refutes a claim that the mean leaves open. One spike can widen a mean without limit."""
 
 from dataclasses import replace
+from statistics import fmean, median
 
 from howsure import verdict
 from howsure.caveats import Caveat, TypicalDiffers
@@ -18,6 +19,12 @@ def typical_caveat(chooser: Chooser, samples: Samples, claim: Claim, tail: float
         if isinstance(one.units, Series)
     )
     if len(systems) < len(samples.systems) or claim.excludes_point or chooser.folds:
+        return None
+    is_unpaired = samples.differences is None
+    if is_unpaired and all(
+        _meets(claim, [centre(one.values.tolist()) for one in systems]) for centre in (fmean, median)
+    ):
+        # Ranks would not find the claim surely broken, and in an unchanged suite this spares nearly all the work.
         return None
     by_rank = replace(
         chooser,
@@ -38,3 +45,11 @@ def typical_caveat(chooser: Chooser, samples: Samples, claim: Claim, tail: float
     if verdict.judge(claim, low, high) != "refuted":
         return None
     return TypicalDiffers(shift=judged.value / scale, low=finite(low), high=finite(high))
+
+
+def _meets(claim: Claim, centres: list[float]) -> bool:
+    effect = centres[-1] - centres[0] if len(centres) == 2 else centres[0]
+    if claim.relative and not centres[0] > 0:
+        return False
+    judged = effect / centres[0] if claim.relative else effect
+    return verdict.judge(claim, judged, judged) == "supported"

@@ -18,6 +18,8 @@ def measurement_charts(presenter: FindingPresenter, suffix: str) -> list[Chart]:
         return []
     values = " and ".join(f"{system.name} at {presenter.scales.value(system.value)}" for system in systems)
     alt = f"The measurements, with the {presenter.quantity} of {values}."
+    if len(systems) == 1:
+        alt = f"The measurements, with the {presenter.quantity} at {presenter.scales.value(systems[0].value)}."
     return [Chart(f"data{suffix}", alt, partial(_draw, presenter))]
 
 

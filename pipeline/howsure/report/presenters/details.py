@@ -53,8 +53,8 @@ def plan_table(presenter: FindingPresenter) -> Table | None:
         "meet the accuracy target": plan.n,
         "meet it nine times in ten": plan.n_assured,
         "meet it by the z formula": plan.n_textbook,
-        "reach the power asked for": plan.n_power,
-        "settle the claim, if the estimate holds": plan.n_decide,
+        "support the claim as often as power asks": plan.n_power,
+        f"settle the claim, if the {'estimate holds' if presenter.finding.count else 'guesses hold'}": plan.n_decide,
         "separate the systems' own intervals": plan.n_non_overlap if presenter.finding.overlap != "apart" else None,
     }
     rows = [Row((goal, f"{count:,}")) for goal, count in counts.items() if count]
@@ -67,7 +67,7 @@ def _method(presenter: FindingPresenter) -> list[Block]:
     if not rows:
         return [Paragraph(sentences)]
     if unit:
-        sentences.append(f"The working is in {unit}.")
+        sentences.append(f"The figures below are in {'µs' if unit == 'us' else unit}.")
     return [Paragraph(sentences), Table(("step", "formula", "with its numbers", "result"), rows, labels=3)]
 
 

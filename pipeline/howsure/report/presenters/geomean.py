@@ -26,16 +26,30 @@ def _total(geomean: Geomean, example: Finding, label: Labeller) -> Total:
     value, low, high = (0.0 if end and abs(end) < ROUNDING_ERROR else end for end in ends)
     change = Relative(value or 0.0, low, high)
     scale = numbers.change_scale(change.value, change.low, change.high)
-    left_out = [group_label(group) for group in geomean.left_out]
+    of = label.joined("", quantity(geomean.measure, geomean.statistic), geomean.candidate)
     return Total(
         name="geometric mean",
         macro="Geomean",
-        of=label.joined("", quantity(geomean.measure, geomean.statistic), geomean.candidate),
+        of=of,
         interval=change,
         scale=scale,
-        sentence=_sentence(geomean, example, change, scale),
-        remark=f"The geometric mean leaves out what has no ratio: {listed(left_out, 10)}." if left_out else "",
+        sentence="" if geomean.of_settings else _sentence(geomean, example, change, scale),
+        remark=_remark(geomean, of),
     )
+
+
+def _remark(geomean: Geomean, of: str) -> str:
+    sentences, name = [], f"The geometric mean of {of}" if of else "The geometric mean"
+    if geomean.of_settings:
+        sentences.append(f"{name} depends on which settings were tried.")
+    elif (across := geomean.across) and across.high - across.low > ROUNDING_ERROR:
+        span = numbers.change_scale(geomean.value, across.low, across.high).span(across.low, across.high, True)
+        sentences.append(
+            f"{name} has an interval for these {geomean.groups:,} groups; for others like them it is {span}."
+        )
+    if left_out := [group_label(group) for group in geomean.left_out]:
+        sentences.append(f"{'It' if sentences else name} leaves out what has no ratio: {listed(left_out, 10)}.")
+    return " ".join(sentences)
 
 
 def _sentence(geomean: Geomean, example: Finding, change: Relative, scale: Scale) -> str:
@@ -48,6 +62,9 @@ def _sentence(geomean: Geomean, example: Finding, change: Relative, scale: Scale
         finding = f"the {quantity(example.measure, example.statistic)} is equal"
     elif (change.low or 0) > 0 or (change.high or 0) < 0:
         finding = words.clause(words.predicate(change.value, scale.size(change.value)), *names)
+        if change.low is not None and change.high is not None and change.low != change.high:
+            near, far = map(scale.size, sorted((change.low, change.high), key=abs))
+            bounds = f"{numbers.level(geomean.confidence)} interval {near} to {far}"
     else:
         finding = f"the data cannot tell whether {words.clause(words.verbs.either, *names)}"
     left_out = f", with {len(geomean.left_out):,} left out" if geomean.left_out else ""

@@ -62,7 +62,7 @@ class StudyPresenter:
     def conclusion(self) -> str:
         totals = self.totals(self.analysis.findings, self.label)
         # One of many totals would be an arbitrary choice.
-        sentences = [total.sentence for total in totals] if len(totals) <= 2 else []
+        sentences = [total.sentence for total in totals if total.sentence] if len(totals) <= 2 else []
         return suites.overall_conclusion(self.findings, self.label, sentences)
 
     def columns(self, findings: Sequence[Finding], label: Labeller) -> list[str]:

@@ -79,7 +79,7 @@ def needs_sentences(presenters: Sequence[FindingPresenter]) -> list[str]:
         return []
     goal = "give an interval"
     if any(presenter.finding.plan.more for presenter in needy):
-        goal = "meet the accuracy target"
+        goal = "meet the accuracy target, whether or not the finding is settled"
     elif any(presenter.finding.plan.n_decide for presenter in needy):
         goal = "settle the finding if its estimate holds"
     return [f'"Needs" is how many more {needy[0].counted} would {goal}.']

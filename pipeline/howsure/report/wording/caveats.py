@@ -37,6 +37,8 @@ from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.words import plural, several, system_name
 
+_MORE_PROCESSES = "To measure that instead, give several files for each system, or use more forks."
+_MORE_TESTS = "To measure that instead, repeat the test and give several files for each system."
 #: What holds for every finding that has the caveat. A suite's footnotes say only this.
 GENERAL: dict[type[Caveat], str] = {
     Missing: "Rows with an empty or NA value were left out.",
@@ -68,8 +70,8 @@ GENERAL: dict[type[Caveat], str] = {
     "smaller changes. If the values are exact counts, give the measure exact: true.",
     Drift: "The values drift over the course of the measurements. Set warmup if they settle, and otherwise "
     "interleave the systems so that the drift reaches them alike.",
-    Skewed: "The values have a long tail, so the mean may lie further that way than the interval says. Measure more, "
-    "or set method: bootstrap. If the typical value matters more than the total, set statistic: median.",
+    Skewed: "The values have a long tail, which a sample easily misses, so a plain t interval is too narrow on that "
+    "side. The default method widens it. If the typical value matters more than the total, set statistic: median.",
     Outliers: "Some values lie far from the rest. They were kept, so check them. If the typical value matters "
     "more than the total, set statistic: median.",
     LooksPaired: "The two systems rise and fall together, row by row. If each row is the same input or moment for "
@@ -77,12 +79,12 @@ GENERAL: dict[type[Caveat], str] = {
     LooksClustered: "An id has several rows, which are counted as independent, so the interval may be far too "
     "narrow. Name its column in cluster_by.",
     NoSuccesses: "No row has the value named by success. Check its spelling.",
-    OneProcess: "All the values come from one process, so the interval leaves out how much a fresh run would "
-    "differ. Repeat the run (more forks, or several files with cluster_by: file) before trusting a small change.",
+    OneProcess: "Each system ran in one process, which cannot show how the next would differ, so the interval assumes "
+    f"the spread that between_runs gives (5% by default). {_MORE_PROCESSES}",
     PooledIterations: "The file has only summaries that pool all forks' iterations, which makes the interval too "
     "narrow when forks differ. JMH's JSON (-rf json) keeps the forks apart.",
-    OneTestRun: "Requests within one load test share its conditions, so the interval describes this test and not a "
-    "repeat of it. For that, give several files with cluster_by: file.",
+    OneTestRun: "Each system had one load test, which cannot show how the next would differ, so the interval assumes "
+    f"the spread that between_runs gives (5% by default). {_MORE_TESTS}",
 }
 
 
@@ -123,7 +125,33 @@ def _dependent(presenter: FindingPresenter, caveat: Dependent) -> str:
     return (
         f"Neighbouring values resemble each other (correlation {numbers.plain(caveat.correlation, 2)}), so "
         f"{caveat.n:,} count as about {numbers.plain(max(caveat.effective_n, 1), 2)} and the interval was "
-        f"widened from the plain {plain}. " + GENERAL[Dependent].partition(". ")[2]
+        f"widened; it would have been {plain}. " + GENERAL[Dependent].partition(". ")[2]
+    )
+
+
+def _one_process(presenter: FindingPresenter, caveat: OneProcess) -> str:
+    what, remedy = ("load test", _MORE_TESTS) if isinstance(caveat, OneTestRun) else ("process", _MORE_PROCESSES)
+    opening = f"One {what} cannot show how the next would differ"
+    if not caveat.between_runs:
+        return f"{opening}, and the interval assumes nothing about that. {remedy}"
+    plain = presenter.scales.effect.span(caveat.plain_low, caveat.plain_high, presenter.is_change)
+    share = numbers.plain(100 * caveat.between_runs)
+    return (
+        f"{opening}, so the interval assumes a spread of {share}% (between_runs); without that it is {plain}. {remedy}"
+    )
+
+
+def _skewed(presenter: FindingPresenter, caveat: Skewed) -> str:
+    side = "upper" if caveat.optimistic == "high" else "lower"
+    plain = presenter.scales.effect.span(caveat.plain_low, caveat.plain_high, presenter.is_change)
+    what = (
+        f"was widened; the plain t interval is {plain}"
+        if caveat.widened
+        else "is too near; the default method widens it"
+    )
+    return (
+        f"The values have a long tail, which a sample easily misses, so the {side} bound {what}. "
+        "If the typical value matters more than the total, set statistic: median."
     )
 
 
@@ -152,11 +180,10 @@ def _drift(presenter: FindingPresenter, caveat: Drift) -> str:
 
 def _outliers(presenter: FindingPresenter, caveat: Outliers) -> str:
     scale = presenter.scales.value if caveat.system else presenter.scales.effect
-    count = "Some" if caveat.number is None else f"{caveat.number:,}"
+    count = {None: "Some", 1: "One"}.get(caveat.number) or f"{caveat.number:,}"
     return (
-        f"{count} of the {_whose(caveat, presenter)} {'lies' if caveat.number == 1 else 'lie'} far from the "
-        f"rest, as far as {scale.rough(caveat.farthest, 4)} against a median of "
-        f"{scale.rough(caveat.median, 4)}. "
+        f"{count} of the {_whose(caveat, presenter)} {'lies' if caveat.number == 1 else 'lie'} far from the rest: "
+        f"the median is {scale.rough(caveat.median, 4)}, and the farthest {scale.rough(caveat.farthest, 4)}. "
         "Nothing was dropped, so check the cause. If the typical value matters more than the total, "
         "set statistic: median."
     )
@@ -221,6 +248,9 @@ _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
     TooFew: _too_few,
     Dependent: _dependent,
     Drift: _drift,
+    OneProcess: _one_process,
+    OneTestRun: _one_process,
+    Skewed: _skewed,
     Outliers: _outliers,
 }
 

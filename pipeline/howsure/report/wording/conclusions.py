@@ -1,6 +1,7 @@
 """What a finding means, in three sentences at most: the result, how sure it is, and the next step."""
 
 from howsure.caveats import Absent, BaselineNearZero, LostRows, NoVariation, Skewed, TooFew, TypicalDiffers
+from howsure.report import numbers
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.caveats import lost_shares, typical_shift
 from howsure.report.wording.plans import plan_sentences, to_settle
@@ -15,7 +16,7 @@ def conclusion(presenter: FindingPresenter) -> str:
 def _sentences(presenter: FindingPresenter) -> list[str]:
     finding = presenter.finding
     if presenter.analysis.basis == "assumptions":
-        return ["Nothing has been measured yet.", *plan_sentences(presenter)[:1]]
+        return [*plan_sentences(presenter)[:1], _guesses(presenter)]
     if absent := finding.caveat(Absent):
         return [f"There is nothing to compare: {system_name(absent.system)} has no measurements here."]
     if reason := why_withheld(presenter):
@@ -59,6 +60,16 @@ def _open_question(presenter: FindingPresenter) -> str:
     if presenter.outcome == HOLDS_ALONE:
         return f"Taken alone, the claim that {presenter.claim} holds, but not once the other findings are allowed for."
     return f"The data cannot tell whether {presenter.claim}."
+
+
+def _guesses(presenter: FindingPresenter) -> str:
+    factor, suffix = (100, "%") if presenter.finding.statistic == "proportion" else (1, "")
+    guesses = [
+        f"{name} {numbers.plain(value * factor)}{suffix}" for name, value in presenter.finding.effect.inputs.items()
+    ]
+    return "Nothing has been measured yet" + (
+        f", so this rests on the guesses: {', '.join(guesses)}." if guesses else "."
+    )
 
 
 def _next_step(presenter: FindingPresenter) -> str:
@@ -111,8 +122,8 @@ def _open_side(presenter: FindingPresenter) -> str:
 
 
 def _skew(presenter: FindingPresenter) -> str:
-    if skewed := presenter.finding.caveat(Skewed):
-        return f"; the data is skewed, so the {'upper' if skewed.optimistic == 'high' else 'lower'} bound is optimistic"
+    if (skewed := presenter.finding.caveat(Skewed)) and not skewed.widened:
+        return f"; the data is skewed, so the truth may be {'higher' if skewed.optimistic == 'high' else 'lower'} still"
     return ""
 
 

@@ -4,7 +4,7 @@ from howsure.caveats import Dependent, LostRows
 from howsure.report import numbers
 from howsure.report.blocks import Item
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.words import capitalised, plural
+from howsure.report.wording.words import capitalised, plural, several
 from howsure.results import Analysis
 
 _OVERLAPS = {
@@ -60,20 +60,36 @@ def error_items(presenter: FindingPresenter) -> list[Item]:
         return []
     if finding.claim is None:
         miss = f"The true {presenter.quantity} lies outside the interval."
-        return [Item(f"{miss} That happens in {rate} of studies like this one.", "A miss")]
+        return [Item(f"{miss} That happens in {rate} of studies like this one.", "A miss"), *_unseen(presenter)]
     missed = f"Failing to show that {presenter.claim} when it is so."
     if finding.plan.detectable:
         size = presenter.scales.width.rough(finding.plan.detectable)
         is_from_zero = presenter.is_change and not finding.claim.low and not finding.claim.high
-        truth = f"a true difference of {size}" if is_from_zero else f"a truth {size} clear of the limit"
+        truth = (
+            f"the true difference were {size}" if is_from_zero else f"the truth were {size} clear of the claim's value"
+        )
         missed += (
-            f" With {presenter.count(finding.count)}, {truth} is missed one time in five, and a smaller one more often."
+            f" If {truth}, a study of {presenter.count(finding.count)} would miss that one time in five. "
+            "Smaller gaps are missed more often."
         )
     alarm = f"Concluding that {presenter.claim} when it is not so."
     return [
         Item(f"{alarm} If the method's assumptions hold, the chance is at most {rate}.", "False alarm (type I)"),
         Item(missed, "Miss (type II)"),
+        *_unseen(presenter),
     ]
+
+
+def _unseen(presenter: FindingPresenter) -> list[Item]:
+    share = presenter.finding.unseen
+    if share is None:
+        return []
+    how_often = f"1 in {numbers.plain(1 / share, 2)}" if share < 0.5 else f"{share:.0%} of"
+    text = (
+        f"Something that happens in up to {how_often} {several(presenter.sampled)} could be missing from this sample. "
+        "If it is large, it would move the mean."
+    )
+    return [Item(text, "A rare event")]
 
 
 def study_sentences(analysis: Analysis) -> list[str]:
@@ -91,24 +107,22 @@ def study_sentences(analysis: Analysis) -> list[str]:
             f"which breaks even at {numbers.level(analysis.confidence)} confidence."
         )
     if count > 1:
-        each, rate = numbers.level(analysis.findings[0].effect.confidence), numbers.level(1 - analysis.confidence)
-        sentences.append(
-            {
-                "bonferroni": (
-                    f"Each interval is at {each}, so that the chance of any false finding among {count:,} is at most "
-                    f"{rate} (Bonferroni)."
-                ),
-                "fdr": (
-                    f"Each interval is at {each}, so that on average at most {rate} of the findings that are settled "
-                    "are false (Benjamini-Hochberg)."
-                ),
-                "none": (
-                    f"Each interval is at {each} with no allowance for the others, "
-                    f"so among {count:,} some may be wrong by chance."
-                ),
-            }[analysis.multiplicity]
-        )
+        sentences.append(_multiplicity(analysis, count))
     return sentences
+
+
+def _multiplicity(analysis: Analysis, count: int) -> str:
+    level, rate = numbers.level(analysis.confidence), numbers.level(1 - analysis.confidence)
+    if analysis.multiplicity == "bonferroni":
+        return f"The intervals are widened so that all {count:,} hold together with {level} confidence (Bonferroni)."
+    if analysis.multiplicity == "fdr":
+        return (
+            f"The intervals are widened so that on average at most {rate} of the findings that are settled are false "
+            "(Benjamini-Hochberg)."
+        )
+    return (
+        f"Each interval is at {level} with no allowance for the others, so among {count:,} some may be wrong by chance."
+    )
 
 
 def rows_sentence(analysis: Analysis) -> list[str]:

@@ -1,6 +1,6 @@
 """Sentences about how much more to measure."""
 
-from howsure.caveats import LostRows, NoVariation, Ties, TooFew
+from howsure.caveats import LostRows, NoVariation, OneProcess, OneTestRun, Ties, TooFew
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.words import several
@@ -39,6 +39,8 @@ def to_settle(presenter: FindingPresenter) -> str:
         or finding.judged is None
     ):
         return ""
+    if beyond_one := _beyond_one_process(presenter, "settle it"):
+        return beyond_one
     if finding.statistic == "proportion" and {system.value for system in finding.systems} in ({0}, {1}):
         return "Every outcome so far is the same, so there is no telling how many more would settle it."
     if finding.claim and finding.claim.excludes_point:
@@ -49,6 +51,14 @@ def to_settle(presenter: FindingPresenter) -> str:
     return (
         f"The estimate is so near the limit that no practical number of {several(presenter.sampled)} would settle it."
     )
+
+
+def _beyond_one_process(presenter: FindingPresenter, goal: str) -> str:
+    caveat = presenter.finding.caveat(OneProcess)
+    if caveat is None or not caveat.between_runs:
+        return ""
+    more = "load tests" if isinstance(caveat, OneTestRun) else "processes"
+    return f"More {several(presenter.sampled)} would not {goal}; that takes several {more}."
 
 
 def plan_sentences(presenter: FindingPresenter) -> list[str]:
@@ -79,20 +89,11 @@ def next_steps(presenter: FindingPresenter) -> list[str]:
     ]
 
 
-def _goal(presenter: FindingPresenter) -> str:
-    """A relative change has an interval of its own, so this says what a percentage is of."""
-    plan = presenter.finding.plan
-    if plan.target_share is None or not presenter.is_change or presenter.finding.statistic == "proportion":
-        return target(presenter)
-    in_units = f" (±{presenter.scales.width.rough(plan.target)})" if plan.target else ""
-    return f"{target(presenter)} of the baseline{in_units}"
-
-
 def _accuracy(presenter: FindingPresenter) -> list[str]:
     finding, plan = presenter.finding, presenter.finding.plan
     if plan.met is None:
         return []
-    goal, at = _goal(presenter), f"at {numbers.level(finding.effect.confidence)} confidence"
+    goal, at = target(presenter), f"at {numbers.level(finding.effect.confidence)} confidence"
     if plan.met:
         now = f": the interval is {achieved(presenter)} {at}" if plan.half_width else ""
         return [f"The accuracy target of {goal} is met{now}."]
@@ -106,7 +107,8 @@ def _accuracy(presenter: FindingPresenter) -> list[str]:
             f"The accuracy target of {goal} is not met, and these values show no spread to plan from. "
             "Take a pilot of about ten."
         ]
-    return [f"No practical number of {several(presenter.sampled)} gives {goal} {at}."]
+    hopeless = f"No practical number of {several(presenter.sampled)} gives {goal} {at}."
+    return [_beyond_one_process(presenter, f"give {goal}") or hopeless]
 
 
 def _to_reach(presenter: FindingPresenter, total: int, goal: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.conclusions import conclusion, why_withheld
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.words import listed, plural, sentence
+from howsure.report.wording.words import listed, plural, sentence, system_name
 
 Presenters = Sequence[FindingPresenter]
 _WORDS_WORST_FIRST = ("refuted", "worse", "absent", "higher", "lower", "better", "supported")
@@ -41,7 +41,14 @@ def _news(presenters: Presenters, label: Labeller) -> str:
     ranked = sorted(presenters, key=lambda one: (one.outcome.tone != "bad", -abs(one.finding.change or 0)))
     clauses = [one.in_brief(label) or _without_size(one, label) for one in ranked[:_MOST_NAMED]]
     text = " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
-    return sentence(f"against {ranked[0].reference}, {text}" if ranked[0].reference else text)
+    first = ranked[0]
+    candidates = {finding.id.systems[-1:] for finding in first.analysis.findings}
+    if not first.reference:
+        return sentence(text)
+    if len(candidates) == 1 and first.finding.group:
+        # The clauses name benchmarks, so the opening must name both systems.
+        return sentence(f"with {system_name(first.finding.systems[-1].name)} in place of {first.reference}, {text}")
+    return sentence(f"against {first.reference}, {text}")
 
 
 def _without_size(presenter: FindingPresenter, label: Labeller) -> str:
@@ -64,7 +71,7 @@ def _about_claims(stated: Presenters, label: Labeller) -> list[str]:
     if first.analysis.verdict == "supported":
         return _all_hold(stated, claim)
     sure, held = f"With {first.confidence} confidence", sum(one.outcome.tone == "good" for one in stated)
-    the_claim = f"the claim that {claim}" if claim else "the claim"
+    the_claim = f"the claim that {claim}" if claim else _the_claims(stated)
     if failing := [one for one in stated if one.outcome.tone == "bad"]:
         return [_news(failing, label), f"{sure} {the_claim} fails in {len(failing):,} of {cases}."]
     undecided = [one for one in stated if one.outcome.tone != "good"] or stated
@@ -74,6 +81,15 @@ def _about_claims(stated: Presenters, label: Labeller) -> list[str]:
         f"In {len(undecided):,} of {cases} the data cannot tell whether {claim or 'the claim holds'}: {names}.",
         *([f"{sure} it holds in the other {held:,}."] if held else []),
     ]
+
+
+def _the_claims(stated: Presenters) -> str:
+    """With their limit, where different systems or measures share one."""
+    claims = [one.finding.claim for one in stated if one.finding.claim]
+    limits = {abs(end) for claim in claims for end in (claim.low, claim.high) if end}
+    if len(limits) == 1 and all(claim.relative for claim in claims):
+        return f"the claim, with its limit of {stated[0].claim_scale.stated(limits.pop())},"
+    return "the claim"
 
 
 def _all_hold(stated: Presenters, claim: str) -> list[str]:

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from howsure.spec.units import split_header
 
+_IRREGULAR = {"person": "people", "child": "children", "mouse": "mice", "fish": "fish", "sheep": "sheep"}
+
 
 def group_label(group: Mapping[str, str]) -> str:
     """The first label is a name; later ones, and bare numbers, need their column to make sense."""
@@ -26,7 +28,18 @@ def quantity(measure: str, statistic: str) -> str:
 
 
 def several(noun: str) -> str:
+    *adjectives, last = noun.split(" ")
+    if last in _IRREGULAR:
+        return " ".join([*adjectives, _IRREGULAR[last]])
+    if re.search("[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
     return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def singular(nouns: str) -> str:
+    """The noun whose plural this is, or itself if it is none."""
+    guesses = (*_IRREGULAR, nouns[:-3] + "y", re.sub("(?<=ss|ch|sh)es$|(?<=x)es$|s$", "", nouns))
+    return next((guess for guess in guesses if several(guess) == nouns), nouns)
 
 
 def plural(count: int, noun: str) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from scipy import special
@@ -71,7 +70,13 @@ class Means(Plannable):
         self.spreads = [term.sample.spreads[0] for term in terms]
         self._value = sum(term.sample.mean(term.effect) for term in terms)
         self.level = sum(term.sample.mean(term.baseline) for term in terms)
-        self.effect = self._pivot([_Noise.of(term.sample, term.effect, term.baseline) for term in terms], 0.0)
+        self._is_one_process = any(spread.between_runs for spread in self.spreads)
+        self._ratio_noises = noises = [_Noise.of(term.sample, term.effect, term.baseline) for term in terms]
+        self.effect = self._pivot(noises, 0.0)
+        if any(term.for_ratio for term in terms):
+            self._ratio_noises = [
+                _Noise.of(term.for_ratio or term.sample, term.effect, term.baseline) for term in terms
+            ]
 
     @property
     def baseline(self) -> Spread | None:
@@ -88,30 +93,27 @@ class Means(Plannable):
     def unit_sds(self) -> tuple[float, ...]:  # type: ignore[override]
         return tuple(math.sqrt(spread.variance) for spread in self.spreads)
 
-    @cached_property
-    def _ratio_noises(self) -> list[_Noise]:
-        return [_Noise.of(term.for_ratio or term.sample, term.effect, term.baseline) for term in self.terms]
-
     def contrast(self, change: float) -> Pivot:
         """The estimate of candidate - (1 + change) × baseline."""
         return self._pivot(self._ratio_noises, change)
 
     def _pivot(self, noises: list[_Noise], change: float) -> Pivot:
-        variances = []
-        for noise in noises:
-            variance = noise.effect
-            if change:
-                variance += change * (change * noise.baseline - 2 * noise.shared)
+        variances, skew = [], 0.0
+        for effect, baseline, shared, _, _, weight in noises:
+            variance = effect + change * (change * baseline - 2 * shared) if change else effect
             # Where every pair changed by the same share, what is left is rounding error.
-            variances.append(variance if variance > 1e-11 * noise.effect else 0.0)
-        total, skew = sum(variances), 0.0
-        for variance, noise in zip(variances, noises, strict=True):
-            if noise.skew and total:
-                skew += noise.skew * (variance / total) ** 1.5
+            variance = variance if variance > 1e-11 * effect else 0.0
+            variances.append(variance)
+            if weight:
+                skew += weight * variance * math.sqrt(variance)
+        total = sum(variances)
+        if skew:
+            # Each sample's skew counts by its share of the standard error, cubed.
+            skew = skew / total / math.sqrt(total)
         value = self._value - change * self.level if change else self._value
         df, n = self._df(noises, variances), min(noises[0].n, noises[-1].n)
         within = Pivot(value, math.sqrt(total), df, n, self.reference, skew, self._borrowed(total, change))
-        if not self.spreads[0].between_runs and not self.spreads[-1].between_runs:
+        if not self._is_one_process:
             return within
         assumed = sum(
             (term.effect[0] - change * term.baseline[0]) ** 2 * spread.between_runs

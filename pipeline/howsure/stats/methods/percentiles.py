@@ -83,6 +83,8 @@ class OrderStatistics(Estimator):
 
     def working(self, tail: float, estimate: str) -> list[Step]:
         formula = "the values of rank {j} from the bottom and {k} from the top, by Binomial({n}, {q})"
+        if self.trials != len(self._sorted):
+            formula += f" on the effective n, scaled to all {len(self._sorted):,} rows"
         numbers = {
             "j": self._rank_of_bound(tail, 0),
             "k": self._rank_of_bound(tail, 1),

@@ -63,7 +63,7 @@ class Pivot(Estimator):
 
     def _critical(self, tail: float, side: int) -> float:
         critical = self.reference.critical(tail, self.df, self.n)
-        if critical == math.inf:
+        if self.is_symmetric or critical == math.inf:
             return critical
         return max(critical * (1 + max(side * self.skew, 0.0) * critical), critical * self._stretch(side))
 
