@@ -65,7 +65,7 @@ def test_p_values_are_where_the_verdict_turns(seed, design, statistic, is_relati
     keys = {
         "statistic": statistic,
         "hypothesis": claim,
-        "sequential": sequential and statistic in ("mean", "proportion"),
+        "sequential": sequential and statistic != "shift",
     }
     found = finding(design, *systems, confidence=confidence, **keys)
     for p, verdict in ((found.p_value, "supported"), (found.p_refute, "refuted")):

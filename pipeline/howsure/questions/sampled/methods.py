@@ -21,14 +21,16 @@ from howsure.stats.methods.between_runs import BetweenRuns
 from howsure.stats.methods.exact import Exact, NoInterval
 from howsure.stats.methods.forecast import Fewest, Forecast
 from howsure.stats.methods.method import Method, Plannable
-from howsure.stats.methods.percentiles import (
+from howsure.stats.methods.percentiles.anytime import AnytimeForecast, AnytimeOrderStatistics, fewest_to_bound_anytime
+from howsure.stats.methods.percentiles.mover import Percentile
+from howsure.stats.methods.percentiles.order_statistics import (
     OrderStatistics,
-    Percentile,
     fewest_to_bound,
     normal_sd_of_percentile,
     order_statistic_power,
     width_df,
 )
+from howsure.stats.methods.percentiles.paired import PairedPercentile
 from howsure.stats.methods.shift import Shift, fewest_to_bound_shift, shift_width_df
 from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference, z_critical
 from howsure.stats.samples import Samples
@@ -191,10 +193,15 @@ class Chooser:
             # A bound must be one of the values, which adds about one gap between them.
             return sd / math.sqrt(count) * (1 + 1 / steadiness(count))
 
+        def df_at(count: int) -> float:
+            return len(series) * steadiness(count)
+
+        if quantile and self.study.spec.is_sequential:
+            return AnytimeForecast(
+                effect, values[0], n, se_at, df_at, fewest=partial(fewest_to_bound_anytime, quantile)
+            )
         power = partial(order_statistic_power, quantile, series[0].units.sd) if quantile and len(values) == 1 else None
-        return Forecast(
-            effect, values[0], n, se_at, lambda count: len(series) * steadiness(count), fewest=fewest, power=power
-        )
+        return Forecast(effect, values[0], n, se_at, df_at, fewest=fewest, power=power)
 
 
 def _effect_of(values: list[float]) -> float:
@@ -261,11 +268,12 @@ def _proportion(chooser: Chooser, samples: Samples, dependences: Dependences) ->
 
 def _percentile(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
     each = dependences * 2 if samples.differences is not None else dependences
-    parts = (
-        OrderStatistics(system, chooser.measure.quantile or 0.5, found)
+    kind = AnytimeOrderStatistics if chooser.study.spec.is_sequential else OrderStatistics
+    parts = tuple(
+        kind(system, chooser.measure.quantile or 0.5, found)
         for system, found in zip(samples.systems, each, strict=True)
     )
-    return Percentile(tuple(parts), samples.differences is not None)
+    return Percentile(parts) if samples.differences is None else PairedPercentile(*parts)
 
 
 def _shift(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:

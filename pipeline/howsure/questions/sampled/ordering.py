@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from howsure.spec.models import Measure
 from howsure.stats.dependence import (
     Dependence,
@@ -60,12 +62,21 @@ def _of_pairs(samples: Samples, measure: Measure) -> Dependence | None:
     if any(isinstance(half, Series) and half.is_arranged for half in halves) or differences.is_constant(samples.scale):
         return None
     if measure.family not in ("mean", "proportion"):
-        baseline, candidate = (system.unit_values for system in samples.systems)
-        return robust_dependence(candidate - baseline)
+        return _of_pairs_by_order(samples)
     found = dependence_of(differences)
     # A load that drifts scales a steady relative change, so the differences drift though nothing is amiss.
     is_only_scale = found and samples.lowest > 0 and (left := residuals_of(samples)) and not dependence_of(left)
     return None if is_only_scale else found
+
+
+def _of_pairs_by_order(samples: Samples) -> Dependence | None:
+    baseline, candidate = (system.unit_values for system in samples.systems)
+    found = robust_dependence(candidate - baseline)
+    if not (found and samples.lowest > 0):
+        return found
+    # A load that scales both halves alike leaves their ratio steady.
+    ratios = np.log(candidate / baseline)
+    return found if Series.of(ratios).is_constant(1.0) or robust_dependence(ratios) else None
 
 
 def residuals_of(samples: Samples) -> Series | None:

@@ -15,7 +15,7 @@ METHODS = {
     "percentile": ("bootstrap",),
     "shift": (),
 }
-SEQUENTIAL_FAMILIES = ("mean", "proportion")
+SEQUENTIAL_FAMILIES = ("mean", "proportion", "percentile")
 _TABLE = {"both", "neither", "baseline_only", "candidate_only"}
 
 
@@ -27,7 +27,7 @@ def measure_breaches(spec: Spec, measure: Measure, position: int, family: str | 
         remedy = Advice("Use the default (no ", Setting(method=None), f"){others}.")
         yield Breach(("method",), f"`method: {spec.method}` does not apply to a {family}.", remedy)
     if family and spec.is_sequential and family not in SEQUENTIAL_FAMILIES:
-        remedy = Advice("Use a mean or a proportion, or fix the sample size in advance.")
+        remedy = Advice("Use a median, a mean or a proportion, or fix the sample size in advance.")
         yield Breach(("sequential",), f"there is no anytime-valid interval for a {family}.", remedy)
     hypothesis = measure.hypothesis or spec.hypothesis
     if hypothesis and hypothesis.is_one_sided and spec.level <= 0.5:

@@ -11,7 +11,7 @@ from howsure.stats.dependence import Dependence
 from howsure.stats.methods.adjusted import Hull, NeverPastZero
 from howsure.stats.methods.forecast import ForecastFromWidth
 from howsure.stats.methods.method import Estimator, Plannable
-from howsure.stats.methods.percentiles import Percentile
+from howsure.stats.methods.percentiles.mover import Percentile
 from howsure.stats.reference import t_critical, z_critical
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Floats, Integers

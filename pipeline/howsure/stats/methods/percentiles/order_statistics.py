@@ -1,0 +1,170 @@
+"""One system's percentile, bounded by two of its sorted values."""
+
+import math
+from bisect import bisect_left
+
+import numpy as np
+from scipy import special
+
+from howsure.results import Step
+from howsure.stats.clusters import cluster_df, share_and_size
+from howsure.stats.dependence import Dependence
+from howsure.stats.methods.method import Estimator
+from howsure.stats.reference import t_beyond, z_critical
+from howsure.stats.samples import Sample
+from howsure.stats.series import Floats
+
+
+def normal_sd_of_percentile(quantile: float) -> float:
+    """sqrt(n) × the standard error of a percentile of a standard normal."""
+    return math.sqrt(2 * math.pi * quantile * (1 - quantile)) * math.exp(z_critical(quantile) ** 2 / 2)
+
+
+def fewest_to_bound(quantile: float, tail: float, sides: tuple[bool, bool]) -> int:
+    """The n at which the smallest (largest) value is a lower (upper) bound."""
+    chances = [chance for chance, wanted in zip((1 - quantile, quantile), sides, strict=True) if wanted]
+    return max(math.floor(math.log(tail) / math.log(chance)) + 1 for chance in chances)
+
+
+def width_df(quantile: float, n: float) -> float:
+    """A 95% interval spans about 4 √(n q (1 - q)) gaps between neighbouring values, each roughly exponential."""
+    return 2 * math.sqrt(n * quantile * (1 - quantile))
+
+
+def order_statistic_power(quantile: float, sd: float, n: int, gap: float, side: int, tail: float) -> float:
+    """The chance that a bound clears a threshold `gap` short of the true percentile of normal values."""
+    share = quantile if side > 0 else 1 - quantile
+    allowed = bisect_left(range(n), tail, key=lambda count: special.betaincc(count + 1, n - count, share))
+    against = special.ndtr(special.ndtri(share) - gap / sd)
+    return float(special.betaincc(allowed, n - allowed + 1, against)) if allowed else 0.0
+
+
+class OrderStatistics(Estimator):
+    """The count of values below a percentile is binomial, whatever their distribution (Thompson 1936).
+
+    Clusters and dependence leave fewer effective trials than rows; ranks are then spread evenly over the rows.
+    """
+
+    name = "order statistics"
+    #: What says which two values to take.
+    chosen_by = "the binomial distribution"
+    _distribution = "Binomial({n}, {q})"
+
+    def __init__(self, sample: Sample, quantile: float, dependence: Dependence | None) -> None:
+        self.sample, self.quantile = sample, quantile
+        self.sorted = sample.sorted_values()
+        #: Where the estimate lies among the sorted values, counted from 0.
+        self.position = quantile * (len(self.sorted) - 1)
+        self.value = self.value_at(self.position)
+        effective, self.evenness = float(sample.rows), 1.0
+        if sample.sizes is not None:
+            per_cluster, self.evenness = share_and_size(sample, self.is_above())[1]
+            effective, self.df = per_cluster * sample.units.n, cluster_df(sample.units.n, self.evenness)
+        if dependence:
+            effective, self.df = effective / dependence.inflation, min(dependence.df, self.df)
+        self.trials = max(int(effective + 1e-9), 1)
+        # The search for a p-value meets the same few counts many times.
+        self._chances: dict[tuple[int, int], float] = {}
+
+    def value_at(self, position: float) -> float:
+        """Between the two nearest sorted values."""
+        position = min(max(position, 0), len(self.sorted) - 1)
+        below, above = self.sorted[math.floor(position)], self.sorted[math.ceil(position)]
+        return float(below + (above - below) * (position % 1))
+
+    def value_beyond(self, ranks: float, side: int) -> float:
+        """So many ranks from the estimate. A percentile of tied values jumps, so among them it is rounded outwards."""
+        position = self.position + side * ranks
+        nearby = self.sorted[max(math.floor(position) - 1, 0) : math.ceil(position) + 2].tolist()
+        if len(set(nearby)) < len(nearby):
+            position = math.ceil(position) if side > 0 else math.floor(position)
+        return self.value_at(position)
+
+    def is_above(self) -> Floats:
+        """1 above the estimate and 0 below it; ties count on whichever side has fewer rows."""
+        values = self.sample.values
+        return (values >= self.value if self.value == self.sorted[-1] else values > self.value).astype(float)
+
+    def chance(self, count: int, side: int) -> float:
+        """That at most `count` trials fall below (side 0) or above (side 1) the true percentile."""
+        if count >= self.trials:
+            return 1.0
+        if (count, side) not in self._chances:
+            share = 1 - self.quantile if side else self.quantile
+            self._chances[count, side] = self._chance(count, share, self.trials, self.sample.units.n, self.df)
+        return self._chances[count, side]
+
+    def _chance(self, count: int, share: float, trials: int, units: int, df: float) -> float:
+        exact = float(special.betaincc(count + 1, trials - count, share))
+        return exact if df == math.inf else t_beyond(z_critical(max(exact, 1e-300)), df)
+
+    def _order_of_bound(self, tail: float, side: int) -> int:
+        return bisect_left(range(self.trials), tail, key=lambda count: self.chance(count, side))
+
+    def ranks_to_bound(self, tail: float, side: int) -> float:
+        """From the estimate, with the fraction of a rank at which the chance is just `tail`.
+
+        Where there is no bound, they reach the last value.
+        """
+        end, rows = 1 if side > 0 else 0, len(self.sorted)
+        order = self._order_of_bound(tail, end)
+        from_end = rows - 1 - self.position if end else self.position
+        if not order:
+            return from_end
+        outer, inner = self.chance(order - 1, end), self.chance(order, end)
+        rank = (order + (tail - outer) / (inner - outer)) * (rows + 1) / (self.trials + 1)
+        return min(max(from_end - (rank - 1), 0.0), from_end)
+
+    def _rank(self, order: int) -> int:
+        return order * (len(self.sorted) + 1) // (self.trials + 1)
+
+    def _rank_of_bound(self, tail: float, side: int) -> int:
+        """Counted from that side's end; 0 if there is no bound."""
+        return self._rank(self._order_of_bound(tail, side))
+
+    def working(self, tail: float, estimate: str) -> list[Step]:
+        formula = "the values of rank {j} from the bottom and {k} from the top, by " + self._distribution
+        if self.trials != len(self.sorted):
+            formula += f" on the effective n, scaled to all {len(self.sorted):,} rows"
+        numbers = {
+            "j": self._rank_of_bound(tail, 0),
+            "k": self._rank_of_bound(tail, 1),
+            "n": self.trials,
+            "q": self.quantile,
+        }
+        return [Step("Interval", "", formula, numbers, self.bounds(tail))]
+
+    def bounds(self, tail: float) -> tuple[float, float]:
+        return self.bound(tail, -1), self.bound(tail, 1)
+
+    def bound(self, tail: float, side: int) -> float:
+        rank = self._rank_of_bound(tail, 1 if side > 0 else 0)
+        return float(self.sorted[-rank if side > 0 else rank - 1]) if rank else side * math.inf
+
+    def has_bound(self, tail: float, side: int) -> bool:
+        return self.chance(0, 1 if side > 0 else 0) < tail
+
+    def worth(self, n: int, tail: float, is_from_today: bool) -> int:
+        """The count at which a width that falls as 1 / √n is that of n units."""
+        return n
+
+    def fewest_units(self, tail: float, sides: tuple[bool, bool]) -> int:
+        trials_per_unit = self.trials / self.sample.units.n
+
+        shares = [share for share, wanted in zip((self.quantile, 1 - self.quantile), sides, strict=True) if wanted]
+
+        def is_enough(n: int) -> bool:
+            df = self.df if self.sample.sizes is None else cluster_df(n, self.evenness)
+            trials = max(int(n * trials_per_unit + 1e-9), 1)
+            return all(self._chance(0, share, trials, n, df) < tail for share in shares)
+
+        return 2 + bisect_left(range(2, max(self.sample.units.n, 2) << 30), True, key=is_enough)
+
+    def _p(self, rows_beyond: int, side: int) -> float:
+        return self.chance(-(-(rows_beyond + 1) * (self.trials + 1) // (len(self.sorted) + 1)) - 1, side)
+
+    def p_above(self, threshold: float) -> float:
+        return self._p(int(np.searchsorted(self.sorted, threshold, "right")), 0)
+
+    def p_below(self, threshold: float) -> float:
+        return self._p(len(self.sorted) - int(np.searchsorted(self.sorted, threshold, "left")), 1)
