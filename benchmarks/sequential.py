@@ -7,6 +7,7 @@ the same boundary with running sums. It is checked against the API at n = 300.
 """
 
 import argparse
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,6 +17,12 @@ from scipy import stats
 
 from howsure.runner import stopping
 from howsure.stats.methods.binomial import BetaMixture
+from howsure.stats.methods.percentiles.anytime import AnytimeOrderStatistics
+from howsure.stats.methods.percentiles.mover import Percentile
+from howsure.stats.methods.percentiles.order_statistics import OrderStatistics
+from howsure.stats.methods.percentiles.paired import PairedPercentile
+from howsure.stats.samples import Sample
+from howsure.stats.series import Moments
 from howsure.stats.methods.scores import miettinen_nurminen, tango
 from howsure.stats.reference import ANYTIME
 from howsure.stats.skew import Tail
@@ -45,6 +52,13 @@ SCENARIOS = [
         for rate in (0.5, 0.05)
     ),
     Scenario("2% spikes", spiky, LAST, 10.4),
+]
+PERCENTILES = [
+    Scenario("lognormal", lognormal, LAST, 1, statistic="median"),
+    Scenario("lognormal", lognormal, LAST, float(stats.lognorm.ppf(0.9, 1)), statistic="p90"),
+    Scenario("lognormal", lognormal, LAST, 0.2, "unpaired", "median", True, scaled),
+    Scenario("lognormal", lognormal, LAST, 0.2, "paired", "median", True, partly_shared),
+    Scenario("lognormal", lognormal, LAST, 0.2, "paired", "p90", True, partly_shared),
 ]
 
 
@@ -131,10 +145,40 @@ def misses(scenario: Scenario, systems: list[np.ndarray]) -> tuple[np.ndarray, n
     return np.abs(score) > np.array([ANYTIME.critical(0.025, np.inf, n) for n in COUNTS]), plain
 
 
+def _percentile_misses(scenario: Scenario, systems: list[np.ndarray], kind: type[OrderStatistics]) -> np.ndarray:
+    """For each study and each n, whether the interval excludes the truth.
+
+    One system is judged at every n, by its running count. A comparison has no running form, so it is judged each time
+    the data has grown by a tenth.
+    """
+    quantile = {"median": 0.5, "p90": 0.9}[scenario.statistic]
+
+    def part(values: np.ndarray) -> OrderStatistics:
+        return kind(Sample("", Moments(len(values), 0.0, 1.0), len(values), kept=values), quantile, None)
+
+    if scenario.design == "single":
+        parts = [part(np.zeros(n)) for n in COUNTS]
+        below = np.cumsum(systems[0] < scenario.truth, axis=1)
+        p_values = _per_state(lambda k, n: min(parts[n - 1].chance(k, 0), parts[n - 1].chance(n - k, 1)), below, COUNTS)
+        return p_values < 0.025
+    wrong = np.zeros(systems[0].shape, bool)
+    looks = {MIDDLE, *np.geomspace(FIRST, LAST, 49).round().astype(int)}
+    for study, n in itertools.product(range(len(wrong)), looks):
+        baseline, candidate = (part(values[study, :n]) for values in systems)
+        is_paired = scenario.design == "paired"
+        method = PairedPercentile(baseline, candidate) if is_paired else Percentile((baseline, candidate))
+        low, high = method.relative(0.025).bounds(0.025)
+        wrong[study, n - 1] = not low <= scenario.truth <= high
+    return wrong
+
+
 def ever_wrong(scenario: Scenario, replications: int, seed: int = 0) -> tuple[float, float, float]:
     """The share of studies ever wrong, the same for the plain interval, and the ratio of widths at n = 300."""
     systems = scenario.systems(np.random.default_rng(seed), replications)
-    wrong, plain = misses(scenario, systems)
+    if scenario in PERCENTILES:
+        wrong, plain = (_percentile_misses(scenario, systems, kind) for kind in (AnytimeOrderStatistics, OrderStatistics))
+    else:
+        wrong, plain = misses(scenario, systems)
     early = [values[:200, :MIDDLE] for values in systems]
     keys = {"check_dependence": False}
     fixed, anytime = (replace(scenario, keys=keys | more).findings(early) for more in ({}, SEQUENTIAL))
@@ -168,7 +212,7 @@ def main() -> None:
     parser.add_argument("--replications", type=int, default=2000)
     replications = parser.parse_args().replications
     print("| quantity | data | ever wrong | plain interval ever wrong | width at n = 300 |\n|:--|:--|--:|--:|--:|")
-    for seed, scenario in enumerate(SCENARIOS):
+    for seed, scenario in enumerate(SCENARIOS + PERCENTILES):
         ours, plain, width = ever_wrong(scenario, replications, seed)
         what = f"{scenario.statistic}, {scenario.design}{', relative' * scenario.is_relative}"
         print(f"| {what} | {scenario.data} | {ours:.1%} | {plain:.1%} | {width:.2f}× |", flush=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import ROOT, SPEC, TIMES
+from helpers import ROOT, SPEC, TIMES, leaves
 from howsure.build.builder import Options, build
 from howsure.build.verification import numbers_that_differ
 from howsure.files.hashing import content_hash
@@ -100,7 +100,14 @@ def test_what_format_1_stored_still_opens(cli, folder):
     shutil.copytree(ROOT / "tests" / "stored" / "format-1", folder, dirs_exist_ok=True)
     now = cli("analyze", "specs/stored.yaml", "--json").json
     stored = json.loads(Path("reports/stored.json").read_text())
-    assert not list(numbers_that_differ(stored, now))
+    # The interval of a paired median has changed since. Its estimate and verdict stay, and `verify` names what moved.
+    assert all(moved.startswith("findings.1.") for moved in numbers_that_differ(stored, now))
+    assert leaves(stored).keys() <= leaves(now).keys()
+    for before, after in zip(stored["findings"], now["findings"], strict=True):
+        assert before["verdict"] == after["verdict"]
+        for change in ("effect", "relative"):
+            assert before[change]["value"] == pytest.approx(after[change]["value"])
+    assert "findings.1.effect.low was 0.0018996864 and is now" in cli("verify").out
     assert now["provenance"]["registrations"] == stored["provenance"]["registrations"] != []
     assert now["provenance"]["machines"] == stored["provenance"]["machines"] != []
     recorded = Path("data/stored.csv").read_bytes()

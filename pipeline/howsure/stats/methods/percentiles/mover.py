@@ -65,7 +65,9 @@ class Percentile(ForecastFromWidth):
         if is_open:
             return side * math.inf
         edge, opposite = value + side * own, base - side * other
-        if value <= 0 or edge <= 0 or other == math.inf:
+        if self._is_positive and min(edge, opposite) <= 0:
+            return side * math.inf
+        if value <= 0 or edge <= 0 or opposite <= 0 or other == math.inf:
             corners = [edge / end for end in self.parts[0].bounds(tail)]
             return (max(corners) if side > 0 else min(corners)) - 1
         return (

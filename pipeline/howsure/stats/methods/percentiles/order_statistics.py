@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -72,13 +73,22 @@ class OrderStatistics(Estimator):
         below, above = self.sorted[math.floor(position)], self.sorted[math.ceil(position)]
         return float(below + (above - below) * (position % 1))
 
-    def value_beyond(self, ranks: float, side: int) -> float:
-        """So many ranks from the estimate. A percentile of tied values jumps, so among them it is rounded outwards."""
+    def reach(self, ranks: float, side: int) -> float:
+        """From the estimate to the value so many ranks away."""
         position = self.position + side * ranks
         nearby = self.sorted[max(math.floor(position) - 1, 0) : math.ceil(position) + 2].tolist()
-        if len(set(nearby)) < len(nearby):
-            position = math.ceil(position) if side > 0 else math.floor(position)
-        return self.value_at(position)
+        if len(set(nearby)) == len(nearby):
+            return abs(self.value_at(position) - self.value)
+        # A percentile of tied values jumps by whole steps, and two systems may both jump. So this rounds outwards.
+        reach = abs(self.value_at(math.ceil(position) if side > 0 else math.floor(position)) - self.value)
+        return reach + min(self._step, reach) / 2
+
+    @cached_property
+    def _step(self) -> float:
+        """From the estimate to the nearest other value."""
+        below, above = np.searchsorted(self.sorted, self.value), np.searchsorted(self.sorted, self.value, "right")
+        others = [self.sorted[at] for at in (below - 1, above) if 0 <= at < len(self.sorted)]
+        return float(min((abs(other - self.value) for other in others), default=0.0))
 
     def is_above(self) -> Floats:
         """1 above the estimate and 0 below it; ties count on whichever side has fewer rows."""

@@ -30,7 +30,7 @@ class PairedPercentile(Percentile):
         if not part.has_bound(tail, side):
             return math.inf
         ranks = part.ranks_to_bound(tail, side) * math.sqrt(1 - self._shared)
-        return abs(part.value_beyond(ranks, side) - part.value)
+        return part.reach(ranks, side)
 
     def _reaches(self, tail: float, side: int) -> tuple[float, float]:
         baseline, candidate = self.parts
