@@ -21,10 +21,10 @@ from howsure.stats.methods.percentiles.anytime import AnytimeOrderStatistics
 from howsure.stats.methods.percentiles.mover import Percentile
 from howsure.stats.methods.percentiles.order_statistics import OrderStatistics
 from howsure.stats.methods.percentiles.paired import PairedPercentile
-from howsure.stats.samples import Sample
-from howsure.stats.series import Moments
 from howsure.stats.methods.scores import miettinen_nurminen, tango
 from howsure.stats.reference import ANYTIME
+from howsure.stats.samples import Sample
+from howsure.stats.series import Moments
 from howsure.stats.skew import Tail
 from scenarios import Scenario, events, heavy_tailed, lognormal, normal, partly_shared, scaled, spiky
 
@@ -176,7 +176,9 @@ def ever_wrong(scenario: Scenario, replications: int, seed: int = 0) -> tuple[fl
     """The share of studies ever wrong, the same for the plain interval, and the ratio of widths at n = 300."""
     systems = scenario.systems(np.random.default_rng(seed), replications)
     if scenario in PERCENTILES:
-        wrong, plain = (_percentile_misses(scenario, systems, kind) for kind in (AnytimeOrderStatistics, OrderStatistics))
+        wrong, plain = (
+            _percentile_misses(scenario, systems, kind) for kind in (AnytimeOrderStatistics, OrderStatistics)
+        )
     else:
         wrong, plain = misses(scenario, systems)
     early = [values[:200, :MIDDLE] for values in systems]

@@ -104,7 +104,9 @@ def test_positive_values_always_have_a_relative_change(design, keys, statistic, 
     found = finding(design, old, new, statistic=statistic, **keys)
     share = {"median": 0.5, "p10": 0.1, "p90": 0.9}[statistic]
     assert found.relative.value == approx(np.quantile(new, share) / np.quantile(old, share) - 1)
-    assert (found.relative.low is None, found.relative.high is None) == tuple(end is None for end in bounds(found.effect))
+    assert (found.relative.low is None, found.relative.high is None) == tuple(
+        end is None for end in bounds(found.effect)
+    )
     assert "baseline_near_zero" not in codes(found) and (found.relative.low is None or found.relative.low >= -1)
 
 
