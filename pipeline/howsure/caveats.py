@@ -101,6 +101,21 @@ class LooksClustered(Caveat):
     column: str
 
 
+class InBoth(Caveat):
+    code = "in_both"
+    column: str
+    #: The ids that both systems have, and all those of the system that has fewer.
+    count: int
+    of: int
+    #: In very large data both are scaled up from a share of the ids.
+    is_estimate: bool
+
+    @property
+    def suggests_pairs(self) -> bool:
+        """Nearly all are shared, as when each system got the same questions or numbers its rows from 1."""
+        return self.count >= 0.9 * self.of
+
+
 class LooksPaired(Caveat):
     code = "looks_paired"
     correlation: float

@@ -9,6 +9,7 @@ import numpy as np
 from howsure.bind.cleaning import MOST_CELLS, Cell, Tally, too_many_groups
 from howsure.bind.layout import Binding
 from howsure.bind.ledger import Group, Ledger
+from howsure.bind.roll import Roll
 from howsure.errors import Advice, Setting, listing, quoted, refusal, suggestion
 from howsure.read.table import Table
 from howsure.stats.series import Integers
@@ -39,7 +40,7 @@ class Census:
         spec = binding.study.spec
         self.ids: dict[Cell, int] = {}
         self._rows: list[int] = []
-        self.ledger = Ledger()
+        self.ledger, self.roll = Ledger(), Roll()
         self.read = self.filtered = self.warmed = 0
         # Each cluster has its own warm-up, which is known only once the join has brought its rows together.
         self._warmup = 0 if spec.cluster_by else spec.warmup
@@ -60,6 +61,8 @@ class Census:
         warmup = warmup_among(np.array(tally.counts, dtype=np.int64), before, self._warmup)
         self.warmed += int(warmup.sum())
         self.ledger.absorb(tally.ledger)
+        if tally.ids:
+            self.roll.add(tally.ids, ids)
         self._count_last_blanks(tally)
         self.read, self.filtered = self.read + tally.read, self.filtered + tally.filtered
         self._read_by_file[tally.file] += tally.read

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from howsure.bind.layout import Label, Reading, Values
 from howsure.bind.ledger import Group, Ledger, Scope, places
+from howsure.bind.roll import Sighted
 from howsure.caveats import FailedRuns, LeftOut, Missing
 from howsure.errors import Advice, Setting, refusal
 from howsure.read import numbers
@@ -30,7 +31,7 @@ _MOST_LABELS_NOTED = 2000
 
 @dataclass
 class Tally:
-    """What the coordinator needs to know of a block. It is small."""
+    """What the coordinator needs to know of a block."""
 
     file: int
     size: int
@@ -47,6 +48,19 @@ class Tally:
     #: The first line of each system's name, and of each value in each `where` column.
     systems: dict[str, int] = field(default_factory=dict)
     where: list[dict[str, int]] = field(default_factory=list)
+    ids: Sighted | None = None
+
+
+class Origins(NamedTuple):
+    """Where sorted rows came from. Few of their places are wanted, so each is looked up only when it is."""
+
+    file: int
+    lines: Integers
+    #: For each sorted row, its position among `lines`.
+    sources: Integers
+
+    def places_of(self, sources: Integers) -> Integers:
+        return places(self.file, self.lines[sources])
 
 
 @dataclass
@@ -56,7 +70,7 @@ class Cleaned:
     tally: Tally
     #: By measure.
     values: list[Floats]
-    places: Integers | None = None
+    origins: Origins | None = None
     pair: pa.Array | None = None
     cluster: pa.Array | None = None
 
@@ -100,13 +114,21 @@ def clean(reading: Reading, block: Block) -> Cleaned:
         values.append(np.concatenate(parts) if len(parts) > 1 else parts[0])
         tally.missing.append(np.flatnonzero(np.isnan(values[-1])))
         tally.is_binary.append(_is_binary(values[-1][:64]) and _is_binary(values[-1]))
-    if not reading.is_keyed:
+    if (ids := _key(rows, reading.ids)) is not None:
+        tally.ids = Sighted.of(ids, codes, reading.share_of_ids)
+    if not reading.is_keyed and not reading.notes_places:
         return Cleaned(tally, values)
+    sources = np.arange(len(codes)) if isinstance(order, slice) else order
+    origins = Origins(reading.index, rows.lines, np.tile(sources, len(copies)) if len(copies) > 1 else sources)
+    return Cleaned(tally, values, origins, *_sorted_keys(reading, pair, cluster, origins.sources))
+
+
+def _sorted_keys(
+    reading: Reading, pair: pa.Array | None, cluster: pa.Array | None, sources: Integers
+) -> list[pa.Array | None]:
     if reading.cluster_prefix and cluster is not None:
         cluster = pc.binary_join_element_wise(reading.cluster_prefix, cluster, "")
-    sources = np.tile(np.arange(len(codes))[order], len(copies))
-    pair, cluster = (None if key is None else key.take(sources) for key in (pair, cluster))
-    return Cleaned(tally, values, places(reading.index, rows.lines)[sources], pair, cluster)
+    return [None if key is None else key.take(sources) for key in (pair, cluster)]
 
 
 def _is_binary(values: Floats) -> bool:

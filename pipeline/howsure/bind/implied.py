@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from howsure.bind.needs import Needs
+from howsure.bind.sampled import files_repeat_a_process
 from howsure.errors import Advice, HowsureError, Setting, listing, quoted, refusal, suggestion
 from howsure.read import columns
 from howsure.read.table import Convention, Table, folded
@@ -114,10 +115,20 @@ def _from_tool(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[Stu
     if "for_each" not in given:
         identity = _identity(conventions, [compare_by or "", *spec.pair_by])
         keys["for_each"] = _benchmark_columns(tables, conventions, identity, said)
-    if "cluster_by" not in given and tool.cluster_by:
-        keys["cluster_by"] = tool.cluster_by
+    return _with_clusters(study.changed(**keys), needs, tables, said), said
+
+
+def _with_clusters(study: Study, needs: Needs, tables: Sequence[Table], said: list[str]) -> Study:
+    """The files, where each is a process; otherwise the processes that the tool numbers."""
+    tool = tables[0].convention
+    if tool is None or "cluster_by" in study.spec.model_fields_set:
+        return study
+    if not needs.is_paired and files_repeat_a_process(study.spec, tables):
+        said.append(f"cluster_by: {columns.FILE} (each is a separate run, and counts once)")
+        return study.changed(cluster_by=(columns.FILE,))
+    if tool.cluster_by:
         said.append(f"cluster_by: {', '.join(tool.cluster_by)} (each counts once)")
-    return study.changed(**keys), said
+    return study.changed(cluster_by=tool.cluster_by)
 
 
 def _with_direction(measure: Measure) -> str:

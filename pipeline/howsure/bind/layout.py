@@ -11,6 +11,8 @@ from howsure.bind import doubts, failures, unit_columns
 from howsure.bind.failures import Marker
 from howsure.bind.implied import is_wide, label_columns, with_implied
 from howsure.bind.needs import Needs
+from howsure.bind.roll import share_to_follow
+from howsure.bind.sampled import id_columns, with_sampled
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import columns, numbers
 from howsure.read.numbers import Style
@@ -68,12 +70,19 @@ class Reading:
     is_sparse: bool
     #: Tools number their processes afresh in every file.
     cluster_prefix: str
+    #: Which user or question a row is of, and the share of them to follow.
+    ids: tuple[Label, ...]
+    share_of_ids: float
+    notes_places: bool
 
     @cached_property
     def request(self) -> Request:
         names = _positions(self.system, *self.groups, *(condition.label for condition in self.where))
         keys = _positions(*self.groups, *self.pair, *self.cluster)
-        texts, plain = {*names, *keys, *(marker.position for marker in self.markers)}, set[int]()
+        texts, plain = (
+            {*names, *keys, *_positions(*self.ids), *(marker.position for marker in self.markers)},
+            set[int](),
+        )
         for column in chain(*self.values):
             is_plain = column.is_plain and column.unit_column is None
             (plain if is_plain else texts).update(_positions(column.position, column.unit_column))
@@ -94,19 +103,28 @@ class Binding:
     """A study whose every key is settled, and how to read each of its tables."""
 
     def __init__(self, study: Study, needs: Needs, tables: Sequence[Table]) -> None:
-        self.study, implied = with_implied(study, needs, tables)
+        study, implied = with_implied(study, needs, tables)
+        self.study, inferred = with_sampled(study, tables)
         self.needs, self.tables, spec = needs, tables, self.study.spec
         #: What was guessed, in words.
-        self.implied = (*[table.remark for table in tables if table.remark][:3], *implied)
+        self.implied = (*[table.remark for table in tables if table.remark][:3], *implied, *inferred)
         self._side_by_side = list(dict.fromkeys([spec.baseline or "", *spec.candidate])) if is_wide(spec, needs) else []
         #: The systems that are known before any row is read; none where a column's labels name them.
         self.named_systems = self._side_by_side or [name for name in spec.data if name]
         self.rows_per_line = len(self._side_by_side) or 1
         #: One column may be shorter than the next, so the blanks below it are no loss.
         self.may_be_ragged = not needs.has_systems or (bool(self._side_by_side) and not needs.is_paired)
+        #: Where two systems take turns through a file, a drift that they share cancels.
+        self.notes_places = needs.has_systems and not (needs.is_paired or spec.has_named_data) and spec.check_dependence
+        #: The share of the sampled ids that is checked for those that recur, or are in two systems.
+        self.share_of_ids = share_to_follow(sum(table.size for table in tables))
         #: Each has the unit that all of its files are converted to.
         self.measures = tuple(map(self._with_unit, spec.measure))
         self.readings = [self._reading(index, table) for index, table in enumerate(tables)]
+
+    def id_columns(self, table: Table) -> tuple[str, ...]:
+        """Empty where every id is meant to be in every system."""
+        return () if self.needs.is_paired or self._side_by_side else id_columns(self.study.spec, table)
 
     def _columns_of(self, measure: Measure) -> list[str]:
         return self._side_by_side or [measure.column or ""]
@@ -153,6 +171,9 @@ class Binding:
             is_keyed=bool(cluster or pair) or (is_paired and not self._side_by_side),
             is_sparse=table.convention is not None and table.separator is None,
             cluster_prefix=f"{index}:" if has_own_clusters else "",
+            ids=tuple(map(label, self.id_columns(table))),
+            share_of_ids=self.share_of_ids,
+            notes_places=self.notes_places,
         )
 
     def _values(self, table: Table, markers: Sequence[Marker]) -> list[list[Values]]:

@@ -31,6 +31,13 @@ SAMPLED = re.compile(
     rf"|problem|doc(ument)?|passage)({_ID})?|(subject|task|item|example|sample|device|order|anonymous){_ID}|[qu]?id|uuid"
     r"|e-?mail"
 )
+#: Where the name of an id is not the singular of its noun. None where it could be anything's, a run's too.
+_NOUNS = {
+    "person": "people", "email": "people", "e-mail": "people", "doc": "documents", "anonymous": "visitors",
+    "qid": "questions", "uid": "users", "id": None, "uuid": None, "sample": None,
+}  # fmt: skip
+REPEAT = re.compile(rf"(rep(eat|etition|licate)?|seed|run|trial|iter(ation)?|round|epoch|attempt)({_ID})?")
+FOLD = re.compile(rf"((cv|k|test|outer)[_ -]?)?fold({_ID}|[_ ]?(idx|index))?")
 #: Text that a run produced. To split by it would split by the effect itself.
 PRODUCED = re.compile(
     r"(.*[_ .])?(result|status|outcome|error|verdict|pred(iction|icted)?|answer|completion|output|response|reason)"
@@ -74,6 +81,17 @@ _LOWER = re.compile(r"time|latency|duration|elapsed|memory|loss|errors?|perplexi
 
 def matches(pattern: re.Pattern[str], name: str) -> bool:
     return pattern.fullmatch(folded(name)) is not None
+
+
+def _stem(header: str) -> str:
+    name = folded(header)
+    return name if name in _NOUNS else re.sub(rf"{_ID}$", "", name)
+
+
+def sampled_noun(header: str) -> str | None:
+    """The plural of what an id names: users, for user_id."""
+    stem = _stem(header)
+    return _NOUNS.get(stem, f"{stem}s")
 
 
 def baseline_rank(name: str) -> int:

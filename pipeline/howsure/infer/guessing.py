@@ -42,6 +42,8 @@ def _settle(profile: Profile, may_split: bool, options: Options) -> bool:
     is_comparison = is_wide or len(profile.tables) > 1 or "compare_by" in keys
     if may_split:
         structure.split(profile)
+    structure.name_the_sampled(profile)
+    structure.count_folds(profile, options)
     measures.account_for_failures(
         profile, is_lower_better=set(map(str.casefold, options.get("better", ()))) == {"lower"}
     )

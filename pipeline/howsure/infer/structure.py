@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,10 @@ import pyarrow as pa
 from scipy import special
 
 from howsure.bind import doubts, names
+from howsure.bind.sampled import ORDER_IS_IGNORED, noun_of
 from howsure.errors import Advice, Phrase, Setting, quoted, refusal
 from howsure.infer.labels import labels
+from howsure.infer.measure_options import Options
 from howsure.infer.profile import Profile
 from howsure.read import numbers
 from howsure.read.cells import is_missing
@@ -24,7 +27,7 @@ def split(profile: Profile) -> None:
     if "for_each" not in keys:
         _group(profile)
     if "cluster_by" not in keys and "pair_by" not in keys and (unit := _cluster(profile)):
-        profile.found.assume("cluster_by", [unit], Advice("its rows count once together; ", _POOL, " counts each row"))
+        profile.found.assume("cluster_by", [unit], Advice("its rows are not independent; ", _POOL, " counts each row"))
 
 
 def _group(profile: Profile) -> None:
@@ -90,6 +93,47 @@ def _cluster(profile: Profile) -> str | None:
         if cells < len(profile.rows_per_cell(name)) <= most:
             return name
     return None
+
+
+def name_the_sampled(profile: Profile) -> None:
+    """From an id that is no key, where each has one row. A key's own noun is found when the spec is bound."""
+    keys, free = profile.keys, profile.free()
+    if (
+        "sampled" in keys
+        or "cluster_by" in keys
+        or any(noun_of(profile.table, key) for key in profile.chosen("pair_by"))
+    ):
+        return
+    ids = [name for name in profile.sampled_ids if name in free and len(profile.values(name)) > 1]
+    name = next(filter(names.sampled_noun, ids), None)
+    if name and all(len(profile.rows_per_cell(one)) == profile.rows for one in ids):
+        profile.found.assume("sampled", names.sampled_noun(name) or "", f"from {name}, {ORDER_IS_IGNORED}")
+
+
+def count_folds(profile: Profile, options: Options) -> None:
+    """Where each pair is one fold of a cross-validation, which may have been repeated."""
+    keys, pair_by = profile.keys, profile.chosen("pair_by")
+    repeats = [name for name in pair_by if names.matches(names.REPEAT, name)]
+    others = [name for name in pair_by if name not in repeats]
+    if "folds" in keys or len(others) != 1 or not names.matches(names.FOLD, others[0]):
+        return
+    folds = max(
+        Counter(cell[:-1] for cell in profile.rows_per_cell(*repeats, others[0]) if cell[-1]).values(), default=0
+    )
+    if not _is_t_interval(keys, options):
+        profile.found.said.append(
+            "folds count as independent, though they are not; only a mean's t interval is corrected"
+        )
+    elif folds > 1:
+        keys["folds"] = folds
+        profile.found.said.append(
+            f"folds: {folds} (from {others[0]}; they share training data, so the interval is wider)"
+        )
+
+
+def _is_t_interval(keys: Mapping[str, object], options: Options) -> bool:
+    is_mean = set(map(str.casefold, options.get("statistic", ()))) <= {"mean"} and "success" not in options
+    return is_mean and str(keys.get("method", "t")).casefold() == "t" and "sequential" not in keys
 
 
 def suggest_pairs(profile: Profile, is_wide: bool) -> None:

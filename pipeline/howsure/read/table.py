@@ -102,6 +102,8 @@ class Convention:
     #: The column that names the systems when one file holds several.
     systems: str | None = None
     cluster_by: tuple[str, ...] = ()
+    #: Where each benchmark ran in one process or one load test: what its rows are, as a plural noun.
+    in_one_process: str | None = None
     #: A column of true and false; rows that are false failed.
     passed: str | None = None
     summaries: tuple[Summary, ...] = ()

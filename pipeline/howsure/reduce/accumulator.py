@@ -1,12 +1,13 @@
 """Gathers the parts of one group's samples, in order, until they are whole."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from howsure.bind.ledger import Group
-from howsure.stats.samples import Nesting, Sample, Samples
-from howsure.stats.series import SHORTEST_PART, Floats, Integers, Series, SeriesBuilder
+from howsure.stats.samples import ClusterMeans, Nesting, Sample, Samples
+from howsure.stats.series import SHORTEST_PART, Floats, Integers, Series, SeriesBuilder, ShortPart
 
 
 class Key(NamedTuple):
@@ -16,10 +17,13 @@ class Key(NamedTuple):
     systems: tuple[str, ...]
 
 
-def summarised(sides: list[Floats], start: int) -> list[Series | Floats]:
-    """Each side's units, then their differences if there are two."""
+def summarised(sides: list[Floats], start: int, places: Integers | None = None) -> list[Series | ShortPart]:
+    """Each side's units, then their differences if there are two. `places` are the units' own, in the files."""
     series = [*sides, sides[1] - sides[0]] if len(sides) == 2 else sides
-    return [Series.of(values, start) if len(values) >= SHORTEST_PART else values.copy() for values in series]
+    return [
+        Series.of(values, start, places) if len(values) >= SHORTEST_PART else ShortPart(values.copy(), places)
+        for values in series
+    ]
 
 
 class Accumulator:
@@ -28,21 +32,33 @@ class Accumulator:
         self.kept: list[list[Floats]] = [[] for _ in range(sides)]
         self.sizes: list[list[Integers]] = [[] for _ in range(sides)]
         self.weights: list[list[Floats]] = [[] for _ in range(sides)]
+        self.clusters: list[list[ClusterMeans]] = [[] for _ in range(sides)]
         #: Where there are clusters: for each series, its rows and how they vary.
-        self.nested: list[tuple[int, Nesting] | None] = [None] * len(self._builders)
+        self.nested: list[tuple[int, Nesting | None] | None] = [None] * len(self._builders)
 
-    def add(self, parts: list[Series | Floats]) -> None:
+    def add(self, parts: list[Series | ShortPart]) -> None:
         for builder, part in zip(self._builders, parts, strict=True):
             builder.add(part)
 
     def finish(self, names: tuple[str, ...]) -> Samples:
-        samples = []
-        for at, (builder, nested) in enumerate(zip(self._builders, self.nested, strict=True)):
-            units, is_side = builder.finish(), at < len(names)
-            rows, nesting = nested or (units.n, None)
-            kept = np.concatenate(self.kept[at]) if is_side and self.kept[at] else None
-            sizes = np.concatenate(self.sizes[at]) if is_side and self.sizes[at] else None
-            is_weighted = is_side and any((part < 1).any() for part in self.weights[at])
-            weights = np.concatenate(self.weights[at]) if is_weighted else None
-            samples.append(Sample(names[at] if is_side else "difference", units, rows, nesting, kept, sizes, weights))
-        return Samples(tuple(samples[: len(names)]), samples[2] if len(names) == 2 else None)
+        systems = tuple(self._with_rows(self._sample(at, name), at) for at, name in enumerate(names))
+        return Samples(systems, self._sample(2, "difference") if len(names) == 2 else None)
+
+    def _sample(self, at: int, name: str) -> Sample:
+        units = self._builders[at].finish()
+        return Sample(name, units, *(self.nested[at] or (units.n, None)))
+
+    def _with_rows(self, sample: Sample, at: int) -> Sample:
+        """With whatever was kept of one side's rows and clusters."""
+        is_weighted, clusters = any((part < 1).any() for part in self.weights[at]), None
+        if parts := self.clusters[at]:
+            clusters = ClusterMeans(
+                np.concatenate([part.means for part in parts]), np.concatenate([part.counts for part in parts])
+            )
+        return replace(
+            sample,
+            kept=np.concatenate(self.kept[at]) if self.kept[at] else None,
+            sizes=np.concatenate(self.sizes[at]) if self.sizes[at] else None,
+            weights=np.concatenate(self.weights[at]) if is_weighted else None,
+            clusters=clusters,
+        )

@@ -1,18 +1,19 @@
 """Reduced samples to cases, each with the caveats about its rows."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 from howsure.bind import Binding, Census, doubts
 from howsure.bind.ledger import Group
-from howsure.caveats import Absent, Caveat, FailedRuns, LooksClustered, Missing, Unmatched
+from howsure.bind.sampled import cell_of, names_the_file
+from howsure.caveats import Absent, Caveat, FailedRuns, InBoth, LooksClustered, Missing, Unmatched
 from howsure.read import columns
 from howsure.read.table import Table
 from howsure.reduce.accumulator import Accumulator, Key
 from howsure.reduce.cases import Case
-from howsure.reduce.tool_summaries import cell_of
 from howsure.spec.models import UNNAMED, Spec
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Moments
@@ -30,13 +31,10 @@ class Assembly:
         for key, moments in summaries.items():
             moments = moments.pooled(self._found[key].systems[0].units) if key in self._found else moments
             self._found[key] = Samples((Sample(key.systems[0], moments, moments.n),))
+        self._id_column = ", ".join(binding.id_columns(binding.tables[0]))
         self._unclustered = _recurring_id(self._spec, binding.tables[0])
-        #: By group, or None for all, and system.
-        self._notes: dict[tuple[Group | None, str], set[type[Caveat]]] = {}
-        for table in binding.tables:
-            for note in table.convention.notes if table.convention else ():
-                group, system = cell_of(self._spec, table, note.labels)
-                self._notes.setdefault((group if note.labels else None, system), set()).add(note.caveat)
+        self._notes = _tools_notes(self._spec, binding.tables)
+        self._on_ids = cache(self._check_ids)
 
     def all(self) -> list[Case]:
         wanted = {"", *self._systems}
@@ -76,15 +74,47 @@ class Assembly:
         return [replace(caveat, accepted=True) if accepted.get(type(caveat)) else caveat for caveat in caveats]
 
     def _on_gathering(self, key: Key) -> list[Caveat]:
-        kinds = {kind for cell in product((key.group, None), key.systems) for kind in self._notes.get(cell, ())}
+        cells = product((key.group, None), (*key.systems, ""))
+        kinds = {kind for cell in cells for kind in self._notes.get(cell, ())}
         caveats = [kind() for kind in sorted(kinds, key=lambda kind: kind.code)]
-        return [*caveats, LooksClustered(column=self._unclustered)] if self._unclustered else caveats
+        if self._id_column:
+            caveats += self._on_ids(key.group, key.systems)
+        if self._unclustered and self._unclustered != self._id_column:
+            caveats.append(LooksClustered(column=self._unclustered))
+        return caveats
+
+    def _check_ids(self, group: Group, systems: tuple[str, ...]) -> list[Caveat]:
+        """Those that recur in a system without being clusters, and those that two systems share."""
+        census, column, share = self._census, self._id_column, self._binding.share_of_ids
+        ids = [census.roll.ids_in(census.ids[group, name]) for name in systems if (group, name) in census.ids]
+        caveats: list[Caveat] = []
+        is_said = self._spec.cluster_by or self._unclustered not in (None, column)
+        if not is_said and any(own.recur for own in ids):
+            caveats.append(LooksClustered(column=column))
+        if len(ids) == 2 and (count := ids[0].shared_with(ids[1])):
+            fewer = min(len(own.distinct) for own in ids)
+            caveats.append(
+                InBoth(column=column, count=round(count / share), of=round(fewer / share), is_estimate=share < 1)
+            )
+        return caveats
 
     def _lost(self, key: Key, name: str) -> Counter[str]:
         lost = self._census.ledger.lost_by(key.group, name, key.systems, key.measure)
         if self._binding.may_be_ragged and lost[Missing.code]:
             lost[Missing.code] = max(lost[Missing.code] - self._census.last_blanks(key.group, name, key.measure), 0)
         return lost
+
+
+def _tools_notes(spec: Spec, tables: Sequence[Table]) -> dict[tuple[Group | None, str], set[type[Caveat]]]:
+    """By group, or None for all, and by system, or no name for all."""
+    notes: dict[tuple[Group | None, str], set[type[Caveat]]] = {}
+    for table in tables:
+        # Each note is about the rows within one file, so none applies where whole files are the units.
+        if table.convention and not names_the_file(spec.cluster_by or spec.pair_by, table):
+            for note in table.convention.notes:
+                group, system = cell_of(spec, table, note.labels)
+                notes.setdefault((group if note.labels else None, system), set()).add(note.caveat)
+    return notes
 
 
 def _recurring_id(spec: Spec, table: Table) -> str | None:

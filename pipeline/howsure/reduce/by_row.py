@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from howsure.bind import Binding, Cell, Census, Cleaned, Tally
+from howsure.bind.cleaning import Origins
 from howsure.bind.ledger import Group
 from howsure.reduce.accumulator import Accumulator, Key, summarised
 from howsure.reduce.workers import Workers, jobs_of
-from howsure.stats.series import Floats, Integers, Series
+from howsure.stats.series import Floats, Integers, Series, ShortPart
 
 
 class Span(NamedTuple):
@@ -29,7 +31,7 @@ class Span(NamedTuple):
 
 class Part(NamedTuple):
     key: Key
-    summaries: list[Series | Floats]
+    summaries: list[Series | ShortPart]
     kept: list[Floats]
 
 
@@ -79,5 +81,15 @@ def _parts(cleaned: Cleaned, spans: list[Span]) -> list[Part]:
         if span.gaps is not None:
             sides = [np.delete(side, span.gaps) for side in sides]
         kept = [side.copy() for side in sides] if span.keeps_rows else []
-        parts.append(Part(span.key, summarised(sides, span.start), kept))
+        parts.append(Part(span.key, _summaries(sides, span, cleaned.origins), kept))
     return parts
+
+
+def _summaries(sides: list[Floats], span: Span, origins: Origins | None) -> list[Series | ShortPart]:
+    if origins is None:
+        return summarised(sides, span.start)
+    sources = origins.sources[span.rows[0]]
+    # A summary keeps few places, so it is given the rows' positions, and only those that it keeps are looked up.
+    (part,) = summarised(sides, span.start, sources if span.gaps is None else np.delete(sources, span.gaps))
+    assert part.places is not None
+    return [replace(part, places=origins.places_of(part.places))]

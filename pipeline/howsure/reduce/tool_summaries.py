@@ -1,40 +1,40 @@
 """Benchmarks of which a tool kept only the count, the mean and the spread."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pyarrow as pa
 
 from howsure.bind import Binding, Cell, Census, Reading, Tally, selected
+from howsure.bind.sampled import cell_of, names_the_file
 from howsure.errors import refusal
-from howsure.read import columns
-from howsure.read.table import Convention, Rows, Summary, Table, folded, frame_of
+from howsure.read.table import Convention, Rows, Summary, Table, frame_of
 from howsure.reduce.accumulator import Key
 from howsure.spec import units
 from howsure.spec.models import Measure, Spec
-from howsure.stats.series import Moments
+from howsure.stats.series import EMPTY, Moments
 
 
 def tool_summaries(binding: Binding, census: Census) -> dict[Key, Moments]:
     found: dict[Key, Moments] = {}
     for table, reading in zip(binding.tables, binding.readings, strict=True):
-        if not (convention := table.convention):
-            continue
-        _refuse_if_averaged(binding, table, convention)
-        for summary, (group, system) in _admitted(binding.study.spec, census, table, reading, convention):
-            for at, measure in enumerate(binding.measures):
-                if measure.column == summary.column:
-                    _refuse_if_rows_needed(binding, measure, table, convention)
-                    key, moments = Key(at, group, (system,)), _in_unit_of(measure, summary, convention)
-                    found[key] = found[key].pooled(moments) if key in found else moments
+        for key, moments in _of_file(binding, census, table, reading).items():
+            # The only cluster that a summary allows is its file, whose mean is then one unit.
+            units = Moments(1, moments.mean, 0.0) if binding.study.spec.cluster_by else moments
+            found[key] = found.get(key, EMPTY).pooled(units)
     return found
 
 
-def cell_of(spec: Spec, table: Table, labels: Mapping[str, str]) -> Cell:
-    """Where a benchmark with these labels belongs."""
-    named = {folded(name): text for name, text in labels.items()}
-    system = named.get(folded(spec.compare_by), "") if spec.compare_by else table.source.system
-    return tuple(named.get(folded(name), "") for name in spec.for_each), system
+def _of_file(binding: Binding, census: Census, table: Table, reading: Reading) -> dict[Key, Moments]:
+    found: dict[Key, Moments] = {}
+    if not (convention := table.convention):
+        return found
+    _refuse_if_averaged(binding, table, convention)
+    for summary, (group, system) in _admitted(binding.study.spec, census, table, reading, convention):
+        for at, measure in enumerate(binding.measures):
+            if measure.column == summary.column:
+                _refuse_if_rows_needed(binding, measure, table, convention)
+                key = Key(at, group, (system,))
+                found[key] = found.get(key, EMPTY).pooled(_in_unit_of(measure, summary, convention))
+    return found
 
 
 def _admitted(
@@ -48,7 +48,7 @@ def _admitted(
     }
     rows = Rows(frame_of(labels).reindex(range(len(summaries))), np.zeros(len(summaries), np.int64))
     kept = [summaries[at] for at in selected(reading, rows, tally).frame.index]
-    tally.cells = [cell_of(spec, table, {**summary.labels, columns.FILE: table.source.name}) for summary in kept]
+    tally.cells = [cell_of(spec, table, summary.labels) for summary in kept]
     tally.systems = {system: 0 for _, system in tally.cells}
     census.register(tally)
     return list(zip(kept, tally.cells, strict=True))
@@ -68,9 +68,10 @@ def _refuse_if_averaged(binding: Binding, table: Table, convention: Convention) 
 
 def _refuse_if_rows_needed(binding: Binding, measure: Measure, table: Table, convention: Convention) -> None:
     spec, needs = binding.study.spec, binding.needs
-    if needs.keeps_rows(measure) or needs.is_paired or spec.warmup or spec.cluster_by:
+    has_other_clusters = spec.cluster_by and not names_the_file(spec.cluster_by, table)
+    if needs.keeps_rows(measure) or needs.is_paired or spec.warmup or has_other_clusters or measure.combine == "sum":
         cause = (
             "the file has only each benchmark's mean and spread, which allow no percentile, shift, "
-            "bootstrap, pairing, clusters or warm-up."
+            "bootstrap, pairing, sum, warm-up or clusters within it."
         )
         raise refusal(cause, f"Have {convention.tool} save every measurement, or analyse the mean.", table.source.shown)

@@ -71,6 +71,9 @@ class Measure(Model):
     missing: Annotated[Literal["skip", "zero"], Folded] | None = Field(
         default=None, description="What an empty cell or a dash means."
     )
+    combine: Annotated[Literal["mean", "sum"], Folded] | None = Field(
+        default=None, description="Turns the rows of each cluster into one value."
+    )
     sigma: Positive | None = Field(default=None, description="A known population standard deviation.")
     exact: bool | None = Field(default=None, description="Values that do not vary are exact, as byte counts are.")
     hypothesis: Claimed | None = Field(default=None, description="Replaces the spec's hypothesis for this measure.")
@@ -92,9 +95,9 @@ class Measure(Model):
         """mean, proportion, percentile or shift; None while only the data can tell."""
         if self.statistic:
             return self.statistic if self.quantile is None else "percentile"
-        if self.success is not None:
+        if self.success is not None and not self.combine:
             return "proportion"
-        return "mean" if self.unit or self.exact or self.sigma else None
+        return "mean" if self.unit or self.exact or self.sigma or self.combine else None
 
 
 class Figures(Model):
@@ -124,6 +127,12 @@ class Stakes(Model):
 class Power(Model):
     effect: Amount = Field(description="The true effect to plan for.")
     target: Level = Field(default=0.8, description="The chance of supporting the claim at that effect.")
+
+
+def _noun(noun: str) -> str:
+    if not noun:
+        raise Mistake("this is empty.", "Write a plural noun, such as runs or users.")
+    return f"{noun}s" if f"{noun}s" in TIMED_UNITS else noun
 
 
 def _separator(value: object) -> str:
@@ -207,7 +216,7 @@ class Spec(Model):
     candidate: Texts = Field(default=(), description="The systems to compare; every other one by default.")
     pair_by: Texts = Field(default=(), description="The columns that join pairs, or row_order.")
     cluster_by: Texts = Field(default=(), description="Columns whose rows are not independent.")
-    sampled: Annotated[Text, Folded] | None = Field(
+    sampled: Annotated[Text, Folded, AfterValidator(_noun)] | None = Field(
         default=None, description="The independent unit, as a plural noun: runs, users, questions."
     )
     between_runs: Share | None = Field(
@@ -234,7 +243,10 @@ class Spec(Model):
     multiplicity: Annotated[Literal["bonferroni", "none", "fdr"], Folded] = Field(
         default="bonferroni", description="How several findings share the error rate."
     )
-    check_dependence: bool = Field(default=True, description="Widen intervals when neighbouring rows are correlated.")
+    check_dependence: bool = Field(
+        default=True,
+        description="Widen intervals when neighbouring rows are correlated. Off if `sampled` is not timed.",
+    )
     sequential: bool = Field(default=False, description="Anytime-valid intervals, for data looked at while it grows.")
     run: Run | None = Field(default=None, description="Commands that produce the data, for `howsure run`.")
 

@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from howsure.stats.clusters import cluster_df
 from howsure.stats.dependence import Dependence
 from howsure.stats.skew import NO_TAIL, Tail
 
@@ -29,6 +30,8 @@ class Spread(NamedTuple):
     shared: float = 0.0
     #: The variance of the mean from one process to the next, which these units cannot show.
     between_runs: float = 0.0
+    #: Below 1 where a few large clusters hold most of the rows.
+    evenness: float = 1.0
 
     @property
     def effective_n(self) -> float:
@@ -41,9 +44,10 @@ class Spread(NamedTuple):
 
     @property
     def df(self) -> float:
+        own = self.n - 1 if self.evenness == 1 else cluster_df(self.n, self.evenness)
         if self.dependence:
-            return self.dependence.df
-        return math.inf if self.is_known else self.n - 1
+            return min(self.dependence.df, own) if self.evenness < 1 else self.dependence.df
+        return math.inf if self.is_known else own
 
     @property
     def skew(self) -> float:

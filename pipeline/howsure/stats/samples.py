@@ -21,6 +21,13 @@ class Nesting:
 
 
 @dataclass(frozen=True, slots=True)
+class ClusterMeans:
+    means: Floats
+    #: The rows behind each mean, or the pairs.
+    counts: Integers
+
+
+@dataclass(frozen=True, slots=True)
 class Sample:
     name: str
     #: The independent units: rows, or the means of clusters. A `Series` unless it came from summary figures.
@@ -33,6 +40,10 @@ class Sample:
     sizes: Integers | None = None
     #: What each kept row counts for, where a pair's two sides have unequal repeats; they then weigh the same.
     weights: Floats | None = None
+    #: Every cluster, where a mean is to be that of the rows.
+    clusters: ClusterMeans | None = None
+    #: Below 1 where the units stand for clusters of unequal weight, which leaves fewer degrees of freedom.
+    evenness: float = 1.0
 
     @property
     def values(self) -> Floats:

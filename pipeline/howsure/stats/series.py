@@ -196,21 +196,29 @@ def _edges(start: int, n: int, stride: int) -> Integers:
     return np.clip(np.arange(-(start % stride), n + stride, stride), 0, n)
 
 
+@dataclass(frozen=True, slots=True)
+class ShortPart:
+    """Too few values to be worth a summary of their own."""
+
+    values: Floats
+    places: Integers | None = None
+
+
 class SeriesBuilder:
     """Joins consecutive parts of a series, each given as values or as a summary."""
 
     def __init__(self) -> None:
         self._series: Series | None = None
-        self._waiting: list[Floats] = []
+        self._waiting: list[ShortPart] = []
         self._waiting_count = 0
 
-    def add(self, part: Series | Floats) -> None:
+    def add(self, part: Series | ShortPart) -> None:
         if isinstance(part, Series):
             self._flush()
             self._append(part)
-        elif len(part):
+        elif len(part.values):
             self._waiting.append(part)
-            self._waiting_count += len(part)
+            self._waiting_count += len(part.values)
             if self._waiting_count >= SHORTEST_PART:
                 self._flush()
 
@@ -220,9 +228,11 @@ class SeriesBuilder:
 
     def _flush(self) -> None:
         if self._waiting:
-            values = self._waiting[0] if len(self._waiting) == 1 else np.concatenate(self._waiting)
+            values = np.concatenate([part.values for part in self._waiting])
+            places = [part.places for part in self._waiting if part.places is not None]
             self._waiting, self._waiting_count = [], 0
-            self._append(Series.of(values, self._series.n if self._series else 0))
+            start = self._series.n if self._series else 0
+            self._append(Series.of(values, start, np.concatenate(places) if places else None))
 
     def _append(self, part: Series) -> None:
         self._series = self._series.followed_by(part) if self._series else part

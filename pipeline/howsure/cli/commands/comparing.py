@@ -30,7 +30,13 @@ def compare(
     baseline: Annotated[str | None, _flag("NAME", "The system that the others are compared with.")] = None,
     candidate: Annotated[list[str] | None, _flag("NAME", "Compare only these systems.")] = None,
     pair_by: Annotated[list[str] | None, _flag("COLUMN", "The key that joins pairs, or row_order.")] = None,
-    cluster_by: Annotated[list[str] | None, _flag("COLUMN", "Rows that share it count once.")] = None,
+    cluster_by: Annotated[list[str] | None, _flag("COLUMN", "Rows that share it are not independent.")] = None,
+    sampled: Annotated[str | None, _flag("NOUN", "The independent unit, such as runs or users.")] = None,
+    combine: Annotated[list[str] | None, _flag("WAY", "Make each cluster one value: mean or sum.")] = None,
+    between_runs: Annotated[
+        str | None, _flag("SHARE", "How much processes differ, given one each. Default: 5%")
+    ] = None,
+    folds: Annotated[str | None, _flag("K", "The pairs are folds of a K-fold cross-validation.")] = None,
     for_each: Annotated[list[str] | None, _flag("COLUMN", "A finding for each of its values.")] = None,
     pool: Annotated[bool, typer.Option("--pool", help="Infer no groups or clusters from a table's columns.")] = False,
     where: Annotated[list[str] | None, _flag("COLUMN=VALUE", "Keep only these rows.")] = None,
@@ -54,10 +60,12 @@ def compare(
     greater_than: Annotated[str | None, _flag("LIMIT", "The same, from below.")] = None,
     hypothesis: Annotated[str | None, _flag("CLAIM", "Gate on less, greater, different or better.")] = None,
     strict: Strict = False,
-    method: Annotated[str | None, _flag("NAME", "textbook, wilson or bootstrap.")] = None,
+    method: Annotated[str | None, _flag("NAME", "t, textbook, wilson or bootstrap.")] = None,
     multiplicity: Annotated[str | None, _flag("NAME", "bonferroni, fdr or none.")] = None,
     sequential: Annotated[bool, typer.Option("--sequential", help="Anytime-valid intervals.")] = False,
-    check_dependence: Annotated[bool, typer.Option(help="Widen intervals on correlated rows.")] = True,
+    check_dependence: Annotated[
+        bool | None, typer.Option(help="Widen intervals on correlated rows. Default: if they are timed.")
+    ] = None,
     separator: Annotated[str | None, _flag("CHARACTER", "Or tab, spaces or none.")] = None,
     decimal: Annotated[str | None, _flag("MARK", "A point or a comma.")] = None,
     encoding: Annotated[str | None, _flag("NAME", "Such as windows-1252.")] = None,
@@ -81,6 +89,9 @@ def compare(
         candidate=candidate,
         pair_by=pair_by,
         cluster_by=cluster_by,
+        sampled=sampled,
+        between_runs=between_runs,
+        folds=folds,
         for_each=for_each,
         where=_filters(where or []),
         failed=failed,
@@ -93,9 +104,15 @@ def compare(
         multiplicity=multiplicity,
         sequential=sequential,
         read=_set(separator=separator, decimal=decimal, encoding=encoding, header_row=header_row, sheet=sheet),
-    ) | ({} if check_dependence else {"check_dependence": False})
+    ) | ({} if check_dependence is None else {"check_dependence": check_dependence})
     options = _set(
-        statistic=statistic, unit=unit, better=better, success=success, missing=missing, exact=[True] if exact else None
+        statistic=statistic,
+        unit=unit,
+        better=better,
+        success=success,
+        missing=missing,
+        combine=combine,
+        exact=[True] if exact else None,
     )
     if save and save.exists():
         raise refusal(

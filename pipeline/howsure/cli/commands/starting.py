@@ -18,7 +18,8 @@ _COMMENTS = {
     "compare_by": "the column that names the system",
     "baseline": "what the others are compared with",
     "for_each": "a finding for each of its values",
-    "cluster_by": "rows that share it are averaged and count once",
+    "cluster_by": "rows that share it are not independent",
+    "sampled": "the independent unit; row order is time only for runs, iterations, requests and days",
     "assume": "guesses to plan from; the data replaces them once it exists",
     "accuracy": "how narrow the interval must be",
 }

@@ -16,7 +16,7 @@ _HARMLESS_SKEW = 0.1
 
 
 def shape_caveats(
-    chooser: Chooser, samples: Samples, is_dependent: bool, skewed: Callable[[int], Skewed | None]
+    chooser: Chooser, samples: Samples, is_dependent: bool, skewed: Callable[[], Skewed | None]
 ) -> Iterator[Caveat]:
     spec, measure = chooser.study.spec, chooser.measure
     series = [sample.units for sample in samples.analysed if isinstance(sample.units, Series)]
@@ -46,9 +46,9 @@ def _is_shared(samples: Samples) -> bool:
 
 
 def _about_a_mean(
-    spec: Spec, samples: Samples, series: list[Series], skewed: Callable[[int], Skewed | None]
+    spec: Spec, samples: Samples, series: list[Series], skewed: Callable[[], Skewed | None]
 ) -> Iterator[Caveat]:
-    if spec.method != "bootstrap" and (caveat := skewed(_long_side(series))):
+    if spec.method != "bootstrap" and (caveat := skewed()):
         yield caveat
     # A long series keeps a sample of its values that depends on their order.
     if spec.is_ordered or all(one.stride == 1 for one in series):
@@ -60,7 +60,9 @@ def _are_sorted_pairs(samples: Samples) -> bool:
     return any(isinstance(half, Series) and half.n >= 8 and half.is_arranged for half in halves)
 
 
-def _long_side(series: list[Series]) -> int:
+def long_side(samples: Samples) -> int:
+    """The side on which the values plainly have a long tail that matters, or 0."""
+    series = [sample.units for sample in samples.analysed if isinstance(sample.units, Series)]
     skew = diagnostics.skewness_of_effect(series) if any(map(diagnostics.is_skewed, series)) else 0.0
     return 0 if abs(skew) <= _HARMLESS_SKEW else round(math.copysign(1, skew))
 

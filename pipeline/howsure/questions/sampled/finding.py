@@ -20,7 +20,7 @@ from howsure.caveats import (
 from howsure.planner import Goals, Planner
 from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge
-from howsure.questions.sampled.caveats import shape_caveats
+from howsure.questions.sampled.caveats import long_side, shape_caveats
 from howsure.questions.sampled.goals import check_against
 from howsure.questions.sampled.methods import Chooser
 from howsure.questions.sampled.ordering import take_turns
@@ -28,6 +28,7 @@ from howsure.questions.sampled.typical import typical_caveat
 from howsure.reduce.cases import Case
 from howsure.results import Finding, Plan, System, Trace, Variance, finite
 from howsure.stats import nesting
+from howsure.stats.clusters import linearised
 from howsure.stats.diagnostics import normal_quantiles
 from howsure.stats.methods.method import Method
 from howsure.stats.samples import Sample, Samples
@@ -55,9 +56,11 @@ class Draft:
         if self.between_runs:
             chooser = replace(chooser, between_runs=self.between_runs)
         self.case, self._chooser, self._goals = case, chooser, goals
-        self._spec, self._samples = chooser.study.spec, case.samples
-        self._dependences = chooser.dependences(case.samples)
-        self.method = chooser.choose(case.samples, self._dependences)
+        self._spec = chooser.study.spec
+        #: What the method sees. Whatever shows or describes the measurements takes the case's own.
+        self._samples = linearised(case.samples) if chooser.measure.family == "mean" else case.samples
+        self._dependences = chooser.dependences(self._samples)
+        self.method = chooser.choose(self._samples, self._dependences)
         self._count = 0 if case.samples.is_assumed else case.samples.count
         self._own_caveats = [loss, *case.caveats] if loss and goals.claim else [*case.caveats]
         is_withheld = any(caveat.withholds_support for caveat in self._own_caveats)
@@ -78,7 +81,7 @@ class Draft:
         return self._judge.smaller_p(self._chooser.strictest_tail)
 
     def finding(self, allowance: Allowance) -> Finding:
-        samples, tail, forecaster = self._samples, self._judge.tail(allowance.alpha), self.method.forecaster
+        samples, tail, forecaster = self.case.samples, self._judge.tail(allowance.alpha), self.method.forecaster
         kind = "comparison" if samples.is_comparison else "estimate"
         finding = self._judge.finding(allowance, kind, self._chooser.measure, self.case.group)
         systems = tuple(map(self._system, range(len(samples.systems))))
@@ -134,11 +137,13 @@ class Draft:
         plan = planner.plan(finding.verdict == "inconclusive" and not is_stuck, len(self._samples.analysed) == 2)
         is_clustered_mean = self._spec.cluster_by and self._chooser.measure.family == "mean"
         if is_clustered_mean and plan.met is False and plan.target and plan.half_width:
-            return replace(plan, rows_per_cluster=nesting.rows_to_shrink(self._samples, plan.target / plan.half_width))
+            return replace(
+                plan, rows_per_cluster=nesting.rows_to_shrink(self.case.samples, plan.target / plan.half_width)
+            )
         return plan
 
     def _variance(self) -> Variance | None:
-        between = nesting.between_share(self._samples) if self._spec.cluster_by else None
+        between = nesting.between_share(self.case.samples) if self._spec.cluster_by else None
         if between is None:
             return None
         systems = self._samples.systems
@@ -164,7 +169,7 @@ class Draft:
         is_open = finding.verdict == "inconclusive" and finding.verdict_alone != "supported"
         if not (finding.claim and is_open and self._chooser.measure.family == "mean" and self._count > 1):
             return []
-        return list(filter(None, [typical_caveat(self._chooser, self._samples, finding.claim, tail)]))
+        return list(filter(None, [typical_caveat(self._chooser, self.case.samples, finding.claim, tail)]))
 
     def _caveats(self, finding: Finding, planner: Planner | None, tail: float) -> Iterator[Caveat]:
         method, samples, measure = self.method, self._samples, self._chooser.measure
@@ -183,11 +188,10 @@ class Draft:
             yield NoSuccesses(success=measure.success)
         if not method.is_exact:
             is_dependent = any(self._dependences)
-            yield from shape_caveats(self._chooser, samples, is_dependent, partial(self._skewed, tail))
+            yield from shape_caveats(self._chooser, self.case.samples, is_dependent, partial(self._skewed, tail))
 
-    def _skewed(self, tail: float, side_seen: int) -> Skewed | None:
-        """`side_seen` is the side on which the values plainly have a long tail that matters, or 0."""
-        effect = self.method.effect
+    def _skewed(self, tail: float) -> Skewed | None:
+        effect, side_seen = self.method.effect, long_side(self._samples)
         if effect.is_symmetric and not side_seen:
             return None
         plain = replace(self._chooser, allows_for_skew=False).choose(self._samples, self._dependences).effect

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from howsure.questions.sampled.ordering import residuals_of
+from howsure.stats.clusters import cluster_df
 from howsure.stats.dependence import Dependence, dependence_of
 from howsure.stats.diagnostics import excess_kurtosis
 from howsure.stats.joint import Joint, Spread
@@ -56,17 +57,19 @@ def _spread(samples: Samples, sample: Sample, dependence: Dependence | None, giv
         units.mean,
         0.0 if units.is_constant() else units.variance,
         dependence=dependence,
-        pilot_df=math.inf if samples.is_assumed else _pilot_df(units, dependence, given),
+        pilot_df=math.inf if samples.is_assumed else _pilot_df(sample, dependence, given),
         tail=_tail(units, is_never_negative, given),
         # Nadeau and Bengio (2003).
         shared=1 / (given.folds - 1) if given.folds else 0.0,
         between_runs=between_runs,
+        evenness=sample.evenness,
     )
 
 
-def _pilot_df(units: Moments, dependence: Dependence | None, given: Assumptions) -> float:
+def _pilot_df(sample: Sample, dependence: Dependence | None, given: Assumptions) -> float:
     """Heavy tails make a variance harder to estimate than its degrees of freedom say."""
-    df = dependence.df if dependence else units.n - 1
+    units = sample.units
+    df = dependence.df if dependence else cluster_df(units.n, sample.evenness)
     if not isinstance(units, Series) or not given.plans_accuracy:
         return df
     # The values that a long series keeps depend on its order. A gamma's kurtosis follows from its skewness.

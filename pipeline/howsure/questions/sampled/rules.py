@@ -22,6 +22,8 @@ _TABLE = {"both", "neither", "baseline_only", "candidate_only"}
 def measure_breaches(spec: Spec, measure: Measure, position: int, family: str | None) -> Iterator[Breach]:
     """The rules for one measure. They are checked again once the data has shown its unit and its kind."""
     yield from _own_keys(spec, measure, ("measure", position), family)
+    if measure.combine:
+        yield from _combining(spec, ("measure", position, "combine"), family)
     if family and spec.method and spec.method not in METHODS[family]:
         others = "".join(f" or {method}" for method in METHODS[family])
         remedy = Advice("Use the default (no ", Setting(method=None), f"){others}.")
@@ -36,7 +38,7 @@ def measure_breaches(spec: Spec, measure: Measure, position: int, family: str | 
 
 
 def _own_keys(spec: Spec, measure: Measure, own: KeyPath, family: str | None) -> Iterator[Breach]:
-    if measure.success is not None and family != "proportion":
+    if measure.success is not None and family != "proportion" and not measure.combine:
         remedy = Advice("Remove ", Setting(success=None), " or ", Setting(statistic=None), ".")
         yield Breach((*own, "success"), "`success` makes a proportion.", remedy)
     if measure.sigma and family != "mean":
@@ -44,6 +46,15 @@ def _own_keys(spec: Spec, measure: Measure, own: KeyPath, family: str | None) ->
     if measure.sigma and (spec.method == "bootstrap" or spec.cluster_by or measure.exact):
         cause = "a known `sigma` cannot be combined with the bootstrap, `cluster_by` or `exact`."
         yield Breach((*own, "sigma"), cause, "Remove `sigma` to estimate the spread from the data.")
+
+
+def _combining(spec: Spec, key: KeyPath, family: str | None) -> Iterator[Breach]:
+    if not spec.cluster_by:
+        remedy = Advice("Add ", Setting(cluster_by=None), " with the column that a cluster's rows share.")
+        yield Breach(key, "`combine` turns each cluster into one value, and there are no clusters.", remedy)
+    if family == "proportion":
+        remedy = Advice("Use ", Setting(statistic="mean"), ", or remove ", Setting(combine=None), ".")
+        yield Breach(key, "a cluster's sum or mean is a number, not a success or a failure.", remedy)
 
 
 def hypothesis_key(measure: Measure, position: int) -> KeyPath:

@@ -69,6 +69,8 @@ def _read(source: Source, entries: list[dict[str, Any]]) -> Table:
     for name, kinds in aggregates.items():
         if name not in repeated:
             _summarise(recorder, name, kinds)
+    for name in ran:
+        recorder.ran_in(1, {"benchmark": name})
     if not recorder.measures:
         recorder.declare("real_time", "ns", "lower")
     return recorder.table()

@@ -33,6 +33,7 @@ def read_csv(file: TextFile, settings: Read) -> Table:
         "JMeter",
         tuple(measures),
         identity=("label",),
+        in_one_process="requests",
         passed="success",
         notes=(Note({}, OneTestRun),),
         has_other_measures=True,

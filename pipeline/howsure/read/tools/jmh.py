@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from howsure.caveats import OneProcess, PooledIterations
+from howsure.caveats import PooledIterations
 from howsure.read.streams import TextFile
 from howsure.read.table import Note, Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, number
@@ -39,7 +39,9 @@ def read_json(source: Source, document: Any) -> Table:
             has_rows, is_averaged = True, is_averaged or not metric.get("rawData")
             _add_iterations(recorder, labels, column, factor, entry)
         else:
-            n, score = max(entry["forks"], 1) * entry["measurementIterations"], float(metric["score"])
+            forks = max(entry["forks"], 1)
+            n, score = forks * entry["measurementIterations"], float(metric["score"])
+            recorder.ran_in(forks, labels)
             _summarise(recorder, labels, column, n, score * factor, float(metric["scoreError"]) * factor)
     return recorder.table(("fork",) if has_rows else (), default_measures=primary, is_averaged=is_averaged)
 
@@ -54,8 +56,7 @@ def _add_iterations(recorder: Recorder, labels: dict[str, str], column: str, fac
             is_allocation = name == "gc.alloc.rate.norm"
             scale = recorder.declare(name, secondary["scoreUnit"], "lower" if is_allocation else None, is_allocation)
             series[name] = secondary["rawData"], scale
-    if len(forks) == 1:
-        recorder.notes.append(Note(labels, OneProcess))
+    recorder.ran_in(len(forks), labels)
     for fork, iterations in enumerate(forks):
         for iteration in range(len(iterations)):
             values = {name: float(data[fork][iteration]) * scale for name, (data, scale) in series.items()}

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from howsure.caveats import OneProcess
-from howsure.read.table import Note, Source, Table
+from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import Recorder, number
 
 _MEASURES = {"second": ("time", "s"), "byte": ("memory", "B"), "integer": ("count", None)}
@@ -27,8 +26,7 @@ def read_json(source: Source, document: Any) -> Table:
             column, unit = _MEASURES[metadata.get("unit", "second")]
             recorder.declare(column, unit, "lower" if unit else None)
             labels = {"benchmark": str(metadata["name"])}
-            if len(runs) == 1:
-                recorder.notes.append(Note(labels, OneProcess))
+            recorder.ran_in(len(runs), labels)
             for position, value in enumerate(values, 1):
                 recorder.add(
                     labels | {"process": f"{process}" if len(runs) > 1 else f"1.{position}"}, {column: number(value)}

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from howsure.caveats import OneProcess
-from howsure.read.table import Note, Source, Table
+from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import Recorder, number
 
 
@@ -24,7 +23,7 @@ def read_json(source: Source, document: Any) -> Table:
         extra |= {"group": str(benchmark.get("group") or ""), "test": benchmark["fullname"].partition("[")[0]}
         factors.update(dict.fromkeys(extra))
         labels = {"benchmark": str(benchmark["fullname"])} | extra
-        recorder.notes.append(Note(labels, OneProcess))
+        recorder.ran_in(1, labels)
         if not stats.get("data"):
             recorder.summarise(labels, "time", int(stats["rounds"]), number(stats["mean"]), number(stats["stddev"]))
         elif len(stats["data"]) != stats["rounds"]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from howsure.caveats import OneProcess
 from howsure.errors import quoted, refusal
 from howsure.read.formats.frames import frame_table
 from howsure.read.table import MOST_COLUMNS, Convention, Note, Source, Summary, Table
@@ -28,6 +29,8 @@ class Recorder:
         #: Label columns, as first seen.
         self.labels: dict[str, None] = {}
         self.notes: list[Note] = []
+        #: Some benchmark ran in several processes.
+        self._has_processes = False
         self._rows: list[dict[str, Any]] = []
         self._summaries: list[Summary] = []
 
@@ -48,6 +51,13 @@ class Recorder:
         self.labels.update(dict.fromkeys(labels))
         self._rows.append({**labels, **values, PASSED: passed})
 
+    def ran_in(self, processes: int, labels: Mapping[str, str]) -> None:
+        """How many processes a benchmark ran in."""
+        if processes == 1:
+            self.notes.append(Note(labels, OneProcess))
+        else:
+            self._has_processes = True
+
     def summarise(self, labels: Mapping[str, str], column: str, n: int, mean: float, sd: float) -> None:
         if n < 1 or not math.isfinite(mean) or (n > 1 and not 0 <= sd < 1e100):
             raise ValueError
@@ -66,11 +76,13 @@ class Recorder:
         if len(columns) > MOST_COLUMNS or len(columns) * len(self._rows) > _MOST_CELLS:
             raise refusal("the file has too many different metrics and parameters.", "Split it.", self.source.shown)
         frame = pd.DataFrame(self._rows, columns=columns).astype(dict.fromkeys(self.measures, float))
+        is_one_process = not self._has_processes and any(note.caveat is OneProcess for note in self.notes)
         found = Convention(
             tool=self.tool,
             measures=tuple(self.measures.values()),
             identity=tuple(name for name in self.labels if name not in cluster_by),
             cluster_by=cluster_by,
+            in_one_process="iterations" if is_one_process else None,
             passed=PASSED,
             summaries=tuple(self._summaries),
             notes=tuple(self.notes),

@@ -14,45 +14,31 @@ import pyarrow as pa
 from howsure.bind import Admitted, Binding, Census, Cleaned
 from howsure.bind.ledger import Group, file_and_line
 from howsure.errors import Advice, Setting, quoted, refusal
+from howsure.read.arrays import hashed, one_of
 from howsure.read.table import Table, folded
 from howsure.reduce.accumulator import Accumulator, Key, summarised
 from howsure.reduce.join.joining import Join, Joined, Repeat, Track, Vector, join_partition
 from howsure.reduce.join.spill import Pieces, Spill, partitioned, unpacked
 from howsure.reduce.workers import Workers, in_order, jobs_of
 from howsure.spec.models import ROW_ORDER, Spec
-from howsure.stats.samples import Nesting
+from howsure.stats.samples import ClusterMeans, Nesting
 from howsure.stats.series import Floats
 
 BYTES_PER_PARTITION = 8 << 20
 MOST_PARTITIONS = 512
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-
-
-def _hashed(keys: pa.Array) -> Vector:
-    """A hash of each key's first 256 bytes, eight at a time. Arrow has no kernel for this and pandas' is slow."""
-    if not pa.types.is_string(keys.type):
-        return np.asarray(keys).astype(np.uint64) * _MIXER
-    offsets = np.frombuffer(keys.buffers()[1], np.int32)[keys.offset : keys.offset + len(keys) + 1]
-    text = np.concatenate([np.frombuffer(keys.buffers()[2], np.uint8), np.zeros(264, np.uint8)])
-    words = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
-    lengths, hashes = np.diff(offsets), np.zeros(len(keys), np.uint64)
-    for done in range(0, min(int(lengths.max()), 256), 8):
-        unused_bits = (64 - 8 * np.clip(lengths - done, 1, 8)).astype(np.uint64)
-        mixed = (hashes ^ ((words[offsets[:-1] + done] << unused_bits) >> unused_bits)) * _MIXER
-        hashes = np.where(lengths > done, mixed ^ (mixed >> np.uint64(29)), hashes)
-    return hashes * _MIXER
 
 
 def scatter(partitions: int, unit_is_pair: bool, cleaned: Cleaned, admitted: Admitted) -> Pieces:
     (ids, before, warmup), counts = admitted, cleaned.tally.counts
     if not len(ids):
         return []
+    assert cleaned.origins
     is_ranked = warmup.any() or (cleaned.pair is None and cleaned.cluster is None)
     rank = np.arange(sum(counts)) + np.repeat(before - (np.cumsum(counts) - counts), counts) if is_ranked else None
     unit = cleaned.pair if unit_is_pair or cleaned.cluster is None else cleaned.cluster
     columns = {
         "cell": np.repeat(ids, counts),
-        "place": cleaned.places,
+        "place": cleaned.origins.places_of(cleaned.origins.sources),
         "unit": pa.array(rank) if unit is None else unit,
     }
     if cleaned.pair is not None and unit is not cleaned.pair:
@@ -63,7 +49,7 @@ def scatter(partitions: int, unit_is_pair: bool, cleaned: Cleaned, admitted: Adm
     if partitions == 1 or not table.num_rows:
         return partitioned(table, None)
     keys = table["unit"].combine_chunks()
-    return partitioned(table, ((_hashed(keys) >> np.uint64(32)) * np.uint64(partitions)) >> np.uint64(32))
+    return partitioned(table, one_of(hashed(keys), partitions))
 
 
 def reduce_keys(binding: Binding, census: Census, workers: Workers) -> dict[Key, Accumulator]:
@@ -81,10 +67,10 @@ def reduce_keys(binding: Binding, census: Census, workers: Workers) -> dict[Key,
                 totals.absorb(joined)
         if totals.repeat:
             raise _repeated(totals.repeat, spec, binding.tables)
-        gathered = _gather(join, units, rows)
+        gathered = _gather(join, units, rows, binding.notes_places)
     census.warmed += totals.warmed
     for (number, group), accumulator in gathered.items():
-        accumulator.nested = [_nested(totals, number, series, group) for series in range(len(accumulator.nested))]
+        accumulator.nested = [_nested(join, totals, number, series, group) for series in range(len(accumulator.nested))]
     return {
         Key(join.tracks[number].measure, join.groups[group], join.tracks[number].systems): accumulator
         for (number, group), accumulator in gathered.items()
@@ -108,19 +94,22 @@ def _planned(binding: Binding, census: Census) -> Join:
 
 
 def _tracks(binding: Binding, census: Census) -> list[Track]:
-    needs, systems, tracks = binding.needs, census.checked_systems(), []
+    spec, needs, systems, tracks = binding.study.spec, binding.needs, census.checked_systems(), []
     together = needs.cases(systems) if needs.is_paired else [(name,) for name in systems]
     for at, measure in enumerate(binding.measures):
         # Successes and failures in clusters need each cluster's counts.
-        keeps_rows = needs.keeps_rows(measure) or (bool(binding.study.spec.cluster_by) and census.is_binary[at])
-        tracks += [Track(at, names, keeps_rows) for names in together]
+        keeps_rows = needs.keeps_rows(measure) or (bool(spec.cluster_by) and census.is_binary[at])
+        keeps_clusters = bool(spec.cluster_by) and not spec.is_ordered and not measure.combine
+        tracks += [Track(at, names, keeps_rows, keeps_clusters, measure.combine) for names in together]
     return tracks
 
 
-def _nested(totals: Joined, track: int, series: int, group: int) -> tuple[int, Nesting] | None:
+def _nested(join: Join, totals: Joined, track: int, series: int, group: int) -> tuple[int, Nesting | None] | None:
     if (track, series) not in totals.nesting:
         return None
     count, within, inverse_sizes = totals.nesting[track, series][:, group].tolist()
+    if join.tracks[track].combine:
+        return int(count), None
     return int(count), Nesting(within, inverse_sizes, _profile(totals.profiles.get((track, series, group))))
 
 
@@ -151,7 +140,7 @@ def _in_file_order(pieces: list[bytes]) -> list[_Stretch]:
     table = unpacked(pieces)
     columns = {name: table[name].chunk(0).to_numpy() for name in table.column_names}
     labels = [columns.pop(name) for name in ("track", "group", "side") if name in columns]
-    place = columns.pop("place")
+    place = columns["place"]
     varying = [label for label in labels if label.min() < label.max()]
     order = np.lexsort([place, *reversed(varying)]) if varying or len(labels) == 3 else np.argsort(place)
     changes = np.logical_or.reduce([np.diff(label[order]) != 0 for label in varying]) if varying else np.zeros(0, bool)
@@ -168,20 +157,27 @@ def _stretches(spill: Spill) -> Iterator[_Stretch]:
         yield from parts
 
 
-def _gather(join: Join, units: Spill, rows: Spill) -> dict[tuple[int, int], Accumulator]:
+def _keep(join: Join, track: Track, accumulator: Accumulator, columns: dict[str, Vector]) -> None:
+    """What the method needs of a stretch of units, beyond their summary."""
+    for at in range(len(track.systems)):
+        if track.keeps_clusters:
+            accumulator.clusters[at].append(ClusterMeans(columns[f"side {at}"], columns["count"]))
+        if track.keeps_rows and join.is_clustered and not track.combine:
+            accumulator.sizes[at].append(columns[f"size {at}"])
+        elif track.keeps_rows:
+            accumulator.kept[at].append(columns[f"side {at}"])
+
+
+def _gather(join: Join, units: Spill, rows: Spill, notes_places: bool) -> dict[tuple[int, int], Accumulator]:
     gathered: dict[tuple[int, int], Accumulator] = {}
     counts: dict[tuple[int, int], int] = {}
     for (number, group), columns in _stretches(units):
         track, key = join.tracks[number], (number, group)
         sides = [columns[f"side {at}"] for at in range(len(track.systems))]
         accumulator = gathered.get(key) or gathered.setdefault(key, Accumulator(len(sides)))
-        accumulator.add(summarised(sides, counts.get(key, 0)))
+        accumulator.add(summarised(sides, counts.get(key, 0), columns["place"] if notes_places else None))
         counts[key] = counts.get(key, 0) + len(sides[0])
-        for at, side in enumerate(sides if track.keeps_rows else ()):
-            if join.is_clustered:
-                accumulator.sizes[at].append(columns[f"size {at}"])
-            else:
-                accumulator.kept[at].append(side)
+        _keep(join, track, accumulator, columns)
     for (number, group, side_number), columns in _stretches(rows):
         gathered[number, group].kept[side_number].append(columns["value"])
         if "weight" in columns:

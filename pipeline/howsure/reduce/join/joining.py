@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from howsure.bind import KEY_JOINT, warmup_among
 from howsure.bind.ledger import NAMED, Group, Ledger, Scope
 from howsure.caveats import LeftOut, OnlyWarmup, Unmatched
-from howsure.read.arrays import split_by
+from howsure.read.arrays import hashed, one_of, split_by
 from howsure.reduce.join.spill import Pieces, partitioned, unpacked
 from howsure.stats.series import Floats, Integers
 
@@ -29,6 +29,10 @@ class Track(NamedTuple):
     #: One system, or a baseline and a candidate.
     systems: tuple[str, ...]
     keeps_rows: bool
+    #: Each cluster's mean and count, for the mean of the rows.
+    keeps_clusters: bool
+    #: How each cluster becomes one value, which then stands for its rows.
+    combine: str | None
 
 
 class Join(NamedTuple):
@@ -142,10 +146,10 @@ class _Partition:
         if not len(valid[0]):
             return
         if self.join.is_clustered:
-            first, columns = self._clusters(number, track, valid, values)
+            self._add_clusters(number, track, valid, values, self._anchors(present[0]))
         else:
-            first, columns = valid[0], {f"side {at}": values[rows] for at, rows in enumerate(valid)}
-        self.result.units += self._in_stretches(number, first, columns)
+            columns = {f"side {at}": values[rows] for at, rows in enumerate(valid)}
+            self.result.units += self._in_stretches(number, valid[0], columns)
 
     def _in_stretches(self, number: int, rows: Integers, columns: dict[str, Vector]) -> Pieces:
         place = self.place[rows]
@@ -177,35 +181,61 @@ class _Partition:
         repeat = Repeat(int(self.place[again]), int(self.place[earlier]), system, self._key(again))
         self.result.repeat = min(repeat, self.result.repeat or repeat)
 
-    def _clusters(
-        self, number: int, track: Track, valid: list[Integers], values: Floats
-    ) -> tuple[Integers, dict[str, Vector]]:
-        first = np.full(self.units, len(self.unit))
-        np.minimum.at(first, self.unit[valid[0]], valid[0])
-        used = np.flatnonzero(first < len(self.unit))
+    def _anchors(self, rows: Integers) -> Integers:
+        """For each cluster, the one of these rows whose place it takes. A hash of its key chooses.
+
+        In shuffled rows a large cluster's first row comes early, so first rows would sort the clusters by size.
+        """
+        units, anchors = self.unit[rows], np.zeros(self.units, np.int64)
+        anchors[units] = rows
+        hashes = hashed(self._table["unit"].chunk(0).take(anchors))
+        chosen = rows[self.rank[rows] == one_of(hashes, np.bincount(units, minlength=self.units))[units]]
+        anchors[self.unit[chosen]] = chosen
+        return anchors
+
+    def _add_clusters(
+        self, number: int, track: Track, valid: list[Integers], values: Floats, anchors: Integers
+    ) -> None:
         columns: dict[str, Vector] = {}
         by_pair = []
-        counts = [np.bincount(self.item[rows], minlength=self.items) for rows in valid] if track.keeps_rows else []
         for at, rows in enumerate(valid):
-            means, sizes = self._nest(number, at, self.unit[rows], values[rows], self.group[rows], self.rank[rows])
+            units, own = self.unit[rows], values[rows]
+            means, sizes = self._nest(number, at, units, own, self.group[rows], self.rank[rows])
+            # A pair counts once, however often it was repeated.
+            counts = sizes if len(valid) == 1 else np.minimum(sizes, 1)
             if self.item is not self.unit:
-                # Repeats of a pair are averaged first, so that both systems weigh each pair alike.
-                pair_means, repeats = _means(self.item[rows], values[rows], self.items)
-                by_pair.append(pair_means[repeats > 0])
-                row_of = np.zeros(self.items, np.int64)
-                row_of[self.item[rows]] = rows
-                pair_rows = row_of[repeats > 0]
-                means = _means(self.unit[pair_rows], by_pair[-1], self.units)[0]
-            columns |= {f"side {at}": means[used], f"size {at}": sizes[used]}
-            if track.keeps_rows:
-                kept: dict[str, Vector] = {"side": np.full(len(rows), at, np.int8), "value": values[rows]}
-                if len(counts) == 2:
-                    # Both systems weigh a key alike, or one that ran the easy keys more often would look better.
-                    kept["weight"] = np.minimum(*counts)[self.item[rows]] / counts[at][self.item[rows]]
-                self.result.rows += self._in_stretches(number, first[self.unit[rows]], kept)
+                pair_rows, own = self._pair_means(rows, own)
+                by_pair.append(own)
+                units = self.unit[pair_rows]
+                means, counts = _means(units, own, self.units)
+            combined = np.bincount(units, own, self.units) if track.combine == "sum" else means
+            columns |= {f"side {at}": combined, f"size {at}": sizes}
         if len(by_pair) == 2:
-            self._nest(number, 2, self.unit[pair_rows], by_pair[1] - by_pair[0], self.group[pair_rows], None)
-        return first[used], columns
+            self._nest(number, 2, units, by_pair[1] - by_pair[0], self.group[pair_rows], None)
+        if track.keeps_clusters:
+            columns["count"] = counts
+        if track.keeps_rows and not track.combine:
+            self._add_rows(number, valid, values, anchors)
+        used = np.flatnonzero(sizes)
+        self.result.units += self._in_stretches(
+            number, anchors[used], {name: column[used] for name, column in columns.items()}
+        )
+
+    def _pair_means(self, rows: Integers, values: Floats) -> tuple[Integers, Floats]:
+        """A row of each pair, and the mean of its repeats, so that both systems weigh each pair alike."""
+        means, repeats = _means(self.item[rows], values, self.items)
+        row_of = np.zeros(self.items, np.int64)
+        row_of[self.item[rows]] = rows
+        return row_of[repeats > 0], means[repeats > 0]
+
+    def _add_rows(self, number: int, valid: list[Integers], values: Floats, anchors: Integers) -> None:
+        counts = [np.bincount(self.item[rows], minlength=self.items) for rows in valid]
+        for at, rows in enumerate(valid):
+            kept: dict[str, Vector] = {"side": np.full(len(rows), at, np.int8), "value": values[rows]}
+            if len(counts) == 2:
+                # Both systems weigh a key alike, or one that ran the easy keys more often would look better.
+                kept["weight"] = np.minimum(*counts)[self.item[rows]] / counts[at][self.item[rows]]
+            self.result.rows += self._in_stretches(number, anchors[self.unit[rows]], kept)
 
     def _nest(
         self, number: int, series: int, unit: Integers, values: Floats, group: Integers, rank: Integers | None

@@ -1,0 +1,96 @@
+"""What was sampled: runs, a process's iterations, whole files, or the people and questions that an id names."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from howsure.bind import doubts, names
+from howsure.bind.ledger import Group
+from howsure.read import columns
+from howsure.read.table import Table, folded
+from howsure.spec.models import Spec
+from howsure.spec.study import Study
+
+ORDER_IS_IGNORED = "so the order of the rows means nothing"
+
+
+def with_sampled(study: Study, tables: Sequence[Table]) -> tuple[Study, list[str]]:
+    """The study with `sampled` and `check_dependence` settled, and what was inferred in words."""
+    spec, said = study.spec, []
+    if spec.run:
+        # howsure took these measurements itself, one after another.
+        return study, []
+    if spec.sampled is None and (inferred := _inferred(spec, tables)):
+        noun, why = inferred
+        study = study.changed(sampled=noun)
+        said.append(f"sampled: {noun} ({why})")
+    if not study.spec.is_ordered and "check_dependence" not in spec.model_fields_set:
+        study = study.changed(check_dependence=False)
+    return study, said
+
+
+def _inferred(spec: Spec, tables: Sequence[Table]) -> tuple[str, str] | None:
+    """The noun, and the reason for it."""
+    keys = spec.cluster_by or spec.pair_by
+    if tool := tables[0].convention:
+        are_rows_the_units = keys == tool.cluster_by and _are_single_processes(tables)
+        return (tool.in_one_process or "", f"as {tool.tool} records them") if are_rows_the_units else None
+    nouns = {key: noun for key in keys if (noun := noun_of(tables[0], key))}
+    # With a seed or a repeat in the key, one question is several units.
+    if not nouns or any(names.matches(names.REPEAT, key) for key in keys):
+        return None
+    key, noun = nouns.popitem()
+    return noun, f"from {key}, {ORDER_IS_IGNORED}"
+
+
+def noun_of(table: Table, column: str) -> str | None:
+    """What a column is the id of, if its name says."""
+    position = columns.find(table, column)
+    return names.sampled_noun(column) if position in set(doubts.sampled_ids(table)) else None
+
+
+def id_columns(spec: Spec, table: Table) -> tuple[str, ...]:
+    """The columns that say which of the sampled users, say, a row is of. Runs have no identity to check."""
+    if spec.is_ordered or table.convention:
+        return ()
+    if spec.cluster_by:
+        return spec.cluster_by
+    taken = [spec.compare_by, *spec.for_each, *spec.where, *(measure.column for measure in spec.measure)]
+    used = {columns.find(table, name) for name in taken if name}
+    named = [at for at, header in enumerate(table.columns) if names.sampled_noun(header) == spec.sampled]
+    return tuple(table.columns[at] for at in (*named, *doubts.sampled_ids(table)) if at not in used)[:1]
+
+
+def _are_single_processes(tables: Sequence[Table]) -> bool:
+    return all(table.convention and table.convention.in_one_process for table in tables)
+
+
+def names_the_file(keys: Sequence[str], table: Table) -> bool:
+    """Whether these keys are just `file`, and that is not a column of the table's own."""
+    return list(map(folded, keys)) == [columns.FILE] and columns.find(table, columns.FILE) is None
+
+
+def files_repeat_a_process(spec: Spec, tables: Sequence[Table]) -> bool:
+    """Whether every system ran in several files. Those that each hold another part of a suite repeat nothing."""
+    if not _are_single_processes(tables) or not all(names_the_file([columns.FILE], table) for table in tables):
+        return False
+    files = Counter(cell for table in tables for cell in _cells_in(spec, table))
+    benchmarks = Counter(system for _, system in files)
+    repeated = Counter(system for (_, system), count in files.items() if count > 1)
+    return all(2 * repeated[system] >= count for system, count in benchmarks.items())
+
+
+def _cells_in(spec: Spec, table: Table) -> set[tuple[Group, str]]:
+    assert table.convention
+    keys = filter(None, [spec.compare_by, *spec.for_each])
+    positions = {name: at for name in keys if (at := columns.find(table, name)) is not None}
+    rows = table.head.frame[list(positions.values())].drop_duplicates().to_numpy(dtype=object) if positions else [()]
+    labels: list[Mapping[str, str]] = [dict(zip(positions, row, strict=True)) for row in rows]
+    labels += [summary.labels for summary in table.convention.summaries]
+    return {cell_of(spec, table, own) for own in labels}
+
+
+def cell_of(spec: Spec, table: Table, labels: Mapping[str, str]) -> tuple[Group, str]:
+    """The group and the system of a tool's benchmark with these labels."""
+    named = {columns.FILE: table.source.name} | {folded(name): text for name, text in labels.items()}
+    system = named.get(folded(spec.compare_by), "") if spec.compare_by else table.source.system
+    return tuple(named.get(folded(name), "") for name in spec.for_each), system
