@@ -114,7 +114,7 @@ def test_a_user_counts_once(compare, users):
     x = random.normal(100, 10, users)[user] + random.normal(0, 1, len(user))
     frame = pd.DataFrame({"user_id": user, "system": np.where(user % 2, "new", "old"), "x": x})
     means = frame.groupby(["system", "user_id"]).x.mean()
-    (found,) = compare(frame).json["findings"]
+    (found,) = compare(frame, "--combine", "mean").json["findings"]
     assert found["p_value"] == approx(stats.ttest_ind(means["new"], means["old"], equal_var=False).pvalue)
 
 

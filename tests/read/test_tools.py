@@ -171,7 +171,7 @@ def test_google_benchmark_skips_aggregates_and_failures(write):
     ]
     rows = [entry(10), entry(0.012, "us"), entry(0, error_occurred=True), entry(14), *aggregates]
     (found,) = alone(write("g.json", {"context": {}, "benchmarks": rows}))
-    assert (bounds(found.effect), codes(found)) == (t_interval([10, 12, 14]), ["failed_runs"])
+    assert (bounds(found.effect), codes(found)) == (t_interval([10, 12, 14]), ["failed_runs", "one_process"])
     assert bounds(alone(write("only.json", {"context": {}, "benchmarks": aggregates}))[0].effect) == t_interval(
         [10, 12, 14]
     )

@@ -13,6 +13,7 @@ from howsure.caveats import (
     Drift,
     FailedRuns,
     FixedBaseline,
+    InBoth,
     LeftOut,
     LooksClustered,
     LooksPaired,
@@ -202,6 +203,19 @@ def lost_shares(presenter: FindingPresenter, caveat: LostRows) -> str:
     return f"{system_name(first['name'])} lost {counts}{' over all groups' if caveat.in_all_groups else ''}{rest}"
 
 
+def _in_both(_: FindingPresenter, caveat: InBoth) -> str:
+    count = f"about {caveat.count:,}" if caveat.is_estimate else f"{caveat.count:,}"
+    found = f"The two systems have {count} of the ids in {caveat.column} in common"
+    if caveat.suggests_pairs:
+        return (
+            f"{found}. If an id means the same for both, design: paired with pair_by usually gives a narrower "
+            "interval. If the ids only number the rows, nothing is amiss."
+        )
+    return (
+        f"{found}, yet count as separate groups. If each id should have met one system, check how they were assigned."
+    )
+
+
 def _lost_rows(presenter: FindingPresenter, caveat: LostRows) -> str:
     keys = {"missing": "missing: skip in the measure", "failed_runs": "failed: skip", "unmatched": "unmatched: skip"}
     return (
@@ -243,6 +257,7 @@ _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
         f"Rows with the same {caveat.column} are counted as independent, "
         f"so the interval may be far too narrow. Set cluster_by: {caveat.column}."
     ),
+    InBoth: _in_both,
     LostRows: _lost_rows,
     TypicalDiffers: _typical_differs,
     TooFew: _too_few,

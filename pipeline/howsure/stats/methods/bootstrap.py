@@ -132,8 +132,8 @@ class MeanBootstrap(Bootstrap):
 
     @property
     def _is_too_bold(self) -> bool:  # type: ignore[override]
-        """Two skewed samples are over-corrected."""
-        return len(self._samples.analysed) == 2
+        """Two skewed samples are over-corrected, and resampling cannot know that a few clusters hold most rows."""
+        return len(self._samples.analysed) == 2 or self._samples.analysed[0].evenness < 1
 
     def variance_shares(self, tail: float) -> list[tuple[int, float]]:
         return [(one.units.n, one.units.variance / one.units.n) for one in self._samples.analysed]

@@ -57,7 +57,7 @@ class OrderStatistics(Estimator):
         #: Where the estimate lies among the sorted values, counted from 0.
         self.position = quantile * (len(self.sorted) - 1)
         self.value = self.value_at(self.position)
-        effective, self.evenness = float(sample.rows), 1.0
+        effective, self.evenness = float(sample.units.n), 1.0
         if sample.sizes is not None:
             per_cluster, self.evenness = share_and_size(sample, self.is_above())[1]
             effective, self.df = per_cluster * sample.units.n, cluster_df(sample.units.n, self.evenness)
