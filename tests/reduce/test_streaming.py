@@ -8,7 +8,7 @@ from scipy import signal, stats
 
 import howsure
 from helpers import LONG, assert_same, bounds, refusal
-from howsure.caveats import Missing, SummaryRow, Unmatched
+from howsure.caveats import Dependent, Missing, SummaryRow, Unmatched
 from howsure.read import streams
 from howsure.read.formats import frames
 from howsure.reduce.join import by_key, joining, spill
@@ -50,6 +50,8 @@ SPECS = {
     "clusters": UNPAIRED
     | {"cluster_by": "run", "warmup": 3, "measure": ["x", "ok", {"column": "x", "statistic": "median"}]},
     "pairs in clusters": PAIRED | {"cluster_by": "run", "measure": ["x", "ok"]},
+    "users": UNPAIRED | {"cluster_by": "run", "sampled": "users"},
+    "sums": PAIRED | {"cluster_by": "run", "measure": {"column": "x", "combine": "sum", "statistic": "median"}},
 }
 
 
@@ -61,6 +63,15 @@ def test_blocks_change_nothing(folder, monkeypatch, name, container):
     shrink_blocks(monkeypatch)
     assert_same(howsure.analyze(SPECS[name], "d.dat").to_dict(), whole.to_dict(), 1e-9)
     assert whole.findings[0].caveat(Missing)
+
+
+@pytest.mark.parametrize("keys", [{}, {"cluster_by": "id"}])
+def test_blocks_change_nothing_where_systems_take_turns(folder, monkeypatch, keys):
+    messy_rows().sort_values("run", kind="stable").to_csv("d.csv", index=False)
+    whole = howsure.analyze(UNPAIRED | keys, "d.csv")
+    shrink_blocks(monkeypatch)
+    assert_same(howsure.analyze(UNPAIRED | keys, "d.csv").to_dict(), whole.to_dict(), 1e-9)
+    assert whole.findings[0].caveat(Dependent)
 
 
 def test_spilled_pairs_match_a_merge(folder, monkeypatch):

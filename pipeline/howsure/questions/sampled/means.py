@@ -58,7 +58,7 @@ def _spread(samples: Samples, sample: Sample, dependence: Dependence | None, giv
         0.0 if units.is_constant() else units.variance,
         dependence=dependence,
         pilot_df=math.inf if samples.is_assumed else _pilot_df(sample, dependence, given),
-        tail=_tail(units, is_never_negative, given),
+        tail=_tail(units, _imbalance(samples) if is_never_negative else 0.0, given),
         # Nadeau and Bengio (2003).
         shared=1 / (given.folds - 1) if given.folds else 0.0,
         between_runs=between_runs,
@@ -77,10 +77,23 @@ def _pilot_df(sample: Sample, dependence: Dependence | None, given: Assumptions)
     return 2 / (2 / df + max(kurtosis, 0.0) / units.n)
 
 
-def _tail(units: Moments, is_never_negative: bool, given: Assumptions) -> Tail:
+def _imbalance(samples: Samples) -> float:
+    """From 0 for two systems of like size and spread, whose long tails cancel, to 1 where nothing cancels."""
+    series = [one.units for one in samples.analysed]
+    if len(series) < 2 or not all(one.variance > 0 for one in series):
+        return 1.0
+    sizes, variances = sorted(one.n for one in series), sorted(one.variance for one in series)
+    return min(max(sizes[1] / sizes[0] - 1.5, variances[1] / variances[0] - 1.5, 0.0), 1.0)
+
+
+def _tail(units: Moments, from_spread: float, given: Assumptions) -> Tail:
+    """`from_spread`, from 0 to 1, is the weight of the tail that the spread of values never negative implies."""
     if not isinstance(units, Series) or not given.allows_for_skew or units.is_constant():
         return NO_TAIL
-    tail = tail_of(units, is_never_negative)
+    tail = tail_of(units, is_never_negative=False)
+    if from_spread:
+        implied = tail_of(units, is_never_negative=True).skewness
+        tail = tail._replace(skewness=tail.skewness + from_spread * (implied - tail.skewness))
     return Tail(units.skewness, tail.evidence, is_watched=True) if given.is_sequential else tail
 
 
@@ -101,5 +114,5 @@ def _for_ratio(samples: Samples, pairs: Joint, given: Assumptions) -> Joint:
     dependence = dependence_of(left) if given.checks_dependence else None
     differences, baseline = (spread._replace(dependence=dependence) for spread in pairs.spreads)
     if left.stride == 1 or given.is_ordered:
-        differences = differences._replace(tail=_tail(left, False, given))
+        differences = differences._replace(tail=_tail(left, 0.0, given))
     return Joint((differences, baseline), pairs.correlations)
