@@ -114,13 +114,17 @@ class Binding:
         self.rows_per_line = len(self._side_by_side) or 1
         #: One column may be shorter than the next, so the blanks below it are no loss.
         self.may_be_ragged = not needs.has_systems or (bool(self._side_by_side) and not needs.is_paired)
-        #: Where two systems take turns through a file, a drift that they share cancels.
-        self.notes_places = needs.has_systems and not (needs.is_paired or spec.has_named_data) and spec.check_dependence
         #: The share of the sampled ids that is checked for those that recur, or are in two systems.
         self.share_of_ids = share_to_follow(sum(table.size for table in tables))
         #: Each has the unit that all of its files are converted to.
         self.measures = tuple(map(self._with_unit, spec.measure))
         self.readings = [self._reading(index, table) for index, table in enumerate(tables)]
+
+    @property
+    def notes_places(self) -> bool:
+        """Where two systems take turns through a file, a drift that they share cancels."""
+        spec, needs = self.study.spec, self.needs
+        return spec.check_dependence and needs.has_systems and not needs.is_paired and not spec.has_named_data
 
     def id_columns(self, table: Table) -> tuple[str, ...]:
         """Empty where every id is meant to be in every system."""
