@@ -27,13 +27,13 @@ def shape_caveats(
         yield drift
     if measure.family == "mean" and not measure.exact:
         yield from _about_a_mean(spec, samples, series, skewed)
+    if spec.is_ordered:
+        yield from _looks_paired(series, drift)
+
+
+def _looks_paired(series: list[Series], drift: Drift | None) -> Iterator[LooksPaired]:
     is_warming = drift is not None and drift.warmup is not None
-    if (
-        len(series) == 2
-        and spec.is_ordered
-        and not is_warming
-        and (correlation := diagnostics.row_correlation(*series))
-    ):
+    if len(series) == 2 and not is_warming and (correlation := diagnostics.row_correlation(*series)):
         yield LooksPaired(correlation=correlation)
 
 
