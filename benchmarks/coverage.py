@@ -50,6 +50,7 @@ def _scenarios() -> Iterator[Scenario]:
     ]
     for name, draw, mean in shapes:
         yield from (Scenario(name, draw, n, mean) for n in (10, 100))
+    yield from (Scenario("normal", normal, n, 100) for n in (8, 1000))
     for name, draw, mean in shapes[:2]:
         for n in (10, 100):
             yield Scenario(name, draw, n, 0.2 * mean, "unpaired", candidate=scaled)
@@ -176,6 +177,21 @@ def geomean_coverage(replications: int, seed: int = 0) -> float:
     return float(np.mean([one.low <= 0.1 <= one.high for one in geomeans]))
 
 
+def shared_drift(replications: int, seed: int = 0) -> tuple[float, float]:
+    """Two systems mixed at random through a random walk: the coverage, and the median width over Welch's."""
+    random, shape = np.random.default_rng(seed), (replications, 400)
+    is_candidate = random.permuted(np.tile(np.arange(400) % 2 == 1, (replications, 1)), axis=1)
+    values = np.cumsum(random.normal(0, 1, shape), axis=1) + random.normal(100, 1, shape)
+    studies = np.repeat(np.arange(replications), 400)
+    frame = pd.DataFrame({"study": studies, "system": np.where(is_candidate, "b", "a").ravel(), "x": values.ravel()})
+    spec = {"design": "unpaired", "measure": "x", "compare_by": "system", "baseline": "a", "for_each": "study"}
+    effects = [one.effect for one in howsure.analyze(spec | {"multiplicity": "none"}, frame).findings]
+    sides = (values[chosen].reshape(replications, -1) for chosen in (is_candidate, ~is_candidate))
+    plain = stats.ttest_ind(*sides, axis=1, equal_var=False).confidence_interval()
+    widths = np.array([one.high - one.low for one in effects]) / (plain.high - plain.low)
+    return float(np.mean([one.low <= 0 <= one.high for one in effects])), float(np.median(widths))
+
+
 def false_alarms(replications: int, seed: int = 0) -> tuple[float, float]:
     """The share of suites of 30 unchanged benchmarks with any finding: howsure's, and unadjusted t tests'."""
     random, alarms = np.random.default_rng(seed), []
@@ -229,8 +245,9 @@ def _target_row(replications: int, which: int) -> list[str]:
             ),
             f"| geometric mean, 10 benchmarks × 6 runs | covers {geomean_coverage(replications):.1%} | |",
         ]
-    alarms, assured = false_alarms(replications), assurance(replications)
+    alarms, assured, mixed = false_alarms(replications), assurance(replications), shared_drift(replications)
     return [
+        f"| two systems mixed through a shared drift | covers {mixed[0]:.1%}, at {mixed[1]:.2f} times the plain width | |",
         f"| 30 unchanged benchmarks × 10 runs | any false finding in {alarms[0]:.1%} | {alarms[1]:.1%} |",
         f"| size `n_assured`, from a pilot of 10 | meets the target in {assured[0]:.1%} | {assured[1]:.1%} at "
         "size `n` |",
