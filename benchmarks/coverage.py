@@ -247,7 +247,7 @@ def _target_row(replications: int, which: int) -> list[str]:
         ]
     alarms, assured, mixed = false_alarms(replications), assurance(replications), shared_drift(replications)
     return [
-        f"| two systems mixed through a shared drift | covers {mixed[0]:.1%}, at {mixed[1]:.2f} times the plain width | |",
+        f"| two systems mixed through a shared drift | covers {mixed[0]:.1%}, at {mixed[1]:.2f}× the plain width | |",
         f"| 30 unchanged benchmarks × 10 runs | any false finding in {alarms[0]:.1%} | {alarms[1]:.1%} |",
         f"| size `n_assured`, from a pilot of 10 | meets the target in {assured[0]:.1%} | {assured[1]:.1%} at "
         "size `n` |",

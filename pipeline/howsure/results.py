@@ -170,6 +170,8 @@ class Finding:
     plan: Plan = Plan()
     variance: Variance | None = None
     caveats: tuple[Caveat, ...] = ()
+    #: How each cluster's rows became one value, if they did: mean or sum.
+    combine: str | None = None
     #: For a mean: an event this rare, or rarer, could be missing from the sample at the stated confidence.
     unseen: float | None = None
     #: Which presenter shows it: `estimate` has one system, and `comparison` a baseline and a candidate.

@@ -45,6 +45,7 @@ class Judge:
             group=group,
             statistic=measure.statistic or "mean",
             better=measure.better,
+            combine=measure.combine,
             claim=self.claim,
             systems=(),
             effect=self._effect(allowance.alpha),

@@ -20,11 +20,7 @@ def typical_caveat(chooser: Chooser, samples: Samples, claim: Claim, tail: float
     )
     if len(systems) < len(samples.systems) or claim.excludes_point or chooser.folds:
         return None
-    is_unpaired = samples.differences is None
-    if is_unpaired and all(
-        _meets(claim, [centre(one.values.tolist()) for one in systems]) for centre in (fmean, median)
-    ):
-        # Ranks would not find the claim surely broken, and in an unchanged suite this spares nearly all the work.
+    if samples.differences is None and _plainly_meets(claim, systems):
         return None
     by_rank = replace(
         chooser,
@@ -45,6 +41,12 @@ def typical_caveat(chooser: Chooser, samples: Samples, claim: Claim, tail: float
     if verdict.judge(claim, low, high) != "refuted":
         return None
     return TypicalDiffers(shift=judged.value / scale, low=finite(low), high=finite(high))
+
+
+def _plainly_meets(claim: Claim, systems: tuple[Sample, ...]) -> bool:
+    """By both mean and median. Ranks would not then find it surely broken, so an unchanged suite is spared the work."""
+    values = [system.values.tolist() for system in systems]
+    return all(_meets(claim, list(map(centre, values))) for centre in (fmean, median))
 
 
 def _meets(claim: Claim, centres: list[float]) -> bool:

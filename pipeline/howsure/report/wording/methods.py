@@ -100,6 +100,8 @@ def study_sentences(analysis: Analysis) -> list[str]:
             "Looking early was allowed: checking the data as it grew and stopping at will add no error, provided that "
             "the measurements are independent and hide no rare extreme values."
         )
+    for measure, how in {finding.measure: finding.combine for finding in analysis.findings if finding.combine}.items():
+        sentences.append(f"Each value of {measure} is the {how} of the rows with one {', '.join(analysis.cluster_by)}.")
     if analysis.stakes:
         loss, gain = (numbers.plain(analysis.stakes[key], 12) for key in ("loss", "gain"))
         sentences.append(

@@ -31,13 +31,7 @@ def to_settle(presenter: FindingPresenter) -> str:
         return f"If the estimate holds, {_more(presenter, total)} would settle it."
     if too_few and too_few.needed:
         return f"An interval needs at least {presenter.count(too_few.needed)}."
-    if (
-        too_few
-        or finding.caveat(NoVariation)
-        or finding.caveat(Ties)
-        or finding.caveat(LostRows)
-        or finding.judged is None
-    ):
+    if finding.judged is None or any(map(finding.caveat, (TooFew, NoVariation, Ties, LostRows))):
         return ""
     if beyond_one := _beyond_one_process(presenter, "settle it"):
         return beyond_one
