@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from howsure.results import Analysis
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Markdown = Annotated[bool, typer.Option("--markdown", help="Print a summary for a pull request.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read the data on this Dask cluster.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Also fail, with status 3, on an inconclusive claim.")]
 

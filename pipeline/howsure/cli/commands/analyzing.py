@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from howsure.cli import output
-from howsure.cli.output import Json, Scheduler, Strict
+from howsure.cli.output import Json, Markdown, Scheduler, Strict
 from howsure.errors import HowsureError, refusal
 from howsure.files.locations import NamedFile
 
@@ -65,7 +65,7 @@ def plan(spec: SpecPath, as_json: Json = False, data: Data = None, scheduler: Sc
 def check(
     places: Places = None,
     strict: Strict = False,
-    markdown: Annotated[bool, typer.Option("--markdown", help="Print a summary for a pull request.")] = False,
+    markdown: Markdown = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Gate on the specs that state a hypothesis.

@@ -1,0 +1,189 @@
+"""The flags that stand for a spec's keys. To give `compare` a new one, add a line to `COMPARE_FLAGS`."""
+
+import inspect
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+from howsure.errors import Advice, HowsureError, Phrase, Remedy, Setting, refusal
+
+#: A spec's keys and their values, as YAML would give them.
+Keys = dict[str, Any]
+Command = Callable[..., None]
+
+
+class Flag(NamedTuple):
+    #: `pair_by` is typed as `--pair-by`.
+    key: str
+    #: A switch has none.
+    metavar: str | None
+    help: str
+    #: The mapping that holds the key. A margin's is `claim`, and a measure's own key's is `each_measure`.
+    section: str | None = None
+    repeats: bool = False
+    #: Turns what was typed into the key's value.
+    convert: Callable[[Any], object] | None = None
+    #: In place of the one that the key gives.
+    spellings: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.spellings[0].partition("/")[0] if self.spellings else f"--{self.key.replace('_', '-')}"
+
+    def as_parameter(self) -> inspect.Parameter:
+        of_value = list[str] if self.repeats else str
+        kind: Any = of_value if self.metavar else bool
+        option = typer.Option(*(self.spellings or [self.name]), metavar=self.metavar, help=self.help)
+        return inspect.Parameter(
+            self.key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
+        )
+
+
+def assignments(flag: str, metavar: str, typed: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for assignment in typed:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise refusal(f"{flag} {assignment} has no value.", f"Write {flag} {metavar}.")
+        yield name, value
+
+
+def _filters(conditions: list[str]) -> dict[str, list[str]]:
+    filters: dict[str, list[str]] = {}
+    for column, value in assignments("--where", "COLUMN=VALUE", conditions):
+        filters.setdefault(column, []).append(value)
+    return filters
+
+
+#: For both `compare` and `bench`.
+SHARED_FLAGS = (
+    Flag(
+        "no_worse_than",
+        "MARGIN",
+        "Gate: exit 1 if surely worse by more.",
+        "claim",
+        spellings=("--no-worse-than", "--margin"),
+    ),
+    Flag("within", "MARGIN", "Gate: exit 1 if surely outside it.", "claim"),
+    Flag("less_than", "LIMIT", "Gate on the change, or on a single system's value.", "claim"),
+    Flag("greater_than", "LIMIT", "The same, from below.", "claim"),
+    Flag("hypothesis", "CLAIM", "Gate on less, greater, different or better."),
+    Flag("accuracy", "WIDTH", "Aim for this half-width, such as 2%."),
+    Flag("confidence", "LEVEL", "Default: 95%"),
+    Flag("measure", "COLUMN", "What to compare; may be repeated.", repeats=True),
+    Flag("statistic", "NAME", "mean, median, p99, shift or proportion.", "each_measure", repeats=True),
+    Flag("unit", "NAME", "The measure's unit.", "each_measure", repeats=True),
+    Flag("better", "WAY", "lower or higher; once, or after each --measure.", "each_measure", repeats=True),
+    Flag("success", "VALUE", "The value that counts as a success.", "each_measure", repeats=True),
+    Flag("missing", "WAY", "What an empty cell means: skip or zero.", "each_measure", repeats=True),
+    Flag("exact", None, "Values that do not vary are exact.", "each_measure", convert=lambda on: [on]),
+    Flag("baseline", "NAME", "The system that the others are compared with."),
+    Flag("candidate", "NAME", "Compare only these systems.", repeats=True),
+    Flag("where", "COLUMN=VALUE", "Keep only these rows.", repeats=True, convert=_filters),
+    Flag("unmatched", "skip", "Accept keys that one system lacks."),
+    Flag("method", "NAME", "t, textbook, wilson or bootstrap."),
+    Flag("multiplicity", "NAME", "bonferroni, fdr or none."),
+    Flag("sequential", None, "Anytime-valid intervals."),
+    Flag(
+        "check_dependence",
+        None,
+        "Widen intervals on correlated rows. Default: if they are timed.",
+        spellings=("--check-dependence/--no-check-dependence",),
+    ),
+)
+
+COMPARE_FLAGS = (
+    *SHARED_FLAGS,
+    Flag("design", "KIND", "single, paired or unpaired."),
+    Flag("compare_by", "COLUMN", "The column that names the system."),
+    Flag("pair_by", "COLUMN", "The key that joins pairs, or row_order.", repeats=True),
+    Flag("cluster_by", "COLUMN", "Rows that share it are not independent.", repeats=True),
+    Flag("for_each", "COLUMN", "A finding for each of its values.", repeats=True),
+    Flag("sampled", "NOUN", "The independent unit, such as runs or users."),
+    Flag("combine", "WAY", "Make each cluster one value: mean or sum.", "each_measure", repeats=True),
+    Flag("between_runs", "SHARE", "How much processes differ, given one each. Default: 5%"),
+    Flag("folds", "K", "The pairs are folds of a K-fold cross-validation."),
+    Flag("warmup", "N", "Drop the first N rows of each system."),
+    Flag("failed", "WAY", "Accept failed runs: skip them, or keep their values."),
+    Flag("separator", "CHARACTER", "Or tab, spaces or none.", "read"),
+    Flag("decimal", "MARK", "A point or a comma.", "read"),
+    Flag("encoding", "NAME", "Such as windows-1252.", "read"),
+    Flag("header_row", "LINE", "Where the header is; 0 for none.", "read"),
+    Flag("sheet", "NAME", "The workbook's sheet.", "read"),
+)
+
+
+class Given(NamedTuple):
+    """What the flags said."""
+
+    keys: Keys
+    #: By a measure's key, one value for all the measures, or one for each.
+    each_measure: Keys
+
+
+def taking(flags: Sequence[Flag]) -> Callable[[Command], Command]:
+    """Puts the flags in place of a command's parameter `given`, and words the remedies of its errors as flags."""
+
+    def with_flags(command: Command) -> Command:
+        @wraps(command)
+        def flagged(**arguments: Any) -> None:
+            given = _given(flags, {flag.key: arguments.pop(flag.key) for flag in flags})
+            with _advising(flags):
+                command(given=given, **arguments)
+
+        parameters = []
+        for own in inspect.signature(command).parameters.values():
+            if own.name == "given":
+                parameters += [flag.as_parameter() for flag in flags]
+            else:
+                parameters.append(own.replace(kind=inspect.Parameter.KEYWORD_ONLY))
+        flagged.__dict__["__signature__"] = inspect.Signature(parameters)
+        flagged.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return flagged
+
+    return with_flags
+
+
+def _given(flags: Sequence[Flag], typed: Keys) -> Given:
+    keys: Keys = {}
+    for flag in flags:
+        if (value := typed[flag.key]) not in (None, []):
+            section = keys.setdefault(flag.section, {}) if flag.section else keys
+            section[flag.key] = flag.convert(value) if flag.convert else value
+    if margins := keys.pop("claim", None):
+        if len(margins) > 1 or "hypothesis" in keys:
+            raise refusal("more than one claim is given.", "Keep one.")
+        keys["hypothesis"] = margins
+    each_measure = keys.pop("each_measure", {})
+    return Given(keys, each_measure)
+
+
+@contextmanager
+def _advising(flags: Sequence[Flag]) -> Iterator[None]:
+    try:
+        yield
+    except HowsureError as error:
+        raise HowsureError(*(one._replace(remedy=as_flags(one.remedy, flags)) for one in error.problems)) from None
+
+
+def as_flags(advice: Remedy, flags: Sequence[Flag]) -> str:
+    names = {flag.key: flag.name for flag in flags} | {"column": "--measure"}
+    return Advice(advice).worded(lambda setting: _spelt(setting, names))
+
+
+def _spelt(setting: Setting, names: dict[str, str]) -> str:
+    """The flags that say the same as a spec's keys. Keys that have no flag stay keys."""
+    if isinstance(setting, Phrase):
+        return setting.for_flags
+    if not setting.values.keys() <= names.keys():
+        return str(setting)
+    words = []
+    for key, value in setting.values.items():
+        if value is None:
+            words.append(names[key])
+        else:
+            words += [shlex.join([names[key], one]) for one in ([value] if isinstance(value, str) else value)]
+    return " ".join(words)
