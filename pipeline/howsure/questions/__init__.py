@@ -52,6 +52,9 @@ def _completed(spec: Spec) -> Spec:
         return spec
     defaults = question_of(spec).run_defaults(spec, spec.run)
     unset = {key: value for key, value in defaults.items() if not getattr(spec, key)}
+    if spec.run.is_suite:
+        # The suite's own results say what its benchmarks and measures are.
+        return spec.model_copy(update={key: value for key, value in unset.items() if key != "for_each"})
     return spec.model_copy(update=unset | {"measure": tuple(map(_timed, spec.measure or [Measure()]))})
 
 

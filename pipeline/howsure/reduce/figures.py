@@ -39,7 +39,7 @@ def _systems(spec: Spec, figures: dict[str, Figures]) -> list[str]:
         baseline = spec.baseline or next(iter(figures))
         return [baseline, *(spec.candidate or [name for name in figures if name != baseline])]
     baseline = spec.baseline or "baseline"
-    others = [name for name in spec.run.commands if name != baseline] if spec.run else ["candidate"]
+    others = [name for name in spec.run.systems if name != baseline] if spec.run else ["candidate"]
     return [baseline, (spec.candidate or others)[0]]
 
 

@@ -196,15 +196,13 @@ class Loop:
     def _take(self, setting: ParameterValues) -> dict[str, Execution]:
         run = self._run
         if setting not in self._warmed:
-            for name in list(run.commands) * run.warmup:
+            for name in list(run.systems) * run.warmup:
                 self._measured(name, setting)
             self._warmed.append(setting)
         # Seeded by the block's own number, so that a resumed study runs in the order that an unbroken one would.
         order = random.Random(f"{self._study.spec.seed} {list(setting.values())} {self.recording.next_block(setting)}")
         started = self._clock()
-        executions = {
-            name: self._measured(name, setting) for name in order.sample(list(run.commands), len(run.commands))
-        }
+        executions = {name: self._measured(name, setting) for name in order.sample(list(run.systems), len(run.systems))}
         self._check_measures(executions)
         self._measuring += self._clock() - started
         return executions
@@ -226,7 +224,7 @@ class Loop:
         run = self._run
         if run.prepare:
             self._execute(filled(run.prepare, setting, run.shell), ("run", "prepare"), run.timeout)
-        return self._execute(filled(run.commands[name], setting, run.shell), ("run", "commands", name), run.timeout)
+        return self._execute(filled(run.systems[name], setting, run.shell), ("run", "commands", name), run.timeout)
 
     def _execute(self, command: Command, key: KeyPath, timeout: float | None) -> Execution:
         execution = self._executor.run(command, timeout)

@@ -16,6 +16,11 @@ RECORDED = (WALL_TIME, "user_s", "sys_s", "peak_memory_bytes", "exit_status")
 #: `${name}` belongs to the shell.
 PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)\}")
 MOST_SETTINGS = 10_000
+#: `{results}` stands for the file that a suite writes.
+RESULTS = "results"
+#: As a revision: the files as they are now, committed or not.
+WORKING_TREE = "."
+_VARIABLE_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,17 @@ BudgetField = Annotated[
 
 
 class Run(Model):
-    commands: dict[Text, Text] = Field(min_length=1, description="The command for each system, by the system's name.")
+    commands: dict[Text, Text] | None = Field(
+        default=None, min_length=1, description="The command for each system, by the system's name."
+    )
+    revisions: dict[Text, Text] | None = Field(
+        default=None, min_length=1, description="The git revision of each system, by its name; . is the working tree."
+    )
+    command: Text | None = Field(default=None, description="What to measure in each revision's checkout.")
+    results: Annotated[Literal["stdout"], Folded] | None = Field(
+        default=None, description="Read benchmarks from the command's output, in place of a {results} file."
+    )
+    env: dict[Text, Text] | None = Field(default=None, description="Environment variables for every command.")
     parameters: dict[Text, Texts] = Field(
         default={}, description="Values for each {name}; every combination is a group."
     )
@@ -59,6 +74,56 @@ class Run(Model):
     timeout: Seconds | None = Field(default=None, description="Stops the study if one command takes longer.")
     shell: bool = Field(default=False, description="Run the commands through /bin/sh.")
 
+    @property
+    def systems(self) -> dict[str, str]:
+        """The command of each system, by the system's name."""
+        return self.commands or dict.fromkeys(self.revisions or (), self.command or "")
+
+    @property
+    def is_suite(self) -> bool:
+        """Whether the commands report benchmarks of their own, instead of being timed."""
+        return self.results is not None or any(map(self._writes_results, self.systems.values()))
+
+    def _writes_results(self, command: str) -> bool:
+        return RESULTS in PLACEHOLDER.findall(command) and RESULTS not in self.parameters
+
+    @model_validator(mode="after")
+    def _check_systems(self) -> Self:
+        if self.commands and (self.revisions or self.command):
+            raise Mistake(
+                "`commands` cannot be combined with `revisions` or `command`.",
+                "Give `commands`, or else `revisions` and the one `command` to run in each.",
+            )
+        if not self.commands and (self.revisions is None or self.command is None):
+            raise Mistake(
+                "it needs `commands`, or both `revisions` and `command`.",
+                "Write `commands: {old: ..., new: ...}`, or `revisions: {base: main, head: HEAD}` and `command: ...`.",
+            )
+        for revision in (self.revisions or {}).values():
+            if not revision or revision.startswith(("-", "^")) or not revision.isprintable():
+                raise Mistake(
+                    f"{quoted(revision)} is not a revision.", "Name a branch, a tag or a commit, or . for your files."
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_results(self) -> Self:
+        silent = [name for name, command in self.systems.items() if not self._writes_results(command)]
+        if len(silent) == len(self.systems):
+            return self
+        if self.results:
+            raise Mistake("`results: stdout` cannot be combined with {results}.", "Keep one of the two.")
+        if silent:
+            raise Mistake(f"the command of {quoted(silent[0])} has no {{results}}.", "Put it in every command or none.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_env(self) -> Self:
+        for name, value in (self.env or {}).items():
+            if not re.fullmatch(_VARIABLE_NAME, name) or "\0" in value:
+                raise Mistake(f"{quoted(name)} cannot be set.", "Use letters, digits and _ in a name, and no NUL.")
+        return self
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         settings = 1
@@ -72,7 +137,7 @@ class Run(Model):
             raise Mistake(f"the parameters have over {MOST_SETTINGS:,} combinations.", "List fewer values.")
         if any(not pattern.removeprefix("!") or "\0" in pattern for pattern in self.inputs or ()):
             raise Mistake("one of `inputs` is empty or holds a NUL.", "Write a path or a glob, such as ../src/**/*.py.")
-        for command in [*self.commands.values(), *filter(None, [self.setup, self.prepare])]:
+        for command in [*self.systems.values(), *filter(None, [self.setup, self.prepare])]:
             self._check_command(command)
         return self
 
@@ -81,17 +146,25 @@ class Run(Model):
             raise Mistake("a command is empty or holds a NUL.", "Write the program and its arguments.")
         for name in PLACEHOLDER.findall(command):
             meant = closest(name, self.parameters)
-            if meant and name not in self.parameters and f"{{{meant}}}" not in command:
+            if meant and name not in (*self.parameters, RESULTS) and f"{{{meant}}}" not in command:
                 raise Mistake(f"there is no parameter {{{name}}}.", f"Did you mean {{{meant}}}?")
-        if self.shell:
-            return
-        try:
-            shlex.split(command)
-        except ValueError as error:
-            raise Mistake(f"{quoted(command)} cannot be split: {error}.", "Close its quotes.") from None
-        unquoted = re.sub(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", "_", command, flags=re.S)
-        if operator := re.search(r"(?:^|\s)(\d?>|<|\||&&|&$)|(;)(?:\s|$)", unquoted):
-            raise Mistake(
-                f"{quoted(command)} uses {quoted(operator[1] or operator[2])}, which needs a shell.",
-                "Add `shell: true` under `run`, or quote it if it is meant as an argument.",
-            )
+        if not self.shell:
+            _refuse_shell_syntax(command)
+
+
+def _refuse_shell_syntax(command: str) -> None:
+    try:
+        shlex.split(command)
+    except ValueError as error:
+        raise Mistake(f"{quoted(command)} cannot be split: {error}.", "Close its quotes.") from None
+    unquoted = re.sub(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", "_", command, flags=re.S)
+    if operator := re.search(r"(?:^|\s)(\d?>|<|\||&&|&$)|(;)(?:\s|$)", unquoted):
+        raise Mistake(
+            f"{quoted(command)} uses {quoted(operator[1] or operator[2])}, which needs a shell.",
+            "Add `shell: true` under `run`, or quote it if it is meant as an argument.",
+        )
+    if variable := re.match(f"({_VARIABLE_NAME})=", command):
+        raise Mistake(
+            f"{quoted(command)} starts by setting {variable[1]}, which needs a shell.",
+            f"Write `env {variable[1]}=...` before the program, set it in `run.env`, or add `shell: true` under `run`.",
+        )

@@ -23,7 +23,7 @@ class Compare(Question):
     def run_defaults(self, spec: Spec, run: Run) -> dict[str, Any]:
         defaults = super().run_defaults(spec, run) | {"compare_by": SYSTEM}
         if not doubted_baseline(spec):
-            defaults["baseline"] = next((name for name in run.commands if name not in spec.candidate), None)
+            defaults["baseline"] = next((name for name in run.systems if name not in spec.candidate), None)
         if spec.design == "paired":
             defaults["pair_by"] = (BLOCK,)
         return defaults

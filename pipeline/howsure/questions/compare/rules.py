@@ -23,7 +23,8 @@ def _systems(spec: Spec) -> Iterator[Breach]:
             remedy = Advice("Add ", Setting(baseline=None), ".")
             yield Breach(("candidate",), f"the first system of `{key}` is the baseline by default.", remedy)
     if spec.run:
-        yield from _unknown(spec, spec.run.commands, "`run` has no command", "commands")
+        kind = "revision" if spec.run.revisions else "command"
+        yield from _unknown(spec, spec.run.systems, f"`run` has no {kind}", f"{kind}s")
 
 
 def _unknown(spec: Spec, known: Mapping[str, object], cause: str, what: str) -> Iterator[Breach]:
@@ -37,7 +38,7 @@ def doubted_baseline(spec: Spec) -> tuple[str, str] | None:
     hypotheses = [spec.hypothesis, *(measure.hypothesis for measure in spec.measure)]
     if spec.baseline or not any(one and one.needs_direction for one in hypotheses):
         return None
-    systems = spec.run.commands if spec.run else spec.data or spec.summary or spec.assume
+    systems = spec.run.systems if spec.run else spec.data or spec.summary or spec.assume
     names = [name for name in systems if name not in spec.candidate]
     likelier = baselines.plainly_earlier_than_first(names)
     return (names[0], likelier) if likelier else None

@@ -105,9 +105,10 @@ def _count_of_systems(spec: Spec) -> Iterator[Breach]:
         if (len(systems) == 1) != is_single:
             cause = f"`{key}` names {listing(systems)}, but the design is {spec.design}."
             yield Breach((key,), cause, "Give a single design one system and a comparison two or more.")
-    if spec.run and (len(spec.run.commands) == 1) != is_single:
-        cause = f"`run` has {len(spec.run.commands)} command(s), but the design is {spec.design}."
-        yield Breach(("run", "commands"), cause, "Give a single design one command and a comparison two or more.")
+    if spec.run and (len(spec.run.systems) == 1) != is_single:
+        kind = "revision" if spec.run.revisions else "command"
+        cause = f"`run` has {len(spec.run.systems)} {kind}(s), but the design is {spec.design}."
+        yield Breach(("run", f"{kind}s"), cause, f"Give a single design one {kind} and a comparison two or more.")
 
 
 def _figures(spec: Spec) -> Iterator[Breach]:

@@ -29,7 +29,7 @@ def settings_of(run: Run) -> list[ParameterValues]:
 
 def commands_for(run: Run, setting: ParameterValues) -> list[tuple[str, Command]]:
     """Everything that one group executes, with its role."""
-    roles = [("setup", run.setup), ("prepare", run.prepare), *run.commands.items()]
+    roles = [("setup", run.setup), ("prepare", run.prepare), *run.systems.items()]
     return [(role, filled(template, setting, run.shell)) for role, template in roles if template]
 
 

@@ -30,7 +30,7 @@ class Record:
 
 
 def procedure_of(run: Run) -> dict[str, Any]:
-    return {"commands": run.commands, "shell": run.shell, "setup": run.setup, "prepare": run.prepare}
+    return {"commands": run.systems, "shell": run.shell, "setup": run.setup, "prepare": run.prepare}
 
 
 def read_record(path: Path) -> Record:

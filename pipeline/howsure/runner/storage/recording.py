@@ -94,7 +94,7 @@ class Recording:
     def _whole_blocks(self, rows: list[list[str]]) -> list[list[str]]:
         last = [row for row in rows if (row[0], self._group(row)) == (rows[-1][0], self._group(rows[-1]))]
         start = len(rows) - len(last)
-        return rows[:start] if len(last) < len(self._run.commands) and rows[start:] == last else rows
+        return rows[:start] if len(last) < len(self._run.systems) and rows[start:] == last else rows
 
     def binary_columns(self) -> list[str]:
         """The printed numbers that have so far been only 0 or 1."""
