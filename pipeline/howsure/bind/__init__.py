@@ -6,7 +6,7 @@ A `Binding` says how to read each table, `clean` applies that to a block, and a 
 from howsure.bind.census import MOST_SYSTEMS, Admitted, Census, no_rows, warmup_among
 from howsure.bind.cleaning import KEY_JOINT, Cell, Cleaned, Tally, clean, selected
 from howsure.bind.layout import Binding, Reading, wanted_columns
-from howsure.bind.needs import Needs
+from howsure.bind.needs import Needs, TidyNeeds
 
 __all__ = ["KEY_JOINT", "MOST_SYSTEMS", "Admitted", "Binding", "Cell", "Census", "Cleaned", "Needs", "Reading", "Tally"]
-__all__ += ["clean", "no_rows", "selected", "wanted_columns", "warmup_among"]
+__all__ += ["TidyNeeds", "clean", "no_rows", "selected", "wanted_columns", "warmup_among"]

@@ -12,6 +12,8 @@ from howsure.bind.ledger import Group, Ledger
 from howsure.bind.roll import Roll
 from howsure.errors import Advice, Setting, listing, quoted, refusal, suggestion
 from howsure.read.table import Table
+from howsure.spec.models import Measure
+from howsure.spec.study import Study
 from howsure.stats.series import Integers
 
 MOST_SYSTEMS = 1000
@@ -43,9 +45,9 @@ class Census:
         self.ledger, self.roll = Ledger(), Roll()
         self.read = self.filtered = self.warmed = 0
         # Each cluster has its own warm-up, which is known only once the join has brought its rows together.
-        self._warmup = 0 if spec.cluster_by else spec.warmup
+        self._warmup = 0 if spec.cluster_by or binding.needs.tidy else spec.warmup
         #: By measure: whether every value so far is 0 or 1.
-        self.is_binary = [True for _ in spec.measure]
+        self.is_binary = [True for _ in binding.measures]
         self._systems: Sightings = {}
         self._where: list[Sightings] = [{} for _ in spec.where]
         self._decimals: dict[tuple[int, str], str] = {}
@@ -104,13 +106,34 @@ class Census:
         """The blanks below a column that is shorter than its neighbours."""
         return sum(self._last_blanks.get(((group, system), measure), {}).values())
 
-    def checked_systems(self) -> list[str]:
-        """The systems, baseline first, once the data is known to fit the spec."""
-        spec = self._study.spec
+    @property
+    def row_counts(self) -> dict[str, int]:
+        """Rows read, and those that the spec itself set aside."""
+        return {"read": self.read, "filtered": self.filtered, "warmup": self.warmed // self._binding.rows_per_line}
+
+    def settled_study(self) -> Study:
+        """Each measure has its unit and its statistic."""
+        measures = tuple(map(self._settled, self._binding.measures, self.is_binary))
+        return self._study.changed(measure=measures) if measures else self._study
+
+    def _settled(self, measure: Measure, is_binary: bool) -> Measure:
+        """Zeros and ones are outcomes, unless the spec or a tool says what they measure."""
+        needs = self._binding.needs
+        listed = {known.column for table in self._tables if table.convention for known in table.convention.measures}
+        is_unknown = measure.family is None and measure.column not in listed
+        return needs.settled(measure, is_binary if is_unknown else needs.is_outcome(measure))
+
+    def check(self) -> None:
+        """Refuses a file with no rows, and a `where` that does not fit the data."""
         for table, read in zip(self._tables, self._read_by_file, strict=True):
             if not read and not (table.convention and table.convention.summaries):
                 raise no_rows(table)
         self._check_where()
+
+    def checked_systems(self) -> list[str]:
+        """The systems, baseline first, once the data is known to fit the spec."""
+        spec = self._study.spec
+        self.check()
         if not self._binding.needs.has_systems:
             return [next(iter(spec.data))]
         systems = self._baseline_first(self._binding.named_systems or list(filter(None, self._systems)))

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howsure.bind.layout import Label, Reading, Values
+from howsure.bind.layout import Label, Reading, TidyColumns, Values
 from howsure.bind.ledger import Group, Ledger, Scope, places
 from howsure.bind.roll import Sighted
 from howsure.caveats import FailedRuns, LeftOut, Missing
@@ -73,6 +73,8 @@ class Cleaned:
     origins: Origins | None = None
     pair: pa.Array | None = None
     cluster: pa.Array | None = None
+    #: Tidy rows stay in file order, and have this in place of the three above.
+    tidy: "TidyBlock | None" = None
 
 
 def too_many_groups() -> Exception:
@@ -81,7 +83,7 @@ def too_many_groups() -> Exception:
     return refusal(f"there are over {MOST_CELLS:,} combinations of group and system.", remedy)
 
 
-class _Encoded(NamedTuple):
+class Labels(NamedTuple):
     #: A code for each row, and the text of each code in order of first appearance.
     codes: Integers
     names: list[str]
@@ -90,9 +92,18 @@ class _Encoded(NamedTuple):
         return np.array(list(map(test, self.names)), bool)[self.codes]
 
 
+class TidyBlock(NamedTuple):
+    #: Each row's position among the tally's cells.
+    cells: Integers
+    #: As in `TidyColumns`.
+    labels: list[Labels]
+    numbers: list[Floats]
+    places: Integers
+
+
 class _Labelled(NamedTuple):
     rows: Rows
-    system: _Encoded
+    system: Labels
     pair: pa.Array | None
     cluster: pa.Array | None
 
@@ -102,7 +113,40 @@ def clean(reading: Reading, block: Block) -> Cleaned:
     tally = Tally(reading.index, block.size, read=len(rows.lines))
     for cause, lines in rows.skipped.items():
         tally.ledger.add(Scope(cause), places(reading.index, np.array(lines, dtype=np.int64)))
-    rows, system, pair, cluster = _labelled_only(reading, selected(reading, rows, tally), tally)
+    return clean_rows(reading, rows, tally)
+
+
+def clean_rows(reading: Reading, rows: Rows, tally: Tally) -> Cleaned:
+    rows = selected(reading, rows, tally)
+    return _in_file_order(reading, reading.tidy, rows, tally) if reading.tidy else _by_cell(reading, rows, tally)
+
+
+def _in_file_order(reading: Reading, tidy: TidyColumns, rows: Rows, tally: Tally) -> Cleaned:
+    labels = [encoded(rows, label) for label in tidy.labels]
+    further = [_parsed(rows, column, tally) for column in tidy.numbers]
+    if (is_blank := _lacks_any(tidy, labels, further)).any():
+        _leave_out_unlabelled(reading, _only(rows, is_blank), tally)
+        return _in_file_order(reading, tidy, _only(rows, ~is_blank), tally)
+    codes, tally.cells, tally.counts = _cells(reading, rows, encoded(rows, ""))
+    parser = _Parser(reading, rows, codes, tally)
+    values = [parser.values(measure, column, tally.cells) for measure, (column,) in enumerate(reading.values)]
+    tally.is_binary = list(map(_is_binary, values))
+    return Cleaned(tally, values, tidy=TidyBlock(codes, labels, further, places(reading.index, rows.lines)))
+
+
+def _lacks_any(tidy: TidyColumns, labels: list[Labels], further: list[Floats]) -> Flags:
+    """Rows with an empty cell where a label or a further number should be."""
+    is_blank = np.zeros(len(labels[0].codes), bool)
+    for label, (codes, names) in zip(tidy.labels, labels, strict=True):
+        if isinstance(label, int) and "" in names:
+            is_blank |= codes == names.index("")
+    for column in further:
+        is_blank |= np.isnan(column)
+    return is_blank
+
+
+def _by_cell(reading: Reading, rows: Rows, tally: Tally) -> Cleaned:
+    rows, system, pair, cluster = _labelled_only(reading, rows, tally)
     codes, cells, counts = _cells(reading, rows, system)
     order = np.argsort(codes, kind="stable") if len(cells) > 1 else slice(None)
     # Each system that has its own column gets its own copy of the cells, with the rows in the same order.
@@ -113,7 +157,7 @@ def clean(reading: Reading, block: Block) -> Cleaned:
         parts = [parser.values(measure, column, own)[order] for column, own in zip(columns, copies, strict=True)]
         values.append(np.concatenate(parts) if len(parts) > 1 else parts[0])
         tally.missing.append(np.flatnonzero(np.isnan(values[-1])))
-        tally.is_binary.append(_is_binary(values[-1][:64]) and _is_binary(values[-1]))
+        tally.is_binary.append(_is_binary(values[-1]))
     if (ids := _key(rows, reading.ids)) is not None:
         tally.ids = Sighted.of(ids, codes, reading.share_of_ids)
     if not reading.is_keyed and not reading.notes_places:
@@ -132,44 +176,42 @@ def _sorted_keys(
 
 
 def _is_binary(values: Floats) -> bool:
-    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+    # The first few usually settle it.
+    return all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in (values[:64], values))
 
 
 def _labelled_only(reading: Reading, rows: Rows, tally: Tally) -> _Labelled:
     """The rows of the wanted systems, less those with no system or no key."""
-    system = _encoded(rows, reading.system)
+    system = encoded(rows, reading.system)
     tally.systems = _first_lines(system, rows.lines)
     if reading.systems and (others := set(system.names) - reading.systems - {""}):
         is_other = system.rows_where(others.__contains__)
         tally.filtered += int(is_other.sum())
         rows = _only(rows, ~is_other)
-        system = _encoded(rows, reading.system)
+        system = encoded(rows, reading.system)
     labelled = _Labelled(rows, system, _key(rows, reading.pair), _key(rows, reading.cluster))
     if (unlabelled := _unlabelled(reading, labelled)) is None:
         return labelled
-    if reading.is_sparse:
-        tally.filtered += int(unlabelled.sum())
-    else:
-        _note_unlabelled(reading, _only(rows, unlabelled), tally.ledger)
+    _leave_out_unlabelled(reading, _only(rows, unlabelled), tally)
     rows = _only(rows, ~unlabelled)
-    return _Labelled(rows, _encoded(rows, reading.system), _key(rows, reading.pair), _key(rows, reading.cluster))
+    return _Labelled(rows, encoded(rows, reading.system), _key(rows, reading.pair), _key(rows, reading.cluster))
 
 
 def _only(rows: Rows, keep: Flags) -> Rows:
     return Rows(rows.frame[keep], rows.lines[keep])
 
 
-def _encoded(rows: Rows, label: Label) -> _Encoded:
+def encoded(rows: Rows, label: Label) -> Labels:
     if isinstance(label, str):
-        return _Encoded(np.zeros(len(rows.lines), np.int8), [label] if len(rows.lines) else [])
-    encoded = rows.column(label).dictionary_encode()
+        return Labels(np.zeros(len(rows.lines), np.int8), [label] if len(rows.lines) else [])
+    whole = rows.column(label).dictionary_encode()
     # An apostrophe before a label such as -O2 only tells spreadsheets that it is text.
-    trimmed = pc.replace_substring_regex(pc.utf8_trim_whitespace(encoded.dictionary), "^'('*[-+=@])", r"\1")
+    trimmed = pc.replace_substring_regex(pc.utf8_trim_whitespace(whole.dictionary), "^'('*[-+=@])", r"\1")
     trimmed = trimmed.dictionary_encode()
-    codes = encoded.indices.to_numpy()
-    if len(trimmed.dictionary) < len(encoded.dictionary):
+    codes = whole.indices.to_numpy()
+    if len(trimmed.dictionary) < len(whole.dictionary):
         codes = trimmed.indices.to_numpy()[codes]
-    return _Encoded(codes, trimmed.dictionary.to_pylist())
+    return Labels(codes, trimmed.dictionary.to_pylist())
 
 
 def _first_rows(codes: Integers, count: int) -> Integers:
@@ -179,7 +221,7 @@ def _first_rows(codes: Integers, count: int) -> Integers:
     return np.searchsorted(np.maximum.accumulate(codes), np.arange(count))
 
 
-def _first_lines(labels: _Encoded, lines: Integers) -> dict[str, int]:
+def _first_lines(labels: Labels, lines: Integers) -> dict[str, int]:
     return dict(zip(labels.names, lines[_first_rows(labels.codes, len(labels.names))].tolist(), strict=True))
 
 
@@ -187,7 +229,7 @@ def selected(reading: Reading, rows: Rows, tally: Tally) -> Rows:
     """The rows that `where` accepts."""
     keep = np.ones(len(rows.lines), bool)
     for label, accepted in reading.where:
-        labels, folded = _encoded(rows, label), set(map(str.casefold, accepted))
+        labels, folded = encoded(rows, label), set(map(str.casefold, accepted))
         seen = _first_lines(labels, rows.lines).items()
         tally.where.append(
             {name: line for at, (name, line) in enumerate(seen) if at < _MOST_LABELS_NOTED or name.casefold() in folded}
@@ -217,9 +259,9 @@ def _unlabelled(reading: Reading, labelled: _Labelled) -> Flags | None:
     return np.logical_or.reduce(flags) if flags else None
 
 
-def _cells(reading: Reading, rows: Rows, system: _Encoded) -> tuple[Integers, list[Cell], list[int]]:
+def _cells(reading: Reading, rows: Rows, system: Labels) -> tuple[Integers, list[Cell], list[int]]:
     """Each row's cell as a code, the cells, and the rows in each."""
-    labels = [_encoded(rows, label) for label in reading.groups]
+    labels = [encoded(rows, label) for label in reading.groups]
     codes, count = system.codes, len(system.names)
     for more, names in labels:
         codes, combinations = pd.factorize(codes.astype(np.int64) * len(names) + more)
@@ -236,13 +278,16 @@ def _cells(reading: Reading, rows: Rows, system: _Encoded) -> tuple[Integers, li
     return codes, cells, np.bincount(codes).tolist()
 
 
-def _note_unlabelled(reading: Reading, rows: Rows, ledger: Ledger) -> None:
-    """A row with no key is still its own system's loss."""
-    codes, cells, _ = _cells(reading, rows, _encoded(rows, reading.system))
+def _leave_out_unlabelled(reading: Reading, rows: Rows, tally: Tally) -> None:
+    """A row with no key is still its own system's loss. In a tool's file it is only another kind of benchmark."""
+    if reading.is_sparse:
+        tally.filtered += len(rows.lines)
+        return
+    codes, cells, _ = _cells(reading, rows, encoded(rows, reading.system))
     for part in split_by(codes, np.arange(len(codes))):
         group, system = cells[codes[part[0]]]
-        scope = Scope(Missing, group, system) if system else Scope(Missing)
-        ledger.add(scope, places(reading.index, rows.lines[part]))
+        scope = Scope(Missing, group, system) if system or reading.tidy else Scope(Missing)
+        tally.ledger.add(scope, places(reading.index, rows.lines[part]))
 
 
 class _Parser:
@@ -252,11 +297,11 @@ class _Parser:
         self._reading, self._rows, self._codes, self._tally = reading, rows, codes, tally
         self._failed = np.zeros(len(codes), bool)
         for marker in reading.markers:
-            self._failed |= _encoded(rows, marker.position).rows_where(marker.has_failed)
+            self._failed |= encoded(rows, marker.position).rows_where(marker.has_failed)
 
     def values(self, measure: int, column: Values, cells: list[Cell]) -> Floats:
         drops_rows = column.drops_failed and bool(self._failed.any())
-        values = self._parsed(column, drops_rows)
+        values = _parsed(self._rows, column, self._tally, self._failed if drops_rows else None)
         is_missing = np.isnan(values)
         if drops_rows:
             self._note(FailedRuns, self._failed, measure, cells)
@@ -265,25 +310,25 @@ class _Parser:
             self._note(Missing, is_missing, measure, cells)
         return values
 
-    def _parsed(self, column: Values, drops_rows: bool) -> Floats:
-        rows = self._rows
-        if column.position is None or column.style is None:
-            return np.full(len(rows.lines), np.nan)
-        text = rows.column(column.position)
-        if column.unit_column is not None:
-            with_unit = pc.binary_join_element_wise(text, rows.column(column.unit_column), " ")
-            text = pc.if_else(pc.match_substring_regex(text, r"\d\s*$"), with_unit, text)
-        if drops_rows:
-            # What a failed run wrote may be no number at all.
-            text = pc.if_else(self._failed, "" if text.type == pa.string() else None, text)
-        parsed = numbers.parse(text, rows.lines, column.style)
-        if parsed.decimal:
-            self._tally.decimals[column.name] = parsed.decimal
-        return parsed.values
-
     def _note(self, cause: type[LeftOut], dropped: Flags, measure: int, cells: list[Cell]) -> None:
         for part in split_by(self._codes, np.flatnonzero(dropped)):
             group, system = cells[self._codes[part[0]]]
             self._tally.ledger.add(
                 Scope(cause, group, system, measure), places(self._reading.index, self._rows.lines[part])
             )
+
+
+def _parsed(rows: Rows, column: Values, tally: Tally, failed: Flags | None = None) -> Floats:
+    if column.position is None or column.style is None:
+        return np.full(len(rows.lines), np.nan)
+    text = rows.column(column.position)
+    if column.unit_column is not None:
+        with_unit = pc.binary_join_element_wise(text, rows.column(column.unit_column), " ")
+        text = pc.if_else(pc.match_substring_regex(text, r"\d\s*$"), with_unit, text)
+    if failed is not None:
+        # What a failed run wrote may be no number at all.
+        text = pc.if_else(failed, "" if text.type == pa.string() else None, text)
+    parsed = numbers.parse(text, rows.lines, column.style)
+    if parsed.decimal:
+        tally.decimals[column.name] = parsed.decimal
+    return parsed.values

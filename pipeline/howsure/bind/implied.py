@@ -26,27 +26,34 @@ def with_implied(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[S
             f"{t.source.shown} is {t.convention.tool if t.convention else 'a plain table'}" for t in tables[:4]
         )
         raise refusal(f"the files are of different kinds: {kinds}.", "Compare files that one tool wrote.")
+    if not needs.has_measures:
+        return study, []
     if tables[0].convention:
         return _from_tool(study, needs, tables)
-    return (_wide(study, tables[0]), []) if is_wide(study.spec, needs) else _only_column(study, tables[0])
+    return (_wide(study, tables[0]), []) if is_wide(study.spec, needs) else _only_column(study, needs, tables[0])
 
 
 def label_columns(spec: Spec) -> list[str]:
     return [name for name in (spec.compare_by, *spec.pair_by, *spec.cluster_by, *spec.for_each, *spec.where) if name]
 
 
-def _without_labels(spec: Spec, names: Sequence[str]) -> list[str]:
-    labels = set(map(folded, label_columns(spec)))
+def further_columns(needs: Needs) -> tuple[str, ...]:
+    """Those that a question's own keys name."""
+    return needs.tidy.columns if needs.tidy else ()
+
+
+def _without_labels(spec: Spec, names: Sequence[str], further: Sequence[str] = ()) -> list[str]:
+    labels = set(map(folded, [*label_columns(spec), *further]))
     return [name for name in names if folded(name) not in labels]
 
 
-def _only_column(study: Study, table: Table) -> tuple[Study, list[str]]:
+def _only_column(study: Study, needs: Needs, table: Table) -> tuple[Study, list[str]]:
     measures, said = [], []
     for measure in study.spec.measure or [Measure()]:
         if measure.column is None and measure.name and columns.find(table, measure.name) is not None:
             measure = measure.model_copy(update={"column": measure.name})
         elif measure.column is None:
-            column, name = _sole_measurement(study, table), None if table.has_header else "value"
+            column, name = _sole_measurement(study, needs, table), None if table.has_header else "value"
             measure = measure.model_copy(update={"column": column, "name": measure.name or name})
             if len(table.columns) > 1:
                 said.append(f"measure: {column} (the only column of measurements)")
@@ -54,8 +61,10 @@ def _only_column(study: Study, table: Table) -> tuple[Study, list[str]]:
     return study.changed(measure=tuple(measures)), said
 
 
-def _sole_measurement(study: Study, table: Table) -> str:
-    choices = table.columns if len(table.columns) == 1 else _without_labels(study.spec, columns.numeric(table))
+def _sole_measurement(study: Study, needs: Needs, table: Table) -> str:
+    choices = table.columns
+    if len(choices) > 1:
+        choices = _without_labels(study.spec, columns.numeric(table), further_columns(needs))
     if len(choices) == 1:
         return choices[0]
     remedy = Advice("Add ", Setting(measure=None), f" with one of its columns: {listing(choices or table.columns)}.")
@@ -106,14 +115,14 @@ def _from_tool(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[Stu
     if is_wide(spec, needs):
         keys["compare_by"] = compare_by = _systems_label(study, tool)
         said.append(f"compare_by: {compare_by}")
-    if compare_by and spec.baseline is None and (baseline := _first_system(study, tables, compare_by)):
+    if needs.has_systems and (baseline := _first_system(study, tables, compare_by)):
         keys["baseline"] = baseline
         said.append(f"baseline: {baseline} (the first)")
     if needs.is_paired and not spec.pair_by:
         remedy = Advice("Use ", Setting(design="unpaired"), ".")
         raise study.error("design", f"{tool.tool} does not record its runs in pairs.", remedy)
     if "for_each" not in given:
-        identity = _identity(conventions, [compare_by or "", *spec.pair_by])
+        identity = _identity(conventions, [compare_by or "", *spec.pair_by, *further_columns(needs)])
         keys["for_each"] = _benchmark_columns(tables, conventions, identity, said)
     return _with_clusters(study.changed(**keys), needs, tables, said), said
 
@@ -121,7 +130,7 @@ def _from_tool(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[Stu
 def _with_clusters(study: Study, needs: Needs, tables: Sequence[Table], said: list[str]) -> Study:
     """The files, where each is a process; otherwise the processes that the tool numbers."""
     tool = tables[0].convention
-    if tool is None or "cluster_by" in study.spec.model_fields_set:
+    if tool is None or needs.is_history or "cluster_by" in study.spec.model_fields_set:
         return study
     if not needs.is_paired and files_repeat_a_process(study.spec, tables):
         said.append(f"cluster_by: {columns.FILE} (each is a separate run, and counts once)")
@@ -143,8 +152,9 @@ def _systems_label(study: Study, tool: Convention) -> str:
     return tool.systems
 
 
-def _first_system(study: Study, tables: Sequence[Table], column: str) -> str | None:
-    if columns.find(tables[0], column) is None:
+def _first_system(study: Study, tables: Sequence[Table], column: str | None) -> str | None:
+    """The baseline, where the spec names none."""
+    if study.spec.baseline is not None or not column or columns.find(tables[0], column) is None:
         return None
     seen = dict.fromkeys(name for table in tables for name in _labels_in(table, column))
     systems = [name for name in seen if name and name not in study.spec.candidate]

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, product
 from typing import NamedTuple
 
 from howsure.bind import doubts, failures, unit_columns
 from howsure.bind.failures import Marker
-from howsure.bind.implied import is_wide, label_columns, with_implied
-from howsure.bind.needs import Needs
+from howsure.bind.implied import further_columns, is_wide, label_columns, with_implied
+from howsure.bind.needs import Needs, TidyNeeds
 from howsure.bind.roll import share_to_follow
 from howsure.bind.sampled import id_columns, with_sampled
 from howsure.errors import Advice, Setting, quoted, refusal
@@ -46,6 +46,20 @@ class Condition(NamedTuple):
     accepted: tuple[str, ...]
 
 
+class TidyColumns(NamedTuple):
+    """What a tidy row holds besides its group and its measures."""
+
+    system: Label
+    cluster: tuple[Label, ...]
+    #: The factors, then the other labels.
+    named: tuple[Label, ...]
+    numbers: tuple[Values, ...]
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return (self.system, *self.cluster, *self.named)
+
+
 @dataclass(frozen=True)
 class Reading:
     """How to read one file. It is all that a worker needs besides the block."""
@@ -74,16 +88,19 @@ class Reading:
     ids: tuple[Label, ...]
     share_of_ids: float
     notes_places: bool
+    #: Where rows are wanted as they are. A cell is then a whole group.
+    tidy: TidyColumns | None = None
 
     @cached_property
     def request(self) -> Request:
-        names = _positions(self.system, *self.groups, *(condition.label for condition in self.where))
-        keys = _positions(*self.groups, *self.pair, *self.cluster)
+        tidy = self.tidy or TidyColumns(self.system, self.cluster, (), ())
+        names = _positions(tidy.system, *self.groups, *(condition.label for condition in self.where))
+        keys = _positions(*self.groups, *self.pair, *tidy.cluster, *tidy.named)
         texts, plain = (
             {*names, *keys, *_positions(*self.ids), *(marker.position for marker in self.markers)},
             set[int](),
         )
-        for column in chain(*self.values):
+        for column in chain(*self.values, tidy.numbers):
             is_plain = column.is_plain and column.unit_column is None
             (plain if is_plain else texts).update(_positions(column.position, column.unit_column))
         return Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys)
@@ -96,7 +113,8 @@ def _positions(*labels: Label | None) -> frozenset[int]:
 def wanted_columns(spec: Spec, needs: Needs) -> list[str]:
     """The names that a header must have."""
     values = [spec.baseline, *spec.candidate] if is_wide(spec, needs) else [measure.column for measure in spec.measure]
-    return [name for name in (*values, *label_columns(spec)) if name and name not in (ROW_ORDER, columns.FILE)]
+    named = (*values, *label_columns(spec), *further_columns(needs))
+    return [name for name in named if name and name not in (ROW_ORDER, columns.FILE)]
 
 
 class Binding:
@@ -104,7 +122,7 @@ class Binding:
 
     def __init__(self, study: Study, needs: Needs, tables: Sequence[Table]) -> None:
         study, implied = with_implied(study, needs, tables)
-        self.study, inferred = with_sampled(study, tables)
+        self.study, inferred = (study, []) if needs.is_history else with_sampled(study, tables)
         self.needs, self.tables, spec = needs, tables, self.study.spec
         #: What was guessed, in words.
         self.implied = (*[table.remark for table in tables if table.remark][:3], *implied, *inferred)
@@ -117,8 +135,12 @@ class Binding:
         #: The share of the sampled ids that is checked for those that recur, or are in two systems.
         self.share_of_ids = share_to_follow(sum(table.size for table in tables))
         #: Each has the unit that all of its files are converted to.
-        self.measures = tuple(map(self._with_unit, spec.measure))
+        self.measures = tuple(map(self._with_unit, spec.measure)) if needs.has_measures else ()
+        #: A tidy row's further columns of numbers, each with its unit.
+        self.numbers = tuple(self._with_unit(Measure(column=name)) for name in needs.tidy.numbers) if needs.tidy else ()
         self.readings = [self._reading(index, table) for index, table in enumerate(tables)]
+        if needs.tidy:
+            self.readings = [self._tidied(reading, needs.tidy) for reading in self.readings]
 
     @property
     def notes_places(self) -> bool:
@@ -158,7 +180,8 @@ class Binding:
         where = tuple(Condition(label(name), accepted) for name, accepted in spec.where.items())
         for column in (system, *groups):
             doubts.refuse_if_labelled_once(table, column)
-        markers = failures.markers_in(table, _positions(system, *groups, *pair, *cluster, *dict(where)))
+        further = map(label, further_columns(self.needs))
+        markers = failures.markers_in(table, _positions(system, *groups, *pair, *cluster, *dict(where), *further))
         values = self._values(table, markers)
         has_own_clusters = table.convention and table.convention.cluster_by and not is_paired
         return Reading(
@@ -180,16 +203,40 @@ class Binding:
             notes_places=self.notes_places,
         )
 
+    def _tidied(self, reading: Reading, needs: TidyNeeds) -> Reading:
+        """Systems and clusters become labels, so that there may be any number of them."""
+        table = self.tables[reading.index]
+        named = tuple(self._label(table, name) for name in (*needs.factors, *needs.labels))
+        for label in named:
+            doubts.refuse_if_labelled_once(table, label)
+        cluster = reading.cluster and (reading.cluster_prefix, *reading.cluster)
+        tidy = TidyColumns(reading.system, cluster, named, tuple(self._number(table, one) for one in self.numbers))
+        return replace(reading, system="", systems=None, cluster=(), is_keyed=False, ids=(), tidy=tidy)
+
+    def _number(self, table: Table, number: Measure) -> Values:
+        name = number.column or ""
+        decimals = _decimal_marks(table, _positions(_value_position(table, name)), self.study.spec.read.decimal)
+        return self._column(table, Measure(column=name), number, name, decimals, ())
+
     def _values(self, table: Table, markers: Sequence[Marker]) -> list[list[Values]]:
         names = [self._columns_of(measure) for measure in self.measures]
         positions = _positions(*(_value_position(table, name) for name in chain(*names)))
         decimals = _decimal_marks(table, positions, self.study.spec.read.decimal)
-        return [[self._column(table, at, name, decimals, markers) for name in own] for at, own in enumerate(names)]
+        return [
+            [self._column(table, stated, measure, name, decimals, markers) for name in own]
+            for stated, measure, own in zip(self.study.spec.measure, self.measures, names, strict=False)
+        ]
 
     def _column(
-        self, table: Table, at: int, name: str, decimals: Mapping[int, str | None], markers: Sequence[Marker]
+        self,
+        table: Table,
+        stated: Measure,
+        measure: Measure,
+        name: str,
+        decimals: Mapping[int, str | None],
+        markers: Sequence[Marker],
     ) -> Values:
-        spec, measure, position = self.study.spec, self.measures[at], _value_position(table, name)
+        spec, position = self.study.spec, _value_position(table, name)
         if position is None:
             return Values(name)
         self._refuse_unclear_blanks(measure, table, position)
@@ -199,7 +246,7 @@ class Binding:
             decimal=decimals[position],
             distrusts_points=decimals[position] is None and _hints_at_decimal_commas(table, position),
             unit=measure.unit,
-            bare_unit=_bare_unit(spec.measure[at], measure, table, position),
+            bare_unit=_bare_unit(stated, measure, table, position),
             success=measure.success,
             must_be_binary=self.needs.is_outcome(measure),
             blanks_are_zeros=measure.missing == "zero",

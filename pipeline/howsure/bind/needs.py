@@ -7,6 +7,26 @@ from howsure.spec.models import Measure
 
 
 @dataclass(frozen=True)
+class TidyNeeds:
+    """Every row with its labels, for a question that fits a model. Its group, system and cluster always come too."""
+
+    #: Labels that the experimenter set. Each combination of them has its own warm-up.
+    factors: tuple[str, ...] = ()
+    #: Any other columns of labels.
+    labels: tuple[str, ...] = ()
+    #: Columns of numbers besides the measures.
+    numbers: tuple[str, ...] = ()
+    #: False where the spec's `measure` is not a column of numbers.
+    has_measures: bool = True
+    #: The systems are commits. A tool's files then say which commit each row is of, and in what order they came.
+    is_history: bool = False
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.factors, *self.labels, *self.numbers)
+
+
+@dataclass(frozen=True)
 class Needs:
     #: The rows belong to several named systems.
     has_systems: bool
@@ -16,6 +36,20 @@ class Needs:
     cases: Callable[[Sequence[str]], list[tuple[str, ...]]]
     #: Whether a measure's method needs every value, and not only their moments.
     keeps_rows: Callable[[Measure], bool]
+    #: Set where the rows are wanted as they are, and not as samples.
+    tidy: TidyNeeds | None = None
+
+    @staticmethod
+    def of_rows(tidy: TidyNeeds) -> "Needs":
+        return Needs(has_systems=False, is_paired=False, cases=lambda _: [], keeps_rows=lambda _: True, tidy=tidy)
+
+    @property
+    def is_history(self) -> bool:
+        return self.tidy is not None and self.tidy.is_history
+
+    @property
+    def has_measures(self) -> bool:
+        return self.tidy is None or self.tidy.has_measures
 
     def is_outcome(self, measure: Measure) -> bool:
         """Whether each value must be a success or a failure."""

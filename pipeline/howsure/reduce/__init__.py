@@ -1,8 +1,8 @@
-"""Checked rows to summaries, on threads or on Dask. `collect` is the way in."""
+"""Checked rows to summaries, on threads or on Dask. `collect` and `collect_tidy` are the ways in."""
 
 from collections.abc import Sequence
 
-from howsure.bind import Binding, Census, Needs, no_rows, wanted_columns
+from howsure.bind import Binding, Census, Needs, TidyNeeds, no_rows, wanted_columns
 from howsure.caveats import Absent, Caveat, FailedRuns, Unmatched
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.read import Table, open_tables
@@ -11,12 +11,22 @@ from howsure.reduce.by_row import reduce_rows
 from howsure.reduce.cases import Case, Measurements
 from howsure.reduce.figures import from_figures
 from howsure.reduce.join.by_key import reduce_keys
+from howsure.reduce.tidy import TidyRows, reduce_tidy
 from howsure.reduce.tool_summaries import tool_summaries
 from howsure.reduce.workers import LocalWorkers, Workers
-from howsure.spec.models import Measure
 from howsure.spec.study import Study
 
-__all__ = ["Case", "LocalWorkers", "Measurements", "Needs", "Workers", "collect"]
+__all__ = [
+    "Case",
+    "LocalWorkers",
+    "Measurements",
+    "Needs",
+    "TidyNeeds",
+    "TidyRows",
+    "Workers",
+    "collect",
+    "collect_tidy",
+]
 
 
 _LARGEST_EMPTY_FILE = 1 << 16
@@ -34,9 +44,22 @@ def collect(study: Study, needs: Needs, workers: Workers | None = None) -> Measu
     gathered = reduce(binding, census, workers or LocalWorkers())
     cases = Assembly(binding, census, gathered, summaries).all()
     _refuse_if_nothing_measured(binding, census, cases)
-    measures = [_settled(binding, *pair) for pair in zip(binding.measures, census.is_binary, strict=True)]
-    rows = {"read": census.read, "filtered": census.filtered, "warmup": census.warmed // binding.rows_per_line}
-    return Measurements(binding.study.changed(measure=tuple(measures)), cases, "data", binding.implied, rows)
+    return Measurements(census.settled_study(), cases, "data", binding.implied, census.row_counts)
+
+
+def collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None = None) -> TidyRows:
+    """A study's data to its cleaned rows."""
+    needs = Needs.of_rows(tidy)
+    tables = open_tables(study, wanted_columns(study.spec, needs))
+    if not _has_rows(study, tables):
+        raise study.error("data", f"a {study.spec.design} study needs measurements.", "Give their file as `data`.")
+    binding = Binding(study, needs, tables)
+    census = Census(binding)
+    rows = reduce_tidy(binding, census, workers or LocalWorkers())
+    if not rows.has_values:
+        caveats = (caveat for group, _ in census.ids for caveat in census.ledger.caveats(group, (), 0, tables))
+        raise _nothing_measured(binding, census, FailedRuns in map(type, caveats))
+    return rows
 
 
 def _has_rows(study: Study, tables: Sequence[Table]) -> bool:
@@ -47,34 +70,28 @@ def _has_rows(study: Study, tables: Sequence[Table]) -> bool:
     return len(tables) > len(empty)
 
 
-def _settled(binding: Binding, measure: Measure, is_binary: bool) -> Measure:
-    """Zeros and ones are outcomes, unless the spec or a tool says what they measure."""
-    listed = {known.column for table in binding.tables if table.convention for known in table.convention.measures}
-    is_unknown = measure.family is None and measure.column not in listed
-    return binding.needs.settled(measure, is_binary if is_unknown else binding.needs.is_outcome(measure))
-
-
 def _refuse_if_nothing_measured(binding: Binding, census: Census, cases: list[Case]) -> None:
     rows = [[system.rows for system in case.samples.systems] for case in cases]
     if any(map(all, rows)):
         return
-    study, tables = binding.study, binding.tables
     caveats = {type(caveat): caveat for case in reversed(cases) for caveat in case.caveats}
     if Unmatched in caveats:
-        raise _no_pairs(study, caveats[Unmatched])
-    if Absent in caveats:
-        return
+        raise _no_pairs(binding.study, caveats[Unmatched])
+    if Absent not in caveats and (census.warmed or not any(map(any, rows))):
+        raise _nothing_measured(binding, census, FailedRuns in caveats)
+
+
+def _nothing_measured(binding: Binding, census: Census, has_failed_runs: bool) -> Exception:
+    study, tables = binding.study, binding.tables
     if census.warmed:
         cause = f"`warmup: {study.spec.warmup}` leaves no measurements."
-        raise study.error("warmup", cause, "Lower it, or measure for longer.")
-    if any(map(any, rows)):
-        return
+        return study.error("warmup", cause, "Lower it, or measure for longer.")
     shown = tables[0].source.shown if len(tables) == 1 else None
-    if FailedRuns in caveats:
+    if has_failed_runs:
         remedy = Advice("Fix it and measure again, or use their values with ", Setting(failed="keep"), ".")
-        raise refusal("every run failed.", remedy, shown)
-    cause = f"there is no value of {quoted(binding.measures[0].label)} to analyse."
-    raise refusal(cause, "Check that the column is filled in.", shown)
+        return refusal("every run failed.", remedy, shown)
+    cause = f"there is no value of {quoted(study.spec.measure[0].label)} to analyse."
+    return refusal(cause, "Check that the column is filled in.", shown)
 
 
 def _no_pairs(study: Study, unmatched: Caveat) -> Exception:

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from howsure.bind import Binding, Cell, Census, Reading, Tally, selected
+from howsure.bind.cleaning import Cleaned, clean_rows
 from howsure.bind.sampled import cell_of, names_the_file
 from howsure.errors import refusal
 from howsure.read.table import Convention, Rows, Summary, Table, frame_of
@@ -42,16 +43,35 @@ def _admitted(
 ) -> list[tuple[Summary, Cell]]:
     """The summaries that `where` accepts. Their labels go through it as rows do."""
     summaries, tally = convention.summaries, Tally(reading.index, 0)
-    labels = {
-        at: pa.array([summary.labels.get(table.columns[at], "") for summary in summaries], pa.string())
-        for at in reading.request.names
-    }
-    rows = Rows(frame_of(labels).reindex(range(len(summaries))), np.zeros(len(summaries), np.int64))
+    rows = _as_rows(table, reading, convention)
     kept = [summaries[at] for at in selected(reading, rows, tally).frame.index]
     tally.cells = [cell_of(spec, table, summary.labels) for summary in kept]
     tally.systems = {system: 0 for _, system in tally.cells}
     census.register(tally)
     return list(zip(kept, tally.cells, strict=True))
+
+
+def summaries_as_rows(binding: Binding, table: Table, reading: Reading) -> Cleaned | None:
+    """For tidy rows, each summary's mean is one row. None where the file has no summaries."""
+    if not (table.convention and table.convention.summaries):
+        return None
+    if binding.study.spec.warmup:
+        raise _only_summaries(table, table.convention)
+    rows = _as_rows(table, reading, table.convention)
+    return clean_rows(reading, rows, Tally(reading.index, 0, read=len(rows.lines)))
+
+
+def _as_rows(table: Table, reading: Reading, convention: Convention) -> Rows:
+    summaries, request = convention.summaries, reading.request
+    columns = {at: _column(table.columns[at], convention) for at in (*request.texts, *request.numbers)}
+    return Rows(frame_of(columns).reindex(range(len(summaries))), np.zeros(len(summaries), np.int64))
+
+
+def _column(name: str, convention: Convention) -> pa.Array:
+    if any(measure.column == name for measure in convention.measures):
+        means = [one.moments.mean if one.column == name else np.nan for one in convention.summaries]
+        return pa.array(means, pa.float64())
+    return pa.array([one.labels.get(name, "") for one in convention.summaries], pa.string())
 
 
 def _in_unit_of(measure: Measure, summary: Summary, convention: Convention) -> Moments:
@@ -70,8 +90,12 @@ def _refuse_if_rows_needed(binding: Binding, measure: Measure, table: Table, con
     spec, needs = binding.study.spec, binding.needs
     has_other_clusters = spec.cluster_by and not names_the_file(spec.cluster_by, table)
     if needs.keeps_rows(measure) or needs.is_paired or spec.warmup or has_other_clusters or measure.combine == "sum":
-        cause = (
-            "the file has only each benchmark's mean and spread, which allow no percentile, shift, "
-            "bootstrap, pairing, sum, warm-up or clusters within it."
-        )
-        raise refusal(cause, f"Have {convention.tool} save every measurement, or analyse the mean.", table.source.shown)
+        raise _only_summaries(table, convention)
+
+
+def _only_summaries(table: Table, convention: Convention) -> Exception:
+    cause = (
+        "the file has only each benchmark's mean and spread, which allow no percentile, shift, "
+        "bootstrap, pairing, sum, warm-up or clusters within it."
+    )
+    return refusal(cause, f"Have {convention.tool} save every measurement, or analyse the mean.", table.source.shown)

@@ -1,0 +1,161 @@
+"""Every cleaned row in file order, for questions that fit a model."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from howsure.bind import KEY_JOINT, Binding, Census, Cleaned, TidyNeeds
+from howsure.bind.cleaning import Labels, TidyBlock
+from howsure.bind.ledger import Group, Ledger
+from howsure.caveats import Caveat, FailedRuns
+from howsure.read.arrays import Flags
+from howsure.read.table import Table
+from howsure.reduce.cases import Measurements
+from howsure.reduce.tool_summaries import summaries_as_rows
+from howsure.reduce.workers import Workers, jobs_of
+from howsure.stats.series import Floats, Integers
+
+Name = TypeVar("Name", str, Group)
+
+
+class Numbers(NamedTuple):
+    values: Floats
+    unit: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TidyRows(Measurements):
+    """Each array has an entry for each row. There are no `cases`; a row that lacks a label or a number is left out."""
+
+    #: The values of `for_each`, as first seen, and each row's position among them.
+    groups: list[Group]
+    group_codes: Integers
+    #: From `compare_by` or the names under `data`. With neither, its one name is empty.
+    system: Labels
+    cluster: Labels | None
+    #: The factors and the other labels, by the names that they were asked for by.
+    labels: Mapping[str, Labels]
+    #: By measure. NaN where a value is missing, its run failed, or a tool's benchmark has no such measure.
+    values: list[Floats]
+    numbers: Mapping[str, Numbers]
+    #: Each row's file and line; see `ledger.file_and_line`.
+    places: Integers
+    ledger: Ledger
+    tables: Sequence[Table]
+
+    @property
+    def has_values(self) -> bool:
+        return any(not np.isnan(own).all() for own in self.values) if self.values else len(self.places) > 0
+
+    def group_named(self, group: int) -> dict[str, str]:
+        """As a finding has it."""
+        return dict(zip(self.study.spec.for_each, self.groups[group], strict=True))
+
+    def caveats(self, group: int, measure: int = 0) -> list[Caveat]:
+        """About the rows that this group and measure lost."""
+        is_accepted = self.study.spec.failed is not None
+        caveats = self.ledger.caveats(self.groups[group], (), measure, self.tables)
+        return [replace(one, accepted=is_accepted) if isinstance(one, FailedRuns) else one for one in caveats]
+
+    def lost(self, group: int, measure: int = 0) -> Mapping[str, int]:
+        """How many values this group and measure lost, by the code of the cause."""
+        return self.ledger.lost_by(self.groups[group], "", (), measure)
+
+
+class _Part(NamedTuple):
+    file: int
+    groups: list[Group]
+    values: list[Floats]
+    block: TidyBlock
+
+
+def reduce_tidy(binding: Binding, census: Census, workers: Workers) -> TidyRows:
+    needs, spec, columns = binding.needs.tidy, binding.study.spec, binding.readings[0].tidy
+    assert needs
+    assert columns
+    parts = sorted(_parts(binding, census, workers), key=lambda part: part.file)
+    census.check()
+    group_codes, groups = _joined((part.block.cells, part.groups) for part in parts)
+    system, *others = (Labels(*_joined(part.block.labels[at] for part in parts)) for at in range(len(columns.labels)))
+    cluster, named = others[: len(columns.cluster)], others[len(columns.cluster) :]
+    rows = TidyRows(
+        census.settled_study(),
+        [],
+        "data",
+        binding.implied,
+        groups=groups,
+        group_codes=group_codes,
+        system=system,
+        cluster=_combined(cluster) if cluster else None,
+        labels=dict(zip((*needs.factors, *needs.labels), named, strict=True)),
+        values=_end_to_end(part.values for part in parts),
+        numbers=_with_units(binding, _end_to_end(part.block.numbers for part in parts)),
+        places=np.concatenate([part.block.places for part in parts]),
+        ledger=census.ledger,
+        tables=binding.tables,
+    )
+    if spec.warmup:
+        is_warm = _is_past_warmup(rows, needs)
+        census.warmed, rows = int((~is_warm).sum()), _only(rows, is_warm)
+    return replace(rows, rows=census.row_counts)
+
+
+def _parts(binding: Binding, census: Census, workers: Workers) -> Iterator[_Part]:
+    jobs = jobs_of(binding)
+    for job in jobs:
+        if cleaned := summaries_as_rows(binding, *job):
+            yield _part(cleaned, census.admit(cleaned.tally))
+    with_rows = [job for job in jobs if len(job.table.head.lines) or not job.table.convention]
+    yield from workers.reduce(with_rows, census.admit, _part)
+
+
+def _part(cleaned: Cleaned, _: object) -> _Part:
+    assert cleaned.tidy
+    return _Part(cleaned.tally.file, [group for group, _ in cleaned.tally.cells], cleaned.values, cleaned.tidy)
+
+
+def _joined(parts: Iterable[tuple[Integers, list[Name]]]) -> tuple[Integers, list[Name]]:
+    """Each block has its own codes. These are codes for all of them."""
+    known: dict[Name, int] = {}
+    codes = [np.array([known.setdefault(name, len(known)) for name in names], np.int32)[own] for own, names in parts]
+    return np.concatenate(codes), list(known)
+
+
+def _end_to_end(parts: Iterable[list[Floats]]) -> list[Floats]:
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]
+
+
+def _with_units(binding: Binding, columns: list[Floats]) -> dict[str, Numbers]:
+    return {one.label: Numbers(values, one.unit) for one, values in zip(binding.numbers, columns, strict=True)}
+
+
+def _combined(labels: Sequence[Labels]) -> Labels:
+    codes, combinations = pd.MultiIndex.from_arrays([label.codes for label in labels]).factorize()
+    texts = ([label.names[code] for label, code in zip(labels, own, strict=True)] for own in combinations)
+    return Labels(codes, [KEY_JOINT.join(filter(None, own)) for own in texts])
+
+
+def _is_past_warmup(rows: TidyRows, needs: TidyNeeds) -> Flags:
+    labels = (rows.system, rows.cluster, *(rows.labels[name] for name in needs.factors))
+    keys = [rows.group_codes, *(label.codes for label in labels if label)]
+    return np.asarray(pd.Series(rows.group_codes).groupby(keys, sort=False).cumcount() >= rows.study.spec.warmup)
+
+
+def _only(rows: TidyRows, keep: Flags) -> TidyRows:
+    def kept(labels: Labels) -> Labels:
+        codes, seen = pd.factorize(labels.codes[keep])
+        return Labels(codes, [labels.names[code] for code in seen])
+
+    return replace(
+        rows,
+        group_codes=rows.group_codes[keep],
+        system=kept(rows.system),
+        cluster=rows.cluster and kept(rows.cluster),
+        labels={name: kept(labels) for name, labels in rows.labels.items()},
+        values=[values[keep] for values in rows.values],
+        numbers={name: Numbers(values[keep], unit) for name, (values, unit) in rows.numbers.items()},
+        places=rows.places[keep],
+    )
