@@ -109,3 +109,9 @@ def test_a_remedy_reads_as_flags_under_compare_and_as_keys_under_init(cli, write
     path = write("t.csv", "\n".join(["colour,shape,time", *rows]))
     assert "Say which with --compare-by: 'colour', 'shape'." in cli("compare", path).err
     assert "Say which with `compare_by`: 'colour', 'shape'. `howsure compare --save" in cli("init", path).err
+
+
+def test_compare_prints_a_summary_for_a_pull_request(cli, files):
+    done = cli("compare", *files, "--baseline=new", "--no-worse-than=2%", "--pair-by=id", "--markdown")
+    assert (done.status, done.out.splitlines()[0]) == (1, "### howsure: failed (a claim is refuted)")
+    assert cli("compare", *files, "--markdown").out.startswith("### howsure\n")

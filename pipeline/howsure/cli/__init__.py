@@ -10,7 +10,7 @@ from howsure.errors import HowsureError
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if arguments[:1] != ["run"]:
+    if arguments[:1] not in (["run"], ["bench"]):
         # Blocks are already parallel, and idle BLAS threads spin. Measured commands must not inherit this.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing the libraries makes many objects and no garbage; collecting then, and at exit, costs a fifth of a run.

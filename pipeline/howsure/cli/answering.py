@@ -28,12 +28,16 @@ class Answering:
             raise refusal("--json and --markdown are both given.", "Keep one.")
 
     def show(self, analysis: "Analysis") -> None:
+        self.show_as(analysis, self._judged(analysis)[1])
+
+    def show_as(self, analysis: "Analysis", status: str) -> None:
+        """`status` heads a summary in Markdown."""
         if not self.markdown:
             output.show(analysis, self.as_json)
             return
         from howsure.report.summary import pull_request_summary
 
-        print(pull_request_summary([analysis], self._judged(analysis)[1], notes=analysis.implied))
+        print(pull_request_summary([analysis], status, notes=analysis.implied))
 
     def close(self, analysis: "Analysis") -> int:
         """Says how the gate went, if there is one, and gives the exit status."""

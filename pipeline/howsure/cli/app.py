@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from howsure.cli.commands import analyzing, building, comparing, running, starting
+from howsure.cli.commands import analyzing, benching, building, comparing, running, starting
 from howsure.cli.flags import CarefulCommand
 from howsure.version import VERSION
 
@@ -34,6 +34,7 @@ app = typer.Typer(
 )
 for command in (
     comparing.compare,
+    benching.bench,
     starting.init,
     analyzing.analyze,
     analyzing.plan,

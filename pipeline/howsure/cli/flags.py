@@ -19,7 +19,9 @@ class CarefulCommand(TyperCommand):
                 continue
             if count > 1 and isinstance(value, str):
                 raise refusal(f"{flag} is given {count} times, and takes one value.", "Keep one.")
-            if "" in (value if isinstance(value, list) else [value]):
+            if count > 1 and isinstance(value, tuple):
+                raise refusal(f"{flag} is given {count} times.", "Keep one.")
+            if "" in (value if isinstance(value, list | tuple) else [value]):
                 raise refusal(
                     f"{flag} is empty.", "Give it a value. If that is a shell variable, check that it is set."
                 )

@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
@@ -48,28 +49,41 @@ class _Progress:
 
 
 def measure(study: Study, fresh: bool) -> tuple[Loop, Ending]:
+    try:
+        with interruptible():
+            return take_blocks(study, fresh)
+    except KeyboardInterrupt:
+        path = os.path.normpath(data_path(study))
+        output.note(f"interrupted; every finished block is in {path}, and a plain `run` continues from there")
+        raise typer.Exit(INTERRUPTED) from None
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """A request to terminate is taken as Ctrl-C is, so that everything is cleared away."""
+    handlers = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def take_blocks(study: Study, fresh: bool, fewest_blocks: int = 1) -> tuple[Loop, Ending]:
     if os.name != "posix":
         raise refusal(
-            "`howsure run` needs Linux, macOS or WSL.", "Take the measurements with another tool, and analyse its file."
+            "measuring needs Linux, macOS or WSL.", "Take the measurements with another tool, and analyse its file."
         )
     progress, data = _Progress(), data_path(study)
-    handlers = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         with exclusively(data), processes(study.folder) as executor:
             _check_inputs(study)
             if fresh and (moved := move_aside(data)):
                 output.note(f"moved the old data to {os.path.normpath(moved)}")
-            loop = Loop(study, executor, progress)
+            loop = Loop(study, executor, progress, fewest_blocks=fewest_blocks)
             return loop, loop.measure()
-    except KeyboardInterrupt:
-        progress.clear()
-        path = os.path.normpath(data)
-        output.note(f"interrupted; every finished block is in {path}, and a plain `run` continues from there")
-        raise typer.Exit(INTERRUPTED) from None
     finally:
         progress.clear()
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
 
 
 def _check_inputs(study: Study) -> None:
@@ -78,15 +92,20 @@ def _check_inputs(study: Study) -> None:
         require_inputs(study, Project(study.folder, data_path(study), study.path))
 
 
-def closing_lines(study: Study, loop: Loop, ending: Ending) -> Iterator[str]:
-    settings, data, known = run_section(study), loop.recording.path, loop.recording.fingerprint
+def why_it_stopped(study: Study, ending: Ending) -> str:
+    settings = run_section(study)
     goal = "every finding has a verdict" if settings.until == "verdict" else "every finding meets its accuracy target"
-    again = "Run again to continue" if settings.budget.seconds else "Raise the budget to continue"
-    yield {
+    return {
         "met": f"Stopped because {goal}.",
         "counted": f"Stopped because the budget of {settings.budget} is spent.",
-        "budget": f"Stopped because the budget of {settings.budget} is spent, before {goal}. {again}.",
+        "budget": f"Stopped because the budget of {settings.budget} is spent, before {goal}.",
     }[ending]
+
+
+def closing_lines(study: Study, loop: Loop, ending: Ending) -> Iterator[str]:
+    data, known, reason = loop.recording.path, loop.recording.fingerprint, why_it_stopped(study, ending)
+    again = "Run again to continue" if run_section(study).budget.seconds else "Raise the budget to continue"
+    yield f"{reason} {again}." if ending == "budget" else reason
     yield f"The data is in {os.path.normpath(data)}."
     if doubt := untied(data, known):
         yield f"Note: {doubt}."

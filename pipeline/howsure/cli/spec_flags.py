@@ -1,7 +1,8 @@
-"""The flags that stand for a spec's keys. To give `compare` a new one, add a line to `COMPARE_FLAGS`."""
+"""The flags that stand for a spec's keys. A new one is a line in `COMPARE_FLAGS`, `BENCH_FLAGS` or `SHARED_FLAGS`."""
 
 import inspect
 import shlex
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
@@ -19,7 +20,7 @@ Command = Callable[..., None]
 class Flag(NamedTuple):
     #: `pair_by` is typed as `--pair-by`.
     key: str
-    #: A switch has none.
+    #: A word for each value that it takes. A switch has none.
     metavar: str | None
     help: str
     #: The mapping that holds the key. A margin's is `claim`, and a measure's own key's is `each_measure`.
@@ -35,15 +36,21 @@ class Flag(NamedTuple):
         return self.spellings[0].partition("/")[0] if self.spellings else f"--{self.key.replace('_', '-')}"
 
     def as_parameter(self) -> inspect.Parameter:
-        of_value = list[str] if self.repeats else str
-        kind: Any = of_value if self.metavar else bool
         option = typer.Option(*(self.spellings or [self.name]), metavar=self.metavar, help=self.help)
         return inspect.Parameter(
-            self.key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
+            self.key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[self._kind | None, option]
         )
 
+    @property
+    def _kind(self) -> Any:
+        if self.metavar is None:
+            return bool
+        if " " in self.metavar:
+            return tuple[str, str]
+        return list[str] if self.repeats else str
 
-def assignments(flag: str, metavar: str, typed: Sequence[str]) -> Iterator[tuple[str, str]]:
+
+def _assignments(flag: str, metavar: str, typed: Sequence[str]) -> Iterator[tuple[str, str]]:
     for assignment in typed:
         name, equals, value = assignment.partition("=")
         if not equals:
@@ -53,9 +60,25 @@ def assignments(flag: str, metavar: str, typed: Sequence[str]) -> Iterator[tuple
 
 def _filters(conditions: list[str]) -> dict[str, list[str]]:
     filters: dict[str, list[str]] = {}
-    for column, value in assignments("--where", "COLUMN=VALUE", conditions):
+    for column, value in _assignments("--where", "COLUMN=VALUE", conditions):
         filters.setdefault(column, []).append(value)
     return filters
+
+
+def _variables(typed: list[str]) -> dict[str, str]:
+    return _once_each("--env", list(_assignments("--env", "NAME=VALUE", typed)))
+
+
+def _parameters(typed: list[str]) -> dict[str, list[str]]:
+    lists = _once_each("--parameter", list(_assignments("--parameter", "NAME=VALUE,VALUE", typed)))
+    return {name: values.split(",") for name, values in lists.items()}
+
+
+def _once_each(flag: str, assignments: list[tuple[str, str]]) -> dict[str, str]:
+    for name, count in Counter(name for name, _ in assignments).items():
+        if count > 1:
+            raise refusal(f"{flag} sets {name} {count} times.", f"Give one {flag} for each name.")
+    return dict(assignments)
 
 
 #: For both `compare` and `bench`.
@@ -113,6 +136,31 @@ COMPARE_FLAGS = (
     Flag("encoding", "NAME", "Such as windows-1252.", "read"),
     Flag("header_row", "LINE", "Where the header is; 0 for none.", "read"),
     Flag("sheet", "NAME", "The workbook's sheet.", "read"),
+)
+
+BENCH_FLAGS = (
+    Flag("revisions", "BASE HEAD", "Run one command in two git revisions; . is the working tree.", "run"),
+    Flag("setup", "COMMAND", "Runs once before measuring, in each revision.", "run"),
+    Flag("prepare", "COMMAND", "Runs, untimed, before every run.", "run"),
+    Flag("warmup", "N", "Unrecorded runs of each command. Default: 1", "run"),
+    Flag("budget", "LIMIT", "A time, or a count of blocks. Default: 10s, or 1min with a claim or --accuracy", "run"),
+    Flag("until", "GOAL", "accuracy or verdict. Default: verdict, if there is a claim", "run"),
+    Flag("timeout", "TIME", "Stop with an error if a run takes longer.", "run"),
+    Flag("shell", None, "Run the commands through /bin/sh.", "run"),
+    Flag("env", "NAME=VALUE", "Set a variable for every command.", "run", repeats=True, convert=_variables),
+    Flag(
+        "parameters",
+        "NAME=A,B",
+        "A finding for each value of {NAME}.",
+        "run",
+        repeats=True,
+        convert=_parameters,
+        spellings=("--parameter",),
+    ),
+    Flag("results", "stdout", "Read benchmarks from the output, in place of a {results} file.", "run"),
+    Flag("inputs", "GLOB", "Files that the results depend on and no command names.", "run", repeats=True),
+    *SHARED_FLAGS,
+    Flag("seed", "N", "Fixes the order of the runs. Default: 0"),
 )
 
 

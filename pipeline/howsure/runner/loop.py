@@ -66,9 +66,10 @@ class Loop:
         executor: Executor,
         report: Callable[[Status], None] = lambda _: None,
         clock: Callable[[], float] = time.monotonic,
+        fewest_blocks: int = 1,
     ) -> None:
         self._study, self._run, self._executor = study, run_section(study), executor
-        self._report, self._clock = report, clock
+        self._report, self._clock, self._fewest_blocks = report, clock, fewest_blocks
         self.recording = Recording(data_path(study), self._run)
         self.watch = Watch(study, self.recording)
         self._settings, self._machine = settings_of(self._run), describe_machine()
@@ -128,12 +129,12 @@ class Loop:
         return "met" if self._unsettled(analysis, self._stopper.has_reached_target) == [] else "budget"
 
     def _is_late(self) -> bool:
-        """The first block of every group is taken whatever the time, so that there is something to report."""
+        """The fewest blocks of every group are taken whatever the time, so that there is something to report."""
         seconds = self._run.budget.seconds
         return (
             seconds is not None
             and self._clock() - self._started >= seconds
-            and all(map(self.recording.blocks, self._settings))
+            and min(map(self.recording.blocks, self._settings)) >= self._fewest_blocks
         )
 
     def _analysis(self) -> Analysis | None:

@@ -1,0 +1,1 @@
+"""`howsure bench`: from commands and flags to a spec, and from that to an answer."""
