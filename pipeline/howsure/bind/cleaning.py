@@ -5,6 +5,7 @@ A table with a column for each system is unpivoted here, so later stages see one
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -295,17 +296,24 @@ class _Parser:
 
     def __init__(self, reading: Reading, rows: Rows, codes: Integers, tally: Tally) -> None:
         self._reading, self._rows, self._codes, self._tally = reading, rows, codes, tally
-        self._failed = np.zeros(len(codes), bool)
-        for marker in reading.markers:
-            self._failed |= encoded(rows, marker.position).rows_where(marker.has_failed)
+        self._marks = {marker: encoded(rows, marker.position) for marker in reading.markers}
+
+    def _failed_in(self, column: Values) -> Flags | None:
+        """None if no row is left out as failed."""
+        if not column.drops_failed:
+            return None
+        failed = np.zeros(len(self._codes), bool)
+        for marker, marks in self._marks.items():
+            failed |= marks.rows_where(partial(marker.spoils, column.name))
+        return failed if failed.any() else None
 
     def values(self, measure: int, column: Values, cells: list[Cell]) -> Floats:
-        drops_rows = column.drops_failed and bool(self._failed.any())
-        values = _parsed(self._rows, column, self._tally, self._failed if drops_rows else None)
+        failed = self._failed_in(column)
+        values = _parsed(self._rows, column, self._tally, failed)
         is_missing = np.isnan(values)
-        if drops_rows:
-            self._note(FailedRuns, self._failed, measure, cells)
-            values, is_missing = np.where(self._failed, np.nan, values), is_missing & ~self._failed
+        if failed is not None:
+            self._note(FailedRuns, failed, measure, cells)
+            values, is_missing = np.where(failed, np.nan, values), is_missing & ~failed
         if not self._reading.is_sparse and is_missing.any():
             self._note(Missing, is_missing, measure, cells)
         return values

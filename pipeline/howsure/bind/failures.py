@@ -43,6 +43,11 @@ class Marker(NamedTuple):
     meaning: Meaning
     #: Some rows say "ok" or the like, so that any other word is a failure.
     has_good_word: bool = False
+    #: In a tool's history, the cell names the one measure that the failed benchmark would have had.
+    names_measure: bool = False
+
+    def spoils(self, measure: str, cell: str) -> bool:
+        return cell == measure if self.names_measure else self.has_failed(cell)
 
     def has_failed(self, cell: str) -> bool:
         word = folded(cell)
@@ -79,7 +84,8 @@ def markers_in(table: Table, labels: Collection[int] = ()) -> list[Marker]:
     """A tool names its own column. In a plain table it is known by its name and its first rows."""
     if table.convention:
         position = columns.find(table, table.convention.passed) if table.convention.passed else None
-        return [] if position is None else [Marker(position, Meaning.SUCCESS)]
+        names_measure = table.convention.commit_order is not None
+        return [] if position is None else [Marker(position, Meaning.SUCCESS, names_measure=names_measure)]
     markers = []
     for position, header in enumerate(table.columns):
         meanings = [meaning for meaning in Meaning if re.fullmatch(meaning.value, folded(header))]

@@ -100,7 +100,7 @@ def _labels_in(table: Table, column: str) -> list[str]:
     """A tool's values of one label, as first seen."""
     assert table.convention
     position = columns.find(table, column)
-    labels = [] if position is None else columns.head_cells(table, position)
+    labels = [] if position is None else [cell.strip() for cell in table.head.column(position).unique().to_pylist()]
     labels += [summary.labels.get(column, "") for summary in table.convention.summaries]
     return list(dict.fromkeys(labels)) or [""]
 

@@ -8,6 +8,7 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from howsure.bind import doubts, failures, unit_columns
+from howsure.bind.commits import as_given, find_commits, refuse_histories
 from howsure.bind.failures import Marker
 from howsure.bind.implied import further_columns, is_wide, label_columns, with_implied
 from howsure.bind.needs import Needs, TidyNeeds
@@ -121,11 +122,17 @@ class Binding:
     """A study whose every key is settled, and how to read each of its tables."""
 
     def __init__(self, study: Study, needs: Needs, tables: Sequence[Table]) -> None:
-        study, implied = with_implied(study, needs, tables)
+        if needs.tidy and needs.is_history:
+            commits = find_commits(study, tables, is_ordered=bool(needs.tidy.labels))
+        else:
+            refuse_histories(study, tables)
+            commits = as_given(study, tables)
+        tables, self._system_of_file = commits.tables, commits.names
+        study, implied = with_implied(commits.study, needs, tables)
         self.study, inferred = (study, []) if needs.is_history else with_sampled(study, tables)
         self.needs, self.tables, spec = needs, tables, self.study.spec
         #: What was guessed, in words.
-        self.implied = (*[table.remark for table in tables if table.remark][:3], *implied, *inferred)
+        self.implied = (*[table.remark for table in tables if table.remark][:3], *implied, *commits.said, *inferred)
         self._side_by_side = list(dict.fromkeys([spec.baseline or "", *spec.candidate])) if is_wide(spec, needs) else []
         #: The systems that are known before any row is read; none where a column's labels name them.
         self.named_systems = self._side_by_side or [name for name in spec.data if name]
@@ -174,7 +181,7 @@ class Binding:
 
     def _reading(self, index: int, table: Table) -> Reading:
         spec, is_paired, label = self.study.spec, self.needs.is_paired, partial(self._label, table)
-        system = label(spec.compare_by) if spec.compare_by else table.source.system
+        system = label(spec.compare_by) if spec.compare_by else self._system_of_file[index]
         groups, cluster = tuple(map(label, spec.for_each)), tuple(map(label, spec.cluster_by))
         pair = tuple(label(name) for name in spec.pair_by if name != ROW_ORDER)
         where = tuple(Condition(label(name), accepted) for name, accepted in spec.where.items())

@@ -2,9 +2,9 @@
 
 import re
 
+from howsure.read.columns import direction_of_unit
 from howsure.read.table import folded
 from howsure.results import Direction
-from howsure.spec import units
 
 _ID = r"[_ .]?(id|no|nr|number)"
 _WORKLOAD = (
@@ -15,6 +15,12 @@ SYSTEM = re.compile(
     r"(system|version|variant|variation|arm|treatment|treated|exposed|is[_ ]treat(ed|ment)|condition|impl(ementation)?"
     r"|config(uration)?|algo(rithm)?|model|method|library|build|branch|commit|compiler|engine|command|cohort"
     r"|((test|ab|exp|experiment)[_ ])?group)([_ ]?name)?"
+)
+#: What names a step of a history, from the surest to the least sure.
+COMMIT = re.compile(r"(git[_ ]?)?(commit|sha1?|rev(ision)?|changeset)([_ ]?(id|hash|sha))?|(git[_ ]?)hash")
+BUILD = re.compile(rf"(build|version|release|tag|nightly|hash)({_ID})?")
+DATE = re.compile(
+    r"((commit|author|build|run)[_ ]?)?(date(time)?|timestamp)|day|commit[_ ]?time|(committed|created)[_ ]at"
 )
 #: Settings that an experimenter chooses, though they are numbers.
 FACTOR = re.compile(
@@ -97,13 +103,6 @@ def sampled_noun(header: str) -> str | None:
 def baseline_rank(name: str) -> int:
     """0 where nothing says that it is the baseline."""
     return max((rank for rank, pattern in enumerate(_BASELINES, 1) if matches(pattern, name)), default=0)
-
-
-def direction_of_unit(unit: str | None) -> Direction | None:
-    """Less time or space is better, and more per second."""
-    if unit and units.is_time(unit.partition("/")[2] or None):
-        return "higher"
-    return "lower" if units.is_time_or_size(unit) else None
 
 
 def likely_direction(name: str, unit: str | None) -> Direction | None:

@@ -19,6 +19,7 @@ class TidyNeeds:
     #: False where the spec's `measure` is not a column of numbers.
     has_measures: bool = True
     #: The systems are commits. A tool's files then say which commit each row is of, and in what order they came.
+    #: A column in `labels` is taken to give that order instead.
     is_history: bool = False
 
     @property

@@ -10,6 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from howsure.errors import HowsureError, refusal
 
+ASV_BENCHMARKS = "benchmarks.json"
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
 #: Each fsspec driver has its own names for these.
 _VERSION_FIELD = re.compile(r"size|etag|generation|created|mtime|last.?modified", re.I)
@@ -44,10 +45,25 @@ def portable(pattern: str, folder: Path) -> str:
     return relative(pattern, folder) if os.path.isabs(pattern) else pattern
 
 
+def is_asv_folder(pattern: str, folder: Path) -> bool:
+    return not is_url(pattern) and os.path.isfile(folder / pattern / ASV_BENCHMARKS)
+
+
+def searched(pattern: str, folder: Path) -> list[str]:
+    """The paths and globs that a pattern stands for. Only a folder of asv's results is more than itself."""
+    if not is_asv_folder(pattern, folder):
+        return [pattern]
+    return [Path(pattern, ASV_BENCHMARKS).as_posix(), Path(glob.escape(pattern), "*", "*.json").as_posix()]
+
+
 def expand(pattern: str, folder: Path) -> list[str]:
     """The files that a path or glob names, relative to `folder`, with run2 before run10."""
     if is_url(pattern):
         return _expand_url(pattern)
+    return [name for part in searched(pattern, folder) for name in _expand_path(part, folder)]
+
+
+def _expand_path(pattern: str, folder: Path) -> list[str]:
     if (folder / pattern).is_file():
         return [pattern]
     for spelling in (pattern, pattern.replace("\\", "/")):

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from howsure.errors import Advice, Remedy, Setting, refusal
-from howsure.files.locations import NamedFile, expand, is_url, relative, without_credentials
-from howsure.infer.guessing import guess
+from howsure.files.locations import NamedFile, is_url, relative, without_credentials
+from howsure.infer.guessing import guess, guess_history
 from howsure.infer.measure_options import Options, measures_of
-from howsure.read.sources import open_table, source_of
+from howsure.infer.profile import TABLES_STUDIED, Guess
+from howsure.read.sources import open_table, short_names, source_of, table_names
 from howsure.read.table import Table
 from howsure.spec import baselines
 from howsure.spec.models import Read
@@ -32,7 +34,38 @@ def draft(
     """`given` are the keys that the user chose. `may_split` allows groups and clusters to be inferred."""
     files = _system_names(named)
     wanted = [*given.get("measure", ()), *filter(None, [given.get("compare_by")])]
-    tables = [_first_table(file, read, wanted) for file in files.values()]
+    is_history = given.get("design") == "history"
+    tables = [_opened(name, read, wanted) for name in _studied(list(files.values()), is_history)]
+    if is_history or _is_whole_history(tables[0], given):
+        has_names = any(name for name, _ in named)
+        found = guess_history(tables, given, may_split, options, has_names)
+        keys = found.keys | {"title": _history_title(files), "data": files if has_names else list(files.values())}
+    else:
+        found, keys = _comparison(named, tables, given, options, may_split)
+    if measures := measures_of(found, tables[0], options, given.get("measure", ())):
+        keys["measure"] = measures
+    return Draft(_tidied(keys), found.said)
+
+
+def _studied(files: Sequence[str], is_history: bool) -> list[str]:
+    """The first file of each system, or the first few of a history."""
+    matches = list(map(_matches, files))
+    return list(chain(*matches))[:TABLES_STUDIED] if is_history else [own[0] for own in matches]
+
+
+def _is_whole_history(table: Table, given: Mapping[str, Any]) -> bool:
+    return "design" not in given and table.convention is not None and table.convention.commit_order is not None
+
+
+def _history_title(files: Mapping[str, str]) -> str:
+    first, *others = files
+    return "History" if others or "*" in first else f"History of {first}"
+
+
+def _comparison(
+    named: Sequence[NamedFile], tables: Sequence[Table], given: Mapping[str, Any], options: Options, may_split: bool
+) -> tuple[Guess, dict[str, Any]]:
+    files = _system_names(named)
     is_pooled = len(files) == 1 or "compare_by" in given or given.get("design") == "single"
     found = guess(tables[:1] if is_pooled else tables, given, may_split, options)
     keys = found.keys | {"title": " vs ".join(files)}
@@ -40,9 +73,7 @@ def draft(
         keys["data"] = list(files.values()) if is_pooled else files
     if not is_pooled and "baseline" not in given:
         found.said.insert(0, _first_is_baseline(files, named, given))
-    if measures := measures_of(found, tables[0], options, given.get("measure", ())):
-        keys["measure"] = measures
-    return Draft(_tidied(keys), found.said)
+    return found, keys
 
 
 def _tidied(keys: Mapping[str, Any]) -> dict[str, Any]:
@@ -51,9 +82,13 @@ def _tidied(keys: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in ordered.items()}
 
 
-def _first_table(file: str, read: Read, wanted: list[str]) -> Table:
-    if matches := expand(file, Path()):
-        return open_table(source_of(matches[0], Path(), ""), read, wanted)
+def _opened(name: str, read: Read, wanted: list[str]) -> Table:
+    return open_table(source_of(name, Path(), ""), read, wanted)
+
+
+def _matches(file: str) -> list[str]:
+    if matches := table_names(file, Path()):
+        return matches
     if os.path.isdir(file):
         raise refusal("this is a folder.", f"Name its files, as in '{file.rstrip('/')}/*.csv'.", file)
     if file == "-" or os.path.exists(file):
@@ -62,15 +97,7 @@ def _first_table(file: str, read: Read, wanted: list[str]) -> Table:
 
 
 def _system_names(given: Sequence[NamedFile]) -> dict[str, str]:
-    """Each file by the shortest part of its path that tells it from the others."""
-    paths = [Path(without_credentials(file).removesuffix(".gz")) for _, file in given]
-    spellings = (
-        [path.stem for path in paths],
-        [path.parent.name for path in paths],
-        [path.as_posix() for path in paths],
-    )
-    names = next((names for names in spellings if all(names) and len(set(names)) == len(names)), None)
-    names = names or [f"{path.stem} ({at + 1})" for at, path in enumerate(paths)]
+    names = short_names([file for _, file in given])
     files = {name or default: file for (name, file), default in zip(given, names, strict=True)}
     if len(files) < len(given):
         raise refusal("two files have the same name.", "Give each its own, as NAME=FILE.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from howsure.bind.census import no_rows
 from howsure.errors import listing
-from howsure.infer import measures, shapes, structure, systems
+from howsure.infer import history, measures, shapes, structure, systems
 from howsure.infer.measure_options import Options
 from howsure.infer.profile import Guess, Profile
 from howsure.read.table import Table
@@ -17,13 +17,28 @@ def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, op
     if tables[0].convention:
         is_comparison = len(tables) > 1 or "compare_by" in given or tables[0].convention.systems is not None
     else:
-        for table in tables:
-            if not len(table.head.lines):
-                raise no_rows(table)
-        is_comparison = _settle(Profile(tables, found), may_split, options)
+        is_comparison = _settle(_profile_of(tables, found), may_split, options)
     design = "unpaired" if is_comparison else "single"
     found.keys = {"design": "paired" if given.get("pair_by") else design} | found.keys
     return found
+
+
+def guess_history(
+    tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options, has_named_files: bool
+) -> Guess:
+    found = Guess(dict(given) | {"design": "history"})
+    if not tables[0].convention:
+        profile = _profile_of(tables, found)
+        history.settle(profile, may_split, options, has_named_files)
+        _mention_unused(profile)
+    return found
+
+
+def _profile_of(tables: Sequence[Table], found: Guess) -> Profile:
+    for table in tables:
+        if not len(table.head.lines):
+            raise no_rows(table)
+    return Profile(tables, found)
 
 
 def _settle(profile: Profile, may_split: bool, options: Options) -> bool:

@@ -48,7 +48,7 @@ def _assumed_direction(found: Guess, table: Table, name: str, unit: str | None, 
     """Only a cost, such as a time, is safe to assume."""
     column = name or found.keys.get("baseline") or table.columns[0]
     unit = unit or columns.unit_of(table, column)
-    if names.direction_of_unit(unit) == names.likely_direction(column, unit) == "lower":
+    if columns.direction_of_unit(unit) == names.likely_direction(column, unit) == "lower":
         found.said.append(f"better: lower ({name or 'the measure'} is in {unit})")
         return "lower"
     cause = f"a margin needs to know which way is better{f' for {name}' if name else ''}."

@@ -13,7 +13,7 @@ from howsure.read import columns
 from howsure.read.cells import is_missing, mostly_values
 from howsure.read.table import Table, folded
 
-_TABLES_STUDIED = 8
+TABLES_STUDIED = 8
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Profile:
 
     def __init__(self, tables: Sequence[Table], found: Guess) -> None:
         self.tables, self.table, self.found, self.keys = tables, tables[0], found, found.keys
-        studied = tables[:_TABLES_STUDIED]
+        studied = tables[:TABLES_STUDIED]
         self.unshared = _unshared(studied)
         shared = [name for name in self.table.columns if name and name not in self.unshared]
         if not shared:
@@ -87,7 +87,7 @@ class Profile:
         return list(filter(None, headers))
 
     def free(self) -> list[str]:
-        taken = set(self.chosen("compare_by", "where", "measure", "pair_by", "cluster_by", "for_each"))
+        taken = set(self.chosen("compare_by", "order_by", "where", "measure", "pair_by", "cluster_by", "for_each"))
         if "compare_by" not in self.keys and "candidate" in self.keys and len(self.tables) == 1:
             taken |= set(self.chosen("baseline", "candidate"))
         # Whether a run failed can be measured too, but the mean of its exit codes would mean nothing.

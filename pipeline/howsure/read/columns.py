@@ -8,10 +8,14 @@ from howsure.errors import Advice, Setting, quoted, refusal, suggestion
 from howsure.read import numbers
 from howsure.read.cells import mostly_values
 from howsure.read.table import Table, folded
+from howsure.results import Direction
+from howsure.spec import units
 from howsure.spec.units import split_header
 
 #: A column that every table has unless it has its own: the name of the file.
 FILE = "file"
+#: The column that names the commit, unless the spec says.
+COMMIT = "commit"
 _COUNTER = re.compile(
     r"|#|n[°º]?|no\.?|nr|num(ber)?|i|idx|index|id|.*[_ .]id|(run|trial|rep(etition|licate|eat)?|iter(ation)?|"
     r"round|block|sample"
@@ -64,6 +68,13 @@ def unit_of(table: Table, name: str) -> str | None:
     if (position := find(table, name)) is None:
         return None
     return split_header(table.columns[position])[1] or numbers.first_unit(table.head.column(position))
+
+
+def direction_of_unit(unit: str | None) -> Direction | None:
+    """Less time or space is better, and more per second."""
+    if unit and units.is_time(unit.partition("/")[2] or None):
+        return "higher"
+    return "lower" if units.is_time_or_size(unit) else None
 
 
 def is_counter(header: str) -> bool:

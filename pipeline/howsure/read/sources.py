@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from howsure.errors import Advice, Remedy, Setting, quoted, refusal
-from howsure.files.locations import expand, is_url, portable, without_credentials
+from howsure.files.locations import expand, is_asv_folder, is_url, portable, without_credentials
 from howsure.read import streams, tools
 from howsure.read.formats.frames import frame_table
 from howsure.read.formats.json_tables import is_json_lines, json_lines_table, json_table, starts_as_json
 from howsure.read.formats.parquet import parquet_table
 from howsure.read.formats.workbooks import sheet_as_text
+from howsure.read.histories import action_benchmark, asv
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools import go
@@ -28,7 +29,7 @@ def _find_sources(study: Study) -> list[Source]:
             sources.append(Source("", "DataFrame", f"DataFrame {system}".strip(), system))
             continue
         for pattern in patterns:
-            names = expand(pattern, study.folder)
+            names = table_names(pattern, study.folder)
             sources += [source_of(name, study.folder, system) for name in names]
             if not names:
                 unmatched.append((system, without_credentials(pattern)))
@@ -49,6 +50,23 @@ def _find_sources(study: Study) -> list[Source]:
     return list(seen.values())
 
 
+def table_names(pattern: str, folder: Path) -> list[str]:
+    """Each is a file, or a folder that is read as one table."""
+    return [pattern] if is_asv_folder(pattern, folder) else expand(pattern, folder)
+
+
+def short_names(files: Sequence[str]) -> list[str]:
+    """Each file by the shortest part of its path that tells it from the others."""
+    paths = [Path(without_credentials(file).removesuffix(".gz")) for file in files]
+    spellings = (
+        [path.stem for path in paths],
+        [path.parent.name for path in paths],
+        [path.as_posix() for path in paths],
+    )
+    names = next((names for names in spellings if all(names) and len(set(names)) == len(names)), None)
+    return names or [f"{path.stem} ({at + 1})" for at, path in enumerate(paths)]
+
+
 def source_of(name: str, folder: Path, system: str) -> Source:
     if is_url(name):
         return Source(name, without_credentials(name), without_credentials(name), system)
@@ -66,21 +84,50 @@ def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
     ]
 
 
-def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
+def _start_of(source: Source) -> bytes:
     with streams.unzipped(source) as stream:
-        start = stream.read(streams.HEAD_BYTES) + stream.readline(streams.LONGEST_LINE + 1)
+        return stream.read(streams.HEAD_BYTES) + stream.readline(streams.LONGEST_LINE + 1)
+
+
+def _document_in(source: Source) -> object:
+    return tools.load_json(streams.open_text(source, _start_of(source), None))
+
+
+def _asv_table(folder: Source) -> Table:
+    benchmarks, *files = (
+        Source(os.path.join(folder.location, name), name, os.path.normpath(os.path.join(folder.shown, name)))
+        for name in expand(".", Path(folder.location))
+    )
+    with tools.expecting(asv.NAME, benchmarks):
+        results = asv.Results(folder, _document_in(benchmarks))
+    for source in files:
+        if Path(source.name).name != "machine.json":
+            with tools.expecting(asv.NAME, source):
+                results.add(source, _document_in(source))
+    with tools.expecting(asv.NAME, folder):
+        return results.table()
+
+
+def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
+    if is_asv_folder(source.location, Path()):
+        return _asv_table(source)
+    start = _start_of(source)
     if read.format == "parquet" or start.startswith(b"PAR1\x15"):
         return parquet_table(source)
     if read.format == "xlsx" or start.startswith(_WORKBOOK_SIGNATURES):
         sheet = sheet_as_text(source, read.sheet)
         return CsvTable(sheet, read.model_copy(update={"separator": "\t"}), list(wanted))
-    file = streams.open_text(source, start, read.encoding)
+    return _text_table(streams.open_text(source, start, read.encoding), read, wanted)
+
+
+def _text_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -> Table:
+    source = file.source
     if read.format == "tsv":
         read = read.model_copy(update={"separator": "\t"})
     if read.format == "jsonl" or (read.format is None and is_json_lines(file)):
         return go.read_events(file) if go.is_events(file.head) else json_lines_table(file, wanted)
     if read.format not in ("csv", "tsv"):
-        if starts_as_json(file):
+        if starts_as_json(file) or action_benchmark.PREFIX.match(file.head):
             document = tools.load_json(file)
             return tools.read_json(file, read, document) or json_table(source, document)
         if table := tools.read_text(file, read):

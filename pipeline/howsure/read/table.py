@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import count
 from typing import NamedTuple, Protocol
 
 import pandas as pd
@@ -87,6 +89,18 @@ class Note(NamedTuple):
     caveat: type[Caveat]
 
 
+class Commit(NamedTuple):
+    id: str
+    date: datetime
+
+
+def short_ids(ids: Sequence[str]) -> list[str]:
+    """As git shows hashes: seven characters, or more where two would look alike."""
+    distinct = set(ids)
+    length = next(length for length in count(7) if len({one[:length] for one in distinct}) == len(distinct))
+    return [one[:length] for one in ids]
+
+
 @dataclass(frozen=True)
 class Convention:
     """What a benchmark tool's format says that a spec would otherwise have to."""
@@ -104,7 +118,7 @@ class Convention:
     cluster_by: tuple[str, ...] = ()
     #: Where each benchmark ran in one process or one load test: what its rows are, as a plural noun.
     in_one_process: str | None = None
-    #: A column of true and false; rows that are false failed.
+    #: A column of true and false; rows that are false failed. In a whole history it names the measure that failed.
     passed: str | None = None
     summaries: tuple[Summary, ...] = ()
     notes: tuple[Note, ...] = ()
@@ -116,6 +130,10 @@ class Convention:
     has_other_measures: bool = False
     #: Measures that this file holds but that would mislead, each with the reason.
     unusable: Mapping[str, Problem] = field(default_factory=dict)
+    #: The commit that the whole file measured, where the tool records it.
+    commit: Commit | None = None
+    #: Only where the table is a whole history: how its commits are ordered, in words.
+    commit_order: str | None = None
 
 
 class Table(Protocol):

@@ -12,7 +12,7 @@ from howsure.build.tracking.inputs import data_files
 from howsure.build.tracking.manifest import Entry, read_manifest
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
-from howsure.files.locations import is_url, run_record_of
+from howsure.files.locations import is_url, run_record_of, searched
 from howsure.version import SIGNATURE
 
 _HEADING = f"# {SIGNATURE}"
@@ -60,7 +60,7 @@ def write_depfile(depfile: Path, specs: Sequence[Path], out: Path, current: Coll
 
 def _watched(spec: Path, entry: Entry) -> tuple[list[Path], list[Path]]:
     """The files and folders whose time matters, and those that will matter as soon as they exist."""
-    patterns = [pattern for pattern in entry.patterns if not is_url(pattern)]
+    patterns = [part for pattern in entry.patterns if not is_url(pattern) for part in searched(pattern, spec.parent)]
     files = data_files(patterns, spec.parent)
     paths = [
         *prerequisites(spec, entry),

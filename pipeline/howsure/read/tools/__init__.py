@@ -1,12 +1,14 @@
 """Benchmark tools' output, recognised by its content. Each tool has one file here."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from howsure.errors import Advice, Setting, refusal
+from howsure.read.histories import action_benchmark, asv
 from howsure.read.streams import TextFile
-from howsure.read.table import Table
+from howsure.read.table import Source, Table
 from howsure.read.tools import go, google_benchmark, hyperfine, jmeter, jmh, pyperf, pytest_benchmark
 from howsure.spec.models import Read
 
@@ -24,6 +26,8 @@ _JSON_READERS: _Readers = {
     "pytest-benchmark": (pytest_benchmark.is_json, pytest_benchmark.read_json),
     "pyperf": (pyperf.is_json, pyperf.read_json),
     "google-benchmark": (google_benchmark.is_json, google_benchmark.read_json),
+    action_benchmark.NAME: (action_benchmark.is_json, action_benchmark.read_json),
+    asv.NAME: (asv.is_json, asv.refuse_file),
 }
 _TEXT_READERS: _Readers = {
     "hyperfine": (hyperfine.is_csv, hyperfine.refuse_csv),
@@ -36,6 +40,8 @@ _TEXT_READERS: _Readers = {
 
 def load_json(file: TextFile) -> Any:
     text = file.text(LARGEST_JSON, "JSON")
+    if prefix := action_benchmark.PREFIX.match(text):
+        text = text[prefix.end() :].rstrip().removesuffix(";")
     if text.count("[") + text.count("{") > MOST_JSON_CONTAINERS:
         cause = f"the JSON has over {MOST_JSON_CONTAINERS:,} lists and objects."
         raise refusal(cause, "Split it, or export it as CSV or JSON Lines.", file.source.shown)
@@ -61,15 +67,22 @@ def read_text(file: TextFile, settings: Read) -> Table | None:
     return _read(_TEXT_READERS, file.head, (file, settings), file, settings)
 
 
+@contextmanager
+def expecting(tool: str, source: Source) -> Iterator[None]:
+    """A reader takes its tool's layout for granted. This words the error where a file departs from it."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, StopIteration) as error:
+        lacks = f"has no {error}" if isinstance(error, KeyError) else "has an entry of the wrong shape"
+        remedy = "Export it again from the tool, and do not edit it."
+        raise refusal(f"this looks like {tool} output, but it {lacks}.", remedy, source.shown) from None
+
+
 def _read(readers: _Readers, content: Any, arguments: tuple[Any, Any], file: TextFile, settings: Read) -> Table | None:
     for name, (is_its, read) in readers.items():
-        try:
+        with expecting(name, file.source):
             if settings.format == name or (settings.format is None and is_its(content)):
                 return read(*arguments)
-        except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, StopIteration) as error:
-            lacks = f"has no {error}" if isinstance(error, KeyError) else "has an entry of the wrong shape"
-            remedy = "Export it again from the tool, and do not edit it."
-            raise refusal(f"this looks like {name} output, but it {lacks}.", remedy, file.source.shown) from None
     if settings.format:
         removal = Advice("Remove ", Setting("read", format="..."), ".")
         raise refusal(f"this is not {settings.format} output.", removal, file.source.shown)

@@ -1,8 +1,9 @@
 """pytest-benchmark's JSON, with or without the time of each round."""
 
+from datetime import datetime
 from typing import Any
 
-from howsure.read.table import Source, Table
+from howsure.read.table import Commit, Source, Table
 from howsure.read.tools.recorder import Recorder, number
 
 
@@ -30,4 +31,12 @@ def read_json(source: Source, document: Any) -> Table:
             raise ValueError
         for time in stats.get("data") or ():
             recorder.add(labels, {"time": number(time)})
-    return recorder.table(parts_of_name=tuple(factors))
+    return recorder.table(parts_of_name=tuple(factors), commit=_commit(document.get("commit_info")))
+
+
+def _commit(recorded: Any) -> Commit | None:
+    """Outside a repository there is no time, and a plugin may have written anything."""
+    try:
+        return Commit(str(recorded["id"]), datetime.fromisoformat(recorded["time"]))
+    except (LookupError, TypeError, ValueError):
+        return None

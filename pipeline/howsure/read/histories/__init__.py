@@ -1,0 +1,1 @@
+"""Formats that hold many commits: each has one file here, and fills a `Timeline`."""

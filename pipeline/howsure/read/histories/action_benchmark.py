@@ -1,0 +1,49 @@
+"""github-action-benchmark's data.js, which is JSON after a prefix. It is parsed, and never run."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from howsure.read.histories.timeline import Series, Timeline, from_milliseconds
+from howsure.read.table import Commit, Source, Table
+from howsure.read.tools.recorder import number
+from howsure.results import Direction
+
+NAME = "github-action-benchmark"
+PREFIX = re.compile(r"\s*window\.BENCHMARK_DATA\s*=")
+_DIRECTIONS: dict[str, Direction] = {"customBiggerIsBetter": "higher", "customSmallerIsBetter": "lower"}
+
+
+def is_json(document: Any) -> bool:
+    return isinstance(document, dict) and "lastUpdate" in document and "entries" in document
+
+
+def read_json(source: Source, document: Any) -> Table:
+    timeline = Timeline(source, NAME, ("benchmark", "suite"))
+    for suite, runs in document["entries"].items():
+        for run in runs:
+            added, written = number(run["date"]), run["commit"].get("timestamp")
+            date = datetime.fromisoformat(written) if written else from_milliseconds(added)
+            timeline.add(added, Commit(str(run["commit"]["id"]), date), _results(suite, run))
+    return timeline.table("as the runs were added")
+
+
+def _results(suite: str, run: Any) -> Iterator[tuple[Series, float | None]]:
+    names = {bench["name"] for bench in run["benches"]}
+    for bench in run["benches"]:
+        if run.get("tool") == "googlecpp" and _is_aggregate(bench["name"], names):
+            continue
+        # For Go, the unit may be followed by the rest of the line.
+        unit = bench["unit"].partition("\t")[0]
+        series = Series((str(bench["name"]), suite), unit, _DIRECTIONS.get(run.get("tool")))
+        # Custom tools may write a number as text.
+        yield series, None if bench["value"] is None else float(bench["value"])
+
+
+def _is_aggregate(name: str, names: set[str]) -> bool:
+    """The action keeps Google Benchmark's aggregates as if they were benchmarks. A mean stays if it is all there is."""
+    base, _, statistic = name.rpartition("_")
+    if statistic == "mean":
+        return base in names
+    return statistic in ("median", "stddev", "cv") and f"{base}_mean" in names
