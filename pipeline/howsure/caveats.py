@@ -190,6 +190,8 @@ class Skewed(Caveat):
     widened: bool
     plain_low: float | None
     plain_high: float | None
+    #: The claim is open only because of the widening.
+    plain_refutes: bool = False
 
 
 class Outliers(Caveat):

@@ -281,3 +281,12 @@ def test_repetitions_that_google_benchmark_skipped_are_lost(cli, write):
         entries = [{"name": "a", "real_time": x, "cpu_time": x, "skipped": at < skipped} for at, x in enumerate(SAME)]
         write(name, {"context": {}, "benchmarks": entries})
     assert cli("compare", "old.json", "new.json", "--no-worse-than=30%").status == 3
+
+
+def test_a_slow_tail_does_not_pass_because_the_baseline_is_too_short_to_show_one(gate):
+    old, new = normal(0, 10, sd=2), normal(1, 300, sd=2)
+    new[np.random.default_rng(2).choice(300, 15, replace=False)] *= 11
+    assert stats.ttest_ind(new, 1.03 * old, equal_var=False, alternative="greater").pvalue < 0.001
+    done = gate(frame_of(old, new).drop(columns="id"))
+    assert done.status == 3
+    assert "long tail" in done.out + done.err

@@ -50,7 +50,7 @@ def test_registering_again_keeps_the_older_entry(cli, released):
     older, newer = stored["entries"]
     assert (stored["format"], older) == (2, released)
     assert [one["n"] for one in newer["planned_n"]] == [
-        max(one.plan.n, one.count) for one in analyse(load(SPEC)).findings
+        max(one.plan.n or 0, one.count) for one in analyse(load(SPEC)).findings
     ]
     assert newer["planned_n"][0]["group"] == {"bench": "parse", "size": "10"}
     by_label, by_id = registrations(cli)

@@ -117,3 +117,34 @@ def test_benchmarks_like_these(column, names, of_settings):
 
 def test_how_rare_an_event_could_have_been_missed():
     assert stats.binom.pmf(0, 30, finding("single", normal(0, 30)).unseen) == approx(0.05)
+
+
+@pytest.mark.parametrize("rotation", [0, 1])
+def test_rare_spikes_among_many_pairs_widen_a_percentage_in_any_order(rotation):
+    old = normal(1, 4000, sd=1)
+    new = old + normal(2, 4000, 0, 1)
+    new[[101, 1003, 2005, 3007]] += 1000
+    found = finding("paired", np.roll(old, -rotation), np.roll(new, -rotation), hypothesis={"less_than": "2%"})
+    assert found.verdict == "inconclusive"
+    assert found.relative.high == approx(found.effect.high / old.mean(), rel=0.01)
+
+
+def test_a_percentage_does_not_refute_what_the_paired_t_test_leaves_open():
+    old, new = [0.6, 0.6, 29.1, 1.7, 3.7, 0.6], [0.65, 0.87, 31.96, 2.49, 4.1, 0.71]
+    found = finding("paired", old, new, hypothesis={"less_than": "0%"})
+    assert found.verdict == "inconclusive"
+    assert found.p_refute >= stats.ttest_rel(new, old, alternative="greater").pvalue > 0.05
+
+
+def test_a_well_measured_baseline_bounds_the_change_though_it_lends_its_tail():
+    draw = np.random.default_rng(3).lognormal
+    old, new = draw(0, 1.5, 2000), draw(0, 1.5, 8) / 10
+    found = finding("unpaired", old, new)
+    assert found.relative.high == approx(found.effect.high / old.mean(), abs=0.05)
+
+
+def test_a_plan_from_guesses_heeds_the_spread_between_runs():
+    guesses = {"old": {"mean": 100, "sd": 5}, "new": {"mean": 98, "sd": 5}}
+    spec = {"design": "unpaired", "assume": guesses, "accuracy": "1%"}
+    assert howsure.analyze(spec).findings[0].plan.n
+    assert howsure.analyze(spec | {"between_runs": "5%"}).findings[0].plan.n is None

@@ -1,6 +1,15 @@
 """Whether an analysis lets a change through."""
 
-from howsure.caveats import Absent, BaselineNearZero, FailedRuns, LostRows, NoVariation, TypicalDiffers, Unmatched
+from howsure.caveats import (
+    Absent,
+    BaselineNearZero,
+    FailedRuns,
+    LostRows,
+    NoVariation,
+    Skewed,
+    TypicalDiffers,
+    Unmatched,
+)
 from howsure.results import Analysis, Finding
 
 PASSED, REFUTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
@@ -32,6 +41,8 @@ def _obstacle(finding: Finding) -> str | None:
         return "too many rows were lost to judge by the rest"
     if finding.caveat(TypicalDiffers):
         return "the typical value breaks a claim that the mean leaves open"
+    if (skewed := finding.caveat(Skewed)) and skewed.plain_refutes:
+        return "the values break a claim, but a long tail leaves too few of them to be sure"
     if finding.verdict_alone == "supported":
         return None
     if absent := finding.caveat(Absent):

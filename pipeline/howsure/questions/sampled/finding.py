@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Literal
 
+from howsure import verdict
 from howsure.caveats import (
     Absent,
     BaselineNearZero,
@@ -26,7 +27,7 @@ from howsure.questions.sampled.methods import Chooser
 from howsure.questions.sampled.ordering import take_turns
 from howsure.questions.sampled.typical import typical_caveat
 from howsure.reduce.cases import Case
-from howsure.results import Finding, Plan, System, Trace, Variance, finite
+from howsure.results import Claim, Finding, Plan, System, Trace, Variance, finite
 from howsure.stats import nesting
 from howsure.stats.clusters import linearised
 from howsure.stats.diagnostics import normal_quantiles
@@ -41,7 +42,7 @@ _NOTABLE_WIDENING = 0.02
 
 def _between_runs(case: Case, chooser: Chooser) -> float:
     spec, measure = chooser.study.spec, chooser.measure
-    if measure.exact or measure.family == "proportion" or case.samples.differences or case.samples.is_assumed:
+    if measure.exact or measure.family == "proportion" or case.samples.differences:
         return 0.0
     if any(isinstance(caveat, OneProcess) for caveat in case.caveats):
         return USUAL_BETWEEN_RUNS if spec.between_runs is None else spec.between_runs
@@ -158,7 +159,7 @@ class Draft:
 
     def _about_rows(self, tail: float) -> list[Caveat]:
         """Those that came with the data, and what was assumed of a single process."""
-        if not self.between_runs or not self.method.has_interval:
+        if not self.between_runs or not self.method.has_interval or self._samples.is_assumed:
             return self._own_caveats
         low, high = map(finite, self.within_process.effect.bounds(tail))
         others = [caveat for caveat in self._own_caveats if not isinstance(caveat, OneProcess)]
@@ -188,13 +189,16 @@ class Draft:
             yield NoSuccesses(success=measure.success)
         if not method.is_exact:
             is_dependent = any(self._dependences)
-            yield from shape_caveats(self._chooser, self.case.samples, is_dependent, partial(self._skewed, tail))
+            yield from shape_caveats(
+                self._chooser, self.case.samples, is_dependent, partial(self._skewed, finding, tail)
+            )
 
-    def _skewed(self, tail: float) -> Skewed | None:
+    def _skewed(self, finding: Finding, tail: float) -> Skewed | None:
         effect, side_seen = self.method.effect, long_side(self._samples)
         if effect.is_symmetric and not side_seen:
             return None
-        plain = replace(self._chooser, allows_for_skew=False).choose(self._samples, self._dependences).effect
+        plain_method = replace(self._chooser, allows_for_skew=False).choose(self._samples, self._dependences)
+        plain = plain_method.effect
         widenings = {side: side * (effect.bound(tail, side) - plain.bound(tail, side)) for side in (-1, 1)}
         side = max(widenings, key=widenings.__getitem__)
         is_widened = widenings[side] > _NOTABLE_WIDENING * plain.half_width(tail)
@@ -203,7 +207,11 @@ class Draft:
         low, high = map(finite, plain.bounds(tail))
         is_high = (side if is_widened else side_seen) > 0
         return Skewed(
-            optimistic="high" if is_high else "low", widened=self._spec.method is None, plain_low=low, plain_high=high
+            optimistic="high" if is_high else "low",
+            widened=self._spec.method is None,
+            plain_low=low,
+            plain_high=high,
+            plain_refutes=finding.verdict == "inconclusive" and _refutes(plain_method, finding.claim, tail),
         )
 
     def _missing_bounds(self, finding: Finding, planner: Planner, tail: float) -> Iterator[Caveat]:
@@ -224,6 +232,11 @@ class Draft:
         return Dependent(
             correlation=strongest.correlation, n=n, effective_n=n / strongest.inflation, plain_low=low, plain_high=high
         )
+
+
+def _refutes(method: Method, claim: Claim | None, tail: float) -> bool:
+    judged = claim and (method.judged_relative(tail) if claim.relative else method.effect)
+    return bool(claim and judged and verdict.judge(claim, *judged.bounds(tail)) == "refuted")
 
 
 def _overlap(one: System, other: System) -> Literal["apart", "mean_inside", "partial"] | None:

@@ -113,6 +113,8 @@ def _for_ratio(samples: Samples, pairs: Joint, given: Assumptions) -> Joint:
         return pairs
     dependence = dependence_of(left) if given.checks_dependence else None
     differences, baseline = (spread._replace(dependence=dependence) for spread in pairs.spreads)
-    if left.stride == 1 or given.is_ordered:
-        differences = differences._replace(tail=_tail(left, 0.0, given))
+    tail = _tail(left, 0.0, given)
+    # A long series keeps only some of its values, and they may lack the spikes that the differences' own tail shows.
+    if left.stride == 1 or (given.is_ordered and abs(tail.skewness) > abs(differences.tail.skewness)):
+        differences = differences._replace(tail=tail)
     return Joint((differences, baseline), pairs.correlations)

@@ -150,10 +150,12 @@ def _skewed(presenter: FindingPresenter, caveat: Skewed) -> str:
         if caveat.widened
         else "is too near; the default method widens it"
     )
-    return (
-        f"The values have a long tail, which a sample easily misses, so the {side} bound {what}. "
-        "If the typical value matters more than the total, set statistic: median."
+    advice = (
+        "That would refute the claim, so measure more, above all of a system that has few values."
+        if caveat.plain_refutes
+        else "If the typical value matters more than the total, set statistic: median."
     )
+    return f"The values have a long tail, which a sample easily misses, so the {side} bound {what}. {advice}"
 
 
 def _whose(caveat: Drift | Outliers, presenter: FindingPresenter) -> str:

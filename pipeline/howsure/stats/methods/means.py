@@ -296,7 +296,9 @@ class TwoMeans(Means):
         if not evidence or baseline.n == candidate.n or not variance:
             return None
         counts = baseline.effective_n, candidate.effective_n
-        variances = baseline.variance * (1 + change) ** 2, candidate.variance
+        # Lent spread that grew with the change tested would outrun it, and leave no upper bound.
+        ratio = min(1 + change, max(1.0, 1 + self._value / self.level)) if change else 1.0
+        variances = baseline.variance * ratio**2, candidate.variance
         pooled = (variances[0] * counts[0] + variances[1] * counts[1]) / (counts[0] * counts[1])
         gain = pooled - variances[0] / counts[0] - variances[1] / counts[1]
         if gain <= 0:

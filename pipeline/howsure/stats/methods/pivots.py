@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from scipy import special
@@ -167,21 +168,29 @@ class Fieller(Estimator):
     def __init__(
         self, value: float, baseline: float, contrast: Callable[[float], Pivot], has_upper_bound: bool = True
     ) -> None:
-        """There is no upper bound unless the baseline is surely above zero."""
+        """There is no upper bound unless the baseline is surely above zero. All values must then be positive."""
         self.value, self._baseline, self._contrast, self._has_upper_bound = value, baseline, contrast, has_upper_bound
 
     def bounds(self, tail: float) -> tuple[float, float]:
+        if not self._has_upper_bound:
+            return self._lowest_accepted(tail), math.inf
         step = self._contrast(self.value).half_width(tail) / self._baseline
         if not step:
             return (tidied(self.value, 100),) * 2
-        return self._bound(-step, tail), self._bound(step, tail) if self._has_upper_bound else math.inf
+        return self._bound(-step, tail), self._bound(step, tail)
+
+    def _excess(self, tail: float, side: int, change: float) -> float:
+        """Positive where the change is rejected."""
+        contrast = self._contrast(change)
+        return abs(contrast.value) - contrast.reach(tail, side)
+
+    def _lowest_accepted(self, tail: float) -> float:
+        """The accepted changes may lie in two pieces, of which the lower then starts at -100%."""
+        excess = partial(self._excess, tail, -1)
+        return find_root(excess, -1.0, self.value) if excess(-1.0) > 0 else -math.inf
 
     def _bound(self, step: float, tail: float) -> float:
-        def excess(change: float) -> float:
-            contrast = self._contrast(change)
-            return abs(contrast.value) - contrast.reach(tail, 1 if step > 0 else -1)
-
-        near = self.value
+        excess, near = partial(self._excess, tail, 1 if step > 0 else -1), self.value
         while 0 < abs(step) < 1e30:
             far = self.value + step * 1.1
             if excess(far) >= 0:
@@ -190,7 +199,8 @@ class Fieller(Estimator):
         return self.value + step * math.inf
 
     def p_above(self, threshold: float) -> float:
-        return self._contrast(threshold).p_above(0.0)
+        p_value = self._contrast(threshold).p_above(0.0)
+        return p_value if self._has_upper_bound else max(p_value, self._contrast(-1.0).p_above(0.0))
 
     def p_below(self, threshold: float) -> float:
         return self._contrast(threshold).p_below(0.0) if self._has_upper_bound else 1.0
