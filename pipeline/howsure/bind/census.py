@@ -48,6 +48,8 @@ class Census:
         self._warmup = 0 if spec.cluster_by or binding.needs.tidy else spec.warmup
         #: By measure: whether every value so far is 0 or 1.
         self.is_binary = [True for _ in binding.measures]
+        #: The cells and measures with any value. Noted only where the binding `has_sparse_pairs`.
+        self.has_values: set[tuple[Cell, int]] = set()
         self._systems: Sightings = {}
         self._where: list[Sightings] = [{} for _ in spec.where]
         self._decimals: dict[tuple[int, str], str] = {}
@@ -66,6 +68,8 @@ class Census:
         if tally.ids:
             self.roll.add(tally.ids, ids)
         self._count_last_blanks(tally)
+        if self._binding.has_sparse_pairs:
+            self._note_values(tally)
         self.read, self.filtered = self.read + tally.read, self.filtered + tally.filtered
         self._read_by_file[tally.file] += tally.read
         self.is_binary = [one and other for one, other in zip(self.is_binary, tally.is_binary, strict=True)]
@@ -88,6 +92,12 @@ class Census:
             raise too_many_groups()
         self._rows += [0] * (len(self.ids) - len(self._rows))
         return ids
+
+    def _note_values(self, tally: Tally) -> None:
+        ends = np.cumsum(tally.counts)
+        for measure, missing in enumerate(tally.missing):
+            blanks = np.diff(np.searchsorted(missing, ends), prepend=0)
+            self.has_values.update((tally.cells[at], measure) for at in np.flatnonzero(blanks < tally.counts))
 
     def _count_last_blanks(self, tally: Tally) -> None:
         if not self._last_blanks and not any(map(len, tally.missing)):

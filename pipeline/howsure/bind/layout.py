@@ -155,6 +155,11 @@ class Binding:
         spec, needs = self.study.spec, self.needs
         return spec.check_dependence and needs.has_systems and not needs.is_paired and not spec.has_named_data
 
+    @property
+    def has_sparse_pairs(self) -> bool:
+        """Whether a system may have a benchmark's rows without one of its measures, which no count of pairs shows."""
+        return self.needs.is_paired and any(reading.is_sparse for reading in self.readings)
+
     def id_columns(self, table: Table) -> tuple[str, ...]:
         """Empty where every id is meant to be in every system."""
         return () if self.needs.is_paired or self._side_by_side else id_columns(self.study.spec, table)

@@ -16,7 +16,7 @@ from howsure.questions import analyse
 from howsure.reduce.workers import LocalWorkers, Workers
 from howsure.report.presenters import narrate
 from howsure.results import Analysis
-from howsure.runner.storage.recording import machines_in
+from howsure.runner.storage.recording import machines_in, revisions_in
 from howsure.spec.study import Study
 from howsure.version import VERSION
 
@@ -37,6 +37,9 @@ def evaluate(study: Study, workers: Workers | None = None, hashes: Mapping[str, 
         "machines": [m for file in files.values() if not is_url(file) for m in machines_in(run_record_of(Path(file)))],
         "registrations": registration.departures(study, analysis),
     }
+    records = [run_record_of(Path(file)) for file in files.values() if not is_url(file)]
+    if revisions := [one for record in records for one in revisions_in(record)]:
+        provenance["revisions"] = revisions
     return replace(analysis, provenance=provenance)
 
 

@@ -14,14 +14,17 @@ from howsure.cli.exiting import INTERRUPTED
 from howsure.errors import listing, refusal
 from howsure.report.escaping import one_line
 from howsure.report.wording.progress import progress_line
+from howsure.report.wording.provenance import about_revisions
 from howsure.runner.changes.fingerprint import shown
 from howsure.runner.changes.project import Project
 from howsure.runner.changes.staleness import untied
 from howsure.runner.changes.watch import require_inputs
 from howsure.runner.execution.executor import processes
 from howsure.runner.loop import Ending, Loop, Status, all_commands, data_path, run_section
+from howsure.runner.revisions import git
+from howsure.runner.revisions.resolving import resolve
 from howsure.runner.storage.archive import move_aside
-from howsure.runner.storage.recording import Recording, exclusively
+from howsure.runner.storage.recording import Recording, as_provenance, exclusively
 from howsure.spec.study import Study
 
 
@@ -88,6 +91,8 @@ def take_blocks(study: Study, fresh: bool, fewest_blocks: int = 1) -> tuple[Loop
 
 def _check_inputs(study: Study) -> None:
     """Before any data is moved. With a `setup`, which may make them, the loop does it later."""
+    if run_section(study).revisions:
+        resolve(study, git.root_of(study.folder), data_path(study))
     if not run_section(study).setup:
         require_inputs(study, Project(study.folder, data_path(study), study.path))
 
@@ -106,6 +111,9 @@ def closing_lines(study: Study, loop: Loop, ending: Ending) -> Iterator[str]:
     data, known, reason = loop.recording.path, loop.recording.fingerprint, why_it_stopped(study, ending)
     again = "Run again to continue" if run_section(study).budget.seconds else "Raise the budget to continue"
     yield f"{reason} {again}." if ending == "budget" else reason
+    if loop.has_given_up:
+        yield "It did not wait for benchmarks that a system lacks or always fails."
+    yield from about_revisions(as_provenance(loop.recording.revisions))
     yield f"The data is in {os.path.normpath(data)}."
     if doubt := untied(data, known):
         yield f"Note: {doubt}."
@@ -114,7 +122,7 @@ def closing_lines(study: Study, loop: Loop, ending: Ending) -> Iterator[str]:
     project = loop.watch.project
     if known.files:
         yield f"It is tied to {listing(sorted(shown(project, name) for name in known.files), 5)}."
-    else:
+    elif not loop.recording.revisions:
         yield "It is tied to no file in the project, so `check` cannot notice a change. List some in `run.inputs`."
     if written := sorted(shown(project, name) for name in known.written if project.path(name).exists()):
         yield f"The commands write {listing(written, 5)}, so changes there are not noticed."
@@ -125,7 +133,8 @@ def describe(study: Study, fresh: bool) -> None:
     _check_inputs(study)
     if not fresh:
         Recording(data_path(study), settings)
-    print(one_line(f"In {study.folder}, until {settings.until} or a budget of {settings.budget}, this would run:"))
+    place = f"a checkout of each of {listing(settings.revisions.values())}" if settings.revisions else study.folder
+    print(one_line(f"In {place}, until {settings.until} or a budget of {settings.budget}, this would run:"))
     for role, command in all_commands(settings):
         print(f"  {one_line(role)}: {one_line(str(command))}")
     print(one_line(f"and start {path} again, moving any old data aside." if fresh else f"and append to {path}."))

@@ -14,7 +14,7 @@ from howsure.read.formats.workbooks import sheet_as_text
 from howsure.read.histories import action_benchmark, asv
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable
-from howsure.read.tools import go
+from howsure.read.tools import go, recorded_suite
 from howsure.spec.models import Read
 from howsure.spec.study import Study
 
@@ -111,6 +111,12 @@ def _asv_table(folder: Source) -> Table:
 def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     if is_asv_folder(source.location, Path()):
         return _asv_table(source)
+    if suite := recorded_suite.suite_of(source):
+        return recorded_suite.read_csv(source, suite)
+    return _open_by_content(source, read, wanted)
+
+
+def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     start = _start_of(source)
     if read.format == "parquet" or start.startswith(b"PAR1\x15"):
         return parquet_table(source)

@@ -71,6 +71,7 @@ def _origin(analysis: Analysis) -> list[str]:
     sentences = methods.rows_sentence(analysis)
     if analysis.implied:
         sentences.append(f"Taken from the data: {'; '.join(analysis.implied)}.")
+    sentences += provenance.revision_sentences(analysis)
     sentences += provenance.machine_sentences(analysis)
     if version := analysis.provenance.get("howsure"):
         sentences.append(f"Computed by howsure {version}.")

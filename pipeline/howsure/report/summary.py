@@ -53,4 +53,5 @@ def _entry(study: StudyPresenter, most_rows: int) -> _Entry:
     analysis = study.analysis
     departures = provenance.registration_sentences(analysis) if provenance.departs(analysis) else []
     overview = study.overview("summary", most_rows) if study.has_overview else []
-    return _Entry(analysis.title, study.headline(), [analysis.conclusion, *departures], overview, study.caveats())
+    sentences = [analysis.conclusion, *departures, *provenance.revision_sentences(analysis)]
+    return _Entry(analysis.title, study.headline(), sentences, overview, study.caveats())

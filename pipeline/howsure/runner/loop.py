@@ -13,14 +13,20 @@ from howsure.questions import analyse
 from howsure.read.table import folded
 from howsure.results import Analysis, Finding
 from howsure.runner import stopping
-from howsure.runner.changes.watch import Watch
-from howsure.runner.execution.commands import Command, ParameterValues, commands_for, filled, settings_of
+from howsure.runner.changes.watch import Watch, out_of_date
+from howsure.runner.execution.commands import Command, ParameterValues, commands_for, settings_of
 from howsure.runner.execution.executor import Execution, Executor
 from howsure.runner.execution.machine import describe_machine
+from howsure.runner.execution.scratch import scratch_folder
+from howsure.runner.revisions import git
+from howsure.runner.revisions.checkouts import Checkouts
+from howsure.runner.revisions.resolving import moves, resolve
 from howsure.runner.storage.recording import Recording
+from howsure.runner.suites.results import Benchmark
+from howsure.runner.systems import Process, Systems, refuse_unexplained_failures
 from howsure.spec.models import UNNAMED
 from howsure.spec.run import RECORDED, Run
-from howsure.spec.study import KeyPath, Study
+from howsure.spec.study import Study
 from howsure.spec.units import split_header
 
 Ending = Literal["met", "budget", "counted"]
@@ -46,6 +52,9 @@ def run_section(study: Study) -> Run:
         raise study.error(
             "run", "the spec does not say when to stop.", "Add `accuracy: 2%`, `until: verdict` or a `budget`."
         )
+    if spec.run.is_suite and any(measure.quantile not in (None, 0.5) for measure in spec.measure):
+        cause = "each process of a suite counts as its mean, so this would not be the percentile that you mean."
+        raise study.error("measure", cause, "Have the suite report the percentile as a column, and measure that.")
     return spec.run
 
 
@@ -74,13 +83,33 @@ class Loop:
         self.watch = Watch(study, self.recording)
         self._settings, self._machine = settings_of(self._run), describe_machine()
         self._stopper = stopping.Stopper(self._run.until, study.spec.is_sequential)
-        self._set_up: set[Command] = set()
+        #: Those that a suite has reported in this run, by group.
+        self._benchmarks: dict[tuple[str, ...], set[Benchmark]] = {}
+        #: Whether it has stopped waiting for some benchmark.
+        self.has_given_up = False
+        #: Set while it measures.
+        self._systems: Systems
         #: The groups whose files are in the fingerprint.
         self._watched = self._measured_settings() if self.recording.fingerprint else []
         self._warmed: list[ParameterValues] = []
         self._started, self._measuring, self.taken = clock(), 0.0, 0
 
     def measure(self) -> Ending:
+        with scratch_folder() as scratch:
+            checkouts = self._check_out(scratch) if self._run.revisions else None
+            self._systems = Systems(self._study, self._executor, self.watch.project, scratch, checkouts)
+            return self._measure()
+
+    def _check_out(self, scratch: Path) -> Checkouts:
+        root, data = git.root_of(self._study.folder), self.recording.path
+        revisions = resolve(self._study, root, data)
+        if moved := ", ".join(moves(self.recording.revisions, revisions)):
+            raise out_of_date(data, moved)
+        checkouts = Checkouts(root, revisions, scratch)
+        self.recording.revisions = checkouts.revisions
+        return checkouts
+
+    def _measure(self) -> Ending:
         if self.recording.fingerprint:
             self.watch.resume(self._measured_settings(), self._set_up_again)
             self.recording.amend(self.watch.fingerprint)
@@ -94,15 +123,16 @@ class Loop:
         return list(filter(self.recording.blocks, self._settings))
 
     def _set_up_again(self) -> None:
-        self._set_up.clear()
+        self._systems.forget_setup()
         for setting in self._measured_settings():
-            self._set_up_for(setting)
+            self._systems.set_up(setting)
 
     def _take_blocks(self) -> Ending:
         while True:
             analysis = self._analysis()
             unsettled = self._unsettled(analysis, self._stopper.is_settled)
             needy = [one for one in self._settings if unsettled is None or any(_covers(f, one) for f in unsettled)]
+            self.has_given_up = analysis is not None and any(map(self._is_hopeless, analysis.findings))
             if not needy:
                 return "met"
             taken = self.taken
@@ -155,15 +185,26 @@ class Loop:
     def _unsettled(self, analysis: Analysis | None, is_done: Callable[[Finding], bool]) -> list[Finding] | None:
         """None where every group is to go on."""
         targeted = [finding for finding in analysis.findings if self._stopper.has_target(finding)] if analysis else []
-        if analysis is None or not targeted:
+        if analysis is None:
             return None
+        if not targeted:
+            return [] if all(map(self._is_hopeless, analysis.findings)) else None
         if self._run.until == "verdict":
             targeted = [finding for finding in targeted if finding.has_stated_claim] or targeted
         return [
             finding
             for finding in targeted
-            if not is_done(finding) and any(_covers(finding, one) for one in self._settings)
+            if not is_done(finding)
+            and not self._is_hopeless(finding)
+            and any(_covers(finding, one) for one in self._settings)
         ]
+
+    def _is_hopeless(self, finding: Finding) -> bool:
+        """A benchmark that one system lacks, or always fails, gains nothing from more blocks."""
+        if not self.recording.suite or finding.count:
+            return False
+        blocks = [self.recording.blocks(one) for one in self._settings if _covers(finding, one)]
+        return min(blocks, default=0) >= self._study.spec.warmup + stopping.FEWEST_BLOCKS
 
     def _status(self, analysis: Analysis | None, unsettled: list[Finding] | None, groups: int) -> Status:
         budget, blocks = self._run.budget, max(map(self.recording.blocks, self._settings))
@@ -179,40 +220,45 @@ class Loop:
     def _block(self, setting: ParameterValues) -> None:
         is_first = setting not in self._watched
         if is_first:
-            executions = self.watch.first_block(setting, lambda: self._set_up_for(setting), lambda: self._take(setting))
+            block = self.watch.first_block(setting, lambda: self._systems.set_up(setting), lambda: self._take(setting))
             self._watched.append(setting)
         else:
-            executions = self.watch.later_block(lambda: self._take(setting))
+            block = self.watch.later_block(lambda: self._take(setting))
         if is_first or not self.taken:
             self.recording.describe(self._machine, self.watch.fingerprint)
-        self.recording.append(setting, executions)
+        if self.recording.suite:
+            self.recording.append_results(setting, {name: one.results for name, one in block.items()})
+        else:
+            self.recording.append(setting, {name: one.execution for name, one in block.items()})
         self.taken += 1
 
-    def _set_up_for(self, setting: ParameterValues) -> None:
-        run = self._run
-        if run.setup and (setup := filled(run.setup, setting, run.shell)) not in self._set_up:
-            self._execute(setup, ("run", "setup"), None)
-            self._set_up.add(setup)
-
-    def _take(self, setting: ParameterValues) -> dict[str, Execution]:
-        run = self._run
+    def _take(self, setting: ParameterValues) -> dict[str, Process]:
+        run, suite = self._run, self.recording.suite
         if setting not in self._warmed:
             for name in list(run.systems) * run.warmup:
-                self._measured(name, setting)
+                self._systems.measure(name, setting, suite)
             self._warmed.append(setting)
         # Seeded by the block's own number, so that a resumed study runs in the order that an unbroken one would.
         order = random.Random(f"{self._study.spec.seed} {list(setting.values())} {self.recording.next_block(setting)}")
         started = self._clock()
-        executions = {name: self._measured(name, setting) for name in order.sample(list(run.systems), len(run.systems))}
-        self._check_measures(executions)
+        block = {
+            name: self._systems.measure(name, setting, suite)
+            for name in order.sample(list(run.systems), len(run.systems))
+        }
+        if suite:
+            known = self._benchmarks.setdefault(tuple(setting.values()), set())
+            known.update(*(process.results for process in block.values()))
+            refuse_unexplained_failures(block.values(), known)
+        else:
+            self._check_measures([process.execution for process in block.values()])
         self._measuring += self._clock() - started
-        return executions
+        return block
 
-    def _check_measures(self, executions: dict[str, Execution]) -> None:
+    def _check_measures(self, executions: list[Execution]) -> None:
         """Before the first block is recorded, so that fixing the command leaves nothing to clear away."""
         if any(map(self.recording.blocks, self._settings)):
             return
-        names = [*RECORDED, *(key for one in executions.values() for key in one.printed)]
+        names = [*RECORDED, *(key for one in executions for key in one.printed)]
         for measure in self._study.spec.measure:
             if folded(column := measure.column or measure.label) not in _spellings(names):
                 remedy = (
@@ -220,29 +266,6 @@ class Loop:
                     f"{listing(dict.fromkeys(names))}."
                 )
                 raise self._study.error("measure", f"no command printed {quoted(column)}.", remedy)
-
-    def _measured(self, name: str, setting: ParameterValues) -> Execution:
-        run = self._run
-        if run.prepare:
-            self._execute(filled(run.prepare, setting, run.shell), ("run", "prepare"), run.timeout)
-        return self._execute(filled(run.systems[name], setting, run.shell), ("run", "commands", name), run.timeout)
-
-    def _execute(self, command: Command, key: KeyPath, timeout: float | None) -> Execution:
-        execution = self._executor.run(command, timeout)
-        if not execution.status and not execution.timed_out:
-            return execution
-        remedy = "Fix it and run again; the blocks measured so far are kept."
-        if execution.timed_out:
-            how = f"passed the timeout of {timeout:g} s"
-            remedy = "Raise `timeout` or fix it, and run again; the blocks so far are kept."
-        elif execution.status > 0:
-            how = f"exited with status {execution.status}"
-        else:
-            how = f"was killed by signal {-execution.status}"
-        errors = "".join(f"\n  | {line}" for line in execution.errors.splitlines()[-20:])
-        raise self._study.error(
-            key, f"{quoted(command, 300)} {how}.", remedy + (f" Its standard error:{errors}" if errors else "")
-        )
 
 
 def _spellings(columns: Iterable[str]) -> set[str]:

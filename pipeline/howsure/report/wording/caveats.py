@@ -38,7 +38,9 @@ from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.words import plural, several, system_name
 
-_MORE_PROCESSES = "To measure that instead, give several files for each system, or use more forks."
+_MORE_PROCESSES = (
+    "To measure that instead, let `howsure run` repeat the suite with {results}, or give several files for each system."
+)
 _MORE_TESTS = "To measure that instead, repeat the test and give several files for each system."
 #: What holds for every finding that has the caveat. A suite's footnotes say only this.
 GENERAL: dict[type[Caveat], str] = {

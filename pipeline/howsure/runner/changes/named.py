@@ -54,6 +54,16 @@ def named_by(commands: Iterable[Command], project: Project, environment: Mapping
     return named
 
 
+def named_from_checkouts(commands: Iterable[Command], project: Project, environment: Mapping[str, str]) -> Named:
+    """A relative path is then in the checkout, and the revision's own hash covers it."""
+    named = Named()
+    for word in {word for command in commands for word in words_of(command, environment)}:
+        _add_program(named, word, project)
+        for path in filter(os.path.isabs, spellings(word)):
+            _add_path(named, path, project)
+    return named
+
+
 def _add_program(named: Named, word: str, project: Project) -> None:
     """Any word may be one, as after `taskset 1` or `|`."""
     if re.fullmatch(r"\w[\w.+-]*", word) and (found := shutil.which(word)):

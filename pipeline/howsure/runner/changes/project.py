@@ -74,7 +74,7 @@ class Project:
         names: list[str] = []
         for name in map(self.name, matches):
             if not self.path(name).is_dir():
-                names += [name] if literal or not _is_by_product(self.path(name)) else []
+                names += [name] if literal or not is_by_product(self.path(name)) else []
             elif "**" not in pattern or pattern.endswith("/"):
                 names += self._walk(self.path(name))
         return sorted(filter(self.is_input, set(names)))
@@ -84,7 +84,7 @@ class Project:
             folders[:] = [one for one in folders if not one.startswith(".") and one not in _CACHES]
             folders[:] = [one for one in folders if not _is_installed(Path(place, one))]
             for path in (Path(place, one) for one in files if not one.startswith(".")):
-                if not _is_by_product(path) and not self._is_another_study(path):
+                if not is_by_product(path) and not self._is_another_study(path):
                     yield relative(path, self.folder)
 
     def _is_another_study(self, path: Path) -> bool:
@@ -102,7 +102,7 @@ class Project:
         return [relative(self.root / path, self.folder) for path in os.fsdecode(listed).split("\0") if path]
 
 
-def _is_by_product(path: Path) -> bool:
+def is_by_product(path: Path) -> bool:
     """What howsure, Python or an editor leaves among the files that matter."""
     is_left_behind = re.search(r"(\.run\.json|\.registration\.json|~)$", path.name) or "__pycache__" in path.parts
     return bool(is_left_behind) or (path.parent / _BUILD_MANIFEST).exists()

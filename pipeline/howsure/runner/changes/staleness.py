@@ -1,15 +1,17 @@
-"""Whether a study's data still describes the project. This reads files, and executes nothing."""
+"""Whether a study's data still describes the project. This reads files and asks git, but runs no command of a spec."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from howsure.errors import quoted
+from howsure.errors import HowsureError, quoted
 from howsure.files.locations import expand, is_url, run_record_of
 from howsure.runner.changes.fingerprint import Fingerprint, in_words, shown
 from howsure.runner.changes.project import Project
 from howsure.runner.execution.commands import settings_of
+from howsure.runner.revisions import git
+from howsure.runner.revisions.resolving import Revision, as_it_is_now, moves
 from howsure.runner.storage.record import read_record
 from howsure.runner.storage.recording import Recording
 from howsure.spec.run import Run
@@ -52,6 +54,9 @@ def _examine(found: Staleness, study: Study, data: Path) -> None:
     if run and (reason := record.difference_from(run) or _unmeasured_group(data, run)):
         found.reasons.append(f"{os.path.normpath(data)}: {reason}")
     known = record.fingerprint
+    if record.revisions:
+        folder = data.resolve().parent / known.folder if known and known.folder and not run else study.folder
+        found.reasons += _moved(record.revisions, folder)
     if doubt := untied(data, known):
         found.doubts.append(doubt)
     if known and run:
@@ -60,6 +65,15 @@ def _examine(found: Staleness, study: Study, data: Path) -> None:
         _compare(found, known, Project(data.resolve().parent / known.folder, data, study.path), known.inputs)
     elif known:
         found.doubts.append(f"{os.path.normpath(data)} was recorded outside its project, whose files are not compared")
+
+
+def _moved(measured: Mapping[str, Revision], folder: Path) -> list[str]:
+    try:
+        root = git.root_of(folder)
+        now = {name: as_it_is_now(root, one) for name, one in measured.items()}
+    except HowsureError as error:
+        return [f"the revisions that were measured cannot be looked up ({error.problems[0].cause})"]
+    return [f"since the data was measured, {move}" for move in moves(measured, now)]
 
 
 def _unmeasured_group(data: Path, run: Run) -> str | None:

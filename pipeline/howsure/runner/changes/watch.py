@@ -7,12 +7,13 @@ if earlier rows were measured with it.
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from howsure.errors import HowsureError, quoted, refusal
 from howsure.files.locations import relative
 from howsure.runner.changes.fingerprint import EXCLUDE, Fingerprint, fate, hash_of, in_words, matches, without_excluded
-from howsure.runner.changes.named import Named, named_by
+from howsure.runner.changes.named import Named, named_by, named_from_checkouts
 from howsure.runner.changes.project import Project, is_under
 from howsure.runner.execution.commands import ParameterValues, commands_for
 from howsure.runner.execution.environment import environment_in
@@ -84,7 +85,7 @@ class Watch:
 
     def verify(self, measured: Sequence[ParameterValues]) -> None:
         if changes := self._changes(measured):
-            raise self._out_of_date(changes)
+            raise out_of_date(self._data, in_words(self.project, changes))
 
     def _changes(self, measured: Sequence[ParameterValues]) -> dict[str, str]:
         known, project = self.fingerprint, self.project
@@ -154,7 +155,8 @@ class Watch:
 
     def _named(self, settings: Iterable[ParameterValues]) -> Named:
         commands = {command for setting in settings for _, command in commands_for(self._run, setting)}
-        named, listed = named_by(commands, self.project, self._environment), self._listed_inputs()
+        find = named_from_checkouts if self._run.revisions else named_by
+        named, listed = find(commands, self.project, self._environment), self._listed_inputs()
         return Named(named.files | listed.files, named.collections, named.elsewhere | listed.elsewhere)
 
     def _listed_inputs(self) -> Named:
@@ -240,7 +242,7 @@ class Watch:
             remedy = "Start again with `howsure run --fresh`. If the commands write it, put `!PATH` in `run.inputs`."
             raise refusal(cause, remedy, os.path.normpath(self._data))
 
-    def _out_of_date(self, changes: dict[str, str]) -> HowsureError:
-        cause = f"since this was measured, {in_words(self.project, changes)}."
-        remedy = "`howsure run --fresh` moves the old data aside and measures again."
-        return refusal(cause, remedy, os.path.normpath(self._data))
+
+def out_of_date(data: Path, changes: str) -> HowsureError:
+    remedy = "`howsure run --fresh` moves the old data aside and measures again."
+    return refusal(f"since this was measured, {changes}.", remedy, os.path.normpath(data))

@@ -4,18 +4,24 @@ import itertools
 import re
 import shlex
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from howsure.spec.run import PLACEHOLDER, Run
 
 ParameterValues = Mapping[str, str]
 _SHELL_TOKEN = re.compile(rf"{PLACEHOLDER.pattern}|\\?['\"()]|\\\\|\$\(|.", re.S)
+_VARIABLE = re.compile(rf"{PLACEHOLDER.pattern}|\$(\w+)|\$\{{(\w+)\}}|\$\$")
 
 
 class Command(NamedTuple):
     arguments: tuple[str, ...]
     #: Added to the environment.
     variables: tuple[tuple[str, str], ...] = ()
+    #: Where it runs, if not in the spec's folder.
+    checkout: Path | None = None
+    #: Where to keep all of its standard output.
+    output: Path | None = None
 
     def __str__(self) -> str:
         return " ".join(
@@ -31,6 +37,17 @@ def commands_for(run: Run, setting: ParameterValues) -> list[tuple[str, Command]
     """Everything that one group executes, with its role."""
     roles = [("setup", run.setup), ("prepare", run.prepare), *run.systems.items()]
     return [(role, filled(template, setting, run.shell)) for role, template in roles if template]
+
+
+def variables_of(run: Run, setting: ParameterValues, environment: Mapping[str, str]) -> dict[str, str]:
+    """`run.env`, with each `{parameter}` and `$VARIABLE` filled in. `$$` is a dollar sign."""
+
+    def value_of(match: re.Match[str]) -> str:
+        if match[1]:
+            return setting.get(match[1], match[0])
+        return "$" if match[0] == "$$" else environment.get(match[2] or match[3], "")
+
+    return {name: _VARIABLE.sub(value_of, value) for name, value in (run.env or {}).items()}
 
 
 def filled(template: str, setting: ParameterValues, shell: bool) -> Command:

@@ -2,10 +2,21 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 #: Started in the C locale, Python sets LC_CTYPE to one of these. That changes how fast sort, grep and wc are.
 _COERCED_LOCALES = ("C.UTF-8", "C.utf8", "UTF-8")
+#: Inside a hook, these point git at the user's repository, whatever folder it runs in.
+_REPOSITORY_VARIABLES = (
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
+    "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_CONFIG",
+)  # fmt: skip
+
+
+def without_repository(variables: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in variables.items() if name not in _REPOSITORY_VARIABLES}
 
 
 def environment_in(folder: Path) -> dict[str, str]:

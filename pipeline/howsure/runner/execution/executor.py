@@ -7,16 +7,19 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from howsure.errors import refusal
 from howsure.runner.execution.commands import Command
-from howsure.runner.execution.environment import environment_in
+from howsure.runner.execution.environment import environment_in, without_repository
+from howsure.runner.execution.scratch import scratch_folder
+
+if TYPE_CHECKING:
+    from howsure.runner.execution.launcher import Measured
 
 #: A command that prints more than this, and no JSON, has its output discarded unread from then on.
 LONGEST_OUTPUT = 1 << 16
@@ -58,27 +61,50 @@ class _Processes:
         self._verbose: set[Command] = set()
 
     def run(self, command: Command, timeout: float | None) -> Execution:
-        name = command.arguments[0]
-        program = shutil.which(os.path.abspath(self._folder / name) if "/" in name else name)
+        name, folder = command.arguments[0], command.checkout or self._folder
+        inherited = without_repository(environment_in(folder)) if command.checkout else self._environment
+        environment = inherited | dict(command.variables)
+        program = _find_program(name, folder, environment)
+        output = command.output or (Path(os.devnull) if command in self._verbose else self._output)
         if program is None:
+            output.write_bytes(b"")
             return Execution(0.0, status=NOT_FOUND, errors=f"{name}: no such program, or it is not executable")
-        output = Path(os.devnull) if command in self._verbose else self._output
-        request = os.path.abspath(program), list(command.arguments), self._environment | dict(command.variables)
-        assert self._launcher.stdin and self._launcher.stdout
-        try:
-            self._launcher.stdin.write(marshal.dumps((*request, str(output), str(self._errors), timeout or 0.0)))
-            self._launcher.stdin.flush()
-            wall, user, system, peak, status, timed_out = marshal.load(self._launcher.stdout)
-        except (EOFError, BrokenPipeError):
-            raise refusal("the process that starts the commands was killed.", "Run again to continue.") from None
-        printed = printed_numbers(_end_of(output, LONGEST_OUTPUT))
+        places = os.path.abspath(folder), str(output), str(self._errors)
+        wall, user, system, peak, status, timed_out = self._launch(
+            marshal.dumps((program, list(command.arguments), environment, *places, timeout or 0.0))
+        )
+        printed = printed_numbers(end_of(output, LONGEST_OUTPUT))
         if not printed and output.stat().st_size > LONGEST_OUTPUT:
             self._verbose.add(command)
-        errors = _end_of(self._errors, 4000).decode(errors="replace") if status else ""
+        errors = end_of(self._errors, 4000).decode(errors="replace")
         return Execution(wall, user, system, peak, status, timed_out, printed, errors)
 
+    def _launch(self, request: bytes) -> "Measured":
+        assert self._launcher.stdin and self._launcher.stdout
+        try:
+            self._launcher.stdin.write(request)
+            self._launcher.stdin.flush()
+            measured: Measured = marshal.load(self._launcher.stdout)
+        except (EOFError, BrokenPipeError):
+            raise refusal("the process that starts the commands was killed.", "Run again to continue.") from None
+        except KeyboardInterrupt:
+            # The command must have ended before its checkout is removed.
+            self._launcher.terminate()
+            self._launcher.stdin.close()
+            self._launcher.wait()
+            raise
+        return measured
 
-def _end_of(path: Path, size: int) -> bytes:
+
+def _find_program(name: str, folder: Path, environment: Mapping[str, str]) -> str | None:
+    """As a shell in that folder, with that environment, would."""
+    if "/" in name:
+        return shutil.which(os.path.abspath(folder / name))
+    entries = (os.path.abspath(folder / entry) for entry in os.get_exec_path(environment))
+    return shutil.which(name, path=os.pathsep.join(entries))
+
+
+def end_of(path: Path, size: int) -> bytes:
     with path.open("rb") as stream:
         stream.seek(max(path.stat().st_size - size, 0))
         return stream.read()
@@ -89,7 +115,7 @@ def processes(folder: Path) -> Iterator[Executor]:
     """Runs commands in `folder`. Leaving, for whatever reason, ends the one in progress with all its children."""
     script = Path(__file__).with_name("launcher.py")
     with (
-        tempfile.TemporaryDirectory(prefix="howsure-") as scratch,
+        scratch_folder() as scratch,
         subprocess.Popen(
             [sys.executable, "-I", "-S", script],
             stdin=subprocess.PIPE,
@@ -99,7 +125,7 @@ def processes(folder: Path) -> Iterator[Executor]:
         ) as launcher,
     ):
         try:
-            executor = _Processes(launcher, folder, Path(scratch))
+            executor = _Processes(launcher, folder, scratch)
             # The launcher's first command is a millisecond slow, which must not be charged to a system.
             executor.run(Command(("/bin/sh", "-c", ":")), None)
             yield executor

@@ -41,7 +41,14 @@ class Launcher:
             self.kill()
 
     def run(
-        self, program: str, arguments: list[str], environment: dict[str, str], output: str, errors: str, timeout: float
+        self,
+        program: str,
+        arguments: list[str],
+        environment: dict[str, str],
+        folder: str,
+        output: str,
+        errors: str,
+        timeout: float,
     ) -> Measured:
         streams = [
             os.open(os.devnull, os.O_RDONLY),
@@ -49,6 +56,7 @@ class Launcher:
         ]
         actions = [(os.POSIX_SPAWN_DUP2, stream, number) for number, stream in enumerate(streams)]
         try:
+            os.chdir(folder)
             return self._timed(program, arguments, environment, actions, timeout)
         except (OSError, ValueError) as error:
             os.write(streams[2], str(error).encode())

@@ -1,13 +1,15 @@
 """The record beside a data file of how its runs were taken."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
+from howsure.read.tools.recorded_suite import RECORD_KEY, Suite
 from howsure.runner.changes.fingerprint import Fingerprint
+from howsure.runner.revisions.resolving import Revision
 from howsure.spec.run import Run
 
 RECORD_FORMAT = 1
@@ -19,18 +21,24 @@ class Record:
     machines: list[dict[str, Any]]
     #: None in a record from howsure 0.1.
     fingerprint: Fingerprint | None
+    #: By system.
+    revisions: dict[str, Revision] = field(default_factory=dict)
+    suite: Suite | None = None
 
     def difference_from(self, run: Run) -> str | None:
         """How the spec's commands now differ, in words."""
-        for key, now in procedure_of(run).items():
-            if (was := self.procedure.get(key)) != now:
+        procedure = procedure_of(run)
+        for key in procedure | self.procedure:
+            if (was := self.procedure.get(key)) != procedure.get(key):
                 then = f"no `{key}`" if was is None else f"`{key}: {json.dumps(was)}`"
                 return f"it was measured with {then}, and the spec now differs"
         return None
 
 
 def procedure_of(run: Run) -> dict[str, Any]:
-    return {"commands": run.systems, "shell": run.shell, "setup": run.setup, "prepare": run.prepare}
+    always = {"commands": run.systems, "shell": run.shell, "setup": run.setup, "prepare": run.prepare}
+    if_set = {"revisions": run.revisions, "results": run.results, "env": run.env}
+    return always | {key: value for key, value in if_set.items() if value}
 
 
 def read_record(path: Path) -> Record:
@@ -39,7 +47,10 @@ def read_record(path: Path) -> Record:
         if stored["format"] > RECORD_FORMAT:
             raise refusal("a newer howsure wrote this record.", "Upgrade howsure.", str(path))
         fingerprint = Fingerprint.from_json(stored["measured"]) if "measured" in stored else None
-        return Record(dict(stored["procedure"]), [dict(one) for one in stored["machines"]], fingerprint)
+        revisions = {name: Revision(**one) for name, one in dict(stored.get("revisions", {})).items()}
+        suite = Suite.from_json(stored[RECORD_KEY]) if RECORD_KEY in stored else None
+        machines = [dict(one) for one in stored["machines"]]
+        return Record(dict(stored["procedure"]), machines, fingerprint, revisions, suite)
     except (OSError, ValueError, LookupError, TypeError):
         raise refusal("this record of a run is damaged.", "Restore it from version control.", str(path)) from None
 
@@ -48,4 +59,8 @@ def write_record(path: Path, record: Record) -> None:
     stored = {"format": RECORD_FORMAT, "procedure": record.procedure, "machines": record.machines}
     if record.fingerprint:
         stored["measured"] = record.fingerprint.to_json()
+    if record.revisions:
+        stored["revisions"] = {name: asdict(one) for name, one in record.revisions.items()}
+    if record.suite:
+        stored[RECORD_KEY] = record.suite.to_json()
     write_atomically(path, (json.dumps(stored, indent=2) + "\n").encode())

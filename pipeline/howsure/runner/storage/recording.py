@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,19 +15,35 @@ from typing import TYPE_CHECKING, Any
 from howsure.errors import refusal, refusing_os_errors
 from howsure.files.atomic import write_atomically
 from howsure.files.locations import run_record_of
+from howsure.read.tools.recorded_suite import Suite
+from howsure.read.tools.recorder import PASSED
 from howsure.runner.changes.fingerprint import Fingerprint
+from howsure.runner.revisions.resolving import Revision
+from howsure.runner.storage import suite_rows
 from howsure.runner.storage.record import Record, procedure_of, read_record, write_record
 from howsure.spec.run import BLOCK, RECORDED, SYSTEM, Run
 
 if TYPE_CHECKING:
     from howsure.runner.execution.commands import ParameterValues
     from howsure.runner.execution.executor import Execution
+    from howsure.runner.suites.results import Benchmark, Result
 
 _ELSEWHERE = "Point `data` at a new file, or move this one aside with `howsure run --fresh`."
 
 
 def machines_in(record: Path) -> list[dict[str, Any]]:
     return read_record(record).machines if record.is_file() else []
+
+
+def revisions_in(record: Path) -> list[dict[str, str]]:
+    return as_provenance(read_record(record).revisions) if record.is_file() else []
+
+
+def as_provenance(revisions: Mapping[str, Revision]) -> list[dict[str, str]]:
+    return [
+        {"system": name, "revision": one.revision, "commit": one.commit, "sha256": one.content}
+        for name, one in revisions.items()
+    ]
 
 
 def _as_text(cell: str) -> str:
@@ -40,12 +57,20 @@ def _csv(rows: Sequence[Sequence[object]]) -> bytes:
     return text.getvalue().encode()
 
 
+def _has_other_parameters(record: Record, run: Run) -> bool:
+    return record.suite is not None and record.suite.parameters != list(run.parameters)
+
+
 class Recording:
-    """Opening one changes nothing on disk. `exit_status` is the last column, so a row that has it is whole."""
+    """Opening one changes nothing on disk. The last column is never empty, so a row that has it is whole."""
 
     def __init__(self, path: Path, run: Run) -> None:
         self.path, self._run = path, run
-        self._fixed = [BLOCK, SYSTEM, *run.parameters, *RECORDED[:-1]]
+        self.suite = Suite(parameters=list(run.parameters)) if run.is_suite else None
+        self.revisions: dict[str, Revision] = {}
+        *timings, self._last = (PASSED,) if self.suite else RECORDED
+        self._fixed = [BLOCK, SYSTEM, *run.parameters, *timings]
+        #: The columns between those: what the commands print, or what a suite reports.
         self._printed: list[str] = []
         self._rows: list[list[str]] = []
         self._machines: list[dict[str, Any]] = []
@@ -74,9 +99,17 @@ class Recording:
         header, *rows = [row for row in csv.reader(io.StringIO(text)) if row] or [[]]
         if header[:2] != self._fixed[:2]:
             raise foreign
-        if header[: len(self._fixed)] != self._fixed or header[-1] != RECORDED[-1]:
+        if (
+            header[: len(self._fixed)] != self._fixed
+            or header[-1] != self._last
+            or _has_other_parameters(record, self._run)
+        ):
             raise refusal("it was measured with other parameters.", _ELSEWHERE, str(self.path))
-        self._rows = self._whole_blocks(self._whole_rows(rows, len(header)))
+        self._rows = self._whole_rows(rows, len(header))
+        if not self.suite:
+            self._rows = self._whole_blocks(self._rows)
+        if self._rows:
+            self.suite, self.revisions = record.suite or self.suite, record.revisions
         self._printed, self._machines = header[len(self._fixed) : -1], record.machines
         self.fingerprint = record.fingerprint if self._rows else None
         self._needs_rewrite = len(self._rows) < len(rows) or not text.endswith("\n")
@@ -99,6 +132,8 @@ class Recording:
     def binary_columns(self) -> list[str]:
         """The printed numbers that have so far been only 0 or 1."""
         columns = enumerate(self._printed, len(self._fixed))
+        if self.suite:
+            return []
         return [name for at, name in columns if all(row[at] in ("", "0", "1", "0.0", "1.0") for row in self._rows)]
 
     @property
@@ -116,7 +151,7 @@ class Recording:
             self._rewrite()
 
     def _rewrite(self) -> None:
-        write_atomically(self.path, _csv([[*self._fixed, *self._printed, RECORDED[-1]], *self._rows]))
+        write_atomically(self.path, _csv([[*self._fixed, *self._printed, self._last], *self._rows]))
         self._needs_rewrite = False
 
     def describe(self, machine: Mapping[str, Any], fingerprint: Fingerprint) -> None:
@@ -124,13 +159,17 @@ class Recording:
         if machine not in self._machines:
             self._machines.append(dict(machine))
         self.fingerprint = fingerprint
-        write_record(run_record_of(self.path), Record(procedure_of(self._run), self._machines, fingerprint))
+        self._write_record()
+
+    def _write_record(self) -> None:
+        record = Record(procedure_of(self._run), self._machines, self.fingerprint, self.revisions, self.suite)
+        write_record(run_record_of(self.path), record)
 
     def amend(self, fingerprint: Fingerprint) -> None:
         """For a run that may add no row. The record is left alone if it says the same."""
         record = read_record(run_record_of(self.path))
         if record.fingerprint and set(record.fingerprint.written) != set(fingerprint.written):
-            write_record(run_record_of(self.path), Record(record.procedure, record.machines, fingerprint))
+            write_record(run_record_of(self.path), replace(record, fingerprint=fingerprint))
 
     def _column_for(self, key: str) -> str:
         is_taken = key.casefold() in map(str.casefold, (*self._fixed, RECORDED[-1]))
@@ -155,6 +194,29 @@ class Recording:
         remedy = "Check the disk, then run again to continue."
         with refusing_os_errors("cannot be written", remedy, self.path), self.path.open("ab") as stream:
             stream.write(_csv(rows))
+
+    def append_results(self, setting: "ParameterValues", results: "Mapping[str, Mapping[Benchmark, Result]]") -> None:
+        """One block of a suite. The file is replaced whole, since a block that lacked some rows would look finished."""
+        assert self.suite
+        group, block = tuple(map(_as_text, setting.values())), self.next_block(setting)
+        header = [name.removeprefix("'") for name in (*self._fixed, *self._printed, self._last)]
+        rows = [dict(zip(header, row, strict=True)) for row in self._rows]
+        for name, reported in results.items():
+            process = dict(zip(self._fixed, (str(block), _as_text(name), *group), strict=True))
+            rows += [process | _cells(benchmark, result) for benchmark, result in reported.items()]
+        header = suite_rows.header_of(self.suite)
+        self._rows = [[row.get(name, "") for name in header] for row in suite_rows.with_vanished(rows, self.suite)]
+        self._printed = list(map(_as_text, header[len(self._fixed) : -1]))
+        self._blocks[group], self._last_block[group] = self._blocks[group] + 1, block
+        self._write_record()
+        self._rewrite()
+
+
+def _cells(benchmark: "Benchmark", result: "Result") -> dict[str, str]:
+    labels = {column: _as_text(text) for column, text in benchmark}
+    return (
+        labels | {column: repr(value) for column, value in result.values.items()} | {PASSED: str(result.passed).lower()}
+    )
 
 
 @contextmanager

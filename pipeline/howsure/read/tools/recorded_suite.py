@@ -1,0 +1,86 @@
+"""The CSV in which `howsure run` keeps a suite. The record beside it says what the suite's own tool had said."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from howsure.errors import refusal
+from howsure.files.locations import is_url, run_record_of
+from howsure.read.formats.frames import frame_table
+from howsure.read.table import Convention, Source, Table
+from howsure.read.tools.recorder import PASSED
+from howsure.spec.models import Measure
+from howsure.spec.run import SYSTEM
+
+#: The key of a run record that holds a `Suite`.
+RECORD_KEY = "suite"
+
+
+@dataclass
+class Suite:
+    """The columns of a recorded suite."""
+
+    tool: str = ""
+    parameters: list[str] = field(default_factory=list)
+    #: Together these name a benchmark.
+    labels: list[str] = field(default_factory=list)
+    #: Those of `labels` that may differ between systems without making it another benchmark.
+    incidental: list[str] = field(default_factory=list)
+    #: By column.
+    measures: dict[str, Measure] = field(default_factory=dict)
+    #: The measures that are analysed when the spec names none.
+    defaults: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """Raises LookupError, TypeError or ValueError if it is damaged."""
+        lists: dict[str, Any] = {
+            key: list(map(str, stored[key])) for key in ("parameters", "labels", "incidental", "defaults")
+        }
+        measures = {str(one["column"]): Measure.model_validate(one) for one in stored["measures"]}
+        return cls(tool=str(stored["tool"]), measures=measures, **lists)
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"measures": [one.model_dump(exclude_none=True) for one in self.measures.values()]}
+
+
+def suite_of(source: Source) -> Suite | None:
+    """None for any other file. A damaged record is reported by those that cannot do without it."""
+    if is_url(source.location) or not source.location.casefold().endswith(".csv"):
+        return None
+    try:
+        return Suite.from_json(json.loads(run_record_of(Path(source.location)).read_bytes())[RECORD_KEY])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def read_csv(source: Source, suite: Suite) -> Table:
+    try:
+        frame = pd.read_csv(source.location, dtype=str, keep_default_na=False)
+        frame.columns = pd.Index([name.removeprefix("'") for name in frame.columns])
+        # A measure is recorded before its first row is, so a kill can leave it without a column.
+        measures = [one for name, one in suite.measures.items() if name in frame]
+        for name in (one.column for one in measures):
+            frame[name] = frame[name].mask(frame[name] == "").astype(float)
+        labels = [name for name in suite.labels if name in frame and not _only_tells_systems(frame, suite, name)]
+    except (OSError, ValueError, LookupError):
+        remedy = "Restore it, or measure again with `howsure run --fresh`."
+        raise refusal("this is not the table that `howsure run` wrote.", remedy, source.shown) from None
+    convention = Convention(
+        tool=suite.tool,
+        measures=tuple(sorted(measures, key=lambda one: one.column not in suite.defaults)),
+        default_measures=sum(one.column in suite.defaults for one in measures),
+        identity=(*labels, *suite.parameters),
+        systems=SYSTEM,
+        passed=PASSED,
+    )
+    return frame_table(source, frame, convention)
+
+
+def _only_tells_systems(frame: pd.DataFrame, suite: Suite, label: str) -> bool:
+    """As the command does, where hyperfine times one for each system."""
+    return label in suite.incidental and frame.groupby([SYSTEM, *suite.parameters])[label].nunique().max() == 1

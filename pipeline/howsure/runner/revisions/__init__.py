@@ -1,0 +1,1 @@
+"""Checking out git revisions, to measure each in a folder of its own."""

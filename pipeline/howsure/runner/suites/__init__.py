@@ -1,0 +1,1 @@
+"""Reading the benchmarks that one process of a suite reports."""

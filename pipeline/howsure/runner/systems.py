@@ -1,0 +1,145 @@
+"""Running a study's systems: each in its own folder, with its own variables, and with its results read."""
+
+import os
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from howsure.errors import HowsureError, quoted
+from howsure.read.tools.recorded_suite import Suite
+from howsure.runner.changes.project import Project
+from howsure.runner.execution.commands import Command, ParameterValues, filled, variables_of
+from howsure.runner.execution.environment import environment_in
+from howsure.runner.execution.executor import Execution, Executor, end_of
+from howsure.runner.revisions.checkouts import Checkouts
+from howsure.runner.revisions.isolation import Isolation
+from howsure.runner.suites.results import Benchmark, Result, read_results
+from howsure.spec.run import RESULTS
+from howsure.spec.study import KeyPath, Study
+
+_RUN_AGAIN = "Fix it and run again; the blocks measured so far are kept."
+#: Some file systems round their times to this many seconds.
+_COARSEST_CLOCK = 2.0
+
+
+@dataclass(frozen=True)
+class Process:
+    """One measured run of one system."""
+
+    execution: Execution
+    #: Empty unless it is a suite.
+    results: Mapping[Benchmark, Result] = field(default_factory=dict)
+    #: What to raise about a suite's exit status, unless a failed benchmark explains it.
+    failure: HowsureError | None = None
+
+
+class Systems:
+    def __init__(
+        self, study: Study, executor: Executor, project: Project, scratch: Path, checkouts: Checkouts | None
+    ) -> None:
+        assert study.spec.run
+        self._study, self._run, self._executor = study, study.spec.run, executor
+        self._folders = checkouts.folders if checkouts else {}
+        self._isolation = Isolation(checkouts, project, scratch) if checkouts else None
+        self._results, self._output = scratch / RESULTS, scratch / "output"
+        self._done: set[Command] = set()
+
+    def forget_setup(self) -> None:
+        self._done.clear()
+
+    def set_up(self, setting: ParameterValues) -> None:
+        """Once for all systems, or once in each checkout."""
+        if not self._run.setup:
+            return
+        for name in self._run.systems:
+            command = self._command(self._run.setup, name, setting)
+            once = filled(self._run.setup, setting, self._run.shell)._replace(checkout=command.checkout)
+            if once not in self._done:
+                self._execute(command._replace(output=self._output), ("run", "setup"), None)
+                self._done.add(once)
+
+    def measure(self, name: str, setting: ParameterValues, suite: Suite | None) -> Process:
+        run = self._run
+        if run.prepare:
+            self._execute(self._command(run.prepare, name, setting), ("run", "prepare"), run.timeout)
+        key = ("run", "command") if run.command else ("run", "commands", name)
+        values = {**setting, RESULTS: str(self._results)} if suite and not run.results else setting
+        command = self._command(run.systems[name], name, values)
+        if self._isolation:
+            command = command._replace(variables=tuple(self._isolation.guarded(name, dict(command.variables)).items()))
+        if suite:
+            process = self._run_suite(command._replace(output=self._output), key, suite)
+        else:
+            process = Process(self._execute(command, key, run.timeout))
+        if self._isolation:
+            self._isolation.check_imports(name)
+        return process
+
+    def _command(self, template: str, name: str, setting: ParameterValues) -> Command:
+        command, checkout = filled(template, setting, self._run.shell), self._folders.get(name)
+        paths = self._isolation.search_paths(name) if self._isolation else {}
+        own = variables_of(self._run, setting, environment_in(checkout or self._study.folder) | paths)
+        return Command(command.arguments, (*(paths | own).items(), *command.variables), checkout)
+
+    def _execute(self, command: Command, key: KeyPath, timeout: float | None) -> Execution:
+        execution = self._executor.run(command, timeout)
+        if execution.status or execution.timed_out:
+            raise self._failure(command, key, execution)
+        return execution
+
+    def _run_suite(self, command: Command, key: KeyPath, suite: Suite) -> Process:
+        self._results.unlink(missing_ok=True)
+        started = time.time()
+        execution = self._executor.run(command, self._run.timeout)
+        failure = self._failure(command, key, execution) if execution.status else None
+        if execution.timed_out or execution.status < 0:
+            raise self._failure(command, key, execution)
+        path = self._output if self._run.results else self._results
+        if lack := _what_it_lacks(path, started):
+            raise failure or self._error(command, key, execution, lack, _RUN_AGAIN)
+        try:
+            return Process(execution, read_results(path, self._study.spec, suite), failure)
+        except HowsureError as error:
+            cause, remedy, *_ = error.problems[0]
+            how = f"wrote results that cannot be used: {cause.removesuffix('.')}"
+            raise failure or self._error(command, key, execution, how, str(remedy)) from None
+
+    def _failure(self, command: Command, key: KeyPath, execution: Execution) -> HowsureError:
+        if execution.timed_out:
+            remedy = "Raise `timeout` or fix it, and run again; the blocks so far are kept."
+            return self._error(command, key, execution, f"passed the timeout of {self._run.timeout:g} s", remedy)
+        status = execution.status
+        how = f"exited with status {status}" if status > 0 else f"was killed by signal {-status}"
+        return self._error(command, key, execution, how, _RUN_AGAIN)
+
+    def _error(self, command: Command, key: KeyPath, execution: Execution, how: str, remedy: str) -> HowsureError:
+        names = [name for name, folder in self._folders.items() if folder == command.checkout]
+        where = f", in the checkout of {quoted(names[0])}," if names else ""
+        if names:
+            remedy += " Commands run at the checkout's root, which lacks the files that git ignores."
+        printed = end_of(command.output, 4000) if command.output and command.output.exists() else b""
+        said = _quotation("output", printed.decode(errors="replace")) + _quotation("standard error", execution.errors)
+        # Other variables are long, and may hold secrets.
+        parameters = [f"HOWSURE_{name}" for name in self._run.parameters]
+        shown = command._replace(variables=tuple(one for one in command.variables if one[0] in parameters))
+        return self._study.error(key, f"{quoted(shown, 300)}{where} {how}.", f"{remedy} {said}".rstrip())
+
+
+def _quotation(what: str, text: str) -> str:
+    lines = "".join(f"\n  | {line}" for line in text.splitlines()[-20:])
+    return f"Its {what}:{lines}\n  " if lines else ""
+
+
+def _what_it_lacks(results: Path, started: float) -> str | None:
+    if not os.path.isfile(results) or not results.stat().st_size:
+        return "wrote no results"
+    return "left results that are older than this run" if results.stat().st_mtime < started - _COARSEST_CLOCK else None
+
+
+def refuse_unexplained_failures(block: Iterable[Process], expected: set[Benchmark]) -> None:
+    """A suite exits with an error when one benchmark fails. With every benchmark there, something else went wrong."""
+    for process in block:
+        passed = {benchmark for benchmark, result in process.results.items() if result.passed}
+        if process.failure and passed == expected:
+            raise process.failure
