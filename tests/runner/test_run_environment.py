@@ -25,7 +25,7 @@ def without_setsid(*arguments, setsid=False, **options):
         raise NotImplementedError
     return spawn(*arguments, **options)
 os.posix_spawn = without_setsid
-print(Launcher().run("/bin/sh", ["sh", "-c", "exit 7"], {}, os.devnull, os.devnull, 0.0)[4])
+print(Launcher().run("/bin/sh", ["sh", "-c", "exit 7"], {}, ".", os.devnull, os.devnull, 0.0)[4])
 """
 
 

@@ -184,20 +184,17 @@ class Loop:
 
     def _unsettled(self, analysis: Analysis | None, is_done: Callable[[Finding], bool]) -> list[Finding] | None:
         """None where every group is to go on."""
-        targeted = [finding for finding in analysis.findings if self._stopper.has_target(finding)] if analysis else []
         if analysis is None:
             return None
+        targeted = list(filter(self._stopper.has_target, analysis.findings))
         if not targeted:
             return [] if all(map(self._is_hopeless, analysis.findings)) else None
         if self._run.until == "verdict":
             targeted = [finding for finding in targeted if finding.has_stated_claim] or targeted
-        return [
-            finding
-            for finding in targeted
-            if not is_done(finding)
-            and not self._is_hopeless(finding)
-            and any(_covers(finding, one) for one in self._settings)
-        ]
+        return [finding for finding in targeted if not is_done(finding) and self._can_gain(finding)]
+
+    def _can_gain(self, finding: Finding) -> bool:
+        return not self._is_hopeless(finding) and any(_covers(finding, one) for one in self._settings)
 
     def _is_hopeless(self, finding: Finding) -> bool:
         """A benchmark that one system lacks, or always fails, gains nothing from more blocks."""

@@ -105,13 +105,11 @@ class Recording:
             or _has_other_parameters(record, self._run)
         ):
             raise refusal("it was measured with other parameters.", _ELSEWHERE, str(self.path))
-        self._rows = self._whole_rows(rows, len(header))
-        if not self.suite:
-            self._rows = self._whole_blocks(self._rows)
+        self._rows = self._whole_blocks(self._whole_rows(rows, len(header)))
         if self._rows:
-            self.suite, self.revisions = record.suite or self.suite, record.revisions
+            self.fingerprint, self.revisions = record.fingerprint, record.revisions
+            self.suite = record.suite or self.suite
         self._printed, self._machines = header[len(self._fixed) : -1], record.machines
-        self.fingerprint = record.fingerprint if self._rows else None
         self._needs_rewrite = len(self._rows) < len(rows) or not text.endswith("\n")
 
     def _whole_rows(self, rows: list[list[str]], width: int) -> list[list[str]]:
@@ -125,6 +123,9 @@ class Recording:
         return rows
 
     def _whole_blocks(self, rows: list[list[str]]) -> list[list[str]]:
+        if self.suite:
+            # Its file is only ever replaced whole.
+            return rows
         last = [row for row in rows if (row[0], self._group(row)) == (rows[-1][0], self._group(rows[-1]))]
         start = len(rows) - len(last)
         return rows[:start] if len(last) < len(self._run.systems) and rows[start:] == last else rows
