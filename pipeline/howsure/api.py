@@ -15,7 +15,7 @@ from howsure.report.document import compose
 from howsure.report.render import render
 from howsure.report.terminal import findings_text
 from howsure.report.wording.words import group_label
-from howsure.results import Analysis, Finding
+from howsure.results import WITH_BASELINE, Analysis, Finding
 
 SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -25,7 +25,7 @@ _COLUMNS = {
     "effect": "float", "low": "float", "high": "float", "confidence": "float",
     "relative": "float", "relative_low": "float", "relative_high": "float",
     "p_value": "float", "verdict": "str", "method": "str", "plan_n": "Int64", "plan_more": "Int64",
-    "caveats": "str", "conclusion": "str",
+    "caveats": "str", "conclusion": "str", "at": "str", "earliest": "str", "latest": "str",
 }  # fmt: skip
 
 
@@ -59,7 +59,7 @@ class Result(Analysis):
 
 
 def _row(finding: Finding) -> tuple[Any, ...]:
-    baseline, candidate = finding.systems[0] if finding.kind == "comparison" else None, finding.systems[-1]
+    baseline, candidate = finding.systems[0] if finding.kind in WITH_BASELINE else None, finding.systems[-1]
     effect, relative = finding.effect, finding.relative
     return (
         *(finding.measure, finding.statistic, finding.unit, group_label(finding.group)),
@@ -68,6 +68,7 @@ def _row(finding: Finding) -> tuple[Any, ...]:
         *((relative.value, relative.low, relative.high) if relative else (None, None, None)),
         *(finding.p_value, finding.verdict, effect.method, finding.plan.n, finding.plan.more),
         *(", ".join(caveat.code for caveat in finding.caveats), finding.conclusion),
+        *(finding.at, finding.earliest, finding.latest),
     )
 
 

@@ -208,3 +208,16 @@ class TypicalDiffers(Caveat):
     shift: float
     low: float | None
     high: float | None
+
+
+# A change in a history.
+
+
+class Gradual(Caveat):
+    code = "gradual"
+
+
+class Undone(Caveat):
+    code = "undone"
+    #: False while the series has been back for too few commits to tell that from a spike.
+    is_sure: bool

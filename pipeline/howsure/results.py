@@ -13,6 +13,10 @@ RESULT_FORMAT = 1
 
 Verdict = Literal["supported", "refuted", "inconclusive"]
 Direction = Literal["lower", "higher"]
+#: The kinds of finding whose first system is what the effect is measured from.
+WITH_BASELINE = ("comparison", "change")
+#: Why a series of a history cannot support a claim.
+Doubt = Literal["too_short", "stopped", "lost_rows", "no_percentage", "newest_differs", "too_noisy"]
 SomeCaveat = TypeVar("SomeCaveat", bound=Caveat)
 
 
@@ -178,6 +182,10 @@ class Finding:
     kind: str = "estimate"
     #: Tells it from others of its kind, where the measure, the group and the systems do not.
     name: str | None = None
+    #: For a change: the first commit at the new level, and an interval for that.
+    at: str | None = None
+    earliest: str | None = None
+    latest: str | None = None
     evidence: Evidence = field(default=Evidence(), repr=False, compare=False)
 
     def caveat(self, kind: type[SomeCaveat]) -> SomeCaveat | None:
@@ -198,7 +206,7 @@ class Finding:
         """Candidate / baseline - 1, also where that has no interval."""
         if self.relative:
             return self.relative.value
-        baseline = self.systems[0].value if self.kind == "comparison" else None
+        baseline = self.systems[0].value if self.kind in WITH_BASELINE else None
         if baseline is None or baseline <= 0 or self.effect.value is None:
             return None
         return self.effect.value / baseline
@@ -242,6 +250,72 @@ class Geomean:
     of_settings: bool = False
 
 
+class Stretch(NamedTuple):
+    """Part of a series at one level. Its ends are positions among the history's commits."""
+
+    first: int
+    last: int
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class Course:
+    """What a report shows of a series beyond the JSON."""
+
+    positions: Sequence[int]
+    values: Sequence[float]
+    stretches: Sequence[Stretch]
+    #: Oldest first, one between each two stretches.
+    changes: Sequence[Finding]
+
+
+@dataclass(frozen=True, slots=True)
+class Net:
+    """From the level before a recent change to today's, in the claim's terms."""
+
+    since: str
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Timeline:
+    """One measure of one group, through a history."""
+
+    measure: str
+    unit: str | None
+    group: Mapping[str, str]
+    commits: int
+    #: The newest commit that has a value, and the level there.
+    last: str | None
+    value: float | None
+    changes: int
+    course: Course = field(repr=False, compare=False)
+    #: With no change: a step smaller than this, among the recent commits, could have been missed.
+    detectable: float | None = None
+    detectable_relative: float | None = None
+    claim: Claim | None = None
+    verdict: Verdict | None = None
+    #: What refutes the claim.
+    net: Net | None = None
+    doubt: Doubt | None = None
+    #: The rows that were left out.
+    caveats: tuple[Caveat, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    commits: int
+    recent: int
+    series: tuple[Timeline, ...]
+    #: How many commits it takes, unless a measure is exact, to confirm a level and to judge a series.
+    fewest_at_level: int
+    fewest_commits: int
+    #: Of the commits, oldest first.
+    names: Sequence[str] = field(repr=False, compare=False)
+
+
 @dataclass(frozen=True)
 class Analysis:
     title: str
@@ -268,6 +342,7 @@ class Analysis:
     question: str = "estimate"
     #: The independent unit, as a plural noun.
     sampled: str | None = None
+    history: History | None = None
     format: int = RESULT_FORMAT
 
     def to_dict(self) -> dict[str, Any]:

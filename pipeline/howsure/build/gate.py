@@ -10,16 +10,27 @@ from howsure.caveats import (
     TypicalDiffers,
     Unmatched,
 )
-from howsure.results import Analysis, Finding
+from howsure.results import Analysis, Doubt, Finding, History
 
 PASSED, REFUTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 _TOO_FEW = "there are too few values to judge"
+_LOST_ROWS = "too many rows were lost to judge by the rest"
+_SOME_FAILED = "some runs failed"
+_NO_PERCENTAGE = "a percentage cannot be judged against a baseline that is not surely positive"
+_UNJUDGED: dict[Doubt | None, str] = {
+    "too_short": "a series has too few commits to judge",
+    "stopped": "a series has stopped reporting",
+    "lost_rows": _LOST_ROWS,
+    "no_percentage": _NO_PERCENTAGE,
+}
 
 
 def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
     """The exit status, and the reason in words."""
     if analysis.verdict == "refuted":
         return REFUTED, "a claim is refuted"
+    if analysis.history:
+        return _of_history(analysis, analysis.history, strict)
     for finding in analysis.findings:
         if finding.has_stated_claim and (obstacle := _obstacle(finding)):
             return UNDECIDED, obstacle
@@ -28,6 +39,21 @@ def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
         return UNDECIDED, loss
     if not any(finding.count for finding in analysis.findings if finding.has_stated_claim):
         return UNDECIDED, "nothing was measured for both systems" if analysis.rows else _TOO_FEW
+    return _unobstructed(analysis, strict, loss)
+
+
+def _of_history(analysis: Analysis, history: History, strict: bool) -> tuple[int, str]:
+    """Its series are judged, since one with no change has no finding."""
+    for series in history.series:
+        if series.claim and series.doubt in _UNJUDGED:
+            return UNDECIDED, _UNJUDGED[series.doubt]
+    caveats = [caveat for series in history.series for caveat in series.caveats]
+    has_failed = any(isinstance(caveat, FailedRuns) and not caveat.accepted for caveat in caveats)
+    loss = _SOME_FAILED if has_failed else None
+    return (UNDECIDED, loss) if strict and loss else _unobstructed(analysis, strict, loss)
+
+
+def _unobstructed(analysis: Analysis, strict: bool, loss: str | None) -> tuple[int, str]:
     if analysis.verdict != "inconclusive":
         return PASSED, f"every claim is supported, but {loss}" if loss else "every claim is supported"
     if strict:
@@ -38,7 +64,7 @@ def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
 def _obstacle(finding: Finding) -> str | None:
     """Why an open claim is more than a matter of noise."""
     if finding.caveat(LostRows):
-        return "too many rows were lost to judge by the rest"
+        return _LOST_ROWS
     if finding.caveat(TypicalDiffers):
         return "the typical value breaks a claim that the mean leaves open"
     if (skewed := finding.caveat(Skewed)) and skewed.plain_refutes:
@@ -53,7 +79,7 @@ def _obstacle(finding: Finding) -> str | None:
     if finding.caveat(NoVariation):
         return "values that do not vary cannot be judged unless the measure is exact"
     if finding.judged is None and finding.caveat(BaselineNearZero):
-        return "a percentage cannot be judged against a baseline that is not surely positive"
+        return _NO_PERCENTAGE
     return None if _is_bounded(finding) else _TOO_FEW
 
 
@@ -68,7 +94,7 @@ def _is_bounded(finding: Finding) -> bool:
 def _loss(finding: Finding) -> str | None:
     """One that the spec has not accepted, however small."""
     for kind, words in (
-        (FailedRuns, "some runs failed"),
+        (FailedRuns, _SOME_FAILED),
         (Unmatched, "one system lacks some of the other's keys"),
     ):
         if (caveat := finding.caveat(kind)) and not caveat.accepted:

@@ -9,8 +9,9 @@ from pydantic import Field, create_model
 from howsure.questions import rules
 from howsure.questions.compare import Compare
 from howsure.questions.estimate import Estimate
+from howsure.questions.history import FindChanges
 from howsure.questions.question import Question
-from howsure.reduce import collect
+from howsure.reduce import collect, collect_tidy
 from howsure.reduce.workers import Workers
 from howsure.results import Analysis
 from howsure.spec import loader
@@ -20,7 +21,7 @@ from howsure.spec.run import WALL_TIME
 from howsure.spec.study import Breach, Study
 
 #: A spec asks the first of these that fits it.
-QUESTIONS: tuple[Question, ...] = (Estimate(), Compare())
+QUESTIONS: tuple[Question, ...] = (Estimate(), Compare(), FindChanges())
 
 _DESIGNS: Any = Literal[tuple(dict.fromkeys(design for question in QUESTIONS for design in question.designs))]
 _BASES: Any = (*dict.fromkeys(question.keys for question in QUESTIONS if question.keys), Spec)
@@ -44,7 +45,8 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any = None) -
 
 def analyse(study: Study, workers: Workers | None = None) -> Analysis:
     question = question_of(study.spec)
-    return question.answer(collect(study, question.needs(study.spec), workers))
+    needs = question.needs(study.spec)
+    return question.answer(collect_tidy(study, needs.tidy, workers) if needs.tidy else collect(study, needs, workers))
 
 
 def _completed(spec: Spec) -> Spec:

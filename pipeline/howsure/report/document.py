@@ -59,7 +59,7 @@ def compose(analysis: Analysis, with_charts: bool = True) -> Document:
         conclusion=analysis.conclusion,
         registration=provenance.registration_sentences(analysis),
         departs=provenance.departs(analysis),
-        overview=[*overview, Paragraph(methods.study_sentences(analysis), is_aside=True)],
+        overview=[*overview, Paragraph(study.study_sentences(), is_aside=True)],
         details=study.details(with_charts),
         sources=_sources(analysis),
         origin=_origin(analysis),

@@ -205,7 +205,7 @@ class Spec(Model):
     version: Count = Field(default=SPEC_FORMAT, description="The spec format.")
     title: Text | None = Field(default=None, description="The report's title; the file's name by default.")
     description: Text | None = Field(default=None, description="Text for the report.")
-    design: str = Field(description="One system, or two measured in pairs or separately.")
+    design: str = Field(description="One system, two measured in pairs or separately, or a history of commits.")
     data: Paths = Field(default={}, description="A path, glob or list, relative to the spec; or those by system name.")
     read: Read = Field(default_factory=Read, description="Settles what a file leaves ambiguous.")
     summary: FiguresBySystem = Field(default={}, description="Summary figures, in place of data.")

@@ -35,8 +35,9 @@ def _entries(path: Path) -> list[dict[str, Any]]:
 def register(study: Study, analysis: Analysis | None, data_existed: bool) -> list[int]:
     """Appends an entry, and gives the planned sizes. `analysis` is None where there is neither data nor a guess."""
     assert study.path
-    # `howsure run` and sequential studies decide their own size.
-    findings = analysis.findings if analysis and not (study.spec.run or study.spec.sequential) else ()
+    # `howsure run` and sequential studies decide their own size, and a history is meant to grow.
+    is_open_ended = study.spec.run or study.spec.sequential
+    findings = analysis.findings if analysis and not (is_open_ended or analysis.history) else ()
     planned = {one.id: n for one in findings if (n := max(one.plan.n or 0, one.plan.n_power or 0, one.count))}
     entry = {
         "date": datetime.datetime.now(datetime.UTC).date().isoformat(),

@@ -23,15 +23,23 @@ def _at(study: Study, key: KeyPath) -> Iterator[None]:
         raise study.error(key, mistake.cause, mistake.remedy) from None
 
 
+def stated_claim(study: Study, position: int) -> Claim | None:
+    spec, measure = study.spec, study.spec.measure[position]
+    hypothesis = measure.hypothesis or spec.hypothesis
+    if hypothesis is None:
+        return None
+    with _at(study, hypothesis_key(measure, position)):
+        return hypothesis.claim(measure.unit, measure.family == "proportion", spec.design == "single", measure.better)
+
+
 def goals_of(study: Study, position: int) -> Goals:
     spec, measure = study.spec, study.spec.measure[position]
     for breach in measure_breaches(spec, measure, position, measure.family):
         raise study.error(*breach)
     is_proportion, is_single = measure.family == "proportion", spec.design == "single"
     goals = Goals(None if is_single else Claim(0.0, 0.0, excludes_point=True, stated=False))
-    if hypothesis := measure.hypothesis or spec.hypothesis:
-        with _at(study, hypothesis_key(measure, position)):
-            goals = Goals(hypothesis.claim(measure.unit, is_proportion, is_single, measure.better))
+    if claim := stated_claim(study, position):
+        goals = Goals(claim)
     if accuracy := measure.accuracy or spec.accuracy:
         with _at(study, ("measure", position, "accuracy") if measure.accuracy else ("accuracy",)):
             width, is_relative = accuracy.resolve(measure.unit, is_proportion)

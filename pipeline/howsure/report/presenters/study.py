@@ -1,6 +1,7 @@
 """A whole analysis as blocks, for a page, a terminal and a pull request."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar, Literal
 
@@ -10,7 +11,8 @@ from howsure.report.charts.forest import Forest
 from howsure.report.presenter import FindingPresenter
 from howsure.report.presenters import details, suite
 from howsure.report.presenters.suite import Footnotes, Total, by_measure, worst_first
-from howsure.report.wording import methods, plans, suites
+from howsure.report.wording import conclusions, methods, plans, suites
+from howsure.report.wording.caveats import message
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.words import capitalised, listed, quantity
 from howsure.results import Analysis, Finding
@@ -65,6 +67,21 @@ class StudyPresenter:
         sentences = [total.sentence for total in totals if total.sentence] if len(totals) <= 2 else []
         return suites.overall_conclusion(self.findings, self.label, sentences)
 
+    def conclusion_of(self, presenter: FindingPresenter) -> str:
+        return conclusions.conclusion(presenter)
+
+    def study_sentences(self) -> list[str]:
+        """What applies to every finding."""
+        return methods.study_sentences(self.analysis)
+
+    def narrated(self) -> Analysis:
+        """The analysis with its conclusions and its caveats' messages filled in."""
+        return replace(self.analysis, findings=tuple(map(self._narrated, self.findings)), conclusion=self.conclusion())
+
+    def _narrated(self, presenter: FindingPresenter) -> Finding:
+        worded = tuple(replace(one, message=message(presenter, one)) for one in presenter.finding.caveats)
+        return replace(presenter.finding, conclusion=self.conclusion_of(presenter), caveats=worded)
+
     def columns(self, findings: Sequence[Finding], label: Labeller) -> list[str]:
         """The headings over each finding's `suite_cells`."""
         return ["n", "estimate" if label.by_measure else quantity(findings[0].measure, findings[0].statistic)]
@@ -103,7 +120,7 @@ class StudyPresenter:
 
     def brief_details(self) -> list[Block]:
         """What the terminal says after the conclusion."""
-        remarks = methods.study_sentences(self.analysis)
+        remarks = self.study_sentences()
         if self.has_overview:
             return [Paragraph(suite.needs_sentences(self.findings) + remarks)]
         (only,) = self.findings
@@ -119,7 +136,7 @@ class StudyPresenter:
                 blocks.append(Bullets([Item(" ".join(sentences), self.label(presenter.finding))]))
             else:
                 blocks += [Exhibit(caption=[Item(text) for text in sentences]), Exhibit(details.plan_table(presenter))]
-        return [*blocks, *self.caveats(), Paragraph(methods.study_sentences(self.analysis))]
+        return [*blocks, *self.caveats(), Paragraph(self.study_sentences())]
 
     def _section(self, presenter: FindingPresenter, chart_suffix: str | None) -> Section:
         finding, is_guess = presenter.finding, self.analysis.basis == "assumptions"

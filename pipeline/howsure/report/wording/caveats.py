@@ -13,6 +13,7 @@ from howsure.caveats import (
     Drift,
     FailedRuns,
     FixedBaseline,
+    Gradual,
     InBoth,
     LeftOut,
     LooksClustered,
@@ -32,6 +33,7 @@ from howsure.caveats import (
     Ties,
     TooFew,
     TypicalDiffers,
+    Undone,
     Unmatched,
 )
 from howsure.report import numbers
@@ -88,6 +90,8 @@ GENERAL: dict[type[Caveat], str] = {
     "narrow when forks differ. JMH's JSON (-rf json) keeps the forks apart.",
     OneTestRun: "Each system had one load test, which cannot show how the next would differ, so the interval assumes "
     f"the spread that between_runs gives (5% by default). {_MORE_TESTS}",
+    Gradual: "A slope fits better than a step, so no one commit may be the cause.",
+    Undone: "The newest commits no longer surely break the claim, so this change does not count against it.",
 }
 
 

@@ -1,0 +1,46 @@
+"""A series split into its levels."""
+
+import math
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from howsure.questions.history.series import Series
+from howsure.spec.models import Measure
+from howsure.stats.changes import sizes
+from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
+from howsure.stats.changes.noise import median
+from howsure.stats.changes.search import FEWEST_COMMITS, exact_steps, find_steps
+from howsure.stats.changes.sizes import Level
+
+
+class Fit:
+    """Its indices count the series' own values, not the history's commits."""
+
+    def __init__(self, series: Series, measure: Measure, alpha: float, confidence: float) -> None:
+        self.series, self.measure, self.alpha, self.count = series, measure, alpha, len(series.values)
+        # The noise of a time or a size grows with it, and on a logarithmic scale it does not.
+        self._is_logged = bool((series.values > 0).all())
+        self._scaled = np.log(series.values) if self._is_logged else series.values
+        self.is_too_short = self.count < (2 if measure.exact else FEWEST_COMMITS)
+        found = exact_steps(series.values) if measure.exact else find_steps(self._scaled, alpha, confidence)
+        self.steps, self.noise = found
+        self.edges = [0, *(step.location.at for step in self.steps), self.count]
+
+    @cached_property
+    def levels(self) -> list[Level]:
+        return [self.level(start, end) for start, end in pairwise(self.edges)]
+
+    def level(self, start: int, end: int) -> Level:
+        values, sd = self.series.values[start:end], self.noise.sd_of(self._scaled[start:end])
+        return sizes.level_of(values, sd * median(values) if self._is_logged else sd, self.noise)
+
+    def detectable(self, recent: int) -> float | None:
+        """The step for the worse, in the measure's unit, that the recent commits would have shown."""
+        sign = -1 if self.measure.better == "higher" else 1
+        newest = max(min(recent, self.count // 2), FEWEST_AT_LEVEL)
+        step = sizes.detectable(sign * self._scaled, newest, self.noise, self.alpha)
+        if step is None or not self._is_logged:
+            return step
+        return abs(math.expm1(min(sign * step, 700.0))) * self.levels[-1].value

@@ -1,0 +1,57 @@
+"""What a history's spec may say."""
+
+from collections.abc import Iterator
+
+from howsure.errors import Advice, Setting
+from howsure.questions.history.keys import HistoryKeys
+from howsure.questions.rules import Rule
+from howsure.questions.sampled.rules import hypothesis_key
+from howsure.spec.models import Measure, Spec
+from howsure.spec.study import Breach
+from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
+
+_FOREIGN_KEYS = (
+    "summary", "assume", "baseline", "candidate", "cluster_by", "sampled", "between_runs", "accuracy", "power",
+    "method", "seed", "check_dependence", "sequential", "run",
+)  # fmt: skip
+_FOREIGN_MEASURE_KEYS = ("success", "combine", "sigma", "accuracy")
+#: The hypotheses that hold while nothing changes.
+_MARGINS = ("no_worse_than", "within")
+
+
+def _only_its_keys(spec: Spec) -> Iterator[Breach]:
+    for key in _FOREIGN_KEYS:
+        if getattr(spec, key) != Spec.model_fields[key].default:
+            yield Breach(
+                (key,), f"`{key}` does not apply to a history.", Advice("Remove ", Setting(**{key: None}), ".")
+            )
+    if spec.multiplicity == "fdr":
+        yield Breach(("multiplicity",), "`multiplicity: fdr` does not apply to a history.", "Use bonferroni or none.")
+
+
+def _measures(spec: Spec) -> Iterator[Breach]:
+    for position, measure in enumerate(spec.measure):
+        for key in _FOREIGN_MEASURE_KEYS:
+            if getattr(measure, key) is not None:
+                yield Breach(("measure", position, key), f"`{key}` does not apply to a history.", "Remove it.")
+        if measure.statistic not in (None, "mean"):
+            cause = f"a history averages each commit's rows, so it has no {measure.statistic}."
+            yield Breach(("measure", position, "statistic"), cause, "Remove it, or record it in a column of its own.")
+
+
+def _margin(spec: Spec) -> Iterator[Breach]:
+    for position, measure in enumerate(spec.measure or [Measure()]):
+        hypothesis = measure.hypothesis or spec.hypothesis
+        if hypothesis and hypothesis.kind not in _MARGINS:
+            cause = f"a history's hypothesis limits the size of a change, which `{hypothesis.kind}` does not."
+            yield Breach(hypothesis_key(measure, position), cause, "Write {no_worse_than: 5%} or {within: 5%}.")
+
+
+def _enough_recent(spec: Spec) -> Iterator[Breach]:
+    recent = spec.own(HistoryKeys).recent
+    if recent is not None and recent < FEWEST_AT_LEVEL:
+        cause = f"it takes {FEWEST_AT_LEVEL} commits to tell a change from a spike, so none would ever be recent."
+        yield Breach(("recent",), cause, f"Use {FEWEST_AT_LEVEL} or more.")
+
+
+RULES = (Rule(_only_its_keys), Rule(_measures), Rule(_margin), Rule(_enough_recent))

@@ -1,0 +1,62 @@
+"""The data as series: one value for each commit that has any, oldest first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from howsure.caveats import Caveat, FailedRuns, Missing
+from howsure.errors import Advice, Setting
+from howsure.questions.history.ordering import oldest_first
+from howsure.reduce.tidy import TidyRows
+from howsure.stats.series import Floats, Integers
+
+
+@dataclass(frozen=True)
+class Series:
+    #: Its position among the study's measures.
+    measure: int
+    group: Mapping[str, str]
+    #: Of its commits, among all those of the history.
+    positions: Integers
+    values: Floats
+    #: How many rows each value is the mean of.
+    rows: Integers
+    #: The commit's position for each row that was blank or failed, unless the spec accepts that.
+    lost: Integers
+    caveats: tuple[Caveat, ...]
+
+
+def series_of(rows: TidyRows, order_by: str | None) -> tuple[list[str], list[Series]]:
+    """With the commits' names."""
+    if rows.system.names == [""]:
+        remedy = Advice("Add ", Setting(compare_by=None), " with the column that names the commit.")
+        raise rows.study.error("design", "the spec does not say which commit each row is of.", remedy)
+    order = oldest_first(rows, order_by)
+    positions = np.argsort(order)[rows.system.codes]
+    by_group = np.lexsort((positions, rows.group_codes))
+    members = np.split(by_group, np.cumsum(np.bincount(rows.group_codes, minlength=len(rows.groups)))[:-1])
+    found = [
+        _series(rows, group, measure, positions[own], values[own])
+        for measure, values in enumerate(rows.values)
+        for group, own in enumerate(members)
+    ]
+    return [rows.system.names[code] for code in order], [series for series in found if _was_measured(series)]
+
+
+def _was_measured(series: Series) -> bool:
+    """A benchmark need not have every measure."""
+    return len(series.values) > 0 or len(series.lost) > 0
+
+
+def _series(rows: TidyRows, group: int, measure: int, positions: Integers, values: Floats) -> Series:
+    is_lost, caveats = np.isnan(values), rows.caveats(group, measure)
+    commits, starts, counts = np.unique(positions[~is_lost], return_index=True, return_counts=True)
+    kept = values[~is_lost]
+    # From each commit's first value, so that equal values have exactly that mean however many there are.
+    means = kept[starts] + np.add.reduceat(kept - np.repeat(kept[starts], counts), starts) / counts
+    spec = rows.study.spec
+    accepted = {FailedRuns: spec.failed, Missing: spec.measure[measure].missing}
+    matters = any(type(caveat) is kind for caveat in caveats for kind, way in accepted.items() if not way)
+    lost = positions[is_lost & matters]
+    return Series(measure, rows.group_named(group), commits, means, counts, lost, tuple(caveats))

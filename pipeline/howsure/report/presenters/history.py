@@ -1,0 +1,205 @@
+"""A history: its changes by commit, then its series."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
+from typing import ClassVar
+
+from howsure.caveats import Caveat, Undone
+from howsure.report import numbers
+from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
+from howsure.report.charts.history import series_chart, tone_of
+from howsure.report.numbers import Scale
+from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
+from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
+from howsure.report.wording import history as words
+from howsure.report.wording.caveats import GENERAL
+from howsure.report.wording.words import capitalised, listed, plural
+from howsure.results import Analysis, Effect, Relative, Timeline
+
+#: These keep a history of a thousand benchmarks legible and small. The JSON has every change and every series.
+MOST_CHANGES, MOST_AT_ONE_COMMIT, MOST_SERIES, MOST_CHARTS = 100, 10, 200, 24
+MOST_IN_TERMINAL = 25
+_DIRECTIONS = {"good": Outcome("better", "good"), "bad": Outcome("worse", "bad"), "found": Outcome("changed", "found")}
+_VERDICTS = {
+    "supported": Outcome("supported", "good"),
+    "refuted": Outcome("refuted", "bad"),
+    "inconclusive": Outcome("inconclusive", "unsure"),
+}
+
+
+class Change(FindingPresenter):
+    is_change = True
+
+    @cached_property
+    def leading(self) -> tuple[Effect | Relative, Scale]:
+        finding = self.finding
+        if finding.relative and (finding.claim is None or finding.claim.relative):
+            return finding.relative, self.scales.change
+        return finding.effect, self.scales.effect
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """Under a claim only what is judged has a colour, so that no row seems to contradict the headline."""
+        finding, direction = self.finding, _DIRECTIONS[tone_of(self.finding)]
+        if undone := finding.caveat(Undone):
+            return Outcome("undone", "neutral") if undone.is_sure else Outcome("perhaps undone", "unsure")
+        if finding.verdict == "refuted":
+            return Outcome("past the limit", "bad")
+        if finding.verdict_alone:
+            return Outcome("allowed", "good") if finding.verdict_alone == "supported" else _VERDICTS["inconclusive"]
+        return Outcome(f"{direction.word}, not judged", "neutral") if self.analysis.verdict else direction
+
+    def macro_intervals(self) -> dict[str, ScaledInterval]:
+        return super().macro_intervals() | {"Change": ScaledInterval(self.finding.relative, self.scales.change, True)}
+
+
+class HistoryStudy(StudyPresenter):
+    kinds: ClassVar = {"change": Change}
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        assert analysis.history
+        self.history = analysis.history
+        self.narrator = words.Narrator(analysis, self.history)
+        self.is_suite = len(self.history.series) > 1
+
+    @property
+    def has_overview(self) -> bool:
+        return True
+
+    def headline(self) -> Outcome:
+        if verdict := self.analysis.verdict:
+            return Outcome(capitalised(verdict), _VERDICTS[verdict].tone)
+        if self.findings:
+            tones = [change.outcome.tone for change in self.findings]
+            return Outcome(plural(len(tones), "change"), min(tones, key=("bad", "good", "found").index))
+        if all(series.detectable is None for series in self.history.series):
+            return Outcome("Too few commits", "unsure")
+        return Outcome("No change found", "neutral")
+
+    def conclusion(self) -> str:
+        return " ".join(self.narrator.of_history(self.findings))
+
+    def conclusion_of(self, presenter: FindingPresenter) -> str:
+        return " ".join(self.narrator.of_change(presenter))
+
+    def study_sentences(self) -> list[str]:
+        return words.method_sentences(self.analysis, self.history)
+
+    def narrated(self) -> Analysis:
+        series = tuple(replace(one, caveats=tuple(map(_worded, one.caveats))) for one in self.history.series)
+        return replace(super().narrated(), history=replace(self.history, series=series))
+
+    def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
+        most = min(most_rows, MOST_IN_TERMINAL if medium == "terminal" else MOST_CHANGES)
+        blocks: list[Block] = [self._changes(most)] if self.findings else []
+        troubled = [series for series in self._ranked if series.doubt or series.net]
+        if not self.findings or any(series.doubt for series in troubled):
+            blocks.append(self._series(troubled or self._ranked, min(most, MOST_IN_TERMINAL)))
+        return blocks
+
+    def details(self, with_charts: bool) -> list[Block]:
+        blocks = [*self.caveats(), *(self._charts() if with_charts else [])]
+        return [*blocks, Fold("The series", [self._series(self._ranked, MOST_SERIES)])] if self.is_suite else blocks
+
+    def caveats(self) -> list[Block]:
+        affected: dict[str, list[str]] = {}
+        for series in self.history.series:
+            for caveat in series.caveats:
+                affected.setdefault(caveat.message, []).append(self.narrator.name(series))
+        items = [Item(f"{message} This affects {listed(names, 5, '; ')}.") for message, names in affected.items()]
+        return [Bullets(items)] if items else []
+
+    def brief_details(self) -> list[Block]:
+        return [*self.caveats(), Paragraph(self.study_sentences())]
+
+    def plan(self) -> list[Block]:
+        advice = (
+            "A history has no size to plan. To see smaller steps, run each commit more often or on a quieter machine."
+        )
+        return [Paragraph([advice]), self._series(self._ranked, MOST_SERIES)]
+
+    @cached_property
+    def _ranked(self) -> list[Timeline]:
+        """What breaks the claim, then the newest changes, then doubts, then the noisiest."""
+        return sorted(self.history.series, key=_urgency, reverse=True)
+
+    def _changes(self, most: int) -> Exhibit:
+        notes = list(dict.fromkeys(type(caveat) for change in self.findings for caveat in change.finding.caveats))
+        rows, shown = [], 0
+        for commit, members in groupby(self.findings, key=lambda change: change.finding.at):
+            changes = sorted(members, key=lambda change: change.finding.verdict != "refuted")
+            chosen = changes[: min(MOST_AT_ONE_COMMIT, most - shown)]
+            if chosen and self.is_suite:
+                rows.append(_commit_row(commit, len(changes)))
+            rows += [self._change_row(change, notes) for change in chosen]
+            shown += len(chosen)
+        interval = f"{numbers.level(self.analysis.confidence)} {'bounds' if self.analysis.verdict else 'interval'}"
+        headings = ("series" if self.is_suite else "commit", "before", "after", "change", interval, "came at")
+        remarks = _only_in_json(len(self.findings) - shown, "smaller or older change")
+        return Exhibit(Table(headings, rows), footnotes=[GENERAL[note] for note in notes], remarks=remarks)
+
+    def _change_row(self, presenter: FindingPresenter, notes: Sequence[type]) -> Row:
+        change, (interval, scale) = presenter.finding, presenter.leading
+        cells = (
+            self.narrator.name(change) if self.is_suite else words.commit_name(change.at),
+            *(cell(presenter.scales.value, system.value) for system in change.systems),
+            cell(scale, interval.value, signed=True),
+            scale.span(interval.low, interval.high, signed=True),
+            words.commit_range(change),
+        )
+        return Row(cells, presenter.outcome, tuple(notes.index(type(caveat)) + 1 for caveat in change.caveats))
+
+    def _series(self, ranked: Sequence[Timeline], most: int) -> Exhibit:
+        headings = ("series", "commits", "last", "level", "changes", "could miss")
+        rows = [self._series_row(series) for series in ranked[:most]]
+        return Exhibit(Table(headings, rows), remarks=_only_in_json(len(ranked) - most, "more row"))
+
+    def _series_row(self, series: Timeline) -> Row:
+        outcome = _VERDICTS[series.verdict] if series.verdict else None
+        if series.doubt:
+            outcome = Outcome(words.DOUBTS[series.doubt][0], "unsure")
+        cells = (
+            self.narrator.name(series),
+            f"{series.commits:,}",
+            words.commit_name(series.last) or NO_VALUE,
+            cell(words.value_scale(series), series.value),
+            f"{series.changes:,}",
+            words.missed(series) or NO_VALUE,
+        )
+        return Row(cells, outcome)
+
+    def _charts(self) -> list[Block]:
+        drawn = [series for series in self._ranked if series.commits][:MOST_CHARTS]
+        charts = [
+            series_chart(f"series-{number}", self.narrator.name(series), series, self.history)
+            for number, series in enumerate(drawn, 1)
+        ]
+        remarks = ["The thin line is each commit's value, and each thick line a level."]
+        if self.analysis.verdict:
+            remarks.append("The claim is about the shaded commits.")
+        if len(self.history.series) > len(drawn):
+            remarks.append(f"These are {len(drawn)} of {len(self.history.series):,} series, changed ones first.")
+        exhibit = Exhibit(charts=charts, remarks=remarks, layout="grid" if self.is_suite else "wide")
+        return [Heading("Commit by commit"), exhibit]
+
+
+def _worded(caveat: Caveat) -> Caveat:
+    return replace(caveat, message=GENERAL[type(caveat)])
+
+
+def _urgency(series: Timeline) -> tuple[bool, int, float, bool, float]:
+    newest = series.course.stretches[-1].first if series.changes else 0
+    size = abs(series.course.changes[-1].change or 0.0) if series.changes else 0.0
+    return series.verdict == "refuted", newest, size, bool(series.doubt), series.detectable_relative or 0.0
+
+
+def _commit_row(commit: str | None, count: int) -> Row:
+    title = f"At {words.commit_name(commit)}" + (f": {plural(count, 'change')}" if count > 1 else "")
+    return Row((title, "", "", "", "", ""), is_total=True)
+
+
+def _only_in_json(count: int, noun: str) -> list[str]:
+    return [f"The JSON has {plural(count, noun)}."] if count > 0 else []

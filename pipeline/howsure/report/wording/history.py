@@ -1,0 +1,204 @@
+"""What a history shows, in words."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from howsure.caveats import Gradual, Undone
+from howsure.report import numbers
+from howsure.report.numbers import Scale
+from howsure.report.presenter import FindingPresenter
+from howsure.report.wording.verbs import PLAIN, change_words
+from howsure.report.wording.words import group_label, listed, plural
+from howsure.results import Analysis, Doubt, Finding, History, Timeline
+from howsure.spec.units import split_header
+
+#: For each doubt: a table's word, what is so of such a series, and what to do.
+DOUBTS: dict[Doubt, tuple[str, str, str]] = {
+    "stopped": ("stopped", "stopped reporting", "If that is intended, select the others with where."),
+    "lost_rows": (
+        "lost rows",
+        "lost too many recent rows to judge by the rest",
+        "If that is harmless, set failed: skip or the measure's missing: skip.",
+    ),
+    "too_short": ("too short", "had too few commits to judge", "A series needs at least {history.fewest_commits}."),
+    "no_percentage": ("no percentage", "did not stay above zero", "State the limit in the measure's unit."),
+    "newest_differs": (
+        "newest differs",
+        "ended on a value far from the level",
+        "It takes {history.fewest_at_level} commits to tell a change from a spike.",
+    ),
+    "too_noisy": (
+        "too noisy",
+        "varied too much to rule out a change past the limit",
+        "More runs of each commit, or a quieter machine, would help.",
+    ),
+}
+
+
+def commit_name(name: str | None) -> str:
+    """A full hash is cut short, as git does."""
+    return re.sub(r"^([0-9a-f]{7})[0-9a-f]{33,57}$", r"\1", name or "")
+
+
+def commit_range(change: Finding) -> str:
+    earliest, latest = commit_name(change.earliest), commit_name(change.latest)
+    return earliest if change.earliest == change.latest else f"{earliest} to {latest}"
+
+
+def value_scale(series: Timeline) -> Scale:
+    size = abs(series.value or 0.0)
+    factor, suffix = numbers.readable_unit(series.unit, size)
+    return Scale(factor, suffix, numbers.places_for(size * factor, 3))
+
+
+def missed(series: Timeline) -> str:
+    """How large a step could have been missed, or nothing."""
+    if series.detectable_relative is not None:
+        return f"{numbers.plain(100 * series.detectable_relative, 2)}%"
+    return "" if series.detectable is None else value_scale(series).rough(series.detectable)
+
+
+def method_sentences(analysis: Analysis, history: History) -> list[str]:
+    scope = "in each series" if analysis.multiplicity == "none" or len(history.series) == 1 else "over all the series"
+    return [
+        f"A change is a new level that lasts {history.fewest_at_level} commits, or one if the measure is exact.",
+        f"The chance of any false alarm is held to about {numbers.level(1 - analysis.confidence)} {scope}.",
+    ]
+
+
+def _why_harmless(change: Finding) -> str:
+    if change.caveat(Undone):
+        return "undone"
+    return "within the limit" if change.claim else "not judged"
+
+
+class Narrator:
+    def __init__(self, analysis: Analysis, history: History) -> None:
+        self.analysis, self.history = analysis, history
+        self._by_measure = len({series.measure for series in history.series}) > 1
+        self._confidence = numbers.level(analysis.confidence)
+        self._recent = f"the last {plural(min(history.recent, history.commits), 'commit')}"
+
+    def name(self, series: Timeline | Finding) -> str:
+        group, measure = group_label(series.group), split_header(series.measure)[0]
+        return f"{group}, {measure}" if group and self._by_measure else group or measure
+
+    def of_change(self, presenter: FindingPresenter) -> list[str]:
+        change = presenter.finding
+        sentences = [f"{self._moved(presenter)}.", self._how_sure(presenter)]
+        if undone := change.caveat(Undone):
+            sentences.append("It has been undone." if undone.is_sure else "The newest commit may have undone it.")
+        elif change.earliest != change.latest:
+            sentences.append(f"It could have come at any commit from {commit_range(change)}.")
+        return sentences
+
+    def of_history(self, changes: Sequence[FindingPresenter]) -> list[str]:
+        if self.analysis.verdict == "refuted":
+            return self._refutation(changes)
+        if self.analysis.verdict == "supported":
+            holds = f"No change in {self._recent} breaks the claim, with {self._confidence} confidence."
+            return [holds, *self._besides(changes)]
+        if self.analysis.verdict == "inconclusive":
+            return [f"No change in {self._recent} surely breaks the claim.", *self._doubts()]
+        if len(changes) == 1:
+            return [*self.of_change(changes[0]), *self._doubts()][:3]
+        return [*self._found(changes), *self._doubts()][:3]
+
+    def _moved(self, presenter: FindingPresenter) -> str:
+        change, value = presenter.finding, presenter.scales.value
+        (interval, scale), (before, after) = presenter.leading, change.systems
+        verbs = change_words(change.measure, change.statistic, change.unit, change.better)
+        predicate = verbs.predicate(interval.value or 0, scale.size(interval.value or 0))
+        subject = self.name(change)
+        if not change.group:
+            subject = f"The {presenter.quantity}" if verbs.verbs is PLAIN else "The benchmark"
+            predicate += verbs.respect if verbs.verbs is not PLAIN else ""
+        when = "after a drift around" if change.caveat(Gradual) else "from"
+        onwards = "" if change.caveat(Gradual) else " on"
+        values = f"{value(after.value)} against {value(before.value)}"
+        return f"{subject} {predicate} {when} commit {commit_name(change.at)}{onwards} ({values})"
+
+    def _how_sure(self, presenter: FindingPresenter) -> str:
+        change, (interval, scale) = presenter.finding, presenter.leading
+        endings = {
+            "refuted": ", past the limit",
+            "supported": ", which the claim allows",
+            "inconclusive": ", which leaves the claim open",
+        }
+        ending = endings[change.verdict] if change.verdict else ""
+        if interval.low == interval.high:
+            return f"The change is exact{ending}."
+        if change.verdict == "refuted" and interval.low is not None and interval.high is not None:
+            least = min(interval.low, interval.high, key=abs)
+            return f"With {self._confidence} confidence the change is at least {scale.size(least)}{ending}."
+        span = scale.span(interval.low, interval.high, signed=True)
+        sure = self._confidence if change.effect.sides == 2 else f"{self._confidence} one-sided"
+        return f"With {sure} confidence the change is {span}{ending}."
+
+    def _refutation(self, changes: Sequence[FindingPresenter]) -> list[str]:
+        broken = [series for series in self.history.series if series.verdict == "refuted"]
+        breaking = [change for change in changes if change.finding.verdict == "refuted"]
+        if breaking:
+            lead, sentences = self.name(breaking[0].finding), self.of_change(breaking[0])
+        else:
+            lead, sentences = self.name(broken[0]), self._added_up(broken[0])
+        others = [name for name in map(self.name, broken) if name != lead]
+        return [*sentences[:2], f"The claim also fails for {listed(others, 3, '; ')}."] if others else sentences
+
+    def _added_up(self, series: Timeline) -> list[str]:
+        net, claim = series.net, series.claim
+        assert net
+        assert claim
+        scale = numbers.change_scale(net.value, net.low, net.high) if claim.relative else value_scale(series)
+        return [
+            f"Several changes from commit {commit_name(net.since)} on add up to {scale(net.value, True)} "
+            f"in {self.name(series)}.",
+            f"With {self._confidence} confidence that is at least {scale.size(min(net.low, net.high, key=abs))}, "
+            "past the limit.",
+        ]
+
+    def _besides(self, changes: Sequence[FindingPresenter]) -> list[str]:
+        """What a claim that holds leaves unsaid."""
+        if not changes:
+            return self._nothing_found()
+        count, newest = plural(len(changes), "change"), commit_name(changes[0].finding.at)
+        verb, which = ("is", "at") if len(changes) == 1 else ("are", "the newest at")
+        reasons = " or ".join(dict.fromkeys(_why_harmless(change.finding) for change in changes))
+        return [f"The history has {count} that {verb} {reasons}, {which} commit {newest}."]
+
+    def _found(self, changes: Sequence[FindingPresenter]) -> list[str]:
+        if not changes:
+            return self._nothing_found()
+        newest = changes[0]
+        count = f"The {self.history.commits:,} commits hold {plural(len(changes), 'lasting change')}"
+        if len(changes) == 1:
+            return [f"{self._moved(newest)}."]
+        together = sum(change.finding.at == newest.finding.at for change in changes)
+        if together > 1:
+            return [f"{self._moved(newest)}, the largest of {together:,} changes there.", f"{count} in all."]
+        return [f"{self._moved(newest)}.", f"{count}, of which that is the newest."]
+
+    def _nothing_found(self) -> list[str]:
+        searched = [series for series in self.history.series if series.detectable is not None]
+        if not searched:
+            return ["No change could be looked for."]
+        count = len(self.history.series)
+        where = plural(self.history.commits, "commit") + (f" of {count:,} series" if count > 1 else "")
+        found = f"No lasting change was found in {where}."
+        noisiest = max(
+            searched, key=lambda one: math.inf if one.detectable_relative is None else one.detectable_relative
+        )
+        if not any(series.detectable for series in searched):
+            return [found, "The values hardly vary, so a lasting step of any size would have shown."]
+        which = f" in the noisiest, {self.name(noisiest)}" if count > 1 else ""
+        return [found, f"A step under {missed(noisiest)} in {self._recent} could have been missed{which}."]
+
+    def _doubts(self) -> list[str]:
+        """The gravest kind only."""
+        for doubt, (_, clause, remedy) in DOUBTS.items():
+            if names := [self.name(series) for series in self.history.series if series.doubt == doubt]:
+                subject = "the series" if len(self.history.series) == 1 else listed(names, 3, "; ")
+                opening = "But" if self.analysis.verdict else "Note that"
+                return [f"{opening} {subject} {clause}.", remedy.format(history=self.history)]
+        return []

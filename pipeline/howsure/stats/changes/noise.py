@@ -1,0 +1,94 @@
+"""How much a series varies while its level stays the same."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Values = NDArray[np.float64]
+
+#: Values count as if they were no more than this many standard deviations from their level.
+CLIP = 2.0
+#: A short series says little about its correlation, so it starts from this one, as if from so many commits.
+_USUAL_CORRELATION, _USUAL_WEIGHT = 0.3, 30
+#: Beyond this, the resemblance of neighbours is a level that moves.
+_MOST_CORRELATION = 0.8
+#: The root mean square of a standard normal value, once its size is capped at its 80th percentile.
+_CAPPED_RMS = 0.8237
+#: A level with fewer commits than this borrows the spread of the whole series.
+_ENOUGH_FOR_SPREAD = 10
+
+
+@dataclass(frozen=True)
+class Noise:
+    sd: float
+    #: Between neighbouring commits.
+    correlation: float
+    #: Each value less its level, sorted.
+    residuals: Values
+
+    @property
+    def inflation(self) -> float:
+        """The long-run variance over the variance: how many commits are worth one independent value."""
+        return (1 + self.correlation) / (1 - self.correlation)
+
+    def inflation_of(self, count: int) -> float:
+        """The same for the mean of so few commits that it is not yet reached, if the noise is AR(1)."""
+        rho = self.correlation
+        return self.inflation - 2 * rho * (1 - rho**count) / (count * (1 - rho) ** 2)
+
+    def sd_of(self, level: Values) -> float:
+        return robust_sd(level - median(level)) if self.sd and len(level) >= _ENOUGH_FOR_SPREAD else self.sd
+
+
+def median(values: Values) -> float:
+    """Several times quicker than NumPy's on a short array."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
+def robust_sd(deviations: Values) -> float:
+    """Spikes cannot inflate it. Unlike the median deviation, it is not zero for coarsely rounded values."""
+    sizes = np.sort(np.abs(deviations))
+    capped = np.minimum(sizes, sizes[int(0.8 * (len(sizes) - 1) + 0.5)])
+    return math.sqrt(float(capped @ capped) / len(capped)) / _CAPPED_RMS
+
+
+def sd_from_neighbours(values: Values) -> float:
+    """It needs no levels, since a step spoils only one difference."""
+    return robust_sd(np.diff(values)) / math.sqrt(2 * (1 - _USUAL_CORRELATION))
+
+
+def normal_scores(values: Values) -> Values:
+    """Van der Waerden's: each value's rank as a normal quantile, centred. Ties share a rank."""
+    ordered = np.sort(values)
+    ranks = (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") + 1) / 2
+    scores: Values = special.ndtri(ranks / (len(values) + 1))
+    return scores - float(scores.mean())
+
+
+def noise_around(levels: Sequence[Values]) -> Noise:
+    residuals = np.concatenate([level - median(level) for level in levels])
+    sd = robust_sd(residuals)
+    return Noise(sd, _correlation(levels) if sd else 0.0, np.sort(residuals))
+
+
+def _correlation(levels: Sequence[Values]) -> float:
+    """Of ranks, around a line through each level, so that neither a spike nor a trend passes for correlation."""
+    scores = normal_scores(np.concatenate([_without_trend(level) for level in levels]))
+    count, squares = len(scores), float(scores @ scores)
+    seen = float(scores[1:] @ scores[:-1]) / squares if squares else 0.0
+    # Each fitted line takes about this much out of the correlation.
+    unbiased = seen + len(levels) * (2 + 4 * max(seen, 0.0)) / count
+    blended = (count * unbiased + _USUAL_WEIGHT * _USUAL_CORRELATION) / (count + _USUAL_WEIGHT)
+    return min(max(blended, 0.0), _MOST_CORRELATION)
+
+
+def _without_trend(level: Values) -> Values:
+    half = len(level) // 2
+    slope = median(level[-half:] - level[:half]) / (len(level) - half) if half else 0.0
+    flat = level - slope * np.arange(len(level))
+    return flat - median(flat)
