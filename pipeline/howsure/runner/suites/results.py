@@ -9,6 +9,7 @@ from howsure.bind import Needs, failures, names, unit_columns
 from howsure.errors import refusal
 from howsure.read import Table, columns, open_table, source_of
 from howsure.read.cells import mostly_values
+from howsure.read.columns import direction_of_unit
 from howsure.read.table import folded
 from howsure.read.tools.recorded_suite import Suite
 from howsure.read.tools.recorder import PASSED
@@ -129,6 +130,6 @@ def _as_read(measure: Measure, earlier: Measure | None) -> Measure:
 
 
 def _as_recorded(measure: Measure, column: str, unit: str | None) -> Measure:
-    is_cost = names.direction_of_unit(unit) == names.likely_direction(column, unit) == "lower"
+    is_cost = direction_of_unit(unit) == names.likely_direction(column, unit) == "lower"
     better = measure.better or ("lower" if is_cost else None)
     return measure.model_copy(update={"column": column, "unit": unit, "better": better})
