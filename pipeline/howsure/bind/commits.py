@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from howsure.bind.needs import Needs
 from howsure.errors import Advice, Setting, listing, refusal
 from howsure.files.locations import natural_order
 from howsure.read import columns
@@ -29,17 +30,20 @@ def as_given(study: Study, tables: Sequence[Table]) -> Commits:
     return Commits(study, tables, [table.source.system for table in tables])
 
 
-def refuse_histories(study: Study, tables: Sequence[Table]) -> None:
+def _refuse_histories(study: Study, tables: Sequence[Table]) -> None:
     for table in tables:
         if table.convention and table.convention.commit_order:
             cause = f"{table.source.shown} is a history from {table.convention.tool}, with a result for each commit."
             raise study.error("design", cause, Advice("Find its changes with ", Setting(design="history"), "."))
 
 
-def find_commits(study: Study, tables: Sequence[Table], is_ordered: bool) -> Commits:
-    """`is_ordered` says that the spec names a column to order the commits by."""
+def find_commits(study: Study, needs: Needs, tables: Sequence[Table]) -> Commits:
+    """For any other question, the files stay as they were given."""
+    if not (needs.tidy and needs.is_history):
+        _refuse_histories(study, tables)
+        return as_given(study, tables)
     commits, order = _named_and_ordered(study, tables)
-    if is_ordered:
+    if needs.tidy.labels:
         return commits
     if order is None:
         _refuse_sorted_hashes(commits)

@@ -8,7 +8,7 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from howsure.bind import doubts, failures, unit_columns
-from howsure.bind.commits import as_given, find_commits, refuse_histories
+from howsure.bind.commits import find_commits
 from howsure.bind.failures import Marker
 from howsure.bind.implied import further_columns, is_wide, label_columns, with_implied
 from howsure.bind.needs import Needs, TidyNeeds
@@ -122,11 +122,7 @@ class Binding:
     """A study whose every key is settled, and how to read each of its tables."""
 
     def __init__(self, study: Study, needs: Needs, tables: Sequence[Table]) -> None:
-        if needs.tidy and needs.is_history:
-            commits = find_commits(study, tables, is_ordered=bool(needs.tidy.labels))
-        else:
-            refuse_histories(study, tables)
-            commits = as_given(study, tables)
+        commits = find_commits(study, needs, tables)
         tables, self._system_of_file = commits.tables, commits.names
         study, implied = with_implied(commits.study, needs, tables)
         self.study, inferred = (study, []) if needs.is_history else with_sampled(study, tables)
@@ -144,10 +140,15 @@ class Binding:
         #: Each has the unit that all of its files are converted to.
         self.measures = tuple(map(self._with_unit, spec.measure)) if needs.has_measures else ()
         #: A tidy row's further columns of numbers, each with its unit.
-        self.numbers = tuple(self._with_unit(Measure(column=name)) for name in needs.tidy.numbers) if needs.tidy else ()
-        self.readings = [self._reading(index, table) for index, table in enumerate(tables)]
-        if needs.tidy:
-            self.readings = [self._tidied(reading, needs.tidy) for reading in self.readings]
+        self.numbers = self._further_numbers()
+        self.readings = self._readings()
+
+    def _further_numbers(self) -> list[Measure]:
+        return [self._with_unit(Measure(column=name)) for name in self.needs.tidy.numbers] if self.needs.tidy else []
+
+    def _readings(self) -> list[Reading]:
+        readings = [self._reading(index, table) for index, table in enumerate(self.tables)]
+        return [self._tidied(reading, self.needs.tidy) for reading in readings] if self.needs.tidy else readings
 
     @property
     def notes_places(self) -> bool:

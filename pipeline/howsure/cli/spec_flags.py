@@ -120,7 +120,10 @@ SHARED_FLAGS = (
 
 COMPARE_FLAGS = (
     *SHARED_FLAGS,
-    Flag("design", "KIND", "single, paired or unpaired."),
+    Flag("design", "KIND", "single, paired, unpaired or history."),
+    Flag("history", None, "Find the commits at which the measure changed."),
+    Flag("order_by", "COLUMN", "The numbers, dates or versions that order a history."),
+    Flag("recent", "N", "A history's gate is about the newest N commits. Default: 10"),
     Flag("compare_by", "COLUMN", "The column that names the system."),
     Flag("pair_by", "COLUMN", "The key that joins pairs, or row_order.", repeats=True),
     Flag("cluster_by", "COLUMN", "Rows that share it are not independent.", repeats=True),
@@ -205,6 +208,8 @@ def _given(flags: Sequence[Flag], typed: Keys) -> Given:
         if len(margins) > 1 or "hypothesis" in keys:
             raise refusal("more than one claim is given.", "Keep one.")
         keys["hypothesis"] = margins
+    if keys.pop("history", None) and keys.setdefault("design", "history") != "history":
+        raise refusal(f"--history and --design {keys['design']} are both given.", "Keep one.")
     each_measure = keys.pop("each_measure", {})
     return Given(keys, each_measure)
 

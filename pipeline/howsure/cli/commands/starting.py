@@ -12,10 +12,11 @@ from howsure.report.escaping import one_line
 
 SCHEMA_FILE = "howsure.schema.json"
 _COMMENTS = {
-    "design": "single, paired (the same inputs for both; needs pair_by) or unpaired",
+    "design": "single, paired (the same inputs for both; needs pair_by), unpaired or history",
     "data": "relative to this file",
     "measure": "the column to analyse; or {column: ..., unit: ms, better: lower, statistic: p95}",
     "compare_by": "the column that names the system",
+    "order_by": "the column that puts the commits in order",
     "baseline": "what the others are compared with",
     "for_each": "a finding for each of its values",
     "cluster_by": "rows that share it are not independent",
@@ -47,6 +48,7 @@ def init(
     files: Annotated[
         list[str] | None, typer.Argument(metavar="[FILE]...", help="Measurements to fit the spec to.")
     ] = None,
+    history: Annotated[bool, typer.Option("--history", help="The files hold a series of commits.")] = False,
 ) -> None:
     """Start a study: folders and a commented spec."""
     from howsure.build.discovery import has_spec_suffix
@@ -54,7 +56,9 @@ def init(
     from howsure.questions import SPEC
     from howsure.spec.schema import schema_text
 
-    keys, assumed = _fitted(files) if files else (_UNMEASURED, [])
+    if history and not files:
+        raise refusal("--history needs measurements to fit the spec to.", "Name their files.")
+    keys, assumed = _fitted(files, {"design": "history"} if history else {}) if files else (_UNMEASURED, [])
     name = re.sub(r"[^\w.-]+", "-", str(keys["title"])).strip("-.")[:60] if files else "study"
     spec = Path("specs", f"{name if name.casefold() not in ('', 'index') else 'study'}.yaml")
     if any(path.stem == spec.stem and has_spec_suffix(path.name) for path in spec.parent.glob("*")):
@@ -74,13 +78,13 @@ def init(
     )
 
 
-def _fitted(files: list[str]) -> tuple[dict[str, Any], list[str]]:
+def _fitted(files: list[str], given: dict[str, str]) -> tuple[dict[str, Any], list[str]]:
     from howsure.infer import draft
     from howsure.questions import load
     from howsure.spec.models import Read
 
     try:
-        drafted = draft(list(map(named_file, files)), Read(), {}, {})
+        drafted = draft(list(map(named_file, files)), Read(), given, {})
     except HowsureError as error:
         raise HowsureError(*map(_pointing_to_compare, error.problems)) from None
     analysis = evaluated(load(drafted.keys), None, False)
@@ -88,7 +92,7 @@ def _fitted(files: list[str]) -> tuple[dict[str, Any], list[str]]:
         *(Advice(remark).worded(lambda setting: setting.as_yaml()) for remark in drafted.assumed),
         *analysis.implied,
     ]
-    if drafted.keys["design"] != "single":
+    if drafted.keys["design"] in ("paired", "unpaired"):
         systems = dict.fromkeys(system.name for finding in analysis.findings for system in finding.systems)
         assumed.append(f"systems: {listing(systems, 6)}")
     return drafted.saved_in(Path("specs")), assumed
@@ -111,11 +115,18 @@ def _spec_text(keys: dict[str, Any], assumed: list[str]) -> str:
             [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=10_000
         ).strip()[1:-1]
         lines.append(f"{f'{key}: {text}':<30}  # {_COMMENTS[key]}" if key in _COMMENTS else f"{key}: {text}")
-    claim = "{less_than: 200}" if keys["design"] == "single" else "less"
-    lines += [
-        f"{'confidence: 95%':<30}  # how sure a conclusion must be",
-        f"{'# hypothesis: ' + claim:<30}  # what you claim; also greater, {{within: 2%}}, {{no_worse_than: 3%}}",
-    ]
-    if "accuracy" not in keys:
-        lines.append(f"{'# accuracy: 2%':<30}  # {_COMMENTS['accuracy']}")
+    lines.append(f"{'confidence: 95%':<30}  # how sure a conclusion must be")
+    lines += [f"{'# ' + setting:<30}  # {comment}" for setting, comment in _suggestions(keys).items()]
     return "\n".join(lines) + "\n"
+
+
+def _suggestions(keys: dict[str, Any]) -> dict[str, str]:
+    """Keys to add next, each with its comment."""
+    if keys["design"] == "history":
+        return {
+            "hypothesis: {no_worse_than: 5%}": "what you claim of recent changes; also {within: 5%}",
+            "recent: 10": "how many of the newest commits count as recent",
+        }
+    claim = "{less_than: 200}" if keys["design"] == "single" else "less"
+    suggestions = {f"hypothesis: {claim}": "what you claim; also greater, {within: 2%}, {no_worse_than: 3%}"}
+    return suggestions if "accuracy" in keys else suggestions | {"accuracy: 2%": _COMMENTS["accuracy"]}
