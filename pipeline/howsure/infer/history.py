@@ -3,10 +3,9 @@
 from howsure.bind import names
 from howsure.errors import Advice, Phrase, Setting, listing, refusal
 from howsure.infer import measures
-from howsure.infer.labels import labels
+from howsure.infer.labels import is_counted_or_measured, labels
 from howsure.infer.measure_options import Options
 from howsure.infer.profile import Profile
-from howsure.read import columns
 
 
 def settle(profile: Profile, may_split: bool, options: Options, has_named_files: bool) -> None:
@@ -58,9 +57,9 @@ def _choose_series(profile: Profile) -> None:
 
 def _is_setting(profile: Profile, name: str) -> bool:
     """Nearly every commit has all of its values, where a measure's would differ from one to the next."""
-    is_measured = names.likely_direction(name, columns.unit_of(profile.table, name))
-    is_repetition = profile.is_counter(name) and not names.matches(names.WORKLOAD_ID, name)
-    if is_repetition or name in profile.markers or (is_measured and not names.matches(names.SIZE, name)):
+    if names.matches(names.WORKLOAD_ID, name):
+        return True
+    if name in profile.markers or is_counted_or_measured(profile, name):
         return False
     commits = profile.systems()
     combinations = len(set(zip(commits, profile.cells[name], strict=True)))

@@ -52,6 +52,16 @@ def _is_index(values: list[str]) -> bool:
     return any(set(values) == set(map(str, range(start, start + len(values)))) for start in (0, 1))
 
 
+def is_counted_or_measured(profile: Profile, name: str) -> bool:
+    """By its name, a column of numbers that nobody chose."""
+    # "row" numbers the rows, where "rows" says how many.
+    is_plural = folded(name).endswith("s") and not names.matches(names.PROCESS, name)
+    if profile.is_counter(name) and not is_plural:
+        return True
+    is_ambiguous = names.matches(names.SIZE, name)
+    return names.likely_direction(name, columns.unit_of(profile.table, name)) is not None and not is_ambiguous
+
+
 def _is_setting(profile: Profile, name: str, numeric: list[str]) -> bool:
     values = profile.values(name)
     if len(values) > _MOST_SETTINGS or any(map(is_missing, values)):
@@ -61,16 +71,11 @@ def _is_setting(profile: Profile, name: str, numeric: list[str]) -> bool:
         return not any(names.baseline_rank(other) >= names.LIKELY_BASELINE for other in numeric)
     if _is_known(name):
         return True
-    # "row" numbers the rows, where "rows" says how many.
-    is_plural = folded(name).endswith("s") and not names.matches(names.PROCESS, name)
-    is_repetition = _is_index(values) or (profile.is_counter(name) and not is_plural)
-    is_ambiguous = names.matches(names.SIZE, name)
-    is_measured = names.likely_direction(name, columns.unit_of(profile.table, name)) and not is_ambiguous
-    if is_repetition or is_measured:
+    if _is_index(values) or is_counted_or_measured(profile, name):
         return False
     counts = Counter(zip(profile.systems(), profile.cells[name], strict=True))
     if len(counts) < len(values) * len(set(profile.systems())):
         return False
-    if is_ambiguous:
+    if names.matches(names.SIZE, name):
         return 3 * min(counts.values()) >= 2 * max(counts.values()) > 2
     return len(set(counts.values())) == 1 and min(counts.values()) > 2
