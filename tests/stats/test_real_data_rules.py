@@ -148,3 +148,12 @@ def test_a_plan_from_guesses_heeds_the_spread_between_runs():
     spec = {"design": "unpaired", "assume": guesses, "accuracy": "1%"}
     assert howsure.analyze(spec).findings[0].plan.n
     assert howsure.analyze(spec | {"between_runs": "5%"}).findings[0].plan.n is None
+
+
+@pytest.mark.parametrize(("orders", "is_clustered"), [(3, True), (1, False)])
+def test_a_few_blank_ids_do_not_decide_whether_rows_are_independent(cli, write, orders, is_clustered):
+    spent = iter(normal(0, 500))
+    ids = [*(f"c{number}" for number in range(100) for _ in range(orders)), "", "", ""]
+    rows = [f"{name},{'AB'[len(name) and int(name[1:]) % 2]},{next(spent):.2f}" for name in ids]
+    done = cli("compare", write("d.csv", "\n".join(["customer_id,variant,revenue", *rows])))
+    assert ("cluster_by: customer_id (" in done.out) == is_clustered

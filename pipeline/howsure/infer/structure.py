@@ -86,11 +86,13 @@ def _mix_differs(counts: Integers) -> bool:
 
 def _cluster(profile: Profile) -> str | None:
     free, cells = profile.free(), len(profile.rows_per_cell())
-    ids = [name for name in profile.sampled_ids if name in free and all(profile.cells[name])]
+    # Rows without an id would be left out, so they must be few.
+    ids = [name for name in profile.sampled_ids if name in free and profile.cells[name].count("") <= profile.rows / 20]
     for name in ids + [name for name in free if names.matches(names.PROCESS, name)]:
         # A sample holds few of each cluster's rows.
         most = profile.rows - 1 if name in ids or profile.is_partial else profile.rows / 2
-        if cells < len(profile.rows_per_cell(name)) <= most:
+        units = profile.rows_per_cell(name)
+        if cells < len(units) <= most and any(key[-1] and rows > 1 for key, rows in units.items()):
             return name
     return None
 
