@@ -162,3 +162,22 @@ def test_bad_input_exits_2_and_writes_nothing(cli, folder, words, message):
     done = cli("bench", *words)
     assert (done.status, list(folder.iterdir())) == (2, [])
     assert message in done.err
+
+
+def test_a_suite_gates_two_revisions(cli, write, folder, program, scratch):
+    def git(*words):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        return subprocess.run([program("git"), *identity, *words], check=True, capture_output=True, text=True).stdout
+
+    git("init", "--initial-branch=main")
+    for parse in (1000, 1150):
+        # The noise is simulated, from a count of the runs so far.
+        rows = f"benchmark,time_ms\\nparse,$(({parse} + n * n % 7))\\nprint,$((500 + n * n % 5))\\n"
+        write("suite.sh", f'echo >> "$CALLS"; n=$(wc -l < "$CALLS"); printf "{rows}" > "$1"\n')
+        git("add", "suite.sh")
+        git("commit", "--message", f"Parse in {parse} ms")
+    flags = ["--revisions", "base=main~1", "HEAD", "--no-worse-than=5%", f"--env=CALLS={folder}/.git/calls", "--json"]
+    done = cli("bench", *flags, "sh suite.sh {results}")
+    verdicts = {finding["group"]["benchmark"]: finding["verdict"] for finding in done.json["findings"]}
+    assert (done.status, verdicts) == (1, {"parse": "refuted", "print": "supported"})
+    assert (git("status", "--porcelain"), list(scratch.iterdir())) == ("", [])

@@ -37,7 +37,8 @@ class Answering:
             return
         from howsure.report.summary import pull_request_summary
 
-        print(pull_request_summary([analysis], status, notes=analysis.implied))
+        notes = [f"assumed {'; '.join(analysis.implied)}."] if analysis.implied else []
+        print(pull_request_summary([analysis], status, notes=notes))
 
     def close(self, analysis: "Analysis") -> int:
         """Says how the gate went, if there is one, and gives the exit status."""

@@ -59,6 +59,8 @@ def _data_file(save: Path | None) -> Iterator[Path]:
 def _save(spec: Path, keys: Keys, data: Path) -> None:
     save_spec(spec, keys | {"data": data.name})
     output.note(f"saved {spec}, and its data in {os.path.normpath(data)}")
+    if spec.parent.resolve() != Path.cwd() and "revisions" not in keys["run"]:
+        output.note(f"`run` and `check` will look for the commands' files from {spec.parent}, so mend relative paths")
 
 
 def _show_what_is_known(study: Study, answering: Answering) -> None:
