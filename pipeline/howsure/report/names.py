@@ -1,7 +1,7 @@
 """Long names, shortened or broken only between their words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
@@ -47,3 +47,11 @@ def breakable(text: str) -> Markup:
     """As HTML that tells a browser where a name with no spaces may break."""
     text = one_line(text)
     return Markup("<wbr>").join(chunks(text, 10) if re.search(r"\S{20}", text) else [text])
+
+
+def shared_prefix(labels: Sequence[str]) -> str:
+    """Up to a dot, slash or colon, when it is long enough to be worth saying once."""
+    first, last = min(labels, default=""), max(labels, default="")
+    starts = [first[: mark.end()] for mark in re.finditer("[./:]", first)]
+    prefix = max(filter(last.startswith, starts), default="")
+    return prefix if len(labels) > 1 and len(prefix) > 12 and max(map(len, labels)) > 28 else ""

@@ -21,7 +21,7 @@ from howsure.report.blocks import (
     exhibits_in,
 )
 from howsure.report.escaping import one_line
-from howsure.report.names import chunks
+from howsure.report.names import chunks, shared_prefix
 from howsure.report.presenters import present
 from howsure.report.wording import provenance
 from howsure.results import Analysis
@@ -121,17 +121,9 @@ def _raised(numbers: Sequence[int]) -> str:
     return " ".join(map(str, numbers)).translate(_SUPERSCRIPTS)
 
 
-def _shared_prefix(labels: Sequence[str]) -> str:
-    """Up to a dot, slash or colon, when it is long enough to be worth saying once."""
-    first, last = min(labels, default=""), max(labels, default="")
-    starts = [first[: mark.end()] for mark in re.finditer("[./:]", first)]
-    prefix = max(filter(last.startswith, starts), default="")
-    return prefix if len(labels) > 1 and len(prefix) > 12 and max(map(len, labels)) > 28 else ""
-
-
 def _table(table: Table, paint: Paint) -> list[str]:
     """Labels that leave the numbers no room get a line of their own; nothing is cut."""
-    prefix = _shared_prefix([one_line(row.cells[0]) for row in table.rows if not row.is_total])
+    prefix = shared_prefix([one_line(row.cells[0]) for row in table.rows if not row.is_total])
     headings = [heading if cell_len(heading) < 24 else "estimate" for heading in table.headings[1:]]
     rows = [_printable(row, prefix) for row in (Row((table.headings[0], *headings)), *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*(row.cells for row in rows), strict=True)]

@@ -49,7 +49,7 @@ class Change(FindingPresenter):
             return Outcome("past the limit", "bad")
         if finding.verdict_alone:
             return Outcome("allowed", "good") if finding.verdict_alone == "supported" else _VERDICTS["inconclusive"]
-        return Outcome(f"{direction.word}, not judged", "neutral") if self.analysis.verdict else direction
+        return Outcome("not judged", "neutral") if self.analysis.verdict else direction
 
     def macro_intervals(self) -> dict[str, ScaledInterval]:
         return super().macro_intervals() | {"Change": ScaledInterval(self.finding.relative, self.scales.change, True)}
@@ -73,8 +73,8 @@ class HistoryStudy(StudyPresenter):
         if verdict := self.analysis.verdict:
             return Outcome(capitalised(verdict), _VERDICTS[verdict].tone)
         if self.findings:
-            tones = [change.outcome.tone for change in self.findings]
-            return Outcome(plural(len(tones), "change"), min(tones, key=("bad", "good", "found").index))
+            # The colour is that of the change which the conclusion is about.
+            return Outcome(plural(len(self.findings), "change"), self.findings[0].outcome.tone)
         if all(series.detectable is None for series in self.history.series):
             return Outcome("Too few commits", "unsure")
         return Outcome("No change found", "neutral")
@@ -86,7 +86,8 @@ class HistoryStudy(StudyPresenter):
         return " ".join(self.narrator.of_change(presenter))
 
     def study_sentences(self) -> list[str]:
-        return words.method_sentences(self.analysis, self.history)
+        names = [f"Every series' name starts with {self.narrator.prefix}."] if self.narrator.prefix else []
+        return [*words.method_sentences(self.analysis, self.history), *names]
 
     def narrated(self) -> Analysis:
         series = tuple(replace(one, caveats=tuple(map(_worded, one.caveats))) for one in self.history.series)
@@ -95,8 +96,8 @@ class HistoryStudy(StudyPresenter):
     def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
         most = min(most_rows, MOST_IN_TERMINAL if medium == "terminal" else MOST_CHANGES)
         blocks: list[Block] = [self._changes(most)] if self.findings else []
-        troubled = [series for series in self._ranked if series.doubt or series.net]
-        if not self.findings or any(series.doubt for series in troubled):
+        troubled = [series for series in self._ranked if series.doubt]
+        if troubled or not self.findings:
             blocks.append(self._series(troubled or self._ranked, min(most, MOST_IN_TERMINAL)))
         return blocks
 
@@ -137,7 +138,7 @@ class HistoryStudy(StudyPresenter):
             rows += [self._change_row(change, notes) for change in chosen]
             shown += len(chosen)
         interval = f"{numbers.level(self.analysis.confidence)} {'bounds' if self.analysis.verdict else 'interval'}"
-        headings = ("series" if self.is_suite else "commit", "before", "after", "change", interval, "came at")
+        headings = ("series" if self.is_suite else "commit", "level", "change", interval, "came at")
         remarks = _only_in_json(len(self.findings) - shown, "smaller or older change")
         return Exhibit(Table(headings, rows), footnotes=[GENERAL[note] for note in notes], remarks=remarks)
 
@@ -145,7 +146,7 @@ class HistoryStudy(StudyPresenter):
         change, (interval, scale) = presenter.finding, presenter.leading
         cells = (
             self.narrator.name(change) if self.is_suite else words.commit_name(change.at),
-            *(cell(presenter.scales.value, system.value) for system in change.systems),
+            presenter.scales.value.span(change.systems[0].value, change.systems[1].value),
             cell(scale, interval.value, signed=True),
             scale.span(interval.low, interval.high, signed=True),
             words.commit_range(change),
@@ -198,7 +199,7 @@ def _urgency(series: Timeline) -> tuple[bool, int, float, bool, float]:
 
 def _commit_row(commit: str | None, count: int) -> Row:
     title = f"At {words.commit_name(commit)}" + (f": {plural(count, 'change')}" if count > 1 else "")
-    return Row((title, "", "", "", "", ""), is_total=True)
+    return Row((title, "", "", "", ""), is_total=True)
 
 
 def _only_in_json(count: int, noun: str) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from howsure.caveats import Gradual, Undone
 from howsure.report import numbers
+from howsure.report.names import shared_prefix
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.verbs import PLAIN, change_words
@@ -77,11 +78,13 @@ class Narrator:
     def __init__(self, analysis: Analysis, history: History) -> None:
         self.analysis, self.history = analysis, history
         self._by_measure = len({series.measure for series in history.series}) > 1
+        #: What every name starts with, and is shown without.
+        self.prefix = shared_prefix([group_label(series.group) for series in history.series])
         self._confidence = numbers.level(analysis.confidence)
         self._recent = f"the last {plural(min(history.recent, history.commits), 'commit')}"
 
     def name(self, series: Timeline | Finding) -> str:
-        group, measure = group_label(series.group), split_header(series.measure)[0]
+        group, measure = group_label(series.group).removeprefix(self.prefix), split_header(series.measure)[0]
         return f"{group}, {measure}" if group and self._by_measure else group or measure
 
     def of_change(self, presenter: FindingPresenter) -> list[str]:

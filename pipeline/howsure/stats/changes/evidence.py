@@ -40,7 +40,12 @@ def p_value(sides: Sides, noise: Noise) -> float:
     """About the chance that a series with no change has so strong a cut anywhere."""
     if len(sides.shorter) < FEWEST_AT_LEVEL:
         return math.inf
-    return min(_by_ranks(sides, noise) / _RANKS_SHARE, _by_distance(sides, noise) / (1 - _RANKS_SHARE))
+    return min(_by_ranks(sides, noise), _by_distance(sides, noise))
+
+
+def is_confirmed(sides: Sides, noise: Noise, alpha: float) -> bool:
+    """Whether `p_value` is below `alpha`. The slower test is run only if the other fails."""
+    return _by_ranks(sides, noise) < alpha or _by_distance(sides, noise) < alpha
 
 
 def _by_ranks(sides: Sides, noise: Noise) -> float:
@@ -52,7 +57,7 @@ def _by_ranks(sides: Sides, noise: Noise) -> float:
     # The largest z over all cuts has a tail that grows like z² log n (James, James and Siegmund, 1987).
     looks = 1 + _LOOKS * z**2 * math.log(count / FEWEST_AT_LEVEL)
     other_ends = max(1.0, 4 * sides.places / few)
-    return 2 * float(special.ndtr(-z)) * looks * other_ends
+    return 2 * float(special.ndtr(-z)) * looks * other_ends / _RANKS_SHARE
 
 
 def _by_distance(sides: Sides, noise: Noise) -> float:
@@ -66,7 +71,7 @@ def _by_distance(sides: Sides, noise: Noise) -> float:
     chances = np.maximum(_assumed_tail(distances, sd, len(sides.longer)), _seen_tail(distances, direction, noise))
     as_many = special.bdtrc(np.arange(FEWEST_AT_LEVEL - 1, len(offsets)), len(offsets), chances)
     looks = 2 * len(distances) * len(sides.shorter) * sides.places
-    return float(as_many.min()) * looks
+    return float(as_many.min()) * looks / (1 - _RANKS_SHARE)
 
 
 def _assumed_tail(distances: Values, sd: float, count: int) -> Values:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,10 +65,20 @@ def sd_from_neighbours(values: Values) -> float:
 
 def normal_scores(values: Values) -> Values:
     """Van der Waerden's: each value's rank as a normal quantile, centred. Ties share a rank."""
-    ordered = np.sort(values)
-    ranks = (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") + 1) / 2
-    scores: Values = special.ndtri(ranks / (len(values) + 1))
+    order = values.argsort()
+    ordered, scores = values[order], np.empty(len(values))
+    quantiles = _quantiles_at_half_ranks(len(values))
+    if (ordered[1:] > ordered[:-1]).all():
+        scores[order] = quantiles[1::2]
+        return scores
+    scores[order] = quantiles[ordered.searchsorted(ordered, "left") + ordered.searchsorted(ordered, "right")]
     return scores - float(scores.mean())
+
+
+@lru_cache(maxsize=16)
+def _quantiles_at_half_ranks(count: int) -> Values:
+    quantiles: Values = special.ndtri(np.arange(1, 2 * count + 1) / (2 * count + 2))
+    return quantiles
 
 
 def noise_around(levels: Sequence[Values]) -> Noise:

@@ -31,7 +31,7 @@ class Steps(NamedTuple):
 
 def find_steps(values: Values, alpha: float, confidence: float = 0.95) -> Steps:
     """A series with no change has a chance of about `alpha` of getting one. `confidence` is that of the locations."""
-    cuts = _candidates(values) if len(values) >= FEWEST_COMMITS else []
+    cuts = _candidates(values, alpha) if len(values) >= FEWEST_COMMITS else []
     while True:
         noise = noise_around(np.split(values, cuts))
         edges = _relocated(values, [0, *cuts, len(values)], noise)
@@ -53,10 +53,10 @@ def exact_steps(values: Values) -> Steps:
     return Steps([Step(Location(cut, cut, cut), 0.0) for cut in cuts], Noise(0.0, 0.0, np.zeros(len(values))))
 
 
-def _candidates(values: Values) -> list[int]:
+def _candidates(values: Values, alpha: float) -> list[int]:
     sd = sd_from_neighbours(values)
     if sd > 1e-6 * np.ptp(values):
-        return candidate_cuts(values, sd)
+        return candidate_cuts(values, sd, alpha)
     return [step.location.at for step in exact_steps(values).steps]
 
 

@@ -16,8 +16,8 @@ _CLIPPED_SPREAD = 1.1
 #: The chance of finding a step of the size that is called detectable.
 _POWER = 0.9
 #: In standard deviations. The search for the detectable step stays between these.
-_SMALLEST_STEP, _LARGEST_STEP = 0.05, 500.0
-_HALVINGS = 7
+_SMALLEST_STEP, _LARGEST_STEP = 0.2, 200.0
+_HALVINGS = 6
 
 
 class Level(NamedTuple):
@@ -99,7 +99,7 @@ def detectable(values: Values, newest: int, noise: Noise, alpha: float) -> float
     newer = newer - median(newer) + median(older)
 
     def is_found(step: float) -> bool:
-        return evidence.p_value(evidence.Sides(newer + step * noise.sd, older, places=1), noise) < alpha
+        return evidence.is_confirmed(evidence.Sides(newer + step * noise.sd, older, places=1), noise, alpha)
 
     missed, found = _SMALLEST_STEP, _LARGEST_STEP
     for _ in range(_HALVINGS):
