@@ -180,3 +180,8 @@ def test_keys_that_do_not_apply_are_refused(keys, word):
 
 def test_a_table_that_names_no_commit_is_refused():
     assert "compare_by" in refusal({"design": "history"}, history((100, 12))[["ms"]])
+
+
+def test_a_spike_does_not_move_an_exact_level():
+    result = howsure.analyze(SPEC | LIMIT | EXACT, history((100, 9), (101, 1), (150, 4), (101, 1), sd=0))
+    assert (result.verdict, [change.effect.value for change in result.findings]) == ("supported", [1])

@@ -33,6 +33,9 @@ class Fit:
         return [self.level(start, end) for start, end in pairwise(self.edges)]
 
     def level(self, start: int, end: int) -> Level:
+        if self.measure.exact:
+            # Spikes may outnumber the level's own commits, but it ends on one of its own.
+            return Level(float(self.series.values[end - 1]), 0.0, 0.0, math.inf, end - start)
         values, sd = self.series.values[start:end], self.noise.sd_of(self._scaled[start:end])
         return sizes.level_of(values, sd * median(values) if self._is_logged else sd, self.noise)
 

@@ -120,6 +120,8 @@ class SeriesJudge:
 
     def _hiding_places(self) -> list[tuple[Level, Level]]:
         """Today's level, split where a change that was not found could be."""
+        if self.fit.measure.exact:
+            return []
         start, end = self.fit.edges[-2:]
         cuts = {end - min(newest, (end - start) // 2) for newest in (FEWEST_AT_LEVEL, self.window.recent)}
         return [(self.fit.level(start, cut), self.fit.level(cut, end)) for cut in sorted(cuts) if cut < end]

@@ -20,7 +20,7 @@ from howsure.results import Analysis, Effect, Relative, Timeline
 
 #: These keep a history of a thousand benchmarks legible and small. The JSON has every change and every series.
 MOST_CHANGES, MOST_AT_ONE_COMMIT, MOST_SERIES, MOST_CHARTS = 100, 10, 200, 24
-MOST_IN_TERMINAL = 25
+MOST_IN_TERMINAL, MOST_SERIES_IN_OVERVIEW = 25, 10
 _DIRECTIONS = {"good": Outcome("better", "good"), "bad": Outcome("worse", "bad"), "found": Outcome("changed", "found")}
 _VERDICTS = {
     "supported": Outcome("supported", "good"),
@@ -96,9 +96,11 @@ class HistoryStudy(StudyPresenter):
     def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
         most = min(most_rows, MOST_IN_TERMINAL if medium == "terminal" else MOST_CHANGES)
         blocks: list[Block] = [self._changes(most)] if self.findings else []
-        troubled = [series for series in self._ranked if series.doubt]
+        troubled = [series for doubt in words.DOUBTS for series in self._ranked if series.doubt == doubt]
+        if troubled and self.is_suite:
+            blocks.append(Paragraph([f"In doubt: {len(troubled):,} of the {len(self.history.series):,} series."]))
         if troubled or not self.findings:
-            blocks.append(self._series(troubled or self._ranked, min(most, MOST_IN_TERMINAL)))
+            blocks.append(self._series(troubled or self._ranked, min(most, MOST_SERIES_IN_OVERVIEW)))
         return blocks
 
     def details(self, with_charts: bool) -> list[Block]:
@@ -138,8 +140,10 @@ class HistoryStudy(StudyPresenter):
             rows += [self._change_row(change, notes) for change in chosen]
             shown += len(chosen)
         interval = f"{numbers.level(self.analysis.confidence)} {'bounds' if self.analysis.verdict else 'interval'}"
-        headings = ("series" if self.is_suite else "commit", "level", "change", interval, "came at")
+        headings = ("series" if self.is_suite else "commit", "before to after", "change", interval, "came at")
         remarks = _only_in_json(len(self.findings) - shown, "smaller or older change")
+        if self.analysis.verdict:
+            remarks.append(f"Only changes in the last {self.history.recent:,} commits are judged.")
         return Exhibit(Table(headings, rows), footnotes=[GENERAL[note] for note in notes], remarks=remarks)
 
     def _change_row(self, presenter: FindingPresenter, notes: Sequence[type]) -> Row:

@@ -14,7 +14,7 @@ from howsure.report.wording.words import group_label, listed, plural
 from howsure.results import Analysis, Doubt, Finding, History, Timeline
 from howsure.spec.units import split_header
 
-#: For each doubt: a table's word, what is so of such a series, and what to do.
+#: For each doubt, gravest first: a table's word, what is so of such a series, and what to do.
 DOUBTS: dict[Doubt, tuple[str, str, str]] = {
     "stopped": ("stopped", "stopped reporting", "If that is intended, select the others with where."),
     "lost_rows": (
