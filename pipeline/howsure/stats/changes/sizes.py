@@ -13,7 +13,7 @@ from howsure.stats.reference import t_beyond, t_critical, z_critical
 
 #: Under heavy tails a clipped mean varies this much more than the robust standard deviation suggests.
 _CLIPPED_SPREAD = 1.1
-#: The chance of finding a step of the size that is called detectable.
+#: The chance that is aimed at, of finding a step of the size that is called detectable.
 _POWER = 0.9
 #: In standard deviations. The search for the detectable step stays between these.
 _SMALLEST_STEP, _LARGEST_STEP = 0.2, 200.0
