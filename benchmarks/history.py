@@ -19,7 +19,8 @@ import pandas as pd
 from scipy.signal import lfilter
 
 import howsure
-from howsure.results import Analysis, Timeline
+from howsure.results import Analysis
+from howsure.results.history import Timeline
 
 CORRELATION, DF = 0.3, 4
 #: One standard deviation of the noise, as a share of the level.

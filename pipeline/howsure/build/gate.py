@@ -10,7 +10,8 @@ from howsure.caveats import (
     TypicalDiffers,
     Unmatched,
 )
-from howsure.results import Analysis, Doubt, Finding, History
+from howsure.results import Analysis, Finding
+from howsure.results.history import Doubt, History
 
 PASSED, REFUTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 _TOO_FEW = "there are too few values to judge"

@@ -14,7 +14,8 @@ from howsure.questions.question import Question
 from howsure.questions.sampled.goals import stated_claim
 from howsure.reduce.cases import Measurements
 from howsure.reduce.tidy import TidyRows
-from howsure.results import Analysis, Finding, History, Timeline
+from howsure.results import Analysis, Finding
+from howsure.results.history import History, Timeline
 from howsure.spec.models import Spec
 from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
 from howsure.stats.changes.search import FEWEST_COMMITS

@@ -10,7 +10,8 @@ from howsure.caveats import Caveat, Gradual, Undone
 from howsure.questions.history.fitting import Fit
 from howsure.questions.history.judging import Ruling, SeriesJudge, Window, obstacle, shift_for, verdict_on
 from howsure.questions.history.series import Series
-from howsure.results import Claim, Course, Effect, Finding, Net, Relative, Stretch, System, Timeline, finite
+from howsure.results import Claim, Effect, Finding, Relative, System, finite
+from howsure.results.history import Course, Net, Stretch, Timeline
 from howsure.spec.models import Measure
 from howsure.stats.changes import sizes
 from howsure.stats.changes.sizes import Shift

@@ -7,7 +7,8 @@ import numpy as np
 
 from howsure import verdict
 from howsure.questions.history.fitting import Fit
-from howsure.results import Claim, Doubt, Verdict
+from howsure.results import Claim, Verdict
+from howsure.results.history import Doubt
 from howsure.stats.changes import sizes
 from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
 from howsure.stats.changes.sizes import Level, Shift

@@ -7,7 +7,8 @@ from howsure.report.charts.canvas import GREY, TONES, Axes, Chart
 from howsure.report.names import short
 from howsure.report.wording.history import commit_name, value_scale
 from howsure.report.wording.words import plural
-from howsure.results import Finding, History, Timeline
+from howsure.results import Finding
+from howsure.results.history import History, Timeline
 from howsure.spec.units import split_header
 
 _WIDE, _NARROW = (7.2, 2.7), (4.3, 2.2)

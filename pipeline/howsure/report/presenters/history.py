@@ -16,7 +16,8 @@ from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import history as words
 from howsure.report.wording.caveats import GENERAL
 from howsure.report.wording.words import capitalised, listed, plural
-from howsure.results import Analysis, Effect, Relative, Timeline
+from howsure.results import Analysis, Effect, Relative
+from howsure.results.history import Timeline
 
 #: These keep a history of a thousand benchmarks legible and small. The JSON has every change and every series.
 MOST_CHANGES, MOST_AT_ONE_COMMIT, MOST_SERIES, MOST_CHARTS = 100, 10, 200, 24

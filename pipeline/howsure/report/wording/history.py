@@ -11,7 +11,8 @@ from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.verbs import PLAIN, change_words
 from howsure.report.wording.words import group_label, listed, plural
-from howsure.results import Analysis, Doubt, Finding, History, Timeline
+from howsure.results import Analysis, Finding
+from howsure.results.history import Doubt, History, Timeline
 from howsure.spec.units import split_header
 
 #: For each doubt, gravest first: a table's word, what is so of such a series, and what to do.

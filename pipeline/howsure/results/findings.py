@@ -1,22 +1,16 @@
-"""Frozen result types. Their fields are the result JSON."""
+"""A finding, and its parts."""
 
-import json
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from functools import cache
-from typing import Any, Literal, NamedTuple, TypeVar
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeVar
 
 from howsure.caveats import Caveat
-
-RESULT_FORMAT = 1
 
 Verdict = Literal["supported", "refuted", "inconclusive"]
 Direction = Literal["lower", "higher"]
 #: The kinds of finding whose first system is what the effect is measured from.
 WITH_BASELINE = ("comparison", "change")
-#: Why a series of a history cannot support a claim.
-Doubt = Literal["too_short", "stopped", "lost_rows", "no_percentage", "newest_differs", "too_noisy"]
 SomeCaveat = TypeVar("SomeCaveat", bound=Caveat)
 
 
@@ -248,129 +242,6 @@ class Geomean:
     across: Bounds | None = None
     #: The groups are only settings of one numeric parameter, so their mean depends on which were chosen.
     of_settings: bool = False
-
-
-class Stretch(NamedTuple):
-    """Part of a series at one level. Its ends are positions among the history's commits."""
-
-    first: int
-    last: int
-    value: float
-
-
-@dataclass(frozen=True, slots=True)
-class Course:
-    """What a report shows of a series beyond the JSON."""
-
-    positions: Sequence[int]
-    values: Sequence[float]
-    stretches: Sequence[Stretch]
-    #: Oldest first, one between each two stretches.
-    changes: Sequence[Finding]
-
-
-@dataclass(frozen=True, slots=True)
-class Net:
-    """From the level before a recent change to today's, in the claim's terms."""
-
-    since: str
-    value: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True, slots=True)
-class Timeline:
-    """One measure of one group, through a history."""
-
-    measure: str
-    unit: str | None
-    group: Mapping[str, str]
-    commits: int
-    #: The newest commit that has a value, and the level there.
-    last: str | None
-    value: float | None
-    changes: int
-    course: Course = field(repr=False, compare=False)
-    #: With no change: a step smaller than this, among the recent commits, could have been missed.
-    detectable: float | None = None
-    detectable_relative: float | None = None
-    claim: Claim | None = None
-    verdict: Verdict | None = None
-    #: What refutes the claim.
-    net: Net | None = None
-    doubt: Doubt | None = None
-    #: The rows that were left out.
-    caveats: tuple[Caveat, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class History:
-    commits: int
-    recent: int
-    series: tuple[Timeline, ...]
-    #: How many commits it takes, unless a measure is exact, to confirm a level and to judge a series.
-    fewest_at_level: int
-    fewest_commits: int
-    #: Of the commits, oldest first.
-    names: Sequence[str] = field(repr=False, compare=False)
-
-
-@dataclass(frozen=True)
-class Analysis:
-    title: str
-    verdict: Verdict | None
-    findings: tuple[Finding, ...]
-    geomeans: tuple[Geomean, ...]
-    design: str
-    confidence: float
-    multiplicity: str
-    sequential: bool
-    #: What the numbers rest on. With `assumptions` there is only a plan.
-    basis: Literal["data", "summary", "assumptions"]
-    cluster_by: tuple[str, ...] = ()
-    description: str | None = None
-    #: The loss and gain that the confidence was derived from.
-    stakes: Mapping[str, float] | None = None
-    #: Choices that the data's format made for the spec, in words.
-    implied: tuple[str, ...] = ()
-    #: Rows read, and those that `where`, the choice of systems and `warmup` set aside.
-    rows: Mapping[str, int] = field(default_factory=dict)
-    conclusion: str = ""
-    provenance: Mapping[str, Any] = field(default_factory=dict)
-    #: Which question the spec asked, such as `estimate` or `compare`.
-    question: str = "estimate"
-    #: The independent unit, as a plural noun.
-    sampled: str | None = None
-    history: History | None = None
-    format: int = RESULT_FORMAT
-
-    def to_dict(self) -> dict[str, Any]:
-        """The result JSON as plain Python values."""
-        return {"format": self.format, **_plain(self)}
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
-
-
-@cache
-def _json_fields(kind: Any) -> tuple[str, ...]:
-    return tuple(member.name for member in fields(kind) if member.compare)
-
-
-def _plain(value: Any) -> Any:
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, tuple | list):
-        return [_plain(item) for item in value]
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, Caveat):
-        return {"code": value.code, "details": _plain(value.details), "message": value.message}
-    kind: Any = type(value)
-    return {name: _plain(getattr(value, name)) for name in _json_fields(kind)}
 
 
 def finite(value: float | None) -> float | None:

@@ -1,0 +1,73 @@
+"""The answer to a spec, and its JSON."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any, Literal
+
+from howsure.caveats import Caveat
+from howsure.results.findings import Finding, Geomean, Verdict
+from howsure.results.history import History
+from howsure.results.models import ModelTest
+
+RESULT_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Analysis:
+    title: str
+    verdict: Verdict | None
+    findings: tuple[Finding, ...]
+    geomeans: tuple[Geomean, ...]
+    design: str
+    confidence: float
+    multiplicity: str
+    sequential: bool
+    #: What the numbers rest on. With `assumptions` there is only a plan.
+    basis: Literal["data", "summary", "assumptions"]
+    cluster_by: tuple[str, ...] = ()
+    description: str | None = None
+    #: The loss and gain that the confidence was derived from.
+    stakes: Mapping[str, float] | None = None
+    #: Choices that the data's format made for the spec, in words.
+    implied: tuple[str, ...] = ()
+    #: Rows read, and those that `where`, the choice of systems and `warmup` set aside.
+    rows: Mapping[str, int] = field(default_factory=dict)
+    conclusion: str = ""
+    provenance: Mapping[str, Any] = field(default_factory=dict)
+    #: Which question the spec asked, such as `estimate` or `compare`.
+    question: str = "estimate"
+    #: The independent unit, as a plural noun.
+    sampled: str | None = None
+    history: History | None = None
+    models: tuple[ModelTest, ...] = ()
+    format: int = RESULT_FORMAT
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result JSON as plain Python values."""
+        return {"format": self.format, **_plain(self)}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
+
+
+@cache
+def _json_fields(kind: Any) -> tuple[str, ...]:
+    return tuple(member.name for member in fields(kind) if member.compare)
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, Caveat):
+        return {"code": value.code, "details": _plain(value.details), "message": value.message}
+    kind: Any = type(value)
+    return {name: _plain(getattr(value, name)) for name in _json_fields(kind)}
