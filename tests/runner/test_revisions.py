@@ -189,7 +189,9 @@ def test_any_other_install_is_refused_and_the_remedy_works(cli, package, is_copy
     assert costs() == {"base": 1, "head": 2}
 
 
-def test_pytest_benchmark_in_two_revisions(cli, write, study):
+def test_pytest_benchmark_in_two_revisions(cli, write, study, monkeypatch):
+    # pytest-benchmark measures nothing where it sees this.
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     test = "def test_{}(benchmark):\n    benchmark.pedantic(sum, ([1, 2],), rounds=3)\n"
     for names in (["kept"], ["kept", "added"]):
         write("test_speed.py", "".join(map(test.format, names)))

@@ -18,7 +18,7 @@ from howsure.runner.suites.results import Benchmark, Result, read_results
 from howsure.spec.run import RESULTS
 from howsure.spec.study import KeyPath, Study
 
-_RUN_AGAIN = "Fix it and run again; the blocks measured so far are kept."
+_RUN_AGAIN = "Fix it and run again. If the data is being saved, the blocks measured so far are kept."
 #: Some file systems round their times to this many seconds.
 _COARSEST_CLOCK = 2.0
 
@@ -107,7 +107,7 @@ class Systems:
 
     def _failure(self, command: Command, key: KeyPath, execution: Execution) -> HowsureError:
         if execution.timed_out:
-            remedy = "Raise `timeout` or fix it, and run again; the blocks so far are kept."
+            remedy = f"{_RUN_AGAIN} A higher `timeout` gives it longer."
             return self._error(command, key, execution, f"passed the timeout of {self._run.timeout:g} s", remedy)
         status = execution.status
         how = f"exited with status {status}" if status > 0 else f"was killed by signal {-status}"

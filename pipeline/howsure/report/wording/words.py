@@ -58,7 +58,7 @@ def capitalised(text: str) -> str:
 
 def sentence(clause: str) -> str:
     """A name that opens it keeps its case, as `gzip` must. Our own words, and such as "level 1", get a capital."""
-    is_ordinary = re.match(r"(the|there|in|against) |[a-z]+ \d+ ", clause)
+    is_ordinary = re.match(r"(the|there|in|against|with) |[a-z]+ \d+ ", clause)
     return f"{capitalised(clause) if is_ordinary else clause}."
 
 
