@@ -1,0 +1,1 @@
+"""Linear models: least squares, and the lines that are fitted with it."""
