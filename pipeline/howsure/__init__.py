@@ -6,14 +6,14 @@ from howsure.errors import HowsureError
 from howsure.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from howsure.api import Result, analyze, plan
+    from howsure.api import Result, analyze, compare, plan
 
-__all__ = ["HowsureError", "Result", "__version__", "analyze", "plan"]
+__all__ = ["HowsureError", "Result", "__version__", "analyze", "compare", "plan"]
 
 
 def __getattr__(name: str) -> Any:
     # The API loads pandas and SciPy, which `--help` and an up-to-date build must not pay for.
-    if name in ("Result", "analyze", "plan"):
+    if name in ("Result", "analyze", "compare", "plan"):
         from howsure import api
 
         return getattr(api, name)

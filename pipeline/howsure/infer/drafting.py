@@ -29,13 +29,21 @@ class Draft(NamedTuple):
 
 
 def draft(
-    named: Sequence[NamedFile], read: Read, given: Mapping[str, Any], options: Options, may_split: bool = True
+    named: Sequence[NamedFile],
+    read: Read,
+    given: Mapping[str, Any],
+    options: Options,
+    may_split: bool = True,
+    in_memory: Sequence[Table] = (),
 ) -> Draft:
-    """`given` are the keys that the user chose. `may_split` allows groups and clusters to be inferred."""
+    """`given` are the keys that the user chose. `may_split` allows groups and clusters to be inferred.
+
+    `in_memory` has a table for each of `named`, where those are not files.
+    """
     files = _system_names(named)
     wanted = [*given.get("measure", ()), *filter(None, [given.get("compare_by")])]
     is_history = given.get("design") == "history"
-    tables = [_opened(name, read, wanted) for name in _studied(list(files.values()), is_history)]
+    tables = in_memory or [_opened(name, read, wanted) for name in _studied(list(files.values()), is_history)]
     if is_history or _is_whole_history(tables[0], given):
         has_names = any(name for name, _ in named)
         found = guess_history(tables, given, may_split, options, has_names)

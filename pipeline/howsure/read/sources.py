@@ -26,7 +26,7 @@ def _find_sources(study: Study) -> list[Source]:
     unmatched = []
     for system, patterns in study.spec.data.items():
         if system in study.frames:
-            sources.append(Source("", "DataFrame", f"DataFrame {system}".strip(), system))
+            sources.append(frame_source(system))
             continue
         for pattern in patterns:
             names = table_names(pattern, study.folder)
@@ -65,6 +65,10 @@ def short_names(files: Sequence[str]) -> list[str]:
     )
     names = next((names for names in spellings if all(names) and len(set(names)) == len(names)), None)
     return names or [f"{path.stem} ({at + 1})" for at, path in enumerate(paths)]
+
+
+def frame_source(system: str) -> Source:
+    return Source("", "DataFrame", f"DataFrame {system}".strip(), system)
 
 
 def source_of(name: str, folder: Path, system: str) -> Source:

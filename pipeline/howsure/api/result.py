@@ -1,23 +1,17 @@
-"""howsure from Python."""
+"""An answer as Python sees it: attributes, tables and a report."""
 
 import html
-import os
-from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
 import pandas as pd
 
-from howsure.build.evaluation import evaluate
-from howsure.errors import refusal
-from howsure.questions import load
+from howsure.api.tables import other_table
 from howsure.report.document import compose
 from howsure.report.render import render
 from howsure.report.terminal import findings_text
 from howsure.report.wording.words import group_label
 from howsure.results import WITH_BASELINE, Analysis, Finding
-
-SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 
 _COLUMNS = {
     "measure": "str", "statistic": "str", "unit": "str", "group": "str", "baseline": "str", "candidate": "str",
@@ -32,8 +26,17 @@ _COLUMNS = {
 class Result(Analysis):
     """The result JSON's fields as attributes. In a notebook it displays as its report."""
 
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each finding, with the same columns whatever the design. A single system is the candidate."""
+    @staticmethod
+    def of(analysis: Analysis) -> "Result":
+        return Result(**{member.name: getattr(analysis, member.name) for member in fields(analysis)})
+
+    def to_frame(self, table: str = "findings") -> pd.DataFrame:
+        """A row for each finding, with the same columns whatever the design. A single system is the candidate.
+
+        The other tables are `rankings`, `terms`, `models`, `geomeans` and `series`.
+        """
+        if table != "findings":
+            return other_table(self, table)
         return pd.DataFrame(list(map(_row, self.findings)), columns=list(_COLUMNS)).astype(_COLUMNS)
 
     def to_markdown(self) -> str:
@@ -70,28 +73,3 @@ def _row(finding: Finding) -> tuple[Any, ...]:
         *(", ".join(caveat.code for caveat in finding.caveats), finding.conclusion),
         *(finding.at, finding.earliest, finding.latest),
     )
-
-
-def _as_frames(data: Any) -> Any:
-    if isinstance(data, list | tuple) and data and all(isinstance(item, Mapping) for item in data):
-        return pd.DataFrame(list(data))
-    if isinstance(data, Mapping):
-        return {name: _as_frames(item) for name, item in data.items()}
-    is_numbers = isinstance(data, list | tuple) and not any(isinstance(item, str | os.PathLike) for item in data)
-    return pd.DataFrame({"value": pd.Series(data).to_numpy()}) if is_numbers or getattr(data, "ndim", 0) == 1 else data
-
-
-def analyze(spec: SpecSource, data: Any = None) -> Result:
-    """Analyses a spec, given as a path or a mapping. Bad input raises `HowsureError`.
-
-    `data` replaces the spec's: a pandas DataFrame, paths or plain numbers, or a mapping from system name to those.
-    """
-    if isinstance(data, Mapping) and isinstance(spec, Mapping) and str(spec.get("compare_by")) in data:
-        raise refusal("`data` maps system names to their data, and this maps columns.", "Pass pandas.DataFrame(data).")
-    analysis = evaluate(load(spec, _as_frames(data)))
-    return Result(**{member.name: getattr(analysis, member.name) for member in fields(analysis)})
-
-
-def plan(spec: SpecSource, data: Any = None) -> Result:
-    """The sample sizes, in each finding's `plan`: from the data if there is any, and otherwise from `assume`."""
-    return analyze(spec, data)

@@ -1,0 +1,83 @@
+"""An answer with no spec, from Python."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from howsure.api.data import as_frames, refuse_columns
+from howsure.api.result import Result
+from howsure.build.evaluation import evaluate
+from howsure.errors import Advice, refusal
+from howsure.files.locations import NamedFile
+from howsure.infer import draft
+from howsure.questions import load
+from howsure.read.formats.frames import frame_table
+from howsure.read.sources import frame_source
+from howsure.spec.models import UNNAMED, Measure
+
+_MARGINS = ("no_worse_than", "within", "less_than", "greater_than")
+_OF_EACH_MEASURE = Measure.model_fields.keys() - {"column", "name", "hypothesis", "accuracy"}
+_LISTS = {"measure", "candidate", "pair_by", "cluster_by", "for_each", *_OF_EACH_MEASURE}
+
+
+def compare(*data: Any, pool: bool = False, **keys: Any) -> Result:
+    """Analyses data with no spec, as `howsure compare` does. What it assumed is in the result's `implied`.
+
+    `data` is a DataFrame or a path that holds every system. Or it is one DataFrame, path or list of numbers for each
+    system, baseline first, or a mapping from system name to those. `keys` are a spec's, or a measure's, or a margin
+    such as `no_worse_than="5%"`. With `pool`, no groups or clusters are inferred.
+    """
+    given = _as_spec_keys(keys)
+    options = {key: given.pop(key) for key in keys if key in _OF_EACH_MEASURE and key in given}
+    sources = _by_name(data)
+    refuse_columns(data[0], keys)
+    frames = {name: item for name, item in sources if isinstance(item, pd.DataFrame)}
+    named = [NamedFile(name, "DataFrame" if frames else os.fspath(item)) for name, item in sources]
+    read = load({"design": "single", "data": "any", "read": given.get("read")}).spec.read
+    tables = [frame_table(frame_source(name), frame) for name, frame in frames.items()]
+    drafted = draft(named, read, given, options, not pool, tables)
+    is_read = frames and "summary" not in drafted.keys
+    analysis = evaluate(load(drafted.keys, _as_drafted(frames, drafted.keys) if is_read else None))
+    assumed = [Advice(remark).worded() for remark in drafted.assumed]
+    return Result.of(replace(analysis, implied=(*assumed, *analysis.implied)))
+
+
+def _as_spec_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
+    given = {key: _listed(value) if key in _LISTS else value for key, value in keys.items() if value is not None}
+    if not all(isinstance(name, str) for name in given.get("measure", ())):
+        raise refusal("`measure` takes names of columns here.", 'Give its keys beside it, as in better="lower".')
+    if margins := {key: given.pop(key) for key in _MARGINS if key in given}:
+        if len(margins) > 1 or "hypothesis" in given:
+            raise refusal("more than one claim is given.", "Keep one.")
+        given["hypothesis"] = margins
+    return given
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _by_name(data: Sequence[Any]) -> list[tuple[str, Any]]:
+    """A path with no name goes by its own."""
+    if len(data) == 1 and isinstance(data[0], Mapping):
+        names, data = list(map(str, data[0])), list(data[0].values())
+    else:
+        names = [UNNAMED] * len(data)
+    items = list(map(as_frames, data))
+    if items and all(isinstance(item, str | os.PathLike) for item in items):
+        return list(zip(names, items, strict=True))
+    if not items or not all(isinstance(item, pd.DataFrame) for item in items):
+        raise refusal("this data cannot be compared.", "Give each system one path, or each a DataFrame or numbers.")
+    if len(items) > 1 and not any(names):
+        names = ["baseline", "candidate"] if len(items) == 2 else [f"system {at + 1}" for at in range(len(items))]
+    return list(zip(names, items, strict=True))
+
+
+def _as_drafted(frames: Mapping[str, pd.DataFrame], keys: Mapping[str, Any]) -> Any:
+    """Each is a system, unless the draft pools them."""
+    if isinstance(keys["data"], Mapping):
+        return frames
+    return pd.concat(frames.values()) if len(frames) > 1 else next(iter(frames.values()))

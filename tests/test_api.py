@@ -1,0 +1,53 @@
+"""`howsure.compare`, and a result's tables. The data is simulated."""
+
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import stats
+
+import howsure
+from helpers import bounds, frame_of, normal
+
+OLD, NEW = normal(0, 12, sd=2), normal(1, 12, 110, 2)
+
+
+@pytest.mark.parametrize(
+    "data", [(OLD, NEW), ({"a": list(OLD), "b": pd.Series(NEW)},), (frame_of(OLD, NEW).drop(columns="id"),)]
+)
+def test_each_way_to_give_two_systems_gives_welchs_interval(data):
+    found = howsure.compare(*data, method="t").findings[0]
+    assert bounds(found.effect) == approx(tuple(stats.ttest_ind(NEW, OLD, equal_var=False).confidence_interval()))
+
+
+def test_it_answers_as_the_command_does(cli, write):
+    frame = frame_of(OLD, NEW)
+    path = write("d.csv", frame.to_csv(index=False))
+    typed = cli("compare", path, "--pair-by=id", "--better=lower", "--no-worse-than=5%", "--json").json
+    for data in (frame, path):
+        called = howsure.compare(data, pair_by="id", better="lower", no_worse_than="5%").to_dict()
+        assert called["verdict"] == typed["verdict"] == "refuted"
+        assert called["findings"][0]["relative"] == approx(typed["findings"][0]["relative"])
+
+
+@pytest.mark.parametrize(
+    ("data", "keys", "words"),
+    [
+        ((), {}, "cannot be compared"),
+        ((OLD, "new.csv"), {}, "cannot be compared"),
+        (({"dose": [1, 2], "x": [3, 4]},), {"compare_by": "dose"}, "maps columns"),
+        ((OLD, NEW), {"within": "1%", "hypothesis": "less"}, "more than one claim"),
+        ((OLD, NEW), {"beter": "lower"}, "'beter' is not a key"),
+    ],
+)
+def test_mistakes_are_named(data, keys, words):
+    with pytest.raises(howsure.HowsureError, match=words):
+        howsure.compare(*data, **keys)
+
+
+def test_the_table_of_geometric_means():
+    suite = pd.concat([frame_of(OLD, OLD * ratio).assign(benchmark=f"b{ratio}") for ratio in (2, 8)])
+    result = howsure.compare(suite.drop(columns="id"))
+    assert result.to_frame("geomeans").value.tolist() == approx([stats.gmean([2, 8]) - 1])
+    assert result.to_frame("series").empty
+    with pytest.raises(howsure.HowsureError, match="no table 'geomean'"):
+        result.to_frame("geomean")
