@@ -14,6 +14,7 @@ from howsure.errors import Advice, Setting, listing, quoted, refusal, suggestion
 from howsure.read.table import Table
 from howsure.spec.models import Measure
 from howsure.spec.study import Study
+from howsure.stats.ranking.overall import RankSums
 from howsure.stats.series import Integers
 
 MOST_SYSTEMS = 1000
@@ -43,6 +44,8 @@ class Census:
         self.ids: dict[Cell, int] = {}
         self._rows: list[int] = []
         self.ledger, self.roll = Ledger(), Roll()
+        #: By measure and group, where the question `ranks_within_blocks`.
+        self.rank_sums: dict[tuple[int, Group], RankSums] = {}
         self.read = self.filtered = self.warmed = 0
         # Each cluster has its own warm-up, which is known only once the join has brought its rows together.
         self._warmup = 0 if spec.cluster_by or binding.needs.tidy else spec.warmup
@@ -165,7 +168,7 @@ class Census:
 
     def _baseline_first(self, names: list[str]) -> list[str]:
         study, spec = self._study, self._study.spec
-        if spec.baseline is None and not spec.has_named_data:
+        if spec.baseline is None and not spec.has_named_data and self._binding.needs.has_baseline:
             remedy = Advice("Add ", Setting(baseline=None), f", one of {listing(names)}.")
             raise study.error("compare_by", "the spec does not say which system is the baseline.", remedy)
         baseline = spec.baseline or names[0]

@@ -30,7 +30,9 @@ def with_implied(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[S
         return study, []
     if tables[0].convention:
         return _from_tool(study, needs, tables)
-    return (_wide(study, tables[0]), []) if is_wide(study.spec, needs) else _only_column(study, needs, tables[0])
+    if not is_wide(study.spec, needs):
+        return _only_column(study, needs, tables[0])
+    return _wide(study if needs.has_baseline else _from_first_column(study, tables[0]), tables[0]), []
 
 
 def label_columns(spec: Spec) -> list[str]:
@@ -69,6 +71,18 @@ def _sole_measurement(study: Study, needs: Needs, table: Table) -> str:
         return choices[0]
     remedy = Advice("Add ", Setting(measure=None), f" with one of its columns: {listing(choices or table.columns)}.")
     raise study.error("measure", f"the spec does not say which column of {table.source.shown} to analyse.", remedy)
+
+
+def _from_first_column(study: Study, table: Table) -> Study:
+    """Where no system is set apart, a wide table is read as if its first were the baseline."""
+    spec = study.spec
+    systems = spec.candidate or _system_columns(spec, table)
+    names_a_column = any(one.column and columns.find(table, one.column) is not None for one in spec.measure)
+    if len(systems) < 2 or (names_a_column and not spec.candidate):
+        by_label = Advice("Add ", Setting(compare_by=None), " with the column that names the system")
+        remedy = Advice(by_label, ", or ", Setting(candidate=None), f" with a column each: {listing(table.columns)}.")
+        raise study.error("design", f"the spec does not say where the systems are in {table.source.shown}.", remedy)
+    return study.changed(baseline=systems[0])
 
 
 def _wide(study: Study, table: Table) -> Study:
@@ -115,7 +129,7 @@ def _from_tool(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[Stu
     if is_wide(spec, needs):
         keys["compare_by"] = compare_by = _systems_label(study, tool)
         said.append(f"compare_by: {compare_by}")
-    if needs.has_systems and (baseline := _first_system(study, tables, compare_by)):
+    if needs.has_systems and needs.has_baseline and (baseline := _first_system(study, tables, compare_by)):
         keys["baseline"] = baseline
         said.append(f"baseline: {baseline} (the first)")
     if needs.is_paired and not spec.pair_by:

@@ -208,7 +208,7 @@ class Binding:
             side_by_side=self._side_by_side,
             values=values,
             markers=markers if any(column.drops_failed for column in chain(*values)) else (),
-            is_keyed=bool(cluster or pair) or (is_paired and not self._side_by_side),
+            is_keyed=bool(cluster or pair) or (is_paired and not self._side_by_side) or self.needs.ranks_within_blocks,
             is_sparse=table.convention is not None and table.separator is None,
             cluster_prefix=f"{index}:" if has_own_clusters else "",
             ids=tuple(map(label, self.id_columns(table))),

@@ -39,6 +39,10 @@ class Needs:
     keeps_rows: Callable[[Measure], bool]
     #: Set where the rows are wanted as they are, and not as samples.
     tidy: TidyNeeds | None = None
+    #: False where no system is set apart from the others, so the spec need not name one.
+    has_baseline: bool = True
+    #: Paired systems are also ranked among themselves, on each key that all of them have.
+    ranks_within_blocks: bool = False
 
     @staticmethod
     def of_rows(tidy: TidyNeeds) -> "Needs":

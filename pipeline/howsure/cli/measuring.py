@@ -12,6 +12,7 @@ import typer
 from howsure.cli import output
 from howsure.cli.exiting import INTERRUPTED
 from howsure.errors import listing, refusal
+from howsure.questions import question_of
 from howsure.report.escaping import one_line
 from howsure.report.wording.progress import progress_line
 from howsure.report.wording.provenance import about_revisions
@@ -99,7 +100,11 @@ def _check_inputs(study: Study) -> None:
 
 def why_it_stopped(study: Study, ending: Ending) -> str:
     settings = run_section(study)
-    goal = "every finding has a verdict" if settings.until == "verdict" else "every finding meets its accuracy target"
+    goal = (
+        question_of(study.spec).verdict_goal
+        if settings.until == "verdict"
+        else "every finding meets its accuracy target"
+    )
     return {
         "met": f"Stopped because {goal}.",
         "counted": f"Stopped because the budget of {settings.budget} is spent.",

@@ -11,6 +11,7 @@ from howsure.files.locations import NamedFile, is_url, relative, without_credent
 from howsure.infer.guessing import guess, guess_history
 from howsure.infer.measure_options import Options, measures_of
 from howsure.infer.profile import TABLES_STUDIED, Guess
+from howsure.infer.ranking import require_systems
 from howsure.read.sources import open_table, short_names, source_of, table_names
 from howsure.read.table import Table
 from howsure.spec import baselines
@@ -79,7 +80,8 @@ def _comparison(
     keys = found.keys | {"title": " vs ".join(files)}
     if "summary" not in keys:
         keys["data"] = list(files.values()) if is_pooled else files
-    if not is_pooled and "baseline" not in given:
+    require_systems(keys, given, tables[0])
+    if not is_pooled and "baseline" not in given and not given.get("rank"):
         found.said.insert(0, _first_is_baseline(files, named, given))
     return found, keys
 

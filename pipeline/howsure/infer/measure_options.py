@@ -21,7 +21,7 @@ def measures_of(found: Guess, table: Table, options: Options, named: Sequence[st
         chosen = [measure.column for measure in convention.measures[: convention.default_measures] if measure.column]
     _check_counts(options, named, chosen, table)
     if convention and _needs_direction(found) and "better" not in options and not named:
-        _refuse_unknown_directions(convention)
+        _refuse_unknown_directions(convention, _in_need(found))
     return list(filter(None, (_measure(found, table, options, chosen, at) for at in range(max(len(chosen), 1)))))
 
 
@@ -41,27 +41,33 @@ def _measure(found: Guess, table: Table, options: Options, chosen: Sequence[str]
 
 def _needs_direction(found: Guess) -> bool:
     hypothesis = found.keys.get("hypothesis")
+    if found.keys.get("rank"):
+        return True
     return hypothesis == "better" or (isinstance(hypothesis, dict) and "no_worse_than" in hypothesis)
+
+
+def _in_need(found: Guess) -> str:
+    return "a ranking" if found.keys.get("rank") else "a margin"
 
 
 def _assumed_direction(found: Guess, table: Table, name: str, unit: str | None, chosen: Sequence[str]) -> str:
     """Only a cost, such as a time, is safe to assume."""
-    column = name or found.keys.get("baseline") or table.columns[0]
+    column = name or found.keys.get("baseline") or [*found.keys.get("candidate", ()), *table.columns][0]
     unit = unit or columns.unit_of(table, column)
     if columns.direction_of_unit(unit) == names.likely_direction(column, unit) == "lower":
         found.said.append(f"better: lower ({name or 'the measure'} is in {unit})")
         return "lower"
-    cause = f"a margin needs to know which way is better{f' for {name}' if name else ''}."
+    cause = f"{_in_need(found)} needs to know which way is better{f' for {name}' if name else ''}."
     either = Advice("Add ", Setting(better="lower"), " or ", Setting(better="higher"), ".")
     raise refusal(cause, _one_each("better", chosen, table) if len(chosen) > 1 else either)
 
 
-def _refuse_unknown_directions(convention: Convention) -> None:
+def _refuse_unknown_directions(convention: Convention, in_need: str) -> None:
     defaults = convention.measures[: convention.default_measures]
     if unknown := [measure.label for measure in defaults if measure.better is None]:
         examples = [_example(one.label, "better", one.better) for one in defaults]
-        cause = f"a margin needs to know which way is better for {listing(unknown)}."
-        raise refusal(cause, Advice("Name the measures to gate on, each with its own:", *examples))
+        cause = f"{in_need} needs to know which way is better for {listing(unknown)}."
+        raise refusal(cause, Advice("Name the measures to use, each with its own:", *examples))
 
 
 def _outcome(found: Guess, name: str) -> dict[str, Any]:

@@ -32,7 +32,9 @@ def split(profile: Profile) -> None:
 
 def _group(profile: Profile) -> None:
     keys, found = profile.keys, profile.found
-    measured = [_numbers(profile, name) for name in profile.chosen("measure") or profile.chosen("baseline")]
+    measured = [
+        _numbers(profile, name) for name in profile.chosen("measure") or profile.chosen("baseline", "candidate")[:1]
+    ]
     amounts = [values for values in measured if values.nunique() > 2]
     keys["for_each"], pooled = [], list[str]()
     identified = [name for name in profile.free() if amounts and names.matches(names.WORKLOAD_ID, name)]

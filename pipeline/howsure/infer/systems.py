@@ -26,7 +26,8 @@ def settle(profile: Profile) -> bool:
             _refuse_several_measures(profile, measures)
             baseline = choose_baseline(profile, measures)
             keys.setdefault("candidate", _candidates(measures, baseline))
-            profile.found.said.insert(0, f"a column for each system ({listing([baseline, *keys['candidate']], 4)})")
+            systems = filter(None, [baseline, *keys["candidate"]])
+            profile.found.said.insert(0, f"a column for each system ({listing(systems, 4)})")
             return True
         if label := _only(profile, named or _could_name_systems(profile)):
             profile.found.assume("compare_by", label, f"it holds {listing(profile.values(label), 3)}")
@@ -89,7 +90,7 @@ def _refuse_several_measures(profile: Profile, measures: list[str]) -> None:
         )
 
 
-def _candidates(measures: list[str], baseline: str) -> list[str]:
+def _candidates(measures: list[str], baseline: str | None) -> list[str]:
     others = [name for name in measures if name != baseline]
     return [name for name in others if not names.matches(names.BESIDE, name)] or others
 
@@ -100,8 +101,10 @@ def _is_in_doubt(baseline: str, others: list[str]) -> bool:
     return is_later_version or baselines.likelier_than_first([baseline, *others]) is not None
 
 
-def choose_baseline(profile: Profile, systems: list[str]) -> str:
+def choose_baseline(profile: Profile, systems: list[str]) -> str | None:
     keys = profile.keys
+    if keys.get("rank"):
+        return None
     if "baseline" not in keys:
         ranks = {name: names.baseline_rank(name) for name in systems if name not in keys.get("candidate", ())}
         highest = max(ranks.values(), default=0)

@@ -22,6 +22,8 @@ class Question(ABC):
     #: The keys that only this question has. They become keys of the spec.
     keys: ClassVar[type[Model] | None] = None
     rules: ClassVar[Sequence[Rule]] = ()
+    #: What `until: verdict` waits for, in words.
+    verdict_goal: ClassVar[str] = "every finding has a verdict"
 
     @property
     def own_keys(self) -> set[str]:
@@ -40,6 +42,11 @@ class Question(ABC):
     @abstractmethod
     def answer(self, measurements: Measurements) -> Analysis:
         """The numbers only; the report layer adds the words."""
+
+    def awaited(self, analysis: Analysis) -> list[Finding]:
+        """The findings that `until: verdict` waits for."""
+        claimed = [finding for finding in analysis.findings if finding.claim]
+        return [finding for finding in claimed if finding.has_stated_claim] or claimed
 
     def analysis(self, measurements: Measurements, findings: Sequence[Finding]) -> Analysis:
         """With what every question's answer holds."""

@@ -44,7 +44,7 @@ def collect(study: Study, needs: Needs, workers: Workers | None = None) -> Measu
     gathered = reduce(binding, census, workers or LocalWorkers())
     cases = Assembly(binding, census, gathered, summaries).all()
     _refuse_if_nothing_measured(binding, census, cases)
-    return Measurements(census.settled_study(), cases, "data", binding.implied, census.row_counts)
+    return Measurements(census.settled_study(), cases, "data", binding.implied, census.row_counts, census.rank_sums)
 
 
 def collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None = None) -> TidyRows:

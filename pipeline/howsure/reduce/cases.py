@@ -6,6 +6,7 @@ from typing import Literal
 
 from howsure.caveats import Caveat
 from howsure.spec.study import Study
+from howsure.stats.ranking.overall import RankSums
 from howsure.stats.samples import Samples
 
 
@@ -31,3 +32,5 @@ class Measurements:
     implied: tuple[str, ...] = ()
     #: Rows read, and those that the spec itself set aside.
     rows: Mapping[str, int] = field(default_factory=dict)
+    #: By measure and group, where the question `ranks_within_blocks` and some key has every system.
+    rank_sums: Mapping[tuple[int, tuple[str, ...]], RankSums] = field(default_factory=dict)

@@ -33,7 +33,8 @@ def macros(name: str, analysis: Analysis) -> dict[str, str]:
 
 
 def _parts(study: StudyPresenter) -> Iterator[tuple[str, dict[str, str]]]:
-    for presenter in study.findings:
+    yield from study.own_macros()
+    for presenter in study.findings_with_macros():
         yield study.label(presenter.finding) if len(study.findings) > 1 else "", _of_finding(presenter)
     for total in study.totals(study.analysis.findings, study.label):
         yield total.of, _of_interval(total.macro, ScaledInterval(total.interval, total.scale, True))

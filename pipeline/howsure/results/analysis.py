@@ -11,6 +11,7 @@ from howsure.caveats import Caveat
 from howsure.results.findings import Finding, Geomean, Verdict
 from howsure.results.history import History
 from howsure.results.models import ModelTest
+from howsure.results.ranking import Ranking
 
 RESULT_FORMAT = 1
 
@@ -42,6 +43,7 @@ class Analysis:
     #: The independent unit, as a plural noun.
     sampled: str | None = None
     history: History | None = None
+    rankings: tuple[Ranking, ...] = ()
     models: tuple[ModelTest, ...] = ()
     format: int = RESULT_FORMAT
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from howsure.errors import HowsureError, listing, quoted
-from howsure.questions import analyse
+from howsure.questions import analyse, question_of
 from howsure.read.table import folded
 from howsure.results import Analysis, Finding
 from howsure.runner import stopping
@@ -190,7 +190,7 @@ class Loop:
         if not targeted:
             return [] if all(map(self._is_hopeless, analysis.findings)) else None
         if self._run.until == "verdict":
-            targeted = [finding for finding in targeted if finding.has_stated_claim] or targeted
+            targeted = question_of(self._study.spec).awaited(analysis)
         return [finding for finding in targeted if not is_done(finding) and self._can_gain(finding)]
 
     def _can_gain(self, finding: Finding) -> bool:

@@ -58,8 +58,8 @@ def _measures(columns: Sequence[str], each_measure: Keys) -> list[Keys]:
 
 
 def _with_stopping_rule(keys: Keys, run: Keys) -> Keys:
-    """`until: verdict` brings anytime-valid intervals, so a claim may stop at the first block that decides it."""
-    if "hypothesis" in keys:
+    """`until: verdict` brings anytime-valid intervals, so a claim or a ranking may stop as soon as it is decided."""
+    if "hypothesis" in keys or (keys.get("rank") and "accuracy" not in keys):
         run = run | {"until": run.get("until", "verdict")}
     if "budget" in run:
         return keys | {"run": run}

@@ -95,6 +95,8 @@ def _fitted(files: list[str], given: dict[str, str]) -> tuple[dict[str, Any], li
     if drafted.keys["design"] in ("paired", "unpaired"):
         systems = dict.fromkeys(system.name for finding in analysis.findings for system in finding.systems)
         assumed.append(f"systems: {listing(systems, 6)}")
+        if len(systems) > 2:
+            assumed.append("a baseline; to find the best, put `rank: true` in its place and give the measure `better`")
     return drafted.saved_in(Path("specs")), assumed
 
 

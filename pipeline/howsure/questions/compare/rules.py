@@ -19,9 +19,6 @@ def _systems(spec: Spec) -> Iterator[Breach]:
         yield Breach(("compare_by",), "`data` already names the systems.", remedy)
     for key, systems in sampled.named_systems(spec).items():
         yield from _unknown(spec, systems, f"`{key}` has no system", "systems")
-        if spec.baseline is None and next(iter(systems)) in spec.candidate:
-            remedy = Advice("Add ", Setting(baseline=None), ".")
-            yield Breach(("candidate",), f"the first system of `{key}` is the baseline by default.", remedy)
     if spec.run:
         kind = "revision" if spec.run.revisions else "command"
         yield from _unknown(spec, spec.run.systems, f"`run` has no {kind}", f"{kind}s")
@@ -45,6 +42,10 @@ def doubted_baseline(spec: Spec) -> tuple[str, str] | None:
 
 
 def _baseline(spec: Spec) -> Iterator[Breach]:
+    for key, systems in sampled.named_systems(spec).items():
+        if spec.baseline is None and next(iter(systems)) in spec.candidate:
+            remedy = Advice("Add ", Setting(baseline=None), ".")
+            yield Breach(("candidate",), f"the first system of `{key}` is the baseline by default.", remedy)
     if doubted := doubted_baseline(spec):
         yield Breach(("run",) if spec.run else ("data",), *baselines.doubt(*doubted))
 
@@ -79,10 +80,6 @@ def _folds(spec: Spec) -> Iterator[Breach]:
         )
 
 
-RULES = (
-    *sampled.RULES,
-    Rule(_systems, ("baseline",)),
-    Rule(_baseline, ("baseline", "candidate")),
-    Rule(_pairs, ("pair_by", "run")),
-    Rule(_folds),
-)
+#: These hold with or without a baseline.
+OF_ANY_SYSTEMS = (*sampled.RULES, Rule(_systems, ("baseline",)), Rule(_pairs, ("pair_by", "run")), Rule(_folds))
+RULES = (*OF_ANY_SYSTEMS, Rule(_baseline, ("baseline", "candidate")))

@@ -14,7 +14,7 @@ MOST_FAILED, MOST_BLANK = 0.01, 0.1
 def loss_caveats(spec: Spec, cases: Sequence[Case]) -> list[Caveat | None]:
     """One for each case. A loss that is spread thinly over a suite shows only when its groups are added up."""
     losses = [_losses(spec, case) for case in cases]
-    suites: dict[tuple[int, str], list[list[Loss]]] = {}
+    suites: dict[tuple[int | str, ...], list[list[Loss]]] = {}
     for case, own in zip(cases, losses, strict=True):
         if len(own) == 2:
             suites.setdefault(_suite_of(case), []).append(own)
@@ -23,8 +23,8 @@ def loss_caveats(spec: Spec, cases: Sequence[Case]) -> list[Caveat | None]:
     return [_caveat(spec, case, own, unequal.get(_suite_of(case))) for case, own in zip(cases, losses, strict=True)]
 
 
-def _suite_of(case: Case) -> tuple[int, str]:
-    return case.measure, case.samples.systems[-1].name
+def _suite_of(case: Case) -> tuple[int | str, ...]:
+    return case.measure, *(system.name for system in case.samples.systems)
 
 
 def _added(losses: Sequence[Loss]) -> Loss:

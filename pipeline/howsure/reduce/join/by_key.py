@@ -69,6 +69,7 @@ def reduce_keys(binding: Binding, census: Census, workers: Workers) -> dict[Key,
             raise _repeated(totals.repeat, spec, binding.tables)
         gathered = _gather(join, units, rows, binding.notes_places)
     census.warmed += totals.warmed
+    census.rank_sums = {(measure, join.groups[group]): sums for (measure, group), sums in totals.rank_sums.items()}
     for (number, group), accumulator in gathered.items():
         accumulator.nested = [_nested(join, totals, number, series, group) for series in range(len(accumulator.nested))]
     return {
@@ -90,6 +91,7 @@ def _planned(binding: Binding, census: Census) -> Join:
         is_clustered=bool(spec.cluster_by),
         pairs_by_order=bool(spec.cluster_by) and binding.needs.is_paired and spec.pair_by in ((), (ROW_ORDER,)),
         warmup=spec.warmup,
+        ranks_within_blocks=binding.needs.ranks_within_blocks,
     )
 
 

@@ -13,7 +13,9 @@ from howsure.bind import KEY_JOINT, warmup_among
 from howsure.bind.ledger import NAMED, Group, Ledger, Scope
 from howsure.caveats import LeftOut, OnlyWarmup, Unmatched
 from howsure.read.arrays import hashed, one_of, split_by
+from howsure.reduce.join.blocks import KeyedRows, ranked_blocks
 from howsure.reduce.join.spill import Pieces, partitioned, unpacked
+from howsure.stats.ranking.overall import RankSums
 from howsure.stats.series import Floats, Integers
 
 #: Units go back into file order in stretches of 2 ** this many lines.
@@ -46,6 +48,7 @@ class Join(NamedTuple):
     #: Pairs lie within clusters and are matched by their order there.
     pairs_by_order: bool
     warmup: int
+    ranks_within_blocks: bool
 
 
 class Repeat(NamedTuple):
@@ -64,6 +67,8 @@ class Joined:
     nesting: dict[tuple[int, int], Floats] = field(default_factory=dict)
     #: By (track, series, group): the sums and counts of deviations at each position in a cluster.
     profiles: dict[tuple[int, int, int], Floats] = field(default_factory=dict)
+    #: By (measure, group).
+    rank_sums: dict[tuple[int, int], RankSums] = field(default_factory=dict)
     warmed: int = 0
     repeat: Repeat | None = None
 
@@ -72,6 +77,7 @@ class Joined:
         self.ledger.absorb(other.ledger)
         self.nesting |= {key: sums + self.nesting.get(key, 0.0) for key, sums in other.nesting.items()}
         self.profiles |= {key: sums + self.profiles.get(key, 0.0) for key, sums in other.profiles.items()}
+        self.rank_sums |= {key: sums.plus(self.rank_sums.get(key)) for key, sums in other.rank_sums.items()}
         self.warmed += other.warmed
         self.repeat = min(filter(None, [self.repeat, other.repeat]), default=None)
 
@@ -115,6 +121,8 @@ class _Partition:
         elif join.pairs_by_order:
             self.item, self.items = _codes(pa.array(self.rank), self.unit)
         self.place = self._column("place")
+        #: A system's rows are found once, however many pairs it is in.
+        self._by_system = {int(self.system[own[0]]): own for own in split_by(self.system, np.arange(table.num_rows))}
 
     def _column(self, name: str) -> Vector:
         return np.asarray(self._table[name].chunk(0))
@@ -129,12 +137,15 @@ class _Partition:
             scope = Scope(cause, self.join.groups[self.group[part[0]]], track.systems[at], track.measure, against)
             self.result.ledger.add(scope, self.place[part], [self._key(int(row)) for row in part[:NAMED]])
 
+    def _rows_of(self, system: str) -> Integers:
+        return self._by_system.get(self.join.system_ids.get(system, -1), np.zeros(0, np.int64))
+
     def _past_warmup(self, track: Track, at: int) -> Integers:
-        is_own = self.system == self.join.system_ids.get(track.systems[at], -1)
-        rows = np.flatnonzero(is_own & self.is_used)
+        rows = own = self._rows_of(track.systems[at])
         if self.result.warmed:
+            rows = own[self.is_used[own]]
             is_gone = np.bincount(self.unit[rows], minlength=self.units) == 0
-            self._note(OnlyWarmup, track, at, np.flatnonzero(is_own & is_gone[self.unit]))
+            self._note(OnlyWarmup, track, at, own[is_gone[self.unit[own]]])
         return rows
 
     def reduce(self, number: int, track: Track) -> None:
@@ -150,6 +161,21 @@ class _Partition:
         else:
             columns = {f"side {at}": values[rows] for at, rows in enumerate(valid)}
             self.result.units += self._in_stretches(number, valid[0], columns)
+
+    def rank_within_blocks(self, track: Track) -> None:
+        """All the systems of the join, in this track's measure."""
+        names = tuple(dict.fromkeys(name for one in self.join.tracks for name in one.systems))
+        values = self._column(f"value {track.measure}")
+        is_valid = self.is_used & ~np.isnan(values)
+        each = [own[is_valid[own]] for own in map(self._rows_of, names)]
+        rows, systems = np.concatenate(each), np.repeat(np.arange(len(names)), list(map(len, each)))
+        keyed = KeyedRows(systems, self.item[rows], self.unit[rows], values[rows])
+        units, blocks = ranked_blocks(keyed, len(names), track.combine == "sum" and self.item is self.unit)
+        group_of_unit = np.zeros(self.units, self.group.dtype)
+        group_of_unit[self.unit] = self.group
+        groups = group_of_unit[units]
+        for part in split_by(groups, np.arange(len(units))):
+            self.result.rank_sums[track.measure, int(groups[part[0]])] = RankSums.of(names, blocks[part])
 
     def _in_stretches(self, number: int, rows: Integers, columns: dict[str, Vector]) -> Pieces:
         place = self.place[rows]
@@ -257,4 +283,7 @@ def join_partition(join: Join, pieces: list[bytes]) -> Joined:
     partition = _Partition(join, unpacked(pieces))
     for number, track in enumerate(join.tracks):
         partition.reduce(number, track)
+    if join.ranks_within_blocks:
+        for track in {track.measure: track for track in join.tracks}.values():
+            partition.rank_within_blocks(track)
     return partition.result

@@ -3,6 +3,7 @@
 from howsure.report.presenters.comparison import ComparisonStudy
 from howsure.report.presenters.estimate import EstimateStudy
 from howsure.report.presenters.history import HistoryStudy
+from howsure.report.presenters.ranking import RankingStudy
 from howsure.report.presenters.study import StudyPresenter
 from howsure.results import Analysis
 
@@ -11,6 +12,7 @@ PRESENTERS: dict[str, type[StudyPresenter]] = {
     "estimate": EstimateStudy,
     "compare": ComparisonStudy,
     "history": HistoryStudy,
+    "ranking": RankingStudy,
 }
 
 

@@ -228,6 +228,17 @@ def _signs(interval: Effect | Relative) -> list[float | None]:
 class ComparisonStudy(StudyPresenter):
     kinds: ClassVar = {"comparison": Comparison}
 
+    def next_steps(self) -> list[str]:
+        """Two candidates can surely differ though neither surely differs from the baseline between them."""
+        findings = self.analysis.findings
+        is_open = all(one.verdict == "inconclusive" and not one.has_stated_claim for one in findings)
+        if not is_open or not self.label.by_system:
+            return []
+        return [
+            f"Each was compared only with {self.findings[0].reference}; to compare every pair, "
+            "use --rank, or rank: true in place of the spec's baseline."
+        ]
+
     def columns(self, findings: Sequence[Finding], label: Labeller) -> list[str]:
         baseline, candidate = (system.name for system in findings[0].systems)
         if max(len(baseline), len(candidate)) > _LONGEST_HEADING:

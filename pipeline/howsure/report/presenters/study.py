@@ -1,6 +1,6 @@
 """A whole analysis as blocks, for a page, a terminal and a pull request."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar, Literal
@@ -65,7 +65,11 @@ class StudyPresenter:
         totals = self.totals(self.analysis.findings, self.label)
         # One of many totals would be an arbitrary choice.
         sentences = [total.sentence for total in totals if total.sentence] if len(totals) <= 2 else []
-        return suites.overall_conclusion(self.findings, self.label, sentences)
+        return suites.overall_conclusion(self.findings, self.label, [*self.next_steps(), *sentences])
+
+    def next_steps(self) -> list[str]:
+        """Sentences to follow the conclusion of many findings, if there is room."""
+        return []
 
     def conclusion_of(self, presenter: FindingPresenter) -> str:
         return conclusions.conclusion(presenter)
@@ -81,6 +85,13 @@ class StudyPresenter:
     def _narrated(self, presenter: FindingPresenter) -> Finding:
         worded = tuple(replace(one, message=message(presenter, one)) for one in presenter.finding.caveats)
         return replace(presenter.finding, conclusion=self.conclusion_of(presenter), caveats=worded)
+
+    def findings_with_macros(self) -> Sequence[FindingPresenter]:
+        return self.findings
+
+    def own_macros(self) -> Iterable[tuple[str, dict[str, str]]]:
+        """TeX macros that belong to no one finding: a label, and the values by the ending of their names."""
+        return []
 
     def columns(self, findings: Sequence[Finding], label: Labeller) -> list[str]:
         """The headings over each finding's `suite_cells`."""

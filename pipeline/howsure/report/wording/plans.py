@@ -6,7 +6,7 @@ from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.words import several
 
 
-def _more(presenter: FindingPresenter, total: int) -> str:
+def more_in_all(presenter: FindingPresenter, total: int) -> str:
     """The subject of a sentence, as in: 89 more runs, 99 in all,"""
     have = presenter.finding.count
     if not have:
@@ -28,12 +28,12 @@ def to_settle(presenter: FindingPresenter) -> str:
     finding = presenter.finding
     too_few, total = finding.caveat(TooFew), finding.plan.n_decide
     if total is not None and total <= 1000 * max(finding.count, 1000):
-        return f"If the estimate holds, {_more(presenter, total)} would settle it."
+        return f"If the estimate holds, {more_in_all(presenter, total)} would settle it."
     if too_few and too_few.needed:
         return f"An interval needs at least {presenter.count(too_few.needed)}."
     if finding.judged is None or any(map(finding.caveat, (TooFew, NoVariation, Ties, LostRows))):
         return ""
-    if beyond_one := _beyond_one_process(presenter, "settle it"):
+    if beyond_one := beyond_one_process(presenter, "settle it"):
         return beyond_one
     if finding.statistic == "proportion" and {system.value for system in finding.systems} in ({0}, {1}):
         return "Every outcome so far is the same, so there is no telling how many more would settle it."
@@ -47,7 +47,7 @@ def to_settle(presenter: FindingPresenter) -> str:
     )
 
 
-def _beyond_one_process(presenter: FindingPresenter, goal: str) -> str:
+def beyond_one_process(presenter: FindingPresenter, goal: str) -> str:
     caveat = presenter.finding.caveat(OneProcess)
     if caveat is None or not caveat.between_runs:
         return ""
@@ -102,12 +102,12 @@ def _accuracy(presenter: FindingPresenter) -> list[str]:
             "Take a pilot of about ten."
         ]
     hopeless = f"No practical number of {several(presenter.sampled)} gives {goal} {at}."
-    return [_beyond_one_process(presenter, f"give {goal}") or hopeless]
+    return [beyond_one_process(presenter, f"give {goal}") or hopeless]
 
 
 def _to_reach(presenter: FindingPresenter, total: int, goal: str) -> list[str]:
     have, assured, now = presenter.finding.count, presenter.finding.plan.n_assured, achieved(presenter)
-    reach = f"{_more(presenter, total)} {'gives' if total - have == 1 else 'give'} {goal}."
+    reach = f"{more_in_all(presenter, total)} {'gives' if total - have == 1 else 'give'} {goal}."
     so_far = f" ({now} so far)" if now else ""
     sentences = [f"The accuracy target is not met{so_far}: {reach}" if have else reach]
     if assured and assured > total:

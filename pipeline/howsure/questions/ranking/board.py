@@ -1,0 +1,92 @@
+"""The findings about every pair of systems to their ranks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from howsure.caveats import LostRows
+from howsure.results import Finding, System
+from howsure.results.ranking import RankDoubt, RankedSystem, Ranking
+from howsure.stats.ranking.bounds import Wins, rank_bounds
+
+#: Two estimates this close, as a share of their size, differ only by rounding.
+_ROUNDING = 1e-13
+
+
+def ranking_of(names: Sequence[str], pairs: Mapping[int, Finding], mean_ranks: Mapping[str, float]) -> Ranking:
+    """`names` are all the study's systems, and `pairs` those of one measure and group, by their position."""
+    findings = list(pairs.values())
+    ranked = sorted(_ranked(names, findings), key=lambda one: (one.rank is None, one.rank, one.rank_low))
+    systems = tuple(replace(one, mean_rank=mean_ranks.get(one.name)) for one in ranked)
+    best, first = tuple(one.name for one in systems if one.rank_low == 1), findings[0]
+    assert first.better
+    return Ranking(
+        measure=first.measure,
+        statistic=first.statistic,
+        unit=first.unit,
+        better=first.better,
+        group=first.group,
+        best=best,
+        systems=systems,
+        pairs=tuple(pairs),
+        n_decide=_to_separate(best, findings),
+    )
+
+
+def _ranked(names: Sequence[str], pairs: Sequence[Finding]) -> list[RankedSystem]:
+    systems = _fullest(names, pairs)
+    doubts = _doubts(systems, pairs)
+    # Lost rows may be a system's worst or its best, so it neither beats nor loses to any other.
+    sure = [pair for pair in pairs if pair.verdict == "supported" and not doubts.keys() & set(pair.id.systems)]
+    lows, highs = rank_bounds(_wins(names, sure))
+    # Paired systems that answered different keys are ordered by the keys that they share, not by their own values.
+    ranks = np.clip(1 + _wins(names, list(filter(_differs, pairs))).sum(axis=0), lows, highs)
+    return [
+        RankedSystem(
+            *(one.name, one.n, one.value, one.low, one.high),
+            rank=None if one.value is None else rank,
+            rank_low=low,
+            rank_high=high,
+            doubt=doubts.get(one.name),
+        )
+        for one, rank, low, high in zip(systems, ranks.tolist(), lows.tolist(), highs.tolist(), strict=True)
+    ]
+
+
+def _fullest(names: Sequence[str], pairs: Sequence[Finding]) -> list[System]:
+    """Each system as the pair that holds most of its rows saw it."""
+    fullest = {name: System(name, 0, 0) for name in names}
+    for pair in pairs:
+        for system in pair.systems:
+            if system.rows > fullest[system.name].rows:
+                fullest[system.name] = system
+    return list(fullest.values())
+
+
+def _doubts(systems: Sequence[System], pairs: Sequence[Finding]) -> dict[str, RankDoubt]:
+    doubts: dict[str, RankDoubt] = {one.name: "absent" for one in systems if one.value is None}
+    for pair in pairs:
+        if lost := pair.caveat(LostRows):
+            doubts.setdefault(lost.system, "lost_rows")
+    return doubts
+
+
+def _differs(pair: Finding) -> bool:
+    return abs(pair.effect.value or 0) > _ROUNDING * abs(pair.systems[0].value or 0)
+
+
+def _wins(names: Sequence[str], pairs: Sequence[Finding]) -> Wins:
+    position = {name: at for at, name in enumerate(names)}
+    wins = np.zeros((len(names), len(names)), bool)
+    for pair in pairs:
+        earlier, later = (position[system.name] for system in pair.systems)
+        later_is = "higher" if (pair.effect.value or 0) > 0 else "lower"
+        wins[(later, earlier) if later_is == pair.better else (earlier, later)] = True
+    return wins
+
+
+def _to_separate(best: Sequence[str], pairs: Sequence[Finding]) -> int | None:
+    rivalries = [pair for pair in pairs if best[0] in pair.id.systems and set(pair.id.systems) <= set(best)]
+    counts = [pair.plan.n_decide or 0 for pair in rivalries]
+    return max(counts) if counts and all(counts) else None

@@ -1,0 +1,9 @@
+"""The keys that only a ranking has."""
+
+from pydantic import Field
+
+from howsure.questions.compare.keys import CompareKeys
+
+
+class RankKeys(CompareKeys):
+    rank: bool = Field(default=False, description="Compare every pair of systems, and give each a rank.")

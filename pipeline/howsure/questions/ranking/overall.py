@@ -1,0 +1,48 @@
+"""Which test asks whether the systems of a ranking differ at all."""
+
+from collections.abc import Sequence
+
+from howsure.caveats import Dependent, LostRows
+from howsure.questions.ranking.keys import RankKeys
+from howsure.questions.sampled.finding import Draft
+from howsure.results import Finding
+from howsure.results.ranking import AnyDifference
+from howsure.spec.models import Spec
+from howsure.stats.clusters import linearised
+from howsure.stats.ranking import overall
+from howsure.stats.ranking.overall import RankSums, Tested
+from howsure.stats.samples import Samples
+from howsure.stats.series import Moments
+
+
+def any_difference(
+    spec: Spec, drafts: Sequence[Draft], pairs: Sequence[Finding], ranks: RankSums | None
+) -> AnyDifference | None:
+    """Unpaired percentiles have no such test."""
+    first = pairs[0]
+    if spec.design == "paired":
+        kind, method, outcome = "friedman", "Friedman's test", overall.friedman(ranks) if ranks else None
+    elif first.statistic == "mean":
+        kind, method, outcome = "anova", "Welch's analysis of variance", overall.welch_anova(_units(drafts))
+    elif first.statistic == "proportion":
+        kind, method, outcome = "chi_square", "chi-square test", _of_proportions(spec, drafts)
+    else:
+        return None
+    figures = outcome._asdict() if outcome and _is_plain_sample(spec, drafts, pairs) else {"p_value": None}
+    return AnyDifference(kind=kind, measure=first.measure, group=first.group, method=method, **figures)
+
+
+def _of_proportions(spec: Spec, drafts: Sequence[Draft]) -> Tested | None:
+    return None if spec.cluster_by else overall.chi_square(_units(drafts))
+
+
+def _units(drafts: Sequence[Draft]) -> list[Moments]:
+    samples = {one.name: one for draft in drafts for one in draft.case.samples.systems if one.units.n}
+    return [linearised(Samples((one,))).systems[0].units for one in samples.values()]
+
+
+def _is_plain_sample(spec: Spec, drafts: Sequence[Draft], pairs: Sequence[Finding]) -> bool:
+    """The tests take independent units, all there, whose number was fixed. They cannot widen as the intervals do."""
+    if spec.is_sequential or spec.own(RankKeys).folds or any(draft.between_runs for draft in drafts):
+        return False
+    return not any(pair.caveat(Dependent) or pair.caveat(LostRows) for pair in pairs)

@@ -1,0 +1,49 @@
+"""A ranking has no baseline and no claim, and all its intervals must hold together."""
+
+from collections.abc import Iterator
+
+from howsure.errors import Advice, Phrase, Setting, quoted
+from howsure.questions.compare.rules import OF_ANY_SYSTEMS
+from howsure.questions.rules import Rule
+from howsure.questions.sampled.rules import hypothesis_key
+from howsure.spec.models import Measure, Spec
+from howsure.spec.study import Breach
+
+RANK = Phrase(for_flags="--rank", for_spec="`rank`")
+
+
+def _no_baseline_or_claim(spec: Spec) -> Iterator[Breach]:
+    if spec.baseline is not None:
+        remedy = Advice("Remove ", Setting(baseline=None), " or ", RANK, ".")
+        yield Breach(("baseline",), "a ranking compares every pair, so it has no baseline.", remedy)
+    measures = enumerate(spec.measure or [Measure()])
+    for key in dict.fromkeys(hypothesis_key(one, at) for at, one in measures if one.hypothesis or spec.hypothesis):
+        remedy = Advice("Remove the claim. To gate on one system, put ", Setting(baseline=None), " in place of ", RANK)
+        yield Breach(key, "a claim is about a baseline, and a ranking has none.", Advice(remedy, "."))
+    if len(set(spec.candidate)) == 1:
+        remedy = Advice("Name two or more in ", Setting(candidate=None), ", or none to rank them all.")
+        yield Breach(("candidate",), f"{quoted(spec.candidate[0])} cannot be ranked alone.", remedy)
+
+
+def _ranks_hold_together(spec: Spec) -> Iterator[Breach]:
+    if spec.multiplicity != "bonferroni":
+        cause = f"a rank rests on many pairs at once, and with `multiplicity: {spec.multiplicity}` some may be wrong."
+        yield Breach(("multiplicity",), cause, Advice("Remove ", Setting(multiplicity=None), "."))
+    for position, measure in enumerate(spec.measure):
+        if measure.family == "shift":
+            cause = "shifts need not put systems in an order: a can beat b, b beat c, and c beat a."
+            yield Breach(("measure", position, "statistic"), cause, Advice("Use ", Setting(statistic="median"), "."))
+
+
+def _needs_measurements(spec: Spec) -> Iterator[Breach]:
+    if spec.assume:
+        remedy = "Measure a pilot; its plan says how many more would separate the leaders."
+        yield Breach(("assume",), "a ranking cannot be planned from guesses.", remedy)
+    if spec.power:
+        remedy = "Remove it. The plan says how many more would separate the leaders."
+        yield Breach(("power",), "`power` needs a claim, and a ranking has none.", remedy)
+    if spec.summary and spec.design == "paired":
+        yield Breach(("summary",), "a paired `summary` describes only one pair.", "Give the measurements as `data`.")
+
+
+RULES = (*OF_ANY_SYSTEMS, Rule(_no_baseline_or_claim), Rule(_ranks_hold_together), Rule(_needs_measurements))

@@ -1,0 +1,191 @@
+"""Leaderboards, with their pairs folded away."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import ClassVar
+
+from howsure.caveats import BaselineNearZero, Caveat, DependentBaseline, FixedBaseline
+from howsure.report import numbers
+from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Item, Outcome, Paragraph, Row, Table
+from howsure.report.charts.ranking import MOST_DRAWN, rank_chart
+from howsure.report.presenter import FindingPresenter, cell
+from howsure.report.presenters.comparison import Comparison
+from howsure.report.presenters.study import MOST_PLOTS, MOST_ROWS, Medium, StudyPresenter
+from howsure.report.wording import plans
+from howsure.report.wording import ranking as words
+from howsure.report.wording.caveats import GENERAL
+from howsure.report.wording.ranking import Board
+from howsure.report.wording.words import group_label, listed, plural
+from howsure.results.ranking import RankedSystem
+
+#: These keep a report legible. The JSON has every ranking and every pair.
+MOST_BOARDS, MOST_PAIRS_SHOWN, MOST_PAIRS_AS_MACROS = 30, 200, 100
+_DOUBTS = {"absent": Outcome("absent", "unsure"), "lost_rows": Outcome("lost rows", "unsure")}
+#: These are about a pair's percentage, which no rank rests on.
+_BESIDE_THE_POINT = (BaselineNearZero, DependentBaseline, FixedBaseline)
+
+
+class RankingStudy(StudyPresenter):
+    kinds: ClassVar = {"comparison": Comparison}
+
+    @cached_property
+    def boards(self) -> list[Board]:
+        return [Board(ranking, self.findings) for ranking in self.analysis.rankings]
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        """What tells each board from the others."""
+        by_measure = self.label.by_measure
+        parts = ((group_label(one.ranking.group), one.quantity if by_measure else "") for one in self.boards)
+        return [" ".join(filter(None, own)) for own in parts]
+
+    @property
+    def has_overview(self) -> bool:
+        return True
+
+    def headline(self) -> Outcome:
+        first, won = self.boards[0], sum(board.winner is not None for board in self.boards)
+        if len(self.boards) > 1:
+            text = f"Sure winner in {won:,} of {len(self.boards):,}"
+            return Outcome(text, "good" if won == len(self.boards) else "unsure")
+        if first.winner:
+            return Outcome("Sure winner", "good")
+        if first.is_tie:
+            return Outcome("Same at the top", "neutral")
+        return Outcome(f"{len(first.ranking.best):,} could be first", "unsure")
+
+    def conclusion(self) -> str:
+        is_one = len(self.boards) == 1
+        return " ".join(self.boards[0].sentences() if is_one else words.of_many(self.boards, self._labels))
+
+    def study_sentences(self) -> list[str]:
+        return [words.method_sentence(self.analysis), *super().study_sentences()]
+
+    def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
+        count = max(min(MOST_BOARDS, most_rows // len(self.boards[0].ranking.systems)), 1)
+        blocks: list[Block] = [self._winners(most_rows)] if len(self.boards) > min(count, 3) else []
+        if blocks and medium == "summary":
+            return blocks
+        for number, board in enumerate(self.boards[:count], 1):
+            blocks += self._leaderboard(board, number, medium, most_rows)
+        if len(self.boards) > count:
+            blocks.append(Paragraph([f"The JSON has {plural(len(self.boards) - count, 'more ranking')}."], True))
+        return blocks
+
+    def details(self, with_charts: bool) -> list[Block]:
+        shown = self.boards[:MOST_BOARDS]
+        tables = [self._pairs(board, MOST_PAIRS_SHOWN // len(shown)) for board in shown]
+        return [*self.caveats(), *self._accuracy(), Fold(f"The {plural(len(self.findings), 'pair')}", tables)]
+
+    def caveats(self) -> list[Block]:
+        """One for each kind, however many pairs have it."""
+        kinds: dict[type[Caveat], list[Caveat]] = {}
+        for finding in self.analysis.findings:
+            for caveat in finding.caveats:
+                kinds.setdefault(type(caveat), []).append(caveat)
+        items = [Item(self._worded(own)) for kind, own in kinds.items() if kind not in _BESIDE_THE_POINT]
+        return [Bullets(items)] if items else []
+
+    def brief_details(self) -> list[Block]:
+        return [*self.caveats(), *self._accuracy(), Paragraph(self.study_sentences())]
+
+    def plan(self) -> list[Block]:
+        items = [Item(_plan(board), label) for board, label in zip(self.boards, self._labels, strict=True)]
+        return [Exhibit(caption=items), *self.brief_details()]
+
+    def findings_with_macros(self) -> Sequence[FindingPresenter]:
+        return self.findings if len(self.findings) <= MOST_PAIRS_AS_MACROS else []
+
+    def own_macros(self) -> Iterator[tuple[str, dict[str, str]]]:
+        for board, label in zip(self.boards, self._labels, strict=True):
+            yield label, {"Best": ", ".join(board.ranking.best)}
+            # By name, so that new data cannot swap two names that TeX spells alike.
+            for system in sorted(board.ranking.systems, key=lambda system: system.name):
+                value = "n/a" if system.value is None else board.scale(system.value)
+                ranks = {"Rank": system.rank or "n/a", "RankLow": system.rank_low, "RankHigh": system.rank_high}
+                yield f"{label} {system.name}", {"Value": value} | {key: str(one) for key, one in ranks.items()}
+
+    def _worded(self, caveats: Sequence[Caveat]) -> str:
+        is_alike = len({caveat.message for caveat in caveats}) == 1
+        text = caveats[0].message if is_alike else GENERAL[type(caveats[0])]
+        names = list(dict.fromkeys(caveat.details.get("system") or "" for caveat in caveats))
+        if all(names):
+            return text if is_alike else f"{text} This is about {listed(names, 5)}."
+        if len(caveats) == len(self.findings):
+            return text
+        return f"{text} This affects {len(caveats):,} of the {len(self.findings):,} pairs."
+
+    def _accuracy(self) -> list[Block]:
+        """The target is for every pair, so the one that needs most speaks for all."""
+        aimed = [pair for pair in self.findings if pair.finding.plan.met is not None]
+        if not aimed:
+            return []
+        last = max(aimed, key=lambda pair: (not pair.finding.plan.met, pair.finding.plan.n or float("inf")))
+        opening = f"The pair that needs most data is {self.label(last.finding)}."
+        return [Paragraph([opening, *plans.plan_sentences(last)[:1]])]
+
+    def _winners(self, most: int) -> Exhibit:
+        rows = [
+            Row((label, listed(board.ranking.best, 3)), _first_place(board))
+            for board, label in zip(self.boards[:most], self._labels, strict=False)
+        ]
+        return Exhibit(Table(("ranking", "could be first"), rows, labels=2), remarks=_rest(len(self.boards) - most))
+
+    def _leaderboard(self, board: Board, number: int, medium: Medium, most: int) -> list[Block]:
+        ranking, confidence = board.ranking, numbers.level(self.analysis.confidence)
+        has_mean_ranks = any(system.mean_rank for system in ranking.systems)
+        headings = ("system", "n", board.quantity, "rank", f"{confidence} interval")
+        rows = [_row(board, system, has_mean_ranks) for system in ranking.systems[:most]]
+        table = Table((*headings, "mean rank") if has_mean_ranks else headings, rows)
+        remarks = [*_rest(len(ranking.systems) - most), *self._overall_test(board)]
+        charts = []
+        if medium == "page" and number <= MOST_PLOTS:
+            charts.append(rank_chart(f"ranks-{number}", board.title, ranking, confidence))
+            remarks += [f"The chart has the first {MOST_DRAWN}."] if len(ranking.systems) > MOST_DRAWN else []
+        if len(self.boards) == 1:
+            return [Exhibit(table, charts, [Item(board.title)], remarks=remarks, layout="wide")]
+        opening = Paragraph([f"{board.title}.", *board.sentences()])
+        return [opening, Exhibit(table, charts, remarks=remarks, layout="wide")]
+
+    def _overall_test(self, board: Board) -> list[str]:
+        ranking = board.ranking
+        if self.analysis.design == "unpaired" and ranking.statistic not in ("mean", "proportion"):
+            return []
+        models = (one for one in self.analysis.models if (one.measure, one.group) == (ranking.measure, ranking.group))
+        return words.overall_test(next(models), self.analysis)
+
+    def _pairs(self, board: Board, most: int) -> Exhibit:
+        rows = []
+        for pair in board.pairs[:most]:
+            interval, scale = pair.leading
+            cells = (cell(scale, interval.value, True), scale.span(interval.low, interval.high, True))
+            rows.append(Row((self.label(pair.finding), *cells), pair.outcome))
+        headings = ("pair", "difference", f"{numbers.level(self.analysis.confidence)} interval")
+        return Exhibit(Table(headings, rows), remarks=_rest(len(board.pairs) - most))
+
+
+def _row(board: Board, system: RankedSystem, has_mean_ranks: bool) -> Row:
+    low, high = system.rank_low, system.rank_high
+    cells = [system.name, f"{system.n:,}", cell(board.scale, system.value), str(system.rank or NO_VALUE)]
+    cells.append(str(low) if low == high else f"{low} to {high}")
+    if has_mean_ranks:
+        cells.append(f"{system.mean_rank:.2f}")
+    if system.doubt:
+        return Row(tuple(cells), _DOUBTS[system.doubt])
+    return Row(tuple(cells), _first_place(board) if low == 1 else None)
+
+
+def _first_place(board: Board) -> Outcome:
+    if board.winner:
+        return Outcome("first", "good")
+    return Outcome("same", "neutral") if board.is_tie else Outcome("could be first", "unsure")
+
+
+def _plan(board: Board) -> str:
+    if board.winner or board.is_tie:
+        return f"{board.sentences()[0]} First place needs no more data."
+    return " ".join(board.sentences())
+
+
+def _rest(count: int) -> list[str]:
+    return [f"The JSON has the other {count:,}."] if count > 0 else []

@@ -1,0 +1,187 @@
+"""What a leaderboard means, in three sentences at most."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from howsure.caveats import LostRows, NoVariation, TooFew
+from howsure.report import numbers
+from howsure.report.numbers import Scale
+from howsure.report.presenter import FindingPresenter
+from howsure.report.wording import plans
+from howsure.report.wording.caveats import lost_shares
+from howsure.report.wording.verbs import THROUGHPUT, TIME, change_words
+from howsure.report.wording.words import group_label, listed, plural, quantity, sentence, several, system_name
+from howsure.results import Analysis
+from howsure.results.models import ModelTest
+from howsure.results.ranking import RankedSystem, Ranking
+
+_MOST_NAMED = 5
+
+
+def _joined(names: Sequence[str], conjunction: str) -> str:
+    """As in: a, b or c."""
+    spoken = list(map(system_name, names))
+    if len(spoken) > _MOST_NAMED:
+        spoken[_MOST_NAMED - 1 :] = [plural(len(spoken) - _MOST_NAMED + 1, "other")]
+    return f" {conjunction} ".join(filter(None, [", ".join(spoken[:-1]), spoken[-1]]))
+
+
+class Board:
+    """One ranking, with the presenters of its pairs."""
+
+    def __init__(self, ranking: Ranking, findings: Sequence[FindingPresenter]) -> None:
+        self.ranking, self.leader = ranking, ranking.systems[0]
+        place = {system.name: at for at, system in enumerate(ranking.systems)}
+        #: The leader's first.
+        self.pairs = sorted(
+            (findings[at] for at in ranking.pairs), key=lambda pair: sorted(map(place.__getitem__, _names(pair)))
+        )
+        self.quantity = quantity(ranking.measure, ranking.statistic)
+        self.in_doubt = [system for system in ranking.systems if system.doubt]
+        self._rivalries = [pair for pair in self.pairs if set(_names(pair)) <= set(ranking.best)]
+
+    @property
+    def scale(self) -> Scale:
+        return self.pairs[0].scales.value
+
+    @property
+    def winner(self) -> str | None:
+        return self.ranking.best[0] if len(self.ranking.best) == 1 else None
+
+    @property
+    def is_tie(self) -> bool:
+        """The leaders' values are exactly equal."""
+        return (
+            not self.winner and not self.in_doubt and all(one.finding.verdict == "refuted" for one in self._rivalries)
+        )
+
+    @cached_property
+    def superlative(self) -> str:
+        ranking = self.ranking
+        words = change_words(ranking.measure, ranking.statistic, ranking.unit, ranking.better)
+        return "fastest" if words.verbs in (TIME, THROUGHPUT) else "best"
+
+    @property
+    def title(self) -> str:
+        text = f"{self.quantity}, {self.ranking.better} is better"
+        return f"{group_label(self.ranking.group)}: {text}" if self.ranking.group else text
+
+    def sentences(self) -> list[str]:
+        if self.in_doubt:
+            return self._withheld()
+        if self.is_tie:
+            tied = _joined(self.ranking.best, "and")
+            return [sentence(f"{tied} tie for first, each with a {self.quantity} of {self.scale(self.leader.value)}")]
+        if self.winner:
+            return [sentence(f"{system_name(self.winner)} is {self.superlative}, {self._lead}"), self._ruled_out]
+        return [self._open_question, self._ruled_out, self.next_step]
+
+    @property
+    def _lead(self) -> str:
+        """On the keys that the first two share."""
+        own, other = sorted(self.pairs[0].finding.systems, key=lambda system: system.name != self.leader.name)
+        against = f"{self.scale(other.value)} for {system_name(other.name)}"
+        return f"with a {self.quantity} of {self.scale(own.value)} against {against}"
+
+    @property
+    def _open_question(self) -> str:
+        best, count = self.ranking.best, len(self.ranking.systems)
+        if len(best) == count:
+            return f"The data cannot tell which of the {count:,} is {self.superlative}."
+        return f"The {self.superlative} is {_one_of(best)}, but the data cannot tell which."
+
+    @property
+    def _ruled_out(self) -> str:
+        out = [system.name for system in self.ranking.systems if system.rank_low > 1]
+        sure = f"With {self.pairs[0].confidence} confidence"
+        if self.winner:
+            return f"{sure} it is first of the {len(out) + 1:,}."
+        if not out:
+            return sentence(f"{system_name(self.leader.name)} {self._leads}, {self._lead}")
+        others = _joined(out, "and") if len(out) <= 3 else f"the other {len(out):,}"
+        return f"{sure} {others} {'is' if len(out) == 1 else 'are'} not."
+
+    @property
+    def _leads(self) -> str:
+        return "came out level" if self.ranking.systems[1].rank == self.leader.rank else "came out ahead"
+
+    @property
+    def next_step(self) -> str:
+        """For a first place that is open."""
+        pair, total = self._rivalries[0], self.ranking.n_decide
+        if total and total <= 1000 * max(pair.finding.count, 1000):
+            return f"If the estimates hold, {plans.more_in_all(pair, total)} would separate the leaders."
+        if any(one.finding.caveat(TooFew) for one in self._rivalries):
+            return f"There are too few {several(pair.sampled)} to compare them all; measure more."
+        if any(one.finding.caveat(NoVariation) for one in self._rivalries):
+            return "Some values or differences do not vary, so there is no telling how sure they are."
+        return plans.beyond_one_process(pair, "separate the leaders") or (
+            f"The leaders are so close that there is no telling how many {several(pair.sampled)} would separate them."
+        )
+
+    def _withheld(self) -> list[str]:
+        first, *others = self.in_doubt
+        rest = f"; {plural(len(others), 'other')} cannot be placed either" if others else ""
+        sentences = [f"No winner can be named, because {self._why(first)}{rest}."]
+        placed = [system for system in self.ranking.systems if not system.doubt]
+        leaders = [system.name for system in placed if system.rank_low == 1]
+        if len(leaders) < len(placed):
+            sure = f"with {self.pairs[0].confidence} confidence"
+            sentences.append(f"Of the other {len(placed):,}, the {self.superlative} is {_one_of(leaders)}, {sure}.")
+        if first.doubt == "absent":
+            return [*sentences, "Measure every system, or name those to rank in candidate."]
+        return [*sentences, "Find out why the rows were lost, and measure again."]
+
+    def _why(self, system: RankedSystem) -> str:
+        if system.doubt == "absent":
+            return f"{system_name(system.name)} has no measurements to compare"
+        losses = ((pair, pair.finding.caveat(LostRows)) for pair in self.pairs)
+        return next(lost_shares(pair, lost) for pair, lost in losses if lost and lost.system == system.name)
+
+
+def _names(pair: FindingPresenter) -> list[str]:
+    return [system.name for system in pair.finding.systems]
+
+
+def _one_of(names: Sequence[str]) -> str:
+    if len(names) <= _MOST_NAMED:
+        return _joined(names, "or")
+    return f"one of {len(names):,}, led by {_joined(names[:3], 'and')}"
+
+
+def of_many(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
+    """Of several groups or measures, each with its label."""
+    won: dict[str, list[str]] = {}
+    for board, label in zip(boards, labels, strict=True):
+        won.setdefault(board.winner or "", []).append(label)
+    unwon, count = won.pop("", []), len(boards)
+    every = "both" if count == 2 else f"all {count:,}"
+    if not won:
+        return [f"None of the {count:,} rankings has a sure winner.", "The tables show which systems could be first."]
+    sure = f"That holds with {boards[0].pairs[0].confidence} confidence."
+    if len(won) == 1 and not unwon:
+        return [sentence(f"{system_name(next(iter(won)))} is first in {every} rankings"), sure]
+    tally = Counter({name: len(own) for name, own in won.items()}).most_common()
+    clauses = [
+        f"{system_name(name)} {'' if at else 'is first '}in {listed(won[name], 3)}"
+        for at, (name, _) in enumerate(tally)
+    ]
+    rest = [f"There is no sure winner in {listed(unwon, 3)}."] if unwon else []
+    return [sentence(listed(clauses, 3, "; ")), sure, *rest]
+
+
+def overall_test(model: ModelTest, analysis: Analysis) -> list[str]:
+    if model.p_value is None:
+        return []
+    p = numbers.p_value(model.p_value, 1 - analysis.confidence)
+    return [f"Whether they differ at all ({model.method}): {p}. The ranks rest on the pairs, not on this test."]
+
+
+def method_sentence(analysis: Analysis) -> str:
+    methods = dict.fromkeys(one.effect.method for one in analysis.findings if one.effect.method != "none")
+    by = f" ({', '.join(methods)})" if methods else ""
+    return (
+        f"Every pair is compared{by}. A rank runs from one plus the number of systems surely better, "
+        "to the count less the number surely worse."
+    )

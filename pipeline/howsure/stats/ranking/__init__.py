@@ -1,0 +1,1 @@
+"""Ranks from comparisons in pairs, and overall tests of many systems."""
