@@ -161,6 +161,11 @@ class Binding:
         """Whether a system may have a benchmark's rows without one of its measures, which no count of pairs shows."""
         return self.needs.is_paired and any(reading.is_sparse for reading in self.readings)
 
+    @property
+    def _joins_pairs(self) -> bool:
+        """Those of a wide table arrive aligned, but only the join sets all the systems side by side."""
+        return self.needs.ranks_within_blocks or (self.needs.is_paired and not self._side_by_side)
+
     def id_columns(self, table: Table) -> tuple[str, ...]:
         """Empty where every id is meant to be in every system."""
         return () if self.needs.is_paired or self._side_by_side else id_columns(self.study.spec, table)
@@ -208,7 +213,7 @@ class Binding:
             side_by_side=self._side_by_side,
             values=values,
             markers=markers if any(column.drops_failed for column in chain(*values)) else (),
-            is_keyed=bool(cluster or pair) or (is_paired and not self._side_by_side) or self.needs.ranks_within_blocks,
+            is_keyed=bool(cluster or pair) or self._joins_pairs,
             is_sparse=table.convention is not None and table.separator is None,
             cluster_prefix=f"{index}:" if has_own_clusters else "",
             ids=tuple(map(label, self.id_columns(table))),
