@@ -210,6 +210,40 @@ class TypicalDiffers(Caveat):
     high: float | None
 
 
+# A fitted line.
+
+
+class PoorFit(Caveat):
+    code = "poor_fit"
+    p_value: float
+    settings: int
+
+
+class TwoSettings(Caveat):
+    code = "two_settings"
+
+
+class Bends(Caveat):
+    code = "bends"
+    withholds_support = True
+    #: From this setting up, the slope is this, with these bounds.
+    start: float
+    slope: float
+    low: float | None
+    high: float | None
+
+
+class Extrapolated(Caveat):
+    code = "extrapolated"
+    #: The range that was measured.
+    smallest: float
+    largest: float
+
+
+class MayNotCross(Caveat):
+    code = "may_not_cross"
+
+
 # A change in a history.
 
 

@@ -3,6 +3,7 @@
 from howsure.caveats import (
     Absent,
     BaselineNearZero,
+    Bends,
     FailedRuns,
     LostRows,
     NoVariation,
@@ -66,6 +67,8 @@ def _obstacle(finding: Finding) -> str | None:
     """Why an open claim is more than a matter of noise."""
     if finding.caveat(LostRows):
         return _LOST_ROWS
+    if finding.caveat(Bends):
+        return "the slope among the largest settings puts a claim in doubt"
     if finding.caveat(TypicalDiffers):
         return "the typical value breaks a claim that the mean leaves open"
     if (skewed := finding.caveat(Skewed)) and skewed.plain_refutes:

@@ -5,7 +5,7 @@ from typing import Any
 
 from howsure.bind.census import no_rows
 from howsure.errors import listing
-from howsure.infer import history, measures, shapes, structure, systems
+from howsure.infer import history, measures, regression, shapes, structure, systems
 from howsure.infer.measure_options import Options
 from howsure.infer.profile import Guess, Profile
 from howsure.read.table import Table
@@ -13,6 +13,8 @@ from howsure.read.table import Table
 
 def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Guess:
     """With several tables each is a system."""
+    if given.get("design") == "regression" or "against" in given:
+        return _guess_regression(tables, given, may_split, options)
     found = Guess(dict(given))
     if tables[0].convention:
         is_comparison = len(tables) > 1 or "compare_by" in given or tables[0].convention.systems is not None
@@ -31,6 +33,17 @@ def guess_history(
         profile = _profile_of(tables, found)
         history.settle(profile, may_split, options, has_named_files)
         _mention_unused(profile)
+    return found
+
+
+def _guess_regression(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Guess:
+    found, tool = Guess({"design": "regression"} | dict(given)), tables[0].convention
+    if tool is None:
+        profile = _profile_of(tables, found)
+        regression.settle(profile, may_split, options)
+        _mention_unused(profile)
+    elif tool.systems and len(tables) == 1 and "compare_by" not in given:
+        found.assume("compare_by", tool.systems, f"as {tool.tool} names them")
     return found
 
 
@@ -62,6 +75,7 @@ def _settle(profile: Profile, may_split: bool, options: Options) -> bool:
     measures.account_for_failures(
         profile, is_lower_better=set(map(str.casefold, options.get("better", ()))) == {"lower"}
     )
+    regression.offer(profile)
     _mention_unused(profile)
     if is_comparison and not keys.get("pair_by") and keys.get("design") != "paired":
         structure.suggest_pairs(profile, is_wide)

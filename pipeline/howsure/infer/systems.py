@@ -37,6 +37,11 @@ def settle(profile: Profile) -> bool:
     return False
 
 
+def naming_column(profile: Profile) -> str | None:
+    """The one column of labels that names systems, if there is one."""
+    return _only(profile, _named_as_systems(profile) or _could_name_systems(profile))
+
+
 def _labels(profile: Profile) -> list[str]:
     """A few clients or prompts may be systems; many are a sample."""
     return [name for name in labels(profile) if name not in profile.sampled_ids or len(profile.values(name)) <= 5]

@@ -12,6 +12,7 @@ from howsure.questions.estimate import Estimate
 from howsure.questions.history import FindChanges
 from howsure.questions.question import Question
 from howsure.questions.ranking import Rank
+from howsure.questions.regression import Regression
 from howsure.reduce import collect, collect_tidy
 from howsure.reduce.workers import Workers
 from howsure.results import Analysis
@@ -22,7 +23,7 @@ from howsure.spec.run import WALL_TIME
 from howsure.spec.study import Breach, Study
 
 #: A spec asks the first of these that fits it.
-QUESTIONS: tuple[Question, ...] = (Estimate(), Rank(), Compare(), FindChanges())
+QUESTIONS: tuple[Question, ...] = (Estimate(), Rank(), Compare(), FindChanges(), Regression())
 
 _DESIGNS: Any = Literal[tuple(dict.fromkeys(design for question in QUESTIONS for design in question.designs))]
 _BASES: Any = (*dict.fromkeys(question.keys for question in QUESTIONS if question.keys), Spec)

@@ -176,8 +176,8 @@ class Finding:
     kind: str = "estimate"
     #: Tells it from others of its kind, where the measure, the group and the systems do not.
     name: str | None = None
-    #: For a change: the first commit at the new level, and an interval for that.
-    at: str | None = None
+    #: For a change: the first commit at the new level, and an interval for that. For a prediction: its setting.
+    at: str | float | None = None
     earliest: str | None = None
     latest: str | None = None
     evidence: Evidence = field(default=Evidence(), repr=False, compare=False)

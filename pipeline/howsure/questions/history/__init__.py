@@ -56,7 +56,7 @@ def _newest_and_largest_first(timelines: Sequence[Timeline], names: Sequence[str
     positions = {name: position for position, name in enumerate(names)}
 
     def rank(change: Finding) -> tuple[int, float]:
-        assert change.at is not None
+        assert isinstance(change.at, str)
         return positions[change.at], abs(change.relative.value) if change.relative else float("inf")
 
     return sorted((change for one in timelines for change in one.course.changes), key=rank, reverse=True)

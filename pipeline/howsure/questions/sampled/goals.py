@@ -32,6 +32,16 @@ def stated_claim(study: Study, position: int) -> Claim | None:
         return hypothesis.claim(measure.unit, measure.family == "proportion", spec.design == "single", measure.better)
 
 
+def stated_accuracy(study: Study, position: int) -> Goals:
+    measure = study.spec.measure[position]
+    accuracy = measure.accuracy or study.spec.accuracy
+    if accuracy is None:
+        return Goals()
+    with _at(study, ("measure", position, "accuracy") if measure.accuracy else ("accuracy",)):
+        width, is_relative = accuracy.resolve(measure.unit, measure.family == "proportion")
+    return Goals(accuracy=width, accuracy_is_relative=is_relative)
+
+
 def goals_of(study: Study, position: int) -> Goals:
     spec, measure = study.spec, study.spec.measure[position]
     for breach in measure_breaches(spec, measure, position, measure.family):
@@ -40,10 +50,7 @@ def goals_of(study: Study, position: int) -> Goals:
     goals = Goals(None if is_single else Claim(0.0, 0.0, excludes_point=True, stated=False))
     if claim := stated_claim(study, position):
         goals = Goals(claim)
-    if accuracy := measure.accuracy or spec.accuracy:
-        with _at(study, ("measure", position, "accuracy") if measure.accuracy else ("accuracy",)):
-            width, is_relative = accuracy.resolve(measure.unit, is_proportion)
-        goals = replace(goals, accuracy=width, accuracy_is_relative=is_relative)
+    goals = replace(stated_accuracy(study, position), claim=goals.claim)
     if spec.power and goals.claim:
         with _at(study, ("power", "effect")):
             effect, is_relative = spec.power.effect.resolve(measure.unit, is_proportion, is_single)

@@ -4,6 +4,7 @@ from howsure.report.presenters.comparison import ComparisonStudy
 from howsure.report.presenters.estimate import EstimateStudy
 from howsure.report.presenters.history import HistoryStudy
 from howsure.report.presenters.ranking import RankingStudy
+from howsure.report.presenters.regression import RegressionStudy
 from howsure.report.presenters.study import StudyPresenter
 from howsure.results import Analysis
 
@@ -13,6 +14,7 @@ PRESENTERS: dict[str, type[StudyPresenter]] = {
     "compare": ComparisonStudy,
     "history": HistoryStudy,
     "ranking": RankingStudy,
+    "regression": RegressionStudy,
 }
 
 

@@ -24,7 +24,7 @@ def finding_blocks(presenter: FindingPresenter, chart_suffix: str | None) -> lis
         blocks += [Heading("How this could be wrong"), Bullets(errors)]
     if presenter.finding.caveats:
         blocks += [Heading("Caveats"), caveat_bullets(presenter)]
-    blocks.append(Fold("Method", _method(presenter)))
+    blocks.append(Fold("Method", method_blocks(presenter)))
     if diagnostics:
         blocks.append(Fold("Diagnostics", [Exhibit(charts=diagnostics)]))
     return blocks
@@ -61,7 +61,7 @@ def plan_table(presenter: FindingPresenter) -> Table | None:
     return Table(("to", presenter.counted), rows) if rows else None
 
 
-def _method(presenter: FindingPresenter) -> list[Block]:
+def method_blocks(presenter: FindingPresenter) -> list[Block]:
     sentences, unit = methods.method_sentences(presenter), presenter.finding.unit
     rows = [_step_row(step) for step in presenter.finding.evidence.working()]
     if not rows:

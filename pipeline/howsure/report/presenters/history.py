@@ -202,7 +202,7 @@ def _urgency(series: Timeline) -> tuple[bool, int, float, bool, float]:
     return series.verdict == "refuted", newest, size, bool(series.doubt), series.detectable_relative or 0.0
 
 
-def _commit_row(commit: str | None, count: int) -> Row:
+def _commit_row(commit: str | float | None, count: int) -> Row:
     title = f"At {words.commit_name(commit)}" + (f": {plural(count, 'change')}" if count > 1 else "")
     return Row((title, "", "", "", ""), is_total=True)
 

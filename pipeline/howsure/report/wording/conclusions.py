@@ -22,19 +22,19 @@ def _sentences(presenter: FindingPresenter) -> list[str]:
     if reason := why_withheld(presenter):
         return [f"No conclusion can be drawn, because {reason}.", *_despite_withholding(presenter)]
     if finding.verdict == "inconclusive":
-        return [_open_question(presenter), _how_sure(presenter, presenter.values), _next_step(presenter)]
+        return [open_question(presenter), how_sure(presenter, presenter.values), _next_step(presenter)]
     interval, _ = presenter.leading
     if interval.low is None and interval.high is None:
-        return [_how_sure(presenter, "")]
+        return [how_sure(presenter, "")]
     if presenter.is_established:
-        return [sentence(presenter.result), _how_sure(presenter, presenter.ruling if finding.has_stated_claim else "")]
+        return [sentence(presenter.result), how_sure(presenter, presenter.ruling if finding.has_stated_claim else "")]
     # The estimate could have either sign, so it would mislead as the first thing said.
     ruling = (
         f"{presenter.claim}, as claimed"
         if finding.verdict == "supported"
         else f"the claim that {presenter.claim} fails"
     )
-    return [sentence(ruling), _how_sure(presenter, presenter.values)]
+    return [sentence(ruling), how_sure(presenter, presenter.values)]
 
 
 def why_withheld(presenter: FindingPresenter) -> str:
@@ -51,12 +51,12 @@ def why_withheld(presenter: FindingPresenter) -> str:
 
 def _despite_withholding(presenter: FindingPresenter) -> list[str]:
     if not presenter.finding.caveat(LostRows):
-        return [_how_sure(presenter, presenter.values), "Look for a few extreme values, and measure again."]
+        return [how_sure(presenter, presenter.values), "Look for a few extreme values, and measure again."]
     rest = "" if presenter.finding.effect.value is None else f"In the rest, {presenter.observation}."
     return [rest, "Find out why the rows were lost, and measure again."]
 
 
-def _open_question(presenter: FindingPresenter) -> str:
+def open_question(presenter: FindingPresenter) -> str:
     if presenter.outcome == HOLDS_ALONE:
         return f"Taken alone, the claim that {presenter.claim} holds, but not once the other findings are allowed for."
     return f"The data cannot tell whether {presenter.claim}."
@@ -78,7 +78,7 @@ def _next_step(presenter: FindingPresenter) -> str:
     return to_settle(presenter)
 
 
-def _how_sure(presenter: FindingPresenter, ending: str) -> str:
+def how_sure(presenter: FindingPresenter, ending: str, subject: str = "it") -> str:
     finding, (interval, _) = presenter.finding, presenter.leading
     if interval.value is None:
         return "There are no measurements to go on."
@@ -94,7 +94,7 @@ def _how_sure(presenter: FindingPresenter, ending: str) -> str:
     else:
         extent = presenter.span(low, high)
         sureness += " in each bound" if finding.effect.sides == 1 else ""
-    return f"{sureness}{_allowance(presenter)} it {extent}{ending}{_open_side(presenter)}{_skew(presenter)}."
+    return f"{sureness}{_allowance(presenter)} {subject} {extent}{ending}{_open_side(presenter)}{_skew(presenter)}."
 
 
 def _telling_bounds(presenter: FindingPresenter) -> tuple[float | None, float | None]:

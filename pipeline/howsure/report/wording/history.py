@@ -38,9 +38,9 @@ DOUBTS: dict[Doubt, tuple[str, str, str]] = {
 }
 
 
-def commit_name(name: str | None) -> str:
+def commit_name(name: str | float | None) -> str:
     """A full hash is cut short, as git does."""
-    return re.sub(r"^([0-9a-f]{7})[0-9a-f]{33,57}$", r"\1", name or "")
+    return re.sub(r"^([0-9a-f]{7})[0-9a-f]{33,57}$", r"\1", str(name or ""))
 
 
 def commit_range(change: Finding) -> str:

@@ -1,0 +1,45 @@
+"""The roles of a table's columns in a regression: what the measure depends on, and whose lines there are."""
+
+from howsure.errors import Advice, Setting, listing, refusal
+from howsure.infer import measures, structure, systems
+from howsure.infer.labels import labels
+from howsure.infer.measure_options import Options
+from howsure.infer.profile import Profile
+from howsure.read import columns
+
+_FEWEST_SETTINGS = 4
+
+
+def settle(profile: Profile, may_split: bool, options: Options) -> None:
+    keys = profile.keys
+    if "against" not in keys:
+        _choose_against(profile)
+    if columns.find(profile.table, keys["against"]) is None:
+        raise columns.missing(profile.table, keys["against"])
+    if len(profile.tables) == 1 and "compare_by" not in keys and (label := systems.naming_column(profile)):
+        profile.found.assume("compare_by", label, f"it holds {listing(profile.values(label), 3)}")
+    if "measure" not in keys:
+        measures.settle(profile, knows_blanks="missing" in options)
+    if may_split:
+        structure.split(profile)
+    structure.name_the_sampled(profile)
+    measures.account_for_failures(profile, is_lower_better="lower" in options.get("better", ()))
+
+
+def offer(profile: Profile) -> None:
+    """Groups that are many values of one number are more likely the points of a curve."""
+    for name in profile.chosen("for_each"):
+        if profile.is_numeric(name) and len(profile.values(name)) >= _FEWEST_SETTINGS:
+            profile.found.said.append(
+                Advice(f"each {name} on its own (", Setting(design="regression", against=name), " fits how it scales)")
+            )
+            return
+
+
+def _choose_against(profile: Profile) -> None:
+    settings = list(filter(profile.is_numeric, labels(profile)))
+    if len(settings) != 1:
+        choices = settings or list(filter(profile.is_numeric, profile.free()))
+        remedy = Advice("Say which with ", Setting(against=None), f": {listing(choices)}.")
+        raise refusal("it is not clear which column the measure depends on.", remedy, profile.table.source.shown)
+    profile.found.assume("against", settings[0], f"it holds {listing(profile.values(settings[0]), 3)}")

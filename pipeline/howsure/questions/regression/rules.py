@@ -1,0 +1,121 @@
+"""What a regression's spec may say."""
+
+from collections.abc import Iterator
+
+from howsure.errors import Advice, Setting, listing, quoted
+from howsure.questions.regression.keys import RegressionKeys
+from howsure.questions.rules import Rule
+from howsure.questions.sampled.rules import hypothesis_key
+from howsure.spec.hypothesis import Hypothesis
+from howsure.spec.models import Measure, Spec
+from howsure.spec.quantities import Mistake, parse_number
+from howsure.spec.study import Breach
+
+MOST_PREDICTIONS = 100
+_FOREIGN_KEYS = ("summary", "assume", "candidate", "power", "sequential")
+_FOREIGN_MEASURE_KEYS = ("success", "combine", "sigma")
+
+
+def _only_its_keys(spec: Spec) -> Iterator[Breach]:
+    for key in _FOREIGN_KEYS:
+        if getattr(spec, key):
+            remedy = Advice("Remove ", Setting(**{key: None}), ".")
+            yield Breach((key,), f"`{key}` does not apply to a regression.", remedy)
+    if spec.method not in (None, "textbook"):
+        yield Breach(("method",), f"`method: {spec.method}` does not apply to a regression.", "Remove it.")
+    if spec.method == "textbook" and spec.cluster_by:
+        yield Breach(("method",), "classical errors cannot allow for clusters.", "Keep one of the two.")
+    if spec.baseline and not (spec.compare_by or spec.has_named_data):
+        remedy = Advice("Add ", Setting(compare_by=None), " with the column that names the system.")
+        yield Breach(("baseline",), "there is a baseline, but only one system.", remedy)
+
+
+def _measures(spec: Spec) -> Iterator[Breach]:
+    for position, measure in enumerate(spec.measure):
+        for key in _FOREIGN_MEASURE_KEYS:
+            if getattr(measure, key) is not None:
+                yield Breach(("measure", position, key), f"`{key}` does not apply to a regression.", "Remove it.")
+        if measure.statistic not in (None, "mean"):
+            cause = f"a regression fits means, so it has no {measure.statistic}."
+            yield Breach(("measure", position, "statistic"), cause, "Remove it, or record it in a column of its own.")
+
+
+def _against(spec: Spec) -> Iterator[Breach]:
+    against = spec.own(RegressionKeys).against
+    if not against:
+        remedy = Advice("Add ", Setting(against=None), " with a column of numbers, such as the input's size.")
+        yield Breach(("design",), "the spec does not say what the measure depends on.", remedy)
+        return
+    roles = {
+        "measure": [measure.column for measure in spec.measure],
+        "compare_by": [spec.compare_by],
+        "for_each": spec.for_each,
+    }
+    for key, names in roles.items():
+        if against.casefold() in [name.casefold() for name in names if name]:
+            yield Breach((key,), f"{quoted(against)} is both `against` and in `{key}`.", "Give it one role.")
+
+
+def _predictions(spec: Spec) -> Iterator[Breach]:
+    keys = spec.own(RegressionKeys)
+    if len(keys.predict) > MOST_PREDICTIONS:
+        yield Breach(("predict",), f"there are over {MOST_PREDICTIONS} values to predict at.", "List fewer.")
+    if len(set(keys.predict)) < len(keys.predict):
+        yield Breach(("predict",), "the list has the same value twice.", "Give each once.")
+    if keys.is_power and min(keys.predict, default=1) <= 0:
+        yield Breach(("predict",), f"{min(keys.predict):g} has no logarithm.", "Predict at values above zero.")
+
+
+def _claims(spec: Spec) -> Iterator[Breach]:
+    for position, measure in enumerate(spec.measure or [Measure()]):
+        hypothesis = measure.hypothesis or spec.hypothesis
+        if hypothesis:
+            yield from _limits(spec, hypothesis, hypothesis_key(measure, position))
+        accuracy = measure.accuracy or spec.accuracy
+        if accuracy and accuracy.form == "unit" and spec.own(RegressionKeys).is_power:
+            yield Breach(("accuracy",), "the accuracy is about the exponent, which has no unit.", "Write it like 0.05.")
+
+
+def _limits(spec: Spec, hypothesis: Hypothesis, key: tuple[str | int, ...]) -> Iterator[Breach]:
+    is_power = spec.own(RegressionKeys).is_power
+    what, forms = ("exponent", ["plain"]) if is_power else ("slope", ["plain", "unit"])
+    for limit in hypothesis.thresholds:
+        if limit.form not in forms:
+            cause = f"the claim is about the {what}, and {quoted(limit)} is not one."
+            yield Breach(key, cause, "Write the limit as a bare number, such as 1.2.")
+
+
+def _run(spec: Spec) -> Iterator[Breach]:
+    run, against = spec.run, spec.own(RegressionKeys).against
+    if run is None:
+        return
+    if run.until == "verdict":
+        cause = "a regression's interval is not valid if the run stops at the first verdict."
+        yield Breach(("run", "until"), cause, "Remove it, and give a `budget` or an `accuracy`.")
+    for name, values in run.parameters.items():
+        if name.casefold() == (against or "").casefold():
+            yield from _settings(name, values, spec.own(RegressionKeys).is_power)
+
+
+def _settings(name: str, values: tuple[str, ...], is_power: bool) -> Iterator[Breach]:
+    """Checked now, so that nothing is measured in vain."""
+    key = ("run", "parameters", name)
+    try:
+        numbers = set(map(parse_number, values))
+    except Mistake:
+        yield Breach(key, f"{quoted(name)} is `against`, but has {listing(values, 4)}.", "List only bare numbers.")
+        return
+    if len(numbers) < 2:
+        yield Breach(key, f"{quoted(name)} has one value, and a slope needs two.", "List five or more, far apart.")
+    if is_power and min(numbers) <= 0:
+        yield Breach(key, f"{min(numbers):g} has no logarithm.", "List values above zero, or use `fit: line`.")
+
+
+RULES = (
+    Rule(_only_its_keys),
+    Rule(_measures),
+    Rule(_against, ("against", "run")),
+    Rule(_predictions),
+    Rule(_claims),
+    Rule(_run),
+)

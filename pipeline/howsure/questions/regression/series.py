@@ -1,0 +1,130 @@
+"""The data as series: the points of one measure, for one system in one group."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from howsure.bind.ledger import file_and_line
+from howsure.caveats import Caveat, LostRows
+from howsure.errors import Advice, Setting, quoted, refusal, suggestion
+from howsure.questions.regression.keys import RegressionKeys
+from howsure.questions.sampled.losses import MOST_BLANK, MOST_FAILED
+from howsure.read.arrays import Flags
+from howsure.reduce.tidy import Numbers, TidyRows
+from howsure.stats.linear.line import Points, renumbered
+from howsure.stats.losses import Loss, are_unequal, is_surely_over
+from howsure.stats.series import Floats, Integers
+
+MOST_SERIES = 2000
+
+
+@dataclass(frozen=True)
+class Series:
+    #: Its position among the study's measures.
+    measure: int
+    group: Mapping[str, str]
+    system: str
+    #: Their logarithms, for a power law.
+    points: Points
+    rows: int
+    caveats: tuple[Caveat, ...]
+
+
+def against_of(rows: TidyRows) -> Numbers:
+    return next(iter(rows.numbers.values()))
+
+
+def series_of(rows: TidyRows) -> list[list[Series]]:
+    """For each measure of each group, the series of its systems, baseline first."""
+    _check_columns(rows)
+    order, systems = _system_order(rows), len(rows.system.names)
+    if len(rows.groups) * systems * len(rows.values) > MOST_SERIES:
+        remedy = Advice("Choose some with ", Setting(where=None), ", or split the study.")
+        raise rows.study.error("data", f"there are over {MOST_SERIES:,} lines to fit.", remedy)
+    cells = rows.group_codes.astype(np.int64) * systems + rows.system.codes
+    sizes = np.bincount(cells, minlength=len(rows.groups) * systems)
+    members = np.split(np.argsort(cells, kind="stable"), np.cumsum(sizes)[:-1])
+    panels = [
+        _panel(rows, measure, group, {system: members[group * systems + system] for system in order})
+        for measure in range(len(rows.values))
+        for group in range(len(rows.groups))
+    ]
+    return list(filter(None, panels))
+
+
+def _check_columns(rows: TidyRows) -> None:
+    spec, x = rows.study.spec, against_of(rows).values
+    keys = spec.own(RegressionKeys)
+    if x.min() == x.max() and not any(map(rows.lost, range(len(rows.groups)))):
+        cause = f"{quoted(keys.against)} is {x[0]:g} in every row, and a slope needs two values of it."
+        raise rows.study.error("against", cause, "Measure at five or more values, far apart.")
+    if keys.is_power:
+        _require_logarithms(rows, keys.against or "", x)
+        for measure, values in zip(spec.measure, rows.values, strict=True):
+            _require_logarithms(rows, measure.label, values)
+
+
+def _require_logarithms(rows: TidyRows, name: str, values: Floats) -> None:
+    if len(bad := np.flatnonzero(values <= 0)):
+        file, line = file_and_line(int(rows.places[bad[0]]))
+        cause = f"{quoted(name)} is {values[bad[0]]:g}, which has no logarithm, so no power law fits it."
+        remedy = Advice("Use ", Setting(fit="line"), ", or measure where every value is above zero.")
+        raise refusal(cause, remedy, rows.tables[file].source.shown, line)
+
+
+def _system_order(rows: TidyRows) -> list[int]:
+    names, baseline = rows.system.names, rows.study.spec.baseline
+    if baseline is not None and baseline not in names:
+        cause = f"there is no system called {quoted(baseline)}."
+        raise rows.study.error("baseline", cause, suggestion(baseline, names, "systems"))
+    return sorted(range(len(names)), key=lambda code: names[code] != baseline)
+
+
+def _panel(rows: TidyRows, measure: int, group: int, members: Mapping[int, Integers]) -> list[Series]:
+    """A benchmark need not have every measure or every system."""
+    values, lost = rows.values[measure], sum(rows.lost(group, measure).values())
+    # These lack a setting or a system, so any series may have lost them.
+    unplaced = max(lost - sum(int(np.isnan(values[own]).sum()) for own in members.values()), 0)
+    found = (_series(rows, measure, group, system, own, unplaced) for system, own in members.items() if len(own))
+    return [series for series in found if series.rows or lost]
+
+
+def _series(rows: TidyRows, measure: int, group: int, system: int, own: Integers, unplaced: int) -> Series:
+    spec, name = rows.study.spec, rows.system.names[system]
+    x, y = against_of(rows).values[own], rows.values[measure][own]
+    is_lost, caveats = np.isnan(y), rows.caveats(group, measure)
+    accepted = {"missing": spec.measure[measure].missing, "failed_runs": spec.failed}
+    causes = [code for code, count in rows.lost(group, measure).items() if count and not accepted.get(code, True)]
+    loss = Loss(int(is_lost.sum()) + unplaced, len(own) + unplaced)
+    if causes and _is_grave(loss, causes, is_lost, x == x.max()):
+        systems = [{"name": name or spec.measure[measure].label, **loss._asdict()}]
+        caveats.append(LostRows(system=str(systems[0]["name"]), systems=systems, causes=causes, in_all_groups=False))
+    x, y = x[~is_lost], y[~is_lost]
+    if spec.own(RegressionKeys).is_power:
+        x, y = np.log(x), np.log(y)
+    points = Points(
+        x, y, renumbered(rows.cluster.codes[own][~is_lost]) if has_clusters(rows) and rows.cluster else None
+    )
+    # Timed clusters count once each, however many iterations they hold.
+    return Series(
+        measure, rows.group_named(group), name, points.averaged() if spec.is_ordered else points, len(x), tuple(caveats)
+    )
+
+
+def has_clusters(rows: TidyRows) -> bool:
+    """A tool that numbers its processes may have run only one."""
+    return rows.cluster is not None and (len(rows.cluster.names) > 1 or not is_of_one_process(rows))
+
+
+def is_of_one_process(rows: TidyRows) -> bool:
+    tool = rows.tables[0].convention
+    return bool(tool and tool.in_one_process) and (rows.cluster is None or len(rows.cluster.names) == 1)
+
+
+def _is_grave(loss: Loss, causes: list[str], is_lost: Flags, is_largest: Flags) -> bool:
+    """A timeout takes the largest setting first, and that is where a claim would break."""
+    top, rest = (Loss(int(is_lost[part].sum()), int(part.sum())) for part in (is_largest, ~is_largest))
+    if top.share >= 0.5 or (top.share > rest.share and are_unequal(top, rest)):
+        return True
+    return ("failed_runs" in causes and loss.share > MOST_FAILED) or is_surely_over(loss, MOST_BLANK)

@@ -1,0 +1,337 @@
+"""A regression: its slopes, predictions and crossovers, and a chart of each measure's lines."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import ClassVar
+
+from howsure.caveats import Bends, Caveat, Extrapolated, LostRows, MayNotCross, NoVariation, PoorFit, TooFew
+from howsure.report import numbers
+from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Paragraph, Row, Table
+from howsure.report.charts.canvas import Chart
+from howsure.report.charts.regression import MOST_LINES, fit_chart
+from howsure.report.presenter import FindingPresenter
+from howsure.report.presenters import details, suite
+from howsure.report.presenters.study import MOST_ROWS, MOST_SECTIONS, Medium, StudyPresenter
+from howsure.report.wording import conclusions, methods, plans
+from howsure.report.wording import regression as words
+from howsure.report.wording.labels import Labeller
+from howsure.report.wording.words import capitalised, group_label, several, system_name
+from howsure.results import Analysis, Finding
+from howsure.results.regression import FittedLine
+
+MOST_CHARTS, MOST_SAID = 12, 3
+
+
+def _lines_of(analysis: Analysis) -> list[FittedLine]:
+    return [model for model in analysis.models if isinstance(model, FittedLine)]
+
+
+def _is_beside(one: FittedLine | Finding, other: FittedLine | Finding) -> bool:
+    return one.measure == other.measure and one.group == other.group
+
+
+class _OfLine(FindingPresenter):
+    @cached_property
+    def neighbours(self) -> list[FittedLine]:
+        """The lines of its measure and group, by system."""
+        return [model for model in _lines_of(self.analysis) if _is_beside(model, self.finding)]
+
+    def model_of(self, position: int) -> FittedLine:
+        return next(model for model in self.neighbours if model.system == self.finding.systems[position].name)
+
+    @cached_property
+    def model(self) -> FittedLine:
+        return self.model_of(0)
+
+    @property
+    def against(self) -> str:
+        return words.bare_name(self.model.against)
+
+    @property
+    def measured(self) -> str:
+        """As in: the time of gzip."""
+        name, system = words.bare_name(self.finding.measure), self.model.system
+        return name if system == self.finding.measure else f"the {name} of {system_name(system)}"
+
+    @property
+    def interval(self) -> str:
+        """In brackets, to follow the estimate."""
+        effect = self.finding.effect
+        if effect.low == effect.high:
+            return " (no interval)" if effect.low is None else " exactly"
+        kind = "interval" if effect.sides == 2 else "bounds"
+        return f" ({self.confidence} {kind} {self.scales.effect.span(effect.low, effect.high)})"
+
+    def sentences(self) -> list[str]:
+        raise NotImplementedError
+
+
+class Slope(_OfLine):
+    @property
+    def subject(self) -> str:
+        return f"the {words.slope_name(self.model)}"
+
+    @property
+    def result(self) -> str:
+        scale, value = self.scales.effect, self.finding.effect.value or 0.0
+        if self.model.fit == "power":
+            return f"{self.measured} {'grows' if self._sign > 0 else 'scales'} as {self.against}^{scale(value)}"
+        step = f"each {self.model.against_unit or 'unit'} of {self.against}"
+        if not self._sign:
+            return f"{self.measured} changes by {scale(value, True)} for {step}"
+        return f"{self.measured} {'rises' if value > 0 else 'falls'} by {scale.size(value)} for {step}"
+
+    @property
+    def _sign(self) -> int:
+        """Zero unless it is sure."""
+        effect = self.finding.effect
+        if effect.low is not None and effect.low > 0:
+            return 1
+        return -1 if effect.high is not None and effect.high < 0 else 0
+
+    def sentences(self) -> list[str]:
+        finding, model = self.finding, self.model
+        if finding.effect.value is None:
+            return [f"No line can be fitted to {self.measured}.", words.too_few(self, model)]
+        if finding.claim and finding.verdict != "refuted" and (withheld := self._withheld()):
+            return withheld
+        opening = f"{self.result}{words.doubt(finding, model)}"
+        if finding.effect.low is None:
+            why = "every value lies exactly on the line" if finding.caveat(NoVariation) else "there is too little data"
+            return [f"{opening}, but {why}, so there is no telling how sure that is."]
+        if finding.claim is None:
+            return [self._estimate()]
+        if finding.verdict == "inconclusive":
+            return [f"{self.result}{self.interval}.", conclusions.open_question(self), self.to_settle()]
+        return [f"{opening}.", conclusions.how_sure(self, self.ruling, self.subject)]
+
+    def _estimate(self) -> str:
+        doubt = words.doubt(self.finding, self.model)
+        if self._sign or self.finding.effect.method == "exact":
+            return f"{self.result}{self.interval}{doubt}."
+        slope = f"{self.subject} is {self.scales.effect(self.finding.effect.value)}{self.interval}"
+        return f"The data cannot tell whether {self.measured} rises or falls with {self.against}: {slope}{doubt}."
+
+    def _withheld(self) -> list[str]:
+        if reason := conclusions.why_withheld(self):
+            return [f"No conclusion can be drawn, because {reason}.", f"In the rest, {self.result}."]
+        if bend := self.finding.caveat(Bends):
+            return [
+                f"Overall {self.result}, but {words.top_end(self, self.model, bend)}.",
+                f"So the claim that it {self.claimed} is in doubt at the largest settings.",
+            ]
+        return []
+
+    def to_settle(self) -> str:
+        if self.finding.caveat(PoorFit):
+            return f"{capitalised(words.shape(self.model))} fits poorly, so add settings, not {several(self.sampled)}."
+        return plans.to_settle(self)
+
+
+class Prediction(_OfLine):
+    @property
+    def subject(self) -> str:
+        return f"at {self.against} = {words.setting(self.model, float(self.finding.at or 0))}"
+
+    def sentences(self) -> list[str]:
+        finding = self.finding
+        value = "too large to write" if finding.effect.value is None else self.scales.effect(finding.effect.value)
+        condition = ", if the curve keeps its shape that far" if finding.caveat(Extrapolated) else ""
+        doubt = words.doubt(finding, self.model)
+        return [
+            f"{capitalised(self.subject)} the fit puts {self.measured} at {value}{self.interval}{condition}{doubt}."
+        ]
+
+
+class Crossover(_OfLine):
+    subject = "crossover"
+
+    def sentences(self) -> list[str]:
+        finding, models = self.finding, (self.model_of(0), self.model_of(1))
+        flatter, steeper = (system_name(one.system) for one in sorted(models, key=lambda one: one.slope or 0.0))
+        both = f"The lines of {' and '.join(system_name(one.system) for one in models)}"
+        if finding.caveat(MayNotCross) or finding.effect.value is None:
+            return [f"{both} may never cross: their {words.slope_name(self.model)}s cannot be told apart."]
+        where = f"{self.against} = {self.scales.effect(finding.effect.value)}{self.interval}"
+        beyond = finding.caveat(Extrapolated)
+        if beyond and not beyond.smallest <= finding.effect.value <= beyond.largest:
+            return [f"{both} would cross only outside the measured range, at {where}."]
+        ahead = f"{steeper} is higher" if finding.better == "higher" else f"{flatter} is lower"
+        reach = ", but the interval reaches outside the measured range" if beyond else ""
+        return [f"{both} cross at {where}, above which {ahead}{reach}{words.doubt(finding, self.model)}."]
+
+
+class _Labeller(Labeller):
+    """A finding is named by its group, its system and what it estimates."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis.findings)
+        lines = _lines_of(analysis)
+        self._model, self.heading = lines[0], ""
+        self._systems = len({line.system for line in lines if line.system != line.measure})
+
+    def __call__(self, finding: Finding) -> str:
+        return ", ".join(filter(None, [self.series(finding), self._estimated(finding)]))
+
+    def series(self, finding: Finding) -> str:
+        measure = words.bare_name(finding.measure) if self.by_measure else ""
+        has_system = self._systems > 1 and (finding.kind != "crossover" or self._systems > 2)
+        systems = " and ".join(system.name for system in finding.systems) if has_system else ""
+        return ", ".join(filter(None, [group_label(finding.group), measure, systems]))
+
+    def _estimated(self, finding: Finding) -> str:
+        if finding.kind == "prediction":
+            return f"at {words.bare_name(self._model.against)} = {words.setting(self._model, float(finding.at or 0))}"
+        return words.slope_name(self._model) if finding.kind == "slope" else finding.kind
+
+
+class RegressionStudy(StudyPresenter):
+    kinds: ClassVar = {"slope": Slope, "prediction": Prediction, "crossover": Crossover}
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        self.lines = _lines_of(analysis)
+        self.slopes = [one for one in self.findings if isinstance(one, Slope)]
+
+    @cached_property
+    def label(self) -> _Labeller:
+        return _Labeller(self.analysis)
+
+    @property
+    def has_overview(self) -> bool:
+        return True
+
+    def conclusion_of(self, presenter: FindingPresenter) -> str:
+        assert isinstance(presenter, _OfLine)
+        return _said(presenter.finding, presenter.sentences())
+
+    def conclusion(self) -> str:
+        others = [one for one in self.findings if isinstance(one, Prediction | Crossover)]
+        if len(self.slopes) == 1:
+            return _said(self.slopes[0].finding, [text for one in (*self.slopes, *others) for text in one.sentences()])
+        claimed = [one for one in self.slopes if one.finding.claim]
+        if claimed and self.analysis.verdict != "supported":
+            return self._worst_of(claimed)
+        crossovers = [one for one in others if isinstance(one, Crossover)]
+        crossing = self.conclusion_of(crossovers[0]) if len(crossovers) == 1 else ""
+        ruling = f"With {self.slopes[0].confidence} confidence the claim holds for each." if claimed else ""
+        return " ".join(filter(None, [self._all_slopes(crossing), ruling, crossing]))
+
+    def _worst_of(self, claimed: Sequence[Slope]) -> str:
+        failing = [one for one in claimed if one.finding.verdict == "refuted"]
+        still_open = [one for one in claimed if one.finding.verdict_alone != "supported"]
+        worst = max(failing or still_open, key=lambda one: any(map(one.finding.caveat, (Bends, LostRows, TooFew))))
+        outcome, count = "fails" if failing else "is open", len(failing or still_open)
+        tally = f"The claim {outcome} for {count:,} of the {len(claimed):,} lines."
+        return f"{_said(worst.finding, worst.sentences()[:2])} {tally}"
+
+    def _all_slopes(self, later: str) -> str:
+        """A doubt that the `later` sentence raises is not said twice."""
+        known = [one for one in self.slopes if one.finding.effect.value is not None]
+        if not known:
+            return words.too_few(self.slopes[0], self.slopes[0].model)
+        known.sort(key=lambda one: one.finding.effect.value or 0.0)
+        is_many = len(known) > MOST_SAID
+        said = [
+            f"{one.scales.effect(one.finding.effect.value)} for {self.label.series(one.finding)}"
+            for one in ((known[0], known[-1]) if is_many else known)
+        ]
+        extent = f"runs from {' to '.join(said)}" if is_many else f"is {' and '.join(said)}"
+        poor = next((one for one in known if one.finding.caveat(PoorFit)), None)
+        doubt = words.doubt(poor.finding, poor.model) if poor else ""
+        return f"Against {known[0].against}, {known[0].subject} {extent}{'' if doubt in later else doubt}."
+
+    def message_of(self, presenter: FindingPresenter, caveat: Caveat) -> str:
+        assert isinstance(presenter, _OfLine)
+        return words.message(presenter, presenter.model, caveat) or super().message_of(presenter, caveat)
+
+    def study_sentences(self) -> list[str]:
+        return [*words.method_sentences(self.analysis.findings, self.lines[0]), *super().study_sentences()]
+
+    def columns(self, findings: Sequence[Finding], label: Labeller) -> list[str]:
+        return ["n", "estimate"]
+
+    def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
+        ranked, footnotes = suite.worst_first(self.findings), suite.Footnotes()
+        table = self._table(ranked[:most_rows], self.label, footnotes)
+        charts = self._charts() if medium == "page" else []
+        remarks = [] if medium == "terminal" else self._remarks(ranked, most_rows)
+        if charts:
+            remarks.append(
+                f"A band is the {numbers.level(self.analysis.confidence)} interval of the fitted value at each point. "
+                "Any rings are predictions, and a dotted line is a crossover."
+            )
+        if charts and len(self.lines) > min(MOST_CHARTS, MOST_LINES):
+            remarks.append(f"At most {MOST_CHARTS} charts are drawn, of {MOST_LINES} systems each.")
+        return [Exhibit(table, charts, footnotes=footnotes.texts, remarks=remarks, layout="wide")]
+
+    def _charts(self) -> list[Chart]:
+        """The worst news first."""
+        drawn: list[list[FittedLine]] = []
+        for slope in suite.worst_first(self.slopes):
+            assert isinstance(slope, Slope)
+            if len(drawn) == MOST_CHARTS:
+                break
+            lines = [line for line in slope.neighbours if line.drawing][:MOST_LINES]
+            if lines and lines not in drawn:
+                drawn.append(lines)
+        return [self._chart(f"fit-{number}", lines) for number, lines in enumerate(drawn, 1)]
+
+    def _chart(self, name: str, lines: Sequence[FittedLine]) -> Chart:
+        first = lines[0]
+        title = f"{words.bare_name(first.measure)} against {words.bare_name(first.against)}"
+        findings = [finding for finding in self.analysis.findings if _is_beside(finding, first)]
+        return fit_chart(name, ": ".join(filter(None, [group_label(first.group), title])), lines, findings)
+
+    def details(self, with_charts: bool) -> list[Block]:
+        working: list[Block] = []
+        for presenter in suite.worst_first(self.findings)[:MOST_SECTIONS]:
+            working += [Paragraph([f"{self.label(presenter.finding)}:"]), *details.method_blocks(presenter)]
+        return [Paragraph(self._plans()), Fold("The fitted lines", [self._lines_table()]), Fold("Method", working)]
+
+    def _lines_table(self) -> Table:
+        rows = []
+        for slope in self.slopes[:MOST_SECTIONS]:
+            line = slope.model
+            figures = (line.intercept, line.slope, line.r_squared, line.p_lack_of_fit)
+            cells = [NO_VALUE if figure is None else numbers.plain(figure) for figure in figures]
+            rows.append(Row((self.label.series(slope.finding) or line.measure, f"{line.settings:,}", *cells)))
+        intercept = "intercept (ln)" if self.lines[0].fit == "power" else "intercept"
+        return Table(("", "settings", intercept, words.slope_name(self.lines[0]), "R²", "lack of fit, p"), rows)
+
+    def caveats(self) -> list[Block]:
+        return []
+
+    def _plans(self) -> list[str]:
+        return _plan_sentences(self.slopes[0]) if len(self.slopes) == 1 else []
+
+    def brief_details(self) -> list[Block]:
+        evidence = methods.evidence(self.slopes[0]) if len(self.slopes) == 1 else []
+        if any(map(self.slopes[0].finding.caveat, (Bends, LostRows))):
+            evidence = []
+        return [Paragraph([*self._plans(), *suite.needs_sentences(self.findings), *self.study_sentences(), *evidence])]
+
+    def plan(self) -> list[Block]:
+        blocks: list[Block] = []
+        for slope in self.slopes:
+            sentences = _plan_sentences(slope)
+            if slope.finding.verdict == "inconclusive":
+                sentences += slope.sentences()
+            name = self.label.series(slope.finding)
+            blocks += [Paragraph([f"{name}:", *sentences] if name else sentences)] if sentences else []
+        if not blocks:
+            return [Paragraph(["There is nothing to plan for. Add accuracy (how wide the slope's interval may be)."])]
+        return [*blocks, Paragraph(["Counts are over all the settings together, spread as they are now."])]
+
+
+def _plan_sentences(slope: Slope) -> list[str]:
+    if slope.finding.plan.met is False and slope.finding.caveat(PoorFit):
+        return [f"The accuracy target of {plans.target(slope)} is not met.", slope.to_settle()]
+    return plans.plan_sentences(slope)
+
+
+def _said(finding: Finding, sentences: Sequence[str]) -> str:
+    first, *rest = filter(None, sentences)
+    # A column's name keeps its case.
+    text = " ".join([capitalised(first) if first.startswith("the ") else first, *rest[: MOST_SAID - 1]])
+    return f"{group_label(finding.group)}: {text}" if finding.group else text
