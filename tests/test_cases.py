@@ -20,6 +20,9 @@ def look_up(node, steps):
         return len(node)
     if step == "*":
         return [look_up(item, rest) for item in node]
+    if "=" in step:
+        key, _, value = step.partition("=")
+        return look_up(next(item for item in node if item[key] == value), rest)
     return look_up(node[int(step) if isinstance(node, list) else step], rest)
 
 

@@ -244,6 +244,41 @@ class MayNotCross(Caveat):
     code = "may_not_cross"
 
 
+# A factorial experiment.
+
+
+class NoReplicates(Caveat):
+    code = "no_replicates"
+
+
+class EmptyCells(Caveat):
+    code = "empty_cells"
+    #: Combinations of levels.
+    measured: int
+    possible: int
+
+
+class Aliased(Caveat):
+    code = "aliased"
+    terms: Sequence[str]
+
+
+class BackToBack(Caveat):
+    code = "back_to_back"
+
+
+class Wanders(Caveat):
+    code = "wanders"
+
+
+class RepeatsAveraged(Caveat):
+    code = "repeats_averaged"
+
+
+class Multiplies(Caveat):
+    code = "multiplies"
+
+
 # A change in a history.
 
 

@@ -20,7 +20,7 @@ from howsure.spec.models import UNNAMED, Measure
 
 _MARGINS = ("no_worse_than", "within", "less_than", "greater_than")
 _OF_EACH_MEASURE = Measure.model_fields.keys() - {"column", "name", "hypothesis", "accuracy"}
-_LISTS = {"measure", "candidate", "pair_by", "cluster_by", "for_each", *_OF_EACH_MEASURE}
+_LISTS = {"measure", "candidate", "pair_by", "cluster_by", "for_each", "factors", *_OF_EACH_MEASURE}
 
 
 def compare(*data: Any, pool: bool = False, **keys: Any) -> Result:

@@ -23,6 +23,7 @@ def _members(owners: list[Record], key: str) -> list[Record]:
 _TABLES: dict[str, Callable[[Record], Iterable[Record]]] = {
     "rankings": lambda result: _members(result["rankings"], "systems"),
     "terms": lambda result: _members(result["models"], "terms"),
+    "settings": lambda result: _members(result["models"], "settings"),
     "models": lambda result: result["models"],
     "geomeans": lambda result: result["geomeans"],
     "series": lambda result: result["history"]["series"] if result["history"] else [],

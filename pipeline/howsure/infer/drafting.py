@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from howsure.errors import Advice, Remedy, Setting, refusal
 from howsure.files.locations import NamedFile, is_url, relative, without_credentials
-from howsure.infer.guessing import guess, guess_history
+from howsure.infer import factorial
+from howsure.infer.guessing import guess, guess_factorial, guess_history
 from howsure.infer.measure_options import Options, measures_of
 from howsure.infer.profile import TABLES_STUDIED, Guess
 from howsure.infer.ranking import require_systems
@@ -49,6 +50,9 @@ def draft(
         has_names = any(name for name, _ in named)
         found = guess_history(tables, given, may_split, options, has_names)
         keys = found.keys | {"title": _history_title(files), "data": files if has_names else list(files.values())}
+    elif factorial.is_asked(given):
+        found = guess_factorial(tables, given, may_split, options)
+        keys = found.keys | {"title": f"Factors in {', '.join(files)}", "data": list(files.values())}
     else:
         found, keys = _comparison(named, tables, given, options, may_split)
     if measures := measures_of(found, tables[0], options, given.get("measure", ())):

@@ -5,7 +5,7 @@ from typing import Any
 
 from howsure.bind.census import no_rows
 from howsure.errors import listing
-from howsure.infer import history, measures, regression, shapes, structure, systems
+from howsure.infer import factorial, history, measures, regression, shapes, structure, systems
 from howsure.infer.measure_options import Options
 from howsure.infer.profile import Guess, Profile
 from howsure.read.table import Table
@@ -22,6 +22,15 @@ def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, op
         is_comparison = _settle(_profile_of(tables, found), may_split, options)
     design = "unpaired" if is_comparison else "single"
     found.keys = {"design": "paired" if given.get("pair_by") else design} | found.keys
+    return found
+
+
+def guess_factorial(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Guess:
+    found = Guess({"design": "factorial"} | dict(given))
+    if not tables[0].convention:
+        profile = _profile_of(tables, found)
+        factorial.settle(profile, may_split, options)
+        _mention_unused(profile)
     return found
 
 
@@ -71,6 +80,7 @@ def _settle(profile: Profile, may_split: bool, options: Options) -> bool:
     if may_split:
         structure.split(profile)
     structure.name_the_sampled(profile)
+    factorial.offer(profile)
     structure.count_folds(profile, options)
     measures.account_for_failures(
         profile, is_lower_better=set(map(str.casefold, options.get("better", ()))) == {"lower"}

@@ -88,7 +88,7 @@ class Profile:
 
     def free(self) -> list[str]:
         taken = set(self.chosen("compare_by", "order_by", "where", "measure", "pair_by", "cluster_by", "for_each"))
-        taken |= set(self.chosen("against"))
+        taken |= set(self.chosen("against", "factors", "block_by"))
         if "compare_by" not in self.keys and "candidate" in self.keys and len(self.tables) == 1:
             taken |= set(self.chosen("baseline", "candidate"))
         # Whether a run failed can be measured too, but the mean of its exit codes would mean nothing.
@@ -139,6 +139,5 @@ class Profile:
 
     def rows_per_cell(self, *more: str) -> Counter[tuple[str, ...]]:
         """By system, the groups chosen so far, and these columns."""
-        return Counter(
-            zip(self.systems(), *(self.cells[name] for name in (*self.chosen("for_each"), *more)), strict=True)
-        )
+        columns = (*self.chosen("for_each", "factors", "block_by"), *more)
+        return Counter(zip(self.systems(), *(self.cells[name] for name in columns), strict=True))

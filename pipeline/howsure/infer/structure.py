@@ -23,9 +23,13 @@ _POOL = Phrase(for_flags="--pool", for_spec="removing it")
 
 
 def split(profile: Profile) -> None:
-    keys = profile.keys
-    if "for_each" not in keys:
+    if "for_each" not in profile.keys:
         _group(profile)
+    assume_clusters(profile)
+
+
+def assume_clusters(profile: Profile) -> None:
+    keys = profile.keys
     if "cluster_by" not in keys and "pair_by" not in keys and (unit := _cluster(profile)):
         profile.found.assume("cluster_by", [unit], Advice("its rows are not independent; ", _POOL, " counts each row"))
 

@@ -9,6 +9,7 @@ from pydantic import Field, create_model
 from howsure.questions import rules
 from howsure.questions.compare import Compare
 from howsure.questions.estimate import Estimate
+from howsure.questions.factorial import Factorial
 from howsure.questions.history import FindChanges
 from howsure.questions.question import Question
 from howsure.questions.ranking import Rank
@@ -23,7 +24,7 @@ from howsure.spec.run import WALL_TIME
 from howsure.spec.study import Breach, Study
 
 #: A spec asks the first of these that fits it.
-QUESTIONS: tuple[Question, ...] = (Estimate(), Rank(), Compare(), FindChanges(), Regression())
+QUESTIONS: tuple[Question, ...] = (Estimate(), Rank(), Compare(), FindChanges(), Regression(), Factorial())
 
 _DESIGNS: Any = Literal[tuple(dict.fromkeys(design for question in QUESTIONS for design in question.designs))]
 _BASES: Any = (*dict.fromkeys(question.keys for question in QUESTIONS if question.keys), Spec)

@@ -22,6 +22,8 @@ class Question(ABC):
     #: The keys that only this question has. They become keys of the spec.
     keys: ClassVar[type[Model] | None] = None
     rules: ClassVar[Sequence[Rule]] = ()
+    #: It compares the settings of `run.parameters` with each other, so they must be measured in random order.
+    compares_settings: ClassVar[bool] = False
     #: What `until: verdict` waits for, in words.
     verdict_goal: ClassVar[str] = "every finding has a verdict"
 

@@ -147,6 +147,8 @@ class Loop:
         blocks, most = self.recording.blocks, self._run.budget.blocks or sys.maxsize
         goals = [(setting, min(stopping.next_look(blocks(setting)), most)) for setting in needy]
         while due := [setting for setting, goal in goals if blocks(setting) < goal]:
+            if question_of(self._study.spec).compares_settings:
+                random.Random(f"{self._study.spec.seed} {min(map(blocks, due))}").shuffle(due)
             for setting in due:
                 if self._is_late():
                     return

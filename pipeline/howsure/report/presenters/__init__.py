@@ -2,6 +2,7 @@
 
 from howsure.report.presenters.comparison import ComparisonStudy
 from howsure.report.presenters.estimate import EstimateStudy
+from howsure.report.presenters.factorial import FactorialStudy
 from howsure.report.presenters.history import HistoryStudy
 from howsure.report.presenters.ranking import RankingStudy
 from howsure.report.presenters.regression import RegressionStudy
@@ -12,6 +13,7 @@ from howsure.results import Analysis
 PRESENTERS: dict[str, type[StudyPresenter]] = {
     "estimate": EstimateStudy,
     "compare": ComparisonStudy,
+    "factorial": FactorialStudy,
     "history": HistoryStudy,
     "ranking": RankingStudy,
     "regression": RegressionStudy,

@@ -5,6 +5,8 @@ from typing import Any
 
 from howsure.caveats import (
     Absent,
+    Aliased,
+    BackToBack,
     BaselineNearZero,
     Bends,
     Caveat,
@@ -12,6 +14,7 @@ from howsure.caveats import (
     Dependent,
     DependentBaseline,
     Drift,
+    EmptyCells,
     Extrapolated,
     FailedRuns,
     FixedBaseline,
@@ -23,6 +26,8 @@ from howsure.caveats import (
     LostRows,
     MayNotCross,
     Missing,
+    Multiplies,
+    NoReplicates,
     NoSuccesses,
     NoVariation,
     OneConstant,
@@ -32,6 +37,7 @@ from howsure.caveats import (
     Outliers,
     PooledIterations,
     PoorFit,
+    RepeatsAveraged,
     Skewed,
     SummaryRow,
     Ties,
@@ -40,10 +46,11 @@ from howsure.caveats import (
     TypicalDiffers,
     Undone,
     Unmatched,
+    Wanders,
 )
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.words import plural, several, system_name
+from howsure.report.wording.words import listed, plural, several, system_name
 
 _MORE_PROCESSES = (
     "To measure that instead, let `howsure run` repeat the suite with {results}, or give several files for each system."
@@ -101,6 +108,19 @@ GENERAL: dict[type[Caveat], str] = {
     Bends: "The slope among the largest settings puts the claim in doubt. Measure more there and beyond.",
     Extrapolated: "This reaches outside the measured range, so it holds only if the curve keeps its shape.",
     MayNotCross: "The slopes cannot be told apart, so the lines may never cross, and the interval is unbounded.",
+    NoReplicates: "With no replicates there is no measure of the noise. Measure every setting again, or set "
+    "interactions to 1 or 2 to count the larger interactions as noise.",
+    EmptyCells: "Some combinations of levels were not measured. An effect may include interactions that only those "
+    "could show.",
+    Aliased: "The data cannot tell this term from some others, so its effect includes theirs.",
+    BackToBack: "Each setting's rows come one after another. If they were measured in that order, a slow drift would "
+    "look like an effect; measure the settings in turns, as howsure run does.",
+    Wanders: "The settings were measured one after another while the values drifted, so the intervals were widened "
+    "for a drift of that size. Measure the settings in turns. If the file's order is not the order of measurement, "
+    "set check_dependence: false.",
+    RepeatsAveraged: "Neighbouring rows of one setting resemble each other, so each such stretch counts once.",
+    Multiplies: "The settings' values are far apart. Factors that multiply the measure look like an interaction, "
+    "so try scale: log.",
     Gradual: "A slope fits better than a step, so no one commit may be the cause.",
     Undone: "The newest commits no longer surely break the claim, so this change does not count against it.",
 }
@@ -276,6 +296,11 @@ _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
         f"Rows with the same {caveat.column} are counted as independent, "
         f"so the interval may be far too narrow. Set cluster_by: {caveat.column}."
     ),
+    EmptyCells: lambda _, caveat: (
+        f"Only {caveat.measured:,} of the {caveat.possible:,} combinations of levels were measured. "
+        "An effect may include interactions that only the others could show."
+    ),
+    Aliased: lambda _, caveat: f"The data cannot tell this from {listed(caveat.terms, 5)}, whose effect it includes.",
     InBoth: _in_both,
     LostRows: _lost_rows,
     TypicalDiffers: _typical_differs,

@@ -1,0 +1,41 @@
+"""Which factor matters? Each term's share of the variation, its effect, and the settings that could be best."""
+
+from dataclasses import replace
+from typing import Any
+
+from howsure.bind.needs import Needs, TidyNeeds
+from howsure.questions.factorial.experiment import Experiment
+from howsure.questions.factorial.findings import Describer
+from howsure.questions.factorial.keys import FactorialKeys
+from howsure.questions.factorial.layout import layouts_of
+from howsure.questions.factorial.rules import RULES, varied_by
+from howsure.questions.question import Question
+from howsure.reduce.cases import Measurements
+from howsure.reduce.tidy import TidyRows
+from howsure.results import Analysis
+from howsure.spec.models import Spec
+from howsure.spec.run import BLOCK, Run
+
+
+class Factorial(Question):
+    name, designs, rules = "factorial", ("factorial",), RULES
+    keys = FactorialKeys
+    compares_settings = True
+
+    def run_defaults(self, spec: Spec, run: Run) -> dict[str, Any]:
+        groups = set(map(str.casefold, spec.for_each))
+        return {"factors": tuple(name for name in varied_by(run) if name.casefold() not in groups), "block_by": BLOCK}
+
+    def needs(self, spec: Spec) -> Needs:
+        keys = spec.own(FactorialKeys)
+        return Needs.of_rows(TidyNeeds(factors=keys.factors, labels=(keys.block_by,) if keys.block_by else ()))
+
+    def answer(self, measurements: Measurements) -> Analysis:
+        assert isinstance(measurements, TidyRows)
+        experiments = [Experiment(measurements.study, layout) for layout in layouts_of(measurements)]
+        terms = sum(len(experiment.fit.design.kept) for experiment in experiments)
+        describers = [Describer(experiment, terms) for experiment in experiments]
+        analysis = self.analysis(measurements, [finding for one in describers for finding in one.findings()])
+        # Nobody claims that every term matters.
+        verdict = analysis.verdict if measurements.study.spec.states_hypothesis else None
+        return replace(analysis, verdict=verdict, models=tuple(one.model() for one in describers))

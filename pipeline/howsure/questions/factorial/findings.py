@@ -1,0 +1,198 @@
+"""A fitted experiment as results: a finding for each effect, and the model that holds its terms."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from howsure.caveats import Aliased, Caveat, Multiplies
+from howsure.questions.factorial.experiment import Experiment
+from howsure.questions.factorial.goals import accuracy_of, claim_of
+from howsure.questions.family import Allowance
+from howsure.questions.judging import Judge
+from howsure.results import Claim, Finding, Plan, System, finite
+from howsure.results.factorial import FactorialModel, LevelMean, ModelTerm, SettingMean
+from howsure.stats.factorial.contrast import Contrast
+from howsure.stats.factorial.terms import Term
+from howsure.stats.series import Floats
+
+_DIFFERENT = Claim(0.0, 0.0, excludes_point=True, stated=False)
+#: Over this ratio between settings, an interaction may be no more than two factors multiplying.
+_WIDE_RANGE = 3
+
+
+class _Effect(NamedTuple):
+    kind: str
+    name: str
+    weights: Floats
+    systems: tuple[System, ...]
+
+
+class Describer:
+    """`terms` is how many share the error rate, in the whole study."""
+
+    def __init__(self, experiment: Experiment, terms: int) -> None:
+        self._experiment, self._fit, self._spec = experiment, experiment.fit, experiment.study.spec
+        self._terms, self._alpha = terms, 1 - self._spec.level
+        self._claim = claim_of(experiment)
+        self._accuracy = accuracy_of(experiment)
+        self._has_lost_rows = any(caveat.withholds_support for caveat in experiment.caveats)
+        self._require_claimed_factors()
+
+    def _require_claimed_factors(self) -> None:
+        for term in self._fit.design.aliases:
+            if self._claim and len(term) == 1:
+                cause = f"{self._experiment.name(term)} changes only with other factors, so it cannot be judged."
+                raise self._experiment.study.error("factors", cause, "Vary it by itself, or remove it.")
+
+    def _allowance(self, effects: int = 1) -> Allowance:
+        count = 1 if self._spec.multiplicity == "none" else self._terms * effects
+        return Allowance(self._alpha / count, count)
+
+    def findings(self) -> list[Finding]:
+        findings = []
+        for term in self._fit.design.kept:
+            effects = list(self._effects(term))
+            findings += [self._finding(term, effect, self._allowance(len(effects))) for effect in effects]
+        return findings
+
+    def _is_two_level(self, term: Term) -> bool:
+        return all(self._experiment.sizes[at] == 2 for at in term)
+
+    def _effects(self, term: Term) -> Iterator[_Effect]:
+        """A factor with more than two levels has one for each level after its first."""
+        experiment, name = self._experiment, self._experiment.name(term)
+        if len(term) > 1:
+            if self._is_two_level(term):
+                whole = System("all settings", experiment.replicates, int(experiment.layout.rows.sum()))
+                yield _Effect("term", name, self._fit.effect_weights(term), (whole,))
+            return
+        levels, weights, means = (
+            experiment.layout.settings[:, term[0]],
+            self._fit.mean_weights(term),
+            self._fit.means(term),
+        )
+        examples, rows = np.unique(levels, return_index=True)[1], np.bincount(levels, experiment.layout.rows)
+        first, *others = (
+            System(level, experiment.replicates, int(count), experiment.in_units(means[example]))
+            for level, count, example in zip(experiment.layout.levels[name], rows, examples, strict=True)
+        )
+        for other, example in zip(others, examples[1:], strict=True):
+            kind, label = ("term", name) if len(others) == 1 else ("level", f"{name}={other.name}")
+            yield _Effect(kind, label, weights[example] - weights[examples[0]], (first, other))
+
+    def _finding(self, term: Term, effect: _Effect, allowance: Allowance) -> Finding:
+        experiment, contrast = self._experiment, self._experiment.contrast(effect.weights)
+        usual = _DIFFERENT if effect.kind == "term" else None
+        claim = self._claim if self._claim and len(term) == 1 else usual
+        judge = Judge(contrast, claim, self._spec.level, experiment.is_log, is_withheld=self._has_lost_rows)
+        finding = judge.finding(allowance, effect.kind, experiment.measure, experiment.layout.group)
+        aliases = tuple(map(experiment.name, experiment.aliases(term)))
+        return replace(
+            finding,
+            name=effect.name,
+            systems=effect.systems,
+            plan=self._plan(contrast, allowance.alpha / 2),
+            caveats=(*experiment.caveats, Aliased(terms=aliases)) if aliases else tuple(experiment.caveats),
+        )
+
+    def _plan(self, contrast: Contrast, tail: float) -> Plan:
+        """Counts are replicates of every setting."""
+        experiment, accuracy = self._experiment, self._accuracy
+        if not experiment.has_errors:
+            return Plan(met=False if accuracy else None)
+        # The half-width of a relative change is kept in the measure's unit, as in every plan.
+        unit = experiment.in_units(self._fit.mean) if experiment.is_log else 1.0
+        half_width = contrast.half_width(tail)
+        if accuracy is None:
+            return Plan(half_width=finite(half_width * unit))
+        is_met = half_width <= accuracy.width
+        plan = Plan(
+            is_met, target=accuracy.width * unit, half_width=finite(half_width * unit), target_share=accuracy.share
+        )
+        needed = (
+            None if experiment.noise.wander else contrast.replicates_for(accuracy.width, tail, experiment.replicates)
+        )
+        return replace(plan, n=needed, more=max(needed - experiment.replicates, 0)) if needed else plan
+
+    def model(self) -> FactorialModel:
+        experiment, fit = self._experiment, self._fit
+        terms = tuple(map(self._term, fit.design.kept))
+        return FactorialModel(
+            kind="factorial",
+            measure=experiment.measure.label,
+            group=experiment.layout.group,
+            p_value=experiment.p_value(fit.test_weights(None)),
+            method=experiment.method,
+            unit=experiment.measure.unit,
+            better=experiment.measure.better,
+            scale=experiment.keys.scale or "linear",
+            block_by=experiment.keys.block_by,
+            levels=experiment.layout.levels,
+            interactions=experiment.order,
+            terms=terms,
+            aliased=tuple(map(experiment.name, fit.design.aliases)),
+            block_share=self._share(fit.block_squares) if experiment.keys.block_by else 0.0,
+            residual_share=self._share(fit.residual_squares),
+            residual_df=fit.df,
+            settings=self._settings,
+            caveats=(*experiment.caveats, *self._scale_advice(terms)),
+        )
+
+    def _share(self, squares: float) -> float:
+        return min(squares / self._fit.total_squares, 1.0) if self._fit.total_squares else 0.0
+
+    def _term(self, term: Term) -> ModelTerm:
+        experiment, weights = self._experiment, self._fit.test_weights(term)
+        p_value = deciding = experiment.p_value(weights)
+        if self._is_two_level(term):
+            deciding = experiment.p_value(self._fit.effect_weights(term)[None])
+        adjusted = None if deciding is None or self._has_lost_rows else min(deciding * self._allowance().p_factor, 1.0)
+        return ModelTerm(
+            name=experiment.name(term),
+            factors=tuple(experiment.factors[at] for at in term),
+            df=len(weights),
+            share=self._share(sum(self._fit.estimate(own) ** 2 for own in weights)),
+            p_value=p_value,
+            p_adjusted=adjusted,
+            matters=adjusted is not None and adjusted < self._alpha,
+            aliased=tuple(map(experiment.name, experiment.aliases(term))),
+            means=self._means(term) if len(term) <= 2 else (),
+        )
+
+    def _means(self, term: Term) -> tuple[LevelMean, ...]:
+        means, names = self._fit.means(term), self._level_names
+        examples = np.unique(self._experiment.layout.settings[:, term], axis=0, return_index=True)[1]
+        return tuple(
+            LevelMean(tuple(names[example][at] for at in term), self._experiment.in_units(means[example]))
+            for example in examples
+        )
+
+    @cached_property
+    def _level_names(self) -> list[list[str]]:
+        """For each setting."""
+        layout = self._experiment.layout
+        return [[names[at] for names, at in zip(layout.levels.values(), own, strict=True)] for own in layout.settings]
+
+    @cached_property
+    def _settings(self) -> tuple[SettingMean, ...]:
+        experiment, better = self._experiment, self._experiment.measure.better
+        sign = 1 if better == "higher" else -1
+        contenders: Sequence[bool | None] = [True if better else None] * len(self._level_names)
+        if better and experiment.has_errors and not self._has_lost_rows:
+            contenders = experiment.noise.could_be_best(sign, self._alpha)
+        settings = [
+            SettingMean(dict(zip(experiment.factors, names, strict=True)), int(n), experiment.in_units(value), could)
+            for names, n, value, could in zip(
+                self._level_names, self._fit.counts, self._fit.fitted, contenders, strict=True
+            )
+        ]
+        return tuple(sorted(settings, key=lambda setting: -sign * setting.value) if better else settings)
+
+    def _scale_advice(self, terms: Sequence[ModelTerm]) -> list[Caveat]:
+        values = self._fit.fitted
+        if self._experiment.is_log or self._fit.units.values.min() <= 0 or values.max() < _WIDE_RANGE * values.min():
+            return []
+        return [Multiplies()] if any(term.matters and len(term.factors) > 1 for term in terms) else []

@@ -1,0 +1,52 @@
+"""An experiment's claim and accuracy, on the scale of its effects."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from howsure.errors import Advice, HowsureError, Setting
+from howsure.questions.factorial.experiment import Experiment
+from howsure.questions.sampled.goals import stated_claim
+from howsure.results import Claim
+from howsure.spec.quantities import Mistake
+
+
+class Accuracy(NamedTuple):
+    #: In the measure's unit or, on the logarithmic scale, as a relative change.
+    width: float
+    #: As the spec gave it, if that was a percentage.
+    share: float | None
+
+
+def _needs_percentage(experiment: Experiment, key: str) -> HowsureError:
+    return experiment.study.error(key, "on the logarithmic scale effects are percentages.", "Write one, such as 5%.")
+
+
+def claim_of(experiment: Experiment) -> Claim | None:
+    claim = stated_claim(experiment.study, experiment.layout.measure)
+    if claim is None or claim.relative == experiment.is_log:
+        return claim
+    if not (claim.low or claim.high):
+        return replace(claim, relative=experiment.is_log)
+    if experiment.is_log:
+        raise _needs_percentage(experiment, "hypothesis")
+    remedy = Advice("Add ", Setting(scale="log"), ", or give the limit in the measure's unit.")
+    raise experiment.study.error("hypothesis", "effects are percentages only on the logarithmic scale.", remedy)
+
+
+def accuracy_of(experiment: Experiment) -> Accuracy | None:
+    """On the linear scale a percentage is of the overall mean."""
+    study, measure = experiment.study, experiment.measure
+    accuracy = measure.accuracy or study.spec.accuracy
+    if accuracy is None:
+        return None
+    try:
+        width, is_relative = accuracy.resolve(measure.unit, False)
+    except Mistake as mistake:
+        raise study.error("accuracy", mistake.cause, mistake.remedy) from None
+    if experiment.is_log:
+        if not is_relative:
+            raise _needs_percentage(experiment, "accuracy")
+        return Accuracy(width, width)
+    if is_relative and not experiment.fit.mean:
+        raise study.error("accuracy", "the mean is zero, so it has no percentage.", "Use the measure's unit.")
+    return Accuracy(width * abs(experiment.fit.mean), width) if is_relative else Accuracy(width, None)

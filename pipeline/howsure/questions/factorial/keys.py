@@ -1,0 +1,20 @@
+"""The keys that only a factorial experiment has."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from howsure.spec.fields import Count, Folded, Model, Text, Texts
+
+
+class FactorialKeys(Model):
+    factors: Texts = Field(default=(), description="The columns that a factorial experiment varied.")
+    block_by: Text | None = Field(
+        default=None, description="A column, such as the day or machine, whose own effect is taken out."
+    )
+    scale: Annotated[Literal["linear", "log"], Folded] | None = Field(
+        default=None, description="log, where factors multiply the measure; effects are then percentages."
+    )
+    interactions: Count | None = Field(
+        default=None, description="The most factors in an interaction; larger ones count as noise. 1 fits none."
+    )

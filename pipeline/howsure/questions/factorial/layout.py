@@ -1,0 +1,176 @@
+"""Tidy rows to the settings and units of each experiment: one for each measure of each group."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from howsure.bind.cleaning import Labels
+from howsure.caveats import Caveat, LostRows
+from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted
+from howsure.questions.factorial.keys import FactorialKeys
+from howsure.questions.sampled.losses import MOST_BLANK, MOST_FAILED
+from howsure.reduce.tidy import TidyRows
+from howsure.spec.models import Spec
+from howsure.spec.run import SYSTEM
+from howsure.stats.factorial.fit import Units
+from howsure.stats.losses import Loss, are_unequal, is_surely_over
+from howsure.stats.series import Floats, Integers
+
+MOST_LEVELS, MOST_SETTINGS, MOST_SETTINGS_BY_BLOCKS = 100, 1024, 20_000_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    #: Its position among the study's measures.
+    measure: int
+    group: Mapping[str, str]
+    #: Each factor's, from low to high.
+    levels: Mapping[str, tuple[str, ...]]
+    #: A row for each setting, with the position of its level of each factor.
+    settings: Integers
+    #: For each setting.
+    rows: Integers
+    units: Units
+    caveats: tuple[Caveat, ...]
+
+
+def layouts_of(rows: TidyRows) -> Iterator[Layout]:
+    spec = rows.study.spec
+    factors = {name: _low_to_high(spec, name, rows.labels[name]) for name in spec.own(FactorialKeys).factors}
+    by_group = np.split(np.argsort(rows.group_codes, kind="stable"), np.cumsum(np.bincount(rows.group_codes))[:-1])
+    for group, own in enumerate(by_group):
+        for measure in range(len(spec.measure)):
+            yield _Arranger(rows, factors, group, measure).layout(own)
+
+
+def _low_to_high(spec: Spec, name: str, labels: Labels) -> Labels:
+    """Numbers rise. Other levels come as first seen, or as `run` lists them, since it measures in random order."""
+    listed: Mapping[str, Sequence[str]] = {SYSTEM: list(spec.run.systems), **spec.run.parameters} if spec.run else {}
+    places = np.asarray(pd.to_numeric(labels.names, errors="coerce"), float)
+    if np.isnan(places).any():
+        known = {level: at for at, level in enumerate(listed.get(name, ()))}
+        places = np.array([known.get(level, len(known)) for level in labels.names])
+    order = np.argsort(places, kind="stable")
+    return Labels(np.argsort(order)[labels.codes], [labels.names[at] for at in order])
+
+
+def _combinations(columns: Sequence[Integers]) -> Integers:
+    """Numbers the rows' combinations from 0, in sorted order."""
+    codes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        codes = pd.factorize(codes * (int(column.max()) + 1) + column, sort=True)[0]
+    return codes
+
+
+@dataclass(frozen=True)
+class _Arranger:
+    rows: TidyRows
+    factors: Mapping[str, Labels]
+    group: int
+    measure: int
+
+    def layout(self, positions: Integers) -> Layout:
+        is_lost = np.isnan(self.rows.values[self.measure][positions])
+        kept = positions[~is_lost]
+        values = self._values(kept)
+        factors = {name: self._seen(name, kept) for name in self.factors}
+        settings = _combinations([labels.codes for labels in factors.values()])
+        if settings.max() >= MOST_SETTINGS:
+            raise self._error("factors", f"there are over {MOST_SETTINGS:,} settings", "Use fewer factors or levels.")
+        counts = np.bincount(settings)
+        examples = np.zeros(len(counts), int)
+        examples[settings] = np.arange(len(settings))
+        losses = self._lost_rows(positions) if is_lost.any() else []
+        return Layout(
+            measure=self.measure,
+            group=self.rows.group_named(self.group),
+            levels={name: tuple(labels.names) for name, labels in factors.items()},
+            settings=np.column_stack([labels.codes[examples] for labels in factors.values()]),
+            rows=counts,
+            units=self._clustered(Units(values, settings, self._blocks(kept, len(counts))), kept),
+            caveats=(*losses, *self.rows.caveats(self.group, self.measure)),
+        )
+
+    def _error(self, key: str, cause: str, remedy: Remedy) -> HowsureError:
+        group = ", ".join(self.rows.groups[self.group])
+        return self.rows.study.error(key, f"{cause} in {quoted(group)}." if group else f"{cause}.", remedy)
+
+    def _values(self, kept: Integers) -> Floats:
+        spec, values = self.rows.study.spec, self.rows.values[self.measure][kept]
+        name = quoted(spec.measure[self.measure].label)
+        if not len(values):
+            raise self._error("measure", f"there is no value of {name}", "Fill it in, or leave the group out.")
+        if spec.measure[self.measure].family == "proportion":
+            remedy = Advice("Give each run's rate instead, or use ", Setting(statistic="mean"), " if rows are many.")
+            raise self._error("measure", f"{name} holds only successes and failures", remedy)
+        if np.ptp(values) == 0 and len(values) > 1:
+            cause = f"there is no variation to explain: {name} is always {values[0]:g}"
+            raise self._error("measure", cause, "Check the column, or measure more finely.")
+        if spec.own(FactorialKeys).scale != "log":
+            return values
+        if values.min() <= 0:
+            remedy = Advice("Remove ", Setting(scale="log"), ".")
+            raise self._error("scale", f"{values.min():g} has no logarithm, and is a value of {name}", remedy)
+        return np.log(values)
+
+    def _seen(self, name: str, kept: Integers) -> Labels:
+        codes, seen = pd.factorize(self.factors[name].codes[kept], sort=True)
+        if len(seen) > MOST_LEVELS:
+            cause = f"{quoted(name)} has {len(seen):,} levels, where a factor may have {MOST_LEVELS}"
+            raise self._error("factors", cause, "Check that it is a setting that you chose, and not a measurement.")
+        levels = [self.factors[name].names[at] for at in seen]
+        if len(levels) < 2:
+            cause = f"{quoted(name)} has only the level {quoted(levels[0])}"
+            raise self._error("factors", cause, "Measure it at another level, or remove it from the factors.")
+        return Labels(codes, levels)
+
+    def _blocks(self, kept: Integers, settings: int) -> Integers:
+        block_by = self.rows.study.spec.own(FactorialKeys).block_by
+        if block_by is None:
+            return np.zeros(len(kept), np.int64)
+        blocks = _combinations([self.rows.labels[block_by].codes[kept]])
+        if (blocks.max() + 1) * settings > MOST_SETTINGS_BY_BLOCKS:
+            cause = f"blocks times settings come to over {MOST_SETTINGS_BY_BLOCKS:,}"
+            raise self._error("block_by", cause, "Use larger blocks.")
+        return blocks
+
+    def _clustered(self, units: Units, kept: Integers) -> Units:
+        """A cluster counts once. One that spans settings must lie within a block, whose effect is taken out."""
+        if self.rows.cluster is None:
+            return units
+        clusters = _combinations([self.rows.cluster.codes[kept]])
+        parts = _combinations([clusters, units.blocks, units.settings])
+        is_each_a_block = _combinations([clusters, units.blocks]).max() == clusters.max() == units.blocks.max()
+        if parts.max() > clusters.max() and not is_each_a_block:
+            remedy = Advice(
+                "If each cluster met several settings, name its column in ",
+                Setting(block_by=None),
+                " too. If the ids start again for each setting, add the factors to ",
+                Setting(cluster_by=None),
+                ".",
+            )
+            raise self._error("cluster_by", "a cluster has rows of several settings or blocks", remedy)
+        return units.averaged(parts)
+
+    def _lost_rows(self, positions: Integers) -> list[Caveat]:
+        """Where one setting lost more than the rest, or all of them too many."""
+        spec, lost = self.rows.study.spec, self.rows.lost(self.group, self.measure)
+        accepted = {"missing": spec.measure[self.measure].missing, "failed_runs": spec.failed}
+        causes = [code for code, way in accepted.items() if lost.get(code) and not way]
+        if not causes:
+            return []
+        settings = _combinations([labels.codes[positions] for labels in self.factors.values()])
+        totals, gone = np.bincount(settings), np.bincount(settings, np.isnan(self.rows.values[self.measure][positions]))
+        at = int(np.argmax(gone / totals))
+        worst, whole = Loss(int(gone[at]), int(totals[at])), Loss(int(gone.sum()), len(positions))
+        rest = Loss(whole.lost - worst.lost, whole.total - worst.total)
+        has_failures = "failed_runs" in causes and lost["failed_runs"] > math.floor(MOST_FAILED * whole.total)
+        if not (has_failures or are_unequal(worst, rest) or is_surely_over(whole, MOST_BLANK)):
+            return []
+        row = positions[np.argmax(settings == at)]
+        name = ", ".join(f"{factor}={labels.names[labels.codes[row]]}" for factor, labels in self.factors.items())
+        systems = [{"name": name, **worst._asdict()}, {"name": "the other settings", **rest._asdict()}]
+        return [LostRows(system=name, systems=systems, causes=causes, in_all_groups=False)]

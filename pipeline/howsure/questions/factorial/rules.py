@@ -1,0 +1,87 @@
+"""What a factorial experiment's spec may say."""
+
+from collections.abc import Iterator
+
+from howsure.errors import Advice, Setting, quoted
+from howsure.questions.factorial.keys import FactorialKeys
+from howsure.questions.rules import Rule
+from howsure.spec.models import Spec
+from howsure.spec.run import SYSTEM, Run
+from howsure.spec.study import Breach
+
+MOST_FACTORS = 31
+_FOREIGN_KEYS = ("summary", "assume", "compare_by", "baseline", "candidate", "between_runs", "power", "sequential")
+_FOREIGN_MEASURE_KEYS = ("success", "combine", "sigma")
+_NOT_HERE = "does not apply to a factorial experiment."
+
+
+def varied_by(run: Run) -> list[str]:
+    """The recorded columns that `howsure run` gives several values."""
+    parameters = [name for name, values in run.parameters.items() if len(values) > 1]
+    return [SYSTEM, *parameters] if len(run.systems) > 1 else parameters
+
+
+def _only_its_keys(spec: Spec) -> Iterator[Breach]:
+    for key in _FOREIGN_KEYS:
+        if getattr(spec, key) != Spec.model_fields[key].default:
+            yield Breach((key,), f"`{key}` {_NOT_HERE}", Advice("Remove ", Setting(**{key: None}), "."))
+    if spec.multiplicity == "fdr":
+        yield Breach(("multiplicity",), f"`multiplicity: fdr` {_NOT_HERE}", "Use bonferroni or none.")
+    if spec.method not in (None, "textbook"):
+        yield Breach(("method",), f"`method: {spec.method}` {_NOT_HERE}", "Remove it, or use textbook.")
+    if spec.has_named_data:
+        yield Breach(("data",), f"naming the files {_NOT_HERE}", "List them, and give each factor a column.")
+
+
+def _measures(spec: Spec) -> Iterator[Breach]:
+    for position, measure in enumerate(spec.measure):
+        for key in _FOREIGN_MEASURE_KEYS:
+            if getattr(measure, key) is not None:
+                yield Breach(("measure", position, key), f"`{key}` {_NOT_HERE}", "Remove it.")
+        if measure.statistic not in (None, "mean"):
+            cause = f"a factorial experiment explains means, so it has no {measure.statistic}."
+            yield Breach(("measure", position, "statistic"), cause, "Remove it, or record it in a column of its own.")
+
+
+def _factors(spec: Spec) -> Iterator[Breach]:
+    keys = spec.own(FactorialKeys)
+    if not keys.factors:
+        remedy = Advice("Name the columns that you varied with ", Setting(factors=None), ".")
+        yield Breach(("factors",), "a factorial experiment needs factors.", remedy)
+    if len(keys.factors) > MOST_FACTORS:
+        yield Breach(("factors",), f"there are over {MOST_FACTORS} factors.", "List fewer.")
+    if keys.interactions == 0:
+        yield Breach(("interactions",), "a term has at least one factor.", "Use 1 to fit no interactions.")
+
+
+def _one_role_each(spec: Spec) -> Iterator[Breach]:
+    keys, seen = spec.own(FactorialKeys), set()
+    measured = [measure.column for measure in spec.measure]
+    for name in filter(None, (*keys.factors, keys.block_by, *spec.for_each, *measured)):
+        if name.casefold() in seen:
+            remedy = "A column can be one of a factor, the block, a group and a measure."
+            yield Breach(("factors",), f"{quoted(name)} is named twice.", remedy)
+        seen.add(name.casefold())
+
+
+def _run(spec: Spec) -> Iterator[Breach]:
+    if spec.run is None:
+        return
+    if spec.run.until == "verdict":
+        yield Breach(("run", "until"), f"`until: verdict` {_NOT_HERE}", "Give an `accuracy` or a `budget`.")
+    if spec.run.is_suite:
+        yield Breach(("run",), f"a suite's results file {_NOT_HERE}", "Time the command, or have it print JSON.")
+    named = {name.casefold() for name in (*spec.own(FactorialKeys).factors, *spec.for_each, *spec.where)}
+    for name in varied_by(spec.run):
+        if name.casefold() not in named:
+            cause = f"`run` varies {quoted(name)}, which would count as noise."
+            yield Breach(("factors",), cause, "Add it to `factors` or to `for_each`.")
+
+
+RULES = (
+    Rule(_only_its_keys),
+    Rule(_measures),
+    Rule(_factors, ("factors", "run")),
+    Rule(_one_role_each),
+    Rule(_run, ("factors",)),
+)

@@ -1,0 +1,262 @@
+"""A factorial experiment: its terms by their share, then its settings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import ClassVar
+
+from howsure.caveats import Caveat
+from howsure.report import numbers
+from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
+from howsure.report.charts.factorial import model_charts
+from howsure.report.numbers import Scale
+from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
+from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
+from howsure.report.wording import factorial as words
+from howsure.report.wording.caveats import message
+from howsure.report.wording.words import group_label, listed, plural
+from howsure.results import Analysis, Effect, Relative
+from howsure.results.factorial import FactorialModel, ModelTerm
+
+#: These keep a large experiment legible. The JSON has every model, term and setting.
+MOST_MODELS, MOST_CHARTED, MOST_SETTINGS = 20, 3, 64
+MOST_BRIEF_TERMS, MOST_BRIEF_LEVELS, MOST_BRIEF_SETTINGS = 16, 8, 5
+_MATTERS, _NOT_SHOWN = Outcome("matters", "found"), Outcome("not shown", "unsure")
+
+
+class TermEffect(FindingPresenter):
+    is_change = True
+
+    @cached_property
+    def leading(self) -> tuple[Effect | Relative, Scale]:
+        finding = self.finding
+        return (finding.relative, self.scales.change) if finding.relative else (finding.effect, self.scales.effect)
+
+    @property
+    def step(self) -> str:
+        """As in: 2 to 8. An interaction has none."""
+        return " to ".join(system.name for system in self.finding.systems if system.value is not None)
+
+    @property
+    def factor(self) -> str:
+        name = self.finding.name or ""
+        return name.removesuffix(f"={self.finding.systems[-1].name}") if self.finding.kind == "level" else name
+
+    @property
+    def subject(self) -> str:
+        return f"the effect of {self.factor}" + (f" going from {self.step}" if self.step else "")
+
+    def macro_intervals(self) -> dict[str, ScaledInterval]:
+        return {"Effect": ScaledInterval(*self.leading, True)}
+
+
+class FactorialStudy(StudyPresenter):
+    kinds: ClassVar = {"term": TermEffect, "level": TermEffect}
+
+    @cached_property
+    def models(self) -> list[FactorialModel]:
+        return [model for model in self.analysis.models if isinstance(model, FactorialModel)]
+
+    @cached_property
+    def _by_model(self) -> dict[tuple[str, ...], list[TermEffect]]:
+        effects: dict[tuple[str, ...], list[TermEffect]] = {}
+        for one in self.findings:
+            assert isinstance(one, TermEffect)
+            effects.setdefault((one.finding.measure, *one.finding.group.values()), []).append(one)
+        return effects
+
+    def _effects(self, model: FactorialModel) -> list[TermEffect]:
+        return self._by_model[model.measure, *model.group.values()]
+
+    @property
+    def has_overview(self) -> bool:
+        return True
+
+    def headline(self) -> Outcome:
+        if self.analysis.verdict:
+            return super().headline()
+        if count := sum(term.matters for model in self.models for term in model.terms):
+            return Outcome(f"{plural(count, 'term')} {'matters' if count == 1 else 'matter'}", "found")
+        is_judged = any(term.p_adjusted is not None for model in self.models for term in model.terms)
+        return Outcome("No effect shown" if is_judged else "Shares only", "unsure")
+
+    def conclusion(self) -> str:
+        if len(self.models) == 1:
+            sentences = words.of_model(self.models[0], numbers.level(self.analysis.confidence))
+        else:
+            sentences = [words.of_models(self.models)]
+        return " ".join([*self._ruling(), *sentences][:3])
+
+    def _ruling(self) -> list[str]:
+        """About the effect that decides a stated claim."""
+        claimed = [one for one in self.findings if one.finding.has_stated_claim]
+        if not claimed:
+            return []
+        if self.analysis.verdict == "supported" and len(claimed) > 1:
+            return ["The claim holds for every factor's effect, averaged over the other factors."]
+        deciding = max(
+            claimed, key=lambda one: (one.finding.verdict == "refuted", one.finding.verdict_alone != "supported")
+        )
+        where = ", ".join(filter(None, [deciding.finding.measure, group_label(deciding.finding.group)]))
+        return [words.of_effect(deciding, f" (for {where})" if len(self.models) > 1 else "")]
+
+    def conclusion_of(self, presenter: FindingPresenter) -> str:
+        return words.of_effect(presenter)
+
+    def study_sentences(self) -> list[str]:
+        return words.method_sentences(self.analysis, self.models)
+
+    def narrated(self) -> Analysis:
+        models = tuple(replace(model, caveats=self._worded(model)) for model in self.models)
+        return replace(super().narrated(), models=models)
+
+    def _worded(self, model: FactorialModel) -> tuple[Caveat, ...]:
+        return tuple(replace(one, message=message(self._effects(model)[0], one)) for one in model.caveats)
+
+    def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
+        is_brief = medium in ("terminal", "summary")
+        blocks: list[Block] = []
+        for model in self.models[: min(MOST_MODELS, most_rows)]:
+            if len(self.models) > 1:
+                blocks += [
+                    Heading(words.title(model)),
+                    Paragraph(words.of_model(model, numbers.level(self.analysis.confidence))),
+                ]
+            blocks.append(self._terms(model, min(most_rows, MOST_BRIEF_TERMS) if is_brief else most_rows, is_brief))
+        if (omitted := len(self.models) - min(MOST_MODELS, most_rows)) > 0:
+            blocks.append(Paragraph([f"The JSON has {plural(omitted, 'more model')}."]))
+        return blocks
+
+    def _terms(self, model: FactorialModel, most: int, is_brief: bool) -> Exhibit:
+        shown, effects = words.largest_first(model.terms)[:most], self._effects(model)
+        rows: list[Row] = []
+        omitted = len(model.terms) - len(shown)
+        for term in shown:
+            own = self._term_rows(term, [one for one in effects if one.factor == term.name])
+            kept = own[: MOST_BRIEF_LEVELS + 1] if is_brief else own
+            rows, omitted = rows + kept, omitted + len(own) - len(kept)
+        rest = (("blocks", model.block_share), ("noise", model.residual_share))
+        rows += [Row((name, words.share(size), "", "", "")) for name, size in rest if size]
+        interval = effects[0].interval_heading(self.analysis.confidence)
+        if len({one.finding.effect.sides for one in effects}) > 1:
+            interval += " or interval"
+        remarks = [f"The JSON has {plural(omitted, 'more row')}."] if omitted else []
+        return Exhibit(
+            Table(("term", "share", "effect", interval, "p"), rows), remarks=remarks + _aliases(model, shown)
+        )
+
+    def _term_rows(self, term: ModelTerm, effects: Sequence[TermEffect]) -> list[Row]:
+        outcome = None if term.p_adjusted is None else _outcome(term)
+        p_value = NO_VALUE if term.p_adjusted is None else _p_cell(term.p_adjusted, 1 - self.analysis.confidence)
+        if len(effects) != 1:
+            levels = [_effect_row(f"– {one.step}", "", one, "", None) for one in effects]
+            return [Row((term.name, words.share(term.share), "", "", p_value), outcome), *levels]
+        (only,) = effects
+        name = f"{term.name} ({only.step})" if only.step else term.name
+        return [_effect_row(name, words.share(term.share), only, p_value, outcome)]
+
+    def details(self, with_charts: bool) -> list[Block]:
+        blocks = self.caveats()
+        for number, model in enumerate(self.models[:MOST_MODELS], 1):
+            of = f": {words.title(model)}" if len(self.models) > 1 else ""
+            remarks = words.interactions(model)[:MOST_BRIEF_TERMS]
+            charts = model_charts(model, f"-{number}" if of else "") if with_charts and number <= MOST_CHARTED else []
+            if charts:
+                remarks.append("Lines that are not parallel show an interaction. Dotted lines could be noise.")
+            if remarks:
+                blocks += [Heading(f"Effects and interactions{of}"), Exhibit(charts=charts, remarks=remarks)]
+            blocks += [Heading(f"The settings{of}"), _settings(model, MOST_SETTINGS), Paragraph([self._plan(model)])]
+            blocks.append(
+                Fold(f"Analysis of variance{of}", [_analysis_of_variance(model, 1 - self.analysis.confidence)])
+            )
+        return blocks
+
+    def caveats(self) -> list[Block]:
+        affected: dict[str, list[str]] = {}
+        for model in self.models:
+            for caveat in model.caveats:
+                affected.setdefault(caveat.message, []).append(words.title(model))
+        items = [
+            Item(text if len(self.models) == 1 else f"{text} This affects {listed(titles, 5, '; ')}.")
+            for text, titles in affected.items()
+        ]
+        return [Bullets(items[:MOST_MODELS])] if items else []
+
+    def brief_details(self) -> list[Block]:
+        first = self.models[0]
+        settings = [_settings(first, MOST_BRIEF_SETTINGS)] if len(self.models) == 1 and first.better else []
+        has_target = any(one.finding.plan.met is not None for one in self.findings)
+        return [*settings, *(self._plans() if has_target else []), *self.caveats(), Paragraph(self.study_sentences())]
+
+    def plan(self) -> list[Block]:
+        has_target = any(one.finding.plan.met is not None for one in self.findings)
+        hint = [] if has_target else ["Give an accuracy, such as 2%, to learn how many replicates that takes."]
+        return [*self._plans(), *self.caveats(), Paragraph(hint + self.study_sentences())]
+
+    def _plan(self, model: FactorialModel) -> str:
+        return words.plan_sentence(self._effects(model), model)
+
+    def _plans(self) -> list[Block]:
+        if len(self.models) == 1:
+            return [Paragraph([self._plan(self.models[0])])]
+        return [Bullets([Item(self._plan(model), words.title(model)) for model in self.models])]
+
+
+def _outcome(term: ModelTerm) -> Outcome:
+    return _MATTERS if term.matters else _NOT_SHOWN
+
+
+def _p_cell(p_value: float, alpha: float) -> str:
+    return (
+        "<0.0001"
+        if p_value < min(1e-4, alpha)
+        else numbers.p_value(p_value, alpha).removeprefix("p ").removeprefix("= ")
+    )
+
+
+def _effect_row(name: str, share: str, effect: TermEffect, p_value: str, outcome: Outcome | None) -> Row:
+    """Under a stated claim the row's word is about the claim, so the p-value, which is not, is left out."""
+    interval, scale = effect.leading
+    if effect.finding.has_stated_claim:
+        p_value, outcome = "", effect.outcome
+    return Row(
+        (name, share, cell(scale, interval.value, True), scale.span(interval.low, interval.high, True), p_value),
+        outcome,
+    )
+
+
+def _aliases(model: FactorialModel, shown: Sequence[ModelTerm]) -> list[str]:
+    mixed = [f"{term.name} from {listed(term.aliased, 3)}" for term in shown if term.aliased]
+    in_terms = {name for term in model.terms for name in term.aliased}
+    if in_blocks := [name for name in model.aliased if name not in in_terms]:
+        mixed.append(f"the blocks from {listed(in_blocks, 3)}")
+    return [f"Aliases: the data cannot tell {'; '.join(mixed)}."] if mixed else []
+
+
+def _settings(model: FactorialModel, most: int) -> Exhibit:
+    scale, contenders = words.value_scale(model), sum(bool(one.could_be_best) for one in model.settings)
+    best = Outcome("best", "good") if contenders == 1 else Outcome("could be best", "unsure")
+    rows = [
+        Row((words.setting_name(one), f"{one.n:,}", scale(one.value)), best if one.could_be_best else None)
+        for one in model.settings[:most]
+    ]
+    remarks = [f"These are {most} of {len(model.settings):,} settings."] if len(model.settings) > most else []
+    if contenders > 1 and model.method != "exact":
+        remarks.append("The best of several close results is usually a little lucky, so expect less of it next time.")
+    return Exhibit(Table(("setting", "n", words.measure_name(model)), rows), remarks=remarks)
+
+
+def _analysis_of_variance(model: FactorialModel, alpha: float) -> Table:
+    rows = [
+        Row(
+            (
+                term.name,
+                f"{term.df:,}",
+                words.share(term.share),
+                NO_VALUE if term.p_value is None else _p_cell(term.p_value, alpha),
+            )
+        )
+        for term in model.terms
+    ]
+    rows.append(Row(("noise", f"{model.residual_df:,}", words.share(model.residual_share), "")))
+    return Table(("term", "degrees of freedom", "share", "p, unadjusted"), rows)

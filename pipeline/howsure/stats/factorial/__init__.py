@@ -1,0 +1,1 @@
+"""Factorial experiments: their terms, the fit, and its uncertainty."""

@@ -1,0 +1,75 @@
+"""Settings that were measured in stretches, one after another, while the machine drifted."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from howsure.stats.dependence import SHORTEST_SERIES, dependence_of
+from howsure.stats.factorial.fit import Fit, Units
+from howsure.stats.series import Floats, Integers, Series
+
+_DRIFTS = 0.01
+
+
+class Wander(NamedTuple):
+    #: What the drift adds to the covariance of the totals.
+    covariance: Floats
+    df: int
+
+
+def stretches_of(units: Units) -> Integers:
+    """Numbers each unit by its stretch: a run of neighbours with one setting and block."""
+    starts = (np.diff(units.settings) != 0) | (np.diff(units.blocks) != 0)
+    return np.concatenate([[0], np.cumsum(starts)])
+
+
+class Halves:
+    """The step from the first half of each stretch to the second, which no setting can explain."""
+
+    def __init__(self, fit: Fit, stretches: Integers) -> None:
+        self._fit, self._stretches = fit, stretches
+        self._lengths = np.bincount(stretches)
+        self._starts = np.cumsum(self._lengths) - self._lengths
+        is_split = self._lengths > 1
+        starts, lengths = self._starts[is_split], self._lengths[is_split]
+        self._early, self._late = lengths // 2, lengths - lengths // 2
+        sums = np.concatenate([[0.0], np.cumsum(fit.residuals)])
+        middles = sums[starts + self._early]
+        self._steps = (sums[starts + lengths] - middles) / self._late - (middles - sums[starts]) / self._early
+
+    def show_dependence(self) -> bool:
+        """Whether neighbours are alike, or the steps are too large or lean one way."""
+        fit, count = self._fit, len(self._steps)
+        if len(fit.residuals) < SHORTEST_SERIES or fit.df <= count:
+            return False
+        scaled = self._steps / np.sqrt(1 / self._early + 1 / self._late)
+        variance = (fit.residual_squares - scaled @ scaled) / (fit.df - count)
+        if variance <= 0 or dependence_of(Series.of(fit.residuals)):
+            return True
+        sizes = special.fdtrc(count, fit.df - count, scaled @ scaled / count / variance)
+        trend = special.fdtrc(1, fit.df - count, scaled.sum() ** 2 / count / variance)
+        return bool(min(sizes, trend) < _DRIFTS)
+
+    def wander(self) -> Wander:
+        """Takes the steps to come from a random walk, and carries that walk across the whole experiment."""
+        fit, units = self._fit, self._fit.units
+        # Under a walk, the means of two adjoining spans differ with a third of the variance of their whole length.
+        per_unit = float(np.mean(3 * self._steps**2 / (self._early + self._late)))
+        own = np.eye(len(fit.counts))[units.settings[self._starts]] - fit.block_shares.T[units.blocks[self._starts]]
+        # A move of the walk reaches every later unit. Its weight changes evenly along a stretch.
+        changes = own * self._lengths[:, None]
+        middles = np.cumsum(changes, axis=0) - changes / 2
+        covariance = (middles.T * self._lengths) @ middles + (changes.T * self._lengths) @ changes / 12
+        return Wander(per_unit * covariance, len(self._steps))
+
+
+def stretches_differ(rows: Fit, stretches: Fit) -> bool:
+    """Whether the stretches' means scatter more than their rows explain, by the F test at 5%."""
+    length, df = len(rows.residuals) / len(stretches.residuals), rows.df - stretches.df
+    between = length * stretches.residual_squares
+    if not stretches.df or between >= rows.residual_squares:
+        return bool(stretches.df)
+    return bool(
+        special.fdtrc(stretches.df, df, between / stretches.df / ((rows.residual_squares - between) / df)) < 0.05
+    )
