@@ -279,6 +279,26 @@ class Multiplies(Caveat):
     code = "multiplies"
 
 
+# The counts of labels.
+
+
+class LostLabels(Caveat):
+    code = "lost_labels"
+    withholds_support = True
+    lost: int
+    total: int
+
+
+class Streaks(Caveat):
+    code = "streaks"
+    n: int
+    effective_n: float
+
+
+class Untestable(Caveat):
+    code = "untestable"
+
+
 # A change in a history.
 
 

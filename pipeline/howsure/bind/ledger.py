@@ -57,6 +57,11 @@ class Ledger:
         entries = self._entries.setdefault(scope.group, {})
         entries[scope] = entry.plus(entries.get(scope, _Entry()))
 
+    @property
+    def groups(self) -> set[Group]:
+        """Those that lost a row of their own."""
+        return {group for group in self._entries if group is not None}
+
     def absorb(self, other: "Ledger") -> None:
         for entries in other._entries.values():
             for scope, entry in entries.items():

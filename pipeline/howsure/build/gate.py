@@ -4,12 +4,15 @@ from howsure.caveats import (
     Absent,
     BaselineNearZero,
     Bends,
+    Caveat,
     FailedRuns,
+    LostLabels,
     LostRows,
     NoVariation,
     Skewed,
     TypicalDiffers,
     Unmatched,
+    Untestable,
 )
 from howsure.results import Analysis, Finding
 from howsure.results.history import Doubt, History
@@ -24,6 +27,14 @@ _UNJUDGED: dict[Doubt | None, str] = {
     "stopped": "a series has stopped reporting",
     "lost_rows": _LOST_ROWS,
     "no_percentage": _NO_PERCENTAGE,
+}
+#: With one of these caveats a claim cannot be judged, whatever its interval.
+_BLOCKING: dict[type[Caveat], str] = {
+    LostRows: _LOST_ROWS,
+    LostLabels: _LOST_ROWS,
+    Bends: "the slope among the largest settings puts a claim in doubt",
+    Untestable: _TOO_FEW,
+    TypicalDiffers: "the typical value breaks a claim that the mean leaves open",
 }
 
 
@@ -65,12 +76,9 @@ def _unobstructed(analysis: Analysis, strict: bool, loss: str | None) -> tuple[i
 
 def _obstacle(finding: Finding) -> str | None:
     """Why an open claim is more than a matter of noise."""
-    if finding.caveat(LostRows):
-        return _LOST_ROWS
-    if finding.caveat(Bends):
-        return "the slope among the largest settings puts a claim in doubt"
-    if finding.caveat(TypicalDiffers):
-        return "the typical value breaks a claim that the mean leaves open"
+    for kind, reason in _BLOCKING.items():
+        if finding.caveat(kind):
+            return reason
     if (skewed := finding.caveat(Skewed)) and skewed.plain_refutes:
         return "the values break a claim, but a long tail leaves too few of them to be sure"
     if finding.verdict_alone == "supported":

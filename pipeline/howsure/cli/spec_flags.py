@@ -74,6 +74,16 @@ def _parameters(typed: list[str]) -> dict[str, list[str]]:
     return {name: values.split(",") for name, values in lists.items()}
 
 
+def _expected(typed: list[str]) -> list[str] | dict[str, str]:
+    """Commas separate the labels only in a lone flag, so that a label can hold one."""
+    parts = typed[0].split(",") if len(typed) == 1 else typed
+    if not any("=" in part for part in parts):
+        return parts
+    if bare := [part for part in parts if "=" not in part]:
+        raise refusal(f"--expected gives no share for {bare[0]}.", "Write LABEL=SHARE for every label, or for none.")
+    return _once_each("--expected", [(label, share) for label, _, share in (part.rpartition("=") for part in parts)])
+
+
 def _once_each(flag: str, assignments: list[tuple[str, str]]) -> dict[str, str]:
     for name, count in Counter(name for name, _ in assignments).items():
         if count > 1:
@@ -132,6 +142,10 @@ COMPARE_FLAGS = (
     Flag("block_by", "COLUMN", "Take its effect out of the factors' noise."),
     Flag("scale", "log", "The factors multiply the measure."),
     Flag("interactions", "N", "The most factors in an interaction."),
+    Flag(
+        "expected", "SHARES", "Test labels against equal, A,B,C or each LABEL=SHARE.", repeats=True, convert=_expected
+    ),
+    Flag("count", "COLUMN", "How often each row's label came up."),
     Flag("compare_by", "COLUMN", "The column that names the system."),
     Flag("pair_by", "COLUMN", "The key that joins pairs, or row_order.", repeats=True),
     Flag("cluster_by", "COLUMN", "Rows that share it are not independent.", repeats=True),

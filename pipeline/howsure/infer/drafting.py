@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from howsure.errors import Advice, Remedy, Setting, refusal
 from howsure.files.locations import NamedFile, is_url, relative, without_credentials
-from howsure.infer import factorial
-from howsure.infer.guessing import guess, guess_factorial, guess_history
+from howsure.infer import categories, factorial
+from howsure.infer.guessing import guess, guess_categories, guess_factorial, guess_history
 from howsure.infer.measure_options import Options, measures_of
 from howsure.infer.profile import TABLES_STUDIED, Guess
 from howsure.infer.ranking import require_systems
@@ -53,6 +53,9 @@ def draft(
     elif factorial.is_asked(given):
         found = guess_factorial(tables, given, may_split, options)
         keys = found.keys | {"title": f"Factors in {', '.join(files)}", "data": list(files.values())}
+    elif categories.is_asked(given):
+        found = guess_categories(tables, given)
+        keys = found.keys | {"title": f"Shares in {', '.join(files)}", "data": list(files.values())}
     else:
         found, keys = _comparison(named, tables, given, options, may_split)
     if measures := measures_of(found, tables[0], options, given.get("measure", ())):

@@ -5,7 +5,7 @@ from typing import Any
 
 from howsure.bind.census import no_rows
 from howsure.errors import listing
-from howsure.infer import factorial, history, measures, regression, shapes, structure, systems
+from howsure.infer import categories, factorial, history, measures, regression, shapes, structure, systems
 from howsure.infer.measure_options import Options
 from howsure.infer.profile import Guess, Profile
 from howsure.read.table import Table
@@ -53,6 +53,14 @@ def _guess_regression(tables: Sequence[Table], given: Mapping[str, Any], may_spl
         _mention_unused(profile)
     elif tool.systems and len(tables) == 1 and "compare_by" not in given:
         found.assume("compare_by", tool.systems, f"as {tool.tool} names them")
+    return found
+
+
+def guess_categories(tables: Sequence[Table], given: Mapping[str, Any]) -> Guess:
+    found = Guess({"design": "categories"} | dict(given))
+    profile = _profile_of(tables, found)
+    categories.settle(profile)
+    _mention_unused(profile)
     return found
 
 

@@ -88,7 +88,7 @@ class Profile:
 
     def free(self) -> list[str]:
         taken = set(self.chosen("compare_by", "order_by", "where", "measure", "pair_by", "cluster_by", "for_each"))
-        taken |= set(self.chosen("against", "factors", "block_by"))
+        taken |= set(self.chosen("against", "factors", "block_by", "count"))
         if "compare_by" not in self.keys and "candidate" in self.keys and len(self.tables) == 1:
             taken |= set(self.chosen("baseline", "candidate"))
         # Whether a run failed can be measured too, but the mean of its exit codes would mean nothing.

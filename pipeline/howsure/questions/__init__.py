@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, create_model
 
 from howsure.questions import rules
+from howsure.questions.categories import CountCategories
 from howsure.questions.compare import Compare
 from howsure.questions.estimate import Estimate
 from howsure.questions.factorial import Factorial
@@ -24,7 +25,15 @@ from howsure.spec.run import WALL_TIME
 from howsure.spec.study import Breach, Study
 
 #: A spec asks the first of these that fits it.
-QUESTIONS: tuple[Question, ...] = (Estimate(), Rank(), Compare(), FindChanges(), Regression(), Factorial())
+QUESTIONS: tuple[Question, ...] = (
+    Estimate(),
+    Rank(),
+    Compare(),
+    FindChanges(),
+    Regression(),
+    Factorial(),
+    CountCategories(),
+)
 
 _DESIGNS: Any = Literal[tuple(dict.fromkeys(design for question in QUESTIONS for design in question.designs))]
 _BASES: Any = (*dict.fromkeys(question.keys for question in QUESTIONS if question.keys), Spec)

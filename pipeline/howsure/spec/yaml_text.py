@@ -16,7 +16,7 @@ MOST_CHARACTERS = 2_000_000
 DEEPEST = 20
 _HARMLESS_TAGS = {None, "!"} | {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "map", "seq")}
 # Under these keys a bare `null` is somebody's name.
-_NAMING_KEYS = {"baseline", "candidate", "success", "where", "parameters"}
+_NAMING_KEYS = {"baseline", "candidate", "success", "where", "parameters", "expected"}
 
 
 class Document:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from howsure.errors import Advice, Setting, refusal
+from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read.cells import is_value
 from howsure.read.streams import LONGEST_LINE, TextFile, line_too_long
 from howsure.read.table import MOST_COLUMNS
@@ -21,6 +21,7 @@ _RULE = re.compile(r"[-=+|:\s]*[-=]{3}[-=+|:\s]*")
 _HEADING = re.compile(
     r"[#/=\- ]{0,9}(old|new|before|after|baseline|candidate|control|treatment)(?: [a-z]+)?[:=\-,;\s]{0,99}", re.I
 )
+_LABEL = re.compile(r"[^\s,;:|]{1,40}( [^\s,;:|]{1,40}){0,3}")
 _WORD = re.compile(r'"([^"]*)"|(\S+(?: (?:[(\[]\S+[)\]]|(?:[nuµμm]?s|sec|[kKMG]i?B|B|%)(?:/\w+)?)(?!\S))?)')
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
@@ -84,6 +85,9 @@ def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
     lines, separator = _first_lines(file, read), read.separator
     if match := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.I):
         lines[0], separator = "", match[1] if separator is None and match[1].isascii() else separator
+    if separator is None and _is_a_column_of_labels(lines):
+        separator = NO_SEPARATOR
+        _refuse_if_header_is_a_label(file, lines, read)
     fits = (
         _fit(lines, choice, read, wanted, is_certain=separator is not None and choice != ALIGNED)
         for choice in _choices(lines, separator)
@@ -109,6 +113,21 @@ def _first_lines(file: TextFile, read: Read) -> list[str]:
 
 def _filled(lines: list[str]) -> list[str]:
     return [line for line in lines if line.strip() and not is_comment(line)]
+
+
+def _is_a_column_of_labels(lines: list[str]) -> bool:
+    """A few words that recur, and no numbers. A log's lines are longer, and have punctuation."""
+    cells = [line.strip() for line in _filled(lines)]
+    are_labels = all(_LABEL.fullmatch(cell) and not any(map(is_value, cell.split())) for cell in set(cells))
+    return are_labels and len(set(cells)) < len(cells)
+
+
+def _refuse_if_header_is_a_label(file: TextFile, lines: list[str], read: Read) -> None:
+    """Lines that repeat a header are skipped, so every one of that label would be lost."""
+    first, *others = map(str.strip, _filled(lines))
+    if read.header_row is None and first in others:
+        remedy = Advice("Say which: ", Setting("read", header_row="0"), " if there is no header, or the header's line.")
+        raise refusal(f"{quoted(first)} could be the header or one of the labels.", remedy, file.source.shown)
 
 
 def _choices(lines: list[str], stated: str | None) -> list[str]:

@@ -1,5 +1,6 @@
 """Presenters turn an analysis into blocks. A new question adds one file here, and one row to the table."""
 
+from howsure.report.presenters.categories import CategoriesStudy
 from howsure.report.presenters.comparison import ComparisonStudy
 from howsure.report.presenters.estimate import EstimateStudy
 from howsure.report.presenters.factorial import FactorialStudy
@@ -11,6 +12,7 @@ from howsure.results import Analysis
 
 #: By `Analysis.question`. Each names the presenters of its findings, by their `kind`.
 PRESENTERS: dict[str, type[StudyPresenter]] = {
+    "categories": CategoriesStudy,
     "estimate": EstimateStudy,
     "compare": ComparisonStudy,
     "factorial": FactorialStudy,

@@ -23,6 +23,7 @@ from howsure.caveats import (
     LeftOut,
     LooksClustered,
     LooksPaired,
+    LostLabels,
     LostRows,
     MayNotCross,
     Missing,
@@ -39,6 +40,7 @@ from howsure.caveats import (
     PoorFit,
     RepeatsAveraged,
     Skewed,
+    Streaks,
     SummaryRow,
     Ties,
     TooFew,
@@ -46,6 +48,7 @@ from howsure.caveats import (
     TypicalDiffers,
     Undone,
     Unmatched,
+    Untestable,
     Wanders,
 )
 from howsure.report import numbers
@@ -121,6 +124,11 @@ GENERAL: dict[type[Caveat], str] = {
     RepeatsAveraged: "Neighbouring rows of one setting resemble each other, so each such stretch counts once.",
     Multiplies: "The settings' values are far apart. Factors that multiply the measure look like an interaction, "
     "so try scale: log.",
+    LostLabels: "Too many rows have no label to support a claim, since they may all be of one kind. If the loss is "
+    "harmless, give the measure missing: skip.",
+    Streaks: "A label follows itself more often than by chance, so the rows count as fewer in the test and the "
+    "intervals. If the file's order is not the order of observation, set check_dependence: false.",
+    Untestable: "Even the most lopsided counts would not have shown a difference at this confidence.",
     Gradual: "A slope fits better than a step, so no one commit may be the cause.",
     Undone: "The newest commits no longer surely break the claim, so this change does not count against it.",
 }
@@ -301,6 +309,7 @@ _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
         "An effect may include interactions that only the others could show."
     ),
     Aliased: lambda _, caveat: f"The data cannot tell this from {listed(caveat.terms, 5)}, whose effect it includes.",
+    Streaks: lambda _, caveat: f"{GENERAL[Streaks]} Here {caveat.n:,} count as about {round(caveat.effective_n):,}.",
     InBoth: _in_both,
     LostRows: _lost_rows,
     TypicalDiffers: _typical_differs,

@@ -1,0 +1,37 @@
+"""Is the die fair? Whether labels come up in the shares expected, and how far from those each could be."""
+
+from dataclasses import replace
+
+from howsure import verdict
+from howsure.bind.needs import Needs, TidyNeeds
+from howsure.questions.categories.counting import Counting
+from howsure.questions.categories.judging import JudgedGroup
+from howsure.questions.categories.keys import CategoryKeys
+from howsure.questions.categories.rules import RULES
+from howsure.questions.question import Question
+from howsure.reduce.cases import Measurements
+from howsure.reduce.tidy import TidyRows
+from howsure.results import Analysis
+from howsure.spec.models import Spec
+
+
+class CountCategories(Question):
+    name, designs, rules = "categories", ("categories",), RULES
+    keys = CategoryKeys
+
+    def needs(self, spec: Spec) -> Needs:
+        labels, count = spec.measure[0].column, spec.own(CategoryKeys).count
+        assert labels
+        return Needs.of_rows(TidyNeeds(labels=(labels,), numbers=(count,) if count else (), has_measures=False))
+
+    def answer(self, measurements: Measurements) -> Analysis:
+        assert isinstance(measurements, TidyRows)
+        counting = Counting(measurements)
+        counted = counting.groups()
+        groups = [JudgedGroup(measurements.study, counting, one, len(counted)) for one in counted]
+        return replace(
+            self.analysis(measurements, [finding for group in groups for finding in group.findings]),
+            verdict=verdict.overall(one for group in groups for one in group.verdicts()),
+            models=tuple(group.model() for group in groups),
+            implied=(*measurements.implied, *counting.assumed),
+        )

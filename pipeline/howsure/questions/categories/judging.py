@@ -1,0 +1,127 @@
+"""One group's counts to the test of all its labels, and a finding for each."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from howsure.caveats import Caveat, LostLabels, Streaks, Untestable
+from howsure.questions.categories.counting import Counted, Counting
+from howsure.questions.categories.keys import CategoryKeys
+from howsure.questions.family import Allowance
+from howsure.questions.judging import Judge
+from howsure.questions.sampled.losses import MOST_BLANK
+from howsure.results import Claim, Finding, Plan, System, Verdict
+from howsure.results.categories import Category, GoodnessOfFit, Precision
+from howsure.spec.quantities import Mistake
+from howsure.spec.study import Study
+from howsure.stats.counts.fit import fit_of
+from howsure.stats.counts.share import LabelShare, count_for
+from howsure.stats.losses import Loss, is_surely_over
+
+_PLANNED_HALF_WIDTHS = (0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
+_METHODS = {
+    "chi-square": "Pearson's chi-square test",
+    "exact": "Pearson's chi-square test, with an exact p-value",
+    "simulated": "Pearson's chi-square test, with a simulated p-value",
+}
+
+
+class JudgedGroup:
+    def __init__(self, study: Study, counting: Counting, counted: Counted, groups: int) -> None:
+        self._study, self._counted = study, counted
+        spec = self._spec = study.spec
+        self._n = int(counted.counts.sum())
+        columns = zip(counting.labels, counted.counts.tolist(), counting.shares.tolist(), strict=True)
+        self._categories = tuple(Category(label, int(count), share) for label, count, share in columns)
+        self._margin = spec.hypothesis if spec.hypothesis and spec.hypothesis.kind == "within" else None
+        # Of two shares, each is the other's remainder, so there is only one to get wrong.
+        shares = len(self._categories) if len(self._categories) > 2 else 1
+        is_adjusted, alpha = spec.multiplicity != "none", 1 - spec.level
+        self._alpha = alpha / groups if is_adjusted else alpha
+        self._allowance = Allowance(self._alpha / shares, groups * shares) if is_adjusted else Allowance(alpha)
+        self._fit = fit_of(
+            counted.counts, counting.shares, self._alpha, spec.seed, counted.design_effect, spec.method == "textbook"
+        )
+        self._is_withheld = is_surely_over(Loss(counted.unlabelled, counted.unlabelled + self._n), MOST_BLANK)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        caveats = self._caveats()
+        return [replace(self._finding(category), caveats=caveats) for category in self._categories]
+
+    def verdicts(self) -> list[tuple[Verdict | None, Verdict | None]]:
+        """Those that decide the spec's, each with and without adjustment."""
+        if self._margin:
+            return [(finding.verdict, finding.verdict_alone) for finding in self.findings]
+        return [(self._verdict(self._alpha), self._verdict(1 - self._spec.level))]
+
+    def model(self) -> GoodnessOfFit:
+        reaches = (
+            abs(end - category.expected)
+            for category, finding in zip(self._categories, self.findings, strict=True)
+            for end in (finding.effect.low or 0.0, finding.effect.high or 0.0)
+        )
+        return GoodnessOfFit(
+            kind="goodness_of_fit",
+            measure=self._spec.measure[0].label,
+            group=self._counted.group,
+            p_value=self._fit.p_value,
+            method=_METHODS[self._fit.reference],
+            statistic=self._fit.statistic,
+            df=len(self._categories) - 1,
+            n=self._n,
+            categories=self._categories,
+            verdict=self._verdict(self._alpha),
+            could_miss=max(reaches),
+            has_listed_labels=self._spec.own(CategoryKeys).expected != "equal",
+            precisions=tuple(Precision(width, self._count_for(width)) for width in _PLANNED_HALF_WIDTHS),
+        )
+
+    def _verdict(self, alpha: float) -> Verdict:
+        return "supported" if self._fit.p_value < alpha and not self._is_withheld else "inconclusive"
+
+    def _caveats(self) -> tuple[Caveat, ...]:
+        counted, caveats = self._counted, list(self._counted.caveats)
+        if self._is_withheld:
+            caveats.append(LostLabels(lost=counted.unlabelled, total=counted.unlabelled + self._n))
+        if counted.design_effect > 1:
+            caveats.append(Streaks(n=self._n, effective_n=self._n / counted.design_effect))
+        if self._fit.least_p >= self._alpha:
+            caveats.append(Untestable())
+        return tuple(caveats)
+
+    def _finding(self, category: Category) -> Finding:
+        spec, share = self._spec, category.count / self._n
+        method = LabelShare(share, self._n / self._counted.design_effect)
+        judge = Judge(method, self._claim(category.expected), spec.level, False, is_withheld=self._is_withheld)
+        measure = spec.measure[0].model_copy(update={"statistic": "proportion"})
+        finding = judge.finding(self._allowance, "share", measure, self._counted.group)
+        low, high = method.effect.bounds((1 - spec.level) / 2)
+        system = System(category.name, self._n, self._n, share, low=low, high=high)
+        return replace(finding, name=category.name, systems=(system,), plan=self._plan)
+
+    def _claim(self, expected: float) -> Claim:
+        if self._margin is None:
+            return Claim(expected, expected, excludes_point=True, stated=self._spec.hypothesis is not None)
+        try:
+            margin, is_relative = self._margin.thresholds[0].resolve(None, is_proportion=True)
+        except Mistake as mistake:
+            raise self._study.error("hypothesis", mistake.cause, mistake.remedy) from None
+        reach = margin * expected if is_relative else margin
+        return Claim(expected - reach, expected + reach, includes_ends=True)
+
+    @cached_property
+    def _plan(self) -> Plan:
+        if self._spec.accuracy is None:
+            return Plan()
+        target = self._spec.accuracy.number
+        n = self._count_for(target)
+        return Plan(met=n is not None and n <= self._n, n=n, more=n and max(n - self._n, 0), target=target)
+
+    @cached_property
+    def _least_precise_share(self) -> float:
+        """The nearest to a half, of those seen and those expected."""
+        shares = (share for one in self._categories for share in (one.expected, one.count / self._n))
+        return min(shares, key=lambda share: abs(share - 0.5))
+
+    def _count_for(self, half_width: float) -> int | None:
+        return count_for(half_width, self._least_precise_share, self._allowance.alpha / 2, self._counted.design_effect)

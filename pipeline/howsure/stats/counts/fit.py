@@ -1,0 +1,96 @@
+"""Pearson's (1900) test of counts against expected shares. Small counts get an exact or a simulated p-value."""
+
+import math
+from functools import lru_cache
+from itertools import chain, combinations
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from howsure.stats.series import Floats
+
+Reference = Literal["chi-square", "exact", "simulated"]
+
+#: By the number of labels, the least expected count at which the chi-square curve keeps a 5% test under 5.5%.
+#: With few labels the statistic takes few values, so the curve needs more.
+_AMPLE_COUNTS, _USUALLY_AMPLE = {2: 300, 3: 50, 4: 30}, 20
+_MOST_OUTCOMES = 50_000
+#: A cell is one label's count in one simulated table.
+_USUAL_CELLS, _MOST_CELLS = 1_000_000, 50_000_000
+_FEWEST_DRAWS, _MOST_DRAWS = 10_000, 50_000
+#: So many simulated tables should lie beyond the critical value.
+_DRAWS_IN_TAIL = 50
+#: Equal statistics may differ by this much once they are added up in another order.
+_TIE = 1e-10
+
+
+class Fit(NamedTuple):
+    statistic: float
+    p_value: float
+    reference: Reference
+    #: The p-value of the most lopsided counts that there could have been.
+    least_p: float
+
+
+class _Null(NamedTuple):
+    """The statistic's values in rising order, if the shares are as expected."""
+
+    statistics: Floats
+    #: The chance of each or a larger one. A last entry is for a statistic beyond them all.
+    tails: Floats
+
+    def p_value(self, statistic: float) -> float:
+        return min(float(self.tails[np.searchsorted(self.statistics, statistic * (1 - _TIE))]), 1.0)
+
+
+def _pearson(counts: Floats, expected: Floats) -> Floats:
+    return np.asarray(((counts - expected) ** 2 / expected).sum(axis=-1))
+
+
+def fit_of(
+    counts: Floats, shares: Floats, alpha: float, seed: int = 0, design_effect: float = 1.0, is_textbook: bool = False
+) -> Fit:
+    """`design_effect` is how many of the counted are worth one independent one (Rao and Scott 1981)."""
+    statistic = float(_pearson(counts, counts.sum() * shares))
+    n, labels = max(round(counts.sum() / design_effect), 1), len(shares)
+    judged, largest = statistic / design_effect, n * (1 / shares.min() - 1)
+    if is_textbook or n * shares.min() >= _ample_count(labels, alpha):
+        p_value, least_p = special.chdtrc(labels - 1, [judged, largest]).tolist()
+        return Fit(statistic, p_value, "chi-square", least_p)
+    in_order = tuple(sorted(shares.tolist()))
+    is_exact = math.comb(n + labels - 1, labels - 1) <= _MOST_OUTCOMES
+    null = _enumerated(n, in_order) if is_exact else _simulated(n, in_order, _draws(labels, alpha), seed)
+    p_value = null.p_value(min(judged, largest))
+    return Fit(statistic, p_value, "exact" if is_exact else "simulated", null.p_value(largest))
+
+
+def _ample_count(labels: int, alpha: float) -> float:
+    """The curve is less accurate further out."""
+    return _AMPLE_COUNTS.get(labels, _USUALLY_AMPLE) * max(math.log10(0.5 / alpha), 1) ** 2
+
+
+def _draws(labels: int, alpha: float) -> int:
+    usual = min(max(_USUAL_CELLS // labels, _FEWEST_DRAWS), _MOST_DRAWS)
+    return min(max(usual, math.ceil(_DRAWS_IN_TAIL / alpha)), _MOST_CELLS // max(labels, 10))
+
+
+@lru_cache(maxsize=16)
+def _enumerated(n: int, shares: tuple[float, ...]) -> _Null:
+    """Each way of putting dividers among n items is one table of counts."""
+    dividers = len(shares) - 1
+    places = np.fromiter(chain.from_iterable(combinations(range(n + dividers), dividers)), float)
+    tables = np.diff(places.reshape(-1, dividers), prepend=-1, append=n + dividers) - 1
+    chances = np.exp(special.gammaln(n + 1) + (tables * np.log(shares) - special.gammaln(tables + 1)).sum(axis=1))
+    statistics = _pearson(tables, n * np.array(shares))
+    order = np.argsort(statistics, kind="stable")
+    return _Null(statistics[order], np.append(np.cumsum(chances[order][::-1])[::-1], 0.0))
+
+
+@lru_cache(maxsize=16)
+def _simulated(n: int, shares: tuple[float, ...], draws: int, seed: int) -> _Null:
+    """The observed table counts as one more draw, so that no p-value is zero."""
+    generator, batch, expected = np.random.default_rng(seed), _USUAL_CELLS // len(shares), n * np.array(shares)
+    batches = (generator.multinomial(n, shares, min(batch, draws - done)) for done in range(0, draws, batch))
+    statistics = np.concatenate([_pearson(tables.astype(float), expected) for tables in batches])
+    return _Null(np.sort(statistics), np.arange(draws + 1, 0, -1) / (draws + 1))
