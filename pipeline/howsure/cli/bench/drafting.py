@@ -24,6 +24,8 @@ def draft(typed: Sequence[str], names: Sequence[str], given: Given, data: str) -
             refuse_shell_syntax(command)
     run = _systems(commands, run.pop("revisions", None)) | run
     systems = list(run.get("revisions") or commands)
+    if keys.get("rank") and len(systems) < 2:
+        raise refusal("--rank needs several commands, and one is given.", "Give two or more, each in quotes.")
     keys = {"title": " vs ".join(systems), "design": "paired" if len(systems) > 1 else "single", "data": data} | keys
     if any(mark in name for name in systems for mark in _SEPARATORS):
         keys["read"] = {"separator": ","}

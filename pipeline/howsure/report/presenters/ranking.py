@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from howsure.caveats import BaselineNearZero, Caveat, DependentBaseline, FixedBaseline
+from howsure.caveats import Absent, BaselineNearZero, Caveat, DependentBaseline, FixedBaseline
 from howsure.report import numbers
-from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Item, Outcome, Paragraph, Row, Table
+from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.ranking import MOST_DRAWN, rank_chart
 from howsure.report.presenter import FindingPresenter, cell
 from howsure.report.presenters.comparison import Comparison
@@ -21,8 +21,8 @@ from howsure.results.ranking import RankedSystem
 #: These keep a report legible. The JSON has every ranking and every pair.
 MOST_BOARDS, MOST_PAIRS_SHOWN, MOST_PAIRS_AS_MACROS = 30, 200, 100
 _DOUBTS = {"absent": Outcome("absent", "unsure"), "lost_rows": Outcome("lost rows", "unsure")}
-#: These are about a pair's percentage, which no rank rests on.
-_BESIDE_THE_POINT = (BaselineNearZero, DependentBaseline, FixedBaseline)
+#: The leaderboard shows who is absent. The others are about a pair's percentage, which no rank rests on.
+_BESIDE_THE_POINT = (Absent, BaselineNearZero, DependentBaseline, FixedBaseline)
 
 
 class RankingStudy(StudyPresenter):
@@ -52,6 +52,8 @@ class RankingStudy(StudyPresenter):
             return Outcome("Sure winner", "good")
         if first.is_tie:
             return Outcome("Same at the top", "neutral")
+        if first.in_doubt:
+            return Outcome("No sure winner", "unsure")
         return Outcome(f"{len(first.ranking.best):,} could be first", "unsure")
 
     def conclusion(self) -> str:
@@ -126,7 +128,7 @@ class RankingStudy(StudyPresenter):
 
     def _winners(self, most: int) -> Exhibit:
         rows = [
-            Row((label, listed(board.ranking.best, 3)), _first_place(board))
+            Row((label, listed(board.ranking.best, 3)), _standing(board))
             for board, label in zip(self.boards[:most], self._labels, strict=False)
         ]
         return Exhibit(Table(("ranking", "could be first"), rows, labels=2), remarks=_rest(len(self.boards) - most))
@@ -144,8 +146,11 @@ class RankingStudy(StudyPresenter):
             remarks += [f"The chart has the first {MOST_DRAWN}."] if len(ranking.systems) > MOST_DRAWN else []
         if len(self.boards) == 1:
             return [Exhibit(table, charts, [Item(board.title)], remarks=remarks, layout="wide")]
-        opening = Paragraph([f"{board.title}.", *board.sentences()])
-        return [opening, Exhibit(table, charts, remarks=remarks, layout="wide")]
+        return [
+            Heading(board.title),
+            Paragraph(board.sentences()),
+            Exhibit(table, charts, remarks=remarks, layout="wide"),
+        ]
 
     def _overall_test(self, board: Board) -> list[str]:
         ranking = board.ranking
@@ -173,6 +178,12 @@ def _row(board: Board, system: RankedSystem, has_mean_ranks: bool) -> Row:
     if system.doubt:
         return Row(tuple(cells), _DOUBTS[system.doubt])
     return Row(tuple(cells), _first_place(board) if low == 1 else None)
+
+
+def _standing(board: Board) -> Outcome:
+    if doubt := next((system.doubt for system in board.ranking.systems if system.doubt), None):
+        return _DOUBTS[doubt]
+    return _first_place(board) if board.winner or board.is_tie else Outcome("open", "unsure")
 
 
 def _first_place(board: Board) -> Outcome:

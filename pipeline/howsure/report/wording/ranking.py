@@ -23,7 +23,7 @@ def _joined(names: Sequence[str], conjunction: str) -> str:
     """As in: a, b or c."""
     spoken = list(map(system_name, names))
     if len(spoken) > _MOST_NAMED:
-        spoken[_MOST_NAMED - 1 :] = [plural(len(spoken) - _MOST_NAMED + 1, "other")]
+        return listed(spoken, _MOST_NAMED - 1)
     return f" {conjunction} ".join(filter(None, [", ".join(spoken[:-1]), spoken[-1]]))
 
 
@@ -72,9 +72,9 @@ class Board:
             return self._withheld()
         if self.is_tie:
             tied = _joined(self.ranking.best, "and")
-            return [sentence(f"{tied} tie for first, each with a {self.quantity} of {self.scale(self.leader.value)}")]
+            return [sentence(f"{tied} tie for first, each at exactly {self.scale(self.leader.value)}")]
         if self.winner:
-            return [sentence(f"{system_name(self.winner)} is {self.superlative}, {self._lead}"), self._ruled_out]
+            return [sentence(f"{system_name(self.winner)} is {self.superlative}: {self._lead}"), self._ruled_out]
         return [self._open_question, self._ruled_out, self.next_step]
 
     @property
@@ -82,7 +82,7 @@ class Board:
         """On the keys that the first two share."""
         own, other = sorted(self.pairs[0].finding.systems, key=lambda system: system.name != self.leader.name)
         against = f"{self.scale(other.value)} for {system_name(other.name)}"
-        return f"with a {self.quantity} of {self.scale(own.value)} against {against}"
+        return f"its {self.quantity} is {self.scale(own.value)}, against {against}"
 
     @property
     def _open_question(self) -> str:
@@ -98,7 +98,7 @@ class Board:
         if self.winner:
             return f"{sure} it is first of the {len(out) + 1:,}."
         if not out:
-            return sentence(f"{system_name(self.leader.name)} {self._leads}, {self._lead}")
+            return sentence(f"{system_name(self.leader.name)} {self._leads}: {self._lead}")
         others = _joined(out, "and") if len(out) <= 3 else f"the other {len(out):,}"
         return f"{sure} {others} {'is' if len(out) == 1 else 'are'} not."
 
@@ -164,10 +164,10 @@ def of_many(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
         return [sentence(f"{system_name(next(iter(won)))} is first in {every} rankings"), sure]
     tally = Counter({name: len(own) for name, own in won.items()}).most_common()
     clauses = [
-        f"{system_name(name)} {'' if at else 'is first '}in {listed(won[name], 3)}"
+        f"{system_name(name)} {'' if at else 'is first '}in {_joined(won[name], 'and')}"
         for at, (name, _) in enumerate(tally)
     ]
-    rest = [f"There is no sure winner in {listed(unwon, 3)}."] if unwon else []
+    rest = [f"There is no sure winner in {_joined(unwon, 'or')}."] if unwon else []
     return [sentence(listed(clauses, 3, "; ")), sure, *rest]
 
 
