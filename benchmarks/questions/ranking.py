@@ -51,13 +51,13 @@ class Scenario(NamedTuple):
     gap: float = NEARLY_EQUAL
     keys: tuple[tuple[str, str], ...] = ()
     #: Of the replications asked for. The work grows with the square of the count of systems.
-    share: float = 0.25
+    share: float = 0.05
 
 
 SCENARIOS = (
-    Scenario("6 ranks at once, unequal variances, nearly equal means", 6, unequal_variances, share=0.5),
+    Scenario("6 ranks at once, unequal variances, nearly equal means", 6, unequal_variances, share=0.125),
     Scenario("6 ranks at once, unequal variances, means 0.5 apart", 6, unequal_variances, 0.5),
-    Scenario("30 ranks at once, unequal variances, nearly equal means", 30, unequal_variances, share=0.025),
+    Scenario("30 ranks at once, unequal variances, nearly equal means", 30, unequal_variances, share=0.02),
     Scenario("6 ranks at once, n = 6 to 60, the smallest noisiest", 6, unequal_sizes),
     Scenario("6 ranks at once, lognormal with unequal spreads, n = 30", 6, skewed),
     Scenario("6 ranks at once, paired, shared drift", 6, shared_drift, keys=(("design", "paired"), ("pair_by", "id"))),
@@ -102,5 +102,5 @@ def rows(replications: int) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for line in rows(int(sys.argv[1]) if len(sys.argv) > 1 else 1000):
+    for line in rows(int(sys.argv[1]) if len(sys.argv) > 1 else 4000):
         print(line, flush=True)

@@ -64,6 +64,22 @@ def test_friedmans_test_takes_ties_and_only_complete_blocks(partition_bytes, mon
     assert {one.name: one.mean_rank for one in result.rankings[0].systems} == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("cluster_by", [None, "topic"])
+def test_each_pair_is_what_a_comparison_of_the_two_gives(cluster_by, monkeypatch, write):
+    monkeypatch.setattr(by_key, "BYTES_PER_PARTITION", 4000)
+    frame = pd.concat([long(**spread_out(40)).assign(task=task) for task in "uv"], ignore_index=True)
+    frame = frame.assign(y=normal(5, 240), topic=frame.id // 4, x=frame.x.mask(frame.index % 17 == 0))
+    data = write("data.csv", frame.drop(index=[3, 50, 51, 200]).to_csv(index=False))
+    measures = [LOWER, LOWER | {"column": "y", "statistic": "median"}]
+    spec = PAIRED | {"measure": measures, "for_each": "task", "cluster_by": cluster_by}
+    pairs = howsure.analyze(spec, data).to_dict()["findings"]
+    # Four findings share the error rate there, and twelve here.
+    alone = spec | {"rank": False, "baseline": "a", "candidate": "c", "confidence": 1 - 0.05 / 3}
+    for one, other in zip(pairs[2::3], howsure.analyze(alone, data).to_dict()["findings"], strict=True):
+        assert_same(one["effect"], other["effect"], 1e-6)
+        assert_same(one["caveats"], other["caveats"], 1e-6)
+
+
 def test_clusters_are_the_blocks():
     systems = {name: normal(at, 40, 100 + 3 * at) for at, name in enumerate("abc")}
     frame = long(**systems).assign(topic=lambda rows: rows.id // 4)

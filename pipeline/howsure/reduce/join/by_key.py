@@ -170,10 +170,26 @@ def _keep(join: Join, track: Track, accumulator: Accumulator, columns: dict[str,
             accumulator.kept[at].append(columns[f"side {at}"])
 
 
+def _units_by_track(join: Join, units: Spill) -> Iterator[_Stretch]:
+    """Shared units are stored by measure, and each pair takes those that both of its systems have."""
+    if not join.shares_units:
+        yield from _stretches(units)
+        return
+    for (measure, group), columns in _stretches(units):
+        sides = {name: columns[f"side {at}"] for at, name in enumerate(join.systems)}
+        gaps = {name: np.isnan(side) for name, side in sides.items()}
+        for number, track in enumerate(join.tracks):
+            one, other = track.systems
+            if track.measure != measure or (lacking := gaps[one] | gaps[other]).all():
+                continue
+            both = ~lacking if lacking.any() else slice(None)
+            yield _Stretch((number, group), {"side 0": sides[one][both], "side 1": sides[other][both]})
+
+
 def _gather(join: Join, units: Spill, rows: Spill, notes_places: bool) -> dict[tuple[int, int], Accumulator]:
     gathered: dict[tuple[int, int], Accumulator] = {}
     counts: dict[tuple[int, int], int] = {}
-    for (number, group), columns in _stretches(units):
+    for (number, group), columns in _units_by_track(join, units):
         track, key = join.tracks[number], (number, group)
         sides = [columns[f"side {at}"] for at in range(len(track.systems))]
         accumulator = gathered.get(key) or gathered.setdefault(key, Accumulator(len(sides)))

@@ -13,7 +13,7 @@ from howsure.bind import KEY_JOINT, warmup_among
 from howsure.bind.ledger import NAMED, Group, Ledger, Scope
 from howsure.caveats import LeftOut, OnlyWarmup, Unmatched
 from howsure.read.arrays import hashed, one_of, split_by
-from howsure.reduce.join.blocks import KeyedRows, ranked_blocks
+from howsure.reduce.join.blocks import KeyedRows, ranked_units, side_by_side
 from howsure.reduce.join.spill import Pieces, partitioned, unpacked
 from howsure.stats.ranking.overall import RankSums
 from howsure.stats.series import Floats, Integers
@@ -49,6 +49,15 @@ class Join(NamedTuple):
     pairs_by_order: bool
     warmup: int
     ranks_within_blocks: bool
+
+    @property
+    def systems(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for track in self.tracks for name in track.systems))
+
+    @property
+    def shares_units(self) -> bool:
+        """Each key is stored once with every system's value, and not once for each of the many pairs."""
+        return self.ranks_within_blocks and not self.is_clustered
 
 
 class Repeat(NamedTuple):
@@ -148,34 +157,51 @@ class _Partition:
             self._note(OnlyWarmup, track, at, own[is_gone[self.unit[own]]])
         return rows
 
-    def reduce(self, number: int, track: Track) -> None:
+    def _usable(self, track: Track) -> list[Integers]:
+        """Each system's rows that count. The others are noted."""
         present = [self._past_warmup(track, at) for at in range(len(track.systems))]
         values = self._column(f"value {track.measure}")
         valid = [rows[~np.isnan(values[rows])] for rows in present]
-        if len(track.systems) == 2:
-            valid = self._paired(track, present, valid)
+        return self._paired(track, present, valid) if len(track.systems) == 2 else valid
+
+    def reduce(self, number: int, track: Track) -> None:
+        valid, values = self._usable(track), self._column(f"value {track.measure}")
         if not len(valid[0]):
             return
         if self.join.is_clustered:
-            self._add_clusters(number, track, valid, values, self._anchors(present[0]))
+            first = self._rows_of(track.systems[0])
+            self._add_clusters(number, track, valid, values, self._anchors(first[self.is_used[first]]))
         else:
             columns = {f"side {at}": values[rows] for at, rows in enumerate(valid)}
             self.result.units += self._in_stretches(number, valid[0], columns)
 
-    def rank_within_blocks(self, track: Track) -> None:
+    def note_unmatched(self) -> None:
+        """For every track. Two systems that both have each key exactly once need no look."""
+        counts = (
+            (name, np.bincount(self.item[self._rows_of(name)], minlength=self.items)) for name in self.join.systems
+        )
+        whole = {name for name, own in counts if (own == 1).all()}
+        for track in self.join.tracks:
+            if not whole.issuperset(track.systems):
+                self._usable(track)
+
+    def set_side_by_side(self, track: Track) -> None:
         """All the systems of the join, in this track's measure."""
-        names = tuple(dict.fromkeys(name for one in self.join.tracks for name in one.systems))
-        values = self._column(f"value {track.measure}")
+        names, values = self.join.systems, self._column(f"value {track.measure}")
         is_valid = self.is_used & ~np.isnan(values)
         each = [own[is_valid[own]] for own in map(self._rows_of, names)]
-        rows, systems = np.concatenate(each), np.repeat(np.arange(len(names)), list(map(len, each)))
-        keyed = KeyedRows(systems, self.item[rows], self.unit[rows], values[rows])
-        units, blocks = ranked_blocks(keyed, len(names), track.combine == "sum" and self.item is self.unit)
-        group_of_unit = np.zeros(self.units, self.group.dtype)
-        group_of_unit[self.unit] = self.group
-        groups = group_of_unit[units]
-        for part in split_by(groups, np.arange(len(units))):
-            self.result.rank_sums[track.measure, int(groups[part[0]])] = RankSums.of(names, blocks[part])
+        keyed = [KeyedRows(rows, self.item[rows], values[rows]) for rows in each]
+        sums_repeats = track.combine == "sum" and self.item is self.unit
+        rows, sides = side_by_side(keyed, self.items, sums_repeats)
+        if self.join.shares_units and len(rows):
+            columns = {f"side {at}": side for at, side in enumerate(sides)}
+            self.result.units += self._in_stretches(track.measure, rows, columns)
+        is_complete = ~np.isnan(sides).any(axis=0)
+        rows = rows[is_complete]
+        firsts, ranks = ranked_units(self.unit[rows], sides[:, is_complete])
+        groups = self.group[rows[firsts]]
+        for part in split_by(groups, np.arange(len(groups))):
+            self.result.rank_sums[track.measure, int(groups[part[0]])] = RankSums.of(names, ranks[part])
 
     def _in_stretches(self, number: int, rows: Integers, columns: dict[str, Vector]) -> Pieces:
         place = self.place[rows]
@@ -281,9 +307,12 @@ class _Partition:
 
 def join_partition(join: Join, pieces: list[bytes]) -> Joined:
     partition = _Partition(join, unpacked(pieces))
-    for number, track in enumerate(join.tracks):
-        partition.reduce(number, track)
+    if join.shares_units:
+        partition.note_unmatched()
+    else:
+        for number, track in enumerate(join.tracks):
+            partition.reduce(number, track)
     if join.ranks_within_blocks:
         for track in {track.measure: track for track in join.tracks}.values():
-            partition.rank_within_blocks(track)
+            partition.set_side_by_side(track)
     return partition.result
