@@ -195,3 +195,17 @@ def test_false_terms_are_rare_with_unequal_spreads_and_cells():
     # 6.5%, and two standard errors of so short a simulation.
     assert false < 0.093
     assert kept > 0.92
+
+
+def test_interactions_that_are_not_fitted_are_still_named_as_aliases():
+    frame = grid((2, 2, 2), 2).query("(a + b + c) % 2 == 1")
+    assert terms_of(analysed(frame, factors=["a", "b", "c"], interactions=1))["a"].aliased == ("b:c",)
+
+
+def test_the_factors_are_inferred_and_init_offers_them(cli, write):
+    frame = grid((2, 3), 4).drop(columns="block")
+    result = howsure.compare(frame.iloc[:-1], design="factorial")
+    assert list(result.to_frame("terms").name) == ["a", "b", "a:b"]
+    assert len(result.to_frame("settings")) == 6
+    write("d.csv", frame.assign(a=frame.a.map({0: "gcc", 1: "clang"}), b=2 ** (frame.b + 3)).to_csv(index=False))
+    assert "which factor matters" in cli("init", "d.csv").out

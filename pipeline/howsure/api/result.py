@@ -33,7 +33,7 @@ class Result(Analysis):
     def to_frame(self, table: str = "findings") -> pd.DataFrame:
         """A row for each finding, with the same columns whatever the design. A single system is the candidate.
 
-        The other tables are `rankings`, `terms`, `models`, `geomeans` and `series`.
+        The other tables are `rankings`, `terms`, `settings`, `models`, `geomeans` and `series`.
         """
         if table != "findings":
             return other_table(self, table)

@@ -66,7 +66,8 @@ class Describer:
         experiment, name = self._experiment, self._experiment.name(term)
         if len(term) > 1:
             if self._is_two_level(term):
-                whole = System("all settings", experiment.replicates, int(experiment.layout.rows.sum()))
+                mean = experiment.in_units(self._fit.mean)
+                whole = System("all settings", experiment.replicates, int(experiment.layout.rows.sum()), mean)
                 yield _Effect("term", name, self._fit.effect_weights(term), (whole,))
             return
         levels, weights, means = (

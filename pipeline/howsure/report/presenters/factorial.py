@@ -35,7 +35,8 @@ class TermEffect(FindingPresenter):
     @property
     def step(self) -> str:
         """As in: 2 to 8. An interaction has none."""
-        return " to ".join(system.name for system in self.finding.systems if system.value is not None)
+        systems = self.finding.systems
+        return " to ".join(system.name for system in systems) if len(systems) > 1 else ""
 
     @property
     def factor(self) -> str:
@@ -149,7 +150,7 @@ class FactorialStudy(StudyPresenter):
         outcome = None if term.p_adjusted is None else _outcome(term)
         p_value = NO_VALUE if term.p_adjusted is None else _p_cell(term.p_adjusted, 1 - self.analysis.confidence)
         if len(effects) != 1:
-            levels = [_effect_row(f"– {one.step}", "", one, "", None) for one in effects]
+            levels = [_effect_row(f"{term.name} ({one.step})", "", one, "", None) for one in effects]
             return [Row((term.name, words.share(term.share), "", "", p_value), outcome), *levels]
         (only,) = effects
         name = f"{term.name} ({only.step})" if only.step else term.name
@@ -226,10 +227,10 @@ def _effect_row(name: str, share: str, effect: TermEffect, p_value: str, outcome
 
 
 def _aliases(model: FactorialModel, shown: Sequence[ModelTerm]) -> list[str]:
-    mixed = [f"{term.name} from {listed(term.aliased, 3)}" for term in shown if term.aliased]
+    mixed = [f"{term.name} from {listed(term.aliased, 1)}" for term in shown if term.aliased]
     in_terms = {name for term in model.terms for name in term.aliased}
-    if in_blocks := [name for name in model.aliased if name not in in_terms]:
-        mixed.append(f"the blocks from {listed(in_blocks, 3)}")
+    if constant := [name for name in model.aliased if name not in in_terms]:
+        mixed.append(f"the {'blocks' if model.block_by else 'overall mean'} from {listed(constant, 1)}")
     return [f"Aliases: the data cannot tell {'; '.join(mixed)}."] if mixed else []
 
 

@@ -56,24 +56,30 @@ class Design:
         self._basis = np.zeros((len(settings), len(settings)))
         self._columns: list[Floats] = []
         dropped = {}
-        for term in _terms(settings.shape[1], order):
+        # Larger interactions are not fitted, but may still be aliases of those that are.
+        for term in _terms(settings.shape[1], highest_order((settings.max(axis=0) + 1).tolist())):
             columns = _columns(term, settings)
-            if positions := self._keep_new(columns):
-                self.kept[term] = positions
-                self.is_whole &= len(positions) == columns.shape[1]
-            else:
+            if all(self._new_part(column) is None for column in columns.T):
                 dropped[term] = columns
+            elif len(term) <= order:
+                self.kept[term] = self._keep_new(columns)
+                self.is_whole &= len(self.kept[term]) == columns.shape[1]
         self.columns: Floats = np.reshape(self._columns, (-1, len(settings))).T
         #: For each term left out, the kept ones that its effect is mixed into. With none, the blocks have it.
         self.aliases = {term: self._carriers(columns) for term, columns in dropped.items()}
 
+    def _new_part(self, column: Floats) -> Floats | None:
+        """What the kept columns do not explain of it, at unit length."""
+        basis = self._basis[: len(self._columns)]
+        new = column - (basis @ (self._information @ column)) @ basis
+        size = float(new @ self._information @ new)
+        return new / math.sqrt(size) if size > _NEGLIGIBLE else None
+
     def _keep_new(self, columns: Floats) -> list[int]:
         first = len(self._columns)
         for column in columns.T:
-            basis = self._basis[: len(self._columns)]
-            new = column - (basis @ (self._information @ column)) @ basis
-            if (size := float(new @ self._information @ new)) > _NEGLIGIBLE:
-                self._basis[len(self._columns)] = new / math.sqrt(size)
+            if (new := self._new_part(column)) is not None:
+                self._basis[len(self._columns)] = new
                 self._columns.append(column)
         return list(range(first, len(self._columns)))
 
