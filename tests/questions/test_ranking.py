@@ -138,6 +138,12 @@ def test_a_group_that_a_system_lacks_has_no_winner(spec):
     assert "There is no sure winner in part." in result.conclusion
 
 
+def test_leaders_with_no_key_in_common_are_not_compared():
+    frame = long(a=[1.0, 2, np.nan, np.nan], b=[np.nan, np.nan, 2.0, 1], c=[5.0, 9, 6, 9.5])
+    result = howsure.analyze(PAIRED | {"measure": LOWER | {"missing": "skip"}}, frame)
+    assert "The first two have no key in common." in result.conclusion
+
+
 def test_wins_that_go_in_a_circle_count_for_nothing():
     low, high = rank_bounds(np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]], bool))
     assert (low.tolist(), high.tolist()) == ([1, 1, 1], [3, 3, 3])

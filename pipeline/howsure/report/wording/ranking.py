@@ -41,9 +41,9 @@ class Board:
         self.in_doubt = [system for system in ranking.systems if system.doubt]
         self._rivalries = [pair for pair in self.pairs if set(_names(pair)) <= set(ranking.best)]
 
-    @property
+    @cached_property
     def scale(self) -> Scale:
-        return self.pairs[0].scales.value
+        return next((pair for pair in self.pairs if pair.finding.count), self.pairs[0]).scales.value
 
     @property
     def winner(self) -> str | None:
@@ -97,6 +97,8 @@ class Board:
         sure = f"With {self.pairs[0].confidence} confidence"
         if self.winner:
             return f"{sure} it is first of the {len(out) + 1:,}."
+        if not out and not self.pairs[0].finding.count:
+            return "The first two have no key in common."
         if not out:
             return sentence(f"{system_name(self.leader.name)} {self._leads}: {self._lead}")
         others = _joined(out, "and") if len(out) <= 3 else f"the other {len(out):,}"
