@@ -100,6 +100,7 @@ def test_dependent_rows_widen_the_interval():
 
 def test_the_planned_count_meets_the_accuracy():
     plan = analysed(straight(0, 2, 1), accuracy=0.05).findings[0].plan
+    assert analysed(straight(0, 2, 1), accuracy=0.05, predict=3).findings[1].plan.n == plan.n
     se = smf.ols("y ~ n", straight(0, 2, 1)).fit(cov_type="HC3").bse["n"]
     before, at = (stats.t.ppf(0.975, n - 2) * se * np.sqrt(24 / n) for n in (plan.n - 1, plan.n))
     assert at <= 0.05 < before
@@ -146,6 +147,7 @@ def test_points_on_the_line_are_taken_at_their_word_only_if_exact():
         (curve(), {"against": "y"}, "both `against`"),
         (curve(), {"hypothesis": {"less_than": "5%"}}, "about the slope"),
         (curve(), {"measure": {"column": "y", "better": "higher"}, "hypothesis": {"no_worse_than": 1}}, "greater_than"),
+        (pd.concat([curve().assign(g="a"), curve().assign(g="b", n=np.nan)]), {"for_each": "g"}, "'b' has no row"),
         (curve(), {"sequential": True}, "does not apply"),
         (curve(), {"measure": {"column": "y", "statistic": "p99"}}, "fits means"),
         (curve().assign(system="a"), {"compare_by": "system", "baseline": "b"}, "no system called"),

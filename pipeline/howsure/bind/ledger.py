@@ -67,6 +67,10 @@ class Ledger:
             for scope, entry in entries.items():
                 self._add(scope, entry)
 
+    def groups_with(self, cause: type[LeftOut]) -> list[Group]:
+        scopes = (scope for entries in self._entries.values() for scope in entries)
+        return list(dict.fromkeys(one.group for one in scopes if one.cause is cause and one.group is not None))
+
     def lost_by(self, group: Group, system: str, others: Sequence[str], measure: int) -> Counter[str]:
         """By code, how many of the system's values the finding lacks. An unmatched key is a loss to the other side."""
         lost: Counter[str] = Counter()

@@ -12,6 +12,7 @@ from howsure.questions.question import Question
 from howsure.questions.regression.findings import Crossing, Prediction, Slope
 from howsure.questions.regression.fitting import Fit
 from howsure.questions.regression.keys import RegressionKeys
+from howsure.questions.regression.planning import with_shared_counts
 from howsure.questions.regression.rules import RULES
 from howsure.questions.regression.series import has_clusters, series_of
 from howsure.questions.sampled.goals import stated_accuracy, stated_claim
@@ -52,7 +53,7 @@ class Regression(Question):
         if len(family) > MOST_FINDINGS:
             raise rows.study.error("predict", f"there would be over {MOST_FINDINGS:,} findings.", "Predict fewer.")
         return replace(
-            self.analysis(rows, settle(rows.study.spec, family)),
+            self.analysis(rows, with_shared_counts(settle(rows.study.spec, family))),
             models=tuple(fit.model() for fits in panels for fit in fits),
             cluster_by=rows.study.spec.cluster_by if has_clusters(rows) else (),
         )

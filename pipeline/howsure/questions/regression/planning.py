@@ -1,6 +1,8 @@
 """How many more measurements, spread over the same settings, a slope needs."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 from howsure import verdict
 from howsure.planner import Goals, smallest_count
@@ -38,6 +40,21 @@ def plan_of(finding: Finding, method: Contrast, goals: Goals, alpha: float) -> P
         half_width=half_width,
         target_share=goals.accuracy if goals.accuracy_is_relative else None,
     )
+
+
+def with_shared_counts(findings: Sequence[Finding]) -> list[Finding]:
+    """Predictions and crossovers rest on their slopes' rows, so a registration must plan those counts for them too."""
+    planned = {
+        (one.measure, one.id.group, one.systems[0].name): one.plan.n or one.count
+        for one in findings
+        if one.kind == "slope"
+    }
+
+    def shared(finding: Finding) -> Finding:
+        n = min(planned[finding.measure, finding.id.group, system.name] for system in finding.systems)
+        return replace(finding, plan=Plan(n=n)) if finding.kind != "slope" and n > finding.count else finding
+
+    return list(map(shared, findings))
 
 
 def _forecast(method: Contrast, count: int, n: int) -> Pivot:

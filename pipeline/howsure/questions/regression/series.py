@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from howsure.bind.ledger import file_and_line
-from howsure.caveats import Caveat, LostRows
+from howsure.caveats import Caveat, LostRows, Missing
 from howsure.errors import Advice, Setting, quoted, refusal, suggestion
 from howsure.questions.regression.keys import RegressionKeys
 from howsure.questions.sampled.losses import MOST_BLANK, MOST_FAILED
@@ -38,6 +38,7 @@ def against_of(rows: TidyRows) -> Numbers:
 def series_of(rows: TidyRows) -> list[list[Series]]:
     """For each measure of each group, the series of its systems, baseline first."""
     _check_columns(rows)
+    _refuse_emptied_groups(rows)
     order, systems = _system_order(rows), len(rows.system.names)
     if len(rows.groups) * systems * len(rows.values) > MOST_SERIES:
         remedy = Advice("Choose some with ", Setting(where=None), ", or split the study.")
@@ -63,6 +64,17 @@ def _check_columns(rows: TidyRows) -> None:
         _require_logarithms(rows, keys.against or "", x)
         for measure, values in zip(spec.measure, rows.values, strict=True):
             _require_logarithms(rows, measure.label, values)
+
+
+def _refuse_emptied_groups(rows: TidyRows) -> None:
+    """Such a group would have no finding, and a gate would pass without it."""
+    present = {rows.groups[code] for code in np.flatnonzero(np.bincount(rows.group_codes))}
+    for group in (*rows.groups, *rows.ledger.groups_with(Missing)):
+        if group not in present and any(group):
+            against = quoted(rows.study.spec.own(RegressionKeys).against)
+            cause = f"{quoted(' '.join(group))} has no row with a value of {against}, after any warm-up."
+            remedy = Advice("Measure it, or choose the other groups with ", Setting(where=None), ".")
+            raise rows.study.error("for_each", cause, remedy)
 
 
 def _require_logarithms(rows: TidyRows, name: str, values: Floats) -> None:

@@ -214,7 +214,10 @@ class RegressionStudy(StudyPresenter):
             return self._worst_of(claimed)
         crossovers = [one for one in others if isinstance(one, Crossover)]
         crossing = self.conclusion_of(crossovers[0]) if len(crossovers) == 1 else ""
-        ruling = f"With {self.slopes[0].confidence} confidence the claim holds for each." if claimed else ""
+        claims = {one.claimed for one in claimed}
+        is_shared = len(claims) == 1 and len(claimed) == len(self.slopes)
+        held = f"each {claims.pop()}, as claimed" if is_shared else "every claim holds"
+        ruling = f"With {self.slopes[0].confidence} confidence {held}." if claimed else ""
         return " ".join(filter(None, [self._all_slopes(crossing), ruling, crossing]))
 
     def _worst_of(self, claimed: Sequence[Slope]) -> str:
@@ -249,7 +252,8 @@ class RegressionStudy(StudyPresenter):
         return [*words.method_sentences(self.analysis.findings, self.lines[0]), *super().study_sentences()]
 
     def columns(self, findings: Sequence[Finding], label: Labeller) -> list[str]:
-        return ["n", "estimate"]
+        # "n" is often what the measure is fitted against.
+        return [several(self.findings[0].sampled), "estimate"]
 
     def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
         ranked, footnotes = suite.worst_first(self.findings), suite.Footnotes()
