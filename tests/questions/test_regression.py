@@ -186,3 +186,16 @@ def test_run_fits_against_its_only_parameter(cli, write):
     assert (done := cli("run", "s.yaml")).status == 0, done.err
     (slope,) = cli("analyze", "s.yaml", "--json").json["findings"]
     assert (slope["effect"]["low"], slope["effect"]["high"], slope["systems"][0]["n"]) == (1, 1, 6)
+
+
+def test_one_process_widens_a_prediction_and_leaves_the_exponent(cli, write):
+    benchmarks = [
+        {"name": f"t[{n:g}]", "fullname": f"t[{n:g}]", "params": {"n": n}, "stats": {"rounds": 4, "data": [*rows.y]}}
+        for n, rows in curve(noise=0.001).groupby("n")
+    ]
+    write("b.json", json.dumps({"machine_info": {}, "benchmarks": benchmarks}))
+    done = cli("compare", "b.json", "--against", "n", "--fit", "power", "--predict", "100", "--json")
+    assert done.status == 0, done.err
+    slope, prediction = done.json["findings"]
+    assert (slope["caveats"], prediction["caveats"][0]["code"]) == ([], "one_process")
+    assert prediction["effect"]["high"] == pytest.approx(100 * np.exp(0.05 * stats.norm.ppf(1 - 0.05 / 4)), rel=0.002)
