@@ -1,6 +1,6 @@
 """How often 95% intervals hold on simulated data, beside the plain formula.
 
-python benchmarks/coverage.py [--replications 4000] [--only targets | methods]
+python benchmarks/coverage.py [--replications 4000] [--only targets | methods | questions]
 """
 
 import argparse
@@ -14,6 +14,7 @@ import pandas as pd
 from scipy import stats
 
 import howsure
+from questions import categories, factorial, ranking, regression
 from scenarios import (
     Scenario,
     above,
@@ -33,6 +34,7 @@ from scenarios import (
     tied,
 )
 
+QUESTIONS = (ranking, factorial, regression, categories)
 BOOTSTRAP = {"method": "bootstrap"}
 LOGNORMAL_MEAN = math.exp(0.5)
 
@@ -268,20 +270,28 @@ def _method_row(replications: int, position: int) -> str:
     )
 
 
+def _question_rows(replications: int, position: int) -> list[str]:
+    return list(QUESTIONS[position].rows(replications))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--replications", type=int, default=4000)
-    parser.add_argument("--only", choices=["targets", "methods"])
+    parser.add_argument("--only", choices=["targets", "methods", "questions"])
     options = parser.parse_args()
     with ProcessPoolExecutor() as pool:
-        if options.only != "methods":
+        if options.only in (None, "targets"):
             print("| data | howsure | plain formula |\n|:--|:--|--:|")
             for rows in pool.map(partial(_target_row, options.replications), range(2)):
                 print(*rows, sep="\n", flush=True)
-        if options.only != "targets":
+        if options.only in (None, "methods"):
             print("\n| quantity | data | n | howsure | plain formula |\n|:--|:--|--:|--:|--:|")
             for row in pool.map(partial(_method_row, options.replications), range(len(SCENARIOS))):
                 print(row, flush=True)
+        if options.only in (None, "questions"):
+            print("\n| data | howsure | plain formula |\n|:--|:--|--:|")
+            for rows in pool.map(partial(_question_rows, options.replications // 2), range(len(QUESTIONS))):
+                print(*rows, sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -51,3 +51,13 @@ def test_the_table_of_geometric_means():
     assert result.to_frame("series").empty
     with pytest.raises(howsure.HowsureError, match="no table 'geomean'"):
         result.to_frame("geomean")
+
+
+def test_the_tables_of_a_ranking_and_of_factors():
+    rows = [(name, size, mean * size) for name, mean in {"a": 30, "b": 10, "c": 20}.items() for size in (1, 2)]
+    frame = pd.DataFrame(rows * 5, columns=["system", "size", "x"])
+    frame["x"] += normal(2, len(frame), 0, 0.1)
+    ranked = howsure.compare(frame, rank=True, better="lower", for_each="size").to_frame("rankings")
+    assert ranked.name.tolist() == ["b", "c", "a"] * 2
+    terms = howsure.compare(frame, factors=["system", "size"]).to_frame("terms")
+    assert dict(zip(terms.name, terms.df, strict=True)) == {"system": 2, "size": 1, "system:size": 2}

@@ -131,7 +131,7 @@ SHARED_FLAGS = (
 
 COMPARE_FLAGS = (
     *SHARED_FLAGS,
-    Flag("design", "KIND", "single, paired, unpaired or history."),
+    Flag("design", "KIND", "single, paired or unpaired. Other designs follow from their own flags."),
     Flag("history", None, "Find the commits at which the measure changed."),
     Flag("order_by", "COLUMN", "The numbers, dates or versions that order a history."),
     Flag("recent", "N", "A history's gate is about the newest N commits. Default: 10"),
