@@ -41,7 +41,7 @@ def compare(*data: Any, pool: bool = False, **keys: Any) -> Result:
     drafted = draft(named, read, given, options, not pool, tables)
     is_read = frames and "summary" not in drafted.keys
     analysis = evaluate(load(drafted.keys, _as_drafted(frames, drafted.keys) if is_read else None))
-    assumed = [Advice(remark).worded() for remark in drafted.assumed]
+    assumed = [Advice(remark).worded() for remark in drafted.remarks(analysis)]
     return Result.of(replace(analysis, implied=(*assumed, *analysis.implied)))
 
 

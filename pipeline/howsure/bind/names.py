@@ -27,6 +27,7 @@ FACTOR = re.compile(
     r"(input|batch)[_ ]?size|threads?|workers?|cores?|clients|connections|batch|level|concurrency|k|n|lr"
     r"|learning[_ ]rate|dropout|weight[_ ]decay|top[_ ][kp]|shots"
 )
+BLOCK = re.compile(r"blocks?")
 #: These are as often measured as chosen.
 SIZE = re.compile(r"size|length|depth")
 WORKLOAD, WORKLOAD_ID = re.compile(rf"({_WORKLOAD})([_ ]?name)?"), re.compile(rf"({_WORKLOAD}){_ID}")

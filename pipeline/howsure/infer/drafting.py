@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 
 from howsure.errors import Advice, Remedy, Setting, refusal
 from howsure.files.locations import NamedFile, is_url, relative, without_credentials
-from howsure.infer import categories, factorial
+from howsure.infer.designs import categories, factorial
+from howsure.infer.designs.ranking import require_systems
 from howsure.infer.guessing import guess, guess_categories, guess_factorial, guess_history
 from howsure.infer.measure_options import Options, measures_of
-from howsure.infer.profile import TABLES_STUDIED, Guess
-from howsure.infer.ranking import require_systems
+from howsure.infer.offers import for_result
+from howsure.infer.profile import TABLES_STUDIED, Guess, Offer
 from howsure.read.sources import open_table, short_names, source_of, table_names
 from howsure.read.table import Table
+from howsure.results.analysis import Analysis
 from howsure.spec import baselines
 from howsure.spec.models import Read
 
@@ -24,6 +26,16 @@ _ORDER = ("title", "description", "design", "data", "summary", "read", "measure"
 class Draft(NamedTuple):
     keys: dict[str, Any]
     assumed: list[Remedy]
+    #: The keys that the user chose, and the other questions that the table seems fit for.
+    given: Mapping[str, Any]
+    table_offers: list[Offer]
+
+    def offers(self, analysis: Analysis) -> list[Offer]:
+        return for_result(analysis, self.given, self.table_offers)
+
+    def remarks(self, analysis: Analysis) -> list[Remedy]:
+        """What was assumed, and then what else could be asked."""
+        return [*self.assumed, *(offer.remark for offer in self.offers(analysis))]
 
     def saved_in(self, folder: Path) -> dict[str, Any]:
         """The keys as a spec in `folder` must write them."""
@@ -60,7 +72,7 @@ def draft(
         found, keys = _comparison(named, tables, given, options, may_split)
     if measures := measures_of(found, tables[0], options, given.get("measure", ())):
         keys["measure"] = measures
-    return Draft(_tidied(keys), found.said)
+    return Draft(_tidied(keys), found.said, given, found.offers)
 
 
 def _studied(files: Sequence[str], is_history: bool) -> list[str]:

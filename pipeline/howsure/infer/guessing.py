@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from howsure.bind.census import no_rows
-from howsure.errors import listing
-from howsure.infer import categories, factorial, history, measures, regression, shapes, structure, systems
+from howsure.errors import HowsureError, listing
+from howsure.infer import measures, offers, shapes, structure, systems
+from howsure.infer.designs import categories, factorial, history, regression
 from howsure.infer.measure_options import Options
 from howsure.infer.profile import Guess, Profile
 from howsure.read.table import Table
@@ -19,7 +20,12 @@ def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, op
     if tables[0].convention:
         is_comparison = len(tables) > 1 or "compare_by" in given or tables[0].convention.systems is not None
     else:
-        is_comparison = _settle(_profile_of(tables, found), may_split, options)
+        profile = _profile_of(tables, found)
+        found.offers = offers.for_table(profile) if offers.is_open(given) else []
+        try:
+            is_comparison = _settle(profile, may_split, options)
+        except HowsureError as error:
+            raise offers.UnclearTable(error, found.offers) from None
     design = "unpaired" if is_comparison else "single"
     found.keys = {"design": "paired" if given.get("pair_by") else design} | found.keys
     return found
@@ -88,12 +94,10 @@ def _settle(profile: Profile, may_split: bool, options: Options) -> bool:
     if may_split:
         structure.split(profile)
     structure.name_the_sampled(profile)
-    factorial.offer(profile)
     structure.count_folds(profile, options)
     measures.account_for_failures(
         profile, is_lower_better=set(map(str.casefold, options.get("better", ()))) == {"lower"}
     )
-    regression.offer(profile)
     _mention_unused(profile)
     if is_comparison and not keys.get("pair_by") and keys.get("design") != "paired":
         structure.suggest_pairs(profile, is_wide)

@@ -1,19 +1,44 @@
 """What the rows say of each column, and the choices made so far."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse, islice, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from howsure.bind import doubts, failures, names
-from howsure.errors import Advice, Remedy
+from howsure.errors import Advice, Phrase, Remedy, Setting
 from howsure.infer.sampling import sampled_rows
 from howsure.read import columns
 from howsure.read.cells import is_missing, mostly_values
 from howsure.read.table import Table, folded
 
 TABLES_STUDIED = 8
+
+
+class Offer(NamedTuple):
+    """A question that was not asked, and how to ask it."""
+
+    #: As in the name of its page in the docs.
+    question: str
+    #: To follow "to".
+    purpose: str
+    #: What to add to `compare`: a spec's keys, and a measure's.
+    keys: Mapping[str, Any]
+    options: Mapping[str, Sequence[str]]
+
+    @property
+    def settings(self) -> Advice:
+        values = {key: value for key, value in {**self.keys, **self.options}.items() if key != "rank"}
+        if "rank" not in self.keys:
+            return Advice(Setting(**values))
+        rank = Phrase(for_flags="--rank", for_spec="`rank: true`")
+        return Advice(rank, " ", Setting(**values)) if values else Advice(rank)
+
+    @property
+    def remark(self) -> Advice:
+        """To follow "assumed"."""
+        return Advice("not asked to ", self.purpose, " (", self.settings, " does)")
 
 
 @dataclass
@@ -24,6 +49,9 @@ class Guess:
     said: list[Remedy] = field(default_factory=list)
     #: By column, the value that counts as a success.
     successes: dict[str, str] = field(default_factory=dict)
+
+    #: Other questions that the table seems fit for.
+    offers: list[Offer] = field(default_factory=list)
 
     def assume(self, key: str, value: str | list[str], why: Remedy) -> None:
         self.keys[key] = value

@@ -46,7 +46,7 @@ def compare(
     analysis = evaluated(load(drafted.keys), scheduler, as_json)
     if not answering.is_gate:
         _require_common_benchmark(analysis)
-    assumed = [as_flags(remark, COMPARE_FLAGS) for remark in drafted.assumed]
+    assumed = [as_flags(remark, COMPARE_FLAGS) for remark in drafted.remarks(analysis)]
     answering.show(replace(analysis, implied=(*assumed, *analysis.implied)))
     if save:
         save_spec(save, drafted.saved_in(save.parent))

@@ -1,21 +1,33 @@
 """Starting a study."""
 
 import re
+import shlex
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from howsure.cli.commands.analyzing import evaluated, named_file
+from howsure.cli.spec_flags import COMPARE_FLAGS, as_flags
 from howsure.errors import Advice, HowsureError, Problem, listing, refusal
+from howsure.files.locations import without_credentials
 from howsure.report.escaping import one_line
+
+if TYPE_CHECKING:
+    from howsure.infer import Draft
+    from howsure.infer.measure_options import Options
+    from howsure.infer.profile import Offer
 
 SCHEMA_FILE = "howsure.schema.json"
 _COMMENTS = {
-    "design": "single, paired (the same inputs for both; needs pair_by), unpaired or history",
+    "design": "single, paired (the same inputs; needs pair_by), unpaired, regression, factorial, categories or history",
     "data": "relative to this file",
     "measure": "the column to analyse; or {column: ..., unit: ms, better: lower, statistic: p95}",
     "compare_by": "the column that names the system",
+    "expected": "or list the labels, [a, b, c], or their shares, {a: 3/4, b: 1/4}",
+    "count": "how often each row's label came up",
     "order_by": "the column that puts the commits in order",
     "baseline": "what the others are compared with",
     "for_each": "a finding for each of its values",
@@ -34,6 +46,13 @@ _UNMEASURED = {
     "assume": {"old": {"mean": 100, "sd": 5}, "new": {"mean": 97, "sd": 5}},
     "accuracy": "2%",
 }
+
+
+class _Start(NamedTuple):
+    keys: dict[str, Any]
+    assumed: list[str]
+    #: Lines on how to ask the other questions that fit the files.
+    offers: list[str]
 
 
 def schema() -> None:
@@ -58,14 +77,14 @@ def init(
 
     if history and not files:
         raise refusal("--history needs measurements to fit the spec to.", "Name their files.")
-    keys, assumed = _fitted(files, {"design": "history"} if history else {}) if files else (_UNMEASURED, [])
-    name = re.sub(r"[^\w.-]+", "-", str(keys["title"])).strip("-.")[:60] if files else "study"
-    spec = Path("specs", f"{name if name.casefold() not in ('', 'index') else 'study'}.yaml")
+    given = {"design": "history"} if history else {}
+    keys, assumed, offers = _fitted(files, given) if files else _Start(_UNMEASURED, [], [])
+    spec = _spec_path(keys["title"] if files else "study")
     if any(path.stem == spec.stem and has_spec_suffix(path.name) for path in spec.parent.glob("*")):
         raise refusal(
             "the spec exists, and init overwrites nothing.", "Edit it, or rename it and run init again.", str(spec)
         )
-    write_atomically(spec, _spec_text(keys, assumed).encode())
+    write_atomically(spec, _spec_text(keys, assumed, offers).encode())
     for folder in (Path("data"), Path("reports")):
         if not folder.exists():
             folder.mkdir()
@@ -74,19 +93,59 @@ def init(
     print(
         *(one_line(f"assumed {line}") for line in assumed),
         one_line(f"wrote {spec}; edit it, then run `howsure build`"),
+        *map(one_line, offers),
         sep="\n",
     )
 
 
-def _fitted(files: list[str], given: dict[str, str]) -> tuple[dict[str, Any], list[str]]:
+def _spec_path(title: str) -> Path:
+    name = re.sub(r"[^\w.-]+", "-", title).strip("-.")[:60]
+    return Path("specs", f"{name if name.casefold() not in ('', 'index') else 'study'}.yaml")
+
+
+def _drafted(files: list[str], given: Mapping[str, Any], options: "Options") -> "Draft":
     from howsure.infer import draft
-    from howsure.questions import load
     from howsure.spec.models import Read
 
+    return draft(list(map(named_file, files)), Read(), given, options)
+
+
+def _first_draft(files: list[str], given: Mapping[str, Any]) -> "Draft":
+    """Labels alone leave nothing to estimate, so their shares are the only question."""
+    from howsure.infer.offers import UnclearTable
+
     try:
-        drafted = draft(list(map(named_file, files)), Read(), given, {})
+        return _drafted(files, given, {})
+    except UnclearTable as unclear:
+        if [offer.question for offer in unclear.offers] == ["categories"]:
+            return _drafted(files, {"design": "categories"}, {})
+        *others, last = map(_pointing_to_compare, unclear.error.problems)
+        lines = [f"\n  {one_line(line)}" for line in _lines_to_paste(files, unclear.offers)]
+        raise HowsureError(*others, last._replace(remedy=Advice(last.remedy, *lines))) from None
     except HowsureError as error:
         raise HowsureError(*map(_pointing_to_compare, error.problems)) from None
+
+
+def _lines_to_paste(files: list[str], offers: Sequence["Offer"]) -> list[str]:
+    """Each offer is tried first, and one that the data cannot answer is left out."""
+    from howsure.questions import load
+
+    lines = []
+    for offer in offers:
+        with suppress(HowsureError):
+            keys = _drafted(files, offer.keys, offer.options).keys
+            evaluated(load(keys), None, False)
+            spec = _spec_path(f"{Path(without_credentials(files[0])).stem} {offer.question}")
+            command = shlex.join(["howsure", "compare", *map(without_credentials, files)])
+            flags = f"{as_flags(offer.settings, COMPARE_FLAGS)} --save {spec.as_posix()}"
+            lines += [f"Or, to {offer.purpose}:", f"  {command} {flags}"]
+    return lines
+
+
+def _fitted(files: list[str], given: dict[str, str]) -> _Start:
+    from howsure.questions import load
+
+    drafted = _first_draft(files, given)
     analysis = evaluated(load(drafted.keys), None, False)
     assumed = [
         *(Advice(remark).worded(lambda setting: setting.as_yaml()) for remark in drafted.assumed),
@@ -95,9 +154,7 @@ def _fitted(files: list[str], given: dict[str, str]) -> tuple[dict[str, Any], li
     if drafted.keys["design"] in ("paired", "unpaired"):
         systems = dict.fromkeys(system.name for finding in analysis.findings for system in finding.systems)
         assumed.append(f"systems: {listing(systems, 6)}")
-        if len(systems) > 2:
-            assumed.append("a baseline; to find the best, put `rank: true` in its place and give the measure `better`")
-    return drafted.saved_in(Path("specs")), assumed
+    return _Start(drafted.saved_in(Path("specs")), assumed, _lines_to_paste(files, drafted.offers(analysis)))
 
 
 def _pointing_to_compare(problem: Problem) -> Problem:
@@ -108,7 +165,7 @@ def _pointing_to_compare(problem: Problem) -> Problem:
     return problem._replace(remedy=Advice(problem.remedy, hint))
 
 
-def _spec_text(keys: dict[str, Any], assumed: list[str]) -> str:
+def _spec_text(keys: dict[str, Any], assumed: list[str], offers: list[str]) -> str:
     import yaml
 
     lines = [f"# yaml-language-server: $schema=../{SCHEMA_FILE}", *(f"# assumed {one_line(line)}" for line in assumed)]
@@ -119,6 +176,7 @@ def _spec_text(keys: dict[str, Any], assumed: list[str]) -> str:
         lines.append(f"{f'{key}: {text}':<30}  # {_COMMENTS[key]}" if key in _COMMENTS else f"{key}: {text}")
     lines.append(f"{'confidence: 95%':<30}  # how sure a conclusion must be")
     lines += [f"{'# ' + setting:<30}  # {comment}" for setting, comment in _suggestions(keys).items()]
+    lines += [f"# {one_line(line)}" for line in offers]
     return "\n".join(lines) + "\n"
 
 
@@ -129,6 +187,8 @@ def _suggestions(keys: dict[str, Any]) -> dict[str, str]:
             "hypothesis: {no_worse_than: 5%}": "what you claim of recent changes; also {within: 5%}",
             "recent: 10": "how many of the newest commits count as recent",
         }
+    if keys["design"] == "categories":
+        return {"accuracy: 2pp": "how narrow each share's interval must be"}
     claim = "{less_than: 200}" if keys["design"] == "single" else "less"
     suggestions = {f"hypothesis: {claim}": "what you claim; also greater, {within: 2%}, {no_worse_than: 3%}"}
     return suggestions if "accuracy" in keys else suggestions | {"accuracy: 2%": _COMMENTS["accuracy"]}

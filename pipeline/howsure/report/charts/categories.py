@@ -15,16 +15,15 @@ def shares_chart(name: str, title: str, shares: Sequence[Share], tones: Sequence
 
 
 def _draw(title: str, shares: Sequence[Share], tones: Sequence[Tone], axes: Axes) -> None:
-    for row, ((category, finding), tone) in enumerate(zip(shares, tones, strict=True)):
+    for row, ((_, finding), tone) in enumerate(zip(shares, tones, strict=True)):
         effect, claim = finding.effect, finding.claim
         if claim and has_margin(finding):
             start, end = max(claim.low or 0.0, 0.0), min(claim.high or 1.0, 1.0)
             axes.barh(row, end - start, 0.8, start, color=GREEN, alpha=0.14, label=None if row else "claimed")
-        axes.vlines(
-            category.expected, row - 0.4, row + 0.4, color=INK, linewidth=1.2, label=None if row else "expected"
-        )
         axes.plot([effect.low, effect.high], [row, row], color=TONES[tone], linewidth=2)
         axes.plot(effect.value, row, color=TONES[tone], marker=MARKERS[tone], clip_on=False)
+    expected = [share.category.expected for share in shares]
+    axes.plot(expected, range(len(shares)), "|", color=INK, markersize=14, markeredgewidth=1.3, label="expected")
     axes.set_yticks(range(len(shares)), [short(share.category.name, 28) for share in shares])
     axes.use_sticky_edges = False
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.6g}%")

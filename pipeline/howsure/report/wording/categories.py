@@ -21,6 +21,11 @@ class Share(NamedTuple):
         return (self.finding.effect.value or 0.0) - self.category.expected
 
     @property
+    def oddness(self) -> float:
+        variance = self.category.expected * (1 - self.category.expected)
+        return self.excess**2 / variance if variance else 0.0
+
+    @property
     def farthest(self) -> float:
         """The end of its interval that is farther from what was expected."""
         ends = (self.finding.effect.low or 0.0, self.finding.effect.high or 0.0)
@@ -68,8 +73,8 @@ class Group(NamedTuple):
 
     @property
     def oddest_first(self) -> list[Share]:
-        """Those surely off, then by how much each adds to the statistic."""
-        return sorted(self.shares, key=lambda one: (not one.is_off, -(one.excess**2) / one.category.expected))
+        """Those surely off, then by their distance in standard errors."""
+        return sorted(self.shares, key=lambda one: (not one.is_off, -one.oddness))
 
 
 def has_margin(finding: Finding) -> bool:

@@ -19,7 +19,8 @@ def is_asked(given: Mapping[str, object]) -> bool:
 
 def settle(profile: Profile) -> None:
     keys = profile.keys
-    if "count" not in keys and len(counts := count_columns(profile)) == 1:
+    counts = [name for name in count_columns(profile) if name in profile.free()]
+    if "count" not in keys and len(counts) == 1:
         profile.found.assume("count", counts[0], "by its name")
     if "measure" not in keys:
         _choose_labels(profile)
@@ -33,7 +34,7 @@ def settle(profile: Profile) -> None:
 
 def count_columns(profile: Profile) -> list[str]:
     """A lone column is the labels, whatever its name."""
-    named = [name for name in profile.free() if profile.is_numeric(name) and names.matches(_COUNT, name)]
+    named = [name for name in profile.cells if profile.is_numeric(name) and names.matches(_COUNT, name)]
     return named if len(profile.cells) > 1 else []
 
 

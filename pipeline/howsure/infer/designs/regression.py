@@ -7,8 +7,6 @@ from howsure.infer.measure_options import Options
 from howsure.infer.profile import Profile
 from howsure.read import columns
 
-_FEWEST_SETTINGS = 4
-
 
 def settle(profile: Profile, may_split: bool, options: Options) -> None:
     keys = profile.keys
@@ -24,16 +22,6 @@ def settle(profile: Profile, may_split: bool, options: Options) -> None:
         structure.split(profile)
     structure.name_the_sampled(profile)
     measures.account_for_failures(profile, is_lower_better="lower" in options.get("better", ()))
-
-
-def offer(profile: Profile) -> None:
-    """Groups that are many values of one number are more likely the points of a curve."""
-    for name in profile.chosen("for_each"):
-        if profile.is_numeric(name) and len(profile.values(name)) >= _FEWEST_SETTINGS:
-            profile.found.said.append(
-                Advice(f"each {name} on its own (", Setting(design="regression", against=name), " fits how it scales)")
-            )
-            return
 
 
 def _choose_against(profile: Profile) -> None:
