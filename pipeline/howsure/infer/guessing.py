@@ -25,7 +25,7 @@ def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, op
         try:
             is_comparison = _settle(profile, may_split, options)
         except HowsureError as error:
-            raise offers.UnclearTable(error, found.offers) from None
+            raise (offers.UnclearTable(error, found.offers) if found.offers else error) from None
     design = "unpaired" if is_comparison else "single"
     found.keys = {"design": "paired" if given.get("pair_by") else design} | found.keys
     return found
