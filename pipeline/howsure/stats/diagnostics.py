@@ -98,23 +98,24 @@ def _outlier_distance(n: int, kept: int) -> float:
 def outliers_of(series: Series) -> Extremes | None:
     if series.n < SHORTEST_SERIES - 3:
         return None
-    kept = sorted(series.thinned.tolist())
+    kept = np.sort(series.thinned)
     median = _median(kept)
-    deviation = _median(sorted([abs(value - median) for value in kept]))
+    distances = np.sort(np.abs(kept - median))
+    deviation = _median(distances)
     # Where most values are tied, as a coarse timer makes them, only the standard deviation gives a scale.
     reach = _outlier_distance(series.n, len(kept)) * (
-        deviation if deviation > 0.01 * series.sd or len(set(kept)) > len(kept) / 2 else series.sd / 1.4826
+        deviation if deviation > 0.01 * series.sd or len(np.unique(kept)) > len(kept) / 2 else series.sd / 1.4826
     )
     farthest = series.highest if series.highest - median >= median - series.lowest else series.lowest
     if abs(farthest - median) <= reach or series.is_constant():
         return None
-    number = sum(abs(value - median) > reach for value in kept)
+    number = int(np.count_nonzero(distances > reach))
     # So many are a second mode, not exceptions.
     return None if number > len(kept) / 3 else Extremes(number if series.stride == 1 else None, farthest, median)
 
 
-def _median(ordered: list[float]) -> float:
-    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+def _median(ordered: Floats) -> float:
+    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
 def row_correlation(one: Series, other: Series) -> float | None:

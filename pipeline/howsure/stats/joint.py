@@ -80,12 +80,13 @@ class Joint(NamedTuple):
         """Between the estimates of two weighted sums of the means."""
         if len(self.spreads) == 1:
             return one[0] * other[0] * self.spreads[0].squared_error
-        errors = [math.sqrt(spread.squared_error) for spread in self.spreads]
-        return sum(
-            one[row] * other[column] * correlation * errors[row] * errors[column]
-            for row, correlations in enumerate(self.correlations)
-            for column, correlation in enumerate(correlations)
-        )
+        total = 0.0
+        for row, weight in enumerate(one):
+            for column, other_weight in enumerate(other):
+                if weight and other_weight:
+                    errors = math.sqrt(self.spreads[row].squared_error) * math.sqrt(self.spreads[column].squared_error)
+                    total += weight * other_weight * self.correlations[row][column] * errors
+        return total
 
     def at(self, n: int, inflate: float, shift: float) -> "Joint":
         """With `n` units, and the first series' variance inflated and its mean shifted."""
