@@ -147,7 +147,9 @@ def test_the_plan_is_the_fewest_replicates_that_meet_the_accuracy():
         ({"y": 3.5}, {}, "no variation"),
         ({"y": lambda frame: frame.y - 100}, {"scale": "log"}, "no logarithm"),
         ({"block": lambda frame: frame.a}, {"block_by": "block"}, "never changes within a block"),
-        ({}, {"hypothesis": {"within": "5%"}}, "scale: log"),
+        ({}, {"hypothesis": {"within": "5%"}}, "compare_by"),
+        ({}, {"measure": LOWER | {"hypothesis": "better"}}, "for_each"),
+        ({}, {"scale": "log", "accuracy": 2}, "percentages"),
         ({}, {"factors": []}, "factors"),
         ({}, {"block_by": "a"}, "named twice"),
         ({}, {"sequential": True}, "does not apply"),
@@ -158,10 +160,37 @@ def test_refusals_name_the_cause(change, keys, words):
     assert words in refusal(SPEC | keys, grid((2, 2), 3).assign(**change))
 
 
-@pytest.mark.parametrize(("replicates", "margin", "status"), [(6, "10", 0), (6, "2", 1), (1, "10", 3)])
-def test_the_gate(cli, write, replicates, margin, status):
-    write("d.csv", grid((2, 3), replicates, a=5).to_csv(index=False))
-    assert cli("compare", "d.csv", "--factor", "a", "--factor", "b", "--within", margin).status == status
+@pytest.mark.parametrize(("replicates", "verdict"), [(6, "supported"), (1, "inconclusive")])
+def test_every_factor_can_be_claimed_to_make_a_difference(replicates, verdict):
+    assert analysed(grid((2, 2), replicates, a=5, b=5), hypothesis="different", scale="log").verdict == verdict
+
+
+def test_a_gate_is_sent_to_a_comparison_which_sees_what_the_average_hides(cli, write):
+    frame = grid((2, 2), 6).drop(columns="block")
+    write("d.csv", frame.assign(y=frame.y + 30 * frame.a * (2 * frame.b - 1)).to_csv(index=False))
+    gate = ["compare", "d.csv", "--measure", "y", "--better", "lower", "--no-worse-than", "5%"]
+    refused = cli(*gate, "--factor", "a", "--factor", "b", "--scale", "log")
+    assert refused.status == 2
+    assert all(flag in refused.err for flag in ("--compare-by", "--baseline", "--for-each"))
+    assert cli(*gate, "--compare-by", "a", "--baseline", "0", "--for-each", "b").status == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"),
+    [("python", "3.9", "3.10"), ("version", "1.9", "1.11"), ("dose", "0.25", "0.5"), ("dose", "0.125", "0.50")],
+)
+def test_versions_are_not_ordered_as_decimals(cli, write, name, low, high):
+    frame = grid((2, 2), 3)
+    write("d.csv", frame.assign(**{name: frame.a.map({0: high, 1: low})})[[name, "b", "y"]].to_csv(index=False))
+    result = cli("compare", "d.csv", "--factor", name, "--factor", "b", "--json").json
+    assert result["models"][0]["levels"][name] == [low, high]
+
+
+def test_the_conclusion_names_geometric_means_and_possible_drift():
+    in_turns = grid((2, 2), 8, a=5)
+    assert "geometric mean" in analysed(in_turns, scale="log").conclusion
+    assert "drift could explain" in analysed(in_turns.sort_values(["a", "b"])).conclusion
+    assert not any(word in analysed(in_turns).conclusion for word in ("geometric", "drift"))
 
 
 def test_compare_saves_a_spec_that_builds_in_every_format(cli, write, folder):

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from howsure.errors import Advice, HowsureError, Setting
 from howsure.questions.factorial.experiment import Experiment
 from howsure.questions.sampled.goals import stated_claim
 from howsure.results import Claim
@@ -17,20 +16,10 @@ class Accuracy(NamedTuple):
     share: float | None
 
 
-def _needs_percentage(experiment: Experiment, key: str) -> HowsureError:
-    return experiment.study.error(key, "on the logarithmic scale effects are percentages.", "Write one, such as 5%.")
-
-
 def claim_of(experiment: Experiment) -> Claim | None:
+    """The rules allow only `different`, which means the same on either scale."""
     claim = stated_claim(experiment.study, experiment.layout.measure)
-    if claim is None or claim.relative == experiment.is_log:
-        return claim
-    if not (claim.low or claim.high):
-        return replace(claim, relative=experiment.is_log)
-    if experiment.is_log:
-        raise _needs_percentage(experiment, "hypothesis")
-    remedy = Advice("Add ", Setting(scale="log"), ", or give the limit in the measure's unit.")
-    raise experiment.study.error("hypothesis", "effects are percentages only on the logarithmic scale.", remedy)
+    return replace(claim, relative=experiment.is_log) if claim else None
 
 
 def accuracy_of(experiment: Experiment) -> Accuracy | None:
@@ -45,7 +34,7 @@ def accuracy_of(experiment: Experiment) -> Accuracy | None:
         raise study.error("accuracy", mistake.cause, mistake.remedy) from None
     if experiment.is_log:
         if not is_relative:
-            raise _needs_percentage(experiment, "accuracy")
+            raise study.error("accuracy", "on the logarithmic scale effects are percentages.", "Write one, such as 5%.")
         return Accuracy(width, width)
     if is_relative and not experiment.fit.mean:
         raise study.error("accuracy", "the mean is zero, so it has no percentage.", "Use the measure's unit.")

@@ -1,6 +1,7 @@
 """Tidy rows to the settings and units of each experiment: one for each measure of each group."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from howsure.stats.losses import Loss, are_unequal, is_surely_over
 from howsure.stats.series import Floats, Integers
 
 MOST_LEVELS, MOST_SETTINGS, MOST_SETTINGS_BY_BLOCKS = 100, 1024, 20_000_000
+_MAJOR_MINOR = re.compile(r"\d+(\.(0|[1-9]\d*))?")
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,26 @@ def layouts_of(rows: TidyRows) -> Iterator[Layout]:
 
 
 def _low_to_high(spec: Spec, name: str, labels: Labels) -> Labels:
-    """Numbers rise. Other levels come as first seen, or as `run` lists them, since it measures in random order."""
+    """Numbers and versions rise. Other levels come as first seen, or as `run` lists them before it shuffles."""
     listed: Mapping[str, Sequence[str]] = {SYSTEM: list(spec.run.systems), **spec.run.parameters} if spec.run else {}
     places = np.asarray(pd.to_numeric(labels.names, errors="coerce"), float)
     if np.isnan(places).any():
         known = {level: at for at, level in enumerate(listed.get(name, ()))}
         places = np.array([known.get(level, len(known)) for level in labels.names])
+    elif _are_versions(name, labels.names):
+        minors = [float(level.partition(".")[2] or 0) for level in labels.names]
+        places = np.floor(places) * (max(minors) + 1) + minors
     order = np.argsort(places, kind="stable")
     return Labels(np.argsort(order)[labels.codes], [labels.names[at] for at in order])
+
+
+def _are_versions(name: str, levels: Sequence[str]) -> bool:
+    """The column's name says so, or 1.10 stands beside 1.9. Decimals are padded with zeros alike, or not at all."""
+    if not all(map(_MAJOR_MINOR.fullmatch, levels)):
+        return False
+    minors = [level.partition(".")[2] for level in levels]
+    has_tenth = any(len(minor) > 1 and minor.endswith("0") for minor in minors)
+    return bool(re.search("version|release", name, re.IGNORECASE)) or (has_tenth and 1 in map(len, minors))
 
 
 def _combinations(columns: Sequence[Integers]) -> Integers:

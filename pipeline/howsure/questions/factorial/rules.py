@@ -43,6 +43,26 @@ def _measures(spec: Spec) -> Iterator[Breach]:
             yield Breach(("measure", position, "statistic"), cause, "Remove it, or record it in a column of its own.")
 
 
+def _claims(spec: Spec) -> Iterator[Breach]:
+    """An effect averaged over the other factors can hide a regression at one setting, so none may pass a limit."""
+    stated = [(("measure", position, "hypothesis"), one.hypothesis) for position, one in enumerate(spec.measure)]
+    for path, hypothesis in [(("hypothesis",), spec.hypothesis), *stated]:
+        if hypothesis and hypothesis.kind != "different":
+            cause = (
+                f"a factorial experiment cannot judge {quoted(str(hypothesis))}: its averages can hide a regression."
+            )
+            remedy = Advice(
+                "Make it a comparison: in place of the factors, name the column to judge with ",
+                Setting(compare_by=None),
+                ", its reference level with ",
+                Setting(baseline=None),
+                " and the other columns with ",
+                Setting(for_each=None),
+                ". Leave out the design and scale.",
+            )
+            yield Breach(path, cause, remedy)
+
+
 def _factors(spec: Spec) -> Iterator[Breach]:
     keys = spec.own(FactorialKeys)
     if not keys.factors:
@@ -79,6 +99,7 @@ def _run(spec: Spec) -> Iterator[Breach]:
 
 
 RULES = (
+    Rule(_claims),
     Rule(_only_its_keys),
     Rule(_measures),
     Rule(_factors, ("factors", "run")),

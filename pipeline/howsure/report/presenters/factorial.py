@@ -86,7 +86,7 @@ class FactorialStudy(StudyPresenter):
             sentences = words.of_model(self.models[0], numbers.level(self.analysis.confidence))
         else:
             sentences = [words.of_models(self.models)]
-        return " ".join([*self._ruling(), *sentences][:3])
+        return " ".join([*self._ruling(), *sentences][:3] + words.reservations(self.models))
 
     def _ruling(self) -> list[str]:
         """About the effect that decides a stated claim."""
@@ -139,8 +139,6 @@ class FactorialStudy(StudyPresenter):
         rest = (("blocks", model.block_share), ("noise", model.residual_share))
         rows += [Row((name, words.share(size), "", "", "")) for name, size in rest if size]
         interval = effects[0].interval_heading(self.analysis.confidence)
-        if len({one.finding.effect.sides for one in effects}) > 1:
-            interval += " or interval"
         remarks = [f"The JSON has {plural(omitted, 'more row')}."] if omitted else []
         return Exhibit(
             Table(("term", "share", "effect", interval, "p"), rows), remarks=remarks + _aliases(model, shown)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from howsure.caveats import LostRows, NoReplicates
+from howsure.caveats import BackToBack, LostRows, NoReplicates
 from howsure.report import numbers
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
@@ -132,6 +132,14 @@ def best_setting(model: FactorialModel, confidence: str) -> list[str]:
         "any other setting" if rivals > 1 and rivals + 1 == len(model.settings) else plural(rivals, "other setting")
     )
     return [f"The {model.better.removesuffix('r')}st value came from {named}, but {others} could be best."]
+
+
+def reservations(models: Sequence[FactorialModel]) -> list[str]:
+    """What a reader of the conclusion alone must still be told."""
+    sentences = ["Effects compare geometric means, which can hide a long tail."] if models[0].scale == "log" else []
+    if any(isinstance(caveat, BackToBack) for model in models for caveat in model.caveats):
+        sentences.insert(0, "The settings were measured one after another, so drift could explain any difference.")
+    return sentences
 
 
 def of_model(model: FactorialModel, confidence: str) -> list[str]:
