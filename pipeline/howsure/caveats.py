@@ -233,6 +233,15 @@ class Bends(Caveat):
     high: float | None
 
 
+class StopsShort(Caveat):
+    code = "stops_short"
+    withholds_support = True
+    baseline: str
+    #: The largest setting of each. None if the system has no row in the group.
+    largest: float | None
+    baseline_largest: float
+
+
 class Extrapolated(Caveat):
     code = "extrapolated"
     #: The range that was measured.

@@ -199,3 +199,50 @@ def test_one_process_widens_a_prediction_and_leaves_the_exponent(cli, write):
     slope, prediction = done.json["findings"]
     assert (slope["caveats"], prediction["caveats"][0]["code"]) == ([], "one_process")
     assert prediction["effect"]["high"] == pytest.approx(100 * np.exp(0.05 * stats.norm.ppf(1 - 0.05 / 4)), rel=0.002)
+
+
+def test_two_noisy_replicates_do_not_hide_a_doubled_time_at_the_largest_size():
+    frames = [curve(lambda n: n * np.maximum(n / 2048, 1), 2, 0.1, seed) for seed in range(12)]
+    verdicts = {analysed(frame, fit="power", hypothesis={"less_than": 1.2}).verdict for frame in frames}
+    assert "supported" not in verdicts
+
+
+@pytest.mark.parametrize(("absent", "largest"), [("task == 'scan'", None), ("task == 'scan' and n > 1024", 1024)])
+def test_a_gate_does_not_pass_a_system_that_lacks_what_the_baseline_has(cli, write, absent, largest):
+    old = pd.concat([curve().assign(task="sort"), curve(seed=1).assign(task="scan")], ignore_index=True)
+    frame = pd.concat([old.assign(system="old"), old.query(f"not ({absent})").assign(system="new")])
+    flags = ("--for-each", "task", "--compare-by", "system")
+    done = gated(cli, write, frame, *flags)
+    caveats = [caveat for one in done.json["findings"] if one["kind"] == "slope" for caveat in one["caveats"]]
+    (short,) = [caveat["details"] for caveat in caveats if caveat["code"] == "stops_short"]
+    assert (done.status, short) == (3, {"baseline": "old", "largest": largest, "baseline_largest": 4096})
+    assert gated(cli, write, frame, *flags, "--unmatched", "skip", "--strict").status == 0
+    assert gated(cli, write, frame, *flags, "--baseline", "new", "--strict").status == 0
+    keys = {"data": "../d.csv", "fit": "power", "for_each": "task", "compare_by": "system", "predict": 100}
+    write("specs/s.yaml", json.dumps(SPEC | keys | {"hypothesis": {"less_than": 1.2}}))
+    assert cli("build", "--format=html", "--format=tex").status == 0
+
+
+def test_a_poor_fit_keeps_the_allowance_for_dependence():
+    noise = signal.lfilter([1], [1, -0.97], np.random.default_rng(1).normal(size=360))
+    frame = pd.DataFrame({"n": np.repeat(np.arange(36), 10), "y": noise})
+    wide, plain = (analysed(frame, check_dependence=check, accuracy=1e-3).findings[0] for check in (True, False))
+    assert (codes(wide), wide.plan.n) == (["poor_fit", "dependent"], None)
+    assert wide.effect.low < plain.effect.low
+
+
+def test_a_copied_row_shows_no_misfit_but_exact_counts_do():
+    once = curve(repeats=1)
+    assert analysed(pd.concat([once, once.head(1)]), fit="power").models[0].p_lack_of_fit is None
+    assert codes(analysed(curve(lambda n: n * np.log(n), noise=0), fit="power").findings[0]) == ["poor_fit"]
+
+
+@pytest.mark.parametrize(
+    ("where", "lines"), [(("--where", "firm=a"), 1), (("--where", "firm=a", "--where", "firm=b"), 8)]
+)
+def test_no_group_is_inferred_that_leaves_one_setting(cli, write, where, lines):
+    frame = curve(repeats=6).assign(firm=np.repeat(list("abcdef"), 8), threads=np.tile(2 ** np.arange(8), 6))
+    write("d.csv", frame.assign(n=frame.n + np.arange(48)).to_csv(index=False))
+    done = cli("compare", "d.csv", "--against", "n", "--measure", "y", "--json", *where)
+    assert len(done.json["models"]) == lines
+    assert min(model["settings"] for model in done.json["models"]) > 1

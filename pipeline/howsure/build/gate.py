@@ -10,6 +10,7 @@ from howsure.caveats import (
     LostRows,
     NoVariation,
     Skewed,
+    StopsShort,
     TypicalDiffers,
     Unmatched,
     Untestable,
@@ -33,6 +34,7 @@ _BLOCKING: dict[type[Caveat], str] = {
     LostRows: _LOST_ROWS,
     LostLabels: _LOST_ROWS,
     Bends: "the slope among the largest settings puts a claim in doubt",
+    StopsShort: "a system lacks a group or the largest settings that the baseline has",
     Untestable: _TOO_FEW,
     TypicalDiffers: "the typical value breaks a claim that the mean leaves open",
 }

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -22,9 +22,9 @@ from howsure.stats.series import Integers
 _POOL = Phrase(for_flags="--pool", for_spec="removing it")
 
 
-def split(profile: Profile) -> None:
+def split(profile: Profile, may_group: Callable[[str], bool] = lambda _: True) -> None:
     if "for_each" not in profile.keys:
-        _group(profile)
+        _group(profile, may_group)
     assume_clusters(profile)
 
 
@@ -34,7 +34,7 @@ def assume_clusters(profile: Profile) -> None:
         profile.found.assume("cluster_by", [unit], Advice("its rows are not independent; ", _POOL, " counts each row"))
 
 
-def _group(profile: Profile) -> None:
+def _group(profile: Profile, may_group: Callable[[str], bool]) -> None:
     keys, found = profile.keys, profile.found
     measured = [
         _numbers(profile, name) for name in profile.chosen("measure") or profile.chosen("baseline", "candidate")[:1]
@@ -42,7 +42,7 @@ def _group(profile: Profile) -> None:
     amounts = [values for values in measured if values.nunique() > 2]
     keys["for_each"], pooled = [], list[str]()
     identified = [name for name in profile.free() if amounts and names.matches(names.WORKLOAD_ID, name)]
-    for name in [*labels(profile), *identified]:
+    for name in filter(may_group, [*labels(profile), *identified]):
         doubts.refuse_if_labelled_once(profile.table, profile.table.columns.index(name))
         if len(profile.rows_per_cell()) < len(profile.rows_per_cell(name)) <= profile.rows / 2:
             (keys["for_each"] if name in identified or _is_group(profile, name, amounts) else pooled).append(name)

@@ -47,7 +47,7 @@ def _columns(spec: Spec) -> Iterator[Breach]:
             f"`pair_by` joins pairs, but the design is {spec.design}.",
             Advice("Use ", Setting(design="paired"), "."),
         )
-    if spec.unmatched and spec.design != "paired":
+    if spec.unmatched and spec.design not in ("paired", "regression"):
         yield Breach(("unmatched",), f"`unmatched` is about pairs, but the design is {spec.design}.", "Remove it.")
     if ROW_ORDER in spec.pair_by and len(spec.pair_by) > 1:
         yield Breach(("pair_by",), f"`{ROW_ORDER}` stands alone.", "Use either columns or the rows' order.")

@@ -16,10 +16,11 @@ def bend_of(fit: Fit, claim: Claim, alpha: float) -> Bends | None:
     if fit.curve is None or claim.excludes_point:
         return None
     ends, overall = top_ends(fit.series.points), fit.curve.line.slope
-    doubtful = [end for end in ends if _casts_doubt(end.slope, overall, claim, alpha, len(ends))]
+    tried = [(end.start, slope) for end in ends for slope in end.slopes]
+    doubtful = [(start, slope) for start, slope in tried if _casts_doubt(slope, overall, claim, alpha, len(ends))]
     if not doubtful:
         return None
-    start, slope = min(doubtful, key=lambda end: verdict.p_values(claim, end.slope)[1] or 0.0)
+    start, slope = min(doubtful, key=lambda one: verdict.p_values(claim, one[1])[1] or 0.0)
     low, high = map(finite, slope.bounds(alpha / len(ends)))
     return Bends(start=fit.as_measured(start), slope=slope.value, low=low, high=high)
 

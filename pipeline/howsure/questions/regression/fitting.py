@@ -75,7 +75,7 @@ class Fit:
         caveats: list[Caveat] = []
         if (dependence := self.curve.line.dependence) and method.errors and method.errors.unit == "batches":
             n = self.system.n
-            effective = n / method.inflation
+            effective = (self.settings if method.has_poor_fit else n) / method.inflation
             caveats.append(
                 Dependent(
                     correlation=dependence.correlation, n=n, effective_n=effective, plain_low=low, plain_high=high

@@ -17,7 +17,7 @@ def plan_of(finding: Finding, method: Contrast, goals: Goals, alpha: float) -> P
     if not method.has_interval:
         return Plan(met=None if goals.accuracy is None else False, target=target)
     # More replicates do not bring the settings' means any nearer to a line that does not fit.
-    can_gain = method.errors is not None and method.errors.unit != "settings"
+    can_gain = not method.has_poor_fit
 
     def settles(n: int) -> bool:
         assert claim

@@ -1,12 +1,12 @@
 """The data as series: the points of one measure, for one system in one group."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from howsure.bind.ledger import file_and_line
-from howsure.caveats import Caveat, LostRows, Missing
+from howsure.caveats import Caveat, LostRows, Missing, StopsShort
 from howsure.errors import Advice, Setting, quoted, refusal, suggestion
 from howsure.questions.regression.keys import RegressionKeys
 from howsure.questions.sampled.losses import MOST_BLANK, MOST_FAILED
@@ -98,8 +98,31 @@ def _panel(rows: TidyRows, measure: int, group: int, members: Mapping[int, Integ
     values, lost = rows.values[measure], sum(rows.lost(group, measure).values())
     # These lack a setting or a system, so any series may have lost them.
     unplaced = max(lost - sum(int(np.isnan(values[own]).sum()) for own in members.values()), 0)
-    found = (_series(rows, measure, group, system, own, unplaced) for system, own in members.items() if len(own))
-    return [series for series in found if series.rows or lost]
+    short = _shortfalls(rows, measure, members)
+    panel = []
+    for system, own in members.items():
+        if system in short:
+            series = _series(rows, measure, group, system, own, unplaced)
+            panel.append(replace(series, caveats=(*series.caveats, short[system])))
+        elif len(own) and (lost or not np.isnan(values[own]).all()):
+            panel.append(_series(rows, measure, group, system, own, unplaced))
+    return panel
+
+
+def _shortfalls(rows: TidyRows, measure: int, members: Mapping[int, Integers]) -> dict[int, StopsShort]:
+    """By system. A run that crashed or timed out may leave no row at all, just where a claim would break."""
+    spec, x = rows.study.spec, against_of(rows).values
+    baseline, own = next(iter(members.items()))
+    measured = x[own][~np.isnan(rows.values[measure][own])]
+    if spec.unmatched or not (spec.measure[measure].hypothesis or spec.hypothesis) or not len(measured):
+        return {}
+    name, needed = rows.system.names[baseline], float(measured.max())
+    reached = {system: float(x[own].max()) if len(own) else None for system, own in members.items()}
+    return {
+        system: StopsShort(baseline=name, largest=largest, baseline_largest=needed)
+        for system, largest in reached.items()
+        if largest is None or largest < needed
+    }
 
 
 def _series(rows: TidyRows, measure: int, group: int, system: int, own: Integers, unplaced: int) -> Series:
@@ -109,7 +132,7 @@ def _series(rows: TidyRows, measure: int, group: int, system: int, own: Integers
     accepted = {"missing": spec.measure[measure].missing, "failed_runs": spec.failed}
     causes = [code for code, count in rows.lost(group, measure).items() if count and not accepted.get(code, True)]
     loss = Loss(int(is_lost.sum()) + unplaced, len(own) + unplaced)
-    if causes and _is_grave(loss, causes, is_lost, x == x.max()):
+    if causes and len(own) and _is_grave(loss, causes, is_lost, x == x.max()):
         systems = [{"name": name or spec.measure[measure].label, **loss._asdict()}]
         caveats.append(LostRows(system=str(systems[0]["name"]), systems=systems, causes=causes, in_all_groups=False))
     x, y = x[~is_lost], y[~is_lost]

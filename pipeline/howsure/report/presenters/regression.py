@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from howsure.caveats import Bends, Caveat, Extrapolated, LostRows, MayNotCross, NoVariation, PoorFit, TooFew
+from howsure.caveats import Bends, Caveat, Extrapolated, LostRows, MayNotCross, NoVariation, PoorFit, StopsShort, TooFew
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Paragraph, Row, Table
 from howsure.report.charts.canvas import Chart
@@ -91,6 +91,9 @@ class Slope(_OfLine):
 
     def sentences(self) -> list[str]:
         finding, model = self.finding, self.model
+        if finding.verdict != "refuted" and (short := finding.caveat(StopsShort)):
+            remedy = "Measure the rest, or accept the gap with unmatched: skip."
+            return [f"No conclusion can be drawn, because {words.shortfall(model, short)}.", remedy]
         if finding.effect.value is None:
             return [f"No line can be fitted to {self.measured}.", words.too_few(self, model)]
         if finding.claim and finding.verdict != "refuted" and (withheld := self._withheld()):
@@ -214,16 +217,21 @@ class RegressionStudy(StudyPresenter):
             return self._worst_of(claimed)
         crossovers = [one for one in others if isinstance(one, Crossover)]
         crossing = self.conclusion_of(crossovers[0]) if len(crossovers) == 1 else ""
+        ruling = self._all_hold(claimed) if claimed else ""
+        return " ".join(filter(None, [self._all_slopes(crossing), ruling, crossing]))
+
+    def _all_hold(self, claimed: Sequence[Slope]) -> str:
         claims = {one.claimed for one in claimed}
         is_shared = len(claims) == 1 and len(claimed) == len(self.slopes)
         held = f"each {claims.pop()}, as claimed" if is_shared else "every claim holds"
-        ruling = f"With {self.slopes[0].confidence} confidence {held}." if claimed else ""
-        return " ".join(filter(None, [self._all_slopes(crossing), ruling, crossing]))
+        return f"With {self.slopes[0].confidence} confidence {held}."
 
     def _worst_of(self, claimed: Sequence[Slope]) -> str:
         failing = [one for one in claimed if one.finding.verdict == "refuted"]
         still_open = [one for one in claimed if one.finding.verdict_alone != "supported"]
-        worst = max(failing or still_open, key=lambda one: any(map(one.finding.caveat, (Bends, LostRows, TooFew))))
+        worst = max(
+            failing or still_open, key=lambda one: any(map(one.finding.caveat, (Bends, LostRows, StopsShort, TooFew)))
+        )
         outcome, count = "fails" if failing else "is open", len(failing or still_open)
         tally = f"The claim {outcome} for {count:,} of the {len(claimed):,} lines."
         return f"{_said(worst.finding, worst.sentences()[:2])} {tally}"

@@ -40,6 +40,7 @@ from howsure.caveats import (
     PoorFit,
     RepeatsAveraged,
     Skewed,
+    StopsShort,
     Streaks,
     SummaryRow,
     Ties,
@@ -107,6 +108,8 @@ GENERAL: dict[type[Caveat], str] = {
     f"the spread that between_runs gives (5% by default). {_MORE_TESTS}",
     PoorFit: "The replicates show that the line does not fit, so the settings' means are the units. The line only "
     "sums up the measured range, and a true value may lie outside its interval.",
+    StopsShort: "A system lacks a group or the largest settings that the baseline has, as after a crash or a timeout, "
+    "so its claim is not supported. If that is harmless, set unmatched: skip.",
     TwoSettings: "Any curve passes through two settings, so its shape cannot be checked. Measure at five or more.",
     Bends: "The slope among the largest settings puts the claim in doubt. Measure more there and beyond.",
     Extrapolated: "This reaches outside the measured range, so it holds only if the curve keeps its shape.",

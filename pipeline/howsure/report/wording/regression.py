@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from howsure.caveats import Bends, Caveat, Extrapolated, NoVariation, PoorFit, TooFew
+from howsure.caveats import Bends, Caveat, Extrapolated, NoVariation, PoorFit, StopsShort, TooFew
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.words import several
+from howsure.report.wording.words import several, system_name
 from howsure.results import Finding
 from howsure.results.regression import FittedLine
 from howsure.spec.units import split_header
@@ -37,6 +37,17 @@ def top_end(presenter: FindingPresenter, model: FittedLine, bend: Bends) -> str:
     """As in: from n = 4096 up the exponent is 1.9."""
     slope = presenter.scales.effect(bend.slope)
     return f"from {bare_name(model.against)} = {setting(model, bend.start)} up the {slope_name(model)} is {slope}"
+
+
+def shortfall(model: FittedLine, short: StopsShort) -> str:
+    """As in: new stops at n = 512, while old reaches 2048."""
+    system, baseline = system_name(model.system), system_name(short.baseline)
+    if short.largest is None:
+        return f"{system} has no measurements here, while {baseline} has"
+    return (
+        f"{system} stops at {bare_name(model.against)} = {setting(model, short.largest)}, "
+        f"while {baseline} reaches {setting(model, short.baseline_largest)}"
+    )
 
 
 def message(presenter: FindingPresenter, model: FittedLine, caveat: Caveat) -> str | None:

@@ -79,7 +79,7 @@ class Contrast(_OfLines):
         self._line, self._is_logarithm = line, curve.is_power and at is not None
         self.errors = curve.errors(contrast)
         self.has_interval = self.errors is not None
-        self.name = _name(line, self.errors)
+        self.name, self.has_poor_fit = _name(line, self.errors), line.has_poor_fit
         #: By the rows alone, or the clusters; and then with all that they cannot show.
         self.plain: Estimator = _unbounded(value)
         self.on_line: Estimator = self.plain

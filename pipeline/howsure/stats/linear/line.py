@@ -16,6 +16,8 @@ from howsure.stats.series import Floats, Integers, Series
 
 #: Replicates must show a misfit this surely before they stop counting as units.
 POOR_FIT = 0.005
+#: Pure error needs this many degrees of freedom to be a yardstick.
+_FEWEST_REPLICATES = 3
 #: Residuals this small beside the values are only arithmetic.
 _ROUNDING = 1e-12
 Unit = Literal["rows", "clusters", "settings", "batches"]
@@ -54,6 +56,15 @@ class Points:
     def count(self) -> int:
         """Of independent units."""
         return len(self.x) if self.clusters is None else int(self.clusters.max(initial=-1)) + 1
+
+    @property
+    def has_replicates(self) -> bool:
+        """Enough to show the noise. A copied row shows none, unless every setting is repeated, as exact counts are."""
+        counts = self.settings.counts
+        if counts.min() > 1 or counts.max() == 1:
+            return bool(counts.min() > 1)
+        distinct = len(np.unique(self.x + 1j * self.y))
+        return distinct - len(counts) >= _FEWEST_REPLICATES
 
     def between(self, low: float, high: float) -> "Points":
         keep = (self.x >= low) & (self.x <= high)
@@ -125,7 +136,7 @@ class Line:
 
     def allow_for_dependence(self) -> None:
         """Where neighbouring residuals resemble each other, stretches of the file are jackknifed as clusters."""
-        if self.points.clusters is not None or self.is_perfect or self.has_poor_fit or not self.errors:
+        if self.points.clusters is not None or self.is_perfect or not self.errors:
             return
         self.dependence = dependence_of(Series.of(self._fit.residuals))
         if self.dependence:
@@ -138,7 +149,7 @@ class Line:
         """The F test of the line against a mean for each setting. It needs replicates, and three settings."""
         y, settings = self.points.y, self.points.settings
         between, within = len(settings.x) - 2, len(y) - len(settings.x)
-        if not between or not within or self.is_perfect:
+        if not between or not self.points.has_replicates or self.is_perfect:
             return None
         pure = float(np.square(y - settings.means[settings.codes]).sum())
         misfit = max(self._fit.residual_squares - pure, 0.0)

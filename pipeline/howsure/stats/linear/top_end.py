@@ -8,14 +8,17 @@ from howsure.stats.linear.line import SLOPE, Line, Points
 from howsure.stats.methods.pivots import Pivot
 from howsure.stats.reference import STUDENT
 
-#: Unreplicated points take their noise from this many settings before them.
+#: A few points take their noise from this many settings before them.
 _LENDERS = 8
+#: With fewer degrees of freedom, a top end's own errors can be too wide to show even a plain jump.
+_ENOUGH_DF = 4
 
 
 class TopEnd(NamedTuple):
     #: Its smallest setting.
     start: float
-    slope: Pivot
+    #: By its own noise, by that of the settings before it, or by each.
+    slopes: list[Pivot]
 
 
 def top_ends(points: Points) -> list[TopEnd]:
@@ -34,12 +37,14 @@ def _top_end(points: Points, count: int) -> TopEnd | None:
     x = points.settings.x
     line = Line(points.between(x[-count], x[-1]))
     errors = line.widest(SLOPE)
-    slope = line.pivot(line.slope, SLOPE, errors) if errors else _with_borrowed_noise(points, line)
-    return TopEnd(float(x[-count]), slope) if slope else None
+    slopes = [line.pivot(line.slope, SLOPE, errors)] if errors else []
+    if (errors is None or errors.df < _ENOUGH_DF) and (borrowed := _with_borrowed_noise(points, line)):
+        slopes.append(borrowed)
+    return TopEnd(float(x[-count]), slopes) if slopes else None
 
 
 def _with_borrowed_noise(points: Points, top: Line) -> Pivot | None:
-    """Two lone points show no noise of their own, yet a jump at the last one must not go unseen."""
+    """A few points show little noise of their own, yet a jump at the last one must not go unseen."""
     x = points.settings.x
     before = Line(points.between(x[:-1][-_LENDERS:][0], x[-2]))
     df = len(before.points.x) - 2
