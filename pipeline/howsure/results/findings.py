@@ -88,6 +88,16 @@ class Plan:
     #: What `n_power` was asked for: the true effect, in the measure's unit, and the chance of showing it.
     power_effect: float | None = None
     power_target: float | None = None
+    #: With `allocation`: each system's part of the largest count asked for. The counts above are then those of the
+    #: system with the smaller share.
+    n_by_system: Mapping[str, int] | None = None
+    #: With `traffic`: the days, from the start, that the largest count takes.
+    days: int | None = None
+    #: With `traffic`: the further days that would settle an open claim, if the estimate holds.
+    more_days: int | None = None
+    #: With `traffic`: `detectable` after 7 days and after 14, from the start.
+    detectable_in_week: float | None = None
+    detectable_in_two_weeks: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
