@@ -1,17 +1,19 @@
 """False alarms of `design: categories`, on simulated labels."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 
-import howsure
+from howsure.stats.counts.fit import fit_of
+from howsure.stats.counts.streaks import design_effect_of
 
+ALPHA = 0.05
 DIE = (1 / 6,) * 6
-#: Each study is a group of one analysis, since loading a spec takes longer than answering it.
-STUDIES_AT_ONCE = 200
+#: It takes many studies to tell 5% from 5.5%. One with streaks is dear, since it simulates its own p-value.
+INDEPENDENT_EFFORT, STICKY_EFFORT = 10, 0.2
 Draw = Callable[[np.random.Generator], np.ndarray]
 
 
@@ -26,29 +28,33 @@ def sticky(n: int, chance: float, generator: np.random.Generator) -> np.ndarray:
 
 def false_alarms(draw: Draw, shares: tuple[float, ...], replications: int) -> tuple[float, float]:
     """Those of howsure, and of the chi-square curve."""
-    generator, ours, plain = np.random.default_rng(0), [], []
-    spec = {"design": "categories", "measure": "label", "expected": dict(enumerate(shares))}
-    spec |= {"for_each": "study", "multiplicity": "none"}
-    for done in range(0, replications, STUDIES_AT_ONCE):
-        studies = np.array([draw(generator) for _ in range(min(STUDIES_AT_ONCE, replications - done))])
-        frame = pd.DataFrame({"study": np.arange(len(studies)).repeat(studies.shape[1]), "label": studies.ravel()})
-        for model in howsure.analyze(spec, frame).models:
-            ours.append(model.verdict == "supported")
-            plain.append(stats.chi2.sf(model.statistic, model.df) < 0.05)
-    return float(np.mean(ours)), float(np.mean(plain))
+    generator, p_values, statistics = np.random.default_rng(0), [], []
+    for _ in range(replications):
+        labels = draw(generator)
+        counts = np.bincount(labels, minlength=len(shares)).astype(float)
+        fit = fit_of(counts, np.array(shares), ALPHA, design_effect=design_effect_of(labels))
+        p_values.append(fit.p_value)
+        statistics.append(fit.statistic)
+    plain = stats.chi2.sf(statistics, len(shares) - 1)
+    return float(np.mean(np.array(p_values) < ALPHA)), float(np.mean(plain < ALPHA))
+
+
+def _row(name: str, draw: Draw, shares: tuple[float, ...], replications: float) -> str:
+    ours, plain = false_alarms(draw, shares, math.ceil(replications))
+    return f"| false alarms: {name} | {ours:.1%} | {plain:.1%} |"
 
 
 def rows(replications: int) -> Iterator[str]:
-    scenarios = [(f"a fair die, {n:,} throws", partial(independent, n, DIE), DIE) for n in (12, 30, 120, 600, 6000)]
-    for name, n, shares in (
+    scenarios = [(f"a fair die, {n:,} throws", n, DIE) for n in (12, 30, 120, 600, 6000)]
+    scenarios += [
         ("a fair coin, 16 tosses", 16, (0.5, 0.5)),
         ("shares of 98%, 1% and 1%, n = 30", 30, (0.98, 0.01, 0.01)),
-    ):
-        scenarios.append((name, partial(independent, n, shares), shares))
-    scenarios.append(("a fair die that repeats half its throws, n = 300", partial(sticky, 300, 0.5), DIE))
-    for name, draw, shares in scenarios:
-        ours, plain = false_alarms(draw, shares, replications)
-        yield f"| false alarms: {name} | {ours:.1%} | {plain:.1%} |"
+    ]
+    for name, n, shares in scenarios:
+        yield _row(name, partial(independent, n, shares), shares, replications * INDEPENDENT_EFFORT)
+    for n, chance in ((300, 0.5), (100, 0.1)):
+        name = f"a fair die that repeats {chance:.0%} of {n} throws"
+        yield _row(name, partial(sticky, n, chance), DIE, replications * STICKY_EFFORT)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from howsure.report.wording.words import group_label, listed, plural, singular
 from howsure.results import Analysis, Finding
 from howsure.results.categories import Category, GoodnessOfFit
 
+_MOST_PLACES = 5
+
 
 class Share(NamedTuple):
     category: Category
@@ -50,7 +52,8 @@ class Share(NamedTuple):
 
     @property
     def _scale(self) -> Scale:
-        places = max(Scales(self.finding, False).effect.places, numbers.places_for(100 * self.category.expected))
+        of_interval = min(Scales(self.finding, False).effect.places, _MOST_PLACES)
+        places = max(of_interval, numbers.places_for(100 * self.category.expected))
         return Scale(100.0, "%", places, (1.0,))
 
 

@@ -1,12 +1,14 @@
 """One label's share of all that were counted."""
 
 import math
+from functools import lru_cache
 
 from howsure.stats.methods.binomial import ClopperPearson
 from howsure.stats.methods.method import Method
-from howsure.stats.roots import find_root
+from howsure.stats.reference import z_critical
 
-_MOST_PLANNED = 1e15
+_MOST_PLANNED = 1e13
+_MOST_STEPS = 30
 
 
 class LabelShare(Method):
@@ -19,13 +21,19 @@ class LabelShare(Method):
         return None
 
 
+@lru_cache(maxsize=4096)
 def count_for(half_width: float, share: float, tail: float, design_effect: float) -> int | None:
     """The count at which the interval of such a share is this narrow. None if no study could be so large."""
-
-    def excess(log_n: float) -> float:
-        return ClopperPearson(share, math.exp(log_n) / design_effect).half_width(tail) - half_width
-
-    most = math.log(_MOST_PLANNED)
-    if excess(0.0) <= 0:
-        return 1
-    return math.ceil(math.exp(find_root(excess, 0.0, most))) if excess(most) < 0 else None
+    if half_width < 1 / _MOST_PLANNED:
+        return None
+    # The z formula, with a correction for continuity.
+    n = (z_critical(tail) / half_width) ** 2 * share * (1 - share) + 1 / half_width
+    if n > _MOST_PLANNED:
+        return None
+    for _ in range(_MOST_STEPS):
+        # A width falls as 1/√n at the slowest and 1/n at the fastest, so a power between the two converges.
+        step = n * (ClopperPearson(share, n).half_width(tail) / half_width) ** 1.8 - n
+        n += step
+        if abs(step) < max(0.1, 1e-5 * n):
+            break
+    return math.ceil(n * design_effect)
