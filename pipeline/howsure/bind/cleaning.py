@@ -19,7 +19,7 @@ from howsure.bind.ledger import Group, Ledger, Scope, places
 from howsure.bind.roll import Sighted
 from howsure.caveats import FailedRuns, LeftOut, Missing
 from howsure.errors import Advice, Setting, refusal
-from howsure.read import numbers
+from howsure.read import missing_codes, numbers
 from howsure.read.arrays import Flags, split_by
 from howsure.read.table import Block, Rows
 from howsure.stats.series import Floats, Integers
@@ -331,6 +331,7 @@ def _parsed(rows: Rows, column: Values, tally: Tally, failed: Flags | None = Non
         return np.full(len(rows.lines), np.nan)
     text = rows.column(column.position)
     if column.unit_column is not None:
+        text = missing_codes.blanked(text, column.style.missing_codes, column.style.decimal)
         with_unit = pc.binary_join_element_wise(text, rows.column(column.unit_column), " ")
         text = pc.if_else(pc.match_substring_regex(text, r"\d\s*$"), with_unit, text)
     if failed is not None:

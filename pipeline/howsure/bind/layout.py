@@ -268,6 +268,7 @@ class Binding:
             success=measure.success,
             must_be_binary=self.needs.is_outcome(measure),
             blanks_are_zeros=measure.missing == "zero",
+            missing_codes=spec.read.missing_codes or (),
         )
         style, is_plain = numbers.settled(style, table.head.column(position))
         may_fail = bool(markers) and all(marker.position != position for marker in markers)

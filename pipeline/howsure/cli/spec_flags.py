@@ -160,6 +160,14 @@ COMPARE_FLAGS = (
     Flag("decimal", "MARK", "A point or a comma.", "read"),
     Flag("encoding", "NAME", "Such as windows-1252.", "read"),
     Flag("header_row", "LINE", "Where the header is; 0 for none.", "read"),
+    Flag(
+        "missing_codes",
+        "CODE",
+        "Stands for no value, as -999 may.",
+        "read",
+        repeats=True,
+        spellings=("--missing-code",),
+    ),
     Flag("sheet", "NAME", "The workbook's sheet.", "read"),
 )
 

@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from itertools import filterfalse, islice, pairwise
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from howsure.bind import doubts, failures, names
 from howsure.errors import Advice, Phrase, Remedy, Setting
 from howsure.infer.sampling import sampled_rows
-from howsure.read import columns
+from howsure.read import columns, missing_codes
 from howsure.read.cells import is_missing, mostly_values
 from howsure.read.table import Table, folded
+from howsure.spec.models import Read
 
 TABLES_STUDIED = 8
 
@@ -97,8 +100,12 @@ class Profile:
     def _add_sample(self, table: Table, number: int, tables: int) -> None:
         rows, is_partial = sampled_rows(table, tables)
         positions = {folded(name): at for at, name in enumerate(table.columns)}
+        # A code that is a number leaves a column of numbers what it is, and may be a label in another.
+        codes = Read.model_validate(self.keys.get("read") or {}).missing_codes or ()
+        words = list(filterfalse(missing_codes.is_number, codes))
         for name, cells in self.cells.items():
-            cells += map(str.strip, rows[positions[folded(name)]].tolist())
+            own = pa.array(rows[positions[folded(name)]].tolist(), pa.string())
+            cells += map(str.strip, missing_codes.blanked(own, words).to_pylist())
         self._files += [str(number)] * len(rows)
         self.is_partial |= is_partial
 

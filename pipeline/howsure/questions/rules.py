@@ -57,6 +57,12 @@ def _columns(spec: Spec) -> Iterator[Breach]:
             yield Breach((key,), f"{quoted(spec.compare_by)} already names the systems.", remedy)
 
 
+def _codes_are_of_numbers(spec: Spec) -> Iterator[Breach]:
+    if spec.read.missing_codes and spec.design == "categories":
+        remedy = Advice("Keep only the real labels with ", Setting(where=None), ".")
+        yield Breach(("read", "missing_codes"), "`missing_codes` applies to measurements, not to labels.", remedy)
+
+
 def _summary_has_no_rows(spec: Spec) -> Iterator[Breach]:
     for key in ("data", "compare_by", "pair_by", "cluster_by", "for_each", "where", "warmup", "run"):
         if spec.summary and getattr(spec, key):
@@ -75,6 +81,7 @@ COMMON = (
     Rule(_distinct_measures),
     Rule(_methods),
     Rule(_columns, ("run",)),
+    Rule(_codes_are_of_numbers),
     Rule(_summary_has_no_rows),
     Rule(_run_has_a_file, ("data",)),
 )

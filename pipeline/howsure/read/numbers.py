@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted, refusal
-from howsure.read import cells
+from howsure.read import cells, missing_codes
 from howsure.read.arrays import Flags, flags
 from howsure.spec import units
 from howsure.stats.series import Floats, Integers
@@ -52,6 +52,7 @@ class Style:
     #: The first rows held numbers other than 0 and 1.
     forbids_words: bool = False
     blanks_are_zeros: bool = False
+    missing_codes: tuple[str, ...] = ()
 
 
 class Parsed(NamedTuple):
@@ -94,6 +95,7 @@ def parse(column: pa.Array, lines: Integers, style: Style) -> Parsed:
         cell = quoted(column[at].as_py())
         return refusal(f"{cell} in column {quoted(style.column)} {cause}", remedy, style.file, int(lines[at]))
 
+    column = missing_codes.blanked(column, style.missing_codes, style.decimal)
     if style.success is not None:
         return Parsed(_successes(column, style.success, style.blanks_are_zeros))
     if column.type == pa.string():
@@ -237,6 +239,7 @@ def settled(style: Style, head: pa.Array) -> tuple[Style, bool]:
     """The style once a column's first cells have been seen, and whether they were all plain numbers."""
     if style.success is not None:
         return style, False
+    head = missing_codes.blanked(head, style.missing_codes, style.decimal)
     try:
         values = pc.if_else(pc.is_in(head, pa.array(["", "NA"])), None, head).cast(pa.float64())
     except pa.ArrowInvalid:
@@ -249,6 +252,7 @@ def settled(style: Style, head: pa.Array) -> tuple[Style, bool]:
     numbers = values.drop_null().to_numpy()
     is_plain = (
         not style.blanks_are_zeros
+        and all(map(missing_codes.is_number, style.missing_codes))
         and style.decimal != ","
         and not (style.distrusts_points and style.decimal is None)
         and bool(style.bare_unit or not style.unit)
