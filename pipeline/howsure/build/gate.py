@@ -49,7 +49,7 @@ def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
     for finding in analysis.findings:
         if finding.has_stated_claim and (obstacle := _obstacle(finding)):
             return UNDECIDED, obstacle
-    loss = next(filter(None, map(_loss, analysis.findings)), None)
+    loss = next(filter(None, map(_loss, analysis.overall_findings)), None)
     if strict and loss:
         return UNDECIDED, loss
     if not any(finding.count for finding in analysis.findings if finding.has_stated_claim):

@@ -150,6 +150,7 @@ COMPARE_FLAGS = (
     Flag("pair_by", "COLUMN", "The key that joins pairs, or row_order.", repeats=True),
     Flag("cluster_by", "COLUMN", "Rows that share it are not independent.", repeats=True),
     Flag("for_each", "COLUMN", "A finding for each of its values.", repeats=True),
+    Flag("segment_by", "COLUMN", "Also the effect for each of its values, and whether it differs."),
     Flag("sampled", "NOUN", "The independent unit, such as runs or users."),
     Flag("combine", "WAY", "Make each cluster one value: mean or sum.", "each_measure", repeats=True),
     Flag("between_runs", "SHARE", "How much processes differ, given one each. Default: 5%"),

@@ -73,7 +73,7 @@ def _refuse_if_a_measure_is_lost(profile: Profile, measures: list[str]) -> None:
 
 def account_for_failures(profile: Profile, is_lower_better: bool) -> None:
     """Says that failed runs are left out, or asks where they might count."""
-    used = profile.chosen("where", "for_each", "compare_by")
+    used = profile.chosen("where", "for_each", "segment_by", "compare_by")
     for name, marker in profile.markers.items():
         if name not in used and "failed" not in profile.keys and any(map(marker.has_failed, profile.values(name))):
             _account_for_marker(profile, name, is_lower_better)

@@ -52,7 +52,7 @@ def for_result(analysis: Analysis, given: Mapping[str, Any], offered: Sequence[O
 
 def _ranking(analysis: Analysis) -> Offer | None:
     systems = {system.name for finding in analysis.findings for system in finding.systems}
-    if analysis.question != "compare" or len(systems) < _FEWEST_RANKED:
+    if analysis.question != "compare" or analysis.models or len(systems) < _FEWEST_RANKED:
         return None
     first, keys = analysis.findings[0], dict[str, Any](rank=True)
     if all(finding.better for finding in analysis.findings):
@@ -104,7 +104,7 @@ def _regression(profile: Profile) -> Offer | None:
 
 
 def _regression_over_groups(analysis: Analysis) -> Offer | None:
-    groups = [finding.group for finding in analysis.findings]
+    groups = [finding.group for finding in analysis.overall_findings]
     for name in groups[0] if groups else ():
         values = {group[name] for group in groups}
         if (

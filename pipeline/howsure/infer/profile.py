@@ -122,7 +122,9 @@ class Profile:
         return list(filter(None, headers))
 
     def free(self) -> list[str]:
-        taken = set(self.chosen("compare_by", "order_by", "where", "measure", "pair_by", "cluster_by", "for_each"))
+        taken = set(
+            self.chosen("compare_by", "order_by", "where", "measure", "pair_by", "cluster_by", "for_each", "segment_by")
+        )
         taken |= set(self.chosen("against", "factors", "block_by", "count"))
         if "compare_by" not in self.keys and "candidate" in self.keys and len(self.tables) == 1:
             taken |= set(self.chosen("baseline", "candidate"))

@@ -13,7 +13,7 @@ from howsure.read import columns
 from howsure.read.cells import GROUPERS
 from howsure.read.table import folded
 
-_KEYS_ABOUT_ROWS = {"design", "where", "for_each", "pair_by", "cluster_by"}
+_KEYS_ABOUT_ROWS = {"design", "where", "for_each", "segment_by", "pair_by", "cluster_by"}
 _WHOLE = re.compile(rf"\d{{1,15}}|\d{{1,3}}([,.{GROUPERS}]\d{{3}}){{1,4}}")
 
 

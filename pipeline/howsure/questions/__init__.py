@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
@@ -58,7 +59,8 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any = None) -
 def analyse(study: Study, workers: Workers | None = None) -> Analysis:
     question = question_of(study.spec)
     needs = question.needs(study.spec)
-    return question.answer(collect_tidy(study, needs.tidy, workers) if needs.tidy else collect(study, needs, workers))
+    measurements = collect_tidy(study, needs.tidy, workers) if needs.tidy else collect(study, needs, workers)
+    return question.broken_down(question.answer(measurements), study, partial(collect, needs=needs, workers=workers))
 
 
 def _completed(spec: Spec) -> Spec:

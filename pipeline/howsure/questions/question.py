@@ -1,7 +1,7 @@
 """What it takes to be a question."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from howsure import verdict
@@ -12,6 +12,10 @@ from howsure.results import Analysis, Finding
 from howsure.spec.fields import Model
 from howsure.spec.models import Spec, Stakes
 from howsure.spec.run import Run
+from howsure.spec.study import Study
+
+#: Reads a study's data as its question needs it.
+Collect = Callable[[Study], Measurements]
 
 
 class Question(ABC):
@@ -44,6 +48,10 @@ class Question(ABC):
     @abstractmethod
     def answer(self, measurements: Measurements) -> Analysis:
         """The numbers only; the report layer adds the words."""
+
+    def broken_down(self, analysis: Analysis, study: Study, collect: Collect) -> Analysis:
+        """The answer with any findings that take another reading of the data."""
+        return analysis
 
     def awaited(self, analysis: Analysis) -> list[Finding]:
         """The findings that `until: verdict` waits for."""

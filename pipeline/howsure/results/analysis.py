@@ -12,6 +12,7 @@ from howsure.results.findings import Finding, Geomean, Verdict
 from howsure.results.history import History
 from howsure.results.models import ModelTest
 from howsure.results.ranking import Ranking
+from howsure.results.segments import SEGMENT
 
 RESULT_FORMAT = 1
 
@@ -46,6 +47,11 @@ class Analysis:
     rankings: tuple[Ranking, ...] = ()
     models: tuple[ModelTest, ...] = ()
     format: int = RESULT_FORMAT
+
+    @property
+    def overall_findings(self) -> tuple[Finding, ...]:
+        """Without those of segments, which decide nothing."""
+        return tuple(finding for finding in self.findings if finding.kind != SEGMENT)
 
     def to_dict(self) -> dict[str, Any]:
         """The result JSON as plain Python values."""

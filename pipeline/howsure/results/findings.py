@@ -10,7 +10,7 @@ from howsure.caveats import Caveat
 Verdict = Literal["supported", "refuted", "inconclusive"]
 Direction = Literal["lower", "higher"]
 #: The kinds of finding whose first system is what the effect is measured from.
-WITH_BASELINE = ("comparison", "change")
+WITH_BASELINE = ("comparison", "change", "segment")
 SomeCaveat = TypeVar("SomeCaveat", bound=Caveat)
 
 

@@ -37,7 +37,7 @@ def register(study: Study, analysis: Analysis | None, data_existed: bool) -> lis
     assert study.path
     # `howsure run` and sequential studies decide their own size, and a history is meant to grow.
     is_open_ended = study.spec.run or study.spec.sequential
-    findings = analysis.findings if analysis and not (is_open_ended or analysis.history) else ()
+    findings = analysis.overall_findings if analysis and not (is_open_ended or analysis.history) else ()
     planned = {one.id: n for one in findings if (n := max(one.plan.n or 0, one.plan.n_power or 0, one.count))}
     entry = {
         "date": datetime.datetime.now(datetime.UTC).date().isoformat(),
@@ -58,7 +58,7 @@ def departures(study: Study, analysis: Analysis) -> list[dict[str, Any]]:
     for entry in _entries(registration_of(study.path)) if study.path else []:
         changes = changed_keys(entry["plan"], study)
         if analysis.basis != "assumptions":
-            planned = sizes.from_json(entry["planned_n"], [finding.id for finding in analysis.findings])
-            changes += sizes.changed_sizes(planned, analysis.findings)
+            planned = sizes.from_json(entry["planned_n"], [finding.id for finding in analysis.overall_findings])
+            changes += sizes.changed_sizes(planned, analysis.overall_findings)
         found.append({"date": entry["date"], "data_existed": entry["data_existed"], "departures": changes})
     return found

@@ -8,12 +8,14 @@ from howsure.questions import sampled
 from howsure.questions.compare.geomean import geomeans
 from howsure.questions.compare.keys import CompareKeys
 from howsure.questions.compare.rules import RULES, doubted_baseline
+from howsure.questions.compare.segments import with_segments
 from howsure.questions.family import settle
-from howsure.questions.question import Question
+from howsure.questions.question import Collect, Question
 from howsure.reduce.cases import Measurements
 from howsure.results import Analysis
 from howsure.spec.models import Spec
 from howsure.spec.run import BLOCK, SYSTEM, Run
+from howsure.spec.study import Study
 
 
 class Compare(Question):
@@ -36,3 +38,9 @@ class Compare(Question):
         drafts = sampled.drafts(measurements, folds=spec.own(CompareKeys).folds)
         findings = settle(spec, drafts)
         return replace(self.analysis(measurements, findings), geomeans=tuple(geomeans(spec, drafts, findings)))
+
+    def broken_down(self, analysis: Analysis, study: Study, collect: Collect) -> Analysis:
+        column = study.spec.own(CompareKeys).segment_by
+        if column is None or analysis.basis != "data" or not analysis.findings:
+            return analysis
+        return with_segments(analysis, study, column, collect)

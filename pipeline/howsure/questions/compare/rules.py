@@ -80,6 +80,27 @@ def _folds(spec: Spec) -> Iterator[Breach]:
         )
 
 
+def _segments(spec: Spec) -> Iterator[Breach]:
+    column, key = spec.own(CompareKeys).segment_by, ("segment_by",)
+    if column is None:
+        return
+    if not spec.data or spec.run or spec.own(CompareKeys).folds:
+        cause = "`segment_by` splits the rows of `data`, and does not go with `summary`, `run` or `folds`."
+        yield Breach(key, cause, Advice("Remove it, or use ", Setting(for_each=None), "."))
+    elif not (spec.measure and (spec.compare_by or spec.has_named_data)):
+        remedy = Advice("Name the columns in ", Setting(measure=None), " and ", Setting(compare_by=None), ".")
+        yield Breach(key, "`segment_by` needs a named measure, and rows that each belong to one system.", remedy)
+    else:
+        yield from _segment_column(spec, column)
+
+
+def _segment_column(spec: Spec, column: str) -> Iterator[Breach]:
+    taken = [spec.compare_by, *spec.for_each, *(measure.column for measure in spec.measure)]
+    if column.casefold() in [name.casefold() for name in taken if name]:
+        cause = f"{quoted(column)} already gives the systems, the groups or a measure."
+        yield Breach(("segment_by",), cause, "Segment by something known beforehand, such as a device or a country.")
+
+
 #: These hold with or without a baseline.
 OF_ANY_SYSTEMS = (*sampled.RULES, Rule(_systems, ("baseline",)), Rule(_pairs, ("pair_by", "run")), Rule(_folds))
-RULES = (*OF_ANY_SYSTEMS, Rule(_baseline, ("baseline", "candidate")))
+RULES = (*OF_ANY_SYSTEMS, Rule(_baseline, ("baseline", "candidate")), Rule(_segments, ("data", "measure")))

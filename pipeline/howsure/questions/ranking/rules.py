@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from howsure.errors import Advice, Phrase, Setting, quoted
+from howsure.questions.compare.keys import CompareKeys
 from howsure.questions.compare.rules import OF_ANY_SYSTEMS
 from howsure.questions.rules import Rule
 from howsure.questions.sampled.rules import hypothesis_key
@@ -46,4 +47,16 @@ def _needs_measurements(spec: Spec) -> Iterator[Breach]:
         yield Breach(("summary",), "a paired `summary` describes only one pair.", "Give the measurements as `data`.")
 
 
-RULES = (*OF_ANY_SYSTEMS, Rule(_no_baseline_or_claim), Rule(_ranks_hold_together), Rule(_needs_measurements))
+def _no_segments(spec: Spec) -> Iterator[Breach]:
+    if spec.own(CompareKeys).segment_by:
+        remedy = Advice("Use ", Setting(for_each=None), " for a ranking in each.")
+        yield Breach(("segment_by",), "a ranking has no one effect to split into segments.", remedy)
+
+
+RULES = (
+    *OF_ANY_SYSTEMS,
+    Rule(_no_baseline_or_claim),
+    Rule(_ranks_hold_together),
+    Rule(_needs_measurements),
+    Rule(_no_segments),
+)

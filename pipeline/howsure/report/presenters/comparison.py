@@ -8,18 +8,22 @@ from typing import ClassVar
 
 from howsure.caveats import FixedBaseline
 from howsure.report import numbers
-from howsure.report.blocks import Outcome, Row
+from howsure.report.blocks import Block, Heading, Outcome, Paragraph, Row
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.measurements import measurement_charts
 from howsure.report.numbers import ROUNDING_ERROR, Scale
 from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
 from howsure.report.presenters.geomean import geomean_totals
-from howsure.report.presenters.study import StudyPresenter
+from howsure.report.presenters.segments import Breakdown
+from howsure.report.presenters.study import MOST_CHARTED, MOST_SECTIONS, StudyPresenter
 from howsure.report.presenters.suite import Total
+from howsure.report.wording.decision import decision
 from howsure.report.wording.labels import Labeller
+from howsure.report.wording.segments import family_sentence
 from howsure.report.wording.verbs import PLAIN, change_words
 from howsure.report.wording.words import system_name
 from howsure.results import Analysis, Effect, Finding, Relative
+from howsure.results.segments import SEGMENT, SegmentTest
 
 _LONGEST_HEADING = 16
 
@@ -226,7 +230,56 @@ def _signs(interval: Effect | Relative) -> list[float | None]:
 
 
 class ComparisonStudy(StudyPresenter):
+    """Segments are kept apart, so that all else reads as it would without them."""
+
     kinds: ClassVar = {"comparison": Comparison}
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(replace(analysis, findings=analysis.overall_findings))
+        parts = replace(analysis, findings=tuple(one for one in analysis.findings if one.kind == SEGMENT))
+        tests = [model for model in analysis.models if isinstance(model, SegmentTest)]
+        self._breakdowns = []
+        for test, overall in zip(tests, self.findings, strict=False):
+            own = [Comparison(parts, one) for one in analysis.findings[test.finding + 1 :][: test.segments]]
+            columns = self.columns([overall.finding], Labeller([overall.finding]))
+            self._breakdowns.append(Breakdown(test, overall, own, columns))
+
+    def conclusion(self) -> str:
+        return decision(self.findings) or super().conclusion()
+
+    def narrated(self) -> Analysis:
+        analysis = super().narrated()
+        if not self._breakdowns:
+            return analysis
+        findings, tests = [], []
+        for overall, breakdown in zip(analysis.findings, self._breakdowns, strict=True):
+            findings += [overall, *map(self._narrated, breakdown.segments)]
+            tests.append(replace(breakdown.test, conclusion=" ".join(breakdown.answer)))
+        return replace(analysis, findings=tuple(findings), models=tuple(tests))
+
+    def details(self, with_charts: bool) -> list[Block]:
+        blocks: list[Block] = []
+        for number, one in enumerate(self._breakdowns[:MOST_SECTIONS], 1):
+            chart_name = f"segments-{number}" if with_charts and number <= MOST_CHARTED else None
+            blocks += [Heading(self._title(one)), one.exhibit("", chart_name)]
+        blocks += self._about_segments()
+        own = super().details(with_charts)
+        return [*blocks, *own] if self.has_overview else [*own[:1], *blocks, *own[1:]]
+
+    def brief_details(self) -> list[Block]:
+        tables = [one.exhibit(self._title(one), None) for one in self._breakdowns[:MOST_SECTIONS]]
+        return [*super().brief_details(), *tables, *self._about_segments()]
+
+    def _title(self, breakdown: Breakdown) -> str:
+        return f"By {breakdown.test.column}: {self.label(breakdown.overall.finding)}"
+
+    def _about_segments(self) -> list[Block]:
+        if not self._breakdowns:
+            return []
+        sentences = [family_sentence(self.analysis, sum(one.test.segments for one in self._breakdowns))]
+        if len(self._breakdowns) > MOST_SECTIONS:
+            sentences.append("The segments of the other findings are in the JSON.")
+        return [Paragraph(sentences, is_aside=True)]
 
     def next_steps(self) -> list[str]:
         """Two candidates can surely differ though neither surely differs from the baseline between them."""
