@@ -27,6 +27,7 @@ class Document:
     departs: bool
     overview: list[Block]
     details: list[Block]
+    further_tables: list[Table]
     sources: Table | None
     origin: list[str]
     analysis: Analysis
@@ -37,7 +38,11 @@ class Document:
 
     @property
     def tables(self) -> list[Table]:
-        """Those for a paper: the overview's, or else each finding's first."""
+        """Those for a paper: the overview's, or else each finding's first; then any that the question adds."""
+        return [*self._main_tables, *self.further_tables]
+
+    @property
+    def _main_tables(self) -> list[Table]:
         if tables := _tables(self.overview):
             return tables
         findings = [block.blocks for block in self.details if isinstance(block, Section)] or [self.details]
@@ -61,6 +66,7 @@ def compose(analysis: Analysis, with_charts: bool = True) -> Document:
         departs=provenance.departs(analysis),
         overview=[*overview, Paragraph(study.study_sentences(), is_aside=True)],
         details=study.details(with_charts),
+        further_tables=study.further_tables(),
         sources=_sources(analysis),
         origin=_origin(analysis),
         analysis=analysis,

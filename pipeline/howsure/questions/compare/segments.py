@@ -32,8 +32,8 @@ class _Segment(NamedTuple):
 
 def with_segments(analysis: Analysis, study: Study, column: str, collect: Collect) -> Analysis:
     """The data is read once more, so that the overall findings are just what they would be with no segments."""
-    groups = tuple(analysis.findings[0].group)
-    segments = _segments(_measured(study, (*groups, column), collect))
+    first = analysis.findings[0]
+    segments = _segments(_measured(study.changed(baseline=first.systems[0].name), (*first.group, column), collect))
     alpha = (1 - analysis.confidence) / (1 if analysis.multiplicity == "none" else len(analysis.findings))
     findings: list[Finding] = []
     tests = []

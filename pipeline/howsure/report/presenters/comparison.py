@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from howsure.caveats import FixedBaseline
 from howsure.report import numbers
-from howsure.report.blocks import Block, Heading, Outcome, Paragraph, Row
+from howsure.report.blocks import Block, Heading, Outcome, Paragraph, Row, Table
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.measurements import measurement_charts
 from howsure.report.numbers import ROUNDING_ERROR, Scale
@@ -269,6 +269,10 @@ class ComparisonStudy(StudyPresenter):
     def brief_details(self) -> list[Block]:
         tables = [one.exhibit(self._title(one), None) for one in self._breakdowns[:MOST_SECTIONS]]
         return [*super().brief_details(), *tables, *self._about_segments()]
+
+    def further_tables(self) -> list[Table]:
+        """A paper's table has no heading above it, so its first column says what it is of."""
+        return [one.table(self._title(one)) for one in self._breakdowns[:MOST_SECTIONS]]
 
     def _title(self, breakdown: Breakdown) -> str:
         return f"By {breakdown.test.column}: {self.label(breakdown.overall.finding)}"

@@ -29,7 +29,7 @@ class Breakdown:
     def answer(self) -> list[str]:
         return words.answer(self.test, self.overall.analysis, several(self.overall.sampled))
 
-    def exhibit(self, title: str, chart_name: str | None) -> Exhibit:
+    def table(self, heading: str) -> Table:
         rows = []
         for one in self.segments:
             row = finding_row(one, _name(one), False, Footnotes())
@@ -37,7 +37,10 @@ class Breakdown:
             # Where chance explains the gaps, "better" beside one segment alone would read as a finding.
             outcome = row.outcome if self.test.differs or self.test.obstacle else None
             rows.append(Row((label, f"{one.finding.count:,}", *cells), outcome))
-        table = Table((self.test.column, "n", *self.columns, "interval"), rows)
+        return Table((heading, "n", *self.columns, "interval"), rows)
+
+    def exhibit(self, title: str, chart_name: str | None) -> Exhibit:
+        table = self.table(self.test.column)
         remarks = [" ".join(self.answer), *self._caveats()]
         return Exhibit(table, self._charts(chart_name), caption=[Item(title)], remarks=remarks, layout="wide")
 

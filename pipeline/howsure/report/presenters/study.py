@@ -129,6 +129,10 @@ class StudyPresenter:
             blocks.append(Paragraph([f"The details of the other {omitted} findings are in the JSON."], is_aside=True))
         return blocks
 
+    def further_tables(self) -> list[Table]:
+        """Those among the details that a paper needs too."""
+        return []
+
     def caveats(self) -> list[Block]:
         """Those of a lone finding. An overview has its own footnotes."""
         return [details.caveat_bullets(self.findings[0])] if len(self.findings) == 1 else []
