@@ -15,6 +15,8 @@ class Caveat(_Frozen):
     code: ClassVar[str]
     #: With such a caveat the data can refute a claim, but not support it.
     withholds_support: ClassVar[bool] = False
+    #: With this as well, it can do neither.
+    withholds_refutation: ClassVar[bool] = False
     #: The report layer words it.
     message: str = ""
 
@@ -77,6 +79,17 @@ class Absent(Caveat):
 
 
 # How the data was gathered.
+
+
+class SampleRatio(Caveat):
+    code = "sample_ratio"
+    withholds_support = True
+    withholds_refutation = True
+    #: Each one's `name`, its `n` units before any were lost, and its `planned` share.
+    systems: Sequence[Mapping[str, Any]]
+    p_value: float
+    #: False where the spec has no `allocation`, and an even split was taken to be the plan.
+    is_stated: bool
 
 
 class OneProcess(Caveat):

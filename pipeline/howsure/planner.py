@@ -1,19 +1,28 @@
 """How many measurements are needed: one search, driven by each method's own forecast."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
 from howsure import verdict
 from howsure.results import Claim, Effect, Plan, finite
+from howsure.results.findings import WEEK, whole
 from howsure.stats.methods.method import USUAL_POWER, Bound, Method, Plannable, Scenario
 from howsure.stats.reference import z_critical
 from howsure.stats.roots import find_root
 
 #: Past this count a plan says that no practical number will do.
 LARGEST_COUNT = 10**12
+
+
+@dataclass(frozen=True)
+class Split:
+    """How an experiment's units are shared among all its systems, and how many arrive in a day."""
+
+    shares: Mapping[str, float]
+    per_day: float | None = None
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,7 @@ class Goals:
     power_effect: float | None = None
     power_is_relative: bool = False
     power_target: float | None = None
+    split: Split | None = None
 
     def target(self, method: Method) -> float | None:
         if self.accuracy is None or not self.accuracy_is_relative:
@@ -67,12 +77,28 @@ def _within_limits(claim: Claim, lowest: float, highest: float) -> Claim:
     return claim
 
 
-class Planner:
-    """`alpha` is the finding's error rate after adjustment, and `count` today's units per system (0 if guessed)."""
+def _largest_count(plan: Plan) -> int | None:
+    """Of those that the spec's accuracy and power ask for or, with neither, the one that settles the claim."""
+    goals = ((plan.n, plan.target), (plan.n_power, plan.power_effect))
+    asked = [count or math.inf for count, goal in goals if goal is not None]
+    if not asked:
+        return plan.n_decide
+    return int(max(asked)) if max(asked) < math.inf else None
 
-    def __init__(self, method: Plannable, goals: Goals, alpha: float, count: int, has_baseline: bool = False) -> None:
+
+class Planner:
+    """`alpha` is the finding's error rate after adjustment, and `count` today's units per system (0 if guessed).
+
+    Under an unequal split, every count is that of whichever of `systems` has the smaller share.
+    """
+
+    def __init__(self, method: Plannable, goals: Goals, alpha: float, count: int, systems: Sequence[str] = ()) -> None:
         self.method, self.alpha, self.count = method, alpha, count
         self.goals = replace(goals, claim=goals.claim and _within_limits(goals.claim, *method.limits))
+        has_baseline = len(systems) == 2
+        shares = [goals.split.shares[name] for name in systems] if goals.split else []
+        self._share = min(shares, default=1.0)
+        self._multiples = tuple(share / self._share for share in shares) if len(set(shares)) > 1 else ()
         #: A percentage in a comparison is about the relative change, which is the interval that the reader sees.
         self._is_of_change = has_baseline and goals.accuracy_is_relative and method.relative(alpha / 2) is not None
         self.claim_tail = alpha / (goals.claim.sides if goals.claim else 2)
@@ -91,14 +117,39 @@ class Planner:
             }
         if self.count:
             fields["detectable"] = self._detectable()
-        return Plan(**fields)
+        plan = Plan(**fields)
+        return self._with_split(plan, self.goals.split) if self.goals.split else plan
+
+    def _with_split(self, plan: Plan, split: Split) -> Plan:
+        largest = _largest_count(plan)
+        by_system = {name: whole((largest or 0) * share / self._share) for name, share in split.shares.items()}
+        plan = replace(plan, shares=split.shares, n_by_system=by_system if largest else None)
+        if split.per_day is None:
+            return plan
+        per_day = split.per_day * self._share
+        return replace(
+            plan,
+            days=largest and max(whole(largest / per_day), 1),
+            more_days=plan.n_decide and max(whole((plan.n_decide - self.count) / per_day), 1) if self.count else None,
+            detectable_in_week=self._detectable_at(round(WEEK * per_day)),
+            detectable_in_two_weeks=self._detectable_at(round(2 * WEEK * per_day)),
+        )
+
+    def _study(self, scenario: Scenario) -> Plannable:
+        return self.method.projected(scenario._replace(multiples=self._multiples))
+
+    @property
+    def _unit_sds(self) -> list[float]:
+        """A system with several units for each one counted has that much less noise."""
+        sds = self.method.unit_sds
+        return [sd / math.sqrt(times) for sd, times in zip(sds, self._multiples or [1] * len(sds), strict=False)]
 
     def half_width_at(self, n: int) -> float:
         return self._half_width(self._projected(n))
 
     def _projected(self, n: int, unlucky: Literal["absolute", "relative"] | None = None) -> Plannable:
         deciding = Bound(0, is_relative=True) if self._is_of_change else None
-        return self.method.projected(Scenario(n, self.alpha / 2, unlucky=unlucky, deciding=deciding))
+        return self._study(Scenario(n, self.alpha / 2, unlucky=unlucky, deciding=deciding))
 
     def _half_width(self, method: Method) -> float:
         """In the measure's unit."""
@@ -113,9 +164,7 @@ class Planner:
         if not self.method.can_count_to_a_bound(tail):
             return None
         fewest = max(self.method.smallest(tail, (effect.low is None, effect.high is None)), self.count + 1)
-        return smallest_count(
-            lambda n: self.method.projected(Scenario(n, tail)).effect.half_width(tail) < math.inf, fewest
-        )
+        return smallest_count(lambda n: self._study(Scenario(n, tail)).effect.half_width(tail) < math.inf, fewest)
 
     def _is_assured(self, n: int) -> bool:
         study = self._projected(n, "relative" if self.goals.accuracy_is_relative else "absolute")
@@ -128,7 +177,7 @@ class Planner:
 
     def _z_count(self, tail: float, distance: float) -> float:
         """At which z standard errors are this distance."""
-        return min(z_critical(tail) * math.hypot(*self.method.unit_sds) / distance, 1e15) ** 2
+        return min(z_critical(tail) * math.hypot(*self._unit_sds) / distance, 1e15) ** 2
 
     def _accuracy(self) -> dict[str, Any]:
         method, goals, tail = self.method, self.goals, self.alpha / 2
@@ -156,7 +205,7 @@ class Planner:
         }
 
     def _decides(self, claim: Claim, bound: Bound, n: int) -> bool:
-        study = self.method.projected(Scenario(n, self.claim_tail, deciding=bound))
+        study = self._study(Scenario(n, self.claim_tail, deciding=bound))
         judged = study.relative(self.claim_tail) if claim.relative else study.effect
         if judged is None:
             return False
@@ -187,13 +236,13 @@ class Planner:
         gap = abs(self.method.effect.value)
         if len(self.method.unit_sds) != 2 or not gap:
             return None
-        n = min(z_critical(self.alpha / 2) * sum(self.method.unit_sds) / gap, 1e15) ** 2
+        n = min(z_critical(self.alpha / 2) * sum(self._unit_sds) / gap, 1e15) ** 2
         return math.floor(n) + 1 if n < LARGEST_COUNT else None
 
     def _power(self, n: int, effect: float) -> float:
         claim, tail = self.goals.claim, self.claim_tail
         assert claim
-        study = self.method.projected(Scenario(n, tail, effect))
+        study = self._study(Scenario(n, tail, effect))
         ends = [(end, side) for end, side in ((claim.low, 1), (claim.high, -1)) if end is not None]
         chance = sum(study.chance_beyond(end, side, tail, claim.relative) for end, side in ends)
         # A range needs both bounds to hold; for `different` either will do.
@@ -203,25 +252,54 @@ class Planner:
         target = self.goals.power_target or USUAL_POWER
         return smallest_count(lambda n: self._power(n, effect) >= target, self._fewest_for_claim())
 
-    def _detectable_in_range(self, low: float, high: float) -> float | None:
+    def _detectable_in_range(self, n: int, low: float, high: float) -> float | None:
         """None if even a truth in the middle would be missed too often."""
 
         def surplus(effect: float) -> float:
-            return round(self._power(self.count, effect) - USUAL_POWER, 7)
+            return round(self._power(n, effect) - USUAL_POWER, 7)
 
         middle = (low + high) / 2
         return find_root(surplus, low, middle) - low if surplus(middle) > 0 else None
+
+    def _detectable_beyond(self, n: int, threshold: float, side: int) -> float | None:
+        """None if no truth on that side would be shown often enough."""
+
+        def surplus(distance: float) -> float:
+            return round(self._power(n, threshold + side * distance) - USUAL_POWER, 7)
+
+        width = self.half_width_at(n)
+        if not 0 < width < math.inf or surplus(0.0) > 0:
+            return None
+        far = next((width * 2**doublings for doublings in range(8) if surplus(width * 2**doublings) > 0), None)
+        return far and find_root(surplus, 0.0, far)
+
+    def _detectable_at(self, n: int) -> float | None:
+        claim = self.goals.claim
+        if claim is None or not self.method.gains_from_data or n < 2:
+            return None
+        scale = self.method.level if claim.relative else 1.0
+        if not scale > 0:
+            return None
+        if claim.is_range:
+            return self._detectable_in_range(n, (claim.low or 0.0) * scale, (claim.high or 0.0) * scale)
+        if n < self._fewest_for_claim():
+            return None
+        threshold, side = self._limit(claim)
+        distance = self._detectable_beyond(n, threshold, side)
+        return self._detectable_beyond(n, threshold, -side) if distance is None and claim.excludes_point else distance
+
+    def _limit(self, claim: Claim) -> tuple[float, int]:
+        """In the measure's unit, and the side of it on which the claim holds."""
+        threshold, side = (claim.low, 1) if claim.low is not None else (claim.high or 0.0, -1)
+        return threshold * (self.method.level if claim.relative else 1.0), side
 
     def _detectable(self) -> float | None:
         claim = self.goals.claim
         if claim is None:
             return None
-        if claim.low is not None and claim.high is not None and claim.low < claim.high:
-            scale = self.method.level if claim.relative else 1.0
-            can_vary = self.method.gains_from_data and self.count > 1 and scale > 0
-            return self._detectable_in_range(claim.low * scale, claim.high * scale) if can_vary else None
-        threshold, side = (claim.low, 1) if claim.low is not None else (claim.high or 0.0, -1)
-        threshold *= self.method.level if claim.relative else 1.0
+        if claim.is_range or self._multiples:
+            return self._detectable_at(self.count)
+        threshold, side = self._limit(claim)
         distance = self.method.detectable(threshold, side, self.claim_tail, claim.relative)
         if math.isnan(distance) and claim.excludes_point:
             distance = self.method.detectable(threshold, -side, self.claim_tail, claim.relative)

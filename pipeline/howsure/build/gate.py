@@ -9,6 +9,7 @@ from howsure.caveats import (
     LostLabels,
     LostRows,
     NoVariation,
+    SampleRatio,
     Skewed,
     StopsShort,
     TypicalDiffers,
@@ -31,6 +32,7 @@ _UNJUDGED: dict[Doubt | None, str] = {
 }
 #: With one of these caveats a claim cannot be judged, whatever its interval.
 _BLOCKING: dict[type[Caveat], str] = {
+    SampleRatio: "the split between the systems looks broken",
     LostRows: _LOST_ROWS,
     LostLabels: _LOST_ROWS,
     Bends: "the slope among the largest settings puts a claim in doubt",

@@ -84,6 +84,12 @@ def _expected(typed: list[str]) -> list[str] | dict[str, str]:
     return _once_each("--expected", [(label, share) for label, _, share in (part.rpartition("=") for part in parts)])
 
 
+def _allocation(typed: str) -> str | dict[str, str]:
+    if "=" not in typed and typed.strip().isalpha():
+        return typed
+    return _once_each("--allocation", list(_assignments("--allocation", "A=90%,B=10%", typed.split(","))))
+
+
 def _once_each(flag: str, assignments: list[tuple[str, str]]) -> dict[str, str]:
     for name, count in Counter(name for name, _ in assignments).items():
         if count > 1:
@@ -154,6 +160,8 @@ COMPARE_FLAGS = (
     Flag("sampled", "NOUN", "The independent unit, such as runs or users."),
     Flag("combine", "WAY", "Make each cluster one value: mean or sum.", "each_measure", repeats=True),
     Flag("between_runs", "SHARE", "How much processes differ, given one each. Default: 5%"),
+    Flag("allocation", "SHARES", "The planned split: A=90%,B=10%, equal or unplanned.", convert=_allocation),
+    Flag("traffic", "RATE", "Plan in days, given 5000/day or 35000/week."),
     Flag("folds", "K", "The pairs are folds of a K-fold cross-validation."),
     Flag("warmup", "N", "Drop the first N rows of each system."),
     Flag("failed", "WAY", "Accept failed runs: skip them, or keep their values."),

@@ -22,6 +22,8 @@ class Judge:
     is_measured: bool = True
     #: Something, such as lost rows, lets the data refute the claim but not support it.
     is_withheld: bool = False
+    #: Something, such as a broken split, may bias the estimate either way, so the data cannot refute the claim.
+    is_void: bool = False
 
     def tail(self, alpha: float) -> float:
         return alpha / (self.claim.sides if self.claim else 2)
@@ -75,11 +77,13 @@ class Judge:
     def _p_values(self, judged: Estimator) -> tuple[float, float | None]:
         assert self.claim
         support, refute = verdict.p_values(self.claim, judged)
+        if self.is_void and refute is not None:
+            refute = 1.0
         return 1.0 if self.is_withheld else support, refute
 
     def _verdict(self, low: float, high: float) -> Verdict:
         assert self.claim
-        outcome = verdict.judge(self.claim, low, high)
+        outcome = "inconclusive" if self.is_void else verdict.judge(self.claim, low, high)
         return "inconclusive" if self.is_withheld and outcome == "supported" else outcome
 
     def _verdict_alone(self) -> Verdict:

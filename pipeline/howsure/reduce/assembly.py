@@ -54,7 +54,19 @@ class Assembly:
         if names == (UNNAMED,):
             samples = Samples((replace(samples.systems[0], name=self._spec.measure[measure].label),))
         caveats, lost = (*left_out, *self._on_gathering(key)), tuple(self._lost(key, name) for name in names)
-        return Case(measure, dict(zip(self._spec.for_each, group, strict=True)), samples, caveats, lost)
+        lost_units = tuple(self._lost_units(group, *own) for own in zip(samples.systems, lost, strict=True))
+        return Case(measure, dict(zip(self._spec.for_each, group, strict=True)), samples, caveats, lost, lost_units)
+
+    def _lost_units(self, group: Group, sample: Sample, lost: Counter[str]) -> int:
+        rows = lost[Missing.code] + lost[FailedRuns.code]
+        if not rows or self._spec.design != "unpaired":
+            return 0
+        if not self._spec.cluster_by:
+            return rows
+        # A cluster is gone only if all its rows are, which takes the full roll of ids to tell.
+        if not self._id_column or self._binding.share_of_ids < 1:
+            return 0
+        return max(len(self._census.roll.ids_in(self._census.ids[group, sample.name]).distinct) - sample.units.n, 0)
 
     def _samples(self, key: Key) -> Samples:
         if self._binding.needs.is_paired:

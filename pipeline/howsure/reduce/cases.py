@@ -21,6 +21,8 @@ class Case:
     caveats: tuple[Caveat, ...] = ()
     #: For each system, how many of its values were lost, by the code of the cause.
     lost: tuple[Mapping[str, int], ...] = ()
+    #: For each system of an unpaired study, how many of its units are left with no value.
+    lost_units: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from howsure.report.blocks import NO_VALUE, Outcome, Row, Table
 from howsure.report.charts.canvas import Chart
 from howsure.report.numbers import Scale, Scales
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.words import plural, quantity, several, singular
+from howsure.report.wording.words import plural, quantity, several, singular, system_name
 from howsure.results import Analysis, Effect, Finding, Relative, System
+from howsure.results.findings import whole
 from howsure.spec.models import TIMED_UNITS
 from howsure.spec.units import is_time
 
@@ -156,8 +157,17 @@ class FindingPresenter:
             return "trial"
         return "run" if is_time(self.finding.unit) else "measurement"
 
+    @cached_property
+    def _unequal_shares(self) -> list[tuple[float, str]]:
+        """The planned share and the name of each system, smaller first; nothing if they are equal."""
+        shares = self.finding.plan.shares
+        own = sorted((shares[one.name], system_name(one.name)) for one in self.finding.systems) if shares else []
+        return own if len({share for share, _ in own}) > 1 else []
+
     @property
     def _each(self) -> str:
+        if self._unequal_shares:
+            return f" in {self._unequal_shares[0][1]}"
         return " per system" if self.analysis.design == "unpaired" else ""
 
     @property
@@ -166,7 +176,11 @@ class FindingPresenter:
         return several(self.sampled) + self._each
 
     def count(self, n: int, adjective: str = "") -> str:
-        return plural(n, f"{adjective} {self.sampled}".strip()) + self._each
+        text = plural(n, f"{adjective} {self.sampled}".strip()) + self._each
+        if not self._unequal_shares:
+            return text
+        (smaller, _), (larger, name) = self._unequal_shares
+        return f"{text} and {whole(n * larger / smaller):,} in {name}"
 
     @property
     def more_needed(self) -> int | None:

@@ -11,6 +11,8 @@ Verdict = Literal["supported", "refuted", "inconclusive"]
 Direction = Literal["lower", "higher"]
 #: The kinds of finding whose first system is what the effect is measured from.
 WITH_BASELINE = ("comparison", "change", "segment")
+#: In days.
+WEEK = 7
 SomeCaveat = TypeVar("SomeCaveat", bound=Caveat)
 
 
@@ -31,6 +33,10 @@ class Claim:
     @property
     def sides(self) -> int:
         return 2 if self.excludes_point else 1
+
+    @property
+    def is_range(self) -> bool:
+        return self.low is not None and self.high is not None and self.low < self.high
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +97,8 @@ class Plan:
     #: With `allocation`: each system's part of the largest count asked for. The counts above are then those of the
     #: system with the smaller share.
     n_by_system: Mapping[str, int] | None = None
+    #: The share of the units that each system is taken to get.
+    shares: Mapping[str, float] | None = None
     #: With `traffic`: the days, from the start, that the largest count takes.
     days: int | None = None
     #: With `traffic`: the further days that would settle an open claim, if the estimate holds.
@@ -257,3 +265,8 @@ class Geomean:
 def finite(value: float | None) -> float | None:
     """A number as results hold it: None where it is unbounded or undefined."""
     return float(value) if value is not None and math.isfinite(value) else None
+
+
+def whole(count: float) -> int:
+    """Rounded up, but not for an error in the last bits."""
+    return math.ceil(round(count, 6))

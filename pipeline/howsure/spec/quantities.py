@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
 from typing import Literal
 
-from howsure.errors import Advice, Remedy, Setting, quoted
+from howsure.errors import Advice, Remedy, Setting, listing, quoted
 from howsure.spec import units
 
 _QUANTITY = re.compile(r"([+-]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?)\s*([^\d\s.,+-].*)?")
@@ -127,6 +128,34 @@ def parse_share(value: object) -> float:
     if quantity.form not in ("plain", "percent") or not 0 <= quantity.number <= 1:
         raise Mistake(f"{quoted(value)} is not a proportion.", "Write a fraction such as 0.2, or 20%.")
     return quantity.number
+
+
+#: Shares that were rounded may miss 100% by this much.
+_ROUNDING = 0.005
+_LEAST_SHARE = 1e-15
+
+
+def _share_of(name: str, written: object, if_zero: str) -> float:
+    above, slash, below = str(written).partition("/")
+    try:
+        share = parse_number(above) / parse_number(below) if slash else parse_share(written)
+    except (Mistake, ZeroDivisionError):
+        share = math.nan
+    if share == 0:
+        raise Mistake(f"the share of {quoted(name)} is zero.", if_zero)
+    if not _LEAST_SHARE <= share <= 1:
+        cause = f"{quoted(written or '')}, given for {quoted(name)}, is not a share."
+        raise Mistake(cause, "Write it like 0.25, 25% or 1/4. A ratio of 3 to 1 is 3/4 and 1/4.")
+    return share
+
+
+def parse_shares(written: Mapping[str, object], noun: str, if_zero: str) -> dict[str, float]:
+    """The parts of a whole, by name. `noun` says what has a share, and `if_zero` is the remedy for one of nothing."""
+    shares = {name: _share_of(name, share, if_zero) for name, share in written.items()}
+    if abs((total := math.fsum(shares.values())) - 1) > _ROUNDING + 1e-12:
+        cause = f"the shares of {listing(shares, 6)} add up to {100 * total:.4g}%, not 100%."
+        raise Mistake(cause, f"List every {noun}, and write a third as 1/3.")
+    return shares
 
 
 def parse_level(value: object) -> float:

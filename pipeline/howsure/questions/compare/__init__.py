@@ -9,6 +9,7 @@ from howsure.questions.compare.geomean import geomeans
 from howsure.questions.compare.keys import CompareKeys
 from howsure.questions.compare.rules import RULES, doubted_baseline
 from howsure.questions.compare.segments import with_segments
+from howsure.questions.compare.split import planned_split, with_split_checked
 from howsure.questions.family import settle
 from howsure.questions.question import Collect, Question
 from howsure.reduce.cases import Measurements
@@ -35,7 +36,9 @@ class Compare(Question):
 
     def answer(self, measurements: Measurements) -> Analysis:
         spec = measurements.study.spec
-        drafts = sampled.drafts(measurements, folds=spec.own(CompareKeys).folds)
+        drafts = sampled.drafts(
+            with_split_checked(measurements), spec.own(CompareKeys).folds, planned_split(measurements)
+        )
         findings = settle(spec, drafts)
         return replace(self.analysis(measurements, findings), geomeans=tuple(geomeans(spec, drafts, findings)))
 

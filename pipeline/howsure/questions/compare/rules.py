@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from howsure.errors import Advice, Setting, quoted, suggestion
 from howsure.questions.compare.keys import CompareKeys
+from howsure.questions.compare.split import name_breaches
 from howsure.questions.rules import Rule
 from howsure.questions.sampled import rules as sampled
 from howsure.spec import baselines
@@ -101,6 +102,34 @@ def _segment_column(spec: Spec, column: str) -> Iterator[Breach]:
         yield Breach(("segment_by",), cause, "Segment by something known beforehand, such as a device or a country.")
 
 
+def _split(spec: Spec) -> Iterator[Breach]:
+    keys = spec.own(CompareKeys)
+    for key in (key for key in ("allocation", "traffic") if getattr(keys, key)):
+        remove = Advice("Remove ", Setting(**{key: None}), ".")
+        if spec.design == "paired":
+            yield Breach((key,), f"`{key}` is about units that each get one system, and pairs get both.", remove)
+        for other in ("run", "warmup", "for_each") if key == "traffic" else ("run", "warmup"):
+            if getattr(spec, other):
+                yield Breach((key,), f"`{key}` cannot be combined with `{other}`.", remove)
+
+
+def _shares(spec: Spec) -> Iterator[Breach]:
+    allocation = spec.own(CompareKeys).allocation
+    for systems in list(sampled.named_systems(spec).values())[:1]:
+        yield from name_breaches(spec, list(systems))
+    is_uneven = isinstance(allocation, dict) and len(set(allocation.values())) > 1
+    is_of_order = any(measure.family in ("percentile", "shift") for measure in spec.measure)
+    if is_uneven and spec.assume and (is_of_order or spec.method == "bootstrap"):
+        cause = "an unequal split can be planned from guesses only for a mean or a proportion, without the bootstrap."
+        yield Breach(("allocation",), cause, "Plan from a pilot's `data` in place of `assume`.")
+
+
 #: These hold with or without a baseline.
 OF_ANY_SYSTEMS = (*sampled.RULES, Rule(_systems, ("baseline",)), Rule(_pairs, ("pair_by", "run")), Rule(_folds))
-RULES = (*OF_ANY_SYSTEMS, Rule(_baseline, ("baseline", "candidate")), Rule(_segments, ("data", "measure")))
+RULES = (
+    *OF_ANY_SYSTEMS,
+    Rule(_baseline, ("baseline", "candidate")),
+    Rule(_segments, ("data", "measure")),
+    Rule(_split),
+    Rule(_shares, ("candidate",)),
+)

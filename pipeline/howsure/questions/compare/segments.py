@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from howsure.errors import Advice, Setting, quoted
 from howsure.questions import sampled
+from howsure.questions.compare.split import with_broken_splits_of
 from howsure.questions.family import settle
 from howsure.questions.question import Collect
 from howsure.reduce.cases import Measurements
@@ -33,7 +34,8 @@ class _Segment(NamedTuple):
 def with_segments(analysis: Analysis, study: Study, column: str, collect: Collect) -> Analysis:
     """The data is read once more, so that the overall findings are just what they would be with no segments."""
     first = analysis.findings[0]
-    segments = _segments(_measured(study.changed(baseline=first.systems[0].name), (*first.group, column), collect))
+    measurements = _measured(study.changed(baseline=first.systems[0].name), (*first.group, column), collect)
+    segments = _segments(with_broken_splits_of(analysis, measurements))
     alpha = (1 - analysis.confidence) / (1 if analysis.multiplicity == "none" else len(analysis.findings))
     findings: list[Finding] = []
     tests = []

@@ -65,8 +65,15 @@ class Draft:
         self._count = 0 if case.samples.is_assumed else case.samples.count
         self._own_caveats = [loss, *case.caveats] if loss and goals.claim else [*case.caveats]
         is_withheld = any(caveat.withholds_support for caveat in self._own_caveats)
+        is_void = any(caveat.withholds_refutation for caveat in self._own_caveats)
         self._judge = Judge(
-            self.method, goals.claim, self._spec.level, case.samples.is_comparison, self._count > 0, is_withheld
+            self.method,
+            goals.claim,
+            self._spec.level,
+            case.samples.is_comparison,
+            self._count > 0,
+            is_withheld,
+            is_void,
         )
         if self._count or case.samples.is_assumed:
             check_against(chooser.study, goals, self.method, chooser.measure.family == "proportion")
@@ -86,11 +93,8 @@ class Draft:
         kind = "comparison" if samples.is_comparison else "estimate"
         finding = self._judge.finding(allowance, kind, self._chooser.measure, self.case.group)
         systems = tuple(map(self._system, range(len(samples.systems))))
-        planner = (
-            Planner(forecaster, self._goals, allowance.alpha, self._count, samples.is_comparison)
-            if forecaster
-            else None
-        )
+        names = [system.name for system in systems]
+        planner = Planner(forecaster, self._goals, allowance.alpha, self._count, names) if forecaster else None
         evidence = replace(
             finding.evidence,
             systems=tuple(filter(None, map(_trace, samples.systems))),
@@ -167,7 +171,7 @@ class Draft:
         return [*others, replace(noted, between_runs=self.between_runs, plain_low=low, plain_high=high)]
 
     def _typical(self, finding: Finding, tail: float) -> list[Caveat]:
-        is_open = finding.verdict == "inconclusive" and finding.verdict_alone != "supported"
+        is_open = finding.verdict == "inconclusive" and finding.verdict_alone != "supported" and not self._judge.is_void
         if not (finding.claim and is_open and self._chooser.measure.family == "mean" and self._count > 1):
             return []
         return list(filter(None, [typical_caveat(self._chooser, self.case.samples, finding.claim, tail)]))

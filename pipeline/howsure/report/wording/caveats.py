@@ -39,6 +39,7 @@ from howsure.caveats import (
     PooledIterations,
     PoorFit,
     RepeatsAveraged,
+    SampleRatio,
     Skewed,
     StopsShort,
     Streaks,
@@ -69,6 +70,9 @@ GENERAL: dict[type[Caveat], str] = {
     FailedRuns: "Failed runs were left out, so the result describes only the runs that worked.",
     LostRows: "Too many rows were lost to support a claim. The lost ones may be the bad ones, as after a timeout. "
     "If the loss is harmless, accept it with failed: skip, unmatched: skip or the measure's missing: skip.",
+    SampleRatio: "The split between the systems looks broken, so they may have got different kinds of unit, and no "
+    "verdict is given. Look for a fault in assignment, logging or filtering. If the split was meant, give it in "
+    "allocation.",
     TypicalDiffers: "The mean leaves the claim open, but the typical value breaks it. Look for a few extreme values "
     "that widen the mean's interval, and measure again.",
     Absent: "One system has no measurements here, so nothing can be compared.",
@@ -290,6 +294,32 @@ def _typical_differs(presenter: FindingPresenter, caveat: TypicalDiffers) -> str
     )
 
 
+def broken_split(presenter: FindingPresenter, caveat: SampleRatio) -> str:
+    """A clause that can follow "because"."""
+    total = sum(system["n"] for system in caveat.systems)
+    worst = min(caveat.systems, key=lambda system: system["n"] / system["planned"])
+    seen, planned = (f"{numbers.plain(100 * share, 4)}%" for share in (worst["n"] / total, worst["planned"]))
+    plan = f"the planned {planned}" if caveat.is_stated else f"the {planned} of an even split"
+    return (
+        f"{system_name(worst['name'])} got {seen} of the {several(presenter.sampled)}, too far from {plan} to be chance"
+    )
+
+
+def _sample_ratio(presenter: FindingPresenter, caveat: SampleRatio) -> str:
+    counts = listed([f"{system['n']:,} in {system_name(system['name'])}" for system in caveat.systems], 6)
+    plan = "allocation" if caveat.is_stated else "an even split"
+    text = (
+        f"The counts, {counts}, do not fit {plan} ({numbers.p_value(caveat.p_value, 0.001)}). Whatever lost or added "
+        f"{several(presenter.sampled)} can bias the result either way. Look at assignment, logging and filters."
+    )
+    if caveat.is_stated:
+        return text
+    return (
+        f"{text} If an uneven split was meant, give its shares in allocation. If the "
+        f"{several(presenter.sampled)} were not assigned at random, set allocation: unplanned."
+    )
+
+
 _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
     Missing: _missing,
     Unmatched: lambda _, caveat: _rows(caveat, "whose key only one system has"),
@@ -315,6 +345,7 @@ _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
     Streaks: lambda _, caveat: f"{GENERAL[Streaks]} Here {caveat.n:,} count as about {round(caveat.effective_n):,}.",
     InBoth: _in_both,
     LostRows: _lost_rows,
+    SampleRatio: _sample_ratio,
     TypicalDiffers: _typical_differs,
     TooFew: _too_few,
     Dependent: _dependent,

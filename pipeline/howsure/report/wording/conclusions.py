@@ -1,9 +1,9 @@
 """What a finding means, in three sentences at most: the result, how sure it is, and the next step."""
 
-from howsure.caveats import Absent, BaselineNearZero, LostRows, NoVariation, Skewed, TooFew, TypicalDiffers
+from howsure.caveats import Absent, BaselineNearZero, LostRows, NoVariation, SampleRatio, Skewed, TooFew, TypicalDiffers
 from howsure.report import numbers
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
-from howsure.report.wording.caveats import lost_shares, typical_shift
+from howsure.report.wording.caveats import broken_split, lost_shares, typical_shift
 from howsure.report.wording.plans import plan_sentences, to_settle
 from howsure.report.wording.words import group_label, sentence, several, system_name
 
@@ -42,6 +42,8 @@ def why_withheld(presenter: FindingPresenter) -> str:
     finding = presenter.finding
     if finding.verdict == "refuted":
         return ""
+    if split := finding.caveat(SampleRatio):
+        return broken_split(presenter, split)
     if lost := finding.caveat(LostRows):
         return lost_shares(presenter, lost)
     if typical := finding.caveat(TypicalDiffers):
@@ -50,6 +52,9 @@ def why_withheld(presenter: FindingPresenter) -> str:
 
 
 def _despite_withholding(presenter: FindingPresenter) -> list[str]:
+    if split := presenter.finding.caveat(SampleRatio):
+        mend = "Find what broke the split, and run the experiment again."
+        return [mend if split.is_stated else "Find what broke the split or, if it was meant, give it in allocation."]
     if not presenter.finding.caveat(LostRows):
         return [how_sure(presenter, presenter.values), "Look for a few extreme values, and measure again."]
     rest = "" if presenter.finding.effect.value is None else f"In the rest, {presenter.observation}."

@@ -1,9 +1,10 @@
 """Sentences about how much more to measure."""
 
-from howsure.caveats import LostRows, NoVariation, OneProcess, OneTestRun, Ties, TooFew
+from howsure.caveats import LostRows, NoVariation, OneProcess, OneTestRun, SampleRatio, Ties, TooFew
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.words import several
+from howsure.report.wording.words import listed, plural, several
+from howsure.results.findings import WEEK
 
 
 def more_in_all(presenter: FindingPresenter, total: int) -> str:
@@ -28,10 +29,11 @@ def to_settle(presenter: FindingPresenter) -> str:
     finding = presenter.finding
     too_few, total = finding.caveat(TooFew), finding.plan.n_decide
     if total is not None and total <= 1000 * max(finding.count, 1000):
-        return f"If the estimate holds, {more_in_all(presenter, total)} would settle it."
+        days = f", in about {plural(finding.plan.more_days, 'more day')}" if finding.plan.more_days else ""
+        return f"If the estimate holds, {more_in_all(presenter, total)} would settle it{days}."
     if too_few and too_few.needed:
         return f"An interval needs at least {presenter.count(too_few.needed)}."
-    if finding.judged is None or any(map(finding.caveat, (TooFew, NoVariation, Ties, LostRows))):
+    if finding.judged is None or any(map(finding.caveat, (TooFew, NoVariation, Ties, LostRows, SampleRatio))):
         return ""
     if beyond_one := beyond_one_process(presenter, "settle it"):
         return beyond_one
@@ -66,6 +68,7 @@ def plan_sentences(presenter: FindingPresenter) -> list[str]:
             f"{presenter.claim}. "
             "For better odds, add power to the spec."
         )
+    sentences += [*_duration(presenter), *_weeks(presenter)]
     if is_guess and plan.n_non_overlap:
         sentences.append(
             f"The two systems' own intervals would stop overlapping at {presenter.count(plan.n_non_overlap)}."
@@ -76,6 +79,8 @@ def plan_sentences(presenter: FindingPresenter) -> list[str]:
 def next_steps(presenter: FindingPresenter) -> list[str]:
     """The plan, for a reader who asked for nothing else."""
     sentences = plan_sentences(presenter)
+    if presenter.finding.caveat(SampleRatio):
+        return ["More data would not mend a broken split. Find its cause first.", *sentences]
     if presenter.finding.verdict == "inconclusive" and presenter.finding.count:
         sentences.append(f"The data cannot yet tell whether {presenter.claim}. {to_settle(presenter)}")
     return sentences or [
@@ -142,7 +147,37 @@ def _power(presenter: FindingPresenter) -> list[str]:
         return [f"{truth}, no practical number of {several(presenter.sampled)} would {chance}."]
     have = presenter.finding.count
     progress = " (there are enough)" if have >= plan.n_power else f" ({plan.n_power - have:,} more than now)"
+    if have < plan.n_power and len(set((plan.shares or {}).values())) > 1:
+        progress = f" ({have / plan.n_power:.0%} of that so far)"
     return [f"{truth}, {presenter.count(plan.n_power)}{progress if have else ''} {chance}."]
+
+
+def _duration(presenter: FindingPresenter) -> list[str]:
+    finding, plan = presenter.finding, presenter.finding.plan
+    # Where the only count is the one that settles the claim, `to_settle` gives the days that are left.
+    if not plan.days or not plan.n_by_system or (finding.count and not (plan.n or plan.n_power)):
+        return []
+    total = plural(sum(plan.n_by_system.values()), presenter.sampled)
+    text = f"At this traffic the experiment takes {plural(plan.days, 'day')} from its start, for {total} in all."
+    if plan.days < WEEK:
+        text += " Run it for a whole week even so, since weekdays and weekends differ."
+    return [text]
+
+
+def _weeks(presenter: FindingPresenter) -> list[str]:
+    finding, plan = presenter.finding, presenter.finding.plan
+    if finding.claim is None or (finding.count and finding.verdict != "inconclusive") or finding.caveat(SampleRatio):
+        return []
+    sizes = [
+        f"{presenter.scales.width.rough(size)} in {period}"
+        for period, size in (("one week", plan.detectable_in_week), ("two weeks", plan.detectable_in_two_weeks))
+        if size
+    ]
+    if not sizes:
+        return []
+    if finding.claim.low or finding.claim.high:
+        return [f"To support the claim four times in five, the truth must clear its limit by {listed(sizes, 2)}."]
+    return [f"The smallest true difference that would show four times in five is {listed(sizes, 2)}."]
 
 
 def _nesting(presenter: FindingPresenter) -> list[str]:

@@ -89,13 +89,13 @@ class ForecastFromWidth(Plannable):
         return None
 
     @cached_property
-    def _forecasts(self) -> dict[tuple[float, Bound | None], Forecast]:
+    def _forecasts(self) -> dict[Scenario, Forecast]:
         return {}
 
     def projected(self, scenario: Scenario) -> Plannable:
-        key = scenario.tail, scenario.deciding
+        key = Scenario(0, scenario.tail, deciding=scenario.deciding, multiples=scenario.multiples)
         if key not in self._forecasts:
-            self._forecasts[key] = self._forecast(*key)
+            self._forecasts[key] = self._forecast(key.tail, key.deciding, key.multiples)
         return self._forecasts[key].projected(scenario)
 
     def _reach(self, tail: float, bound: Bound | None) -> float:
@@ -108,13 +108,14 @@ class ForecastFromWidth(Plannable):
         reach = abs(estimator.bound(tail, bound.side) - estimator.value) if bound.side else estimator.half_width(tail)
         return reach * self.level if bound.is_relative else reach
 
-    def _forecast(self, tail: float, bound: Bound | None) -> Forecast:
+    def _forecast(self, tail: float, bound: Bound | None, multiples: tuple[float, ...]) -> Forecast:
         today = self._reach(tail, bound) / z_critical(tail)
         se = today if math.isfinite(today) else self.rough_se()
         # The count that, in every system, would give today's width.
         shares = self.variance_shares(tail)
         total = sum(share for _, share in shares)
-        count = sum(n * share for n, share in shares) / total if total else self.count
+        parts = zip(shares, multiples or [1] * len(shares), strict=True)
+        count = sum(n * share / multiple for (n, share), multiple in parts) / total if total else self.count
         return Forecast(
             self.effect.value,
             self.level,

@@ -184,13 +184,18 @@ class Means(Plannable):
             terms = list(map(_with_known_mean, terms))
             shift = scenario.effect - sum(term.sample.mean(term.effect) for term in terms)
         # The effect is moved by moving the last sample: the candidate, or the differences.
-        moved = [_at(term, scenario.n, inflate, shift if term is terms[-1] else 0.0) for term in terms]
+        moved = [
+            _at(term, n, inflate, shift if term is terms[-1] else 0.0)
+            for term, n in zip(terms, scenario.counts(len(terms)), strict=True)
+        ]
         return type(self)(moved, self.reference, self._lowest)
 
     def _unluckiness(self, scenario: Scenario) -> float:
         if not scenario.unlucky:
             return 1.0
-        futures = [spread.at(scenario.n, 0.0) for spread in self.spreads]
+        futures = [
+            spread.at(n, 0.0) for spread, n in zip(self.spreads, scenario.counts(len(self.spreads)), strict=True)
+        ]
         pilot_df = satterthwaite(*((future.squared_error, future.pilot_df) for future in futures))
         future_df = satterthwaite(*((future.squared_error, future.df) for future in futures))
         base = self.baseline or self.spreads[0]

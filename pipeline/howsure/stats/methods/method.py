@@ -105,6 +105,12 @@ class Scenario(NamedTuple):
     unlucky: Literal["absolute", "relative"] | None = None
     #: The bound that matters, unless it is the effect's half-width.
     deciding: Bound | None = None
+    #: How many times `n` the baseline and the candidate get, where two separate samples are split unequally.
+    multiples: tuple[float, ...] = ()
+
+    def counts(self, samples: int) -> list[int]:
+        """The units of each of this many independent samples."""
+        return [round(self.n * multiple) for multiple in self.multiples] or [self.n] * samples
 
 
 class Method(ABC):

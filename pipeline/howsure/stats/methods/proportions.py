@@ -300,7 +300,8 @@ class TwoProportions(_Comparison):
 
     def projected(self, scenario: Scenario) -> Plannable:
         before, after = self._shares
-        trials = self._both[0].at(scenario.n), self._both[1].at(scenario.n)
+        counts = scenario.counts(2)
+        trials = self._both[0].at(counts[0]), self._both[1].at(counts[1])
         if scenario.effect is not None:
             after = min(max(before + scenario.effect, 0.0), 1.0)
         if scenario.unlucky:

@@ -1,0 +1,115 @@
+"""Whether the units were split as planned. If they were not, the systems got different kinds of unit."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from howsure.caveats import SampleRatio
+from howsure.errors import Advice, Setting, listing, quoted, suggestion
+from howsure.planner import Split
+from howsure.questions.compare.keys import CompareKeys
+from howsure.reduce.cases import Case, Measurements
+from howsure.results import Analysis
+from howsure.spec.models import Spec
+from howsure.spec.study import Breach, Study
+from howsure.stats.counts.split import split_p_value
+
+#: How often a sound split is called broken.
+FALSE_ALARMS = 0.001
+#: Up to this ratio of the largest count to the smallest, an even split is the likely plan.
+NEARLY_EVEN = 1.25
+#: What a product experiment assigns at random.
+_USERS = ("users", "visitors", "customers", "accounts", "members", "players", "subscribers", "devices", "sessions")
+
+#: Units by system.
+Counts = dict[str, int]
+#: A measure's position, and a group's values.
+Table = tuple[int, tuple[str, ...]]
+
+
+def with_split_checked(measurements: Measurements) -> Measurements:
+    """A broken split gives its caveat to every case of its group, whichever systems that compares."""
+    study, tables = measurements.study, _counts(measurements)
+    if study.spec.design != "unpaired":
+        return measurements
+    _check_names(study, [*dict.fromkeys(name for counts in tables.values() for name in counts)])
+    if measurements.basis == "assumptions":
+        return measurements
+    level = FALSE_ALARMS / max(len({group for _, group in tables}), 1)
+    found = {table: _mismatch(study.spec, counts, level) for table, counts in tables.items()}
+    return replace(measurements, cases=[_with(case, found[_table(case)]) for case in measurements.cases])
+
+
+def with_broken_splits_of(overall: Analysis, segments: Measurements) -> Measurements:
+    """What broke a group's split may have reached any of its segments, whose label ends their own group."""
+    found = {tuple(one.group.values()): caveat for one in overall.findings if (caveat := one.caveat(SampleRatio))}
+    return replace(segments, cases=[_with(case, found.get(tuple(case.group.values())[:-1])) for case in segments.cases])
+
+
+def _with(case: Case, caveat: SampleRatio | None) -> Case:
+    return replace(case, caveats=(caveat, *case.caveats)) if caveat else case
+
+
+def planned_split(measurements: Measurements) -> Split | None:
+    """What plans take for the future. Where the spec gives no shares, a split that is plainly uneven goes on."""
+    keys = measurements.study.spec.own(CompareKeys)
+    if keys.traffic is None and keys.allocation in (None, "unplanned"):
+        return None
+    if isinstance(keys.allocation, dict):
+        return Split(keys.allocation, keys.traffic)
+    tables = _counts(measurements).values()
+    weights = {name: 1 for counts in tables for name in counts}
+    seen = next(iter(tables), {})
+    if keys.allocation != "equal" and all(seen.values()) and _p_value(seen, weights) < FALSE_ALARMS:
+        weights = seen
+    return Split({name: weight / sum(weights.values()) for name, weight in weights.items()}, keys.traffic)
+
+
+def _table(case: Case) -> Table:
+    return case.measure, tuple(case.group.values())
+
+
+def _counts(measurements: Measurements) -> dict[Table, Counts]:
+    tables: dict[Table, Counts] = {}
+    for case in measurements.cases:
+        systems = case.samples.systems
+        lost = case.lost_units or (0,) * len(systems)
+        counts = {system.name: system.units.n + gone for system, gone in zip(systems, lost, strict=True)}
+        tables.setdefault(_table(case), {}).update(counts)
+    return tables
+
+
+def _p_value(counts: Counts, weights: Mapping[str, float]) -> float:
+    return split_p_value([*counts.values()], [weights[name] for name in counts])
+
+
+def _mismatch(spec: Spec, counts: Counts, level: float) -> SampleRatio | None:
+    allocation = spec.own(CompareKeys).allocation
+    is_nearly_even = max(counts.values()) <= NEARLY_EVEN * min(counts.values())
+    if allocation == "unplanned" or (allocation is None and not (spec.sampled in _USERS and is_nearly_even)):
+        return None
+    weights = allocation if isinstance(allocation, dict) else dict.fromkeys(counts, 1.0)
+    if (p_value := _p_value(counts, weights)) >= level:
+        return None
+    total = sum(weights[name] for name in counts)
+    systems = [{"name": name, "n": count, "planned": weights[name] / total} for name, count in counts.items()]
+    return SampleRatio(systems=systems, p_value=p_value, is_stated=allocation is not None)
+
+
+def _check_names(study: Study, systems: list[str]) -> None:
+    for breach in name_breaches(study.spec, systems):
+        raise study.error(*breach)
+
+
+def name_breaches(spec: Spec, systems: list[str]) -> Iterator[Breach]:
+    allocation = spec.own(CompareKeys).allocation
+    if not isinstance(allocation, dict):
+        return
+    strangers = [name for name in allocation if name not in systems]
+    # These keys may leave a system of the experiment out of the analysis.
+    is_chosen = spec.candidate or (spec.compare_by or "").casefold() in map(str.casefold, spec.where)
+    if strangers and not is_chosen:
+        cause = f"`allocation` gives a share to {quoted(strangers[0])}, and there is no such system."
+        yield Breach(("allocation",), cause, suggestion(strangers[0], systems, "systems"))
+    elif lacking := [name for name in systems if name not in allocation]:
+        remedy = Advice("Give every system its share in ", Setting(allocation=None), ".")
+        yield Breach(("allocation",), f"`allocation` gives no share to {listing(lacking)}.", remedy)
