@@ -61,6 +61,21 @@ def test_a_nearly_even_split_of_users_is_checked_unasked(counts, keys, is_doubte
     assert counted(*counts, **keys).verdict == ("inconclusive" if is_doubted else "supported")
 
 
+def test_a_rate_in_each_variant_is_taken_to_be_of_users():
+    frame = users(A=1000, B=820).assign(spend=lambda rows: (rows.spend > 110).astype(int))
+    assert "sample_ratio" in codes(howsure.analyze(ROWS | {"sampled": None}, frame).findings[0])
+
+
+def test_a_ranking_has_no_allocation():
+    spec = ROWS | {
+        "baseline": None,
+        "rank": True,
+        "allocation": "equal",
+        "measure": {"column": "spend", "better": "higher"},
+    }
+    assert "`allocation` does not apply" in str(refusal(spec, users(A=9, B=9, C=9)))
+
+
 def test_one_broken_system_withholds_every_comparison():
     findings = howsure.analyze(ROWS | {"allocation": "equal"}, users(A=1000, B=1000, C=700)).findings
     expected = stats.chisquare([1000, 1000, 700]).pvalue
@@ -77,7 +92,7 @@ def test_the_segments_of_a_broken_split_are_withheld_too():
 def test_units_are_counted_before_blanks_are_dropped(is_clustered):
     frame = users(A=1000, B=1000).assign(user_id=range(2000))
     frame.loc[1600:, "spend"] = np.nan
-    spec = ROWS | {"allocation": "equal"}
+    spec = ROWS | {"allocation": "equal", "measure": {"column": "spend", "missing": "skip"}}
     if is_clustered:
         frame, spec = pd.concat([frame, frame[:1000]]), spec | {"cluster_by": "user_id"}
     assert "sample_ratio" not in codes(howsure.analyze(spec, frame).findings[0])
@@ -123,7 +138,6 @@ def test_the_days_left_follow_a_plainly_uneven_split():
         ({"traffic": "5/day", "for_each": "country"}, "cannot be combined"),
         ({"allocation": "equal", "warmup": 2}, "cannot be combined"),
         ({"allocation": "equal", "design": "paired"}, "pairs get both"),
-        ({"allocation": "equal", "rank": True}, "does not apply"),
         ({"traffic": "5/day", "design": "single"}, "does not apply"),
         ({"allocation": TENTH, "measure": {"statistic": "median"}}, "only for a mean or a proportion"),
     ],

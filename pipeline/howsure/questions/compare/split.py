@@ -1,5 +1,6 @@
 """Whether the units were split as planned. If they were not, the systems got different kinds of unit."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -19,6 +20,8 @@ FALSE_ALARMS = 0.001
 NEARLY_EVEN = 1.25
 #: What a product experiment assigns at random.
 _USERS = ("users", "visitors", "customers", "accounts", "members", "players", "subscribers", "devices", "sessions")
+#: What such an experiment calls its systems, or their column.
+_ARMS = re.compile(r"(?<![a-z])(variant|variation|arm|bucket|control|treatment|experiment)(?![a-z])")
 
 #: Units by system.
 Counts = dict[str, int]
@@ -82,10 +85,18 @@ def _p_value(counts: Counts, weights: Mapping[str, float]) -> float:
     return split_p_value([*counts.values()], [weights[name] for name in counts])
 
 
+def _are_users(spec: Spec, counts: Counts) -> bool:
+    """Where nothing says what was sampled, a rate in each variant is taken to be one of users."""
+    if spec.sampled or spec.run:
+        return spec.sampled in _USERS
+    has_rate = any(measure.family == "proportion" for measure in spec.measure)
+    return has_rate and any(_ARMS.search(name.casefold()) for name in (spec.compare_by or "", *counts))
+
+
 def _mismatch(spec: Spec, counts: Counts, level: float) -> SampleRatio | None:
     allocation = spec.own(CompareKeys).allocation
     is_nearly_even = max(counts.values()) <= NEARLY_EVEN * min(counts.values())
-    if allocation == "unplanned" or (allocation is None and not (spec.sampled in _USERS and is_nearly_even)):
+    if allocation == "unplanned" or (allocation is None and not (is_nearly_even and _are_users(spec, counts))):
         return None
     weights = allocation if isinstance(allocation, dict) else dict.fromkeys(counts, 1.0)
     if (p_value := _p_value(counts, weights)) >= level:

@@ -309,7 +309,7 @@ def _sample_ratio(presenter: FindingPresenter, caveat: SampleRatio) -> str:
     counts = listed([f"{system['n']:,} in {system_name(system['name'])}" for system in caveat.systems], 6)
     plan = "allocation" if caveat.is_stated else "an even split"
     text = (
-        f"The counts, {counts}, do not fit {plan} ({numbers.p_value(caveat.p_value, 0.001)}). Whatever lost or added "
+        f"The counts ({counts}) do not fit {plan} ({numbers.p_value(caveat.p_value, 0.001)}). Whatever lost or added "
         f"{several(presenter.sampled)} can bias the result either way. Look at assignment, logging and filters."
     )
     if caveat.is_stated:

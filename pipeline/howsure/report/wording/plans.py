@@ -3,7 +3,7 @@
 from howsure.caveats import LostRows, NoVariation, OneProcess, OneTestRun, SampleRatio, Ties, TooFew
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.words import listed, plural, several
+from howsure.report.wording.words import plural, several
 from howsure.results.findings import WEEK
 
 
@@ -68,7 +68,9 @@ def plan_sentences(presenter: FindingPresenter) -> list[str]:
             f"{presenter.claim}. "
             "For better odds, add power to the spec."
         )
-    sentences += [*_duration(presenter), *_weeks(presenter)]
+    sentences += _duration(presenter)
+    if presenter.finding.verdict == "inconclusive" or is_guess:
+        sentences += _weeks(presenter)
     if is_guess and plan.n_non_overlap:
         sentences.append(
             f"The two systems' own intervals would stop overlapping at {presenter.count(plan.n_non_overlap)}."
@@ -83,9 +85,11 @@ def next_steps(presenter: FindingPresenter) -> list[str]:
         return ["More data would not mend a broken split. Find its cause first.", *sentences]
     if presenter.finding.verdict == "inconclusive" and presenter.finding.count:
         sentences.append(f"The data cannot yet tell whether {presenter.claim}. {to_settle(presenter)}")
-    return sentences or [
-        "There is nothing to plan for. Add accuracy (how wide the interval may be) or power to the spec."
-    ]
+    return (
+        sentences
+        or _weeks(presenter)
+        or ["There is nothing to plan for. Add accuracy (how wide the interval may be) or power to the spec."]
+    )
 
 
 def _accuracy(presenter: FindingPresenter) -> list[str]:
@@ -166,7 +170,7 @@ def _duration(presenter: FindingPresenter) -> list[str]:
 
 def _weeks(presenter: FindingPresenter) -> list[str]:
     finding, plan = presenter.finding, presenter.finding.plan
-    if finding.claim is None or (finding.count and finding.verdict != "inconclusive") or finding.caveat(SampleRatio):
+    if finding.claim is None or finding.caveat(SampleRatio):
         return []
     sizes = [
         f"{presenter.scales.width.rough(size)} in {period}"
@@ -176,8 +180,8 @@ def _weeks(presenter: FindingPresenter) -> list[str]:
     if not sizes:
         return []
     if finding.claim.low or finding.claim.high:
-        return [f"To support the claim four times in five, the truth must clear its limit by {listed(sizes, 2)}."]
-    return [f"The smallest true difference that would show four times in five is {listed(sizes, 2)}."]
+        return [f"To support the claim four times in five, the truth must clear its limit by {', or '.join(sizes)}."]
+    return [f"The smallest true difference that would show four times in five is {', or '.join(sizes)}."]
 
 
 def _nesting(presenter: FindingPresenter) -> list[str]:
