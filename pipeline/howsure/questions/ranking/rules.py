@@ -53,10 +53,18 @@ def _no_segments(spec: Spec) -> Iterator[Breach]:
         yield Breach(("segment_by",), "a ranking has no one effect to split into segments.", remedy)
 
 
+def _no_split(spec: Spec) -> Iterator[Breach]:
+    for key in ("allocation", "traffic"):
+        if getattr(spec, key):
+            remedy = Advice("Remove it, or put ", Setting(baseline=None), " in place of ", RANK, ".")
+            yield Breach((key,), f"`{key}` does not apply to a ranking.", remedy)
+
+
 RULES = (
     *OF_ANY_SYSTEMS,
     Rule(_no_baseline_or_claim),
     Rule(_ranks_hold_together),
     Rule(_needs_measurements),
     Rule(_no_segments),
+    Rule(_no_split),
 )
