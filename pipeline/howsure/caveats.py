@@ -223,6 +223,29 @@ class TypicalDiffers(Caveat):
     high: float | None
 
 
+# Counts of successes out of trials. `column` names the days or weeks.
+
+
+class Overdispersed(Caveat):
+    code = "overdispersed"
+    column: str | None
+    #: The variance seen, over that of chance alone.
+    dispersion: float
+    of_difference: bool
+
+
+class SplitChanges(Caveat):
+    code = "split_changes"
+    column: str
+    #: Each system's proportion of its plain totals.
+    pooled: Sequence[float]
+
+
+class NoSharedPeriod(Caveat):
+    code = "no_shared_period"
+    column: str
+
+
 # A fitted line.
 
 

@@ -255,7 +255,7 @@ def test_daily_totals_are_not_averaged_as_counts(compare):
     frame = pd.DataFrame(
         {"variant": ["A", "B"] * 3, "visitors": [100, 300] * 3, "conversions": [10, 15, 11, 14, 9, 16]}
     )
-    assert "counts conversions out of visitors" in compare(frame).err
+    assert "--out-of visitors" in compare(frame).err
 
 
 def test_a_column_that_one_file_lacks_is_named(cli, write):

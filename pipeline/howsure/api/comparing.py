@@ -39,8 +39,7 @@ def compare(*data: Any, pool: bool = False, **keys: Any) -> Result:
     read = load({"design": "single", "data": "any", "read": given.get("read")}).spec.read
     tables = [frame_table(frame_source(name), frame) for name, frame in frames.items()]
     drafted = draft(named, read, given, options, not pool, tables)
-    is_read = frames and "summary" not in drafted.keys
-    analysis = evaluate(load(drafted.keys, _as_drafted(frames, drafted.keys) if is_read else None))
+    analysis = evaluate(load(drafted.keys, _as_drafted(frames, drafted.keys) if frames else None))
     assumed = [Advice(remark).worded() for remark in drafted.remarks(analysis)]
     return Result.of(replace(analysis, implied=(*assumed, *analysis.implied)))
 

@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howsure.bind.counts import check_counts
 from howsure.bind.layout import Label, Reading, TidyColumns, Values
 from howsure.bind.ledger import Group, Ledger, Scope, places
 from howsure.bind.roll import Sighted
@@ -76,6 +77,8 @@ class Cleaned:
     cluster: pa.Array | None = None
     #: Tidy rows stay in file order, and have this in place of the three above.
     tidy: "TidyBlock | None" = None
+    #: By measure, where its values count successes.
+    trials: list[Floats] = field(default_factory=list)
 
 
 def too_many_groups() -> Exception:
@@ -165,7 +168,8 @@ def _by_cell(reading: Reading, rows: Rows, tally: Tally) -> Cleaned:
         return Cleaned(tally, values)
     sources = np.arange(len(codes)) if isinstance(order, slice) else order
     origins = Origins(reading.index, rows.lines, np.tile(sources, len(copies)) if len(copies) > 1 else sources)
-    return Cleaned(tally, values, origins, *_sorted_keys(reading, pair, cluster, origins.sources))
+    pair, cluster = _sorted_keys(reading, pair, cluster, origins.sources)
+    return Cleaned(tally, values, origins, pair, cluster, trials=[own[order] for own in parser.trials])
 
 
 def _sorted_keys(
@@ -296,6 +300,7 @@ class _Parser:
 
     def __init__(self, reading: Reading, rows: Rows, codes: Integers, tally: Tally) -> None:
         self._reading, self._rows, self._codes, self._tally = reading, rows, codes, tally
+        self.trials: list[Floats] = []
         self._marks = {marker: encoded(rows, marker.position) for marker in reading.markers}
 
     def _failed_in(self, column: Values) -> Flags | None:
@@ -310,6 +315,8 @@ class _Parser:
     def values(self, measure: int, column: Values, cells: list[Cell]) -> Floats:
         failed = self._failed_in(column)
         values = _parsed(self._rows, column, self._tally, failed)
+        if self._reading.trials:
+            values = self._out_of(values, column, self._reading.trials[measure])
         is_missing = np.isnan(values)
         if failed is not None:
             self._note(FailedRuns, failed, measure, cells)
@@ -317,6 +324,14 @@ class _Parser:
         if not self._reading.is_sparse and is_missing.any():
             self._note(Missing, is_missing, measure, cells)
         return values
+
+    def _out_of(self, successes: Floats, column: Values, of_trials: Values) -> Floats:
+        """Notes the trials. A row that lacks them is missing."""
+        assert column.style and of_trials.style
+        trials = _parsed(self._rows, of_trials, self._tally)
+        check_counts(successes, trials, self._rows.lines, column.style, of_trials.style)
+        self.trials.append(trials)
+        return np.where(np.isnan(trials), np.nan, successes)
 
     def _note(self, cause: type[LeftOut], dropped: Flags, measure: int, cells: list[Cell]) -> None:
         for part in split_by(self._codes, np.flatnonzero(dropped)):

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import chain, product
 from typing import NamedTuple
 
-from howsure.bind import doubts, failures, unit_columns
+from howsure.bind import counts, doubts, failures, unit_columns
 from howsure.bind.commits import find_commits
 from howsure.bind.failures import Marker
 from howsure.bind.implied import further_columns, is_wide, label_columns, with_implied
@@ -91,6 +91,8 @@ class Reading:
     notes_places: bool
     #: Where rows are wanted as they are. A cell is then a whole group.
     tidy: TidyColumns | None = None
+    #: By measure, where rows count successes. `pair` is then the day or week, if a column names it.
+    trials: Sequence[Values] = ()
 
     @cached_property
     def request(self) -> Request:
@@ -101,7 +103,7 @@ class Reading:
             {*names, *keys, *_positions(*self.ids), *(marker.position for marker in self.markers)},
             set[int](),
         )
-        for column in chain(*self.values, tidy.numbers):
+        for column in chain(*self.values, self.trials, tidy.numbers):
             is_plain = column.is_plain and column.unit_column is None
             (plain if is_plain else texts).update(_positions(column.position, column.unit_column))
         return Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys)
@@ -148,6 +150,8 @@ class Binding:
 
     def _readings(self) -> list[Reading]:
         readings = [self._reading(index, table) for index, table in enumerate(self.tables)]
+        if self.study.spec.has_counts:
+            return list(map(self._counting, readings))
         return [self._tidied(reading, self.needs.tidy) for reading in readings] if self.needs.tidy else readings
 
     @property
@@ -220,6 +224,24 @@ class Binding:
             share_of_ids=self.share_of_ids,
             notes_places=self.notes_places,
         )
+
+    def _counting(self, reading: Reading) -> Reading:
+        table = self.tables[reading.index]
+        if table.convention:
+            raise refusal("`out_of` reads only plain tables.", "Remove it.", table.source.shown)
+        period = counts.period_column(self.study.spec, self.tables[0])
+        pair = (self._label(table, period),) if period else ()
+        for label in pair:
+            doubts.refuse_if_labelled_once(table, label)
+        values = [[self._count(table, measure, measure.column)] for measure in self.measures]
+        trials = [self._count(table, measure, measure.out_of) for measure in self.measures]
+        return replace(reading, values=values, trials=trials, pair=pair, markers=(), notes_places=True)
+
+    def _count(self, table: Table, measure: Measure, name: str | None) -> Values:
+        position, plain = _value_position(table, name or ""), Measure(column=name, missing=measure.missing)
+        assert name and position is not None
+        stated = "." if position in table.typed else self.study.spec.read.decimal
+        return self._column(table, plain, plain, name, {position: stated or counts.decimal_mark(table, position)}, ())
 
     def _tidied(self, reading: Reading, needs: TidyNeeds) -> Reading:
         """Systems and clusters become labels, so that there may be any number of them."""

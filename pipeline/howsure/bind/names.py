@@ -68,6 +68,7 @@ _BASELINES = [
 ]
 #: The least `baseline_rank` that suggests that its column holds the systems, and the least that shows it.
 LIKELY_BASELINE, SURE_BASELINE = 2, 3
+PERIOD = re.compile(r"(.*[_ ])?(day|date|week|month|period)([_ ]?(id|no|number|of|start(ing)?|end(ing)?))?|dt|ds")
 TRIALS = re.compile(r"visitors|users|sessions|impressions|trials|attempts|questions|sent|n|total|sample size")
 SUCCESSES = re.compile(r"conversions|converted|successes|clicks|sign-?ups|purchases|correct|passed|opens|opened")
 SPREADS = {"stddev", "stdev", "sd", "std", "std dev", "standard deviation"}

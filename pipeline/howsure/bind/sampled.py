@@ -28,8 +28,15 @@ def with_sampled(study: Study, tables: Sequence[Table]) -> tuple[Study, list[str
     return study, said
 
 
+def _counted(column: str) -> tuple[str, str]:
+    is_plural = column.isalpha() and folded(column).endswith("s")
+    return folded(column) if is_plural else "trials", f"from the column {column}"
+
+
 def _inferred(spec: Spec, tables: Sequence[Table]) -> tuple[str, str] | None:
     """The noun, and the reason for it."""
+    if spec.has_counts:
+        return _counted(spec.measure[0].out_of or "")
     keys = spec.cluster_by or spec.pair_by
     if tool := tables[0].convention:
         are_rows_the_units = keys == tool.cluster_by and _are_single_processes(tables)
@@ -50,7 +57,7 @@ def noun_of(table: Table, column: str) -> str | None:
 
 def id_columns(spec: Spec, table: Table) -> tuple[str, ...]:
     """The columns that say which of the sampled users, say, a row is of. Runs have no identity to check."""
-    if spec.is_ordered or table.convention:
+    if spec.is_ordered or table.convention or spec.has_counts:
         return ()
     if spec.cluster_by:
         return spec.cluster_by

@@ -152,6 +152,7 @@ COMPARE_FLAGS = (
         "expected", "SHARES", "Test labels against equal, A,B,C or each LABEL=SHARE.", repeats=True, convert=_expected
     ),
     Flag("count", "COLUMN", "How often each row's label came up."),
+    Flag("out_of", "COLUMN", "The measure counts successes out of these trials.", "each_measure", repeats=True),
     Flag("compare_by", "COLUMN", "The column that names the system."),
     Flag("pair_by", "COLUMN", "The key that joins pairs, or row_order.", repeats=True),
     Flag("cluster_by", "COLUMN", "Rows that share it are not independent.", repeats=True),

@@ -20,7 +20,7 @@ from howsure.results.analysis import Analysis
 from howsure.spec import baselines
 from howsure.spec.models import Read
 
-_ORDER = ("title", "description", "design", "data", "summary", "read", "measure", "compare_by", "baseline", "candidate")
+_ORDER = ("title", "description", "design", "data", "read", "measure", "compare_by", "baseline", "candidate")
 
 
 class Draft(NamedTuple):
@@ -97,8 +97,7 @@ def _comparison(
     is_pooled = len(files) == 1 or "compare_by" in given or given.get("design") == "single"
     found = guess(tables[:1] if is_pooled else tables, given, may_split, options)
     keys = found.keys | {"title": " vs ".join(files)}
-    if "summary" not in keys:
-        keys["data"] = list(files.values()) if is_pooled else files
+    keys["data"] = list(files.values()) if is_pooled else files
     require_systems(keys, given, tables[0])
     if not is_pooled and "baseline" not in given and not given.get("rank"):
         found.said.insert(0, _first_is_baseline(files, named, given))

@@ -80,8 +80,9 @@ def _profile_of(tables: Sequence[Table], found: Guess) -> Profile:
 def _settle(profile: Profile, may_split: bool, options: Options) -> bool:
     """Whether there are systems to compare."""
     keys = profile.keys
-    if shapes.read_totals(profile):
-        return True
+    if shapes.read_totals(profile, options):
+        _mention_unused(profile)
+        return len(profile.tables) > 1 or "compare_by" in keys
     if "measure" not in keys:
         shapes.refuse_other_shapes(profile)
     is_wide = systems.settle(profile)

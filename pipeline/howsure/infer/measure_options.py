@@ -34,8 +34,8 @@ def _measure(found: Guess, table: Table, options: Options, chosen: Sequence[str]
         own["better"] = _assumed_direction(found, table, name, own.get("unit"), chosen)
     if not name:
         return own
-    if "summary" in found.keys:
-        return {"name": name} | own
+    if name in found.trials:
+        own = {"out_of": found.trials[name]} | own
     return {"column": name} | own if own else name
 
 

@@ -52,6 +52,8 @@ class Guess:
     said: list[Remedy] = field(default_factory=list)
     #: By column, the value that counts as a success.
     successes: dict[str, str] = field(default_factory=dict)
+    #: By column of successes, that of their trials.
+    trials: dict[str, str] = field(default_factory=dict)
 
     #: Other questions that the table seems fit for.
     offers: list[Offer] = field(default_factory=list)
@@ -81,6 +83,8 @@ class Profile:
         self.cells: dict[str, list[str]] = {name: [] for name in shared}
         self._files: list[str] = []
         self.is_partial = False
+        #: Columns that have a role, though no key of the spec's own names them.
+        self.taken: set[str] = set()
         for number, table in enumerate(studied):
             self._add_sample(table, number, len(studied))
         self.rows = len(self._files)
@@ -130,7 +134,7 @@ class Profile:
             taken |= set(self.chosen("baseline", "candidate"))
         # Whether a run failed can be measured too, but the mean of its exit codes would mean nothing.
         taken |= {name for name, marker in self.markers.items() if marker.meaning in failures.CODES}
-        return [name for name in self.cells if name not in taken]
+        return [name for name in self.cells if name not in taken and name not in self.taken]
 
     def values(self, name: str) -> list[str]:
         return self._values[name]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from howsure.errors import Advice, Setting, quoted
+from howsure.questions import count_rules
 from howsure.spec.models import ROW_ORDER, UNNAMED, Spec
 from howsure.spec.study import Breach
 
@@ -81,6 +82,7 @@ COMMON = (
     Rule(_distinct_measures),
     Rule(_methods),
     Rule(_columns, ("run",)),
+    Rule(count_rules.breaches, ("data", "measure")),
     Rule(_codes_are_of_numbers),
     Rule(_summary_has_no_rows),
     Rule(_run_has_a_file, ("data",)),

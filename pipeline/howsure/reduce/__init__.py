@@ -7,6 +7,7 @@ from howsure.caveats import Absent, Caveat, FailedRuns, Unmatched
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.read import Table, open_tables
 from howsure.reduce.assembly import Assembly
+from howsure.reduce.by_count import counted_cases
 from howsure.reduce.by_row import reduce_rows
 from howsure.reduce.cases import Case, Measurements
 from howsure.reduce.figures import from_figures
@@ -39,12 +40,16 @@ def collect(study: Study, needs: Needs, workers: Workers | None = None) -> Measu
         return from_figures(study, needs)
     binding = Binding(study, needs, tables)
     census = Census(binding)
-    summaries = tool_summaries(binding, census)
-    reduce = reduce_keys if binding.readings[0].is_keyed else reduce_rows
-    gathered = reduce(binding, census, workers or LocalWorkers())
-    cases = Assembly(binding, census, gathered, summaries).all()
+    cases_of = counted_cases if study.spec.has_counts else _measured_cases
+    cases = cases_of(binding, census, workers or LocalWorkers())
     _refuse_if_nothing_measured(binding, census, cases)
     return Measurements(census.settled_study(), cases, "data", binding.implied, census.row_counts, census.rank_sums)
+
+
+def _measured_cases(binding: Binding, census: Census, workers: Workers) -> list[Case]:
+    summaries = tool_summaries(binding, census)
+    reduce = reduce_keys if binding.readings[0].is_keyed else reduce_rows
+    return Assembly(binding, census, reduce(binding, census, workers), summaries).all()
 
 
 def collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None = None) -> TidyRows:

@@ -68,6 +68,7 @@ class Measure(Model):
         default=None, description="mean, proportion, median, p95 and the like, or shift."
     )
     success: Text | None = Field(default=None, description="The value that counts as a success.")
+    out_of: Text | None = Field(default=None, description="The column of trials, of which this one counts successes.")
     missing: Annotated[Literal["skip", "zero"], Folded] | None = Field(
         default=None, description="What an empty cell or a dash means."
     )
@@ -95,7 +96,7 @@ class Measure(Model):
         """mean, proportion, percentile or shift; None while only the data can tell."""
         if self.statistic:
             return self.statistic if self.quantile is None else "percentile"
-        if self.success is not None and not self.combine:
+        if self.out_of or (self.success is not None and not self.combine):
             return "proportion"
         return "mean" if self.unit or self.exact or self.sigma or self.combine else None
 
@@ -275,6 +276,11 @@ class Spec(Model):
     def is_ordered(self) -> bool:
         """Whether the order of the rows is time."""
         return self.sampled is None or self.sampled in TIMED_UNITS
+
+    @property
+    def has_counts(self) -> bool:
+        """Whether each row counts successes out of trials."""
+        return any(measure.out_of for measure in self.measure)
 
     @property
     def has_named_data(self) -> bool:

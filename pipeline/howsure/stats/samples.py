@@ -28,6 +28,17 @@ class ClusterMeans:
 
 
 @dataclass(frozen=True, slots=True)
+class Widening:
+    """How much less counted trials tell than as many independent ones would."""
+
+    #: The variance of their proportion, over the binomial one.
+    inflation: float
+    df: float
+    #: This system's part of `df`, where one estimate serves both systems of a comparison.
+    part: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
 class Sample:
     name: str
     #: The independent units: rows, or the means of clusters. A `Series` unless it came from summary figures.
@@ -44,6 +55,7 @@ class Sample:
     clusters: ClusterMeans | None = None
     #: Below 1 where the units stand for clusters of unequal weight, which leaves fewer degrees of freedom.
     evenness: float = 1.0
+    widening: Widening | None = None
 
     @property
     def values(self) -> Floats:

@@ -50,7 +50,7 @@ def compare(
     answering.show(replace(analysis, implied=(*assumed, *analysis.implied)))
     if save:
         save_spec(save, drafted.saved_in(save.parent))
-        output.note(f"saved {save}. {drafted.keys['description']}" if "summary" in drafted.keys else f"saved {save}")
+        output.note(f"saved {save}")
     raise typer.Exit(answering.close(analysis))
 
 

@@ -239,6 +239,8 @@ def _proportion(chooser: Chooser, samples: Samples, dependences: Dependences) ->
     reference = STUDENT if chooser.is_half_of_pairs and spec.method == "textbook" else chooser.reference(dependences)
 
     def trials(at: int, effective_size: EffectiveSize) -> proportions.Trials:
+        if samples.systems[at].widening:
+            return proportions.counted_trials(samples.systems[at], samples.is_comparison)
         return proportions.trials_of(
             samples.systems[at].units.n, effective_size, is_clustered, dependences[at], samples.is_assumed
         )

@@ -29,6 +29,7 @@ from howsure.caveats import (
     Missing,
     Multiplies,
     NoReplicates,
+    NoSharedPeriod,
     NoSuccesses,
     NoVariation,
     OneConstant,
@@ -36,11 +37,13 @@ from howsure.caveats import (
     OneTestRun,
     OnlyWarmup,
     Outliers,
+    Overdispersed,
     PooledIterations,
     PoorFit,
     RepeatsAveraged,
     SampleRatio,
     Skewed,
+    SplitChanges,
     StopsShort,
     Streaks,
     SummaryRow,
@@ -76,6 +79,11 @@ GENERAL: dict[type[Caveat], str] = {
     TypicalDiffers: "The mean leaves the claim open, but the typical value breaks it. Look for a few extreme values "
     "that widen the mean's interval, and measure again.",
     Absent: "One system has no measurements here, so nothing can be compared.",
+    Overdispersed: "The counts vary from row to row by more than chance explains, so the interval was widened.",
+    SplitChanges: "The split between the systems changes over time, which biases the plain totals. "
+    "So both systems' periods were given the same weights. Check that the change was planned.",
+    NoSharedPeriod: "The systems were never counted in the same period, so anything else that changed with time "
+    "is part of the difference.",
     TooFew: "There are too few measurements to bound this.",
     NoVariation: "The values do not vary, so their uncertainty is unknown. If they are exact counts, "
     "give the measure exact: true. If they were rounded, measure more finely.",
@@ -320,6 +328,23 @@ def _sample_ratio(presenter: FindingPresenter, caveat: SampleRatio) -> str:
     )
 
 
+def _overdispersed(_: FindingPresenter, caveat: Overdispersed) -> str:
+    what = "difference between the systems" if caveat.of_difference else "rate"
+    return (
+        f"The {what} varies from one {caveat.column or 'row'} to the next {caveat.dispersion**0.5:.1f} times as much "
+        "as chance explains, so the interval was widened. Look for an outage, a campaign, or an effect that wears off."
+    )
+
+
+def _split_changes(_: FindingPresenter, caveat: SplitChanges) -> str:
+    pooled = " and ".join(f"{100 * share:.3g}%" for share in caveat.pooled)
+    return (
+        f"The split between the systems changes from one {caveat.column} to the next, which biases the plain totals "
+        f"({pooled}). So the rates shown weight each {caveat.column} alike for both systems, and leave out any that "
+        "one system lacks. Check that the change was planned."
+    )
+
+
 _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
     Missing: _missing,
     Unmatched: lambda _, caveat: _rows(caveat, "whose key only one system has"),
@@ -343,6 +368,8 @@ _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
     ),
     Aliased: lambda _, caveat: f"The data cannot tell this from {listed(caveat.terms, 5)}, whose effect it includes.",
     Streaks: lambda _, caveat: f"{GENERAL[Streaks]} Here {caveat.n:,} count as about {round(caveat.effective_n):,}.",
+    Overdispersed: _overdispersed,
+    SplitChanges: _split_changes,
     InBoth: _in_both,
     LostRows: _lost_rows,
     SampleRatio: _sample_ratio,

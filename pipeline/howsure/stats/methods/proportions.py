@@ -49,6 +49,10 @@ class Trials(NamedTuple):
         df = clusters.cluster_df(self.units, self.evenness) if self.is_clustered else math.inf
         return min(df, self.dependence.df) if self.dependence else df
 
+    @property
+    def widening_of_counts(self) -> float:
+        return math.sqrt(self.dependence.inflation) if isinstance(self.dependence, _OverPeriods) else 1.0
+
     def at(self, units: int) -> "Trials":
         return self._replace(units=units, dependence=self.dependence and self.dependence.scaled(units / self.units))
 
@@ -65,6 +69,20 @@ def trials_of(
     return Trials(
         units, each, is_clustered, dependence, math.inf if is_assumed else units * each, effective_size.evenness
     )
+
+
+class _OverPeriods(Dependence):
+    def scaled(self, growth: float) -> Dependence:
+        """More trials come as more periods, each with a degree of freedom."""
+        return self._replace(df=self.df * max(growth, 1.0))
+
+
+def counted_trials(sample: Sample, is_compared: bool) -> Trials:
+    widening, n = sample.widening, sample.units.n
+    assert widening
+    df = widening.df * widening.part if is_compared else widening.df
+    dependence = _OverPeriods(0.0, widening.inflation, df)
+    return Trials(n, 1 / widening.inflation, dependence=dependence, pilot=n / widening.inflation)
 
 
 def share_and_size(sample: Sample) -> tuple[float, EffectiveSize]:
@@ -267,8 +285,9 @@ class TwoProportions(_Comparison):
         self.trials = min(trials, key=lambda one: one.units)
         self._call("Miettinen-Nurminen score")
         self.rarest = min(min(share, 1 - share) for share in shares)
-        self.unit_sds = tuple(math.sqrt(share * (1 - share)) for share in shares)
-        self._errors = [sd * sd / one.n for sd, one in zip(self.unit_sds, trials, strict=True)]
+        sds = [math.sqrt(share * (1 - share)) for share in shares]
+        self.unit_sds = tuple(sd * one.widening_of_counts for sd, one in zip(sds, trials, strict=True))
+        self._errors = [sd * sd / one.n for sd, one in zip(sds, trials, strict=True)]
         self._df = satterthwaite(*zip(self._errors, [one.df for one in trials], strict=True))
         self._counts = shares[0], trials[0].n, shares[1], trials[1].n
         self.effect = contrast = self._contrast(0.0)

@@ -1,0 +1,55 @@
+"""Rows that each count successes out of trials."""
+
+import re
+
+import numpy as np
+
+from howsure.bind import names
+from howsure.errors import quoted, refusal
+from howsure.read import columns, numbers
+from howsure.read.numbers import Style
+from howsure.read.table import Table
+from howsure.spec.models import Spec
+from howsure.stats.series import Floats, Integers
+
+_LARGEST_COUNT = 1e15
+
+
+def period_column(spec: Spec, table: Table) -> str | None:
+    """The column that says which day or week a row counts. Of several, the one with the shortest periods."""
+    taken = {columns.find(table, name) for name in (spec.compare_by, *spec.for_each) if name}
+    found = [at for at, header in enumerate(table.columns) if at not in taken and names.matches(names.PERIOD, header)]
+    finest = max(found, key=lambda at: len(set(columns.head_cells(table, at))), default=None)
+    return None if finest is None else table.columns[finest]
+
+
+def decimal_mark(table: Table, position: int) -> str | None:
+    """In a column of whole numbers, both 1,250 and 1.250 are over a thousand."""
+    if proven := numbers.proven_decimal(table.head.column(position)):
+        return proven
+    own = columns.head_cells(table, position)
+    if any(re.fullmatch(r"\d{1,3},(?!000)\d{3}", cell) for cell in own) or (
+        table.separator == "," and "," in "".join(own)
+    ):
+        return "."
+    is_grouped = any(re.fullmatch(r"\d{1,3}\.(?!000)\d{3}", cell) for cell in own)
+    return "," if is_grouped and table.separator not in (",", None) else None
+
+
+def check_counts(successes: Floats, trials: Floats, lines: Integers, of_successes: Style, of_trials: Style) -> None:
+    for values, style in ((successes, of_successes), (trials, of_trials)):
+        if (is_bad := (values < 0) | (values > _LARGEST_COUNT) | (values > np.floor(values))).any():
+            at = int(is_bad.argmax())
+            cause = f"{values[at]:.12g} in column {quoted(style.column)} is not a count: a whole number, 0 or more."
+            remedy = "`out_of` needs counts, not rates or amounts. For a ratio of amounts, use `per`."
+            if values[at] < 0:
+                remedy = "Fix the cell or, if it stands for no value, list it in `read: {missing_codes: [...]}`."
+            raise refusal(cause, remedy, style.file, int(lines[at]))
+    if (is_over := successes > trials).any():
+        at = int(is_over.argmax())
+        cause = (
+            f"there are more successes than trials: {successes[at]:,.0f} in {quoted(of_successes.column)}, "
+            f"out of {trials[at]:,.0f} in {quoted(of_trials.column)}."
+        )
+        remedy = "Check that the columns are not swapped. If one trial can succeed several times, use `per`."
+        raise refusal(cause, remedy, of_successes.file, int(lines[at]))
