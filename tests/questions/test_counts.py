@@ -96,3 +96,13 @@ def test_a_saved_spec_reads_the_file(cli, write):
 def test_running_totals_are_not_added_up(cli, write):
     running = STEADY.assign(**STEADY.groupby("variant")[["visitors", "conversions"]].cumsum())
     assert "running totals" in cli("compare", write("d.csv", running.to_csv(index=False))).err
+
+
+def test_swapped_columns_are_named(cli, write):
+    swapped = STEADY.rename(columns={"visitors": "conversions", "conversions": "visitors"})
+    assert "more successes than trials" in cli("compare", write("d.csv", swapped.to_csv(index=False))).err
+
+
+def test_dated_runs_that_passed_are_no_totals(cli, write):
+    text = "date,n,passed,time_ms\n" + "".join(f"2024-03-0{day},500,1,{day}.5\n" for day in range(1, 7))
+    assert cli("compare", write("d.csv", text), "--json").json["findings"][0]["statistic"] == "mean"

@@ -22,10 +22,13 @@ _KEYS_ABOUT_ROWS = {"pair_by", "cluster_by", "warmup"}
 _OPTIONS_OF_VALUES = {"success", "unit", "exact", "combine", "per", "covariate", "cap"}
 #: Fewer rises in a row are often chance.
 _FEWEST_STEPS = 4
-_WHOLE = re.compile(rf"-?\d{{1,15}}(\.0)?|\d{{1,3}}([,.{GROUPERS}]\d{{3}}){{1,4}}")
+_SCIENTIFIC = r"\d(\.\d+)?[eE]\+?\d{1,2}"
+_WHOLE = re.compile(rf"{_SCIENTIFIC}|-?\d{{1,15}}(\.0)?|\d{{1,3}}([,.{GROUPERS}]\d{{3}}){{1,4}}")
 
 
 def _whole(cell: str) -> float:
+    if re.fullmatch(_SCIENTIFIC, cell):
+        return float(cell)
     return math.nan if is_missing(cell) else float(re.sub(r"\.0$|[^-\d]", "", cell))
 
 
@@ -80,9 +83,16 @@ def _counted_columns(profile: Profile) -> tuple[str, str] | None:
     if len(trials) != 1 or len(successes) != 1:
         return None
     (total, ns), (measure, wins) = trials.popitem(), successes.popitem()
-    # Rows of single outcomes are no totals.
-    is_chosen = profile.chosen("measure") in ([], [measure])
-    return (measure, total) if is_chosen and max(ns) > 1 and sum(wins) <= sum(ns) else None
+    chosen = profile.chosen("measure")
+    # With more successes than trials, daily counts are still read, so that the error names the row.
+    may_fit = sum(wins) <= sum(ns) or (not chosen and _is_by_period(profile, measure))
+    return (measure, total) if chosen in ([], [measure]) and max(ns) > 1 and may_fit else None
+
+
+def _is_by_period(profile: Profile, measure: str) -> bool:
+    """A dated row may also be one user's, or one run's that passed or failed."""
+    is_dated = any(names.matches(names.PERIOD, name) for name in profile.cells)
+    return is_dated and not profile.sampled_ids and any(_whole(cell) > 1 for cell in profile.values(measure))
 
 
 def _assume_totals(profile: Profile) -> bool:
@@ -91,9 +101,7 @@ def _assume_totals(profile: Profile) -> bool:
         return False
     measure, total = counted
     held = profile.cells[labels[0]] if labels else profile.systems()
-    periods = [name for name in profile.cells if names.matches(names.PERIOD, name)]
-    is_by_period = bool(periods) and not profile.sampled_ids
-    if is_by_period:
+    if _is_by_period(profile, measure):
         _refuse_running_totals(profile, held, measure, total)
     elif len(labels) != 1:
         return False
