@@ -246,6 +246,39 @@ class NoSharedPeriod(Caveat):
     column: str
 
 
+# A measure's covariate and cap.
+
+
+class Adjusted(Caveat):
+    code = "adjusted"
+    column: str
+    slope: float
+    #: The variance of the adjusted difference over that of the plain one.
+    variance_ratio: float
+
+
+class NotAdjusted(Caveat):
+    code = "not_adjusted"
+    column: str
+
+
+class CovariateDiffers(Caveat):
+    code = "covariate_differs"
+    withholds_support = True
+    column: str
+    baseline_mean: float
+    candidate_mean: float
+    p_value: float
+
+
+class Capped(Caveat):
+    code = "capped"
+    at: float
+    quantile: float | None
+    #: Each one's `name`, and how many were `capped` of its `total`.
+    systems: Sequence[Mapping[str, Any]]
+
+
 # A fitted line.
 
 

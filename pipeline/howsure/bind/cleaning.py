@@ -15,11 +15,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howsure.bind.counts import check_counts
-from howsure.bind.layout import Label, Reading, TidyColumns, Values
+from howsure.bind.layout import CompanionColumn, Label, Reading, TidyColumns, Values
 from howsure.bind.ledger import Group, Ledger, Scope, places
 from howsure.bind.roll import Sighted
 from howsure.caveats import FailedRuns, LeftOut, Missing
-from howsure.errors import Advice, Setting, refusal
+from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import missing_codes, numbers
 from howsure.read.arrays import Flags, split_by
 from howsure.read.table import Block, Rows
@@ -77,6 +77,8 @@ class Cleaned:
     cluster: pa.Array | None = None
     #: Tidy rows stay in file order, and have this in place of the three above.
     tidy: "TidyBlock | None" = None
+    #: By the position of each measure that has a second column.
+    companions: dict[int, Floats] = field(default_factory=dict)
     #: By measure, where its values count successes.
     trials: list[Floats] = field(default_factory=list)
 
@@ -164,12 +166,13 @@ def _by_cell(reading: Reading, rows: Rows, tally: Tally) -> Cleaned:
         tally.is_binary.append(_is_binary(values[-1]))
     if (ids := _key(rows, reading.ids)) is not None:
         tally.ids = Sighted.of(ids, codes, reading.share_of_ids)
+    companions = {measure: own[order] for measure, own in parser.companions.items()}
     if not reading.is_keyed and not reading.notes_places:
-        return Cleaned(tally, values)
+        return Cleaned(tally, values, companions=companions)
     sources = np.arange(len(codes)) if isinstance(order, slice) else order
     origins = Origins(reading.index, rows.lines, np.tile(sources, len(copies)) if len(copies) > 1 else sources)
     pair, cluster = _sorted_keys(reading, pair, cluster, origins.sources)
-    return Cleaned(tally, values, origins, pair, cluster, trials=[own[order] for own in parser.trials])
+    return Cleaned(tally, values, origins, pair, cluster, trials=[own[order] for own in parser.trials], companions=companions)
 
 
 def _sorted_keys(
@@ -301,6 +304,7 @@ class _Parser:
     def __init__(self, reading: Reading, rows: Rows, codes: Integers, tally: Tally) -> None:
         self._reading, self._rows, self._codes, self._tally = reading, rows, codes, tally
         self.trials: list[Floats] = []
+        self.companions: dict[int, Floats] = {}
         self._marks = {marker: encoded(rows, marker.position) for marker in reading.markers}
 
     def _failed_in(self, column: Values) -> Flags | None:
@@ -317,6 +321,10 @@ class _Parser:
         values = _parsed(self._rows, column, self._tally, failed)
         if self._reading.trials:
             values = self._out_of(values, column, self._reading.trials[measure])
+        for companion in self._reading.companions:
+            if companion.measure == measure:
+                self.companions[measure] = own = _parsed_companion(self._rows, companion, values, self._tally, failed)
+                values = np.where(np.isnan(own), np.nan, values)
         is_missing = np.isnan(values)
         if failed is not None:
             self._note(FailedRuns, failed, measure, cells)
@@ -339,6 +347,19 @@ class _Parser:
             self._tally.ledger.add(
                 Scope(cause, group, system, measure), places(self._reading.index, self._rows.lines[part])
             )
+
+
+def _parsed_companion(rows: Rows, column: CompanionColumn, values: Floats, tally: Tally, failed: Flags | None) -> Floats:
+    assert column.values.style
+    own, name, file = _parsed(rows, column.values, tally, failed), quoted(column.values.name), column.values.style.file
+    if not column.skips_blanks and (is_blank := np.isnan(own) & ~np.isnan(values)).any():
+        zero, skip = Setting(missing="zero"), Setting(missing="skip")
+        remedy = Advice("Fill it in, count blanks as 0 with ", zero, ", or leave such rows out with ", skip, ".")
+        raise refusal(f"{name} is blank in a row that has a value.", remedy, file, int(rows.lines[is_blank.argmax()]))
+    if column.is_denominator and (is_negative := own < 0).any():
+        remedy = Advice("Check that ", Setting(per=None), " names a count or an amount.")
+        raise refusal(f"the denominator {name} is negative.", remedy, file, int(rows.lines[is_negative.argmax()]))
+    return own
 
 
 def _parsed(rows: Rows, column: Values, tally: Tally, failed: Flags | None = None) -> Floats:

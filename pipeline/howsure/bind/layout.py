@@ -42,6 +42,16 @@ class Values(NamedTuple):
     drops_failed: bool = False
 
 
+class CompanionColumn(NamedTuple):
+    """A measure's second column: its denominator, or its covariate."""
+
+    #: The measure's position.
+    measure: int
+    values: Values
+    is_denominator: bool
+    skips_blanks: bool
+
+
 class Condition(NamedTuple):
     label: Label
     accepted: tuple[str, ...]
@@ -91,6 +101,7 @@ class Reading:
     notes_places: bool
     #: Where rows are wanted as they are. A cell is then a whole group.
     tidy: TidyColumns | None = None
+    companions: Sequence[CompanionColumn] = ()
     #: By measure, where rows count successes. `pair` is then the day or week, if a column names it.
     trials: Sequence[Values] = ()
 
@@ -103,7 +114,7 @@ class Reading:
             {*names, *keys, *_positions(*self.ids), *(marker.position for marker in self.markers)},
             set[int](),
         )
-        for column in chain(*self.values, self.trials, tidy.numbers):
+        for column in chain(*self.values, (one.values for one in self.companions), self.trials, tidy.numbers):
             is_plain = column.is_plain and column.unit_column is None
             (plain if is_plain else texts).update(_positions(column.position, column.unit_column))
         return Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys)
@@ -116,7 +127,7 @@ def _positions(*labels: Label | None) -> frozenset[int]:
 def wanted_columns(spec: Spec, needs: Needs) -> list[str]:
     """The names that a header must have."""
     values = [spec.baseline, *spec.candidate] if is_wide(spec, needs) else [measure.column for measure in spec.measure]
-    named = (*values, *label_columns(spec), *further_columns(needs))
+    named = (*values, *(measure.companion for measure in spec.measure), *label_columns(spec), *further_columns(needs))
     return [name for name in named if name and name not in (ROW_ORDER, columns.FILE)]
 
 
@@ -223,7 +234,23 @@ class Binding:
             ids=tuple(map(label, self.id_columns(table))),
             share_of_ids=self.share_of_ids,
             notes_places=self.notes_places,
+            companions=self._companions(table),
         )
+
+    def _companions(self, table: Table) -> list[CompanionColumn]:
+        found = []
+        for at, measure in enumerate(self.measures):
+            if measure.metric_keys and (table.convention or (measure.companion and self._side_by_side)):
+                cause = f"`{measure.metric_keys[0]}` needs a plain table with a row for each measurement."
+                raise refusal(cause, "Give the systems' names in a column, or a file for each.", table.source.shown)
+            if name := measure.companion:
+                # `_parsed_companion` has its own words for a blank.
+                stated = Measure(column=name, missing=measure.missing or "skip")
+                positions = _positions(_value_position(table, name), _value_position(table, measure.column or name))
+                decimals = _decimal_marks(table, positions, self.study.spec.read.decimal)
+                values = self._column(table, stated, self._with_unit(stated), name, decimals, ())
+                found.append(CompanionColumn(at, values, bool(measure.per), measure.missing == "skip"))
+        return found
 
     def _counting(self, reading: Reading) -> Reading:
         table = self.tables[reading.index]

@@ -7,6 +7,7 @@ from howsure.caveats import (
     Caveat,
     FailedRuns,
     LostLabels,
+    CovariateDiffers,
     LostRows,
     NoVariation,
     SampleRatio,
@@ -33,6 +34,7 @@ _UNJUDGED: dict[Doubt | None, str] = {
 #: With one of these caveats a claim cannot be judged, whatever its interval.
 _BLOCKING: dict[type[Caveat], str] = {
     SampleRatio: "the split between the systems looks broken",
+    CovariateDiffers: "the covariate differs between the systems",
     LostRows: _LOST_ROWS,
     LostLabels: _LOST_ROWS,
     Bends: "the slope among the largest settings puts a claim in doubt",

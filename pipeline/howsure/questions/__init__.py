@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
+from howsure.questions.sampled import metrics
 from howsure.questions import rules
 from howsure.questions.categories import CountCategories
 from howsure.questions.compare import Compare
@@ -84,7 +85,7 @@ def _timed(measure: Measure) -> Measure:
 def _breaches(spec: Spec, unreadable: set[str]) -> Iterator[Breach]:
     """Every broken rule, except those that rest on a key already reported as unreadable."""
     asked = question_of(spec)
-    for rule in (*rules.COMMON, *asked.rules):
+    for rule in (*rules.COMMON, rules.Rule(metrics.breaches), *asked.rules):
         if not unreadable.intersection(rule.rests_on):
             yield from rule.check(spec)
     for other in QUESTIONS:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from howsure.stats.metrics.comoments import Comoments, Companion
 from howsure.bind.ledger import Group
-from howsure.stats.samples import ClusterMeans, Nesting, Sample, Samples
+from howsure.stats.samples import Cap, ClusterMeans, Nesting, Sample, Samples
 from howsure.stats.series import SHORTEST_PART, Floats, Integers, Series, SeriesBuilder, ShortPart
 
 
@@ -26,6 +27,32 @@ def summarised(sides: list[Floats], start: int, places: Integers | None = None) 
     ]
 
 
+class Summary(NamedTuple):
+    """Of a stretch of units."""
+
+    parts: list[Series | ShortPart]
+    companion: Series | ShortPart | None = None
+    comoments: Comoments | None = None
+    cap: Cap | None = None
+
+
+class Units(NamedTuple):
+    """A stretch of one sample. Only a sample with one side has a companion or a cap."""
+
+    sides: list[Floats]
+    companion: Floats | None = None
+    cap: float | None = None
+
+    def summarised(self, start: int, places: Integers | None = None) -> Summary:
+        sides, cap = self.sides, None
+        if self.cap is not None:
+            sides, cap = [np.minimum(sides[0], self.cap)], Cap(self.cap, int(np.count_nonzero(sides[0] > self.cap)))
+        parts = summarised(sides, start, places)
+        if self.companion is None:
+            return Summary(parts, cap=cap)
+        return Summary(parts, summarised([self.companion], start)[0], Comoments.of(sides[0], self.companion), cap)
+
+
 class Accumulator:
     def __init__(self, sides: int) -> None:
         self._builders = [SeriesBuilder() for _ in range(3 if sides == 2 else 1)]
@@ -35,6 +62,18 @@ class Accumulator:
         self.clusters: list[list[ClusterMeans]] = [[] for _ in range(sides)]
         #: Where there are clusters: for each series, its rows and how they vary.
         self.nested: list[tuple[int, Nesting | None] | None] = [None] * len(self._builders)
+        self.kept_companions: list[Floats] = []
+        self._companion = SeriesBuilder()
+        self._comoments: Comoments | None = None
+        self._cap: Cap | None = None
+
+    def take(self, summary: Summary) -> None:
+        self.add(summary.parts)
+        if summary.companion and summary.comoments:
+            self._companion.add(summary.companion)
+            self._comoments = self._comoments.followed_by(summary.comoments) if self._comoments else summary.comoments
+        if cap := summary.cap:
+            self._cap = Cap(cap.value, cap.above + self._cap.above) if self._cap else cap
 
     def add(self, parts: list[Series | ShortPart]) -> None:
         for builder, part in zip(self._builders, parts, strict=True):
@@ -46,7 +85,10 @@ class Accumulator:
 
     def _sample(self, at: int, name: str) -> Sample:
         units = self._builders[at].finish()
-        return Sample(name, units, *(self.nested[at] or (units.n, None)))
+        rows, nesting = self.nested[at] or (units.n, None)
+        other = self._companion.finish()
+        companion = Companion(other, self._comoments) if isinstance(other, Series) and self._comoments else None
+        return Sample(name, units, rows, nesting, companion=companion, cap=self._cap)
 
     def _with_rows(self, sample: Sample, at: int) -> Sample:
         """With whatever was kept of one side's rows and clusters."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import product
 
+from howsure.reduce.caps import capped_at_percentiles
 from howsure.bind import Binding, Census, doubts
 from howsure.bind.ledger import Group
 from howsure.bind.sampled import cell_of, names_the_file
@@ -28,6 +29,7 @@ class Assembly:
         self._binding, self._census, self._spec = binding, census, binding.study.spec
         self._systems = census.checked_systems()
         self._found = {key: accumulator.finish(key.systems) for key, accumulator in gathered.items()}
+        self._found |= capped_at_percentiles(binding, gathered, self._found)
         for key, moments in summaries.items():
             moments = moments.pooled(self._found[key].systems[0].units) if key in self._found else moments
             self._found[key] = Samples((Sample(key.systems[0], moments, moments.n),))

@@ -11,7 +11,7 @@ import numpy as np
 from howsure.bind import Binding, Cell, Census, Cleaned, Tally
 from howsure.bind.cleaning import Origins
 from howsure.bind.ledger import Group
-from howsure.reduce.accumulator import Accumulator, Key, summarised
+from howsure.reduce.accumulator import Accumulator, Key, Summary, Units
 from howsure.reduce.workers import Workers, jobs_of
 from howsure.stats.series import Floats, Integers, Series, ShortPart
 
@@ -27,23 +27,26 @@ class Span(NamedTuple):
     #: The sample's units in earlier blocks.
     start: int
     keeps_rows: bool
+    cap: float | None
 
 
 class Part(NamedTuple):
     key: Key
-    summaries: list[Series | ShortPart]
-    kept: list[Floats]
+    summary: Summary
+    kept: Units
 
 
 def reduce_rows(binding: Binding, census: Census, workers: Workers) -> dict[Key, Accumulator]:
     units: Counter[Key] = Counter()
     gathered: dict[Key, Accumulator] = {}
     for parts in workers.reduce(jobs_of(binding), lambda tally: list(_spans(binding, census, units, tally)), _parts):
-        for key, summaries, kept in parts:
+        for key, summary, kept in parts:
             accumulator = gathered.get(key) or gathered.setdefault(key, Accumulator(len(key.systems)))
-            accumulator.add(summaries)
-            for side, values in enumerate(kept):
+            accumulator.take(summary)
+            for side, values in enumerate(kept.sides):
                 accumulator.kept[side].append(values)
+            if kept.companion is not None:
+                accumulator.kept_companions.append(kept.companion)
     return gathered
 
 
@@ -63,6 +66,7 @@ def _spans(binding: Binding, census: Census, units: Counter[Key], tally: Tally) 
     rows, matched = list(map(slice, starts.tolist(), ends.tolist())), _matched(binding, tally.cells)
     for measure, missing in enumerate(tally.missing):
         keeps_rows = binding.needs.keeps_rows(binding.measures[measure])
+        cap = binding.measures[measure].cap_value
         low, high = np.searchsorted(missing, starts), np.searchsorted(missing, ends)
         gaps_of = {cell: missing[low[cell] : high[cell]] - starts[cell] for cell in np.flatnonzero(high > low).tolist()}
         for (group, systems), cells in matched.items():
@@ -70,26 +74,31 @@ def _spans(binding: Binding, census: Census, units: Counter[Key], tally: Tally) 
             own = [gaps_of[cell] for cell in cells if cell in gaps_of]
             gaps = reduce(np.union1d, own) if own else None
             if count := first.stop - first.start - (0 if gaps is None else len(gaps)):
-                yield Span(key, [rows[cell] for cell in cells], gaps, units[key], keeps_rows)
+                yield Span(key, [rows[cell] for cell in cells], gaps, units[key], keeps_rows, cap)
                 units[key] += count
 
 
 def _parts(cleaned: Cleaned, spans: list[Span]) -> list[Part]:
     parts = []
     for span in spans:
-        sides = [cleaned.values[span.key.measure][rows] for rows in span.rows]
-        if span.gaps is not None:
-            sides = [np.delete(side, span.gaps) for side in sides]
-        kept = [side.copy() for side in sides] if span.keeps_rows else []
-        parts.append(Part(span.key, _summaries(sides, span, cleaned.origins), kept))
+        sides = [_present(cleaned.values[span.key.measure][rows], span) for rows in span.rows]
+        column = cleaned.companions.get(span.key.measure)
+        companion = None if column is None else _present(column[span.rows[0]], span)
+        kept = Units([side.copy() for side in sides], companion) if span.keeps_rows else Units([])
+        parts.append(Part(span.key, _summary(Units(sides, companion, span.cap), span, cleaned.origins), kept))
     return parts
 
 
-def _summaries(sides: list[Floats], span: Span, origins: Origins | None) -> list[Series | ShortPart]:
+def _present(values: Floats, span: Span) -> Floats:
+    return values if span.gaps is None else np.delete(values, span.gaps)
+
+
+def _summary(units: Units, span: Span, origins: Origins | None) -> Summary:
     if origins is None:
-        return summarised(sides, span.start)
+        return units.summarised(span.start)
     sources = origins.sources[span.rows[0]]
     # A summary keeps few places, so it is given the rows' positions, and only those that it keeps are looked up.
-    (part,) = summarised(sides, span.start, sources if span.gaps is None else np.delete(sources, span.gaps))
+    summary = units.summarised(span.start, sources if span.gaps is None else np.delete(sources, span.gaps))
+    (part,) = summary.parts
     assert part.places is not None
-    return [replace(part, places=origins.places_of(part.places))]
+    return summary._replace(parts=[replace(part, places=origins.places_of(part.places))])

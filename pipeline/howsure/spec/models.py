@@ -1,6 +1,7 @@
 """The keys of a spec. Each question adds its own keys, and the rules that tie keys together."""
 
 import codecs
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -59,6 +60,15 @@ Positive = Annotated[Number, AfterValidator(_positive)]
 NotNegative = Annotated[Number, AfterValidator(_not_negative)]
 
 
+def _cap(value: object) -> float | str:
+    text = str(value).strip().casefold()
+    if not text.startswith("p") and not text.endswith("%"):
+        return parse_number(value)
+    if not re.fullmatch(r"p[5-9]\d(\.\d+)?", text):
+        raise Mistake(f"{quoted(value)} is not a cap.", "Write a value, or a percentile from p50 up, such as p99.")
+    return text
+
+
 class Measure(Model):
     column: Text | None = Field(default=None, description="The column that holds the values.")
     name: Text | None = Field(default=None, description="What reports call it.")
@@ -75,6 +85,11 @@ class Measure(Model):
     combine: Annotated[Literal["mean", "sum"], Folded] | None = Field(
         default=None, description="Turns the rows of each cluster into one value."
     )
+    per: Text | None = Field(default=None, description="A ratio of totals: the column's sum over this column's sum.")
+    covariate: Text | None = Field(default=None, description="A column from before the experiment, to adjust for.")
+    cap: Annotated[float | str, PlainValidator(_cap, json_schema_input_type=float | str)] | None = Field(
+        default=None, description="Larger values count as this value, or as a percentile such as p99."
+    )
     sigma: Positive | None = Field(default=None, description="A known population standard deviation.")
     exact: bool | None = Field(default=None, description="Values that do not vary are exact, as byte counts are.")
     hypothesis: Claimed | None = Field(default=None, description="Replaces the spec's hypothesis for this measure.")
@@ -82,7 +97,25 @@ class Measure(Model):
 
     @property
     def label(self) -> str:
-        return self.name or self.column or "value"
+        column = self.column or "value"
+        return self.name or (f"{column} / {self.per}" if self.per else column)
+
+    @property
+    def metric_keys(self) -> list[str]:
+        return [key for key in ("per", "covariate", "cap") if getattr(self, key) is not None]
+
+    @property
+    def companion(self) -> str | None:
+        """A second column that is read beside the values."""
+        return self.per or self.covariate
+
+    @property
+    def cap_value(self) -> float | None:
+        return None if isinstance(self.cap, str) else self.cap
+
+    @property
+    def cap_quantile(self) -> float | None:
+        return float(f"{self.cap[1:]}e-2") if isinstance(self.cap, str) else None
 
     @property
     def quantile(self) -> float | None:
@@ -96,6 +129,8 @@ class Measure(Model):
         """mean, proportion, percentile or shift; None while only the data can tell."""
         if self.statistic:
             return self.statistic if self.quantile is None else "percentile"
+        if self.metric_keys:
+            return "mean"
         if self.out_of or (self.success is not None and not self.combine):
             return "proportion"
         return "mean" if self.unit or self.exact or self.sigma or self.combine else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from howsure.stats.metrics.comoments import Companion
 from howsure.stats.series import EMPTY, Floats, Integers, Moments, Series
 
 
@@ -39,6 +40,13 @@ class Widening:
 
 
 @dataclass(frozen=True, slots=True)
+class Cap:
+    value: float
+    #: How many units were lowered to it.
+    above: int
+
+
+@dataclass(frozen=True, slots=True)
 class Sample:
     name: str
     #: The independent units: rows, or the means of clusters. A `Series` unless it came from summary figures.
@@ -55,6 +63,10 @@ class Sample:
     clusters: ClusterMeans | None = None
     #: Below 1 where the units stand for clusters of unequal weight, which leaves fewer degrees of freedom.
     evenness: float = 1.0
+    companion: Companion | None = None
+    cap: Cap | None = None
+    #: Per unit, the variance that adjusted means have in common. It bears on their level, but not their difference.
+    common_variance: float = 0.0
     widening: Widening | None = None
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from howsure.caveats import Caveat, Drift, LooksPaired, Outliers, Skewed
 from howsure.questions.sampled.methods import Chooser
 from howsure.questions.sampled.ordering import residuals_of, take_turns
-from howsure.spec.models import Spec
+from howsure.spec.models import Measure, Spec
 from howsure.stats import diagnostics
 from howsure.stats.samples import Sample, Samples
 from howsure.stats.series import Series
@@ -26,7 +26,7 @@ def shape_caveats(
     if drift and (drift.warmup or is_dependent or not _is_shared(samples)):
         yield drift
     if measure.family == "mean" and not measure.exact:
-        yield from _about_a_mean(spec, samples, series, skewed)
+        yield from _about_a_mean(spec, measure, samples, series, skewed)
     if spec.is_ordered:
         yield from _looks_paired(series, drift)
 
@@ -46,10 +46,13 @@ def _is_shared(samples: Samples) -> bool:
 
 
 def _about_a_mean(
-    spec: Spec, samples: Samples, series: list[Series], skewed: Callable[[], Skewed | None]
+    spec: Spec, measure: Measure, samples: Samples, series: list[Series], skewed: Callable[[], Skewed | None]
 ) -> Iterator[Caveat]:
     if spec.method != "bootstrap" and (caveat := skewed()):
         yield caveat
+    if measure.per:
+        # A ratio's stand-ins are no values that a reader could look up.
+        return
     # A long series keeps a sample of its values that depends on their order.
     if spec.is_ordered or all(one.stride == 1 for one in series):
         yield from _outliers(samples, series)

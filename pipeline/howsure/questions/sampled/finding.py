@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Literal
 
+from howsure.questions.sampled import metrics
 from howsure import verdict
 from howsure.caveats import (
     Absent,
@@ -59,11 +60,12 @@ class Draft:
         self.case, self._chooser, self._goals = case, chooser, goals
         self._spec = chooser.study.spec
         #: What the method sees. Whatever shows or describes the measurements takes the case's own.
-        self._samples = linearised(case.samples) if chooser.measure.family == "mean" else case.samples
+        self._samples, notes = metrics.prepared(chooser.study, chooser.measure, case.samples)
         self._dependences = chooser.dependences(self._samples)
         self.method = chooser.choose(self._samples, self._dependences)
         self._count = 0 if case.samples.is_assumed else case.samples.count
         self._own_caveats = [loss, *case.caveats] if loss and goals.claim else [*case.caveats]
+        self._own_caveats += notes
         is_withheld = any(caveat.withholds_support for caveat in self._own_caveats)
         is_void = any(caveat.withholds_refutation for caveat in self._own_caveats)
         self._judge = Judge(
@@ -97,7 +99,9 @@ class Draft:
         planner = Planner(forecaster, self._goals, allowance.alpha, self._count, names) if forecaster else None
         evidence = replace(
             finding.evidence,
-            systems=tuple(filter(None, map(_trace, samples.systems))),
+            # A ratio's numerators are not on its scale.
+            systems=() if self._chooser.measure.per else tuple(filter(None, map(_trace, samples.systems))),
+            remarks=(*metrics.remarks(self._chooser.measure, self._own_caveats), *finding.evidence.remarks),
             differences=_trace(samples.differences) if samples.differences else None,
             half_width_at=planner.half_width_at if planner and not self.method.is_exact else None,
         )
@@ -171,6 +175,9 @@ class Draft:
         return [*others, replace(noted, between_runs=self.between_runs, plain_low=low, plain_high=high)]
 
     def _typical(self, finding: Finding, tail: float) -> list[Caveat]:
+        if self._chooser.measure.companion:
+            # The ranks of one column say nothing of a ratio or of an adjusted mean.
+            return []
         is_open = finding.verdict == "inconclusive" and finding.verdict_alone != "supported" and not self._judge.is_void
         if not (finding.claim and is_open and self._chooser.measure.family == "mean" and self._count > 1):
             return []
@@ -193,8 +200,9 @@ class Draft:
             yield NoSuccesses(success=measure.success)
         if not method.is_exact:
             is_dependent = any(self._dependences)
+            shown = samples if measure.per else self.case.samples
             yield from shape_caveats(
-                self._chooser, self.case.samples, is_dependent, partial(self._skewed, finding, tail)
+                self._chooser, shown, is_dependent, partial(self._skewed, finding, tail)
             )
 
     def _skewed(self, finding: Finding, tail: float) -> Skewed | None:

@@ -37,9 +37,9 @@ def method_for(
     if len(spreads) == 2:
         if (at := given.too_steady) is not None:
             spreads[at] = spreads[at]._replace(variance=spreads[1 - at].variance)
-        return TwoMeans.of(spreads[0], spreads[1], reference, samples.lowest)
+        return TwoMeans.of(spreads[0], spreads[1], reference, samples.lowest, samples.systems[0].common_variance)
     if samples.differences is None:
-        return OneMean.of(spreads[0], reference)
+        return OneMean.of(spreads[0], reference, samples.systems[0].common_variance)
     pairs = _pairs(samples, spreads[0], given)
     return PairedMeans.of(pairs, _for_ratio(samples, pairs, given), reference, samples.lowest)
 

@@ -38,7 +38,7 @@ from howsure.stats.samples import Samples
 
 def keeps_rows(spec: Spec, measure: Measure) -> bool:
     """Whether the measure's method needs every value."""
-    return measure.family in ("percentile", "shift") or spec.method == "bootstrap"
+    return measure.family in ("percentile", "shift") or spec.method == "bootstrap" or bool(measure.cap_quantile)
 
 
 @dataclass(frozen=True)

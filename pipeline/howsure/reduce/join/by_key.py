@@ -16,11 +16,11 @@ from howsure.bind.ledger import Group, file_and_line
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read.arrays import hashed, one_of
 from howsure.read.table import Table, folded
-from howsure.reduce.accumulator import Accumulator, Key, summarised
+from howsure.reduce.accumulator import Accumulator, Key, Units
 from howsure.reduce.join.joining import Join, Joined, Repeat, Track, Vector, join_partition
 from howsure.reduce.join.spill import Pieces, Spill, partitioned, unpacked
 from howsure.reduce.workers import Workers, in_order, jobs_of
-from howsure.spec.models import ROW_ORDER, Spec
+from howsure.spec.models import ROW_ORDER, Measure, Spec
 from howsure.stats.samples import ClusterMeans, Nesting
 from howsure.stats.series import Floats
 
@@ -43,6 +43,7 @@ def scatter(partitions: int, unit_is_pair: bool, cleaned: Cleaned, admitted: Adm
     }
     if cleaned.pair is not None and unit is not cleaned.pair:
         columns["pair"] = cleaned.pair
+    columns |= {f"companion {at}": values for at, values in cleaned.companions.items()}
     table = pa.table(columns | {f"value {at}": values for at, values in enumerate(cleaned.values)})
     if warmup.any():
         table = table.filter(rank >= np.repeat(before + warmup, counts))
@@ -101,9 +102,17 @@ def _tracks(binding: Binding, census: Census) -> list[Track]:
     for at, measure in enumerate(binding.measures):
         # Successes and failures in clusters need each cluster's counts.
         keeps_rows = needs.keeps_rows(measure) or (bool(spec.cluster_by) and census.is_binary[at])
-        keeps_clusters = bool(spec.cluster_by) and not spec.is_ordered and not measure.combine
-        tracks += [Track(at, names, keeps_rows, keeps_clusters, measure.combine) for names in together]
+        combine = "sum" if measure.per else measure.combine
+        keeps_clusters = bool(spec.cluster_by) and not spec.is_ordered and not combine
+        tracks += [Track(at, names, keeps_rows, keeps_clusters, combine, measure.cap_value, _companion(measure)) for names in together]
     return tracks
+
+
+def _companion(measure: Measure) -> str | None:
+    """A covariate is a fact about the whole cluster, which each of its rows repeats."""
+    if measure.per:
+        return "sum"
+    return "mean" if measure.covariate else None
 
 
 def _nested(join: Join, totals: Joined, track: int, series: int, group: int) -> tuple[int, Nesting | None] | None:
@@ -161,6 +170,8 @@ def _stretches(spill: Spill) -> Iterator[_Stretch]:
 
 def _keep(join: Join, track: Track, accumulator: Accumulator, columns: dict[str, Vector]) -> None:
     """What the method needs of a stretch of units, beyond their summary."""
+    if track.keeps_rows and track.companion:
+        accumulator.kept_companions.append(columns["companion"])
     for at in range(len(track.systems)):
         if track.keeps_clusters:
             accumulator.clusters[at].append(ClusterMeans(columns[f"side {at}"], columns["count"]))
@@ -193,7 +204,8 @@ def _gather(join: Join, units: Spill, rows: Spill, notes_places: bool) -> dict[t
         track, key = join.tracks[number], (number, group)
         sides = [columns[f"side {at}"] for at in range(len(track.systems))]
         accumulator = gathered.get(key) or gathered.setdefault(key, Accumulator(len(sides)))
-        accumulator.add(summarised(sides, counts.get(key, 0), columns["place"] if notes_places else None))
+        stretch = Units(sides, columns["companion"] if track.companion else None, track.cap)
+        accumulator.take(stretch.summarised(counts.get(key, 0), columns["place"] if notes_places else None))
         counts[key] = counts.get(key, 0) + len(sides[0])
         _keep(join, track, accumulator, columns)
     for (number, group, side_number), columns in _stretches(rows):

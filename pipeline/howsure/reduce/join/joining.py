@@ -35,6 +35,9 @@ class Track(NamedTuple):
     keeps_clusters: bool
     #: How each cluster becomes one value, which then stands for its rows.
     combine: str | None
+    cap: float | None = None
+    #: How each cluster's rows of the measure's second column become one value, if it has such a column.
+    companion: str | None = None
 
 
 class Join(NamedTuple):
@@ -264,14 +267,23 @@ class _Partition:
             columns |= {f"side {at}": combined, f"size {at}": sizes}
         if len(by_pair) == 2:
             self._nest(number, 2, units, by_pair[1] - by_pair[0], self.group[pair_rows], None)
-        if track.keeps_clusters:
+        # Every track's units share a table, so all have the columns that any has.
+        if any(other.keeps_clusters for other in self.join.tracks):
             columns["count"] = counts
+        if any(other.companion for other in self.join.tracks):
+            columns["companion"] = self._companions(track, valid[0])
         if track.keeps_rows and not track.combine:
             self._add_rows(number, valid, values, anchors)
         used = np.flatnonzero(sizes)
         self.result.units += self._in_stretches(
             number, anchors[used], {name: column[used] for name, column in columns.items()}
         )
+
+    def _companions(self, track: Track, rows: Integers) -> Floats:
+        if not track.companion:
+            return np.zeros(self.units)
+        means, sizes = _means(self.unit[rows], self._column(f"companion {track.measure}")[rows], self.units)
+        return means * sizes if track.companion == "sum" else means
 
     def _pair_means(self, rows: Integers, values: Floats) -> tuple[Integers, Floats]:
         """A row of each pair, and the mean of its repeats, so that both systems weigh each pair alike."""

@@ -3,8 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from howsure.report.wording import metrics
 from howsure.caveats import (
     Absent,
+    Adjusted,
+    Capped,
+    CovariateDiffers,
+    NotAdjusted,
     Aliased,
     BackToBack,
     BaselineNearZero,
@@ -78,6 +83,11 @@ GENERAL: dict[type[Caveat], str] = {
     "allocation.",
     TypicalDiffers: "The mean leaves the claim open, but the typical value breaks it. Look for a few extreme values "
     "that widen the mean's interval, and measure again.",
+    Adjusted: "The means are adjusted for a covariate (CUPED).",
+    NotAdjusted: "The covariate does not vary, or there are too few measurements, so nothing was adjusted.",
+    CovariateDiffers: "The covariate differs between the systems beyond chance, so no claim is supported. "
+    "Check that it was measured before the experiment, and that the split was random.",
+    Capped: "Values above the cap count as the cap, so the result says nothing of changes above it.",
     Absent: "One system has no measurements here, so nothing can be compared.",
     Overdispersed: "The counts vary from row to row by more than chance explains, so the interval was widened.",
     SplitChanges: "The split between the systems changes over time, which biases the plain totals. "
@@ -371,6 +381,9 @@ _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
     Overdispersed: _overdispersed,
     SplitChanges: _split_changes,
     InBoth: _in_both,
+    Adjusted: metrics.adjusted,
+    CovariateDiffers: metrics.covariate_differs,
+    Capped: metrics.capped,
     LostRows: _lost_rows,
     SampleRatio: _sample_ratio,
     TypicalDiffers: _typical_differs,

@@ -218,11 +218,18 @@ def _with_known_mean(term: Term) -> Term:
     return term._replace(sample=term.sample._replace(spreads=(first._replace(mean=0.0), *others)))
 
 
+def _with_common(spread: Spread, variance: float) -> Joint:
+    """An adjusted mean, and the error of the covariate's overall mean, which moves both systems alike."""
+    return Joint.of_two(spread, Spread(spread.n, 0.0, variance, dependence=spread.dependence), 0.0)
+
+
 class OneMean(Means):
     names, estimate_name = ("Student t", "z"), "mean"
 
     @staticmethod
-    def of(spread: Spread, reference: Reference) -> "OneMean":
+    def of(spread: Spread, reference: Reference, common_variance: float = 0.0) -> "OneMean":
+        if common_variance:
+            return OneMean([Term(_with_common(spread, common_variance), (1, 1), (1, 1))], reference)
         return OneMean([Term(Joint((spread,)), (1,), (1,))], reference)
 
     @property
@@ -274,10 +281,11 @@ class TwoMeans(Means):
     estimate_name = "difference"
 
     @staticmethod
-    def of(baseline: Spread, candidate: Spread, reference: Reference, lowest: float) -> "TwoMeans":
-        return TwoMeans(
-            [Term(Joint((baseline,)), (-1,), (1,)), Term(Joint((candidate,)), (1,), (0,))], reference, lowest
-        )
+    def of(baseline: Spread, candidate: Spread, reference: Reference, lowest: float, common_variance: float = 0.0) -> "TwoMeans":
+        first = Term(Joint((baseline,)), (-1,), (1,))
+        if common_variance:
+            first = Term(_with_common(baseline, common_variance), (-1, 0), (1, 1))
+        return TwoMeans([first, Term(Joint((candidate,)), (1,), (0,))], reference, lowest)
 
     @property
     def baseline(self) -> Spread:

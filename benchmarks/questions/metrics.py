@@ -1,0 +1,74 @@
+"""Ratios of totals, covariates and caps, on simulated users."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from howsure.questions import load, question_of
+from howsure.questions.sampled import drafts
+from howsure.reduce import Case, Measurements
+from howsure.reduce.accumulator import Accumulator, Units
+from howsure.stats.methods.method import Method
+from howsure.stats.samples import Samples
+
+TAIL = 0.025
+Draw = Callable[[np.random.Generator], list[Units]]
+
+
+def methods(measure: dict[str, object], draw: Draw, replications: int) -> Iterator[Method]:
+    """All of an analysis but the reading of a file."""
+    layout = {"design": "unpaired", "data": "any", "compare_by": "arm", "sampled": "users"}
+    study = load(layout | {"measure": {"column": "y", "statistic": "mean", **measure}})
+    generator = np.random.default_rng(0)
+    for _ in range(replications):
+        systems = []
+        for name, units in zip("AB", draw(generator), strict=True):
+            accumulator = Accumulator(1)
+            accumulator.take(units.summarised(0))
+            systems += accumulator.finish((name,)).systems
+        yield drafts(Measurements(study, [Case(0, {}, Samples(tuple(systems)))], "data"))[0].method
+
+
+def clicks(generator: np.random.Generator) -> list[Units]:
+    views = generator.integers(1, 51, (2, 100))
+    clicked = generator.binomial(views, generator.beta(2, 8, views.shape))
+    return [Units([own.astype(float)], per.astype(float)) for own, per in zip(clicked, views, strict=True)]
+
+
+def spend(correlation: float, gain: float, generator: np.random.Generator) -> list[Units]:
+    before, noise = generator.normal(size=(2, 2, 200))
+    after = 5 + correlation * before + np.sqrt(1 - correlation**2) * noise
+    return [Units([after[0]], before[0]), Units([after[1] + gain], before[1])]
+
+
+def revenue(is_capped: bool, generator: np.random.Generator) -> list[Units]:
+    values = generator.lognormal(3, 1.2, (2, 2000)) * (generator.random((2, 2000)) < 0.05)
+    return [Units([own], cap=float(np.quantile(values, 0.99)) if is_capped else None) for own in values]
+
+
+def _covered(bounds: np.ndarray, truth: float) -> str:
+    return f"{np.mean((bounds[:, 0] <= truth) & (truth <= bounds[:, 1])):.1%}"
+
+
+def _effects(measure: dict[str, object], draw: Draw, replications: int) -> np.ndarray:
+    return np.array([method.effect.bounds(TAIL) for method in methods(measure, draw, replications)])
+
+
+def rows(replications: int) -> Iterator[str]:
+    ratio = _effects({"per": "z"}, clicks, replications)
+    yield f"| coverage: a ratio over 200 users with 1 to 50 events each | {_covered(ratio, 0)} | |"
+    adjusted, plain = (_effects(keys, partial(spend, 0.7, 0), replications) for keys in ({"covariate": "z"}, {}))
+    yield f"| coverage: a covariate with correlation 0.7 | {_covered(adjusted, 0)} | {_covered(plain, 0)} |"
+    yield f"| width over the plain width: the same | {np.diff(adjusted).mean() / np.diff(plain).mean():.3f} | 1 |"
+    doubled = (one.relative(TAIL) for one in methods({"covariate": "z"}, partial(spend, 0.95, 5), replications))
+    changes = np.array([change.bounds(TAIL) for change in doubled if change])
+    yield f"| coverage: a change of +100%, covariate with correlation 0.95 | {_covered(changes, 1)} | |"
+    for name, keys in (("not capped", {}), ("capped at p99", {"cap": "p99"})):
+        low, high = _effects(keys, partial(revenue, bool(keys)), replications).T
+        tails = f"{np.mean(low > 0):.1%} and {np.mean(high < 0):.1%}"
+        yield f"| false alarms in each tail: revenue that is 95% zeros, {name} | {tails} | |"
+
+
+if __name__ == "__main__":
+    print(*rows(4000), sep="\n")

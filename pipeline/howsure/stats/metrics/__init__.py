@@ -1,0 +1,1 @@
+"""Ratios of totals, and means adjusted for a covariate."""

@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from helpers import bounds, codes, refusal
+from scipy import stats
+
+import howsure
+from howsure.build.gate import gate
+from howsure.questions import analyse, load
+from howsure.stats.metrics.comoments import Companion, Comoments, blend
+from howsure.stats.series import Series
+
+PER, COVARIATE = {"per": "orders"}, {"covariate": "before"}
+
+
+def users(n=400):
+    generator = np.random.default_rng(1)
+    before, orders = generator.normal(100, 20, n), generator.integers(1, 6, n)
+    y = before + 5 * orders + generator.normal(0, 10, n)
+    return pd.DataFrame({"arm": ["A", "B"] * (n // 2), "user": range(n), "y": y, "orders": orders, "before": before})
+
+
+def spec(measure, **keys):
+    layout = {"design": "unpaired", "compare_by": "arm", "baseline": "A", "sampled": "users"}
+    return layout | {"measure": {"column": "y", **measure}} | keys
+
+
+def found(measure, frame, **keys):
+    return howsure.analyze(spec(measure, **keys), frame).findings[0]
+
+
+def test_a_blend_of_merged_parts_is_the_series_of_the_blended_values():
+    y, z = np.random.default_rng(0).lognormal(size=(2, 5000))
+    together = Comoments.of(y[:700], z[:700]).followed_by(Comoments.of(y[700:], z[700:]))
+    direct = Series.of(3 * (y - 2 * z))
+    blended = blend(Series.of(y), Companion(Series.of(z), together), 2, 3, direct.mean)
+    for name in ("m2", "m3", "steps", "first", "last", "batches", "thinned"):
+        assert getattr(blended, name) == pytest.approx(getattr(direct, name))
+
+
+def test_a_ratio_is_scipys_welch_test_of_the_linearised_values():
+    frame, sides = users(6000), []
+    for _, own in frame.groupby("arm"):
+        ratio = own.y.sum() / own.orders.sum()
+        sides.append(ratio + (own.y - ratio * own.orders) / own.orders.mean())
+    expected = stats.ttest_ind(sides[1], sides[0], equal_var=False).confidence_interval()
+    assert bounds(found(PER, frame, method="t").effect) == pytest.approx(tuple(expected))
+
+
+def test_a_covariate_agrees_with_statsmodels_analysis_of_covariance():
+    fit, effect = smf.ols("y ~ arm + before", users()).fit(), found(COVARIATE, users(), method="t").effect
+    assert effect.value == pytest.approx(fit.params["arm[T.B]"])
+    assert effect.inputs["se"] == pytest.approx(fit.bse["arm[T.B]"])
+
+
+@pytest.mark.parametrize("measure", [PER, COVARIATE, {"cap": 130}, COVARIATE | {"cap": "p90"}])
+def test_clusters_give_what_their_totals_give(measure):
+    frame = users()
+    rows = pd.concat([frame.assign(y=frame.y * share, orders=frame.orders * share) for share in (0.25, 0.75)])
+    clustered = found(measure | {"combine": "sum"}, rows, cluster_by="user")
+    assert bounds(clustered.effect) == pytest.approx(bounds(found(measure, frame).effect))
+
+
+def test_clustered_measures_of_every_kind_share_a_study():
+    measures = [{"column": "y", **PER}, {"column": "before"}, {"column": "y", "combine": "sum", **COVARIATE}]
+    ratio, *_ = howsure.analyze(spec({}, cluster_by="user") | {"measure": measures}, users()).findings
+    assert ratio.effect.value == pytest.approx(found(PER, users()).effect.value)
+
+
+@pytest.mark.parametrize("cap", [130, "p90"])
+def test_a_cap_gives_what_capped_data_gives(cap):
+    frame = users()
+    limit = frame.y.quantile(0.9) if cap == "p90" else cap
+    capped, expected = found(COVARIATE | {"cap": cap}, frame), found(COVARIATE, frame.assign(y=frame.y.clip(upper=limit)))
+    assert bounds(capped.effect) == pytest.approx(bounds(expected.effect))
+    (note,) = (caveat for caveat in capped.caveats if caveat.code == "capped")
+    assert sum(system["capped"] for system in note.systems) == (frame.y > limit).sum()
+
+
+def test_a_covariate_shrinks_a_plan():
+    assert found(COVARIATE, users(), accuracy="1%").plan.n < 0.5 * found({}, users(), accuracy="1%").plan.n
+
+
+def test_a_covariate_that_differs_fails_the_gate():
+    frame = users()
+    frame.loc[frame.arm == "B", "before"] -= 30
+    analysis = analyse(load(spec(COVARIATE, hypothesis="greater"), frame))
+    assert analysis.verdict == "inconclusive"
+    assert gate(analysis, strict=False)[0] == 3
+
+
+def test_a_constant_covariate_changes_nothing():
+    finding = found(COVARIATE, users().assign(before=3))
+    assert "not_adjusted" in codes(finding)
+    assert bounds(finding.effect) == bounds(found({}, users()).effect)
+
+
+def test_bad_companions_are_named():
+    frame = users()
+    assert "adds up to zero" in refusal(spec(PER), frame.assign(orders=0))
+    assert "is negative" in refusal(spec(PER), frame.assign(orders=-1))
+    assert "every value the same" in refusal(spec({"cap": "p90"}), frame.assign(y=[5.0] + [0.0] * 399))
+    frame.loc[3, "before"] = np.nan
+    assert "'before' is blank" in refusal(spec(COVARIATE), frame)
+    assert found(COVARIATE | {"missing": "skip"}, frame).count == 199
+
+
+@pytest.mark.parametrize(
+    ("measure", "keys", "words"),
+    [
+        (PER, {"design": "paired", "pair_by": "user"}, "needs the design"),
+        (PER, {"design": "history"}, "needs the design"),
+        (PER, {"rank": True}, "with `rank`"),
+        (PER, {"method": "bootstrap"}, "with `method`"),
+        (PER | {"statistic": "median"}, {}, "with `statistic`"),
+        (PER | COVARIATE, {}, "takes no"),
+        (COVARIATE, {"design": "single"}, "needs the design"),
+        (COVARIATE, {"cluster_by": "user"}, "one value for each cluster"),
+        ({"cap": "p99"}, {"sequential": True}, "would move"),
+        ({"cap": "99%"}, {}, "is not a cap"),
+        ({"cap": 5}, {"assume": {"A": {"sd": 1}, "B": {"sd": 1}}}, "with `assume`"),
+    ],
+)
+def test_what_is_not_built_is_refused(measure, keys, words):
+    assert words in refusal(spec(measure, **keys), users())
