@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from howsure.questions import load, question_of
+from howsure.questions import load
 from howsure.questions.sampled import drafts
 from howsure.reduce import Case, Measurements
 from howsure.reduce.accumulator import Accumulator, Units

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import bounds, codes, refusal
 from scipy import stats
 
 import howsure
+from helpers import bounds, codes, refusal
 from howsure.build.gate import gate
 from howsure.questions import analyse, load
-from howsure.stats.metrics.comoments import Companion, Comoments, blend
+from howsure.stats.metrics.comoments import Comoments, Companion, blend
 from howsure.stats.series import Series
 
 PER, COVARIATE = {"per": "orders"}, {"covariate": "before"}
@@ -72,7 +72,10 @@ def test_clustered_measures_of_every_kind_share_a_study():
 def test_a_cap_gives_what_capped_data_gives(cap):
     frame = users()
     limit = frame.y.quantile(0.9) if cap == "p90" else cap
-    capped, expected = found(COVARIATE | {"cap": cap}, frame), found(COVARIATE, frame.assign(y=frame.y.clip(upper=limit)))
+    capped, expected = (
+        found(COVARIATE | {"cap": cap}, frame),
+        found(COVARIATE, frame.assign(y=frame.y.clip(upper=limit))),
+    )
     assert bounds(capped.effect) == pytest.approx(bounds(expected.effect))
     (note,) = (caveat for caveat in capped.caveats if caveat.code == "capped")
     assert sum(system["capped"] for system in note.systems) == (frame.y > limit).sum()

@@ -172,7 +172,9 @@ def _by_cell(reading: Reading, rows: Rows, tally: Tally) -> Cleaned:
     sources = np.arange(len(codes)) if isinstance(order, slice) else order
     origins = Origins(reading.index, rows.lines, np.tile(sources, len(copies)) if len(copies) > 1 else sources)
     pair, cluster = _sorted_keys(reading, pair, cluster, origins.sources)
-    return Cleaned(tally, values, origins, pair, cluster, trials=[own[order] for own in parser.trials], companions=companions)
+    return Cleaned(
+        tally, values, origins, pair, cluster, trials=[own[order] for own in parser.trials], companions=companions
+    )
 
 
 def _sorted_keys(
@@ -349,7 +351,9 @@ class _Parser:
             )
 
 
-def _parsed_companion(rows: Rows, column: CompanionColumn, values: Floats, tally: Tally, failed: Flags | None) -> Floats:
+def _parsed_companion(
+    rows: Rows, column: CompanionColumn, values: Floats, tally: Tally, failed: Flags | None
+) -> Floats:
     assert column.values.style
     own, name, file = _parsed(rows, column.values, tally, failed), quoted(column.values.name), column.values.style.file
     if not column.skips_blanks and (is_blank := np.isnan(own) & ~np.isnan(values)).any():

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
-from howsure.questions.sampled import metrics
 from howsure.questions import rules
 from howsure.questions.categories import CountCategories
 from howsure.questions.compare import Compare
@@ -17,6 +16,7 @@ from howsure.questions.history import FindChanges
 from howsure.questions.question import Question
 from howsure.questions.ranking import Rank
 from howsure.questions.regression import Regression
+from howsure.questions.sampled import metrics
 from howsure.reduce import collect, collect_tidy
 from howsure.reduce.workers import Workers
 from howsure.results import Analysis

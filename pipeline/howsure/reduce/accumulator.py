@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.stats.metrics.comoments import Comoments, Companion
 from howsure.bind.ledger import Group
+from howsure.stats.metrics.comoments import Comoments, Companion
 from howsure.stats.samples import Cap, ClusterMeans, Nesting, Sample, Samples
 from howsure.stats.series import SHORTEST_PART, Floats, Integers, Series, SeriesBuilder, ShortPart
 

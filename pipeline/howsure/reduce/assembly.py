@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cache
 from itertools import product
 
-from howsure.reduce.caps import capped_at_percentiles
 from howsure.bind import Binding, Census, doubts
 from howsure.bind.ledger import Group
 from howsure.bind.sampled import cell_of, names_the_file
@@ -14,6 +13,7 @@ from howsure.caveats import Absent, Caveat, FailedRuns, InBoth, LooksClustered, 
 from howsure.read import columns
 from howsure.read.table import Table
 from howsure.reduce.accumulator import Accumulator, Key
+from howsure.reduce.caps import capped_at_percentiles
 from howsure.reduce.cases import Case
 from howsure.spec.models import UNNAMED, Spec
 from howsure.stats.samples import Sample, Samples

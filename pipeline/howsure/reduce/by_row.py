@@ -13,7 +13,7 @@ from howsure.bind.cleaning import Origins
 from howsure.bind.ledger import Group
 from howsure.reduce.accumulator import Accumulator, Key, Summary, Units
 from howsure.reduce.workers import Workers, jobs_of
-from howsure.stats.series import Floats, Integers, Series, ShortPart
+from howsure.stats.series import Floats, Integers
 
 
 class Span(NamedTuple):

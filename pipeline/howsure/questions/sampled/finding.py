@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Literal
 
-from howsure.questions.sampled import metrics
 from howsure import verdict
 from howsure.caveats import (
     Absent,
@@ -22,6 +21,7 @@ from howsure.caveats import (
 from howsure.planner import Goals, Planner
 from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge
+from howsure.questions.sampled import metrics
 from howsure.questions.sampled.caveats import long_side, shape_caveats
 from howsure.questions.sampled.goals import check_against
 from howsure.questions.sampled.methods import Chooser
@@ -30,7 +30,6 @@ from howsure.questions.sampled.typical import typical_caveat
 from howsure.reduce.cases import Case
 from howsure.results import Claim, Finding, Plan, System, Trace, Variance, finite
 from howsure.stats import nesting
-from howsure.stats.clusters import linearised
 from howsure.stats.diagnostics import normal_quantiles
 from howsure.stats.methods.method import Method
 from howsure.stats.samples import Sample, Samples
@@ -201,9 +200,7 @@ class Draft:
         if not method.is_exact:
             is_dependent = any(self._dependences)
             shown = samples if measure.per else self.case.samples
-            yield from shape_caveats(
-                self._chooser, shown, is_dependent, partial(self._skewed, finding, tail)
-            )
+            yield from shape_caveats(self._chooser, shown, is_dependent, partial(self._skewed, finding, tail))
 
     def _skewed(self, finding: Finding, tail: float) -> Skewed | None:
         effect, side_seen = self.method.effect, long_side(self._samples)

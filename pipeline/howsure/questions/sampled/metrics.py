@@ -105,7 +105,9 @@ def _require_denominators(study: Study, per: str, samples: Samples) -> None:
     for system in samples.systems:
         if system.companion and not system.companion.units.mean:
             cause = f"{quoted(per)} adds up to zero for {quoted(system.name)}, so there is nothing to divide by."
-            raise study.error("measure", cause, Advice("Check the column, or select rows with ", Setting(where=None), "."))
+            raise study.error(
+                "measure", cause, Advice("Check the column, or select rows with ", Setting(where=None), ".")
+            )
 
 
 def _capped(measure: Measure, samples: Samples) -> list[Caveat]:

@@ -104,7 +104,10 @@ def _tracks(binding: Binding, census: Census) -> list[Track]:
         keeps_rows = needs.keeps_rows(measure) or (bool(spec.cluster_by) and census.is_binary[at])
         combine = "sum" if measure.per else measure.combine
         keeps_clusters = bool(spec.cluster_by) and not spec.is_ordered and not combine
-        tracks += [Track(at, names, keeps_rows, keeps_clusters, combine, measure.cap_value, _companion(measure)) for names in together]
+        tracks += [
+            Track(at, names, keeps_rows, keeps_clusters, combine, measure.cap_value, _companion(measure))
+            for names in together
+        ]
     return tracks
 
 

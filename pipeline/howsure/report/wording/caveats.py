@@ -3,19 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from howsure.report.wording import metrics
 from howsure.caveats import (
     Absent,
     Adjusted,
-    Capped,
-    CovariateDiffers,
-    NotAdjusted,
     Aliased,
     BackToBack,
     BaselineNearZero,
     Bends,
+    Capped,
     Caveat,
     Commented,
+    CovariateDiffers,
     Dependent,
     DependentBaseline,
     Drift,
@@ -36,6 +34,7 @@ from howsure.caveats import (
     NoReplicates,
     NoSharedPeriod,
     NoSuccesses,
+    NotAdjusted,
     NoVariation,
     OneConstant,
     OneProcess,
@@ -63,6 +62,7 @@ from howsure.caveats import (
 )
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
+from howsure.report.wording import metrics
 from howsure.report.wording.words import listed, plural, several, system_name
 
 _MORE_PROCESSES = (

@@ -1,7 +1,6 @@
 """Sentences about how a finding was computed, and how it could be wrong."""
 
-from howsure.caveats import CovariateDiffers
-from howsure.caveats import Dependent, LostRows, SampleRatio
+from howsure.caveats import CovariateDiffers, Dependent, LostRows, SampleRatio
 from howsure.report import numbers
 from howsure.report.blocks import Item
 from howsure.report.presenter import FindingPresenter

@@ -1,7 +1,6 @@
 """Sentences about how much more to measure."""
 
-from howsure.caveats import CovariateDiffers
-from howsure.caveats import LostRows, NoVariation, OneProcess, OneTestRun, SampleRatio, Ties, TooFew
+from howsure.caveats import CovariateDiffers, LostRows, NoVariation, OneProcess, OneTestRun, SampleRatio, Ties, TooFew
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.words import plural, several
@@ -34,7 +33,9 @@ def to_settle(presenter: FindingPresenter) -> str:
         return f"If the estimate holds, {more_in_all(presenter, total)} would settle it{days}."
     if too_few and too_few.needed:
         return f"An interval needs at least {presenter.count(too_few.needed)}."
-    if finding.judged is None or any(map(finding.caveat, (TooFew, NoVariation, Ties, LostRows, SampleRatio, CovariateDiffers))):
+    if finding.judged is None or any(
+        map(finding.caveat, (TooFew, NoVariation, Ties, LostRows, SampleRatio, CovariateDiffers))
+    ):
         return ""
     if beyond_one := beyond_one_process(presenter, "settle it"):
         return beyond_one

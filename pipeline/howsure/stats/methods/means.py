@@ -281,7 +281,9 @@ class TwoMeans(Means):
     estimate_name = "difference"
 
     @staticmethod
-    def of(baseline: Spread, candidate: Spread, reference: Reference, lowest: float, common_variance: float = 0.0) -> "TwoMeans":
+    def of(
+        baseline: Spread, candidate: Spread, reference: Reference, lowest: float, common_variance: float = 0.0
+    ) -> "TwoMeans":
         first = Term(Joint((baseline,)), (-1,), (1,))
         if common_variance:
             first = Term(_with_common(baseline, common_variance), (-1, 0), (1, 1))
