@@ -80,7 +80,8 @@ def _profile_of(tables: Sequence[Table], found: Guess) -> Profile:
 def _settle(profile: Profile, may_split: bool, options: Options) -> bool:
     """Whether there are systems to compare."""
     keys = profile.keys
-    if shapes.read_totals(profile, options):
+    has_companions = _take_companions(profile, options)
+    if not has_companions and shapes.read_totals(profile, options):
         _mention_unused(profile)
         return len(profile.tables) > 1 or "compare_by" in keys
     if "measure" not in keys:
@@ -103,6 +104,13 @@ def _settle(profile: Profile, may_split: bool, options: Options) -> bool:
     if is_comparison and not keys.get("pair_by") and keys.get("design") != "paired":
         structure.suggest_pairs(profile, is_wide)
     return is_comparison
+
+
+def _take_companions(profile: Profile, options: Options) -> bool:
+    """A denominator or a covariate is neither a measure nor a label. Whether there is any."""
+    companions = (*options.get("per", ()), *options.get("covariate", ()))
+    profile.taken |= set(filter(None, map(profile.header, companions)))
+    return bool(companions)
 
 
 def _mention_unused(profile: Profile) -> None:

@@ -21,7 +21,7 @@ def capped_at_percentiles(
     for key in gathered:
         if binding.measures[key.measure].cap_quantile:
             pools.setdefault((key.measure, key.group), []).append(key)
-    capped = {}
+    capped: dict[Key, Samples] = {}
     for (position, _), keys in pools.items():
         measure, values = binding.measures[position], np.concatenate([found[key].systems[0].values for key in keys])
         cap = float(np.quantile(values, measure.cap_quantile or 1.0))

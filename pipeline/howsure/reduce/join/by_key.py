@@ -43,14 +43,18 @@ def scatter(partitions: int, unit_is_pair: bool, cleaned: Cleaned, admitted: Adm
     }
     if cleaned.pair is not None and unit is not cleaned.pair:
         columns["pair"] = cleaned.pair
-    columns |= {f"companion {at}": values for at, values in cleaned.companions.items()}
-    table = pa.table(columns | {f"value {at}": values for at, values in enumerate(cleaned.values)})
+    table = pa.table(columns | _measured(cleaned))
     if warmup.any():
         table = table.filter(rank >= np.repeat(before + warmup, counts))
     if partitions == 1 or not table.num_rows:
         return partitioned(table, None)
     keys = table["unit"].combine_chunks()
     return partitioned(table, one_of(hashed(keys), partitions))
+
+
+def _measured(cleaned: Cleaned) -> dict[str, Floats]:
+    values = {f"value {at}": own for at, own in enumerate(cleaned.values)}
+    return values | {f"companion {at}": own for at, own in cleaned.companions.items()}
 
 
 def reduce_keys(binding: Binding, census: Census, workers: Workers) -> dict[Key, Accumulator]:

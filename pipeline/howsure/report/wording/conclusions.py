@@ -1,6 +1,16 @@
 """What a finding means, in three sentences at most: the result, how sure it is, and the next step."""
 
-from howsure.caveats import Absent, BaselineNearZero, LostRows, NoVariation, SampleRatio, Skewed, TooFew, TypicalDiffers
+from howsure.caveats import (
+    Absent,
+    BaselineNearZero,
+    CovariateDiffers,
+    LostRows,
+    NoVariation,
+    SampleRatio,
+    Skewed,
+    TooFew,
+    TypicalDiffers,
+)
 from howsure.report import numbers
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.caveats import broken_split, lost_shares, typical_shift
@@ -44,6 +54,8 @@ def why_withheld(presenter: FindingPresenter) -> str:
         return ""
     if split := finding.caveat(SampleRatio):
         return broken_split(presenter, split)
+    if imbalance := finding.caveat(CovariateDiffers):
+        return f"{imbalance.column} differs between the systems beyond chance, so adjusting for it may mislead"
     if lost := finding.caveat(LostRows):
         return lost_shares(presenter, lost)
     if typical := finding.caveat(TypicalDiffers):
@@ -55,6 +67,8 @@ def _despite_withholding(presenter: FindingPresenter) -> list[str]:
     if split := presenter.finding.caveat(SampleRatio):
         mend = "Find what broke the split, and run the experiment again."
         return [mend if split.is_stated else "Find what broke the split or, if it was meant, give it in allocation."]
+    if presenter.finding.caveat(CovariateDiffers):
+        return ["Check that it was measured before the experiment, and that the split was random."]
     if not presenter.finding.caveat(LostRows):
         return [how_sure(presenter, presenter.values), "Look for a few extreme values, and measure again."]
     rest = "" if presenter.finding.effect.value is None else f"In the rest, {presenter.observation}."

@@ -83,7 +83,7 @@ def plan_sentences(presenter: FindingPresenter) -> list[str]:
 def next_steps(presenter: FindingPresenter) -> list[str]:
     """The plan, for a reader who asked for nothing else."""
     sentences = plan_sentences(presenter)
-    if presenter.finding.caveat(SampleRatio):
+    if any(map(presenter.finding.caveat, (SampleRatio, CovariateDiffers))):
         return ["More data would not mend a broken split. Find its cause first.", *sentences]
     if presenter.finding.verdict == "inconclusive" and presenter.finding.count:
         sentences.append(f"The data cannot yet tell whether {presenter.claim}. {to_settle(presenter)}")
@@ -172,7 +172,7 @@ def _duration(presenter: FindingPresenter) -> list[str]:
 
 def _weeks(presenter: FindingPresenter) -> list[str]:
     finding, plan = presenter.finding, presenter.finding.plan
-    if finding.claim is None or finding.caveat(SampleRatio):
+    if finding.claim is None or any(map(finding.caveat, (SampleRatio, CovariateDiffers))):
         return []
     sizes = [
         f"{presenter.scales.width.rough(size)} in {period}"
