@@ -9,4 +9,6 @@ measure:
   - {column: conversion, better: higher, hypothesis: better}
   - {column: load_ms, name: load time, unit: ms, better: lower, hypothesis: {no_worse_than: 3%}}
   - {column: complaint, better: lower, hypothesis: {no_worse_than: 0.5pp}}
+allocation: equal
+traffic: 1200/day
 segment_by: device
