@@ -3,7 +3,7 @@
     pip install -e ".[benchmarks]"
     python benchmarks/speed.py [--only NAME...] [--repeats 3] [--folder DIR]
 
-The data is simulated. It takes 6.5 GB of disk, and is kept and reused if --folder is given.
+The data is simulated. It takes 7 GB of disk, and is kept and reused if --folder is given.
 """
 
 import argparse
@@ -42,6 +42,8 @@ TEA_TASTING = """
 import sys, polars as pl, tea_tasting as tt
 print(tt.Experiment(x=tt.Mean('x'), variant='system').analyze(pl.scan_csv(sys.argv[1]), control='old'))
 """
+#: By the kind of work: howsure's key, and tea-tasting's metric.
+METRICS = {"ratio": ("per", "RatioOfMeans('x', 'bench')"), "covariate": ("covariate", "Mean('x', 'bench')")}
 POLARS = """
 import sys, polars as pl
 x = pl.col('x')
@@ -76,7 +78,10 @@ def prepare(folder: Path, name: str, rows: int) -> None:
         data.with_suffix(".part").rename(data)
     extra = {"suite": "for_each: bench\n", "pairs": "pair_by: id\n"}.get(name, "")
     design = "paired" if name == "pairs" else "unpaired"
-    (folder / f"{name}.yaml").write_text(SPEC.format(design=design, data=data.name) + extra)
+    spec = SPEC.format(design=design, data=data.name) + extra
+    if name in METRICS:
+        spec = spec.replace("measure: x", f"measure: {{column: x, {METRICS[name][0]}: bench}}")
+    (folder / f"{name}.yaml").write_text(spec)
 
 
 def contenders(name: str, folder: Path, executor: Executor) -> dict[str, tuple[str, ...]]:
@@ -92,6 +97,8 @@ def contenders(name: str, folder: Path, executor: Executor) -> dict[str, tuple[s
         return {"howsure": (HOWSURE, "build"), "script": python(IMPORTS + UNPAIRED)}
     if name == "suite":
         return {"howsure": ours, "script": python(IMPORTS + SUITE), "Polars": python(POLARS, "bench", "system")}
+    if name in METRICS:
+        return {"howsure": ours, "tea-tasting": python(TEA_TASTING.replace("Mean('x')", METRICS[name][1]))}
     if name == "pairs":
         return {"howsure": ours, "script": python(IMPORTS + PAIRED)}
     # At 200 million rows the script would need about 10 GB.
@@ -106,6 +113,8 @@ WORK = {
     "large": ("`analyze`, 20 million rows", 20_000_000),
     "huge": ("`analyze`, 200 million rows", 200_000_000),
     "pairs": ("`analyze`, 10 million shuffled pairs", 20_000_000),
+    "ratio": ("`analyze` with `per`, 10 million rows", 10_000_000),
+    "covariate": ("`analyze` with `covariate`, 10 million rows", 10_000_000),
 }
 
 
@@ -143,7 +152,8 @@ def main() -> None:
         for name in options.only:
             found = measure(name, folder, options.repeats)
             ours[name] = found["howsure"][0]
-            ratio = f"{ours[name] / found['script'][0]:.2f}× the script" if "script" in found else ""
+            rival = next((who for who in ("script", "tea-tasting") if who in found), None)
+            ratio = f"{ours[name] / found[rival][0]:.2f}× {rival.replace('script', 'the script')}" if rival else ""
             if name == "huge" and "large" in ours:
                 ratio = f"{ours[name] / ours['large']:.1f}× 20 million"
             cells = [f"{found[who][0]:.2f} s, {found[who][1]:,.0f} MB" if who in found else "" for who in names]
