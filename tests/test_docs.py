@@ -44,9 +44,8 @@ def test_links_lead_somewhere():
             path = page.parent / target if target else page
             assert path.exists(), f"{page.name}: {target}"
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.M) if anchor else []
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (
-                f"{page.name}: {anchor}"
-            )
+            anchors = [heading.lower().replace(",", "").replace(" ", "-") for heading in headings]
+            assert not anchor or anchor in anchors, f"{page.name}: {anchor}"
 
 
 def test_every_key_is_documented():

@@ -98,7 +98,7 @@ class Measure(Model):
     @property
     def label(self) -> str:
         column = self.column or "value"
-        return self.name or (f"{column} / {self.per}" if self.per else column)
+        return self.name or (f"{column} per {self.per}" if self.per else column)
 
     @property
     def metric_keys(self) -> list[str]:
