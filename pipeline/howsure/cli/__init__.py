@@ -14,7 +14,7 @@ def main() -> None:
         # Blocks are already parallel, and idle BLAS threads spin. Measured commands must not inherit this.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing the libraries makes many objects and no garbage; collecting then, and at exit, costs a fifth of a run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     try:
         exiting.run_and_exit(lambda: execute(arguments))
     finally:
