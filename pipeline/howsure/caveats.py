@@ -271,6 +271,14 @@ class CovariateDiffers(Caveat):
     p_value: float
 
 
+class CapHides(Caveat):
+    code = "cap_hides"
+    withholds_support = True
+    reason: Literal["most_capped", "uncapped_refutes", "excess_differs"]
+    #: The baseline's first.
+    uncapped_means: Sequence[float]
+
+
 class Capped(Caveat):
     code = "capped"
     at: float

@@ -91,6 +91,8 @@ def test_a_covariate_that_differs_fails_the_gate():
     analysis = analyse(load(spec(COVARIATE, hypothesis="greater"), frame))
     assert analysis.verdict == "inconclusive"
     assert gate(analysis, strict=False)[0] == 3
+    (note,) = (caveat for caveat in found(COVARIATE, frame).caveats if caveat.code == "adjusted")
+    assert "may have removed a real change" in note.message
 
 
 def test_a_constant_covariate_changes_nothing():
@@ -106,7 +108,40 @@ def test_bad_companions_are_named():
     assert "every value the same" in refusal(spec({"cap": "p90"}), frame.assign(y=[5.0] + [0.0] * 399))
     frame.loc[3, "before"] = np.nan
     assert "'before' is blank" in refusal(spec(COVARIATE), frame)
-    assert found(COVARIATE | {"missing": "skip"}, frame).count == 199
+
+
+def test_a_blank_covariate_never_drops_an_outcome():
+    frame = users()
+    frame.loc[3, "before"] = np.nan
+    message = refusal(spec(COVARIATE | {"missing": "skip"}), frame)
+    assert "one constant" in message
+    assert "skip" not in message
+    assert found(COVARIATE | {"missing": "zero"}, frame).count == 200
+
+
+@pytest.mark.parametrize(
+    ("cap", "count", "added", "reasons"),
+    [
+        (50, 2000, 15, ["most_capped"]),
+        ("p99", 16, 20_000, ["uncapped_refutes"]),
+        (200, 16, 20_000, ["uncapped_refutes"]),
+        ("p99", 16, 500, ["excess_differs"]),
+        # One whale is what a cap is for, and a change within the margin is no regression.
+        ("p99", 1, 90_000, []),
+        (130, 2000, 2, []),
+    ],
+)
+def test_a_cap_that_hides_a_regression_fails_the_gate(cap, count, added, reasons):
+    y = users(2000).y.to_numpy()
+    frame = pd.DataFrame({"arm": ["A", "B"] * 2000, "y": np.repeat(y, 2)})
+    frame.loc[frame[frame.arm == "B"].sample(count, random_state=0).index, "y"] += added
+    measure = {"cap": cap, "better": "lower", "hypothesis": {"no_worse_than": "4%"}}
+    analysis = analyse(load(spec(measure), frame))
+    notes = [caveat for caveat in analysis.findings[0].caveats if caveat.code == "cap_hides"]
+    assert [note.reason for note in notes] == reasons
+    assert gate(analysis, strict=False)[0] == (3 if reasons else 0)
+    for note in notes:
+        assert note.uncapped_means == pytest.approx(list(frame.groupby("arm").y.mean()))
 
 
 @pytest.mark.parametrize(

@@ -359,6 +359,8 @@ def _parsed_companion(
     if not column.skips_blanks and (is_blank := np.isnan(own) & ~np.isnan(values)).any():
         zero, skip = Setting(missing="zero"), Setting(missing="skip")
         remedy = Advice("Fill it in, count blanks as 0 with ", zero, ", or leave such rows out with ", skip, ".")
+        if not column.is_denominator:
+            remedy = Advice("Fill every blank in it with one constant, such as 0 or its mean. Keep those rows.")
         raise refusal(f"{name} is blank in a row that has a value.", remedy, file, int(rows.lines[is_blank.argmax()]))
     if column.is_denominator and (is_negative := own < 0).any():
         remedy = Advice("Check that ", Setting(per=None), " names a count or an amount.")

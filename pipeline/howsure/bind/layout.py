@@ -249,7 +249,9 @@ class Binding:
                 positions = _positions(_value_position(table, name), _value_position(table, measure.column or name))
                 decimals = _decimal_marks(table, positions, self.study.spec.read.decimal)
                 values = self._column(table, stated, self._with_unit(stated), name, decimals, ())
-                found.append(CompanionColumn(at, values, bool(measure.per), measure.missing == "skip"))
+                # Those who lack a covariate, such as new users, may be the very ones that a change harms.
+                skips_blanks = bool(measure.per) and measure.missing == "skip"
+                found.append(CompanionColumn(at, values, bool(measure.per), skips_blanks))
         return found
 
     def _counting(self, reading: Reading) -> Reading:

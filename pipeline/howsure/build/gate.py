@@ -4,6 +4,7 @@ from howsure.caveats import (
     Absent,
     BaselineNearZero,
     Bends,
+    CapHides,
     Caveat,
     CovariateDiffers,
     FailedRuns,
@@ -35,6 +36,7 @@ _UNJUDGED: dict[Doubt | None, str] = {
 _BLOCKING: dict[type[Caveat], str] = {
     SampleRatio: "the split between the systems looks broken",
     CovariateDiffers: "the covariate differs between the systems",
+    CapHides: "a cap may hide a change that breaks a claim",
     LostRows: _LOST_ROWS,
     LostLabels: _LOST_ROWS,
     Bends: "the slope among the largest settings puts a claim in doubt",

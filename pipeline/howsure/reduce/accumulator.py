@@ -46,7 +46,7 @@ class Units(NamedTuple):
     def summarised(self, start: int, places: Integers | None = None) -> Summary:
         sides, cap = self.sides, None
         if self.cap is not None:
-            sides, cap = [np.minimum(sides[0], self.cap)], Cap(self.cap, int(np.count_nonzero(sides[0] > self.cap)))
+            sides, cap = [np.minimum(sides[0], self.cap)], Cap.of(sides[0], self.cap)
         parts = summarised(sides, start, places)
         if self.companion is None:
             return Summary(parts, cap=cap)
@@ -73,7 +73,7 @@ class Accumulator:
             self._companion.add(summary.companion)
             self._comoments = self._comoments.followed_by(summary.comoments) if self._comoments else summary.comoments
         if cap := summary.cap:
-            self._cap = Cap(cap.value, cap.above + self._cap.above) if self._cap else cap
+            self._cap = self._cap.pooled(cap) if self._cap else cap
 
     def add(self, parts: list[Series | ShortPart]) -> None:
         for builder, part in zip(self._builders, parts, strict=True):

@@ -44,6 +44,24 @@ class Cap:
     value: float
     #: How many units were lowered to it.
     above: int
+    uncapped: Moments
+    #: Of what was cut off each unit, which is zero for those under the cap.
+    excess: Moments
+
+    @staticmethod
+    def of(values: Floats, cap: float) -> "Cap":
+        excess = np.maximum(values - cap, 0.0)
+        return Cap(cap, int(np.count_nonzero(excess)), _moments(values), _moments(excess))
+
+    def pooled(self, other: "Cap") -> "Cap":
+        uncapped, excess = self.uncapped.pooled(other.uncapped), self.excess.pooled(other.excess)
+        return Cap(self.value, self.above + other.above, uncapped, excess)
+
+
+def _moments(values: Floats) -> Moments:
+    mean = float(values.mean())
+    centred = values - mean
+    return Moments(len(values), mean, float(centred @ centred))
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from howsure.caveats import (
     BackToBack,
     BaselineNearZero,
     Bends,
+    CapHides,
     Capped,
     Caveat,
     Commented,
@@ -87,6 +88,7 @@ GENERAL: dict[type[Caveat], str] = {
     NotAdjusted: "The covariate does not vary, or there are too few measurements, so nothing was adjusted.",
     CovariateDiffers: "The covariate differs between the systems beyond chance, so no claim is supported. "
     "Check that it was measured before the experiment, and that the split was random.",
+    CapHides: "The cap may hide a change that breaks the claim, so it is not supported. Raise or remove the cap.",
     Capped: "Values above the cap count as the cap, so the result says nothing of changes above it.",
     Absent: "One system has no measurements here, so nothing can be compared.",
     Overdispersed: "The counts vary from row to row by more than chance explains, so the interval was widened.",
@@ -383,6 +385,7 @@ _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
     InBoth: _in_both,
     Adjusted: metrics.adjusted,
     CovariateDiffers: metrics.covariate_differs,
+    CapHides: metrics.cap_hides,
     Capped: metrics.capped,
     LostRows: _lost_rows,
     SampleRatio: _sample_ratio,

@@ -3,6 +3,7 @@
 from howsure.caveats import (
     Absent,
     BaselineNearZero,
+    CapHides,
     CovariateDiffers,
     LostRows,
     NoVariation,
@@ -14,6 +15,7 @@ from howsure.caveats import (
 from howsure.report import numbers
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.caveats import broken_split, lost_shares, typical_shift
+from howsure.report.wording.metrics import RAISE_THE_CAP, hidden_by_cap
 from howsure.report.wording.plans import plan_sentences, to_settle
 from howsure.report.wording.words import group_label, sentence, several, system_name
 
@@ -58,6 +60,8 @@ def why_withheld(presenter: FindingPresenter) -> str:
         return f"{imbalance.column} differs between the systems beyond chance, so adjusting for it may mislead"
     if lost := finding.caveat(LostRows):
         return lost_shares(presenter, lost)
+    if hidden := finding.caveat(CapHides):
+        return hidden_by_cap(presenter, hidden)
     if typical := finding.caveat(TypicalDiffers):
         return f"{typical_shift(presenter, typical)}, which breaks the claim, while the mean leaves it open"
     return ""
@@ -69,6 +73,8 @@ def _despite_withholding(presenter: FindingPresenter) -> list[str]:
         return [mend if split.is_stated else "Find what broke the split or, if it was meant, give it in allocation."]
     if presenter.finding.caveat(CovariateDiffers):
         return ["Check that it was measured before the experiment, and that the split was random."]
+    if presenter.finding.caveat(CapHides) and not presenter.finding.caveat(LostRows):
+        return [RAISE_THE_CAP]
     if not presenter.finding.caveat(LostRows):
         return [how_sure(presenter, presenter.values), "Look for a few extreme values, and measure again."]
     rest = "" if presenter.finding.effect.value is None else f"In the rest, {presenter.observation}."

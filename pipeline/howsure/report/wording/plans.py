@@ -1,8 +1,19 @@
 """Sentences about how much more to measure."""
 
-from howsure.caveats import CovariateDiffers, LostRows, NoVariation, OneProcess, OneTestRun, SampleRatio, Ties, TooFew
+from howsure.caveats import (
+    CapHides,
+    CovariateDiffers,
+    LostRows,
+    NoVariation,
+    OneProcess,
+    OneTestRun,
+    SampleRatio,
+    Ties,
+    TooFew,
+)
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
+from howsure.report.wording.metrics import RAISE_THE_CAP
 from howsure.report.wording.words import plural, several
 from howsure.results.findings import WEEK
 
@@ -34,7 +45,7 @@ def to_settle(presenter: FindingPresenter) -> str:
     if too_few and too_few.needed:
         return f"An interval needs at least {presenter.count(too_few.needed)}."
     if finding.judged is None or any(
-        map(finding.caveat, (TooFew, NoVariation, Ties, LostRows, SampleRatio, CovariateDiffers))
+        map(finding.caveat, (TooFew, NoVariation, Ties, LostRows, SampleRatio, CovariateDiffers, CapHides))
     ):
         return ""
     if beyond_one := beyond_one_process(presenter, "settle it"):
@@ -85,6 +96,8 @@ def next_steps(presenter: FindingPresenter) -> list[str]:
     sentences = plan_sentences(presenter)
     if any(map(presenter.finding.caveat, (SampleRatio, CovariateDiffers))):
         return ["More data would not mend a broken split. Find its cause first.", *sentences]
+    if presenter.finding.caveat(CapHides):
+        return [RAISE_THE_CAP, *sentences]
     if presenter.finding.verdict == "inconclusive" and presenter.finding.count:
         sentences.append(f"The data cannot yet tell whether {presenter.claim}. {to_settle(presenter)}")
     return (

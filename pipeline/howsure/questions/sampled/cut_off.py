@@ -1,0 +1,55 @@
+"""Whether what a cap cut off tells against a claim that the capped values might support."""
+
+from dataclasses import replace
+
+from howsure import verdict
+from howsure.caveats import CapHides, Caveat
+from howsure.questions.sampled.methods import Chooser
+from howsure.results import Claim, Verdict
+from howsure.stats.methods.method import Method
+from howsure.stats.samples import Sample, Samples
+from howsure.stats.series import Moments
+
+#: Long tails make the uncapped t interval too hopeful, so it must clear the claim by far to excuse a worse tail.
+_BEYOND_DOUBT = 0.001
+
+
+def cap_caveats(chooser: Chooser, samples: Samples, claim: Claim | None, capped_effect: float) -> list[Caveat]:
+    caps = [system.cap for system in samples.systems if system.cap]
+    if claim is None or len(caps) < len(samples.systems) or not any(cap.above for cap in caps):
+        return []
+    means = [cap.uncapped.mean for cap in caps]
+    if 2 * sum(cap.above for cap in caps) > sum(cap.uncapped.n for cap in caps):
+        return [CapHides(reason="most_capped", uncapped_means=means)]
+    claim, tail = _as_seen(claim, capped_effect), (1 - chooser.study.spec.level) / 2
+    uncapped = _method(chooser, samples, [cap.uncapped for cap in caps])
+    if _verdict(uncapped, claim, tail) == "refuted":
+        return [CapHides(reason="uncapped_refutes", uncapped_means=means)]
+    if not samples.is_comparison or _verdict(uncapped, claim, min(tail, _BEYOND_DOUBT)) == "supported":
+        return []
+    if _verdict(_method(chooser, samples, [cap.excess for cap in caps]), _without_margin(claim), tail) == "refuted":
+        return [CapHides(reason="excess_differs", uncapped_means=means)]
+    return []
+
+
+def _as_seen(claim: Claim, effect: float) -> Claim:
+    """A claim of any difference is read as one in the direction that the capped values show."""
+    if not claim.excludes_point:
+        return claim
+    one_sided = replace(claim, excludes_point=False)
+    return replace(one_sided, high=None) if effect > (claim.low or 0.0) else replace(one_sided, low=None)
+
+
+def _without_margin(claim: Claim) -> Claim:
+    """No change toward any end that the claim has."""
+    return Claim(None if claim.low is None else 0.0, None if claim.high is None else 0.0, includes_ends=True)
+
+
+def _method(chooser: Chooser, samples: Samples, units: list[Moments]) -> Method:
+    systems = tuple(Sample(system.name, own, own.n) for system, own in zip(samples.systems, units, strict=True))
+    return replace(chooser, allows_for_skew=False).choose(Samples(systems), (None,) * len(systems))
+
+
+def _verdict(method: Method, claim: Claim, tail: float) -> Verdict:
+    judged = method.judged_relative(tail) if claim.relative else method.effect
+    return verdict.judge(claim, *judged.bounds(tail)) if judged else "inconclusive"
