@@ -271,10 +271,13 @@ class CovariateDiffers(Caveat):
     p_value: float
 
 
+CapDoubt = Literal["most_capped", "uncapped_refutes", "excess_differs"]
+
+
 class CapHides(Caveat):
     code = "cap_hides"
     withholds_support = True
-    reason: Literal["most_capped", "uncapped_refutes", "excess_differs"]
+    reason: CapDoubt
     #: The baseline's first.
     uncapped_means: Sequence[float]
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from howsure import verdict
-from howsure.caveats import CapHides, Caveat
+from howsure.caveats import CapDoubt, CapHides, Caveat
 from howsure.questions.sampled.methods import Chooser
 from howsure.results import Claim, Verdict
 from howsure.stats.methods.method import Method
-from howsure.stats.samples import Sample, Samples
+from howsure.stats.samples import Cap, Sample, Samples
 from howsure.stats.series import Moments
 
 #: Long tails make the uncapped t interval too hopeful, so it must clear the claim by far to excuse a worse tail.
@@ -18,18 +18,21 @@ def cap_caveats(chooser: Chooser, samples: Samples, claim: Claim | None, capped_
     caps = [system.cap for system in samples.systems if system.cap]
     if claim is None or len(caps) < len(samples.systems) or not any(cap.above for cap in caps):
         return []
-    means = [cap.uncapped.mean for cap in caps]
+    reason = _reason(chooser, samples, caps, _as_seen(claim, capped_effect))
+    return [CapHides(reason=reason, uncapped_means=[cap.uncapped.mean for cap in caps])] if reason else []
+
+
+def _reason(chooser: Chooser, samples: Samples, caps: list[Cap], claim: Claim) -> CapDoubt | None:
     if 2 * sum(cap.above for cap in caps) > sum(cap.uncapped.n for cap in caps):
-        return [CapHides(reason="most_capped", uncapped_means=means)]
-    claim, tail = _as_seen(claim, capped_effect), (1 - chooser.study.spec.level) / 2
+        return "most_capped"
+    tail = (1 - chooser.study.spec.level) / 2
     uncapped = _method(chooser, samples, [cap.uncapped for cap in caps])
     if _verdict(uncapped, claim, tail) == "refuted":
-        return [CapHides(reason="uncapped_refutes", uncapped_means=means)]
+        return "uncapped_refutes"
     if not samples.is_comparison or _verdict(uncapped, claim, min(tail, _BEYOND_DOUBT)) == "supported":
-        return []
-    if _verdict(_method(chooser, samples, [cap.excess for cap in caps]), _without_margin(claim), tail) == "refuted":
-        return [CapHides(reason="excess_differs", uncapped_means=means)]
-    return []
+        return None
+    excess = _method(chooser, samples, [cap.excess for cap in caps])
+    return "excess_differs" if _verdict(excess, _without_margin(claim), tail) == "refuted" else None
 
 
 def _as_seen(claim: Claim, effect: float) -> Claim:
