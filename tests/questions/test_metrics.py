@@ -39,13 +39,65 @@ def test_a_blend_of_merged_parts_is_the_series_of_the_blended_values():
         assert getattr(blended, name) == pytest.approx(getattr(direct, name))
 
 
-def test_a_ratio_is_scipys_welch_test_of_the_linearised_values():
-    frame, sides = users(6000), []
+def jackknife_bounds(frame):
+    """Each unit is dropped in turn. The degrees of freedom are Satterthwaite's, from Kish's effective counts."""
+    ratios, variances, dfs = [], [], []
     for _, own in frame.groupby("arm"):
-        ratio = own.y.sum() / own.orders.sum()
-        sides.append(ratio + (own.y - ratio * own.orders) / own.orders.mean())
-    expected = stats.ttest_ind(sides[1], sides[0], equal_var=False).confidence_interval()
-    assert bounds(found(PER, frame, method="t").effect) == pytest.approx(tuple(expected))
+        y, z = own.y.to_numpy(), own.orders.to_numpy()
+        ratios.append(y.sum() / z.sum())
+        variances.append((len(y) - 1) * np.var((y.sum() - y) / (z.sum() - z)))
+        dfs.append(z.sum() ** 2 / (z @ z) - 1)
+    df = sum(variances) ** 2 / sum(np.square(variances) / dfs)
+    return stats.t.interval(0.95, df, ratios[1] - ratios[0], np.sqrt(sum(variances)))
+
+
+def with_a_giant(n):
+    frame = users(n)
+    frame.loc[0, ["y", "orders"]] = 80 * n, n
+    return frame
+
+
+def test_a_ratio_has_the_jackknifes_interval():
+    frame = with_a_giant(400)
+    assert bounds(found(PER, frame, method="t").effect) == pytest.approx(jackknife_bounds(frame))
+
+
+@pytest.mark.parametrize("draw", [users, with_a_giant])
+def test_a_long_ratio_is_a_little_wider_than_the_jackknife(draw):
+    frame = draw(6000)
+    (low, high), (least, most) = bounds(found(PER, frame, method="t").effect), jackknife_bounds(frame)
+    assert 1 <= (high - low) / (most - least) < 1.01
+
+
+@pytest.mark.parametrize(
+    ("keys", "column", "words"),
+    [
+        ({"allocation": "equal", "sampled": "days"}, "batch", "the rows are days"),
+        ({"allocation": "equal"}, "date", "one row for each 'date'"),
+        ({"allocation": "equal", "cluster_by": "week"}, "week", "'week'"),
+        ({"traffic": "1800/day"}, "batch", "look like totals"),
+    ],
+)
+def test_daily_totals_are_not_counted_as_users(keys, column, words):
+    frame = users(28).assign(orders=[1000, 800] * 14, **{column: np.arange(28) // 2})
+    message = refusal(spec(PER, **keys), frame)
+    assert words in message
+    assert "out_of" in message
+    assert found(PER, frame, allocation="unplanned").count == 14
+
+
+def test_a_small_pilot_of_dated_users_may_have_traffic():
+    frame = users(100).assign(date=np.arange(100) // 20)
+    assert found(PER, frame, allocation="equal", traffic="5000/day").count == 50
+
+
+@pytest.mark.parametrize(("measure", "is_advised"), [({}, True), (PER, False), (COVARIATE, False)])
+def test_the_median_is_advised_only_where_it_is_allowed(measure, is_advised):
+    frame = users()
+    frame.loc[frame.arm == "B", "y"] *= np.random.default_rng(2).lognormal(0, 1.5, 200)
+    finding = found(measure, frame)
+    assert "skewed" in codes(finding)
+    assert any("statistic: median" in caveat.message for caveat in finding.caveats) == is_advised
 
 
 def test_a_covariate_agrees_with_statsmodels_analysis_of_covariance():

@@ -5,11 +5,12 @@ import re
 import numpy as np
 
 from howsure.bind import names
-from howsure.errors import quoted, refusal
+from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import columns, numbers
 from howsure.read.numbers import Style
 from howsure.read.table import Table
 from howsure.spec.models import Spec
+from howsure.spec.study import Study
 from howsure.stats.series import Floats, Integers
 
 _LARGEST_COUNT = 1e15
@@ -53,3 +54,37 @@ def check_counts(successes: Floats, trials: Floats, lines: Integers, of_successe
         )
         remedy = "Check that the columns are not swapped. If one trial can succeed several times, use `per`."
         raise refusal(cause, remedy, of_successes.file, int(lines[at]))
+
+
+def period_of_totals(spec: Spec, table: Table) -> str | None:
+    """The column of days or weeks, if the systems share its periods and each has one row in a period."""
+    period = period_column(spec, table)
+    if not period or not spec.compare_by:
+        return None
+    found = [columns.find(table, name) for name in (period, spec.compare_by, *spec.for_each)]
+    cells = [columns.head_cells(table, at) for at in found if at is not None]
+    if len(cells) < len(found):
+        return None
+    rows = list(zip(*cells, strict=False))
+    is_shared = 1.5 * len(set(cells[0])) <= len(rows)
+    return period if is_shared and len(set(rows)) == len(rows) else None
+
+
+def key_that_counts_users(spec: Spec) -> str | None:
+    """`allocation` or `traffic`, if the spec has one. Both take each unit to be a user."""
+    return next((key for key in ("allocation", "traffic") if getattr(spec, key, None) not in (None, "unplanned")), None)
+
+
+def refuse_totals(study: Study, evidence: str) -> None:
+    """With `per`, rows of totals would be counted as users: 14 days against 14 would pass for an even split."""
+    if key := key_that_counts_users(study.spec):
+        remedy = Advice(
+            "For successes out of visitors, use ",
+            Setting(out_of=None),
+            " in place of ",
+            Setting(per=None),
+            ". Otherwise give one row per user, or remove ",
+            Setting(**{key: None}),
+            ".",
+        )
+        raise study.error(key, f"with `per`, `{key}` counts each row as one user, but {evidence}.", remedy)

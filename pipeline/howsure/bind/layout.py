@@ -240,6 +240,8 @@ class Binding:
     def _companions(self, table: Table) -> list[CompanionColumn]:
         found = []
         for at, measure in enumerate(self.measures):
+            if measure.per and (period := counts.period_of_totals(self.study.spec, table)):
+                counts.refuse_totals(self.study, f"each system has one row for each {quoted(period)}")
             if measure.metric_keys and (table.convention or (measure.companion and self._side_by_side)):
                 cause = f"`{measure.metric_keys[0]}` needs a plain table with a row for each measurement."
                 raise refusal(cause, "Give the systems' names in a column, or a file for each.", table.source.shown)

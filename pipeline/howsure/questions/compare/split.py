@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from howsure.bind import names
+from howsure.bind.counts import refuse_totals
 from howsure.caveats import SampleRatio
 from howsure.errors import Advice, Setting, listing, quoted, suggestion
 from howsure.planner import Split
 from howsure.questions.compare.keys import CompareKeys
 from howsure.reduce.cases import Case, Measurements
 from howsure.results import Analysis
-from howsure.spec.models import Spec
+from howsure.spec.models import TIMED_UNITS, Spec
 from howsure.spec.study import Breach, Study
 from howsure.stats.counts.split import split_p_value
 
@@ -37,9 +39,27 @@ def with_split_checked(measurements: Measurements) -> Measurements:
     _check_names(study, [*dict.fromkeys(name for counts in tables.values() for name in counts)])
     if measurements.basis == "assumptions":
         return measurements
+    for case in measurements.cases:
+        if study.spec.measure[case.measure].per and (evidence := _sign_of_totals(study.spec, case)):
+            refuse_totals(study, evidence)
     level = FALSE_ALARMS / max(len({group for _, group in tables}), 1)
     found = {table: _mismatch(study.spec, counts, level) for table, counts in tables.items()}
     return replace(measurements, cases=[_with(case, found[_table(case)]) for case in measurements.cases])
+
+
+def _sign_of_totals(spec: Spec, case: Case) -> str | None:
+    """What shows that a ratio's units are not users, if anything does."""
+    if spec.cluster_by and all(names.matches(names.PERIOD, column) for column in spec.cluster_by):
+        return f"the rows are added up by {quoted(spec.cluster_by[0])}"
+    if spec.sampled in TIMED_UNITS and not spec.cluster_by:
+        return f"the rows are {spec.sampled}"
+    traffic = spec.own(CompareKeys).traffic
+    denominators = [system.companion.units for system in case.samples.systems if system.companion]
+    rows = sum(own.n for own in denominators)
+    # A pilot has few rows too, but none of them holds a good part of a day's traffic.
+    if traffic and 10 * rows < traffic <= 20 * sum(own.mean for own in denominators):
+        return f"{rows:,} rows with such large denominators look like totals, at {traffic:,.0f} users a day"
+    return None
 
 
 def with_broken_splits_of(overall: Analysis, segments: Measurements) -> Measurements:

@@ -103,6 +103,7 @@ class Draft:
             # A ratio's numerators are not on its scale.
             systems=() if self._chooser.measure.per else tuple(filter(None, map(_trace, samples.systems))),
             remarks=(*metrics.remarks(self._chooser.measure, self._own_caveats), *finding.evidence.remarks),
+            allows_median=not self._chooser.measure.metric_keys,
             differences=_trace(samples.differences) if samples.differences else None,
             half_width_at=planner.half_width_at if planner and not self.method.is_exact else None,
         )

@@ -133,7 +133,7 @@ def remarks(measure: Measure, caveats: list[Caveat]) -> list[str]:
     if measure.per:
         return [
             f"Here a mean is the ratio of the totals, and sd is that of ({measure.column} − ratio × {measure.per}) "
-            f"over the mean {measure.per} (the delta method)."
+            f"over the mean {measure.per} (the delta method), widened for units with a large {measure.per}."
         ]
     return [
         f"Here each value is less {one.slope:.4g} × ({one.column} − its mean in both systems), "

@@ -7,7 +7,7 @@ from howsure.caveats import Caveat
 from howsure.report.blocks import Row
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.caveats import GENERAL
+from howsure.report.wording.caveats import GENERAL, fitted_to
 from howsure.report.wording.words import quantity
 from howsure.results import Effect, Finding, Relative
 
@@ -62,15 +62,20 @@ class Footnotes:
 
     def __init__(self) -> None:
         self._messages: dict[type[Caveat], set[str]] = {}
+        self._findings: dict[type[Caveat], list[Finding]] = {}
 
     def numbers_for(self, finding: Finding) -> tuple[int, ...]:
         for caveat in finding.caveats:
             self._messages.setdefault(type(caveat), set()).add(caveat.message)
+            self._findings.setdefault(type(caveat), []).append(finding)
         return tuple(sorted(list(self._messages).index(type(caveat)) + 1 for caveat in finding.caveats))
 
     @property
     def texts(self) -> list[str]:
-        return [min(messages) if len(messages) == 1 else GENERAL[kind] for kind, messages in self._messages.items()]
+        return [
+            min(messages) if len(messages) == 1 else fitted_to(self._findings[kind], GENERAL[kind])
+            for kind, messages in self._messages.items()
+        ]
 
 
 def needs_sentences(presenters: Sequence[FindingPresenter]) -> list[str]:

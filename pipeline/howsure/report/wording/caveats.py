@@ -1,6 +1,6 @@
 """Each caveat's message: what was seen, what it does to the answer, and what to do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from howsure.caveats import (
@@ -65,12 +65,15 @@ from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording import metrics
 from howsure.report.wording.words import listed, plural, several, system_name
+from howsure.results.findings import Finding
 
 _MORE_PROCESSES = (
     "To measure that instead, let `howsure run` repeat the suite with {results}, or give several files for each system."
 )
 _MORE_TESTS = "To measure that instead, repeat the test and give several files for each system."
 #: What holds for every finding that has the caveat. A suite's footnotes say only this.
+_TRY_THE_MEDIAN = " If the typical value matters more than the total, set statistic: median."
+
 GENERAL: dict[type[Caveat], str] = {
     Missing: "Rows with an empty or NA value were left out.",
     Unmatched: "Rows whose key only one system has were left out.",
@@ -116,9 +119,8 @@ GENERAL: dict[type[Caveat], str] = {
     Drift: "The values drift over the course of the measurements. Set warmup if they settle, and otherwise "
     "interleave the systems so that the drift reaches them alike.",
     Skewed: "The values have a long tail, which a sample easily misses, so a plain t interval is too narrow on that "
-    "side. The default method widens it. If the typical value matters more than the total, set statistic: median.",
-    Outliers: "Some values lie far from the rest. They were kept, so check them. If the typical value matters "
-    "more than the total, set statistic: median.",
+    "side. The default method widens it." + _TRY_THE_MEDIAN,
+    Outliers: "Some values lie far from the rest. They were kept, so check them." + _TRY_THE_MEDIAN,
     LooksPaired: "The two systems rise and fall together, row by row. If each row is the same input or moment for "
     "both, design: paired with pair_by gives a narrower interval.",
     LooksClustered: "An id has several rows, which are counted as independent, so the interval may be far too "
@@ -223,11 +225,11 @@ def _skewed(presenter: FindingPresenter, caveat: Skewed) -> str:
         else "is too near; the default method widens it"
     )
     advice = (
-        "That would refute the claim, so measure more, above all of a system that has few values."
+        " That would refute the claim, so measure more, above all of a system that has few values."
         if caveat.plain_refutes
-        else "If the typical value matters more than the total, set statistic: median."
+        else _TRY_THE_MEDIAN
     )
-    return f"The values have a long tail, which a sample easily misses, so the {side} bound {what}. {advice}"
+    return f"The values have a long tail, which a sample easily misses, so the {side} bound {what}.{advice}"
 
 
 def _whose(caveat: Drift | Outliers, presenter: FindingPresenter) -> str:
@@ -259,8 +261,7 @@ def _outliers(presenter: FindingPresenter, caveat: Outliers) -> str:
     return (
         f"{count} of the {_whose(caveat, presenter)} {'lies' if caveat.number == 1 else 'lie'} far from the rest: "
         f"the median is {scale.rough(caveat.median, 4)}, and the farthest {scale.rough(caveat.farthest, 4)}. "
-        "Nothing was dropped, so check the cause. If the typical value matters more than the total, "
-        "set statistic: median."
+        "Nothing was dropped, so check the cause." + _TRY_THE_MEDIAN
     )
 
 
@@ -401,4 +402,10 @@ _SPECIFIC: dict[type[Caveat], Callable[[FindingPresenter, Any], str]] = {
 
 
 def message(presenter: FindingPresenter, caveat: Caveat) -> str:
-    return _SPECIFIC[type(caveat)](presenter, caveat) if type(caveat) in _SPECIFIC else GENERAL[type(caveat)]
+    text = _SPECIFIC[type(caveat)](presenter, caveat) if type(caveat) in _SPECIFIC else GENERAL[type(caveat)]
+    return fitted_to([presenter.finding], text)
+
+
+def fitted_to(findings: Iterable[Finding], text: str) -> str:
+    """Without advice that the measure of any of these findings would refuse."""
+    return text if all(one.evidence.allows_median for one in findings) else text.removesuffix(_TRY_THE_MEDIAN)

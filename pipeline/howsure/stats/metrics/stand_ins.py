@@ -28,7 +28,27 @@ def as_ratios(samples: Samples) -> Samples:
 def _as_ratio(sample: Sample) -> Sample:
     values, per = _columns(sample)
     ratio = values.mean / per.units.mean
-    return replace(sample, units=blend(values, per, ratio, 1 / per.units.mean, ratio), kept=None)
+    units = blend(values, per, ratio, _widening_for_leverage(values, per.units, ratio) / per.units.mean, ratio)
+    # Kish's (Σz)² / Σz², over the count.
+    evenness = 1 / (1 + per.units.m2 / per.units.n / per.units.mean**2)
+    return replace(sample, units=units, kept=None, evenness=evenness)
+
+
+def _widening_for_leverage(values: Series, per: Series, ratio: float) -> float:
+    """The jackknife's standard error over the delta method's.
+
+    A unit with a large denominator draws the ratio towards itself, so its residual understates the noise.
+    """
+    total = per.n * per.mean
+    if per.is_constant() or total - per.highest <= 1e-9 * total:
+        # Either no unit stands out, or one has everything and leaves no ratio when it is dropped.
+        return 1.0
+    if values.stride > 1:
+        # A long series no longer has every value. Giving each the largest one's leverage errs on the wide side.
+        return (total - per.mean) / (total - per.highest)
+    residuals = values.thinned - ratio * per.thinned
+    pulls = residuals * (total - per.mean) / (total - per.thinned)
+    return float(pulls.std() / residuals.std()) if residuals.std() else 1.0
 
 
 class Adjustment(NamedTuple):
