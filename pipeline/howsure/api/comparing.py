@@ -13,9 +13,10 @@ from howsure.build.evaluation import evaluate
 from howsure.errors import Advice, refusal
 from howsure.files.locations import NamedFile
 from howsure.infer import draft
-from howsure.questions import load
+from howsure.questions import load, load_read
 from howsure.read.formats.frames import frame_table
 from howsure.read.sources import frame_source
+from howsure.spec.hypothesis import with_margins
 from howsure.spec.models import UNNAMED, Measure
 
 _MARGINS = ("no_worse_than", "within", "less_than", "greater_than")
@@ -36,7 +37,7 @@ def compare(*data: Any, pool: bool = False, **keys: Any) -> Result:
     refuse_columns(data[0], keys)
     frames = {name: item for name, item in sources if isinstance(item, pd.DataFrame)}
     named = [NamedFile(name, "DataFrame" if frames else os.fspath(item)) for name, item in sources]
-    read = load({"design": "single", "data": "any", "read": given.get("read")}).spec.read
+    read = load_read(given)
     tables = [frame_table(frame_source(name), frame) for name, frame in frames.items()]
     drafted = draft(named, read, given, options, not pool, tables)
     analysis = evaluate(load(drafted.keys, _as_drafted(frames, drafted.keys) if frames else None))
@@ -48,11 +49,8 @@ def _as_spec_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
     given = {key: _listed(value) if key in _LISTS else value for key, value in keys.items() if value is not None}
     if not all(isinstance(name, str) for name in given.get("measure", ())):
         raise refusal("`measure` takes names of columns here.", 'Give its keys beside it, as in better="lower".')
-    if margins := {key: given.pop(key) for key in _MARGINS if key in given}:
-        if len(margins) > 1 or "hypothesis" in given:
-            raise refusal("more than one claim is given.", "Keep one.")
-        given["hypothesis"] = margins
-    return given
+    margins = {key: given.pop(key) for key in _MARGINS if key in given}
+    return with_margins(given, margins)
 
 
 def _listed(value: Any) -> list[Any]:

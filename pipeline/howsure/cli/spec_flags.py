@@ -247,15 +247,14 @@ def taking(flags: Sequence[Flag]) -> Callable[[Command], Command]:
 
 
 def _given(flags: Sequence[Flag], typed: Keys) -> Given:
+    from howsure.spec.hypothesis import with_margins
+
     keys: Keys = {}
     for flag in flags:
         if (value := typed[flag.key]) not in (None, []):
             section = keys.setdefault(flag.section, {}) if flag.section else keys
             section[flag.key] = flag.convert(value) if flag.convert else value
-    if margins := keys.pop("claim", None):
-        if len(margins) > 1 or "hypothesis" in keys:
-            raise refusal("more than one claim is given.", "Keep one.")
-        keys["hypothesis"] = margins
+    keys = with_margins(keys, keys.pop("claim", {}))
     if keys.pop("history", None) and keys.setdefault("design", "history") != "history":
         raise refusal(f"--history and --design {keys['design']} are both given.", "Keep one.")
     each_measure = keys.pop("each_measure", {})

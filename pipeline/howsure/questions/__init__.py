@@ -22,7 +22,7 @@ from howsure.reduce.workers import Workers
 from howsure.results import Analysis
 from howsure.spec import loader
 from howsure.spec.fields import Folded
-from howsure.spec.models import Measure, Spec
+from howsure.spec.models import Measure, Read, Spec
 from howsure.spec.run import WALL_TIME
 from howsure.spec.study import Breach, Study
 
@@ -55,6 +55,11 @@ def question_of(spec: Spec) -> Question:
 def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any = None) -> Study:
     """`data` replaces the spec's: paths or a DataFrame, or a mapping from system name to either."""
     return loader.load(source, data, loader.Grammar(SPEC, _completed, _breaches))
+
+
+def load_read(keys: Mapping[str, Any]) -> Read:
+    """The `read` among these keys, which is needed before the rest of a spec can be drafted."""
+    return load({"design": "single", "data": "any", "read": keys.get("read")}).spec.read
 
 
 def analyse(study: Study, workers: Workers | None = None) -> Analysis:

@@ -118,6 +118,12 @@ class Judge:
         )
 
 
+def plain_verdict(method: Method, claim: Claim, tail: float) -> Verdict:
+    """By the interval alone, for a second look at a finding through another method."""
+    judged = method.judged_relative(tail) if claim.relative else method.effect
+    return verdict.judge(claim, *judged.bounds(tail)) if judged else "inconclusive"
+
+
 def _bounds(finding: Finding, judged: Estimator, tail: float) -> tuple[float, float]:
     """Those that the finding shows, where it shows them; finding them again would take a search."""
     shown = finding.judged

@@ -1,6 +1,6 @@
 """Rules that tie a spec's keys together, whatever it asks. Each question adds its own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from howsure.errors import Advice, Setting, quoted
@@ -13,6 +13,29 @@ class Rule(NamedTuple):
     check: Callable[[Spec], Iterator[Breach]]
     #: If one of these keys could not be read, the rule would only add confusion.
     rests_on: tuple[str, ...] = ()
+
+
+def foreign_keys(spec: Spec, keys: Sequence[str], study: str) -> Iterator[Breach]:
+    """Those of `keys` that the spec sets. `study` is what they do not apply to, such as "a history"."""
+    for key in keys:
+        if getattr(spec, key) != Spec.model_fields[key].default:
+            yield Breach((key,), f"`{key}` does not apply to {study}.", Advice("Remove ", Setting(**{key: None}), "."))
+
+
+def only_means(study: str, reason: str, foreign: Sequence[str]) -> Rule:
+    """No measure has another statistic, or one of the `foreign` keys. `reason` continues `study`: "fits means"."""
+
+    def check(spec: Spec) -> Iterator[Breach]:
+        for position, measure in enumerate(spec.measure):
+            for key in foreign:
+                if getattr(measure, key) is not None:
+                    yield Breach(("measure", position, key), f"`{key}` does not apply to {study}.", "Remove it.")
+            if measure.statistic not in (None, "mean"):
+                cause = f"{study} {reason}, so it has no {measure.statistic}."
+                remedy = "Remove it, or record it in a column of its own."
+                yield Breach(("measure", position, "statistic"), cause, remedy)
+
+    return Rule(check)
 
 
 def _something_to_analyse(spec: Spec) -> Iterator[Breach]:

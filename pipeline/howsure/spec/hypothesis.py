@@ -2,13 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from howsure.errors import Advice, Setting, quoted, suggestion
+from howsure.errors import Advice, Setting, quoted, refusal, suggestion
 from howsure.results import Claim, Direction
 from howsure.spec.quantities import Mistake, Quantity, parse_quantity, parse_width
 
 WORDS = ("less", "greater", "different", "better")
 WITH_THRESHOLD = ("less_than", "greater_than", "differs_from", "between", "within", "no_worse_than")
+
+
+def with_margins(keys: dict[str, Any], margins: Mapping[str, Any]) -> dict[str, Any]:
+    """A spec's keys, with a margin that was given beside them, such as `no_worse_than`, as their hypothesis."""
+    if not margins:
+        return keys
+    if len(margins) > 1 or "hypothesis" in keys:
+        raise refusal("more than one claim is given.", "Keep one.")
+    return keys | {"hypothesis": margins}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from howsure.stats.reference import t_beyond, t_critical
-from howsure.stats.series import Floats, Series
+from howsure.stats.series import Floats, Series, median
 from howsure.stats.skew import standard_scores
 
 SHORTEST_SERIES = 8
@@ -98,24 +98,20 @@ def _outlier_distance(n: int, kept: int) -> float:
 def outliers_of(series: Series) -> Extremes | None:
     if series.n < SHORTEST_SERIES - 3:
         return None
-    kept = np.sort(series.thinned)
-    median = _median(kept)
-    distances = np.sort(np.abs(kept - median))
-    deviation = _median(distances)
+    kept = series.thinned
+    middle = median(kept)
+    distances = np.abs(kept - middle)
+    deviation = median(distances)
     # Where most values are tied, as a coarse timer makes them, only the standard deviation gives a scale.
     reach = _outlier_distance(series.n, len(kept)) * (
         deviation if deviation > 0.01 * series.sd or len(np.unique(kept)) > len(kept) / 2 else series.sd / 1.4826
     )
-    farthest = series.highest if series.highest - median >= median - series.lowest else series.lowest
-    if abs(farthest - median) <= reach or series.is_constant():
+    farthest = series.highest if series.highest - middle >= middle - series.lowest else series.lowest
+    if abs(farthest - middle) <= reach or series.is_constant():
         return None
     number = int(np.count_nonzero(distances > reach))
     # So many are a second mode, not exceptions.
-    return None if number > len(kept) / 3 else Extremes(number if series.stride == 1 else None, farthest, median)
-
-
-def _median(ordered: Floats) -> float:
-    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+    return None if number > len(kept) / 3 else Extremes(number if series.stride == 1 else None, farthest, middle)
 
 
 def row_correlation(one: Series, other: Series) -> float | None:

@@ -188,6 +188,12 @@ def residuals(baseline: Series, candidate: Series, differences: Series) -> Serie
     )
 
 
+def median(values: Floats) -> float:
+    """Several times quicker than NumPy's on a short array."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
 def _stride(end: int) -> int:
     return 1 << ((end - 1) // KEPT).bit_length()
 

@@ -36,12 +36,12 @@ def compare(
 ) -> None:
     """Compare measurements in files, with no spec."""
     from howsure.infer import draft
-    from howsure.questions import load
+    from howsure.questions import load, load_read
 
     answering = Answering("hypothesis" in given.keys, strict, as_json, markdown)
     if save:
         refuse_to_overwrite(save)
-    read = load({"design": "single", "data": "any", "read": given.keys.get("read")}).spec.read
+    read = load_read(given.keys)
     drafted = draft(list(map(named_file, files)), read, given.keys, given.each_measure, not pool)
     analysis = evaluated(load(drafted.keys), scheduler, as_json)
     if not answering.is_gate:

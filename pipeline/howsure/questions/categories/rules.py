@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from howsure.errors import Advice, Phrase, Setting, quoted
 from howsure.questions.categories.keys import CategoryKeys
-from howsure.questions.rules import Rule
+from howsure.questions.rules import Rule, foreign_keys
 from howsure.read.table import folded
 from howsure.spec.models import Spec
 from howsure.spec.quantities import Mistake
@@ -19,10 +19,7 @@ LIST_THE_LABELS = Phrase(for_flags="--expected A,B,C", for_spec="`expected: [A, 
 
 
 def _only_its_keys(spec: Spec) -> Iterator[Breach]:
-    for key in _FOREIGN_KEYS:
-        if getattr(spec, key) != Spec.model_fields[key].default:
-            remedy = Advice("Remove ", Setting(**{key: None}), ".")
-            yield Breach((key,), f"`{key}` does not apply to categories.", remedy)
+    yield from foreign_keys(spec, _FOREIGN_KEYS, "categories")
     if spec.multiplicity == "fdr":
         yield Breach(("multiplicity",), "`multiplicity: fdr` does not apply to categories.", "Use bonferroni or none.")
     if spec.method not in (None, "textbook"):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from howsure.errors import Advice, Setting, quoted
 from howsure.questions.factorial.keys import FactorialKeys
-from howsure.questions.rules import Rule
+from howsure.questions.rules import Rule, foreign_keys, only_means
 from howsure.spec.models import Spec
 from howsure.spec.run import SYSTEM, Run
 from howsure.spec.study import Breach
@@ -22,25 +22,13 @@ def varied_by(run: Run) -> list[str]:
 
 
 def _only_its_keys(spec: Spec) -> Iterator[Breach]:
-    for key in _FOREIGN_KEYS:
-        if getattr(spec, key) != Spec.model_fields[key].default:
-            yield Breach((key,), f"`{key}` {_NOT_HERE}", Advice("Remove ", Setting(**{key: None}), "."))
+    yield from foreign_keys(spec, _FOREIGN_KEYS, "a factorial experiment")
     if spec.multiplicity == "fdr":
         yield Breach(("multiplicity",), f"`multiplicity: fdr` {_NOT_HERE}", "Use bonferroni or none.")
     if spec.method not in (None, "textbook"):
         yield Breach(("method",), f"`method: {spec.method}` {_NOT_HERE}", "Remove it, or use textbook.")
     if spec.has_named_data:
         yield Breach(("data",), f"naming the files {_NOT_HERE}", "List them, and give each factor a column.")
-
-
-def _measures(spec: Spec) -> Iterator[Breach]:
-    for position, measure in enumerate(spec.measure):
-        for key in _FOREIGN_MEASURE_KEYS:
-            if getattr(measure, key) is not None:
-                yield Breach(("measure", position, key), f"`{key}` {_NOT_HERE}", "Remove it.")
-        if measure.statistic not in (None, "mean"):
-            cause = f"a factorial experiment explains means, so it has no {measure.statistic}."
-            yield Breach(("measure", position, "statistic"), cause, "Remove it, or record it in a column of its own.")
 
 
 def _claims(spec: Spec) -> Iterator[Breach]:
@@ -101,7 +89,7 @@ def _run(spec: Spec) -> Iterator[Breach]:
 RULES = (
     Rule(_claims),
     Rule(_only_its_keys),
-    Rule(_measures),
+    only_means("a factorial experiment", "explains means", _FOREIGN_MEASURE_KEYS),
     Rule(_factors, ("factors", "run")),
     Rule(_one_role_each),
     Rule(_run, ("factors",)),

@@ -10,9 +10,9 @@ from howsure.questions.history.series import Series
 from howsure.spec.models import Measure
 from howsure.stats.changes import sizes
 from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
-from howsure.stats.changes.noise import median
 from howsure.stats.changes.search import FEWEST_COMMITS, exact_steps, find_steps
 from howsure.stats.changes.sizes import Level
+from howsure.stats.series import median
 
 
 class Fit:

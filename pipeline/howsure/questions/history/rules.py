@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from howsure.errors import Advice, Setting
 from howsure.questions.history.keys import HistoryKeys
-from howsure.questions.rules import Rule
+from howsure.questions.rules import Rule, foreign_keys, only_means
 from howsure.questions.sampled.rules import hypothesis_key
 from howsure.spec.models import Measure, Spec
 from howsure.spec.study import Breach
@@ -20,23 +19,9 @@ _MARGINS = ("no_worse_than", "within")
 
 
 def _only_its_keys(spec: Spec) -> Iterator[Breach]:
-    for key in _FOREIGN_KEYS:
-        if getattr(spec, key) != Spec.model_fields[key].default:
-            yield Breach(
-                (key,), f"`{key}` does not apply to a history.", Advice("Remove ", Setting(**{key: None}), ".")
-            )
+    yield from foreign_keys(spec, _FOREIGN_KEYS, "a history")
     if spec.multiplicity == "fdr":
         yield Breach(("multiplicity",), "`multiplicity: fdr` does not apply to a history.", "Use bonferroni or none.")
-
-
-def _measures(spec: Spec) -> Iterator[Breach]:
-    for position, measure in enumerate(spec.measure):
-        for key in _FOREIGN_MEASURE_KEYS:
-            if getattr(measure, key) is not None:
-                yield Breach(("measure", position, key), f"`{key}` does not apply to a history.", "Remove it.")
-        if measure.statistic not in (None, "mean"):
-            cause = f"a history averages each commit's rows, so it has no {measure.statistic}."
-            yield Breach(("measure", position, "statistic"), cause, "Remove it, or record it in a column of its own.")
 
 
 def _margin(spec: Spec) -> Iterator[Breach]:
@@ -54,4 +39,9 @@ def _enough_recent(spec: Spec) -> Iterator[Breach]:
         yield Breach(("recent",), cause, f"Use {FEWEST_AT_LEVEL} or more.")
 
 
-RULES = (Rule(_only_its_keys), Rule(_measures), Rule(_margin), Rule(_enough_recent))
+RULES = (
+    Rule(_only_its_keys),
+    only_means("a history", "averages each commit's rows", _FOREIGN_MEASURE_KEYS),
+    Rule(_margin),
+    Rule(_enough_recent),
+)

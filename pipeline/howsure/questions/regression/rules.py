@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from howsure.errors import Advice, Setting, listing, quoted
 from howsure.questions.regression.keys import RegressionKeys
-from howsure.questions.rules import Rule
+from howsure.questions.rules import Rule, foreign_keys, only_means
 from howsure.questions.sampled.rules import hypothesis_key
 from howsure.spec.hypothesis import Hypothesis
 from howsure.spec.models import Measure, Spec
@@ -17,10 +17,7 @@ _FOREIGN_MEASURE_KEYS = ("success", "combine", "sigma")
 
 
 def _only_its_keys(spec: Spec) -> Iterator[Breach]:
-    for key in _FOREIGN_KEYS:
-        if getattr(spec, key):
-            remedy = Advice("Remove ", Setting(**{key: None}), ".")
-            yield Breach((key,), f"`{key}` does not apply to a regression.", remedy)
+    yield from foreign_keys(spec, _FOREIGN_KEYS, "a regression")
     if spec.method not in (None, "textbook"):
         yield Breach(("method",), f"`method: {spec.method}` does not apply to a regression.", "Remove it.")
     if spec.method == "textbook" and spec.cluster_by:
@@ -28,16 +25,6 @@ def _only_its_keys(spec: Spec) -> Iterator[Breach]:
     if spec.baseline and not (spec.compare_by or spec.has_named_data):
         remedy = Advice("Add ", Setting(compare_by=None), " with the column that names the system.")
         yield Breach(("baseline",), "there is a baseline, but only one system.", remedy)
-
-
-def _measures(spec: Spec) -> Iterator[Breach]:
-    for position, measure in enumerate(spec.measure):
-        for key in _FOREIGN_MEASURE_KEYS:
-            if getattr(measure, key) is not None:
-                yield Breach(("measure", position, key), f"`{key}` does not apply to a regression.", "Remove it.")
-        if measure.statistic not in (None, "mean"):
-            cause = f"a regression fits means, so it has no {measure.statistic}."
-            yield Breach(("measure", position, "statistic"), cause, "Remove it, or record it in a column of its own.")
 
 
 def _against(spec: Spec) -> Iterator[Breach]:
@@ -113,7 +100,7 @@ def _settings(name: str, values: tuple[str, ...], is_power: bool) -> Iterator[Br
 
 RULES = (
     Rule(_only_its_keys),
-    Rule(_measures),
+    only_means("a regression", "fits means", _FOREIGN_MEASURE_KEYS),
     Rule(_against, ("against", "run")),
     Rule(_predictions),
     Rule(_claims),

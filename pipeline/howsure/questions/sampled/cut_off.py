@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from howsure import verdict
 from howsure.caveats import CapDoubt, CapHides, Caveat
+from howsure.questions.judging import plain_verdict
 from howsure.questions.sampled.methods import Chooser
-from howsure.results import Claim, Verdict
+from howsure.results import Claim
 from howsure.stats.methods.method import Method
 from howsure.stats.samples import Cap, Sample, Samples
 from howsure.stats.series import Moments
@@ -27,12 +27,12 @@ def _reason(chooser: Chooser, samples: Samples, caps: list[Cap], claim: Claim) -
         return "most_capped"
     tail = (1 - chooser.study.spec.level) / 2
     uncapped = _method(chooser, samples, [cap.uncapped for cap in caps])
-    if _verdict(uncapped, claim, tail) == "refuted":
+    if plain_verdict(uncapped, claim, tail) == "refuted":
         return "uncapped_refutes"
-    if not samples.is_comparison or _verdict(uncapped, claim, min(tail, _BEYOND_DOUBT)) == "supported":
+    if not samples.is_comparison or plain_verdict(uncapped, claim, min(tail, _BEYOND_DOUBT)) == "supported":
         return None
     excess = _method(chooser, samples, [cap.excess for cap in caps])
-    return "excess_differs" if _verdict(excess, _without_margin(claim), tail) == "refuted" else None
+    return "excess_differs" if plain_verdict(excess, _without_margin(claim), tail) == "refuted" else None
 
 
 def _as_seen(claim: Claim, effect: float) -> Claim:
@@ -51,8 +51,3 @@ def _without_margin(claim: Claim) -> Claim:
 def _method(chooser: Chooser, samples: Samples, units: list[Moments]) -> Method:
     systems = tuple(Sample(system.name, own, own.n) for system, own in zip(samples.systems, units, strict=True))
     return replace(chooser, allows_for_skew=False).choose(Samples(systems), (None,) * len(systems))
-
-
-def _verdict(method: Method, claim: Claim, tail: float) -> Verdict:
-    judged = method.judged_relative(tail) if claim.relative else method.effect
-    return verdict.judge(claim, *judged.bounds(tail)) if judged else "inconclusive"

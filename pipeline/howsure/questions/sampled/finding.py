@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Literal
 
-from howsure import verdict
 from howsure.caveats import (
     Absent,
     BaselineNearZero,
@@ -20,7 +19,7 @@ from howsure.caveats import (
 )
 from howsure.planner import Goals, Planner
 from howsure.questions.family import Allowance
-from howsure.questions.judging import Judge
+from howsure.questions.judging import Judge, plain_verdict
 from howsure.questions.sampled import metrics
 from howsure.questions.sampled.caveats import long_side, shape_caveats
 from howsure.questions.sampled.cut_off import cap_caveats
@@ -29,7 +28,7 @@ from howsure.questions.sampled.methods import Chooser
 from howsure.questions.sampled.ordering import take_turns
 from howsure.questions.sampled.typical import typical_caveat
 from howsure.reduce.cases import Case
-from howsure.results import Claim, Finding, Plan, System, Trace, Variance, finite
+from howsure.results import Finding, Plan, System, Trace, Variance, finite
 from howsure.stats import nesting
 from howsure.stats.diagnostics import normal_quantiles
 from howsure.stats.methods.method import Method
@@ -218,12 +217,13 @@ class Draft:
             return None
         low, high = map(finite, plain.bounds(tail))
         is_high = (side if is_widened else side_seen) > 0
+        open_claim = finding.claim if finding.verdict == "inconclusive" else None
         return Skewed(
             optimistic="high" if is_high else "low",
             widened=self._spec.method is None,
             plain_low=low,
             plain_high=high,
-            plain_refutes=finding.verdict == "inconclusive" and _refutes(plain_method, finding.claim, tail),
+            plain_refutes=open_claim is not None and plain_verdict(plain_method, open_claim, tail) == "refuted",
         )
 
     def _missing_bounds(self, finding: Finding, planner: Planner, tail: float) -> Iterator[Caveat]:
@@ -244,11 +244,6 @@ class Draft:
         return Dependent(
             correlation=strongest.correlation, n=n, effective_n=n / strongest.inflation, plain_low=low, plain_high=high
         )
-
-
-def _refutes(method: Method, claim: Claim | None, tail: float) -> bool:
-    judged = claim and (method.judged_relative(tail) if claim.relative else method.effect)
-    return bool(claim and judged and verdict.judge(claim, *judged.bounds(tail)) == "refuted")
 
 
 def _overlap(one: System, other: System) -> Literal["apart", "mean_inside", "partial"] | None:

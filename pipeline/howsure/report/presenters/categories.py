@@ -9,9 +9,10 @@ from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.categories import shares_chart
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
+from howsure.report.presenters.details import affected_by
 from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording.categories import Group, Narrator, Share, has_margin, points
-from howsure.report.wording.words import listed, plural, several
+from howsure.report.wording.words import plural, several
 from howsure.results import Analysis
 from howsure.results.categories import GoodnessOfFit
 
@@ -67,11 +68,8 @@ class CategoriesStudy(StudyPresenter):
         return [*self.caveats(), Fold("How many to count", self._precisions()), Fold("Method", method)]
 
     def caveats(self) -> list[Block]:
-        affected: dict[str, list[str]] = {}
-        for group in self.groups:
-            for caveat in group.first.caveats:
-                affected.setdefault(caveat.message, []).append(group.name)
-        items = [Item(message, listed(names, 5, "; ")) for message, names in affected.items()]
+        affected = affected_by((group.name, caveat) for group in self.groups for caveat in group.first.caveats)
+        items = [Item(message, names) for message, names in affected.items()]
         return [Bullets(items[:MOST_LABELS])] if items else []
 
     def brief_details(self) -> list[Block]:

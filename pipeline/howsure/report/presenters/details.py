@@ -1,7 +1,9 @@
 """One finding in full, whatever its kind."""
 
 import math
+from collections.abc import Iterable
 
+from howsure.caveats import Caveat
 from howsure.report import numbers
 from howsure.report.blocks import Block, Bullets, Exhibit, Fold, Heading, Item, Paragraph, Row, Table
 from howsure.report.charts.canvas import Chart
@@ -9,6 +11,7 @@ from howsure.report.charts.diagnostics import diagnostic_charts
 from howsure.report.charts.finding import interval_charts, plan_charts
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording import methods, plans
+from howsure.report.wording.words import listed
 from howsure.results import Step
 
 
@@ -85,3 +88,11 @@ def _figure(value: float) -> str:
 
 def _operand(value: float) -> str:
     return f"({_figure(value)})" if value < 0 else _figure(value)
+
+
+def affected_by(named: Iterable[tuple[str, Caveat]]) -> dict[str, str]:
+    """By each caveat's message, a list in words of the names that have it."""
+    names: dict[str, list[str]] = {}
+    for name, caveat in named:
+        names.setdefault(caveat.message, []).append(name)
+    return {text: listed(own, 5, "; ") for text, own in names.items()}

@@ -11,6 +11,7 @@ from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Headi
 from howsure.report.charts.factorial import model_charts
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
+from howsure.report.presenters.details import affected_by
 from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import factorial as words
 from howsure.report.wording.caveats import message
@@ -171,12 +172,9 @@ class FactorialStudy(StudyPresenter):
         return blocks
 
     def caveats(self) -> list[Block]:
-        affected: dict[str, list[str]] = {}
-        for model in self.models:
-            for caveat in model.caveats:
-                affected.setdefault(caveat.message, []).append(words.title(model))
+        affected = affected_by((words.title(model), caveat) for model in self.models for caveat in model.caveats)
         items = [
-            Item(text if len(self.models) == 1 else f"{text} This affects {listed(titles, 5, '; ')}.")
+            Item(text if len(self.models) == 1 else f"{text} This affects {titles}.")
             for text, titles in affected.items()
         ]
         return [Bullets(items[:MOST_MODELS])] if items else []

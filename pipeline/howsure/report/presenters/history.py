@@ -12,10 +12,11 @@ from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Headi
 from howsure.report.charts.history import series_chart, tone_of
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
+from howsure.report.presenters.details import affected_by
 from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import history as words
 from howsure.report.wording.caveats import GENERAL
-from howsure.report.wording.words import capitalised, listed, plural
+from howsure.report.wording.words import capitalised, plural
 from howsure.results import Analysis, Effect, Relative
 from howsure.results.history import Timeline
 
@@ -109,11 +110,10 @@ class HistoryStudy(StudyPresenter):
         return [*blocks, Fold("The series", [self._series(self._ranked, MOST_SERIES)])] if self.is_suite else blocks
 
     def caveats(self) -> list[Block]:
-        affected: dict[str, list[str]] = {}
-        for series in self.history.series:
-            for caveat in series.caveats:
-                affected.setdefault(caveat.message, []).append(self.narrator.name(series))
-        items = [Item(f"{message} This affects {listed(names, 5, '; ')}.") for message, names in affected.items()]
+        affected = affected_by(
+            (self.narrator.name(series), caveat) for series in self.history.series for caveat in series.caveats
+        )
+        items = [Item(f"{message} This affects {names}.") for message, names in affected.items()]
         return [Bullets(items)] if items else []
 
     def brief_details(self) -> list[Block]:

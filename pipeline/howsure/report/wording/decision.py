@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.conclusions import why_withheld
-from howsure.report.wording.words import capitalised, plural, sentence
+from howsure.report.wording.words import capitalised, joined, plural, sentence
 from howsure.results import Finding
 
 Presenters = Sequence[FindingPresenter]
@@ -60,9 +60,9 @@ def _guardrails(guardrails: Presenters) -> str:
     held = [_with_limit(one) for one in guardrails if one.outcome.tone == "good"]
     clauses = []
     if broken:
-        clauses.append(f"{'a guardrail' if len(broken) == 1 else 'guardrails'} broke: {_joined(broken)}")
+        clauses.append(f"{'a guardrail' if len(broken) == 1 else 'guardrails'} broke: {joined(broken)}")
     if held:
-        clauses.append(f"the {'guardrail' if len(held) == 1 else 'guardrails'} on {_joined(held)} held")
+        clauses.append(f"the {'guardrail' if len(held) == 1 else 'guardrails'} on {joined(held)} held")
     return capitalised("; ".join(clauses)) + "." if clauses else ""
 
 
@@ -80,8 +80,8 @@ def _still_open(stated: Presenters) -> str:
     if not undecided:
         return ""
     if stated[0].analysis.verdict == "refuted":
-        return f"Still open, though it cannot change the verdict: {_joined([one.quantity for one in undecided])}."
-    return f"Still open: {_joined([f'{one.quantity} ({_wait(one)})' for one in undecided])}."
+        return f"Still open, though it cannot change the verdict: {joined([one.quantity for one in undecided])}."
+    return f"Still open: {joined([f'{one.quantity} ({_wait(one)})' for one in undecided])}."
 
 
 def _wait(presenter: FindingPresenter) -> str:
@@ -90,7 +90,3 @@ def _wait(presenter: FindingPresenter) -> str:
         return "no telling how much more data it needs"
     more = presenter.count(plan.n_decide - presenter.finding.count, "more")
     return f"about {plural(plan.more_days, 'more day') if plan.more_days else more} if its estimate holds"
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

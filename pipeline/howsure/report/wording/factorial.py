@@ -7,7 +7,7 @@ from howsure.caveats import BackToBack, LostRows, NoReplicates
 from howsure.report import numbers
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.words import capitalised, group_label, listed, plural, sentence
+from howsure.report.wording.words import capitalised, group_label, joined, listed, plural, sentence
 from howsure.results import Analysis
 from howsure.results.factorial import FactorialModel, ModelTerm, SettingMean
 from howsure.spec.units import split_header
@@ -48,7 +48,7 @@ def largest_first(terms: Sequence[ModelTerm]) -> list[ModelTerm]:
 def _joined(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMED:
         return listed(names, _MOST_NAMED)
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return joined(names)
 
 
 def _spoken(term: ModelTerm) -> str:

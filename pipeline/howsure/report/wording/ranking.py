@@ -11,7 +11,7 @@ from howsure.report.presenter import FindingPresenter
 from howsure.report.wording import plans
 from howsure.report.wording.caveats import lost_shares
 from howsure.report.wording.verbs import THROUGHPUT, TIME, change_words
-from howsure.report.wording.words import group_label, listed, plural, quantity, sentence, several, system_name
+from howsure.report.wording.words import group_label, joined, listed, plural, quantity, sentence, several, system_name
 from howsure.results import Analysis
 from howsure.results.models import ModelTest
 from howsure.results.ranking import RankedSystem, Ranking
@@ -24,7 +24,7 @@ def _joined(names: Sequence[str], conjunction: str) -> str:
     spoken = list(map(system_name, names))
     if len(spoken) > _MOST_NAMED:
         return listed(spoken, _MOST_NAMED - 1)
-    return f" {conjunction} ".join(filter(None, [", ".join(spoken[:-1]), spoken[-1]]))
+    return joined(spoken, conjunction)
 
 
 class Board:

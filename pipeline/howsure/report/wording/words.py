@@ -46,6 +46,11 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else several(noun)}"
 
 
+def joined(names: Sequence[str], conjunction: str = "and") -> str:
+    """As in: a, b and c."""
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def listed(names: Sequence[str], most: int, separator: str = ", ") -> str:
     """As in: a, b, c and 4 more."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from howsure.stats.changes.noise import Noise, Values, median, normal_scores
+from howsure.stats.changes.noise import Noise, Values, normal_scores
+from howsure.stats.series import median
 
 #: Fewer commits at a new level could be a spike.
 FEWEST_AT_LEVEL = 3

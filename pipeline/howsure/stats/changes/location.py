@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure.stats.changes.evidence import TAIL_DF
-from howsure.stats.changes.noise import CLIP, Noise, Values, median
+from howsure.stats.changes.noise import CLIP, Noise, Values
+from howsure.stats.series import median
 
 
 class Location(NamedTuple):

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from howsure.stats.series import median
+
 Values = NDArray[np.float64]
 
 #: Values count as if they were no more than this many standard deviations from their level.
@@ -43,12 +45,6 @@ class Noise:
 
     def sd_of(self, level: Values) -> float:
         return robust_sd(level - median(level)) if self.sd and len(level) >= _ENOUGH_FOR_SPREAD else self.sd
-
-
-def median(values: Values) -> float:
-    """Several times quicker than NumPy's on a short array."""
-    ordered = np.sort(values)
-    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
 
 
 def robust_sd(deviations: Values) -> float:

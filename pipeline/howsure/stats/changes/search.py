@@ -8,8 +8,9 @@ import numpy as np
 
 from howsure.stats.changes import evidence
 from howsure.stats.changes.location import Location, is_gradual, locate
-from howsure.stats.changes.noise import Noise, Values, median, noise_around, sd_from_neighbours
+from howsure.stats.changes.noise import Noise, Values, noise_around, sd_from_neighbours
 from howsure.stats.changes.partition import candidate_cuts
+from howsure.stats.series import median
 
 #: A shorter series does not show what its noise is like.
 FEWEST_COMMITS = 10

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure.stats.changes import evidence
-from howsure.stats.changes.noise import CLIP, Noise, Values, median
+from howsure.stats.changes.noise import CLIP, Noise, Values
 from howsure.stats.methods.method import Estimator
 from howsure.stats.reference import t_beyond, t_critical, z_critical
+from howsure.stats.series import median
 
 #: Under heavy tails a clipped mean varies this much more than the robust standard deviation suggests.
 _CLIPPED_SPREAD = 1.1
