@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from pytest import approx
+from scipy import stats
 
 import howsure
 
@@ -76,3 +78,11 @@ def benchmark(name):
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def alone(path, **keys):
+    return howsure.analyze({"design": "single", "between_runs": 0} | keys, path).findings
+
+
+def t_interval(values):
+    return approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()))

@@ -14,7 +14,8 @@ from howsure.read.formats.workbooks import sheet_as_text
 from howsure.read.histories import action_benchmark, asv
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable
-from howsure.read.tools import go, recorded_suite
+from howsure.read.tools import recorded_suite
+from howsure.read.tools.microbenchmarks import go
 from howsure.spec.models import Read
 from howsure.spec.study import Study
 
@@ -134,6 +135,8 @@ def _text_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -> Ta
     source = file.source
     if read.format == "tsv":
         read = read.model_copy(update={"separator": "\t"})
+    if is_json_lines(file) and (table := tools.read_json_lines(file, read)):
+        return table
     if read.format == "jsonl" or (read.format is None and is_json_lines(file)):
         return go.read_events(file) if go.is_events(file.head) else json_lines_table(file, wanted)
     if read.format not in ("csv", "tsv"):

@@ -1,41 +1,69 @@
-"""Benchmark tools' output, recognised by its content. Each tool has one file here."""
+"""Tools' output, recognised by its content. Each tool has one file in a folder here, and a row in `TOOLS`."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from howsure.errors import Advice, Setting, refusal
 from howsure.read.histories import action_benchmark, asv
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table
-from howsure.read.tools import go, google_benchmark, hyperfine, jmeter, jmh, pyperf, pytest_benchmark
+from howsure.read.tools.load_tests import jmeter
+from howsure.read.tools.microbenchmarks import go, google_benchmark, hyperfine, jmh, pyperf, pytest_benchmark
 from howsure.spec.models import Read
 
-NAMES = "hyperfine, Go, JMH, Google Benchmark, pytest-benchmark, pyperf and JMeter"
 LARGEST_JSON = 128 << 20
 #: Each costs up to a hundred bytes once parsed, however few it takes in the file.
 MOST_JSON_CONTAINERS = 2_000_000
 
-#: By format: how to recognise it, and how to read it.
-_Readers = Mapping[str, tuple[Callable[[Any], bool], Callable[[Any, Any], Table]]]
 
-_JSON_READERS: _Readers = {
-    "hyperfine": (hyperfine.is_json, hyperfine.read_json),
-    "jmh": (jmh.is_json, jmh.read_json),
-    "pytest-benchmark": (pytest_benchmark.is_json, pytest_benchmark.read_json),
-    "pyperf": (pyperf.is_json, pyperf.read_json),
-    "google-benchmark": (google_benchmark.is_json, google_benchmark.read_json),
-    action_benchmark.NAME: (action_benchmark.is_json, action_benchmark.read_json),
-    asv.NAME: (asv.is_json, asv.refuse_file),
-}
-_TEXT_READERS: _Readers = {
-    "hyperfine": (hyperfine.is_csv, hyperfine.refuse_csv),
-    "jmh": (jmh.is_csv, jmh.read_csv),
-    "google-benchmark": (google_benchmark.is_csv, google_benchmark.read_csv),
-    "jmeter": (jmeter.is_csv, jmeter.read_csv),
-    "go": (go.is_text, go.read_text),
-}
+class FromJson(NamedTuple):
+    """Both functions are given the parsed document."""
+
+    recognises: Callable[[Any], bool]
+    read: Callable[[Source, Any], Table]
+
+
+class FromText(NamedTuple):
+    """It is recognised by the file's head."""
+
+    recognises: Callable[[str], bool]
+    read: Callable[[TextFile, Read], Table]
+
+
+class Tool(NamedTuple):
+    name: str
+    #: Its value for `read: {format: ...}`.
+    format: str
+    json: FromJson | None = None
+    text: FromText | None = None
+    json_lines: FromText | None = None
+
+
+#: The first that recognises a file reads it.
+TOOLS = (
+    Tool(
+        "hyperfine",
+        "hyperfine",
+        FromJson(hyperfine.is_json, hyperfine.read_json),
+        FromText(hyperfine.is_csv, hyperfine.refuse_csv),
+    ),
+    Tool("JMH", "jmh", FromJson(jmh.is_json, jmh.read_json), FromText(jmh.is_csv, jmh.read_csv)),
+    Tool("pytest-benchmark", "pytest-benchmark", FromJson(pytest_benchmark.is_json, pytest_benchmark.read_json)),
+    Tool("pyperf", "pyperf", FromJson(pyperf.is_json, pyperf.read_json)),
+    Tool(
+        "Google Benchmark",
+        "google-benchmark",
+        FromJson(google_benchmark.is_json, google_benchmark.read_json),
+        FromText(google_benchmark.is_csv, google_benchmark.read_csv),
+    ),
+    Tool("JMeter", "jmeter", text=FromText(jmeter.is_csv, jmeter.read_csv)),
+    Tool("Go", "go", text=FromText(go.is_text, go.read_text)),
+    Tool(action_benchmark.NAME, action_benchmark.NAME, FromJson(action_benchmark.is_json, action_benchmark.read_json)),
+    Tool(asv.NAME, asv.NAME, FromJson(asv.is_json, asv.refuse_file)),
+)
+NAMES = f"{', '.join(tool.name for tool in TOOLS[:-1])} and {TOOLS[-1].name}"
 
 
 def load_json(file: TextFile) -> Any:
@@ -59,12 +87,31 @@ def load_json(file: TextFile) -> Any:
 
 def read_json(file: TextFile, settings: Read, document: Any) -> Table | None:
     """None if no tool wrote the file."""
-    return _read(_JSON_READERS, document, (file.source, document), file, settings)
+    for tool in TOOLS:
+        with expecting(tool.name, file.source):
+            if tool.json and _is_chosen(tool, settings, tool.json.recognises(document)):
+                return tool.json.read(file.source, document)
+    _refuse_format(file, settings)
+    return None
 
 
 def read_text(file: TextFile, settings: Read) -> Table | None:
     """None if no tool wrote the file."""
-    return _read(_TEXT_READERS, file.head, (file, settings), file, settings)
+    for tool in TOOLS:
+        with expecting(tool.name, file.source):
+            if tool.text and _is_chosen(tool, settings, tool.text.recognises(file.head)):
+                return tool.text.read(file, settings)
+    _refuse_format(file, settings)
+    return None
+
+
+def read_json_lines(file: TextFile, settings: Read) -> Table | None:
+    """None if no tool wrote the file."""
+    for tool in TOOLS:
+        with expecting(tool.name, file.source):
+            if tool.json_lines and settings.format in (None, tool.format) and tool.json_lines.recognises(file.head):
+                return tool.json_lines.read(file, settings)
+    return None
 
 
 @contextmanager
@@ -78,12 +125,11 @@ def expecting(tool: str, source: Source) -> Iterator[None]:
         raise refusal(f"this looks like {tool} output, but it {lacks}.", remedy, source.shown) from None
 
 
-def _read(readers: _Readers, content: Any, arguments: tuple[Any, Any], file: TextFile, settings: Read) -> Table | None:
-    for name, (is_its, read) in readers.items():
-        with expecting(name, file.source):
-            if settings.format == name or (settings.format is None and is_its(content)):
-                return read(*arguments)
+def _is_chosen(tool: Tool, settings: Read, is_recognised: bool) -> bool:
+    return settings.format == tool.format if settings.format else is_recognised
+
+
+def _refuse_format(file: TextFile, settings: Read) -> None:
     if settings.format:
         removal = Advice("Remove ", Setting("read", format="..."), ".")
         raise refusal(f"this is not {settings.format} output.", removal, file.source.shown)
-    return None

@@ -1,0 +1,1 @@
+"""Tools that send many requests to a server."""

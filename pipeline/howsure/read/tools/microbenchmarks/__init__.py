@@ -1,0 +1,1 @@
+"""Tools that time a function or a command many times."""
