@@ -12,12 +12,12 @@ MEAN = {"design": "single", "summary": {"n": 10, "mean": 20, "sd": 5}}
 
 def test_every_error_is_reported_at_once_with_its_line(write):
     spec = write(
-        "s.yaml", "design: paired\ndata: d.csv\nconfidance: 99%\naccuracy: soon\ncompare_by: v\nmeasure:\n  colum: x\n"
+        "s.yaml", "pair_by: k\ndata: d.csv\nconfidance: 99%\naccuracy: soon\ndesign: unpaired\nmeasure:\n  colum: x\n"
     )
     with pytest.raises(howsure.HowsureError) as error:
         load(spec)
     assert [(problem.file, problem.line) for problem in error.value.problems] == [("s.yaml", n) for n in (1, 3, 4, 7)]
-    assert "pair_by" in str(error.value.problems[0].remedy)
+    assert "design: paired" in str(error.value.problems[0].remedy)
     assert "'column'" in error.value.problems[3].remedy
 
 

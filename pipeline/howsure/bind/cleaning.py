@@ -331,7 +331,7 @@ class _Parser:
         if failed is not None:
             self._note(FailedRuns, failed, measure, cells)
             values, is_missing = np.where(failed, np.nan, values), is_missing & ~failed
-        if not self._reading.is_sparse and is_missing.any():
+        if (self._reading.expects_every_value or not self._reading.is_sparse) and is_missing.any():
             self._note(Missing, is_missing, measure, cells)
         return values
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from itertools import chain
 
+from howsure.bind.exams import with_exam
 from howsure.bind.needs import Needs
 from howsure.bind.sampled import files_repeat_a_process
 from howsure.errors import Advice, HowsureError, Setting, listing, quoted, refusal, suggestion
 from howsure.read import columns
 from howsure.read.table import Convention, Table, folded
 from howsure.spec import baselines
-from howsure.spec.models import Measure, Spec
+from howsure.spec.models import ROW_ORDER, Measure, Spec
 from howsure.spec.study import Study
 
 
@@ -31,8 +32,16 @@ def with_implied(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[S
     if tables[0].convention:
         return _from_tool(study, needs, tables)
     if not is_wide(study.spec, needs):
+        if needs.is_paired and not study.spec.pair_by:
+            raise _no_pair_key(study)
         return _only_column(study, needs, tables[0])
     return _wide(study if needs.has_baseline else _from_first_column(study, tables[0]), tables[0]), []
+
+
+def _no_pair_key(study: Study) -> HowsureError:
+    by_column = Advice("Add ", Setting(pair_by=None), " with the column that both halves of a pair share")
+    remedy = Advice(by_column, ", or ", Setting(pair_by=ROW_ORDER), ".")
+    return study.error("design", "a paired design must know which rows belong together.", remedy)
 
 
 def label_columns(spec: Spec) -> list[str]:
@@ -132,7 +141,7 @@ def _from_tool(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[Stu
     if needs.has_systems and needs.has_baseline and (baseline := _first_system(study, tables, compare_by)):
         keys["baseline"] = baseline
         said.append(f"baseline: {baseline} (the first)")
-    if needs.is_paired and not spec.pair_by:
+    if needs.is_paired and not spec.pair_by and not tool.exam:
         remedy = Advice("Use ", Setting(design="unpaired"), ".")
         raise study.error("design", f"{tool.tool} does not record its runs in pairs.", remedy)
     if "for_each" not in given:
@@ -142,8 +151,10 @@ def _from_tool(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[Stu
 
 
 def _with_clusters(study: Study, needs: Needs, tables: Sequence[Table], said: list[str]) -> Study:
-    """The files, where each is a process; otherwise the processes that the tool numbers."""
+    """The files, where each is a process; otherwise the processes or questions that the tool numbers."""
     tool = tables[0].convention
+    if tool and tool.exam and not needs.is_history:
+        return with_exam(study, needs.is_paired, tables, said)
     if tool is None or needs.is_history or "cluster_by" in study.spec.model_fields_set:
         return study
     if not needs.is_paired and files_repeat_a_process(study.spec, tables):

@@ -93,6 +93,8 @@ class Reading:
     is_keyed: bool
     #: From a tool, where an empty cell is a metric that does not apply.
     is_sparse: bool
+    #: Even so, every question should have each of its task's scores.
+    expects_every_value: bool
     #: Tools number their processes afresh in every file.
     cluster_prefix: str
     #: Which user or question a row is of, and the share of them to follow.
@@ -230,6 +232,7 @@ class Binding:
             markers=markers if any(column.drops_failed for column in chain(*values)) else (),
             is_keyed=bool(cluster or pair) or self._joins_pairs,
             is_sparse=table.convention is not None and table.separator is None,
+            expects_every_value=_is_exam(table),
             cluster_prefix=f"{index}:" if has_own_clusters else "",
             ids=tuple(map(label, self.id_columns(table))),
             share_of_ids=self.share_of_ids,
@@ -340,6 +343,10 @@ class Binding:
             own.pop()
         if doubts.blanks_may_be_zeros(header, unit, own):
             raise doubts.unclear_blanks(table, header, None if self._side_by_side else header)
+
+
+def _is_exam(table: Table) -> bool:
+    return table.convention is not None and table.convention.exam is not None
 
 
 def _chosen_systems(spec: Spec) -> frozenset[str] | None:

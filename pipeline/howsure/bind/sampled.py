@@ -39,6 +39,8 @@ def _inferred(spec: Spec, tables: Sequence[Table]) -> tuple[str, str] | None:
         return _counted(spec.measure[0].out_of or "")
     keys = spec.cluster_by or spec.pair_by
     if tool := tables[0].convention:
+        if tool.exam:
+            return tool.exam.noun, f"as {tool.tool} records them, {ORDER_IS_IGNORED}"
         are_rows_the_units = keys == tool.cluster_by and _are_single_processes(tables)
         return (tool.in_one_process or "", f"as {tool.tool} records them") if are_rows_the_units else None
     nouns = {key: noun for key in keys if (noun := noun_of(tables[0], key))}

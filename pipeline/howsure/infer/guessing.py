@@ -17,8 +17,10 @@ def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, op
     if given.get("design") == "regression" or "against" in given:
         return _guess_regression(tables, given, may_split, options)
     found = Guess(dict(given))
-    if tables[0].convention:
-        is_comparison = len(tables) > 1 or "compare_by" in given or tables[0].convention.systems is not None
+    if tool := tables[0].convention:
+        is_comparison = len(tables) > 1 or "compare_by" in given or bool(tool.systems and not tool.only_system)
+        if is_comparison and tool.exam:
+            found.keys.setdefault("design", "paired")
     else:
         profile = _profile_of(tables, found)
         found.offers = offers.for_table(profile) if offers.is_open(given) else []

@@ -101,6 +101,22 @@ def short_ids(ids: Sequence[str]) -> list[str]:
     return [one[:length] for one in ids]
 
 
+class Exam(NamedTuple):
+    """How a tool that scores answers tells its questions apart. Its rows pair by question, in no order of time."""
+
+    #: What the tool calls them, as a plural noun.
+    noun: str
+    #: The column that tells one question from another within a task.
+    id: str
+    task: str = "task"
+    #: The column that tells apart several scorings of the same answers.
+    scoring: str | None = None
+    #: A column that is the same wherever the question is.
+    fingerprint: str | None = None
+    #: Some were asked several times.
+    are_repeated: bool = False
+
+
 @dataclass(frozen=True)
 class Convention:
     """What a benchmark tool's format says that a spec would otherwise have to."""
@@ -115,7 +131,11 @@ class Convention:
     incidental: tuple[str, ...] = ()
     #: The column that names the systems when one file holds several.
     systems: str | None = None
+    #: Where a file holds only one system, and `systems` tells it from those of other files: its name.
+    only_system: str | None = None
     cluster_by: tuple[str, ...] = ()
+    #: Where the measures are scores of answers. Those that are all 0 or 1 are proportions, and a blank is a loss.
+    exam: Exam | None = None
     #: Where each benchmark ran in one process or one load test: what its rows are, as a plural noun.
     in_one_process: str | None = None
     #: A column of true and false; rows that are false failed. In a whole history it names the measure that failed.

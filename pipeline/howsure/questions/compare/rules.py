@@ -8,7 +8,7 @@ from howsure.questions.compare.split import name_breaches
 from howsure.questions.rules import Rule
 from howsure.questions.sampled import rules as sampled
 from howsure.spec import baselines
-from howsure.spec.models import ROW_ORDER, Spec
+from howsure.spec.models import Spec
 from howsure.spec.study import Breach
 
 
@@ -49,18 +49,6 @@ def _baseline(spec: Spec) -> Iterator[Breach]:
             yield Breach(("candidate",), f"the first system of `{key}` is the baseline by default.", remedy)
     if doubted := doubted_baseline(spec):
         yield Breach(("run",) if spec.run else ("data",), *baselines.doubt(*doubted))
-
-
-def _pairs(spec: Spec) -> Iterator[Breach]:
-    if spec.design == "paired" and not spec.pair_by and (spec.compare_by or spec.has_named_data):
-        remedy = Advice(
-            "Add ",
-            Setting(pair_by=None),
-            " with the column that both halves of a pair share, or ",
-            Setting(pair_by=ROW_ORDER),
-            ".",
-        )
-        yield Breach(("design",), "a paired design must know which rows belong together.", remedy)
 
 
 def _folds(spec: Spec) -> Iterator[Breach]:
@@ -125,7 +113,7 @@ def _shares(spec: Spec) -> Iterator[Breach]:
 
 
 #: These hold with or without a baseline.
-OF_ANY_SYSTEMS = (*sampled.RULES, Rule(_systems, ("baseline",)), Rule(_pairs, ("pair_by", "run")), Rule(_folds))
+OF_ANY_SYSTEMS = (*sampled.RULES, Rule(_systems, ("baseline",)), Rule(_folds))
 RULES = (
     *OF_ANY_SYSTEMS,
     Rule(_baseline, ("baseline", "candidate")),
