@@ -185,6 +185,11 @@ def _first_system(study: Study, tables: Sequence[Table], column: str | None) -> 
     systems = [name for name in seen if name and name not in study.spec.candidate]
     if study.spec.states_hypothesis and (likelier := baselines.likelier_than_first(systems)):
         raise study.error("data", *baselines.doubt(systems[0], likelier))
+    tool = tables[0].convention
+    is_unordered = tool is not None and tool.has_unordered_systems and column == tool.systems
+    if study.spec.states_hypothesis and is_unordered and len(systems) > 1:
+        remedy = Advice("Say which, as in ", Setting(baseline=systems[0]), ".")
+        raise study.error("data", f"nothing says which is the baseline of the claim: {listing(systems)}.", remedy)
     return systems[0] if systems else None
 
 
@@ -224,7 +229,7 @@ def _identity(conventions: list[Convention], taken: list[str]) -> list[str]:
     parts = {name for one in conventions for name in one.parts_of_name}
     names = dict.fromkeys(name for one in conventions for name in one.identity if folded(name) not in used)
     if used.intersection(map(folded, parts)):
-        return [name for name in names if name in parts]
+        return [name for name in names if name != conventions[0].identity[0]]
     return [name for name in names if name not in parts]
 
 

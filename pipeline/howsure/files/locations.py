@@ -3,14 +3,14 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from howsure.errors import HowsureError, refusal
+from howsure.files.bundles import bundle_at
 
-ASV_BENCHMARKS = "benchmarks.json"
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
 #: Each fsspec driver has its own names for these.
 _VERSION_FIELD = re.compile(r"size|etag|generation|created|mtime|last.?modified", re.I)
@@ -45,30 +45,42 @@ def portable(pattern: str, folder: Path) -> str:
     return relative(pattern, folder) if os.path.isabs(pattern) else pattern
 
 
-def is_asv_folder(pattern: str, folder: Path) -> bool:
-    return not is_url(pattern) and os.path.isfile(folder / pattern / ASV_BENCHMARKS)
-
-
-def searched(pattern: str, folder: Path) -> list[str]:
-    """The paths and globs that a pattern stands for. Only a folder of asv's results is more than itself."""
-    if not is_asv_folder(pattern, folder):
+def table_names(pattern: str, folder: Path) -> list[str]:
+    """The tables that a path, glob or URL names, with run2 before run10. Each is a file or a bundle's folder."""
+    if is_url(pattern):
+        return _expand_url(pattern)
+    if bundle_at(pattern, folder):
         return [pattern]
-    return [Path(pattern, ASV_BENCHMARKS).as_posix(), Path(glob.escape(pattern), "*", "*.json").as_posix()]
+    if files := _expand_path(pattern, folder):
+        return files
+    return [name for name in _expand_path(pattern, folder, os.path.isdir) if bundle_at(name, folder)]
 
 
 def expand(pattern: str, folder: Path) -> list[str]:
-    """The files that a path or glob names, relative to `folder`, with run2 before run10."""
-    if is_url(pattern):
-        return _expand_url(pattern)
-    return [name for part in searched(pattern, folder) for name in _expand_path(part, folder)]
+    """Every file that those tables are read from, relative to `folder`."""
+    files = []
+    for name in table_names(pattern, folder):
+        members = _member_globs(name, folder)
+        files += [file for member in members for file in _expand_path(member, folder)] if members else [name]
+    return files
 
 
-def _expand_path(pattern: str, folder: Path) -> list[str]:
-    if (folder / pattern).is_file():
+def searched(pattern: str, folder: Path) -> list[str]:
+    """The paths and globs that decide what a local pattern expands to."""
+    return [pattern, *(member for name in table_names(pattern, folder) for member in _member_globs(name, folder))]
+
+
+def _member_globs(name: str, folder: Path) -> list[str]:
+    bundle = None if is_url(name) else bundle_at(name, folder)
+    return [Path(glob.escape(bundle.root), member).as_posix() for member in bundle.members] if bundle else []
+
+
+def _expand_path(pattern: str, folder: Path, is_wanted: Callable[[Path], bool] = os.path.isfile) -> list[str]:
+    if is_wanted(folder / pattern):
         return [pattern]
     for spelling in (pattern, pattern.replace("\\", "/")):
         matches = glob.glob(os.path.expanduser(spelling), root_dir=folder, recursive=True)
-        if found := [Path(match).as_posix() for match in matches if (folder / match).is_file()]:
+        if found := [Path(match).as_posix() for match in matches if is_wanted(folder / match)]:
             return sorted(found, key=natural_order)
     return []
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from howsure.errors import Advice, Remedy, Setting, refusal
-from howsure.files.locations import NamedFile, is_url, relative, without_credentials
+from howsure.files.locations import NamedFile, is_url, relative, table_names, without_credentials
 from howsure.infer.designs import categories, factorial
 from howsure.infer.designs.ranking import require_systems
 from howsure.infer.guessing import guess, guess_categories, guess_factorial, guess_history
 from howsure.infer.measure_options import Options, measures_of
 from howsure.infer.offers import for_result
 from howsure.infer.profile import TABLES_STUDIED, Guess, Offer
-from howsure.read.sources import open_table, short_names, source_of, table_names
+from howsure.read.sources import open_table, short_names, source_of
 from howsure.read.table import Table
 from howsure.results.analysis import Analysis
 from howsure.spec import baselines

@@ -1,21 +1,25 @@
 """Finding a study's files, and opening each as the kind of table that its content shows it to be."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from howsure.errors import Advice, Remedy, Setting, quoted, refusal
-from howsure.files.locations import expand, is_asv_folder, is_url, portable, without_credentials
+from howsure.files.bundles import Bundle, bundle_at
+from howsure.files.locations import expand, is_url, portable, table_names, without_credentials
 from howsure.read import streams, tools
 from howsure.read.formats.frames import frame_table
 from howsure.read.formats.json_tables import is_json_lines, json_lines_table, json_table, starts_as_json
 from howsure.read.formats.parquet import parquet_table
 from howsure.read.formats.workbooks import sheet_as_text
-from howsure.read.histories import action_benchmark, asv
+from howsure.read.histories import action_benchmark
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools import recorded_suite
-from howsure.read.tools.microbenchmarks import go
+from howsure.read.tools.members import Members
+from howsure.read.tools.microbenchmarks import criterion, go
 from howsure.spec.models import Read
 from howsure.spec.study import Study
 
@@ -51,11 +55,6 @@ def _find_sources(study: Study) -> list[Source]:
     return list(seen.values())
 
 
-def table_names(pattern: str, folder: Path) -> list[str]:
-    """Each is a file, or a folder that is read as one table."""
-    return [pattern] if is_asv_folder(pattern, folder) else expand(pattern, folder)
-
-
 def short_names(files: Sequence[str]) -> list[str]:
     """Each file by the shortest part of its path that tells it from the others."""
     paths = [Path(without_credentials(file).removesuffix(".gz")) for file in files]
@@ -81,12 +80,13 @@ def source_of(name: str, folder: Path, system: str) -> Source:
 
 def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
     """None at all if the spec has only figures, or has guesses and no data yet. A header is the row with `wanted`."""
-    return [
+    tables = [
         frame_table(source, study.frames[source.system])
         if source.system in study.frames
         else open_table(source, study.spec.read, wanted)
         for source in _find_sources(study)
     ]
+    return criterion.without_copies(tables)
 
 
 def _start_of(source: Source) -> bytes:
@@ -94,28 +94,22 @@ def _start_of(source: Source) -> bytes:
         return stream.read(streams.HEAD_BYTES) + stream.readline(streams.LONGEST_LINE + 1)
 
 
-def _document_in(source: Source) -> object:
-    return tools.load_json(streams.open_text(source, _start_of(source), None))
+def _members(source: Source, bundle: Bundle) -> Members:
+    def text(file: Source) -> streams.TextFile:
+        return streams.open_text(file, _start_of(file), None)
 
+    @contextmanager
+    def document(file: Source) -> Iterator[Any]:
+        with tools.expecting(bundle.tool, file):
+            yield tools.load_json(text(file))
 
-def _asv_table(folder: Source) -> Table:
-    benchmarks, *files = (
-        Source(os.path.join(folder.location, name), name, os.path.normpath(os.path.join(folder.shown, name)))
-        for name in expand(".", Path(folder.location))
-    )
-    with tools.expecting(asv.NAME, benchmarks):
-        results = asv.Results(folder, _document_in(benchmarks))
-    for source in files:
-        if Path(source.name).name != "machine.json":
-            with tools.expecting(asv.NAME, source):
-                results.add(source, _document_in(source))
-    with tools.expecting(asv.NAME, folder):
-        return results.table()
+    files = [Source(os.path.abspath(name), name, os.path.normpath(name)) for name in expand(source.shown, Path())]
+    return Members(source, files, text, document)
 
 
 def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
-    if is_asv_folder(source.location, Path()):
-        return _asv_table(source)
+    if not is_url(source.location) and (bundle := bundle_at(source.shown, Path())):
+        return tools.read_bundle(bundle.tool, _members(source, bundle))
     if suite := recorded_suite.suite_of(source):
         return recorded_suite.read_csv(source, suite)
     return _open_by_content(source, read, wanted)

@@ -89,6 +89,15 @@ class Note(NamedTuple):
     caveat: type[Caveat]
 
 
+class SavedRun(NamedTuple):
+    """One benchmark's samples, where a tool keeps copies of them under several names."""
+
+    benchmark: str
+    saved_as: str
+    #: Equal for copies.
+    digest: int
+
+
 class Commit(NamedTuple):
     id: str
     date: datetime
@@ -131,6 +140,8 @@ class Convention:
     incidental: tuple[str, ...] = ()
     #: The column that names the systems when one file holds several.
     systems: str | None = None
+    #: Nobody chose the order of those systems, so the first need not be the baseline.
+    has_unordered_systems: bool = False
     #: Where a file holds only one system, and `systems` tells it from those of other files: its name.
     only_system: str | None = None
     cluster_by: tuple[str, ...] = ()
@@ -142,6 +153,7 @@ class Convention:
     passed: str | None = None
     summaries: tuple[Summary, ...] = ()
     notes: tuple[Note, ...] = ()
+    saved_runs: tuple[SavedRun, ...] = ()
     #: The rows are means of sampled times, so a percentile of them would not be the percentile meant.
     is_averaged: bool = False
     #: Those of `identity` that the benchmark's name spells out. They stand in for it when one names the systems.

@@ -40,7 +40,8 @@ TIMED_UNITS = ("runs", "iterations", "requests", "days")
 Keys = TypeVar("Keys", bound=Model)
 Format = Literal[
     "csv", "tsv", "xlsx", "parquet", "jsonl",
-    "hyperfine", "go", "jmh", "google-benchmark", "pytest-benchmark", "pyperf", "jmeter"
+    "hyperfine", "go", "jmh", "google-benchmark", "pytest-benchmark", "pyperf", "jmeter",
+    "criterion",
 ]  # fmt: skip
 
 

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Iterator
 from itertools import product
+from pathlib import Path
 from typing import Any, NoReturn
 
 from howsure.errors import Advice, Setting, listing, refusal
+from howsure.files.bundles import ASV
 from howsure.read.histories.timeline import Series, Timeline, from_milliseconds
 from howsure.read.table import Commit, Source, Table
+from howsure.read.tools.members import Members
 from howsure.read.tools.recorder import number
 
-NAME = "asv"
+NAME = ASV
 _FORMAT = 2
 
 
@@ -24,7 +27,18 @@ def refuse_file(source: Source, _: Any) -> NoReturn:
     raise refusal(cause, remedy, source.shown)
 
 
-class Results:
+def read_bundle(members: Members) -> Table:
+    benchmarks, *files = members.files
+    with members.document(benchmarks) as document:
+        results = _Results(members.source, document)
+    for file in files:
+        if Path(file.name).name != "machine.json":
+            with members.document(file) as document:
+                results.add(file, document)
+    return results.table()
+
+
+class _Results:
     """Takes a folder's files one by one."""
 
     def __init__(self, folder: Source, benchmarks: Any) -> None:

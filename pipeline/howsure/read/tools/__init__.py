@@ -10,7 +10,8 @@ from howsure.read.histories import action_benchmark, asv
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table
 from howsure.read.tools.load_tests import jmeter
-from howsure.read.tools.microbenchmarks import go, google_benchmark, hyperfine, jmh, pyperf, pytest_benchmark
+from howsure.read.tools.members import Members
+from howsure.read.tools.microbenchmarks import criterion, go, google_benchmark, hyperfine, jmh, pyperf, pytest_benchmark
 from howsure.spec.models import Read
 
 LARGEST_JSON = 128 << 20
@@ -39,6 +40,8 @@ class Tool(NamedTuple):
     json: FromJson | None = None
     text: FromText | None = None
     json_lines: FromText | None = None
+    #: `files/bundles.py` recognises a bundle, and says which files it has.
+    bundle: Callable[[Members], Table] | None = None
 
 
 #: The first that recognises a file reads it.
@@ -58,10 +61,17 @@ TOOLS = (
         FromJson(google_benchmark.is_json, google_benchmark.read_json),
         FromText(google_benchmark.is_csv, google_benchmark.read_csv),
     ),
+    Tool(
+        "criterion",
+        "criterion",
+        FromJson(criterion.is_json, criterion.read_json),
+        FromText(criterion.is_csv, criterion.read_csv),
+        bundle=criterion.read_bundle,
+    ),
     Tool("JMeter", "jmeter", text=FromText(jmeter.is_csv, jmeter.read_csv)),
     Tool("Go", "go", text=FromText(go.is_text, go.read_text)),
     Tool(action_benchmark.NAME, action_benchmark.NAME, FromJson(action_benchmark.is_json, action_benchmark.read_json)),
-    Tool(asv.NAME, asv.NAME, FromJson(asv.is_json, asv.refuse_file)),
+    Tool(asv.NAME, asv.NAME, FromJson(asv.is_json, asv.refuse_file), bundle=asv.read_bundle),
 )
 NAMES = f"{', '.join(tool.name for tool in TOOLS[:-1])} and {TOOLS[-1].name}"
 
@@ -112,6 +122,12 @@ def read_json_lines(file: TextFile, settings: Read) -> Table | None:
             if tool.json_lines and settings.format in (None, tool.format) and tool.json_lines.recognises(file.head):
                 return tool.json_lines.read(file, settings)
     return None
+
+
+def read_bundle(name: str, members: Members) -> Table:
+    readers = {tool.name: tool.bundle for tool in TOOLS if tool.bundle}
+    with expecting(name, members.source):
+        return readers[name](members)
 
 
 @contextmanager
