@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from howsure.bind import spellings
 from howsure.bind.cleaning import MOST_CELLS, Cell, Tally, too_many_groups
 from howsure.bind.layout import Binding
 from howsure.bind.ledger import Group, Ledger
@@ -150,6 +151,8 @@ class Census:
         self.check()
         if not self._binding.needs.has_systems:
             return [next(iter(spec.data))]
+        if spec.compare_by:
+            spellings.check_systems(self._study, self._systems)
         systems = self._baseline_first(self._binding.named_systems or list(filter(None, self._systems)))
         if spec.compare_by and not self._tables[0].convention and not spec.run:
             self._refuse_other_case(self._systems, systems, [systems[0], *spec.candidate], spec.compare_by)
@@ -158,6 +161,7 @@ class Census:
     def _check_where(self) -> None:
         study = self._study
         for (column, accepted), seen in zip(study.spec.where.items(), self._where, strict=True):
+            spellings.check_where(study, column, seen)
             for value in accepted:
                 if value not in seen:
                     cause = f"no row has {quoted(value)} in {quoted(column)}."

@@ -22,6 +22,7 @@ from howsure.caveats import FailedRuns, LeftOut, Missing
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import missing_codes, numbers
 from howsure.read.arrays import Flags, split_by
+from howsure.read.cells import plain_number
 from howsure.read.table import Block, Rows
 from howsure.stats.series import Floats, Integers
 
@@ -239,16 +240,23 @@ def selected(reading: Reading, rows: Rows, tally: Tally) -> Rows:
     """The rows that `where` accepts."""
     keep = np.ones(len(rows.lines), bool)
     for label, accepted in reading.where:
-        labels, folded = encoded(rows, label), set(map(str.casefold, accepted))
-        seen = _first_lines(labels, rows.lines).items()
-        tally.where.append(
-            {name: line for at, (name, line) in enumerate(seen) if at < _MOST_LABELS_NOTED or name.casefold() in folded}
-        )
+        labels = encoded(rows, label)
+        tally.where.append(_worth_noting(_first_lines(labels, rows.lines), accepted))
         keep &= labels.rows_where(accepted.__contains__)
     if keep.all():
         return rows
     tally.filtered += int((~keep).sum())
     return _only(rows, keep)
+
+
+def _worth_noting(seen: dict[str, int], accepted: tuple[str, ...]) -> dict[str, int]:
+    """The first labels, to suggest from, and every one that an accepted value could mean."""
+    folded, values = set(map(str.casefold, accepted)), set(map(plain_number, accepted)) - {None}
+    return {
+        name: line
+        for at, (name, line) in enumerate(seen.items())
+        if at < _MOST_LABELS_NOTED or name.casefold() in folded or (values and plain_number(name) in values)
+    }
 
 
 def _key(rows: Rows, labels: tuple[Label, ...]) -> pa.Array | None:

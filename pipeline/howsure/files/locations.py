@@ -141,6 +141,11 @@ def _remote(url: str) -> Iterator[Any]:
         raise refusal(cause, "Check the URL and its credentials.", shown) from None
 
 
+def is_recorded_run(location: str) -> bool:
+    """Whether `howsure run` wrote this file."""
+    return not is_url(location) and location.casefold().endswith(".csv") and run_record_of(Path(location)).is_file()
+
+
 def run_record_of(data: Path) -> Path:
     """Where `howsure run` describes the commands and the machine behind a data file."""
     return data.with_suffix(".run.json")

@@ -1,6 +1,7 @@
 """What the text of a single cell can be."""
 
 import re
+from decimal import Decimal
 
 from howsure.spec import units
 
@@ -19,6 +20,7 @@ NUMBER = (
     "(?P<exponent>[eE][-+]?[0-9]+)?[ \u00a0\u202f]*(?P<unit>[A-Za-zµμ%$€£][A-Za-zµμ/]*)?$"
 )
 _NUMBER = re.compile(NUMBER)
+_PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*|,(?![0-9]{3}$)[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 #: As the shell's `time` prints it: 1m2.5s.
 MINUTES_AND_SECONDS = "^(?P<minutes>[0-9]+)m ?(?P<seconds>[0-9]+(?:[.,][0-9]+)?)s$"
 _OTHER_VALUE = re.compile(f"{MINUTES_AND_SECONDS}|{NO_MONEY}")
@@ -42,6 +44,11 @@ def is_value(cell: str) -> bool:
         is_known = not unit or unit in "%$€£" or "/" in unit or units.is_time_or_size(unit)
         return is_known and not re.search(f"[{GROUPERS}](?![0-9]{{3}}(?![0-9]))|[.,].*[{GROUPERS}]", digits)
     return cell.casefold() in TRUE + FALSE or _OTHER_VALUE.match(cell) is not None
+
+
+def plain_number(cell: str) -> Decimal | None:
+    """The exact value of a bare number. None for any other cell, and for 1,250, which could be two."""
+    return Decimal(cell.replace(",", ".")) if _PLAIN_NUMBER.fullmatch(cell) else None
 
 
 def is_zero(cell: str) -> bool:

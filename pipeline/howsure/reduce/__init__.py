@@ -1,8 +1,11 @@
 """Checked rows to summaries, on threads or on Dask. `collect` and `collect_tidy` are the ways in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 from howsure.bind import Binding, Census, Needs, TidyNeeds, no_rows, wanted_columns
+from howsure.bind.spellings import SpeltOtherwise
 from howsure.caveats import Absent, Caveat, FailedRuns, Unmatched
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.read import Table, open_tables
@@ -30,11 +33,30 @@ __all__ = [
 ]
 
 
+Collected = TypeVar("Collected", bound=Measurements)
 _LARGEST_EMPTY_FILE = 1 << 16
 
 
 def collect(study: Study, needs: Needs, workers: Workers | None = None) -> Measurements:
     """A study's data to the samples behind each of its findings."""
+    return _as_the_data_spells(study, lambda spelt: _collect(spelt, needs, workers))
+
+
+def collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None = None) -> TidyRows:
+    """A study's data to its cleaned rows."""
+    return _as_the_data_spells(study, lambda spelt: _collect_tidy(spelt, tidy, workers))
+
+
+def _as_the_data_spells(study: Study, read: Callable[[Study], Collected]) -> Collected:
+    try:
+        return read(study)
+    except SpeltOtherwise as other:
+        keys, said = other.keys, other.said
+    found = _as_the_data_spells(study.changed(**keys), read)
+    return replace(found, implied=(*said, *found.implied))
+
+
+def _collect(study: Study, needs: Needs, workers: Workers | None) -> Measurements:
     tables = open_tables(study, wanted_columns(study.spec, needs))
     if not _has_rows(study, tables):
         return from_figures(study, needs)
@@ -52,8 +74,7 @@ def _measured_cases(binding: Binding, census: Census, workers: Workers) -> list[
     return Assembly(binding, census, reduce(binding, census, workers), summaries).all()
 
 
-def collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None = None) -> TidyRows:
-    """A study's data to its cleaned rows."""
+def _collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None) -> TidyRows:
     needs = Needs.of_rows(tidy)
     tables = open_tables(study, wanted_columns(study.spec, needs))
     if not _has_rows(study, tables):

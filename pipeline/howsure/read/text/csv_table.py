@@ -14,6 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from howsure.caveats import Commented, SummaryRow
 from howsure.errors import Advice, Setting, refusal
+from howsure.files.locations import is_recorded_run
 from howsure.read import streams
 from howsure.read.arrays import Columns, Flags, flags
 from howsure.read.cells import is_value
@@ -54,13 +55,8 @@ class CsvTable:
         if len(lines := file.head.split("\n", kept)) > kept and lines[-1]:
             self._file = replace(file, head="\n".join(lines[:kept]) + "\n", is_whole=False)
         self.typed: frozenset[int] = frozenset()
-        self.remark = None
-        if dialect.header_line is None and read.header_row is None and len(self.columns) > 1:
-            self.remark = f"{self.source.name} has no header; its data starts on line {dialect.skipped_lines + 1}"
-        elif (dialect.header_line or 0) > 1 and dialect.fit < Fit.WANTED_HEADER and read.header_row is None:
-            self.remark = (
-                f"the header of {self.source.name} is on line {dialect.header_line}; what is above it is skipped"
-            )
+        self.remark = _remark(self.source.name, dialect) if read.header_row is None else None
+        self._is_recorded = is_recorded_run(self.source.location)
 
     @cached_property
     def head(self) -> Rows:
@@ -69,14 +65,29 @@ class CsvTable:
         while (opening := streams.open_quote(body, dialect.separator)) is not None:
             body = body[: body.rfind(b"\n", 0, opening) + 1]
         count = streams.count_lines(body)
-        block = CsvBlock(self.source, dialect, {}, (), body, dialect.skipped_lines + 1, count, file.is_whole)
+        block = CsvBlock(
+            self.source, dialect, {}, (), body, dialect.skipped_lines + 1, count, file.is_whole, self._is_recorded
+        )
         return block.rows(Request(tuple(range(len(self.columns))), ()), as_text=True)
 
     def blocks(self) -> Iterator["CsvBlock"]:
         first_rows = self.head.first(summary_rows.ROWS_EXAMINED)
         patterns = summary_rows.patterns_by_column(first_rows)
         for cut in streams.cut_into_blocks(self._file, self._dialect.skipped_lines, self._dialect.separator):
-            yield CsvBlock(self.source, self._dialect, patterns, first_rows, *cut)
+            yield CsvBlock(self.source, self._dialect, patterns, first_rows, *cut, self._is_recorded)
+
+
+def _remark(name: str, dialect: Dialect) -> str | None:
+    """What was guessed about the header."""
+    if dialect.header_line is None:
+        start = dialect.skipped_lines + 1
+        return f"{name} has no header; its data starts on line {start}" if len(dialect.header) > 1 else None
+    if dialect.fit == Fit.WANTED_HEADER:
+        return None
+    found = f"the header of {name} is on line {dialect.header_line}"
+    if dialect.header_line > 1:
+        return f"{found}; what is above it is skipped"
+    return f"{found}; the numbers in it are names" if any(map(is_value, dialect.header)) else None
 
 
 @dataclass(frozen=True)
@@ -90,6 +101,8 @@ class CsvBlock:
     first_line: int
     line_count: int
     is_last: bool
+    #: `howsure run` wrote it, so every row is a measurement, whatever its system is called.
+    is_recorded: bool
 
     @property
     def size(self) -> int:
@@ -212,22 +225,30 @@ class CsvBlock:
     def _measurements_only(self, parsed: _Parsed, commented: list[int], request: Request) -> Rows:
         columns, lines = {at: pc.utf8_trim_whitespace(column) for at, column in parsed.columns.items()}, parsed.lines
         columns, lines = _without(self._blank_or_header(columns, len(lines)), columns, lines)
-        is_summary = self._named_as_summaries(columns, len(lines), request.names)
-        is_note = np.zeros(len(lines), bool)
-        if self.is_last and len(lines):
-            last = np.arange(len(lines))[-summary_rows.ROWS_EXAMINED :]
-            rows = list(zip(*(column.take(last).to_pylist() for column in columns.values()), strict=True))
-            footer = summary_rows.Footer(rows, self.first_rows, request.names, is_counter(self.dialect.header[0]))
-            is_summary[last[footer.summaries]], is_note[last[footer.notes]] = True, True
-        is_summary[self._misjudged(columns, is_summary, is_note, request.keys)] = False
+        is_summary, is_note = self._summaries_and_notes(columns, len(lines), request)
         skipped = {SummaryRow: lines[is_summary].tolist(), Commented: sorted(commented + lines[is_note].tolist())}
         wanted = {position: columns[position] for position in (*request.texts, *request.numbers)}
         wanted, lines = _without(is_summary | is_note, wanted, lines)
         return Rows(frame_of(wanted), lines, skipped)
 
+    def _summaries_and_notes(self, columns: Columns, count: int, request: Request) -> tuple[Flags, Flags]:
+        is_note = np.zeros(count, bool)
+        if self.is_recorded:
+            return np.zeros(count, bool), is_note
+        is_summary = self._named_as_summaries(columns, count, request.names)
+        if self.is_last and count:
+            last = np.arange(count)[-summary_rows.ROWS_EXAMINED :]
+            rows = list(zip(*(column.take(last).to_pylist() for column in columns.values()), strict=True))
+            footer = summary_rows.Footer(rows, self.first_rows, request.names, is_counter(self.dialect.header[0]))
+            is_summary[last[footer.summaries]], is_note[last[footer.notes]] = True, True
+        is_summary[self._misjudged(columns, is_summary, is_note, request.keys)] = False
+        return is_summary, is_note
+
     def _blank_or_header(self, columns: Columns, count: int) -> Flags:
         is_blank: Flags = np.ones(count, bool)
-        is_header: Flags = np.full(count, not all(map(is_value, self.dialect.header)))
+        is_header: Flags = np.full(
+            count, self.dialect.has_numbers_as_names or not all(map(is_value, self.dialect.header))
+        )
         for at, column in columns.items():
             if is_blank.any():
                 is_blank &= flags(pc.equal(column, ""))

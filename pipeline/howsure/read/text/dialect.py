@@ -7,21 +7,24 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from howsure.errors import Advice, Setting, quoted, refusal
-from howsure.read.cells import is_value
+from howsure.read.cells import is_missing, is_value
 from howsure.read.streams import LONGEST_LINE, TextFile, line_too_long
 from howsure.read.table import MOST_COLUMNS
 from howsure.read.text.header import HeaderFinder
+from howsure.read.text.summary_rows import states_a_figure
 from howsure.spec.models import NO_SEPARATOR, SPACES, Read
 
 #: Columns set apart by two or more spaces, whose cells may hold single ones.
 ALIGNED = "  "
 COMMENT_MARKS = ("#", "//")
 _LINES_STUDIED = 300
+_LAST_OF_A_LIST = 3
 _RULE = re.compile(r"[-=+|:\s]*[-=]{3}[-=+|:\s]*")
 _HEADING = re.compile(
     r"[#/=\- ]{0,9}(old|new|before|after|baseline|candidate|control|treatment)(?: [a-z]+)?[:=\-,;\s]{0,99}", re.I
 )
 _LABEL = re.compile(r"[^\s,;:|]{1,40}( [^\s,;:|]{1,40}){0,3}")
+_GRADE = re.compile(r"\d{1,2} [^\W\d]{1,40}")
 _WORD = re.compile(r'"([^"]*)"|(\S+(?: (?:[(\[]\S+[)\]]|(?:[nuµμm]?s|sec|[kKMG]i?B|B|%)(?:/\w+)?)(?!\S))?)')
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
@@ -46,6 +49,8 @@ class Dialect:
     #: False where the data itself starts with #.
     has_comments: bool
     fit: Fit
+    #: The header holds numbers that no row of data could.
+    has_numbers_as_names: bool
 
     @property
     def has_header(self) -> bool:
@@ -82,10 +87,10 @@ def is_rule(line: str) -> bool:
 
 def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
     """`wanted` are the columns that the spec names; the row that has them is the header."""
-    lines, separator = _first_lines(file, read), read.separator
+    lines, separator = _without_closing_figures(_first_lines(file, read)), read.separator
     if match := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.I):
         lines[0], separator = "", match[1] if separator is None and match[1].isascii() else separator
-    if separator is None and _is_a_column_of_labels(lines):
+    if separator is None and (_is_a_column_of_labels(lines) or _is_a_column_of_grades(lines)):
         separator = NO_SEPARATOR
         _refuse_if_header_is_a_label(file, lines, read)
     fits = (
@@ -120,6 +125,27 @@ def _is_a_column_of_labels(lines: list[str]) -> bool:
     cells = [line.strip() for line in _filled(lines)]
     are_labels = all(_LABEL.fullmatch(cell) and not any(map(is_value, cell.split())) for cell in set(cells))
     return are_labels and len(set(cells)) < len(cells)
+
+
+def _is_a_column_of_grades(lines: list[str]) -> bool:
+    """Labels such as "1 star" and "2 stars". The word is no column if it follows the number, or has no heading."""
+    cells = [line.strip() for line in _filled(lines)]
+    header = cells.pop(0) if cells and not _GRADE.fullmatch(cells[0]) else None
+    if not all(_GRADE.fullmatch(cell) and not is_value(cell) for cell in cells) or len(set(cells)) == len(cells):
+        return False
+    words = {cell.split()[1] for cell in cells}
+    is_one_word = len({word.removesuffix("s") for word in words}) == 1
+    return is_one_word and (len(words) > 1 or len((header or "").split()) == 1)
+
+
+def _without_closing_figures(lines: list[str]) -> list[str]:
+    """Below a list of numbers, a line such as "Average: 142.6 ms" says nothing of how the others are split."""
+    end = len(lines)
+    while end and (not lines[end - 1].strip() or states_a_figure(lines[end - 1])):
+        end -= 1
+    above = _filled(lines[:end])[1:]
+    is_a_list = bool(above) and all(is_value(line) or is_missing(line) for line in above[-_LAST_OF_A_LIST:])
+    return [*lines[:end], *[""] * (len(lines) - end)] if is_a_list else lines
 
 
 def _refuse_if_header_is_a_label(file: TextFile, lines: list[str], read: Read) -> None:
@@ -167,7 +193,9 @@ def _fit(lines: list[str], separator: str, read: Read, wanted: Sequence[str], is
             first += 1
     if not is_certain and _splits_badly(finder, separator, len(header), first):
         fit = Fit.NONE if fit < Fit.SOME_HEADER or separator.isspace() else Fit.NUMBERS
-    return Dialect(separator, tuple(header), None if line is None else line + 1, first, has_comments, fit)
+    if line is None:
+        return Dialect(separator, tuple(header), None, first, has_comments, fit, has_numbers_as_names=False)
+    return Dialect(separator, tuple(header), line + 1, first, has_comments, fit, finder.is_unlike_the_rest(line))
 
 
 def _is_hashed_data(lines: list[str]) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from howsure.read.cells import is_missing, is_value, mostly_values
 from howsure.read.table import folded
+from howsure.read.text.numeric_header import names_the_columns
 from howsure.spec.units import split_header
 
 _FAILURE = re.compile(r"time[d ]*out|err(or)?|fail(ed|ure)?|crash(ed)?|killed|oom|dnf|-?inf(inity)?|#.*[!?]", re.I)
@@ -65,9 +66,9 @@ class HeaderFinder:
         return any(is_value(cells[at]) for at in self._numeric or range(self.width))
 
     def _shares_a_label(self, cells: list[str]) -> bool:
-        return any(
-            cell.strip() and cell == row[at] for row in self._last for at, cell in enumerate(cells[: self.width])
-        )
+        """With another row. A header that holds a number is among `_last` in a short table."""
+        others = [row for row in self._last if row is not cells]
+        return any(cell.strip() and cell == row[at] for row in others for at, cell in enumerate(cells[: self.width]))
 
     def _could_be_header(self, line: int) -> bool:
         cells = self.rows.get(line, [])
@@ -118,7 +119,20 @@ class HeaderFinder:
         if before in self.rows and before not in self._comments and 1 < _filled_width(self.rows[before]) < self.width:
             return before
         has_text = any(not is_value(cells[at]) and not is_missing(cells[at]) for at in self._numeric)
-        return first if has_text and not self._shares_a_label(cells) else None
+        return first if (has_text and self._is_all_names(cells)) or self.is_unlike_the_rest(first) else None
+
+    def _is_all_names(self, cells: list[str]) -> bool:
+        """A first run that failed has text among its numbers too."""
+        return not self._shares_a_label(cells) and not self._is_failed_run(cells)
+
+    def _is_failed_run(self, cells: list[str]) -> bool:
+        has_number = any(is_value(cells[at]) for at in self._numeric)
+        return has_number and any(_FAILURE.fullmatch(cells[at].strip()) for at in self._numeric)
+
+    def is_unlike_the_rest(self, line: int) -> bool:
+        """Whether this row's numbers are names."""
+        cells = self.rows[line]
+        return names_the_columns(cells, [row for at, row in self._full.items() if at > line and row != cells])
 
     def first_without_header(self) -> int:
         """Rows just above the first full one are data too, though they be short, missing or failed."""

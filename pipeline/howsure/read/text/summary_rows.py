@@ -20,6 +20,7 @@ _DOUBTFUL = re.compile(
     r"\d\d%)\.?:?",
     re.I,
 )
+_FIGURE = re.compile(r"(?P<name>[^\d:=]{1,40}?) {0,9}[:= ]\s{0,40}[-+$€£]?\d")
 ROWS_EXAMINED = 200
 
 TextRows = Sequence[Sequence[str]]
@@ -31,6 +32,12 @@ def is_average_or_total(cell: str) -> bool:
 
 def is_summary_word(cell: str) -> bool:
     return is_average_or_total(cell) or _DOUBTFUL.fullmatch(cell.strip()) is not None
+
+
+def states_a_figure(line: str) -> bool:
+    """As "Average: 142.6 ms" and "max = 3" do."""
+    match = _FIGURE.match(line.strip())
+    return match is not None and is_summary_word(match["name"])
 
 
 def may_hold_one(block: bytes) -> bool:
@@ -107,7 +114,9 @@ class Footer:
         """Files the row under what it seems to be. False if that is a measurement."""
         cells = [cell.strip() for cell in self._rows[at]]
         found = [column for column, cell in enumerate(cells) if is_summary_word(cell)]
-        if found or (at >= self._unnumbered_from and any(map(is_value, cells[1:]))):
+        if len(cells) == 1 and states_a_figure(cells[0]) and self._follows_numbers():
+            self.summaries.append(at)
+        elif found or (at >= self._unnumbered_from and any(map(is_value, cells[1:]))):
             self._suspects[at] = min(found, default=0)
         elif _is_hollow(cells, first_rows[:3]):
             self.summaries.append(at)
@@ -116,6 +125,9 @@ class Footer:
         else:
             return not any(cells)
         return True
+
+    def _follows_numbers(self) -> bool:
+        return 0 not in self._names and mostly_values([row[0] for row in self._rows if not states_a_figure(row[0])])
 
     def _labels(self, at: int) -> tuple[str, ...]:
         return tuple(cell for cell in self._rows[at] if not is_value(cell))
