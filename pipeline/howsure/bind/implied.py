@@ -145,7 +145,7 @@ def _from_tool(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[Stu
         remedy = Advice("Use ", Setting(design="unpaired"), ".")
         raise study.error("design", f"{tool.tool} does not record its runs in pairs.", remedy)
     if "for_each" not in given:
-        identity = _identity(conventions, [compare_by or "", *spec.pair_by, *further_columns(needs)])
+        identity = _identity(conventions, [compare_by or "", *spec.pair_by, *spec.cluster_by, *further_columns(needs)])
         keys["for_each"] = _benchmark_columns(tables, conventions, identity, said)
     return _with_clusters(study.changed(**keys), needs, tables, said), said
 
@@ -224,7 +224,7 @@ def _overridden(recorded: Measure, stated: Measure, conventions: list[Convention
 
 
 def _identity(conventions: list[Convention], taken: list[str]) -> list[str]:
-    """The labels that name a benchmark, less those that already name its system or pair."""
+    """The labels that name a benchmark, less those that already name its system, pair or cluster."""
     used = set(map(folded, taken))
     parts = {name for one in conventions for name in one.parts_of_name}
     names = dict.fromkeys(name for one in conventions for name in one.identity if folded(name) not in used)

@@ -17,7 +17,7 @@ from howsure.bind.sampled import id_columns, with_sampled
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import columns, numbers
 from howsure.read.numbers import Style
-from howsure.read.table import Request, Table
+from howsure.read.table import Request, Table, folded
 from howsure.spec import units
 from howsure.spec.models import ROW_ORDER, Measure, Spec
 from howsure.spec.study import Study
@@ -218,7 +218,7 @@ class Binding:
         further = map(label, further_columns(self.needs))
         markers = failures.markers_in(table, _positions(system, *groups, *pair, *cluster, *dict(where), *further))
         values = self._values(table, markers)
-        has_own_clusters = table.convention and table.convention.cluster_by and not is_paired
+        has_own_clusters = _names_own_clusters(spec, table) and not is_paired
         return Reading(
             index=index,
             system=system,
@@ -347,6 +347,12 @@ class Binding:
 
 def _is_exam(table: Table) -> bool:
     return table.convention is not None and table.convention.exam is not None
+
+
+def _names_own_clusters(spec: Spec, table: Table) -> bool:
+    """Whether the clusters are those that a tool numbers. A parameter's value is the same cluster in every file."""
+    own = table.convention.cluster_by if table.convention else ()
+    return not set(map(folded, own)).isdisjoint(map(folded, spec.cluster_by))
 
 
 def _chosen_systems(spec: Spec) -> frozenset[str] | None:

@@ -18,7 +18,8 @@ def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, op
         return _guess_regression(tables, given, may_split, options)
     found = Guess(dict(given))
     if tool := tables[0].convention:
-        is_comparison = len(tables) > 1 or "compare_by" in given or bool(tool.systems and not tool.only_system)
+        has_systems = tool.systems not in (None, *given.get("cluster_by", ())) and not tool.only_system
+        is_comparison = len(tables) > 1 or "compare_by" in given or has_systems
         if is_comparison and tool.exam:
             found.keys.setdefault("design", "paired")
     else:
@@ -59,7 +60,7 @@ def _guess_regression(tables: Sequence[Table], given: Mapping[str, Any], may_spl
         profile = _profile_of(tables, found)
         regression.settle(profile, may_split, options)
         _mention_unused(profile)
-    elif tool.systems and len(tables) == 1 and "compare_by" not in given:
+    elif tool.systems and not tool.parts_of_name and len(tables) == 1 and "compare_by" not in given:
         found.assume("compare_by", tool.systems, f"as {tool.tool} names them")
     return found
 

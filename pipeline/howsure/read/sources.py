@@ -129,10 +129,12 @@ def _text_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -> Ta
     source = file.source
     if read.format == "tsv":
         read = read.model_copy(update={"separator": "\t"})
+    if read.format in (None, "go", "jsonl") and go.is_events(file.head):
+        return go.read_events(file)
     if is_json_lines(file) and (table := tools.read_json_lines(file, read)):
         return table
     if read.format == "jsonl" or (read.format is None and is_json_lines(file)):
-        return go.read_events(file) if go.is_events(file.head) else json_lines_table(file, wanted)
+        return json_lines_table(file, wanted)
     if read.format not in ("csv", "tsv"):
         if starts_as_json(file) or action_benchmark.PREFIX.match(file.head):
             document = tools.load_json(file)

@@ -1,6 +1,6 @@
 """What every kind of input looks like once it is open."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
@@ -158,6 +158,8 @@ class Convention:
     is_averaged: bool = False
     #: Those of `identity` that the benchmark's name spells out. They stand in for it when one names the systems.
     parts_of_name: tuple[str, ...] = ()
+    #: Finds the benchmarks whose time is part of another's, and which other. It goes by the first of `identity`.
+    find_parents: "Callable[[Table], Mapping[str, str]] | None" = None
     #: The file is a table whose other columns can be measures too.
     has_other_measures: bool = False
     #: Measures that this file holds but that would mislead, each with the reason.

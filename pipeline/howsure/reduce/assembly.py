@@ -11,7 +11,7 @@ from howsure.bind.ledger import Group
 from howsure.bind.sampled import cell_of, names_the_file
 from howsure.caveats import Absent, Caveat, FailedRuns, InBoth, LooksClustered, Missing, Unmatched
 from howsure.read import columns
-from howsure.read.table import Table
+from howsure.read.table import Table, folded
 from howsure.reduce.accumulator import Accumulator, Key
 from howsure.reduce.caps import capped_at_percentiles
 from howsure.reduce.cases import Case
@@ -36,6 +36,7 @@ class Assembly:
         self._id_column = ", ".join(binding.id_columns(binding.tables[0]))
         self._unclustered = _recurring_id(self._spec, binding.tables[0])
         self._notes = _tools_notes(self._spec, binding.tables)
+        self._parents = _parents(self._spec, binding.tables) if binding.needs.has_systems else {}
         self._on_ids = cache(self._check_ids)
 
     def all(self) -> list[Case]:
@@ -57,7 +58,12 @@ class Assembly:
             samples = Samples((replace(samples.systems[0], name=self._spec.measure[measure].label),))
         caveats, lost = (*left_out, *self._on_gathering(key)), tuple(self._lost(key, name) for name in names)
         lost_units = tuple(self._lost_units(group, *own) for own in zip(samples.systems, lost, strict=True))
-        return Case(measure, dict(zip(self._spec.for_each, group, strict=True)), samples, caveats, lost, lost_units)
+        labels = dict(zip(self._spec.for_each, group, strict=True))
+        return Case(measure, labels, samples, caveats, lost, lost_units, self._part_of(labels))
+
+    def _part_of(self, labels: dict[str, str]) -> dict[str, str] | None:
+        parents = {name: self._parents[name, text] for name, text in labels.items() if (name, text) in self._parents}
+        return labels | parents if parents else None
 
     def _lost_units(self, group: Group, sample: Sample, lost: Counter[str]) -> int:
         rows = lost[Missing.code] + lost[FailedRuns.code]
@@ -131,6 +137,16 @@ def _tools_notes(spec: Spec, tables: Sequence[Table]) -> dict[tuple[Group | None
                 group, system = cell_of(spec, table, note.labels)
                 notes.setdefault((group if note.labels else None, system), set()).add(note.caveat)
     return notes
+
+
+def _parents(spec: Spec, tables: Sequence[Table]) -> dict[tuple[str, str], str]:
+    """By a column of `for_each` and a label in it, the label that it is a part of. Each system's first file says."""
+    found: dict[tuple[str, str], str] = {}
+    for table in {table.source.system: table for table in reversed(tables)}.values():
+        if (tool := table.convention) and tool.find_parents:
+            for name in (name for name in spec.for_each if folded(name) == folded(tool.identity[0])):
+                found |= {(name, part): parent for part, parent in tool.find_parents(table).items()}
+    return found
 
 
 def _recurring_id(spec: Spec, table: Table) -> str | None:

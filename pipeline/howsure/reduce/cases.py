@@ -23,6 +23,8 @@ class Case:
     lost: tuple[Mapping[str, int], ...] = ()
     #: For each system of an unpaired study, how many of its units are left with no value.
     lost_units: tuple[int, ...] = ()
+    #: The group whose values include these, as a transaction's time does its requests'.
+    part_of: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Benchmarks of which a tool kept only the count, the mean and the spread."""
 
+from functools import reduce
+
 import numpy as np
 import pyarrow as pa
 
@@ -15,13 +17,18 @@ from howsure.stats.series import EMPTY, Moments
 
 
 def tool_summaries(binding: Binding, census: Census) -> dict[Key, Moments]:
-    found: dict[Key, Moments] = {}
+    found: dict[Key, list[Moments]] = {}
     for table, reading in zip(binding.tables, binding.readings, strict=True):
         for key, moments in _of_file(binding, census, table, reading).items():
-            # The only cluster that a summary allows is its file, whose mean is then one unit.
-            units = Moments(1, moments.mean, 0.0) if binding.study.spec.cluster_by else moments
-            found[key] = found.get(key, EMPTY).pooled(units)
-    return found
+            found.setdefault(key, []).append(moments)
+    return {key: _pooled(files, bool(binding.study.spec.cluster_by)) for key, files in found.items()}
+
+
+def _pooled(files: list[Moments], is_clustered: bool) -> Moments:
+    """The only cluster that a summary allows is its file, whose mean is then one unit. So too if it has no spread."""
+    if is_clustered or (len(files) > 1 and any(np.isnan(one.m2) for one in files)):
+        files = [Moments(1, one.mean, 0.0) for one in files]
+    return reduce(Moments.pooled, files, EMPTY)
 
 
 def _of_file(binding: Binding, census: Census, table: Table, reading: Reading) -> dict[Key, Moments]:

@@ -262,6 +262,8 @@ class Geomean:
     across: Bounds | None = None
     #: The groups are only settings of one numeric parameter, so their mean depends on which were chosen.
     of_settings: bool = False
+    #: Groups that do not count, since another group includes them.
+    parts: tuple[Mapping[str, str], ...] = ()
 
 
 def finite(value: float | None) -> float | None:

@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from howsure.questions.sampled.finding import Draft
 from howsure.read import columns
@@ -13,19 +14,34 @@ from howsure.stats.methods.method import Method
 
 _FEWEST_ACROSS = 3
 
+Members = list[tuple[Draft, Finding]]
+
 
 def geomeans(spec: Spec, drafts: Sequence[Draft], findings: Sequence[Finding]) -> Iterator[Geomean]:
     """One for each measure and candidate."""
-    suites: dict[tuple[int, str], list[tuple[Draft, Finding]]] = {}
+    suites: dict[tuple[int, str], Members] = {}
     for draft, finding in zip(drafts, findings, strict=True):
         suites.setdefault((draft.case.measure, finding.systems[-1].name), []).append((draft, finding))
-    for members in suites.values():
+    for suite in suites.values():
+        members, parts = _without_parts(suite)
         own = [finding for _, finding in members]
         if len(own) > 1 and any(map(_has_ratio, own)) and not any(map(_touches_zero, own)):
-            yield _geomean(spec, members)
+            yield replace(_geomean(spec, members), parts=parts)
 
 
-def _geomean(spec: Spec, members: list[tuple[Draft, Finding]]) -> Geomean:
+def _without_parts(suite: Members) -> tuple[Members, tuple[Mapping[str, str], ...]]:
+    """A part would count twice beside its whole. It keeps its own finding, so a gate still judges it."""
+    wholes = {tuple(finding.group.items()) for _, finding in suite if _has_ratio(finding)}
+    members, parts = [], []
+    for draft, finding in suite:
+        if draft.case.part_of and tuple(draft.case.part_of.items()) in wholes:
+            parts.append(finding.group)
+        else:
+            members.append((draft, finding))
+    return members, tuple(parts)
+
+
+def _geomean(spec: Spec, members: Members) -> Geomean:
     used = [(draft, finding.change or 0.0) for draft, finding in members if _has_ratio(finding)]
     tail, samples = (1 - spec.level) / 2, [draft.case.samples for draft, _ in used]
     changes, first = [change for _, change in used], members[0][1]

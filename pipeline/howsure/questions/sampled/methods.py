@@ -132,7 +132,10 @@ class Chooser:
         return at if is_lucky and self.study.spec.method != "textbook" else None
 
     def _too_few(self, samples: Samples) -> TooFew:
-        return TooFew(n=samples.count, needed=bootstrap.FEWEST_UNITS if self.study.spec.method == "bootstrap" else 2)
+        needed = bootstrap.FEWEST_UNITS if self.study.spec.method == "bootstrap" else 2
+        # JMH gives no spread for two values, but does for three.
+        lacks_spread = any(one.units.n == 2 and math.isnan(one.units.m2) for one in samples.analysed)
+        return TooFew(n=samples.count, needed=max(needed, 3) if lacks_spread else needed)
 
     def _degenerate(self, samples: Samples) -> Method | None:
         """For samples that are too small or too steady for any method."""

@@ -58,11 +58,13 @@ class Recorder:
         else:
             self._has_processes = True
 
-    def summarise(self, labels: Mapping[str, str], column: str, n: int, mean: float, sd: float) -> None:
-        if n < 1 or not math.isfinite(mean) or (n > 1 and not 0 <= sd < 1e100):
+    def summarise(self, labels: Mapping[str, str], column: str, n: int, mean: float, sd: float | None) -> None:
+        """`sd` is None where the tool gives none, and there is then no interval."""
+        if n < 1 or not math.isfinite(mean) or (n > 1 and sd is not None and not 0 <= sd < 1e100):
             raise ValueError
+        variance = math.nan if sd is None else sd * sd
         self.labels.update(dict.fromkeys(labels))
-        self._summaries.append(Summary(labels, column, Moments(n, mean, sd * sd * (n - 1) if n > 1 else 0.0)))
+        self._summaries.append(Summary(labels, column, Moments(n, mean, variance * (n - 1) if n > 1 else 0.0)))
 
     def factor_name(self, name: str, taken: tuple[str, ...]) -> str:
         """A parameter's column, kept apart from the reader's own."""

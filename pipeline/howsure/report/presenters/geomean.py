@@ -49,6 +49,8 @@ def _remark(geomean: Geomean, of: str) -> str:
         )
     if left_out := [group_label(group) for group in geomean.left_out]:
         sentences.append(f"{'It' if sentences else name} leaves out what has no ratio: {listed(left_out, 10)}.")
+    if parts := [group_label(group) for group in geomean.parts]:
+        sentences.append(f"{'It' if sentences else name} leaves out the parts of other groups: {listed(parts, 10)}.")
     return " ".join(sentences)
 
 

@@ -57,3 +57,63 @@ def test_go_results_that_other_output_displaced(write, cli):
     assert (scan.effect.value, codes(scan)) == (52, ["failed_runs"])
     done = cli("compare", write("old.txt", GO), "new.txt", "--measure=time", "--no-worse-than=9000%", "--strict")
     assert (done.status, "some runs failed" in done.err) == (3, True)
+
+
+def results(*names, time=100):
+    return "".join(f"Benchmark{name} \t 1000\t {time + step} ns/op\n" for name in names for step in (0, 1, 2))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        # Go's benchmarkName adds -N unless N is 1.
+        [("Sum/sha-256", 1), ("Sum/sha-512", 1)],
+        [("Sum/sha-1", 1), ("Sum/sha-3", 1)],
+        [("Sum/sha-256", 1)],
+        [("Sum/n-10", 1), ("Sum/n-100", 1)],
+        [("Sum/n", 1), ("Sum/n-2", 1), ("Scan", 1)],
+        [("Sum/sha-256", 8), ("Sum/sha-512", 8)],
+        [("Sum/sha-256", 1), ("Sum/sha-256", 2)],
+        [("Sum/n-2", 1), ("Sum/n-2", 2), ("Sum/n-4", 1), ("Sum/n-4", 2), ("Scan", 1), ("Scan", 2)],
+        [("Sum/small", 2), ("Sum/small", 4)],
+        [("Sum/small", 256), ("Sum/large", 256)],
+        [("Scan", 256)],
+    ],
+)
+def test_go_names_keep_their_own_numbers(write, names):
+    path = write("go.txt", results(*(name if count == 1 else f"{name}-{count}" for name, count in names)))
+    found = alone(path, for_each=["benchmark", "gomaxprocs"])
+    assert [(one.group["benchmark"], int(one.group["gomaxprocs"])) for one in found] == names
+
+
+def test_go_files_from_one_processor_and_from_eight(write):
+    files = {"old": write("a.txt", results("Sum/sha-256", "Sum/sha-512"))}
+    files["new"] = write("b.txt", results("Sum/sha-256-8", "Sum/sha-512-8", time=110))
+    assert [one.effect.value for one in howsure.analyze({"design": "unpaired"}, files).findings] == [10, 10]
+
+
+#: As Go 1.26 prints a benchmark that calls Skip once it has started.
+SKIP = "BenchmarkGPU-8 \t       0\t               NaN ns/op\n--- BENCH: BenchmarkGPU-8\n    a_test.go:7: no GPU\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        (SKIP * 3, SKIP * 3, 0),
+        (results("GPU-8"), SKIP * 3, 3),
+        (results("GPU-8"), "BenchmarkGPU-8 \t 0\t 0 ns/op\n" * 3, 3),
+        (results("GPU-8") * 4, results("GPU-8") + SKIP * 9, 3),
+    ],
+)
+def test_a_go_skip_passes_the_gate_only_if_both_skip(write, cli, old, new, status):
+    files = write("old.txt", results("Scan-8") + old), write("new.txt", results("Scan-8") + new)
+    done = cli("compare", *files, "--no-worse-than", "20%")
+    assert (done.status, "GPU" in done.out) == (status, True)
+
+
+def test_go_downloads_are_not_results(write):
+    fetching = "go: downloading example.com/x v1.2.0\n"
+    events = (json.dumps({"Action": "output", "Output": line}, separators=(",", ":")) for line in GO.splitlines(True))
+    expected = [(one.group, one.effect.value) for one in alone(write("plain.txt", GO))]
+    for text in (fetching + "\n".join(events) + "\n", GO.replace("BenchmarkScan", fetching + "BenchmarkScan", 1)):
+        assert [(one.group, one.effect.value) for one in alone(write("go.txt", text))] == expected

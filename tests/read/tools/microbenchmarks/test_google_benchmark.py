@@ -37,3 +37,19 @@ def test_google_benchmark_csv(write):
     )
     (found,) = alone(write("g.csv", text))
     assert bounds(found.effect) == t_interval([10, 14])
+
+
+def test_arguments_are_columns(write, cli):
+    entries = [
+        {"name": f"BM_{name}/{n}/size:8/real_time", "real_time": slope * n + noise, "cpu_time": 1, "size": 3}
+        for name, slope in (("Copy", 2), ("Sort", 5))
+        for n in (8, 64, 512, 1024)
+        for noise in (-1, 1)
+    ]
+    path = write("g.json", {"context": {}, "benchmarks": entries})
+    found = cli("compare", path, "--against", "arg", "--json").json["findings"]
+    assert [(one["group"], round(one["effect"]["value"], 9)) for one in found] == [
+        ({"family": "BM_Copy/real_time"}, 2),
+        ({"family": "BM_Sort/real_time"}, 5),
+    ]
+    assert alone(path, where={"param size": 8})[0].group == {"benchmark": "BM_Copy/8/size:8/real_time"}

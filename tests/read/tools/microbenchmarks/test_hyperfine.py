@@ -1,6 +1,10 @@
 """Small made-up files in hyperfine's format."""
 
+import pytest
+from pytest import approx
+
 import howsure
+from helpers import t_interval
 
 
 def hyperfine(*results):
@@ -37,3 +41,21 @@ def test_the_same_hyperfine_command_twice_is_two_systems(write):
         "a",
         "a (2)",
     ]
+
+
+def test_each_setting_is_compared_with_the_reference(write, cli):
+    scan = [(f"new {n}", [n, n + 0.01, n + 0.02], {"n": str(n)}) for n in (1, 3)]
+    path = write("h.json", hyperfine(("old", [2, 2.01, 2.02], {}), *scan))
+    done = cli("compare", path, "--no-worse-than", "5%", "--json")
+    found = [([one["name"] for one in own["systems"]], own["effect"]["value"]) for own in done.json["findings"]]
+    assert (done.status, found) == (1, [(["old", "new 1"], approx(-1)), (["old", "new 3"], approx(1))])
+    (by_setting,) = howsure.analyze({"design": "unpaired", "compare_by": "n"}, path).findings
+    assert by_setting.effect.value == approx(2)
+    assert cli("compare", path, "--against", "n", "--json").json["findings"][0]["effect"]["value"] == approx(1)
+
+
+@pytest.mark.parametrize("seeds", ["012", "abc"])
+def test_a_parameter_can_be_the_cluster(write, cli, seeds):
+    runs = [(f"run {seed}", [x - 0.1, x + 0.1], {"seed": seed}) for seed, x in zip(seeds, (1, 2, 4), strict=True)]
+    (found,) = cli("compare", write("h.json", hyperfine(*runs)), "--cluster-by", "seed", "--json").json["findings"]
+    assert (found["effect"]["low"], found["effect"]["high"]) == t_interval([1, 2, 4])

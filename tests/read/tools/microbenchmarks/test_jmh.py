@@ -1,5 +1,6 @@
 """Small made-up files in JMH's format."""
 
+import pytest
 from pytest import approx
 
 import howsure
@@ -50,3 +51,33 @@ def test_jmh_csv_gives_back_its_own_error(write):
     )
     (found,) = alone(write("j.csv", text), confidence="99.9%")
     assert (bounds(found.effect), codes(found)) == (approx((196.25, 204.75)), ["pooled_iterations"])
+
+
+@pytest.mark.parametrize(("mode", "unit", "status"), [("avgt", "ops/s", 0), ("thrpt", "ms/op", 1)])
+def test_the_unit_says_which_way_is_better(write, cli, mode, unit, status):
+    old, new = ([jmh([[x, x + 1], [x + 2, x], [x, x - 1]], mode, unit)] for x in (100, 200))
+    assert cli("compare", write("old.json", old), write("new.json", new), "--no-worse-than", "5%").status == status
+
+
+def two_samples(score):
+    header = '"Benchmark","Mode","Threads","Samples","Score","Score Error (99.9%)","Unit"\n'
+    return f'{header}"a.run","avgt",1,2,{score},NaN,"ms/op"\n'
+
+
+def test_two_samples_have_no_interval(write, cli):
+    (found,) = alone(write("old.csv", two_samples(5)))
+    assert (found.systems[0].n, found.effect.value, bounds(found.effect)) == (2, 5, (None, None))
+    assert found.caveats[0].details == {"n": 2, "needed": 3}
+    done = cli("compare", "old.csv", write("new.csv", two_samples(4)), "--no-worse-than", "5%", "--json")
+    assert done.json["verdict"] == "inconclusive"
+
+
+def test_files_without_a_spread_each_count_once(write):
+    (found,) = alone([write(f"{score}.csv", two_samples(score)) for score in (4, 5, 9)])
+    assert bounds(found.effect) == t_interval([4, 5, 9])
+
+
+def test_a_parameter_is_one_cluster_in_every_file(write):
+    entries = [jmh([[x, x], [x, x]]) | {"params": {"seed": str(x)}} for x in (1, 2, 4)]
+    (found,) = alone([write(name, entries) for name in ("a.json", "b.json")], cluster_by="seed")
+    assert bounds(found.effect) == t_interval([1, 2, 4])

@@ -10,6 +10,7 @@ from howsure.read import columns
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Note, Table
 from howsure.read.text.csv_table import CsvTable
+from howsure.read.tools.load_tests.jmeter_nesting import parents_of_labels
 from howsure.spec.models import Measure, Read
 
 
@@ -36,6 +37,7 @@ def read_csv(file: TextFile, settings: Read) -> Table:
         in_one_process="requests",
         passed="success",
         notes=(Note({}, OneTestRun),),
+        find_parents=parents_of_labels,
         has_other_measures=True,
     )
     return table

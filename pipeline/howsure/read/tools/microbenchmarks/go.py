@@ -3,12 +3,13 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from howsure.errors import quoted, refusal
+from howsure.errors import listing, quoted, refusal
 from howsure.read.streams import LONGEST_LINE, TextFile, line_too_long
 from howsure.read.table import Source, Table
+from howsure.read.tools.microbenchmarks.go_processors import Name, split_names
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder
 from howsure.results import Direction
 from howsure.spec.models import Read
@@ -16,6 +17,11 @@ from howsure.spec.models import Read
 _RESULT = re.compile(r"^Benchmark(?![a-z])[^\s,;]*[ \t]+\d+[ \t]+[-+\d.eE]+[ \t]+[^\s\d]", re.M)
 #: Go prints a benchmark's name before it runs, so a panic or a log line can take the result's place.
 _STARTED = re.compile(r"Benchmark(?![a-z])\S* *(\t(?!\s*--- (FAIL|SKIP))| \d)")
+#: A benchmark that calls Skip once it has started is reported with no iterations.
+_SKIPPED = re.compile(r"Benchmark(?![a-z])\S*\s+(0\s+(NaN|0) ns/op|--- SKIP)")
+_EVENT = re.compile(r'^\{("Time":"[^"]*",)?("ImportPath":"[^"]*",)?"Action":"[a-z-]+"[,}]', re.M)
+#: What the go command says on standard error while it fetches modules.
+_PROGRESS = re.compile(r"go: (downloading|extracting|finding|found|warning:) ")
 _TRACES = re.compile(r"^(goos: \w+$|FAIL\s+\S+ \[(build|setup) failed\]|--- FAIL: |ok  \t|exit status \d+\nFAIL)", re.M)
 _CRASH = re.compile(r"(^|\t)(panic: |fatal error: |signal: )")
 _SETTING = re.compile(r"([a-z][^\sA-Z:]*):(?:[ \t]+(.*))?")
@@ -39,7 +45,10 @@ def read_text(file: TextFile, settings: Read) -> Table:
 
 
 def is_events(head: str) -> bool:
-    return re.match(r'\{("Time":"[^"]*",)?("ImportPath":"[^"]*",)?"Action":', head) is not None
+    """The go command's own messages may come first."""
+    if head.startswith(("go: ", "# ")):
+        return _EVENT.search(head) is not None
+    return _EVENT.match(head) is not None
 
 
 def read_events(file: TextFile) -> Table:
@@ -60,12 +69,16 @@ def _rejoined(lines: list[str]) -> list[str]:
     waiting = None
     for at, line in enumerate(lines):
         if line.startswith("Benchmark"):
-            waiting = at if _STARTED.match(line) and not _RESULT.match(line) else None
+            waiting = at if _STARTED.match(line) and not _is_finished(line) else None
         elif (
-            waiting is not None and line[:1].isspace() and _RESULT.match(whole := f"{lines[waiting].split()[0]} {line}")
+            waiting is not None and line[:1].isspace() and _is_finished(whole := f"{lines[waiting].split()[0]} {line}")
         ):
             lines[waiting], lines[at], waiting = "", whole, None
     return lines
+
+
+def _is_finished(line: str) -> bool:
+    return bool(_RESULT.match(line) or _SKIPPED.match(line))
 
 
 class _Run(NamedTuple):
@@ -74,24 +87,34 @@ class _Run(NamedTuple):
     setting: dict[str, str]
     #: By unit; None if it failed.
     values: dict[str, float] | None
+    is_skipped: bool = False
 
 
 def _read(source: Source, text: str) -> Table:
     recorder, lines = Recorder(source, "Go"), _rejoined(text.splitlines())
     _check_lines(source, lines, ends_abruptly=not text.endswith("\n"))
-    runs = list(_runs(source, lines))
+    runs, skipped = _without_skipped(list(_runs(source, lines)))
     if not any(run.values for run in runs):
         _refuse_if_failed(source, lines)
         return recorder.table()
     _declare_measures(recorder, runs, lines)
     varying = _varying_settings(runs)
-    has_processors = all(_without_processors(run.name)[1] for run in runs if run.values)
-    for run in _with_abandoned(_failures_named_in_full(runs), lines):
+    names = split_names({run.name for run in runs if run.values})
+    for run in _with_abandoned(_failures_named_in_full(runs, names), lines):
         settings = {recorder.factor_name(key, ("benchmark",)): run.setting.get(key, "") for key in varying}
-        labels = _labels(recorder, run.name, has_processors) | settings
+        labels = _labels(recorder, names.get(run.name) or _name_of_failure(run.name, names)) | settings
         recorder.add(labels, run.values or {}, passed=run.values is not None)
     systems = next((key for key in varying if key != "pkg"), None)
-    return recorder.table(default_measures=len(recorder.measures), incidental=("pkg", "gomaxprocs"), systems=systems)
+    table = recorder.table(default_measures=len(recorder.measures), incidental=("pkg", "gomaxprocs"), systems=systems)
+    table.remark = f"{source.name} has no result for what Go skipped: {listing(skipped, 5)}" if skipped else None
+    return table
+
+
+def _without_skipped(runs: list[_Run]) -> tuple[list[_Run], list[str]]:
+    """A benchmark that is always skipped does not apply here. One that is skipped now and then has lost runs."""
+    ran = {(run.setting.get("pkg"), run.name) for run in runs if not run.is_skipped}
+    skipped = dict.fromkeys(run.name for run in runs if (run.setting.get("pkg"), run.name) not in ran)
+    return [run for run in runs if (run.setting.get("pkg"), run.name) in ran], list(skipped)
 
 
 def _varying_settings(runs: list[_Run]) -> list[str]:
@@ -121,7 +144,9 @@ def _runs(source: Source, lines: list[str]) -> Iterator[_Run]:
     setting: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
         words = line.split()
-        if _RESULT.match(line):
+        if _SKIPPED.match(line):
+            yield _Run(words[0], setting, None, is_skipped=True)
+        elif _RESULT.match(line):
             try:
                 yield _Run(words[0], setting, dict(zip(words[3::2], map(float, words[2::2]), strict=True)))
             except ValueError:
@@ -130,7 +155,9 @@ def _runs(source: Source, lines: list[str]) -> Iterator[_Run]:
             yield _Run(words[0], setting, None)
         elif failure := re.search(r"--- FAIL: (Benchmark\S*)", line):
             yield _Run(failure[1], setting, None)
-        elif (match := _SETTING.fullmatch(line.rstrip())) and match[1] != "panic":
+        elif line.startswith("--- SKIP: Benchmark"):
+            yield _Run(words[2], setting, None, is_skipped=True)
+        elif (match := _SETTING.fullmatch(line.rstrip())) and match[1] != "panic" and not _PROGRESS.match(line):
             setting = setting | {match[1]: match[2] or ""}
 
 
@@ -155,10 +182,9 @@ def _declare_measures(recorder: Recorder, runs: list[_Run], lines: list[str]) ->
         recorder.measures[unit] = recorder.measures[unit].model_copy(update={"name": name})
 
 
-def _failures_named_in_full(runs: list[_Run]) -> list[_Run]:
+def _failures_named_in_full(runs: list[_Run], passed: Mapping[str, Name]) -> list[_Run]:
     """A failure's name may lack the -8 of GOMAXPROCS, and a parent fails whenever one of its sub-benchmarks does."""
-    passed = {run.name for run in runs if run.values}
-    suffixes = tuple(sorted({name.removeprefix(_without_processors(name)[0]) for name in passed}))
+    suffixes = tuple(sorted({name.suffix for name in passed.values()}))
     named = []
     for run in runs:
         if run.values is not None:
@@ -184,16 +210,17 @@ def _with_abandoned(runs: list[_Run], lines: list[str]) -> list[_Run]:
     return runs + (abandoned if is_accounted_for else [runs[-1]._replace(values=None)])
 
 
-def _without_processors(name: str) -> tuple[str, str]:
-    match = re.fullmatch(r"(.*)-(\d+)", name)
-    return (match[1], match[2]) if match else (name, "")
+def _name_of_failure(name: str, passed: Mapping[str, Name]) -> Name:
+    """It ran on as many processors as one of those that passed."""
+    fitting = (one for one in passed.values() if one.suffix and name.endswith(one.suffix))
+    like = next(fitting, Name(name))
+    return Name(name.removesuffix(like.suffix), like.processors)
 
 
-def _labels(recorder: Recorder, name: str, has_processors: bool) -> dict[str, str]:
+def _labels(recorder: Recorder, name: Name) -> dict[str, str]:
     """Encode/format=json-8 is the benchmark Encode, with format json and GOMAXPROCS 8."""
-    name, processors = _without_processors(name) if has_processors else (name, "")
-    first, *parts = name.removeprefix("Benchmark").split("/")
+    first, *parts = name.benchmark.removeprefix("Benchmark").split("/")
     factors = dict(part.split("=", 1) for part in parts if "=" in part[1:])
     labels = {"benchmark": "/".join([first, *(part for part in parts if "=" not in part[1:])])}
     labels |= {recorder.factor_name(key, ("benchmark", "pkg")): value for key, value in factors.items()}
-    return labels | {"gomaxprocs": processors}
+    return labels | {"gomaxprocs": str(name.processors)}

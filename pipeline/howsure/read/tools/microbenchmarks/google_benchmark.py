@@ -10,6 +10,9 @@ from howsure.spec.models import Read
 
 _CSV_HEADER = re.compile(r"^name,iterations,real_time,cpu_time,time_unit", re.M)
 _AGGREGATE = re.compile(r"(.*)_(mean|median|stddev|cv|BigO|RMS)")
+#: `iterations:100` and `repeats:3` say how it was run, and are no arguments.
+_ARGUMENT = re.compile(r"(?!iterations:|repeats:)((?P<name>[A-Za-z_]\w*):)?(?P<value>-?\d+)")
+_OWN_COLUMNS = ("benchmark", "family")
 _TIMES = ("real_time", "cpu_time")
 _RATES = {"bytes_per_second": "B/s", "items_per_second": "items/s"}
 _NOT_COUNTERS = {
@@ -55,6 +58,7 @@ def _read(source: Source, entries: list[dict[str, Any]]) -> Table:
     names = {entry["name"] for entry in entries}
     aggregates: dict[str, dict[str, dict[str, Any]]] = {}
     repeated = set()
+    labels = _labels(recorder, entries, names)
     # A benchmark that is always skipped does not apply here. One that is skipped now and then has lost runs.
     ran = {_identity(entry, names)[0] for entry in entries if not entry.get("skipped")}
     for entry in entries:
@@ -62,26 +66,46 @@ def _read(source: Source, entries: list[dict[str, Any]]) -> Table:
         if kind:
             aggregates.setdefault(name, {})[kind] = entry
         elif entry.get("error_occurred") or (entry.get("skipped") and name in ran):
-            recorder.add({"benchmark": name}, {}, passed=False)
+            recorder.add(labels[name], {}, passed=False)
         elif not entry.get("skipped") and "real_time" in entry:
-            recorder.add({"benchmark": name}, _values(recorder, entry))
+            recorder.add(labels[name], _values(recorder, entry))
             repeated.add(name)
     for name, kinds in aggregates.items():
         if name not in repeated:
-            _summarise(recorder, name, kinds)
+            _summarise(recorder, labels[name], kinds)
     for name in ran:
-        recorder.ran_in(1, {"benchmark": name})
+        recorder.ran_in(1, labels[name])
     if not recorder.measures:
         recorder.declare("real_time", "ns", "lower")
-    return recorder.table()
+    return recorder.table(parts_of_name=tuple(recorder.labels.keys() - {"benchmark"}))
 
 
-def _summarise(recorder: Recorder, name: str, kinds: dict[str, dict[str, Any]]) -> None:
+def _labels(recorder: Recorder, entries: list[dict[str, Any]], names: set[str]) -> dict[str, dict[str, str]]:
+    """By benchmark. An argument may have the name of a counter."""
+    measures = {key.casefold() for entry in entries for key in entry} - _NOT_COUNTERS
+    benchmarks = {_identity(entry, names)[0] for entry in entries}
+    return {name: _parts_of(recorder, name, (*_OWN_COLUMNS, *measures)) for name in benchmarks}
+
+
+def _parts_of(recorder: Recorder, name: str, taken: tuple[str, ...]) -> dict[str, str]:
+    """BM_Sort/1024/8/threads:2 is the family BM_Sort, with arg 1024, arg2 8 and threads 2."""
+    family = []
+    arguments: dict[str, str] = {}
+    for part in name.split("/"):
+        if match := _ARGUMENT.fullmatch(part):
+            unnamed = f"arg{len(arguments) + 1}" if arguments else "arg"
+            arguments[recorder.factor_name(match["name"] or unnamed, taken)] = match["value"]
+        else:
+            family.append(part)
+    return {"benchmark": name, "family": "/".join(family)} | arguments
+
+
+def _summarise(recorder: Recorder, labels: dict[str, str], kinds: dict[str, dict[str, Any]]) -> None:
     """What --benchmark_report_aggregates_only leaves. There `iterations` is the number of repetitions."""
     if {"mean", "stddev"} <= set(kinds):
         means, sds = _values(recorder, kinds["mean"]), _values(recorder, kinds["stddev"])
         for column, mean in means.items():
-            recorder.summarise({"benchmark": name}, column, int(kinds["mean"]["iterations"]), mean, sds[column])
+            recorder.summarise(labels, column, int(kinds["mean"]["iterations"]), mean, sds[column])
 
 
 def _identity(entry: dict[str, Any], names: set[str]) -> tuple[str, str | None]:
@@ -100,6 +124,6 @@ def _values(recorder: Recorder, entry: dict[str, Any]) -> dict[str, float]:
     values = {name: entry[name] * recorder.declare(name, entry.get("time_unit", "ns"), "lower") for name in _TIMES}
     for name, value in entry.items():
         if type(value) in (int, float) and name not in values and name not in _NOT_COUNTERS and abs(value) < 1e100:
-            name = recorder.factor_name(name, ("benchmark",))
+            name = recorder.factor_name(name, _OWN_COLUMNS)
             values[name] = value * recorder.declare(name, _RATES.get(name), "higher" if name in _RATES else None)
     return values

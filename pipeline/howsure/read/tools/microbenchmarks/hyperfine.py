@@ -38,21 +38,44 @@ def read_json(source: Source, document: Any) -> Table:
     recorder.declare("time", "s", "lower")
     settings = [
         {
-            recorder.factor_name(name, ("command", "time", "memory")): str(value)
+            recorder.factor_name(name, ("command", "template", "time", "memory")): str(value)
             for name, value in _parameters(result).items()
         }
         for result in results
     ]
-    commands = _command_names([str(result["command"]) for result in results], settings)
-    for result, command, setting in zip(results, commands, settings, strict=True):
+    commands = [str(result["command"]) for result in results]
+    has_reference = any(settings) and not settings[0]
+    labels = _beside_a_reference(commands, settings) if has_reference else _labels(commands, settings)
+    for result, own in zip(results, labels, strict=True):
         times, memory = result["times"], result.get("memory_usage_byte")
         if memory:
             recorder.declare("memory", "B", "lower")
         for run, (time, status) in enumerate(zip(times, result.get("exit_codes") or [0] * len(times), strict=True)):
             values = {"time": number(time)} | ({"memory": number(memory[run])} if memory else {})
-            recorder.add({"command": command} | setting, values, passed=status == 0)
+            recorder.add(own, values, passed=status == 0)
     unusable = {"memory": _MASKED._replace(file=source.shown)} if _masks_memory(results) else {}
-    return recorder.table(incidental=("command",), systems=_systems(commands, settings), unusable=unusable)
+    return recorder.table(
+        incidental=("command",),
+        systems=_systems([own["command"] for own in labels], settings),
+        parts_of_name=tuple(labels[-1].keys() - {"command"}) if has_reference else (),
+        unusable=unusable,
+    )
+
+
+def _labels(commands: list[str], settings: list[dict[str, str]]) -> list[dict[str, str]]:
+    names = _command_names(commands, settings)
+    return [{"command": name} | setting for name, setting in zip(names, settings, strict=True)]
+
+
+def _beside_a_reference(commands: list[str], settings: list[dict[str, str]]) -> list[dict[str, str]]:
+    """`--reference` runs once, with no parameters. Each command at each setting is then a system to compare with it."""
+    uses = Counter(commands)
+    templates = _command_names(commands[1:], settings[1:])
+    labels = [{"command": commands[0]}]
+    for at, (command, setting, template) in enumerate(zip(commands[1:], settings[1:], templates, strict=True), 2):
+        name = command if uses[command] == 1 else f"{command} ({at})"
+        labels.append({"command": name, "template": template} | setting)
+    return labels
 
 
 def _masks_memory(results: list[dict[str, Any]]) -> bool:

@@ -9,6 +9,7 @@ from howsure.caveats import PooledIterations
 from howsure.read.streams import TextFile
 from howsure.read.table import Note, Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, number
+from howsure.spec import units
 from howsure.spec.models import Read
 from howsure.stats.reference import t_critical
 
@@ -95,7 +96,9 @@ def read_csv(file: TextFile, settings: Read) -> Table:
 
 
 def _declare(recorder: Recorder, mode: str, unit: str) -> tuple[str, float]:
-    if mode == "thrpt":
+    """The unit says what the numbers are. Other tools write this format, and some give every result one mode."""
+    above, _, below = unit.partition("/")
+    if units.is_time(below) or (mode == "thrpt" and not units.is_time(above)):
         return "throughput", recorder.declare("throughput", unit, "higher")
     return "time", recorder.declare("time", unit, "lower")
 
@@ -110,7 +113,7 @@ def _labels(
 def _summarise(recorder: Recorder, labels: dict[str, str], column: str, n: int, score: float, error: float) -> None:
     """The error is the half-width of a 99.9% t interval over all iterations, and is absent below three."""
     if n < 3 or math.isnan(error):
-        recorder.summarise(labels, column, 1, score, 0.0)
+        recorder.summarise(labels, column, n, score, None)
     else:
         recorder.summarise(labels, column, n, score, error * math.sqrt(n) / t_critical(0.0005, n - 1))
         recorder.notes.append(Note(labels, PooledIterations))
