@@ -82,6 +82,9 @@ def _fits(meaning: Meaning, words: set[str]) -> bool:
 
 def markers_in(table: Table, labels: Collection[int] = ()) -> list[Marker]:
     """A tool names its own column. In a plain table it is known by its name and its first rows."""
+    if table.convention and table.convention.error:
+        position = columns.find(table, table.convention.error)
+        return [] if position is None else [Marker(position, Meaning.MESSAGE)]
     if table.convention:
         position = columns.find(table, table.convention.passed) if table.convention.passed else None
         names_measure = table.convention.commit_order is not None

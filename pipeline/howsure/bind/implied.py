@@ -186,7 +186,7 @@ def _first_system(study: Study, tables: Sequence[Table], column: str | None) -> 
     if study.spec.states_hypothesis and (likelier := baselines.likelier_than_first(systems)):
         raise study.error("data", *baselines.doubt(systems[0], likelier))
     tool = tables[0].convention
-    is_unordered = tool is not None and tool.has_unordered_systems and column == tool.systems
+    is_unordered = tool is not None and folded(column) in tool.unordered
     if study.spec.states_hypothesis and is_unordered and len(systems) > 1:
         remedy = Advice("Say which, as in ", Setting(baseline=systems[0]), ".")
         raise study.error("data", f"nothing says which is the baseline of the claim: {listing(systems)}.", remedy)

@@ -17,7 +17,7 @@ from howsure.read.formats.workbooks import sheet_as_text
 from howsure.read.histories import action_benchmark
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable
-from howsure.read.tools import recorded_suite
+from howsure.read.tools import no_samples, recorded_suite
 from howsure.read.tools.members import Members
 from howsure.read.tools.microbenchmarks import criterion, go
 from howsure.spec.models import Read
@@ -122,11 +122,11 @@ def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table
     if read.format == "xlsx" or start.startswith(_WORKBOOK_SIGNATURES):
         sheet = sheet_as_text(source, read.sheet)
         return CsvTable(sheet, read.model_copy(update={"separator": "\t"}), list(wanted))
+    no_samples.refuse_binary(source, start)
     return _text_table(streams.open_text(source, start, read.encoding), read, wanted)
 
 
 def _text_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -> Table:
-    source = file.source
     if read.format == "tsv":
         read = read.model_copy(update={"separator": "\t"})
     if read.format in (None, "go", "jsonl") and go.is_events(file.head):
@@ -136,12 +136,23 @@ def _text_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -> Ta
     if read.format == "jsonl" or (read.format is None and is_json_lines(file)):
         return json_lines_table(file, wanted)
     if read.format not in ("csv", "tsv"):
-        if starts_as_json(file) or action_benchmark.PREFIX.match(file.head):
-            document = tools.load_json(file)
-            return tools.read_json(file, read, document) or json_table(source, document)
-        if table := tools.read_text(file, read):
+        return _detected_table(file, read, wanted)
+    return CsvTable(file, read, list(wanted))
+
+
+def _detected_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -> Table:
+    if starts_as_json(file) or action_benchmark.PREFIX.match(file.head):
+        document = tools.load_json(file)
+        if table := tools.read_json(file, read, document):
             return table
-        if file.head.lstrip().startswith(("<?xml", "<!DOCTYPE", "<html", "<testResults")):
-            remedy = "Export the results as CSV (for JMeter: -Jjmeter.save.saveservice.output_format=csv)."
-            raise refusal("XML and HTML are not read.", remedy, source.shown, 1)
+        no_samples.refuse_text(file)
+        return json_table(file.source, document, tools.NAMES)
+    if table := tools.read_text(file, read):
+        return table
+    no_samples.refuse_text(file)
+    if file.head.lstrip().startswith(("<?xml", "<!DOCTYPE", "<html", "<testResults")):
+        remedy = "Export the results as CSV (for JMeter: -Jjmeter.save.saveservice.output_format=csv)."
+        raise refusal(
+            "HTML is not read, nor is any XML but that of Catch2's xml reporter.", remedy, file.source.shown, 1
+        )
     return CsvTable(file, read, list(wanted))

@@ -140,8 +140,8 @@ class Convention:
     incidental: tuple[str, ...] = ()
     #: The column that names the systems when one file holds several.
     systems: str | None = None
-    #: Nobody chose the order of those systems, so the first need not be the baseline.
-    has_unordered_systems: bool = False
+    #: Labels whose values come in an order that nobody chose, so that the first need not be the baseline.
+    unordered: tuple[str, ...] = ()
     #: Where a file holds only one system, and `systems` tells it from those of other files: its name.
     only_system: str | None = None
     cluster_by: tuple[str, ...] = ()
@@ -151,6 +151,8 @@ class Convention:
     in_one_process: str | None = None
     #: A column of true and false; rows that are false failed. In a whole history it names the measure that failed.
     passed: str | None = None
+    #: In place of `passed`, a column that is empty unless the row failed.
+    error: str | None = None
     summaries: tuple[Summary, ...] = ()
     notes: tuple[Note, ...] = ()
     saved_runs: tuple[SavedRun, ...] = ()

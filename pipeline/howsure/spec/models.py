@@ -41,7 +41,7 @@ Keys = TypeVar("Keys", bound=Model)
 Format = Literal[
     "csv", "tsv", "xlsx", "parquet", "jsonl",
     "hyperfine", "go", "jmh", "google-benchmark", "pytest-benchmark", "pyperf", "jmeter",
-    "criterion",
+    "criterion", "benchmarkdotnet", "catch2", "locust", "vegeta",
 ]  # fmt: skip
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from howsure.errors import refusal
-from howsure.read import streams, tools
+from howsure.read import streams
 from howsure.read.formats.frames import FrameTable, JsonNumber, frame_table
 from howsure.read.streams import TextFile
 from howsure.read.table import MOST_COLUMNS, Source, folded
@@ -34,7 +34,7 @@ def _is_list_of(document: object, kind: type | UnionType) -> TypeGuard[list[Any]
     return isinstance(document, list) and bool(document) and all(isinstance(item, kind) for item in document)
 
 
-def json_table(source: Source, document: object) -> FrameTable:
+def json_table(source: Source, document: object, known_tools: str) -> FrameTable:
     """A list of numbers, a list of records, or lists of numbers by name."""
     if _is_list_of(document, dict):
         frame = pd.DataFrame([_flattened(item) for item in document], dtype=object)
@@ -43,7 +43,7 @@ def json_table(source: Source, document: object) -> FrameTable:
     elif isinstance(document, dict) and document and all(isinstance(item, list) and item for item in document.values()):
         frame = pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in document.items()})
     else:
-        remedy = f"howsure reads a list of records or numbers, and the output of {tools.NAMES}."
+        remedy = f"howsure reads a list of records or numbers, and the output of {known_tools}."
         raise refusal("this JSON holds no measurements that howsure knows.", remedy, source.shown)
     return frame_table(source, frame)
 

@@ -9,9 +9,19 @@ from howsure.errors import Advice, Setting, refusal
 from howsure.read.histories import action_benchmark, asv
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table
-from howsure.read.tools.load_tests import jmeter
+from howsure.read.tools.load_tests import jmeter, locust, vegeta
 from howsure.read.tools.members import Members
-from howsure.read.tools.microbenchmarks import criterion, go, google_benchmark, hyperfine, jmh, pyperf, pytest_benchmark
+from howsure.read.tools.microbenchmarks import (
+    benchmark_dotnet,
+    catch2,
+    criterion,
+    go,
+    google_benchmark,
+    hyperfine,
+    jmh,
+    pyperf,
+    pytest_benchmark,
+)
 from howsure.spec.models import Read
 
 LARGEST_JSON = 128 << 20
@@ -67,6 +77,20 @@ TOOLS = (
         FromJson(criterion.is_json, criterion.read_json),
         FromText(criterion.is_csv, criterion.read_csv),
         bundle=criterion.read_bundle,
+    ),
+    Tool(
+        benchmark_dotnet.NAME,
+        "benchmarkdotnet",
+        FromJson(benchmark_dotnet.is_json, benchmark_dotnet.read_json),
+        FromText(benchmark_dotnet.is_csv, benchmark_dotnet.read_csv),
+    ),
+    Tool(catch2.NAME, "catch2", text=FromText(catch2.is_xml, catch2.read_xml)),
+    Tool("Locust", "locust", text=FromText(locust.is_csv, locust.read_csv)),
+    Tool(
+        "vegeta",
+        "vegeta",
+        text=FromText(vegeta.is_csv, vegeta.read_csv),
+        json_lines=FromText(vegeta.is_json_lines, vegeta.read_json_lines),
     ),
     Tool("JMeter", "jmeter", text=FromText(jmeter.is_csv, jmeter.read_csv)),
     Tool("Go", "go", text=FromText(go.is_text, go.read_text)),

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -97,6 +98,13 @@ def number(value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise TypeError
     return float(value)
+
+
+def numbered(name: str, seen: Counter[tuple[str, ...]], *within: str) -> str:
+    """The name, with (2), (3) and so on when it comes again. So unlike benchmarks of one name are not pooled."""
+    seen[name, *within] += 1
+    count = seen[name, *within]
+    return f"{name} ({count})" if count > 1 else name
 
 
 def csv_records(text: str, separator: str) -> list[dict[str, str]]:

@@ -98,6 +98,8 @@ def test_functions_can_be_the_systems_within_each_baseline(save):
         save("sort/slow/10", [time + 2 * more for time in SLOW], name)
     findings = howsure.analyze({"design": "unpaired", "compare_by": "function"}, "criterion").findings
     assert [(one.group["saved_as"], one.effect.value) for one in findings] == [("main", 100), ("pr", 107)]
+    claim = {"design": "unpaired", "compare_by": "function", "hypothesis": "less"}
+    assert "nothing says which is the baseline" in refusal(claim, "criterion")
 
 
 def test_samples_with_no_name_compare_but_do_not_pool(write, cli):

@@ -160,7 +160,7 @@ def _table(source: Source, runs: list[_Run]) -> Table:
         default_measures=len(recorder.measures),
         parts_of_name=_PARTS,
         systems=_SAVED_AS if has_systems else None,
-        has_unordered_systems=has_systems and baseline is None,
+        unordered=("benchmark", *_PARTS) if baseline else ("benchmark", *_PARTS, _SAVED_AS),
         saved_runs=tuple(SavedRun(run.benchmark, run.saved_as, hash(run.per_iteration)) for run in runs),
     )
 

@@ -1,0 +1,56 @@
+"""What `vegeta encode` writes: JSON Lines, or CSV with no header. All of an attack's targets make one result."""
+
+import re
+
+from howsure.caveats import OneTestRun
+from howsure.read import columns
+from howsure.read.formats.json_tables import json_lines_table
+from howsure.read.streams import TextFile
+from howsure.read.table import Convention, Note, Table
+from howsure.read.text.csv_table import CsvTable
+from howsure.spec.models import Measure, Read
+
+#: Earlier versions have only the first nine.
+_CSV_COLUMNS = (
+    "timestamp", "code", "latency", "bytes_out", "bytes_in", "error", "body", "attack", "seq",
+    "method", "url", "headers",
+)  # fmt: skip
+_CSV_ROW = re.compile(r'\d{19},(0|[1-5]\d\d),\d+,\d+,\d+,("([^"]|"")*"|[^,\n]*),[A-Za-z0-9+/=]*,[^,\n]*,\d+[,\n]')
+_JSON_ROW = re.compile(r'\{"attack": ?".*"seq":.*"code":.*"latency":')
+
+
+def is_json_lines(head: str) -> bool:
+    return _JSON_ROW.match(head[:500]) is not None
+
+
+def is_csv(head: str) -> bool:
+    return _CSV_ROW.match(head) is not None
+
+
+def read_json_lines(file: TextFile, settings: Read) -> Table:
+    return _described(json_lines_table(file, ["latency", "error"]))
+
+
+def read_csv(file: TextFile, settings: Read) -> Table:
+    table = CsvTable(file, settings.model_copy(update={"separator": ",", "header_row": 0}), [])
+    table.columns[: len(_CSV_COLUMNS)] = _CSV_COLUMNS[: len(table.columns)]
+    table.has_header = True
+    return _described(table)
+
+
+def _described(table: Table) -> Table:
+    attacks = set(columns.head_cells(table, table.columns.index("attack")))
+    table.convention = Convention(
+        "vegeta",
+        (Measure(column="latency", unit="ns", better="lower"),),
+        identity=("attack",),
+        incidental=("attack",),
+        systems="attack" if len(attacks) > 1 else None,
+        unordered=("attack",),
+        in_one_process="requests",
+        # vegeta writes one for every code outside 200 to 399, too.
+        error="error",
+        notes=(Note({}, OneTestRun),),
+        has_other_measures=True,
+    )
+    return table
