@@ -105,6 +105,11 @@ class OneTestRun(OneProcess):
     code = "one_test_run"
 
 
+class DroppedLoad(Caveat):
+    code = "dropped_load"
+    withholds_support = True
+
+
 class PooledIterations(Caveat):
     code = "pooled_iterations"
 

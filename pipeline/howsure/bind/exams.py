@@ -20,8 +20,8 @@ def with_exam(study: Study, is_paired: bool, tables: Sequence[Table], said: list
     rows = pd.concat([_labels(study, exam, table, at) for at, table in enumerate(tables)], ignore_index=True)
     study = _with_scorings_apart(study, exam, rows, said)
     key = _key(study, exam, rows)
-    if not has_own_clusters and columns.FILE not in map(folded, spec.for_each):
-        _refuse_if_in_two_files(exam, rows, tables, key)
+    if not has_own_clusters:
+        _refuse_if_in_two_files(study, exam, rows, tables)
     if is_paired and not spec.pair_by:
         _refuse_if_changed(exam, rows, tables)
         study = study.changed(pair_by=key)
@@ -34,19 +34,21 @@ def with_exam(study: Study, is_paired: bool, tables: Sequence[Table], said: list
 
 def _labels(study: Study, exam: Exam, table: Table, at: int) -> pd.DataFrame:
     """What tells apart the rows that `where` keeps."""
-
-    def cells(name: str | None) -> list[str] | str:
-        position = columns.find(table, name) if name else None
-        return "" if position is None else columns.head_cells(table, position)
-
     spec = study.spec
-    system = cells(spec.compare_by) or (table.source.name if spec.compare_by else table.source.system)
-    labels = {name: cells(name) for name in (exam.task, exam.id, exam.scoring) if name}
-    rows = pd.DataFrame(labels | {_TABLE: at, _SYSTEM: system, _FINGERPRINT: cells(exam.fingerprint)})
+    system = _cells(table, spec.compare_by) if spec.compare_by else table.source.system
+    labels = {name: _cells(table, name) for name in (exam.task, exam.id, exam.scoring, *spec.for_each) if name}
+    rows = pd.DataFrame(labels | {_TABLE: at, _SYSTEM: system, _FINGERPRINT: _cells(table, exam.fingerprint)})
+    is_kept = pd.Series(True, rows.index)
     for name, accepted in spec.where.items():
-        own = cells(name) or (table.source.name if folded(name) == columns.FILE else "")
-        rows = rows[pd.Series(own, index=range(len(table.head.lines))).isin(accepted)[rows.index]]
-    return rows
+        is_kept &= _cells(table, name).isin(accepted)
+    return rows[is_kept]
+
+
+def _cells(table: Table, column: str | None) -> pd.Series:
+    """Empty text where the table lacks the column."""
+    if column and (position := columns.find(table, column)) is not None:
+        return pd.Series(columns.head_cells(table, position))
+    return pd.Series(table.source.name if folded(column or "") == columns.FILE else "", range(len(table.head.lines)))
 
 
 def _with_scorings_apart(study: Study, exam: Exam, rows: pd.DataFrame, said: list[str]) -> Study:
@@ -71,9 +73,9 @@ def _first_clash(rows: pd.DataFrame, same: list[str], differs: str) -> pd.DataFr
     return None if clashes.empty else clashes.sort_values(same, kind="stable").head(2)
 
 
-def _refuse_if_in_two_files(exam: Exam, rows: pd.DataFrame, tables: Sequence[Table], key: tuple[str, ...]) -> None:
+def _refuse_if_in_two_files(study: Study, exam: Exam, rows: pd.DataFrame, tables: Sequence[Table]) -> None:
     """A folder of results often holds an earlier attempt, or another model's."""
-    same = list(filter(None, [_SYSTEM, exam.task, exam.scoring, exam.id]))
+    same = list(dict.fromkeys(filter(None, [_SYSTEM, exam.task, exam.scoring, exam.id, *study.spec.for_each])))
     if (clash := _first_clash(rows, same, _TABLE)) is None:
         return
     first, second = (tables[at].source.shown for at in clash[_TABLE])
@@ -81,7 +83,7 @@ def _refuse_if_in_two_files(exam: Exam, rows: pd.DataFrame, tables: Sequence[Tab
     remedy = Advice(
         "Give each system one file for each task, under the name that the tool gave it. If these are repeats of one "
         "evaluation, add ",
-        Setting(cluster_by=key),
+        Setting(cluster_by=_key(study, exam, rows)),
         " to average them.",
     )
     raise refusal(cause, remedy)

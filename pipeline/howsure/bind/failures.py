@@ -109,6 +109,8 @@ def is_cost(table: Table, column: str, unit: str | None, is_lower_better: bool) 
 
 
 def is_spoilt_by_failure(measure: Measure, spec: Spec, needs: Needs, table: Table, position: int) -> bool:
+    if table.convention and measure.column in table.convention.keeps_failed:
+        return False
     if spec.failed or table.convention:
         return spec.failed != "keep"
     column, is_lower_better = table.columns[position], measure.better == "lower"

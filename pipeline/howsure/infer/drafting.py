@@ -58,6 +58,8 @@ def draft(
     wanted = [*given.get("measure", ()), *filter(None, [given.get("compare_by")])]
     is_history = given.get("design") == "history"
     tables = in_memory or [_opened(name, read, wanted) for name in _studied(list(files.values()), is_history)]
+    if not is_history and not in_memory:
+        given = _with_systems_in_files(named, tables, given, read)
     if is_history or _is_whole_history(tables[0], given):
         has_names = any(name for name, _ in named)
         found = guess_history(tables, given, may_split, options, has_names)
@@ -73,6 +75,20 @@ def draft(
     if measures := measures_of(found, tables[0], options, given.get("measure", ())):
         keys["measure"] = measures
     return Draft(_tidied(keys), found.said, given, found.offers)
+
+
+def _with_systems_in_files(
+    named: Sequence[NamedFile], tables: Sequence[Table], given: Mapping[str, Any], read: Read
+) -> Mapping[str, Any]:
+    """Where each file says which model it measured and the user named none, the models are the systems."""
+    tool = tables[0].convention
+    if not (tool and tool.only_system) or any(name for name, _ in named) or given.get("design") == "single":
+        return given
+    others = (_opened(name, read, []) for _, file in named for name in _matches(file)[1:])
+    models = dict.fromkeys(table.convention and table.convention.only_system for table in chain(tables, others))
+    if len(models) < 2 or None in models or "compare_by" in given:
+        return given
+    return {"compare_by": tool.systems, "title": " vs ".join(map(str, models))} | dict(given)
 
 
 def _studied(files: Sequence[str], is_history: bool) -> list[str]:
@@ -96,7 +112,7 @@ def _comparison(
     files = _system_names(named)
     is_pooled = len(files) == 1 or "compare_by" in given or given.get("design") == "single"
     found = guess(tables[:1] if is_pooled else tables, given, may_split, options)
-    keys = found.keys | {"title": " vs ".join(files)}
+    keys = {"title": " vs ".join(files)} | found.keys
     keys["data"] = list(files.values()) if is_pooled else files
     require_systems(keys, given, tables[0])
     if not is_pooled and "baseline" not in given and not given.get("rank"):

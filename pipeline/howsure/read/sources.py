@@ -18,6 +18,7 @@ from howsure.read.histories import action_benchmark
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools import no_samples, recorded_suite
+from howsure.read.tools.evaluations import inspect_ai
 from howsure.read.tools.members import Members
 from howsure.read.tools.microbenchmarks import criterion, go
 from howsure.spec.models import Read
@@ -119,11 +120,15 @@ def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table
     start = _start_of(source)
     if read.format == "parquet" or start.startswith(b"PAR1\x15"):
         return parquet_table(source)
+    if inspect_ai.is_zip(start):
+        with tools.expecting(inspect_ai.NAME, source):
+            return inspect_ai.read_zip(source)
     if read.format == "xlsx" or start.startswith(_WORKBOOK_SIGNATURES):
         sheet = sheet_as_text(source, read.sheet)
         return CsvTable(sheet, read.model_copy(update={"separator": "\t"}), list(wanted))
     no_samples.refuse_binary(source, start)
-    return _text_table(streams.open_text(source, start, read.encoding), read, wanted)
+    file = streams.open_text(source, start, read.encoding)
+    return tools.read_stream(file, read, wanted) or _text_table(file, read, wanted)
 
 
 def _text_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -> Table:

@@ -153,6 +153,8 @@ class Convention:
     passed: str | None = None
     #: In place of `passed`, a column that is empty unless the row failed.
     error: str | None = None
+    #: Measures in which failed rows count too, such as a rate of errors.
+    keeps_failed: tuple[str, ...] = ()
     summaries: tuple[Summary, ...] = ()
     notes: tuple[Note, ...] = ()
     saved_runs: tuple[SavedRun, ...] = ()

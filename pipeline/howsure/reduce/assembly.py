@@ -9,9 +9,9 @@ from itertools import product
 from howsure.bind import Binding, Census, doubts
 from howsure.bind.ledger import Group
 from howsure.bind.sampled import cell_of, names_the_file
-from howsure.caveats import Absent, Caveat, FailedRuns, InBoth, LooksClustered, Missing, Unmatched
+from howsure.caveats import Absent, Caveat, DroppedLoad, FailedRuns, InBoth, LooksClustered, Missing, Unmatched
 from howsure.read import columns
-from howsure.read.table import Table, folded
+from howsure.read.table import Note, Table, folded
 from howsure.reduce.accumulator import Accumulator, Key
 from howsure.reduce.caps import capped_at_percentiles
 from howsure.reduce.cases import Case
@@ -131,9 +131,8 @@ def _tools_notes(spec: Spec, tables: Sequence[Table]) -> dict[tuple[Group | None
     """By group, or None for all, and by system, or no name for all."""
     notes: dict[tuple[Group | None, str], set[type[Caveat]]] = {}
     for table in tables:
-        # Each note is about the rows within one file, so none applies where whole files are the units.
-        if table.convention and not names_the_file(spec.cluster_by or spec.pair_by, table):
-            for note in table.convention.notes:
+        for note in table.convention.notes if table.convention else ():
+            if _applies(note, spec, table):
                 group, system = cell_of(spec, table, note.labels)
                 notes.setdefault((group if note.labels else None, system), set()).add(note.caveat)
     return notes
@@ -147,6 +146,13 @@ def _parents(spec: Spec, tables: Sequence[Table]) -> dict[tuple[str, str], str]:
             for name in (name for name in spec.for_each if folded(name) == folded(tool.identity[0])):
                 found |= {(name, part): parent for part, parent in tool.find_parents(table).items()}
     return found
+
+
+def _applies(note: Note, spec: Spec, table: Table) -> bool:
+    if note.caveat is DroppedLoad:
+        return not spec.failed
+    # The others are about the rows within one file, so none applies where whole files are the units.
+    return not names_the_file(spec.cluster_by or spec.pair_by, table)
 
 
 def _recurring_id(spec: Spec, table: Table) -> str | None:

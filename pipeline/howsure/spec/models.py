@@ -42,6 +42,7 @@ Format = Literal[
     "csv", "tsv", "xlsx", "parquet", "jsonl",
     "hyperfine", "go", "jmh", "google-benchmark", "pytest-benchmark", "pyperf", "jmeter",
     "criterion", "benchmarkdotnet", "catch2", "locust", "vegeta",
+    "k6", "lm-eval", "inspect",
 ]  # fmt: skip
 
 

@@ -1,6 +1,5 @@
 """JSON Lines, and JSON that no benchmark tool wrote."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -13,6 +12,7 @@ import pandas as pd
 from howsure.errors import refusal
 from howsure.read import streams
 from howsure.read.formats.frames import FrameTable, JsonNumber, frame_table
+from howsure.read.formats.json_records import flattened, record_in
 from howsure.read.streams import TextFile
 from howsure.read.table import MOST_COLUMNS, Source, folded
 from howsure.spec.units import split_header
@@ -37,7 +37,7 @@ def _is_list_of(document: object, kind: type | UnionType) -> TypeGuard[list[Any]
 def json_table(source: Source, document: object, known_tools: str) -> FrameTable:
     """A list of numbers, a list of records, or lists of numbers by name."""
     if _is_list_of(document, dict):
-        frame = pd.DataFrame([_flattened(item) for item in document], dtype=object)
+        frame = pd.DataFrame([flattened(item) for item in document], dtype=object)
     elif _is_list_of(document, int | float | None):
         frame = pd.DataFrame({"value": document}, dtype=object)
     elif isinstance(document, dict) and document and all(isinstance(item, list) and item for item in document.values()):
@@ -82,21 +82,7 @@ def _pieces(file: TextFile, keys: Sequence[str]) -> Iterator[tuple[pd.DataFrame,
 def _blocks(file: TextFile) -> Iterator[tuple[list[dict[str, Any]], Integers]]:
     for content, first_line, _, _ in streams.cut_into_blocks(file, 0, "", has_short_end=False):
         texts = {line: text for line, text in enumerate(content.split(b"\n"), first_line) if text.strip()}
-        yield [_record(text, file.source, line) for line, text in texts.items()], np.array(list(texts), dtype=np.int64)
-
-
-def _record(text: bytes, source: Source, line: int) -> dict[str, Any]:
-    try:
-        record = json.loads(text, parse_float=JsonNumber, parse_int=JsonNumber)
-        if isinstance(record, dict):
-            return _flattened(record)
-    except (ValueError, RecursionError):
-        pass
-    raise refusal("this line is not a whole JSON object.", "Check whether the file was cut short.", source.shown, line)
-
-
-def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-    return flat
+        yield (
+            [record_in(text, file.source, line, JsonNumber) for line, text in texts.items()],
+            np.array(list(texts), dtype=np.int64),
+        )

@@ -1,7 +1,7 @@
 """Tools' output, recognised by its content. Each tool has one file in a folder here, and a row in `TOOLS`."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -9,7 +9,8 @@ from howsure.errors import Advice, Setting, refusal
 from howsure.read.histories import action_benchmark, asv
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table
-from howsure.read.tools.load_tests import jmeter, locust, vegeta
+from howsure.read.tools.evaluations import inspect_ai, lm_eval
+from howsure.read.tools.load_tests import jmeter, k6, locust, vegeta
 from howsure.read.tools.members import Members
 from howsure.read.tools.microbenchmarks import (
     benchmark_dotnet,
@@ -43,6 +44,13 @@ class FromText(NamedTuple):
     read: Callable[[TextFile, Read], Table]
 
 
+class FromStream(NamedTuple):
+    """Like `FromText`, for files too large to keep whole. Both functions are also given the columns that are wanted."""
+
+    recognises: Callable[[str, Sequence[str]], bool]
+    read: Callable[[TextFile, Read, Sequence[str]], Table]
+
+
 class Tool(NamedTuple):
     name: str
     #: Its value for `read: {format: ...}`.
@@ -52,6 +60,7 @@ class Tool(NamedTuple):
     json_lines: FromText | None = None
     #: `files/bundles.py` recognises a bundle, and says which files it has.
     bundle: Callable[[Members], Table] | None = None
+    stream: FromStream | None = None
 
 
 #: The first that recognises a file reads it.
@@ -93,6 +102,14 @@ TOOLS = (
         json_lines=FromText(vegeta.is_json_lines, vegeta.read_json_lines),
     ),
     Tool("JMeter", "jmeter", text=FromText(jmeter.is_csv, jmeter.read_csv)),
+    Tool("k6", "k6", stream=FromStream(k6.is_points, k6.read_points)),
+    Tool(
+        lm_eval.NAME,
+        "lm-eval",
+        FromJson(lm_eval.is_json, lm_eval.read_json),
+        stream=FromStream(lm_eval.is_samples, lm_eval.read_samples),
+    ),
+    Tool(inspect_ai.NAME, "inspect", FromJson(inspect_ai.is_json, inspect_ai.read_json)),
     Tool("Go", "go", text=FromText(go.is_text, go.read_text)),
     Tool(action_benchmark.NAME, action_benchmark.NAME, FromJson(action_benchmark.is_json, action_benchmark.read_json)),
     Tool(asv.NAME, asv.NAME, FromJson(asv.is_json, asv.refuse_file), bundle=asv.read_bundle),
@@ -152,6 +169,15 @@ def read_bundle(name: str, members: Members) -> Table:
     readers = {tool.name: tool.bundle for tool in TOOLS if tool.bundle}
     with expecting(name, members.source):
         return readers[name](members)
+
+
+def read_stream(file: TextFile, settings: Read, wanted: Sequence[str]) -> Table | None:
+    """None if no tool wrote the file."""
+    for tool in TOOLS:
+        with expecting(tool.name, file.source):
+            if tool.stream and settings.format in (None, tool.format) and tool.stream.recognises(file.head, wanted):
+                return tool.stream.read(file, settings, wanted)
+    return None
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from howsure.caveats import (
     Dependent,
     DependentBaseline,
     Drift,
+    DroppedLoad,
     EmptyCells,
     Extrapolated,
     FailedRuns,
@@ -132,6 +133,8 @@ GENERAL: dict[type[Caveat], str] = {
     "narrow when forks differ. JMH's JSON (-rf json) keeps the forks apart.",
     OneTestRun: "Each system had one load test, which cannot show how the next would differ, so the interval assumes "
     f"the spread that between_runs gives (5% by default). {_MORE_TESTS}",
+    DroppedLoad: "The load test dropped over 1% of its planned iterations, so it applied less load than was meant, "
+    "and no claim is supported. A slow system causes that, and so do too few VUs. If it is harmless, set failed: skip.",
     PoorFit: "The replicates show that the line does not fit, so the settings' means are the units. The line only "
     "sums up the measured range, and a true value may lie outside its interval.",
     StopsShort: "A system lacks a group or the largest settings that the baseline has, as after a crash or a timeout, "

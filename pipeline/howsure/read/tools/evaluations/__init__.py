@@ -1,0 +1,1 @@
+"""Tools that score language models on questions."""

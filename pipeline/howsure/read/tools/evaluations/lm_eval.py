@@ -1,0 +1,141 @@
+"""lm-evaluation-harness's samples files: a line for each document and each filter that scored its answer."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pandas as pd
+
+from howsure.errors import HowsureError, Problem, listing, quoted, refusal
+from howsure.read.formats.frames import frame_table
+from howsure.read.formats.json_records import flattened, record_in
+from howsure.read.streams import TextFile
+from howsure.read.table import Convention, Exam, Source, Table, folded
+from howsure.spec.models import Measure, Read
+
+NAME = "lm-evaluation-harness"
+_EXAM = Exam("documents", "doc_id", scoring="filter", fingerprint="doc_hash")
+_FILE_NAME = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
+#: Older versions do not list their `metrics`. Every other key is one.
+_OWN_KEYS = re.compile(r"doc(_id)?|target|arguments|(filtered_)?resps|filter|(doc|prompt|target)_hash")
+#: As the harness's metrics and tasks declare them.
+_HIGHER_IS_BETTER = re.compile(
+    r"acc(_norm|_mutual_info|_bytes)?|accuracy|exact(_match)?|em|f1|math_verify|pass@\d+|likelihood|qa_f1_score"
+    r"|prompt_level_(strict|loose)_acc|(bleu|rouge[12L])(_acc|_max|_diff)?|rouge_score|bert_score|bleurt"
+)
+#: Each document has one number, but the score is not their mean.
+_NOT_MEANS = ("perplexity", "bypass")
+
+#: A line's values, with nested keys as `outer.inner`.
+_Record = Mapping[str, Any]
+
+
+def is_samples(head: str, wanted: Sequence[str]) -> bool:
+    first = head.lstrip().partition("\n")[0]
+    return first.startswith("{") and '"doc_id":' in first and '"filtered_resps":' in first
+
+
+def read_samples(file: TextFile, settings: Read, wanted: Sequence[str]) -> Table:
+    """A line may hold a whole book, so only its scores and labels are kept."""
+    with file.utf8() as stream:
+        lines = ((line, text) for line, text in enumerate(stream, 1) if text.strip())
+        return _table(file.source, ((line, record_in(text, file.source, line)) for line, text in lines), wanted)
+
+
+def is_json(document: Any) -> bool:
+    """Its summary, or the list in which the first 0.4 versions wrote their samples."""
+    if isinstance(document, list):
+        return bool(document) and isinstance(document[0], dict) and {"doc_id", "filtered_resps"} <= set(document[0])
+    return (
+        isinstance(document, dict)
+        and {"results", "versions"} <= set(document)
+        and isinstance(document["results"], dict)
+    )
+
+
+def read_json(source: Source, document: Any) -> Table:
+    if isinstance(document, dict):
+        _refuse_summary(source)
+    return _table(source, enumerate(map(flattened, document), 1), ())
+
+
+def _refuse_summary(source: Source) -> NoReturn:
+    remedy = "Run lm_eval with --log_samples, and give the samples_TASK_DATE.jsonl files that it writes."
+    raise refusal(f"this is {NAME}'s summary, which has no score for each document.", remedy, source.shown)
+
+
+def _table(source: Source, records: Iterable[tuple[int, _Record]], wanted: Sequence[str]) -> Table:
+    named = _named_by_path(source)
+    #: Whether each is the mean of a number for each document.
+    metrics: dict[str, bool] = {}
+    rows, seen = [], Counter[tuple[str, str]]()
+    for line, record in records:
+        scores = _scores(record)
+        for name, score in scores.items():
+            metrics[name] = metrics.get(name, name not in _NOT_MEANS) and isinstance(score, int | float | None)
+        rows.append(_asked_for(record, wanted) | named | _labels(record, seen, source, line) | scores)
+    usable = [name for name, is_mean in metrics.items() if is_mean]
+    others = [name for name in metrics if name not in usable]
+    unusable = {name: _not_a_mean([name], source) for name in others}
+    if not metrics:
+        raise KeyError("metrics")
+    if not usable:
+        raise HowsureError(_not_a_mean(others, source))
+    convention = Convention(
+        NAME,
+        tuple(map(_measure, usable + others)),
+        default_measures=len(usable),
+        identity=("task", "filter") if named else ("filter",),
+        systems="model" if named else None,
+        only_system=named.get("model"),
+        exam=_EXAM,
+        unusable=unusable,
+    )
+    frame = pd.DataFrame(rows, dtype=object).drop(columns=others).astype(dict.fromkeys(usable, float))
+    table = frame_table(source, frame, convention)
+    if others:
+        table.remark = f"not used: {listing(others)} of {source.name} (not the mean of a number for each document)"
+    return table
+
+
+def _named_by_path(source: Source) -> dict[str, str]:
+    """The harness writes the task and the model nowhere else. A renamed file says neither."""
+    path = Path(os.path.abspath(source.shown))
+    match = _FILE_NAME.fullmatch(path.name)
+    return {"task": match[1], "model": path.parent.name} if match else {}
+
+
+def _scores(record: _Record) -> dict[str, object]:
+    """A metric whose value is an object has no key of its own here, and is given as an empty one."""
+    stems = dict.fromkeys(key.partition(".")[0] for key in record)
+    names = record.get("metrics", [stem for stem in stems if not _OWN_KEYS.fullmatch(stem)])
+    return {name: record.get(name, {}) for name in names}
+
+
+def _labels(record: _Record, seen: Counter[tuple[str, str]], source: Source, line: int) -> dict[str, str]:
+    document, scoring = str(record["doc_id"]), str(record.get("filter", ""))
+    seen[document, scoring] += 1
+    if scoring and seen[document, scoring] > 1:
+        cause = f"doc_id {document} is here again with the filter {quoted(scoring)}, so the file holds two runs."
+        raise refusal(cause, "Keep the lines of one run, or evaluate again into an empty folder.", source.shown, line)
+    # Older versions list the documents once for each filter, and do not name it.
+    scoring = scoring or f"number {seen[document, scoring]}"
+    return {"doc_id": document, "filter": scoring, "doc_hash": str(record.get("doc_hash", ""))}
+
+
+def _asked_for(record: _Record, wanted: Sequence[str]) -> dict[str, Any]:
+    """Fields that the spec names, such as `doc.subject`."""
+    names = set(map(folded, wanted))
+    return {key: value for key, value in record.items() if folded(key) in names} if names else {}
+
+
+def _measure(name: str) -> Measure:
+    return Measure(column=name, better="higher" if _HIGHER_IS_BETTER.fullmatch(name) else None)
+
+
+def _not_a_mean(names: Sequence[str], source: Source) -> Problem:
+    cause = f"{NAME} computes {listing(names)} over all the documents together, not as the mean of their scores."
+    return Problem(cause, "Use a metric that scores each document, such as acc or exact_match.", source.shown)
