@@ -73,10 +73,19 @@ def _table(source: Source, points: pd.DataFrame, kinds: Mapping[str, Kind], want
     chosen = [name for name in kinds if folded(name) in map(folded, wanted)] or [default]
     rows = _by_request(_labelled(tested[tested[METRIC].isin(chosen)]), chosen)
     dropped = _dropped_share(tested)
+    convention = _convention(rows, {default: kinds[default], **kinds}, dropped)
+    lines = rows.pop(LINE).to_numpy()
+    table = FrameTable(source, partial(iter, [(rows, lines)]), len(rows), convention)
+    in_setup = int((is_setup & (points[METRIC] == chosen[0])).sum())
+    table.remark = "; ".join(_remarks(source, rows, in_setup, dropped)) or None
+    return table
+
+
+def _convention(rows: pd.DataFrame, kinds: Mapping[str, Kind], dropped: float) -> Convention:
     caveats = (OneTestRun, DroppedLoad) if dropped > MOST_DROPPED else (OneTestRun,)
-    convention = Convention(
+    return Convention(
         "k6",
-        tuple(_measure(name, kinds[name]) for name in dict.fromkeys([default, *kinds])),
+        tuple(map(_measure, kinds, kinds.values())),
         identity=tuple(name for name in _IDENTITY if name in rows),
         in_one_process="requests" if "name" in rows else "iterations",
         passed=PASSED,
@@ -84,11 +93,6 @@ def _table(source: Source, points: pd.DataFrame, kinds: Mapping[str, Kind], want
         notes=tuple(Note({}, caveat) for caveat in caveats),
         unusable={name: _unusable(name, kind) for name, kind in kinds.items() if kind.type in ("counter", "gauge")},
     )
-    lines = rows.pop(LINE).to_numpy()
-    table = FrameTable(source, partial(iter, [(rows, lines)]), len(rows), convention)
-    in_setup = int((is_setup & (points[METRIC] == chosen[0])).sum())
-    table.remark = "; ".join(_remarks(source, rows, in_setup, dropped)) or None
-    return table
 
 
 def _labelled(points: pd.DataFrame) -> pd.DataFrame:
