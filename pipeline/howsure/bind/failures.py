@@ -8,7 +8,7 @@ from typing import NamedTuple
 from howsure.bind import names
 from howsure.bind.needs import Needs
 from howsure.read import cells, columns
-from howsure.read.table import Table, folded
+from howsure.read.table import Convention, Table, folded
 from howsure.spec.models import Measure, Spec
 
 _YES = {*cells.TRUE, "1", "1.0", "y", "t"}
@@ -82,13 +82,8 @@ def _fits(meaning: Meaning, words: set[str]) -> bool:
 
 def markers_in(table: Table, labels: Collection[int] = ()) -> list[Marker]:
     """A tool names its own column. In a plain table it is known by its name and its first rows."""
-    if table.convention and table.convention.error:
-        position = columns.find(table, table.convention.error)
-        return [] if position is None else [Marker(position, Meaning.MESSAGE)]
     if table.convention:
-        position = columns.find(table, table.convention.passed) if table.convention.passed else None
-        names_measure = table.convention.commit_order is not None
-        return [] if position is None else [Marker(position, Meaning.SUCCESS, names_measure=names_measure)]
+        return _tools_markers(table, table.convention)
     markers = []
     for position, header in enumerate(table.columns):
         meanings = [meaning for meaning in Meaning if re.fullmatch(meaning.value, folded(header))]
@@ -98,6 +93,12 @@ def markers_in(table: Table, labels: Collection[int] = ()) -> list[Marker]:
             has_good_word = any(map(_GOOD_WORD.fullmatch, words))
             markers += [Marker(position, meaning, has_good_word) for meaning in meanings if _fits(meaning, words)][:1]
     return markers
+
+
+def _tools_markers(table: Table, tool: Convention) -> list[Marker]:
+    name, meaning = (tool.error, Meaning.MESSAGE) if tool.error else (tool.passed, Meaning.SUCCESS)
+    position = columns.find(table, name) if name else None
+    return [] if position is None else [Marker(position, meaning, names_measure=tool.commit_order is not None)]
 
 
 def is_cost(table: Table, column: str, unit: str | None, is_lower_better: bool) -> bool:

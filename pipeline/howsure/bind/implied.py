@@ -183,14 +183,17 @@ def _first_system(study: Study, tables: Sequence[Table], column: str | None) -> 
         return None
     seen = dict.fromkeys(name for table in tables for name in _labels_in(table, column))
     systems = [name for name in seen if name and name not in study.spec.candidate]
-    if study.spec.states_hypothesis and (likelier := baselines.likelier_than_first(systems)):
+    if study.spec.states_hypothesis:
+        _refuse_doubtful_first(study, tables[0], column, systems)
+    return systems[0] if systems else None
+
+
+def _refuse_doubtful_first(study: Study, table: Table, column: str, systems: list[str]) -> None:
+    if likelier := baselines.likelier_than_first(systems):
         raise study.error("data", *baselines.doubt(systems[0], likelier))
-    tool = tables[0].convention
-    is_unordered = tool is not None and folded(column) in tool.unordered
-    if study.spec.states_hypothesis and is_unordered and len(systems) > 1:
+    if len(systems) > 1 and table.convention and folded(column) in table.convention.unordered:
         remedy = Advice("Say which, as in ", Setting(baseline=systems[0]), ".")
         raise study.error("data", f"nothing says which is the baseline of the claim: {listing(systems)}.", remedy)
-    return systems[0] if systems else None
 
 
 def _tool_measures(study: Study, conventions: list[Convention]) -> tuple[Measure, ...]:

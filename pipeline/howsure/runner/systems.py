@@ -1,12 +1,14 @@
 """Running a study's systems: each in its own folder, with its own variables, and with its results read."""
 
 import os
+import shutil
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from howsure.errors import HowsureError, quoted
+from howsure.files.bundles import bundle_at
 from howsure.read.tools.recorded_suite import Suite
 from howsure.runner.changes.project import Project
 from howsure.runner.execution.commands import Command, ParameterValues, filled, variables_of
@@ -89,6 +91,8 @@ class Systems:
         return execution
 
     def _run_suite(self, command: Command, key: KeyPath, suite: Suite) -> Process:
+        # criterion makes a folder of it.
+        shutil.rmtree(self._results, ignore_errors=True)
         self._results.unlink(missing_ok=True)
         started = time.time()
         execution = self._executor.run(command, self._run.timeout)
@@ -132,7 +136,8 @@ def _quotation(what: str, text: str) -> str:
 
 
 def _what_it_lacks(results: Path, started: float) -> str | None:
-    if not os.path.isfile(results) or not results.stat().st_size:
+    has_content = os.path.isfile(results) and results.stat().st_size > 0
+    if not has_content and not bundle_at(results.name, results.parent):
         return "wrote no results"
     return "left results that are older than this run" if results.stat().st_mtime < started - _COARSEST_CLOCK else None
 

@@ -1,5 +1,8 @@
 """Small made-up folders and files in criterion's format."""
 
+import shlex
+import sys
+
 import pytest
 from pytest import approx
 
@@ -143,3 +146,19 @@ def test_build_sees_every_file_that_is_read(save, write, cli, folder, data):
     assert "added" in report
     write("criterion/sort/new/benchmark.json", "{")
     assert "benchmark.json" in cli("build").err
+
+
+SUITE = """import json, pathlib, sys
+time = int(sys.argv[2])
+for name in ("new", "base"):
+    folder = pathlib.Path(sys.argv[1], "sort", name)
+    folder.mkdir(parents=True)
+    (folder / "sample.json").write_text(json.dumps({"iters": [1, 2], "times": [time, 2 * time]}))
+    (folder / "benchmark.json").write_text(json.dumps({"group_id": "sort", "function_id": None, "value_str": None}))
+"""
+
+
+def test_a_suite_may_write_a_folder_and_gets_a_fresh_one_each_time(write, cli):
+    command = f"{shlex.quote(sys.executable)} -S {write('suite.py', SUITE)} {{results}}"
+    done = cli("bench", f"old={command} 10", f"new={command} 30", "--budget=3", "--json")
+    assert effects(done) == {"sort": 20}
