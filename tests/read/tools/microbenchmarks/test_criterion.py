@@ -119,6 +119,7 @@ HEADER = "group,function,value,throughput_num,throughput_type,sample_measured_va
     "text",
     [
         HEADER + "fib,loop,,,,100.0,ns,10\nfib,loop,,,,240.0,ns,20\n" + HEADER + "fib,loop,,,,420.0,ns,30\n",
+        "sep=;\nIteration Count;Group;Function;Sample Time Nanos\n10;fib;loop;100\n20;fib;loop;240\n30;fib;loop;420\n",
         "group,function,value,sample_time_nanos,iteration_count\nfib,loop,,100,10\nfib,loop,,240,20\nfib,loop,,420,30\n",
     ],
 )

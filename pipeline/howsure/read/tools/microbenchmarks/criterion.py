@@ -5,14 +5,15 @@ A benchmark's folder holds `new`, the latest run, and a copy of that run under a
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from howsure.errors import listing, quoted, refusal
 from howsure.files.bundles import CRITERION, CRITERION_CSV, CRITERION_NAME, CRITERION_SAMPLES
 from howsure.read.streams import TextFile
-from howsure.read.table import SavedRun, Source, Table
+from howsure.read.table import Request, SavedRun, Source, Table, folded
+from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools.members import Members
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, number
 from howsure.spec import baselines
@@ -22,7 +23,8 @@ _LATEST, _DEFAULT_BASELINE = "new", "base"
 _SAVED_AS = "saved_as"
 _PARTS = ("group", "function", "value")
 _UNNAMED = "unnamed"
-_CSV_HEADER = re.compile(r'"?group"?([,;\t]).*\b(sample_measured_value|sample_time_nanos)\b.*iteration_count')
+#: It is found below a title and with its columns in any order, since as a plain table its totals would mislead.
+_CSV_HEADER = re.compile(r"^(?=.*sample.(measured.value|time.nanos))(?=.*iteration.count)", re.I | re.M)
 
 
 class _Run(NamedTuple):
@@ -42,7 +44,7 @@ def is_json(document: Any) -> bool:
 
 
 def is_csv(head: str) -> bool:
-    return _CSV_HEADER.match(head[:500]) is not None
+    return _CSV_HEADER.search(head[:2000]) is not None
 
 
 def read_json(source: Source, document: Any) -> Table:
@@ -52,9 +54,9 @@ def read_json(source: Source, document: Any) -> Table:
 
 def read_csv(file: TextFile, settings: Read) -> Table:
     samples: dict[tuple[tuple[str, ...], str], list[float]] = {}
-    for record in _records(file):
+    for record in _records(CsvTable(file, settings, [])):
         total = record.get("sample_measured_value") or record["sample_time_nanos"]
-        key = tuple(record[part] for part in _PARTS), record.get("unit", "ns")
+        key = tuple(record.get(part, "") for part in _PARTS), record.get("unit", "ns")
         samples.setdefault(key, []).append(float(total) / float(record["iteration_count"]))
     saved_as = _folder_of(file.source)
     return _table(file.source, [_Run(parts, saved_as, unit, tuple(own)) for (parts, unit), own in samples.items()])
@@ -73,11 +75,13 @@ def read_bundle(members: Members) -> Table:
     return table
 
 
-def _records(file: TextFile) -> list[dict[str, str]]:
-    header, text = _CSV_HEADER.match(file.head[:500]), file.text(LARGEST_TEXT, "criterion output")
-    records = csv_records(text, header[1] if header else ",")
-    # Files that were joined repeat their header.
-    return [record for record in records if record["iteration_count"] != "iteration_count"]
+def _records(table: Table) -> Iterator[dict[str, str]]:
+    names = [re.sub(r"\W", "_", folded(name)) for name in table.columns]
+    labels = frozenset(at for at, name in enumerate(names) if name in _PARTS)
+    for block in table.blocks():
+        rows = block.rows(Request(tuple(range(len(names))), (), labels))
+        for row in rows.first(len(rows.lines)):
+            yield {name: cell.strip() for name, cell in zip(names, row, strict=True)}
 
 
 def _per_iteration(document: Any) -> tuple[float, ...]:
@@ -97,10 +101,14 @@ def _run_in(members: Members, files: Mapping[str, Source]) -> _Run:
     with members.document(files[CRITERION_NAME]) as name:
         parts = tuple(str(name[key] or "") for key in ("group_id", "function_id", "value_str"))
     # Only the optional CSV says when a benchmark counts something else, such as cycles.
-    records = _records(members.text(files[CRITERION_CSV])) if CRITERION_CSV in files else []
-    unit = records[0].get("unit", "ns") if records else "ns"
+    unit = _unit_in(members.text(files[CRITERION_CSV])) if CRITERION_CSV in files else "ns"
     with members.document(samples) as document:
         return _Run(parts, _folder_of(samples), unit, _per_iteration(document))
+
+
+def _unit_in(raw_csv: TextFile) -> str:
+    records = csv_records(raw_csv.text(LARGEST_TEXT, "criterion output"), ",")
+    return records[0].get("unit", "ns") if records else "ns"
 
 
 def _refuse_repeats(source: Source, runs: Iterable[_Run]) -> None:
