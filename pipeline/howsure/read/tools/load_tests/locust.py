@@ -1,5 +1,7 @@
 """The CSV that Locust's CsvRequestLogger writes, with a row for each request."""
 
+import re
+
 from howsure.caveats import OneTestRun
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Note, Table
@@ -7,11 +9,11 @@ from howsure.read.text.csv_table import CsvTable
 from howsure.spec.models import Measure, Read
 
 _TIME = "response_time_ms"
-_HEADER = f"timestamp,request_type,name,{_TIME},response_length,status_code,exception"
+_COLUMNS = {"request_type", "name", _TIME, "response_length", "status_code", "exception"}
 
 
 def is_csv(head: str) -> bool:
-    return head.startswith(_HEADER)
+    return any(set(re.findall(r"\w+", line)) >= _COLUMNS for line in head[:2000].casefold().split("\n"))
 
 
 def read_csv(file: TextFile, settings: Read) -> Table:
