@@ -142,8 +142,9 @@ class Binding:
         study, implied = with_implied(commits.study, needs, tables)
         self.study, inferred = (study, []) if needs.is_history else with_sampled(study, tables)
         self.needs, self.tables, spec = needs, tables, self.study.spec
+        remarks = list(dict.fromkeys(table.remark for table in tables if table.remark))
         #: What was guessed, in words.
-        self.implied = (*[table.remark for table in tables if table.remark][:3], *implied, *commits.said, *inferred)
+        self.implied = (*remarks[:3], *implied, *commits.said, *inferred)
         self._side_by_side = list(dict.fromkeys([spec.baseline or "", *spec.candidate])) if is_wide(spec, needs) else []
         #: The systems that are known before any row is read; none where a column's labels name them.
         self.named_systems = self._side_by_side or [name for name in spec.data if name]

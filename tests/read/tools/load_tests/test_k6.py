@@ -96,8 +96,9 @@ def test_gauges_and_empty_tests_are_refused(cli, output):
     assert "no request" in cli("compare", output("b", [("vus", 1, {}), ("vus", 2, {})])).err
 
 
-def test_a_cut_file_is_refused(cli, write):
-    assert "cut short" in cli("compare", write("a.json", as_json(request(1) + request(2))[:-9])).err
+@pytest.mark.parametrize("text", [as_json, as_csv])
+def test_a_cut_file_is_refused(cli, write, text):
+    assert "cut short" in cli("compare", write("a", text(request(1) + request(2))[:-9])).err
 
 
 def test_a_spec_that_names_the_raw_columns_reads_a_plain_table(write):

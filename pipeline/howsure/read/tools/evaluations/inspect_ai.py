@@ -157,7 +157,7 @@ def _no_scores(source: Source, names: Sequence[str]) -> Exception:
 
 def _remarks(source: Source, log: _Object, unused: Sequence[str]) -> Iterator[str]:
     if unused:
-        yield f"not used: {listing(unused)} of {source.name} (some values are not numbers or grades)"
+        yield f"not used: {listing(unused)} (some values are not numbers or grades)"
     reducers = (log["eval"].get("config") or {}).get("epochs_reducer") or ["mean"]
     if "mean" not in reducers:
         yield f"the epochs of {source.name} are averaged, where Inspect used {listing(reducers)}"

@@ -97,7 +97,7 @@ def _table(source: Source, records: Iterable[tuple[int, _Record]], wanted: Seque
     frame = pd.DataFrame(rows, dtype=object).drop(columns=others).astype(dict.fromkeys(usable, float))
     table = frame_table(source, frame, convention)
     if others:
-        table.remark = f"not used: {listing(others)} of {source.name} (not the mean of a number for each document)"
+        table.remark = f"not used: {listing(others)} (not the mean of a number for each document)"
     return table
 
 

@@ -13,7 +13,7 @@ from howsure.read.formats.frames import FrameTable
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Note, Source, Table, folded
 from howsure.read.tools.load_tests import k6_points
-from howsure.read.tools.load_tests.k6_points import CSV_COLUMNS, LINE, METRIC, VALUE, Kind
+from howsure.read.tools.load_tests.k6_points import CSV_HEADER, LINE, METRIC, VALUE, Kind
 from howsure.read.tools.recorder import PASSED
 from howsure.results import Direction
 from howsure.spec.models import Measure, Read
@@ -36,7 +36,7 @@ def is_points(head: str, wanted: Sequence[str]) -> bool:
     """A spec that names the file's own column of values reads it as the plain table that it is."""
     first = head.lstrip().partition("\n")[0]
     is_json = first.startswith("{") and '"metric":' in first and re.search(r'"type": ?"(Metric|Point)"', first)
-    is_its = bool(is_json) or first.startswith(",".join(CSV_COLUMNS))
+    is_its = bool(is_json or CSV_HEADER.match(head))
     return is_its and not {"metric_value", "data.value"} & set(map(folded, wanted))
 
 
@@ -44,7 +44,7 @@ def read_points(file: TextFile, settings: Read, wanted: Sequence[str]) -> Table:
     # A name in the spec may be a metric's or a tag's.
     metrics, tags = {*_DEFAULTS, _DROPPED, *wanted}, list(dict.fromkeys([*_TAGS, *wanted]))
     is_json = file.head.lstrip().startswith("{")
-    blocks = k6_points.in_json(file, metrics, tags) if is_json else k6_points.in_csv(file, settings, metrics, tags)
+    blocks = k6_points.in_json(file, metrics, tags) if is_json else k6_points.in_csv(file, metrics, tags)
     kinds: dict[str, Kind] = {}
     tables = []
     for block in blocks:
@@ -76,7 +76,7 @@ def _table(source: Source, points: pd.DataFrame, kinds: Mapping[str, Kind], want
     convention = _convention(rows, {default: kinds[default], **kinds}, dropped)
     lines = rows.pop(LINE).to_numpy()
     table = FrameTable(source, partial(iter, [(rows, lines)]), len(rows), convention)
-    in_setup = int((is_setup & (points[METRIC] == chosen[0])).sum())
+    in_setup = bool((is_setup & points[METRIC].isin(chosen)).any())
     table.remark = "; ".join(_remarks(source, rows, in_setup, dropped)) or None
     return table
 
@@ -153,9 +153,9 @@ def _unusable(name: str, kind: Kind) -> Problem:
     return Problem(cause, "Use a trend or a rate, such as http_req_duration or http_req_failed.")
 
 
-def _remarks(source: Source, rows: pd.DataFrame, in_setup: int, dropped: float) -> Iterator[str]:
+def _remarks(source: Source, rows: pd.DataFrame, in_setup: bool, dropped: float) -> Iterator[str]:
     if in_setup:
-        yield f"not used: setup() and teardown() ({in_setup:,} in {source.name})"
+        yield "not used: what setup() and teardown() measured"
     if dropped:
         yield f"k6 dropped {dropped:.1%} of the iterations of {source.name}"
     if "name" in rows and (count := rows["name"].nunique()) > _MANY_NAMES:

@@ -11,18 +11,17 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 
 from howsure.errors import refusal
-from howsure.read import numbers, streams
+from howsure.read import streams
 from howsure.read.arrays import flags
 from howsure.read.formats.json_records import record_in
 from howsure.read.streams import Cut, TextFile
-from howsure.read.table import Request, Source
-from howsure.read.text.csv_table import CsvTable
-from howsure.spec.models import Read
+from howsure.read.table import Source
 
 METRIC, VALUE, LINE = "\0metric", "\0value", "\0line"
-CSV_COLUMNS = ("metric_name", "timestamp", "metric_value")
+CSV_HEADER = re.compile(r'"?metric_name"?(?P<separator>[,;\t])"?timestamp"?(?P=separator)"?metric_value')
 _HTTP_TIMES = ("duration", "blocked", "connecting", "tls_handshaking", "sending", "waiting", "receiving")
 
 
@@ -92,28 +91,49 @@ def _parsed(lines: pa.Array, tags: Sequence[str], source: Source, first_line: in
                 arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
             )
         except pa.ArrowInvalid:
-            cause = "a line from here on is not a point as k6 writes them."
-            raise refusal(cause, "Export it again from k6, and do not edit it.", source.shown, first_line) from None
+            raise _not_points(source, first_line) from None
     texts = {tag: pc.fill_null(pc.struct_field(table["data"], ["tags", tag]), "") for tag in tags}
     return pa.table({METRIC: table["metric"], VALUE: pc.struct_field(table["data"], "value"), **texts})
 
 
-def in_csv(file: TextFile, settings: Read, metrics: Collection[str], tags: Sequence[str]) -> Iterator[Points]:
-    table = CsvTable(file, settings, list(CSV_COLUMNS))
-    metric, _, value = map(table.columns.index, CSV_COLUMNS)
-    positions = {name: at for at, name in enumerate(table.columns) if name in (*tags, "extra_tags")}
-    texts = (metric, *positions.values())
-    style = numbers.Style(file=file.source.shown, column="metric_value", decimal=".")
-    for block in table.blocks():
-        rows = block.rows(Request(texts, (value,), names=frozenset(texts)))
-        names = rows.column(metric)
-        kinds = {name: _BUILT_IN.get(name, Kind("trend")) for name in names.unique().to_pylist()}
-        chosen = flags(pc.is_in(pc.ascii_lower(names), pa.array([name.lower() for name in metrics])))
-        own, lines = {name: rows.column(at).filter(chosen) for name, at in positions.items()}, rows.lines[chosen]
-        extra = own.get("extra_tags", pa.repeat("", len(lines)))
-        values = numbers.parse(rows.column(value).filter(chosen), lines, style).values
-        labels = {tag: own[tag] if tag in own else _extra_tag(extra, tag) for tag in tags}
-        yield Points(kinds, pa.table({METRIC: names.filter(chosen), VALUE: values, **labels, LINE: lines}))
+def in_csv(file: TextFile, metrics: Collection[str], tags: Sequence[str]) -> Iterator[Points]:
+    wanted = pa.array([name.lower() for name in metrics])
+    for line, batch in _batches(file, [*tags, "extra_tags"]):
+        names = batch["metric_name"].dictionary_encode()
+        kinds = {name: _BUILT_IN.get(name, Kind("trend")) for name in names.dictionary.to_pylist()}
+        is_wanted = flags(pc.is_in(pc.ascii_lower(names.dictionary), wanted))
+        chosen = np.flatnonzero(is_wanted[names.indices.to_numpy()])
+        own = batch.take(chosen)
+        # A tag that the file has no column for is all null.
+        labels = {tag: _extra_tag(own["extra_tags"], tag) if own[tag].null_count else own[tag] for tag in tags}
+        yield Points(
+            kinds, pa.table({METRIC: own["metric_name"], VALUE: own["metric_value"], **labels, LINE: chosen + line})
+        )
+
+
+def _batches(file: TextFile, tags: Sequence[str]) -> Iterator[tuple[int, pa.RecordBatch]]:
+    """Each with its first line."""
+    start = CSV_HEADER.match(file.head)
+    assert start
+    separator = start["separator"]
+    header = file.head.partition("\n")[0].replace('"', "").split(separator)
+    types = dict.fromkeys(["metric_name", *tags], pa.string()) | {"metric_value": pa.float64()}
+    columns = arrow_csv.ConvertOptions(
+        column_types=types, include_columns=list(types), include_missing_columns=True, null_values=[]
+    )
+    for content, first_line, _, _ in streams.cut_into_blocks(file, 1, separator, has_short_end=False):
+        whole = arrow_csv.ReadOptions(column_names=header, use_threads=False, block_size=len(content) + 1)
+        dialect = arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True)
+        try:
+            table = arrow_csv.read_csv(pa.BufferReader(content), whole, dialect, columns)
+        except pa.ArrowInvalid:
+            raise _not_points(file.source, first_line) from None
+        yield from ((first_line, batch) for batch in table.combine_chunks().to_batches())
+
+
+def _not_points(source: Source, first_line: int) -> Exception:
+    cause = "a line from here on is not a point as k6 writes them."
+    return refusal(cause, "The file may be cut short or edited; export it again.", source.shown, first_line)
 
 
 def _extra_tag(extra: pa.Array, tag: str) -> pa.Array:
