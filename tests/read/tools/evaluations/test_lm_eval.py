@@ -71,8 +71,8 @@ def test_two_runs_never_count_as_more_documents(cli, samples):
 
 
 def test_scores_of_the_whole_set_are_refused(cli, samples):
-    path = samples("m", "t", lines([0, 1], perplexity=-1.5, f1=[0, 1]))
-    assert "not used: 'perplexity', 'f1'" in cli("compare", path).out
+    path = samples("m", "t", lines([0, 1], perplexity=-1.5, f1=[0, 1], rouge={"p": 1}))
+    assert "not used: 'perplexity', 'f1', 'rouge'" in cli("compare", path).out
     assert "all the documents together" in cli("compare", path, "--measure", "perplexity").err
     assert "'bleu' over all" in cli("compare", samples("m", "wmt", lines([["a", "b"]], metric="bleu"))).err
 

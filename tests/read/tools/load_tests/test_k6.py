@@ -28,7 +28,7 @@ def as_json(points):
         kind = {"type": KINDS.get(metric, "trend"), "contains": "default" if metric in KINDS else "time"}
         lines.setdefault(metric, {"type": "Metric", "data": kind, "metric": metric})
         lines[at] = {"metric": metric, "type": "Point", "data": {"value": value, "tags": tags or None}}
-    return "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines.values())
+    return "".join(json.dumps(line, sort_keys=True, separators=(",", ":")) + "\n" for line in lines.values())
 
 
 def as_csv(points):

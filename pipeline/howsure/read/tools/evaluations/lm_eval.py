@@ -112,7 +112,7 @@ def _scores(record: _Record) -> dict[str, object]:
     """A metric whose value is an object has no key of its own here, and is given as an empty one."""
     stems = dict.fromkeys(key.partition(".")[0] for key in record)
     names = record.get("metrics", [stem for stem in stems if not _OWN_KEYS.fullmatch(stem)])
-    return {name: record.get(name, {}) for name in names}
+    return {name: {} if name in stems and name not in record else record[name] for name in names}
 
 
 def _labels(record: _Record, seen: Counter[tuple[str, str]], source: Source, line: int) -> dict[str, str]:

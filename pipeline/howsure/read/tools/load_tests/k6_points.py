@@ -61,7 +61,7 @@ def in_json(file: TextFile, metrics: Collection[str], tags: Sequence[str]) -> It
             record_in(cut.content.rstrip().rpartition(b"\n")[2], file.source, cut.first_line + len(lines) - 1)
         chosen = np.flatnonzero(flags(pc.match_substring_regex(lines, rf'"(metric": ?"(?i:{names})|type": ?"Metric)"')))
         texts = lines.take(chosen)
-        declares = flags(pc.match_substring_regex(texts, r'^\{("metric": ?"[^"]*", ?)?"type": ?"Metric"'))
+        declares = ~flags(pc.match_substring_regex(texts, r'"type": ?"Point"'))
         declared = (json.loads(text) for text in texts.filter(declares).to_pylist())
         kinds = {one["metric"]: Kind(one["data"]["type"], one["data"]["contains"] == "time") for one in declared}
         table = _parsed(texts.filter(~declares), tags, file.source, cut.first_line)
