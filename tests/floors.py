@@ -7,7 +7,8 @@ from pathlib import Path
 
 def floors() -> list[str]:
     project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())["project"]
-    return [_pinned(one) for one in project["dependencies"] + project["optional-dependencies"]["cluster"]]
+    extras = project["optional-dependencies"]
+    return [_pinned(one) for one in project["dependencies"] + extras["cluster"] + extras["remote"]]
 
 
 def _pinned(requirement: str) -> str:

@@ -84,7 +84,7 @@ def test_a_workbook(folder):
     found = howsure.analyze(SPEC, "book.xlsx").findings[0]
     assert bounds(found.effect) == approx(EXPECTED)
     assert found.caveat(SummaryRow).details["first"][0]["line"] == 10
-    with pd.ExcelWriter("book.xlsx", mode="a") as book:
+    with pd.ExcelWriter("book.xlsx", mode="a", engine="openpyxl") as book:
         FRAME.to_excel(book, sheet_name="Again")
     assert "read: {sheet: Runs}" in refusal(SPEC, "book.xlsx")
     assert bounds(howsure.analyze(SPEC | {"read": {"sheet": "Again"}}, "book.xlsx").findings[0].effect) == approx(

@@ -17,7 +17,8 @@ from howsure.build.tracking.origins import locate_specs, path_from, spec_at
 from howsure.errors import HowsureError, refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.hashing import bytes_hash, content_hash
-from howsure.files.locations import is_url
+from howsure.files.locations import relative
+from howsure.files.urls import is_url
 
 if TYPE_CHECKING:
     from howsure.reduce.workers import Workers
@@ -128,7 +129,7 @@ class _Build:
         earlier = filter(os.path.isfile, self._origins.values())
         by_name: dict[str, dict[str, Path]] = {}
         for spec in (*specs, *earlier):
-            by_name.setdefault(spec.stem.casefold(), {}).setdefault(os.path.realpath(spec), Path(os.path.relpath(spec)))
+            by_name.setdefault(spec.stem.casefold(), {}).setdefault(os.path.realpath(spec), Path(relative(spec)))
         clashes = {}
         for spec in specs:
             others = [

@@ -10,8 +10,9 @@ import pandas as pd
 
 from howsure.build import registration
 from howsure.build.tracking import inputs
-from howsure.files.locations import is_url, run_record_of
+from howsure.files.locations import run_record_of
 from howsure.files.stamps import unchanged
+from howsure.files.urls import is_url
 from howsure.questions import analyse
 from howsure.reduce.workers import LocalWorkers, Workers
 from howsure.report.presenters import narrate

@@ -182,6 +182,7 @@ COMPARE_FLAGS = (
         spellings=("--missing-code",),
     ),
     Flag("sheet", "NAME", "The workbook's sheet.", "read"),
+    Flag("hidden_rows", "WAY", "A sheet's hidden rows: keep or skip them.", "read"),
 )
 
 BENCH_FLAGS = (

@@ -39,5 +39,7 @@ def guarded(stream: TextIO | None) -> tuple[TextIO, Outlet]:
     # Under `python -u` the buffer is itself the raw file.
     outlet = Outlet(getattr(stream.buffer, "raw", stream.buffer))
     by_line = bool(stream.line_buffering or getattr(stream, "write_through", False))
-    text = io.TextIOWrapper(io.BufferedWriter(outlet), stream.encoding, "backslashreplace", line_buffering=by_line)
+    # Windows gives files and pipes its legacy code page, but whatever reads Markdown or JSON expects UTF-8.
+    encoding = stream.encoding if stream.isatty() else "utf-8"
+    text = io.TextIOWrapper(io.BufferedWriter(outlet), encoding, "backslashreplace", line_buffering=by_line)
     return text, outlet

@@ -4,16 +4,14 @@ import glob
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
-from howsure.errors import HowsureError, refusal
-from howsure.files.bundles import bundle_at
-
-_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
-#: Each fsspec driver has its own names for these.
-_VERSION_FIELD = re.compile(r"size|etag|generation|created|mtime|last.?modified", re.I)
+from howsure.errors import refusal
+from howsure.files import remote
+from howsure.files.bundles import bundle_at, dataset_globs
+from howsure.files.urls import is_url, without_credentials
 
 
 class NamedFile(NamedTuple):
@@ -22,20 +20,12 @@ class NamedFile(NamedTuple):
     location: str
 
 
-def is_url(location: str) -> bool:
-    return _URL.match(location) is not None
-
-
-def without_credentials(location: str) -> str:
-    """A URL without its user, password, query and fragment, any of which may be a secret."""
-    if not is_url(location):
-        return location
-    # Up to the last @, because people paste passwords that hold an unescaped / or ?.
-    return re.sub(r"[?#].*", "", re.sub(r"://.*@", "://", location, flags=re.S), flags=re.S)
-
-
-def relative(path: Path | str, folder: Path | str) -> str:
-    return Path(os.path.relpath(path, folder)).as_posix()
+def relative(path: Path | str, folder: Path | str = os.curdir) -> str:
+    """Absolute where no relative path exists, as between two of Windows' drives."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:
+        return Path(os.path.abspath(path)).as_posix()
 
 
 def portable(pattern: str, folder: Path) -> str:
@@ -48,10 +38,11 @@ def portable(pattern: str, folder: Path) -> str:
 def table_names(pattern: str, folder: Path) -> list[str]:
     """The tables that a path, glob or URL names, with run2 before run10. Each is a file or a bundle's folder."""
     if is_url(pattern):
-        return _expand_url(pattern)
+        return sorted(remote.matches(pattern), key=natural_order)
     if bundle_at(pattern, folder):
         return [pattern]
-    if files := _expand_path(pattern, folder):
+    globs = dataset_globs(pattern, folder) or [pattern]
+    if files := [file for one in globs for file in _expand_path(one, folder)]:
         return files
     return [name for name in _expand_path(pattern, folder, os.path.isdir) if bundle_at(name, folder)]
 
@@ -67,7 +58,8 @@ def expand(pattern: str, folder: Path) -> list[str]:
 
 def searched(pattern: str, folder: Path) -> list[str]:
     """The paths and globs that decide what a local pattern expands to."""
-    return [pattern, *(member for name in table_names(pattern, folder) for member in _member_globs(name, folder))]
+    members = (member for name in table_names(pattern, folder) for member in _member_globs(name, folder))
+    return [pattern, *dataset_globs(pattern, folder), *members]
 
 
 def _member_globs(name: str, folder: Path) -> list[str]:
@@ -92,8 +84,8 @@ def natural_order(name: str) -> list[str]:
 @contextmanager
 def opened(location: str) -> Iterator[IO[bytes]]:
     if is_url(location):
-        with _remote(location) as fsspec, fsspec.open(location, "rb", expand=False) as remote:
-            yield remote
+        with remote.opened(location) as stream:
+            yield stream
     else:
         try:
             with open(location, "rb") as local:
@@ -102,43 +94,6 @@ def opened(location: str) -> Iterator[IO[bytes]]:
             raise refusal(
                 f"cannot be read: {error.strerror}.", "Check the path and its permissions.", location
             ) from None
-
-
-def remote_version(url: str) -> dict[str, object]:
-    """What the store says that changes with a file's content. Empty if it will not say; reading then tells why."""
-    with suppress(HowsureError), _remote(url) as fsspec:
-        system, path = fsspec.url_to_fs(url)
-        system.invalidate_cache(path)
-        return {key: value for key, value in system.info(path).items() if _VERSION_FIELD.fullmatch(key)}
-    return {}
-
-
-def _expand_url(pattern: str) -> list[str]:
-    if "*" not in pattern:
-        return [pattern]
-    with _remote(pattern) as fsspec:
-        system, path = fsspec.url_to_fs(pattern)
-        # The listing loses the URL's host and credentials; put back everything before the first wildcard.
-        kept, listed = pattern[: pattern.index("*")], path[: path.index("*")]
-        return sorted((kept + match.removeprefix(listed) for match in system.glob(path)), key=natural_order)
-
-
-@contextmanager
-def _remote(url: str) -> Iterator[Any]:
-    shown = without_credentials(url)
-    try:
-        import fsspec
-
-        yield fsspec
-    except ImportError as error:
-        remedy = "Install howsure with its `cluster` extra, and the fsspec driver for this kind of URL."
-        raise refusal(f"cannot be read: {error}.", remedy, shown) from None
-    except HowsureError:
-        raise
-    except Exception as error:
-        # Each driver has its own exceptions, and their text may repeat the credentials.
-        cause = f"cannot be read ({type(error).__name__})."
-        raise refusal(cause, "Check the URL and its credentials.", shown) from None
 
 
 def is_recorded_run(location: str) -> bool:

@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from howsure.errors import Advice, Remedy, Setting, refusal
-from howsure.files.locations import NamedFile, is_url, relative, table_names, without_credentials
+from howsure.files import remote
+from howsure.files.locations import NamedFile, relative, table_names
+from howsure.files.urls import is_url, without_credentials
 from howsure.infer.designs import categories, factorial
 from howsure.infer.designs.ranking import require_systems
 from howsure.infer.guessing import guess, guess_categories, guess_factorial, guess_history
 from howsure.infer.measure_options import Options, measures_of
 from howsure.infer.offers import for_result
 from howsure.infer.profile import TABLES_STUDIED, Guess, Offer
-from howsure.read.sources import open_table, short_names, source_of
+from howsure.read.sources import open_example, short_names, source_of
 from howsure.read.table import Table
 from howsure.results.analysis import Analysis
 from howsure.spec import baselines
@@ -42,6 +44,7 @@ class Draft(NamedTuple):
         return {key: _relocated(value, folder) if key == "data" else value for key, value in self.keys.items()}
 
 
+@remote.downloads.kept()
 def draft(
     named: Sequence[NamedFile],
     read: Read,
@@ -57,7 +60,7 @@ def draft(
     files = _system_names(named)
     wanted = [*given.get("measure", ()), *filter(None, [given.get("compare_by")])]
     is_history = given.get("design") == "history"
-    tables = in_memory or [_opened(name, read, wanted) for name in _studied(list(files.values()), is_history)]
+    tables = in_memory or [_opened(names, read, wanted) for names in _studied(list(files.values()), is_history)]
     if not is_history and not in_memory:
         given = _with_systems_in_files(named, tables, given, read)
     if is_history or _is_whole_history(tables[0], given):
@@ -84,17 +87,17 @@ def _with_systems_in_files(
     tool = tables[0].convention
     if not (tool and tool.only_system) or any(name for name, _ in named) or given.get("design") == "single":
         return given
-    others = (_opened(name, read, []) for _, file in named for name in _matches(file)[1:])
+    others = (_opened([name], read, []) for _, file in named for name in _matches(file)[1:])
     models = dict.fromkeys(table.convention and table.convention.only_system for table in chain(tables, others))
     if len(models) < 2 or None in models or "compare_by" in given:
         return given
     return {"compare_by": tool.systems, "title": " vs ".join(map(str, models))} | dict(given)
 
 
-def _studied(files: Sequence[str], is_history: bool) -> list[str]:
-    """The first file of each system, or the first few of a history."""
+def _studied(files: Sequence[str], is_history: bool) -> list[list[str]]:
+    """The files of each system, or each of the first few of a history."""
     matches = list(map(_matches, files))
-    return list(chain(*matches))[:TABLES_STUDIED] if is_history else [own[0] for own in matches]
+    return [[name] for name in chain(*matches)][:TABLES_STUDIED] if is_history else matches
 
 
 def _is_whole_history(table: Table, given: Mapping[str, Any]) -> bool:
@@ -126,8 +129,8 @@ def _tidied(keys: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in ordered.items()}
 
 
-def _opened(name: str, read: Read, wanted: list[str]) -> Table:
-    return open_table(source_of(name, Path(), ""), read, wanted)
+def _opened(names: Sequence[str], read: Read, wanted: list[str]) -> Table:
+    return open_example([source_of(name, Path(), "") for name in names], read, wanted)
 
 
 def _matches(file: str) -> list[str]:

@@ -8,11 +8,12 @@ from typing import Any
 
 from howsure.errors import Advice, Remedy, Setting, quoted, refusal
 from howsure.files.bundles import Bundle, bundle_at
-from howsure.files.locations import expand, is_url, portable, table_names, without_credentials
+from howsure.files.locations import expand, portable, table_names
+from howsure.files.urls import is_url, without_credentials
 from howsure.read import streams, tools
+from howsure.read.formats import parquet
 from howsure.read.formats.frames import frame_table
 from howsure.read.formats.json_tables import is_json_lines, json_lines_table, json_table, starts_as_json
-from howsure.read.formats.parquet import parquet_table
 from howsure.read.formats.workbooks import sheet_as_text
 from howsure.read.histories import action_benchmark
 from howsure.read.table import Source, Table
@@ -116,15 +117,23 @@ def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     return _open_by_content(source, read, wanted)
 
 
+def open_example(sources: Sequence[Source], read: Read, wanted: Sequence[str]) -> Table:
+    """A table that stands for them all: the first, unless the keys in their folders' names set them apart."""
+    first, *others = sources
+    if others and parquet.folder_keys(first) and _start_of(first).startswith(parquet.SIGNATURE):
+        return parquet.dataset_sample(sources)
+    return open_table(first, read, wanted)
+
+
 def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     start = _start_of(source)
-    if read.format == "parquet" or start.startswith(b"PAR1\x15"):
-        return parquet_table(source)
+    if read.format == "parquet" or start.startswith(parquet.SIGNATURE):
+        return parquet.parquet_table(source)
     if inspect_ai.is_zip(start):
         with tools.expecting(inspect_ai.NAME, source):
             return inspect_ai.read_zip(source)
     if read.format == "xlsx" or start.startswith(_WORKBOOK_SIGNATURES):
-        sheet = sheet_as_text(source, read.sheet)
+        sheet = sheet_as_text(source, read)
         return CsvTable(sheet, read.model_copy(update={"separator": "\t"}), list(wanted))
     no_samples.refuse_binary(source, start)
     file = streams.open_text(source, start, read.encoding)

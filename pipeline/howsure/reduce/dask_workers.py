@@ -12,7 +12,7 @@ from typing import Any
 from howsure.bind import Cleaned, Tally, clean
 from howsure.errors import HowsureError, refusal
 from howsure.files.hashing import content_hash
-from howsure.files.locations import without_credentials
+from howsure.files.urls import without_credentials
 from howsure.reduce.join.spill import Pieces
 from howsure.reduce.workers import A, B, Job, Partitions, Progress
 from howsure.version import VERSION

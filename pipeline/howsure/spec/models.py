@@ -197,6 +197,9 @@ class Read(Model):
     encoding: Annotated[str, AfterValidator(_encoding)] | None = None
     header_row: Count | None = Field(default=None, description="The line that holds the header; 0 if there is none.")
     sheet: Text | None = None
+    hidden_rows: Annotated[Literal["keep", "skip"], Folded] | None = Field(
+        default=None, description="Whether a sheet's hidden and filtered-out rows count."
+    )
     missing_codes: Texts | None = Field(default=None, description="What stands for no value, such as -999.")
     format: Annotated[Format, Folded] | None = None
 

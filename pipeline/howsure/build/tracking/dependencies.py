@@ -1,6 +1,5 @@
 """The files that reports depend on, and watching them."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +9,8 @@ from howsure.build.discovery import templates_of
 from howsure.build.tracking import inputs
 from howsure.build.tracking.manifest import Entry, read_manifest
 from howsure.errors import HowsureError
-from howsure.files.locations import is_url
+from howsure.files.locations import relative
+from howsure.files.urls import is_url
 
 POLL_SECONDS = 0.25
 
@@ -24,7 +24,7 @@ def prerequisites(spec: Path, entry: Entry | None) -> list[Path]:
         *inputs.side_files(spec, files).values(),
         *inputs.template_files(templates_of(spec)),
     ]
-    return list(dict.fromkeys(Path(os.path.relpath(path)) for path in paths))
+    return list(dict.fromkeys(Path(relative(path)) for path in paths))
 
 
 def changes(find: Callable[[], Sequence[Path]], out: Path) -> Iterator[None]:

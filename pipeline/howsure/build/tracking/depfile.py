@@ -12,7 +12,8 @@ from howsure.build.tracking.inputs import data_files
 from howsure.build.tracking.manifest import Entry, read_manifest
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
-from howsure.files.locations import is_url, run_record_of, searched
+from howsure.files.locations import relative, run_record_of, searched
+from howsure.files.urls import is_url
 from howsure.version import SIGNATURE
 
 _HEADING = f"# {SIGNATURE}"
@@ -93,7 +94,7 @@ def _where_matches_appear(pattern: str, folder: Path) -> list[Path]:
 
 def _shortened(path: Path) -> Path:
     """Relative to the working folder, unless it passes through a link, after which `..` cannot be cancelled."""
-    return path if _is_linked(path) else Path(os.path.relpath(path))
+    return path if _is_linked(path) else Path(relative(path))
 
 
 def _is_linked(path: Path) -> bool:

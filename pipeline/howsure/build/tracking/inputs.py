@@ -8,7 +8,8 @@ from pathlib import Path
 
 from howsure.build.discovery import registration_of, templates_of
 from howsure.files.hashing import content_hash
-from howsure.files.locations import expand, is_url, portable, relative, run_record_of
+from howsure.files.locations import expand, portable, relative, run_record_of
+from howsure.files.urls import is_url
 from howsure.version import VERSION
 
 DATA = "data "
@@ -17,8 +18,12 @@ _OUR_TEMPLATES = Path(__file__).parents[2] / "report" / "templates"
 
 def data_files(patterns: Iterable[str], folder: Path) -> dict[str, str]:
     """Each file's location, by its portable name."""
-    names = (name for pattern in patterns for name in expand(pattern, folder))
-    return {portable(name, folder): name if is_url(name) else os.path.realpath(folder / name) for name in names}
+    files: dict[str, str] = {}
+    for name in (name for pattern in patterns for name in expand(pattern, folder)):
+        shown, location = portable(name, folder), name if is_url(name) else os.path.realpath(folder / name)
+        # Two URLs may differ only in their queries, which are never shown.
+        files[shown if files.get(shown, location) == location else f"{shown} ({len(files) + 1})"] = location
+    return files
 
 
 def template_files(folder: Path | None) -> list[Path]:

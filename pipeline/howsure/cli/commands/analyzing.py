@@ -1,5 +1,6 @@
 """The commands that print results and write nothing."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,7 +33,7 @@ def evaluated(study: "Study", scheduler: str | None, with_hashes: bool) -> "Anal
 def named_file(argument: str) -> NamedFile:
     """NAME=FILE, or a file with no name."""
     name, equals, file = argument.partition("=")
-    has_name = equals and "/" not in name and not Path(argument).exists()
+    has_name = equals and not {"/", os.sep} & set(name) and not Path(argument).exists()
     return NamedFile(name, file) if has_name else NamedFile("", argument)
 
 

@@ -15,6 +15,7 @@ from howsure.cli import output
 from howsure.cli.commands.analyzing import Places, SpecPath, evaluated
 from howsure.cli.output import Scheduler
 from howsure.errors import HowsureError, refusal
+from howsure.files.locations import relative
 from howsure.report.escaping import one_line
 
 if TYPE_CHECKING:
@@ -139,7 +140,7 @@ def verify(places: Places = None, out: Out = Path("reports")) -> None:
     origins = locate_specs(out, entries, specs)
     if not places:
         names = {spec.stem for spec in specs}
-        specs += [Path(os.path.relpath(spec)) for name, spec in origins.items() if name not in names]
+        specs += [Path(relative(spec)) for name, spec in origins.items() if name not in names]
     status, found = 0, {}
     for spec in specs:
         try:

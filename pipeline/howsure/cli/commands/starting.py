@@ -12,7 +12,7 @@ import typer
 from howsure.cli.commands.analyzing import evaluated, named_file
 from howsure.cli.spec_flags import COMPARE_FLAGS, as_flags
 from howsure.errors import Advice, HowsureError, Problem, listing, refusal
-from howsure.files.locations import without_credentials
+from howsure.files.urls import without_credentials
 from howsure.report.escaping import one_line
 
 if TYPE_CHECKING:

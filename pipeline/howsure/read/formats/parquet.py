@@ -1,8 +1,12 @@
 """Parquet files, a batch of rows at a time."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
+from pathlib import PurePath
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -10,9 +14,15 @@ import pyarrow as pa
 
 from howsure.errors import refusal
 from howsure.files.locations import opened
+from howsure.files.urls import is_http
 from howsure.read.formats import frames
 from howsure.read.table import Source
 from howsure.stats.series import Integers
+
+SIGNATURE = b"PAR1\x15"
+#: How Hive, Spark and pyarrow name the folder of rows whose key is null.
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+_ROWS_SAMPLED, _FEWEST_ROWS_SAMPLED = 200_000, 100
 
 
 @contextmanager
@@ -30,16 +40,48 @@ def _opened(source: Source) -> Iterator["pa.parquet.ParquetFile"]:
             ) from None
 
 
-def _pieces(source: Source) -> Iterator[tuple[pd.DataFrame, Integers]]:
-    line = 1
+def folder_keys(source: Source) -> dict[str, str]:
+    """The columns that a dataset keeps in the names of its folders, as in system=old/part-0.parquet."""
+    path = unquote(source.name) if is_http(source.name) else source.name
+    pairs = (folder.split("=", 1) for folder in PurePath(path).parent.parts if "=" in folder[1:])
+    return {unquote(key): "" if value == _NO_VALUE else unquote(value) for key, value in pairs}
+
+
+def _flattened(table: pa.Table) -> pa.Table:
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
+
+
+def _pieces(source: Source, step: int | None = None) -> Iterator[tuple[pd.DataFrame, Integers]]:
+    line, keys = 1, folder_keys(source)
     with _opened(source) as file:
-        for batch in file.iter_batches(frames.ROWS_PER_BLOCK, use_threads=False):
-            frame = batch.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+        for batch in file.iter_batches(step or frames.ROWS_PER_BLOCK, use_threads=False):
+            table = _flattened(pa.Table.from_batches([batch]))
+            for key, value in reversed(keys.items()):
+                if key not in table.column_names:
+                    table = table.add_column(0, key, pa.repeat(value, len(table)))
+            frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
             yield frame, np.arange(line, line + len(frame))
             line += len(frame)
 
 
-def parquet_table(source: Source) -> frames.FrameTable:
+def _row_count(source: Source) -> int:
     with _opened(source) as file:
-        rows = file.metadata.num_rows
-    return frames.FrameTable(source, partial(_pieces, source), rows)
+        return int(file.metadata.num_rows)
+
+
+def dataset_sample(sources: Sequence[Source]) -> frames.FrameTable:
+    """The same share of each file's rows, from its start, so that every folder's keys appear."""
+    counts = list(map(_row_count, sources))
+    share = _ROWS_SAMPLED / max(sum(counts), 1)
+    starts = [
+        frame
+        for source, count in zip(sources, counts, strict=True)
+        for frame, _ in islice(_pieces(source, max(math.ceil(count * share), _FEWEST_ROWS_SAMPLED)), 1)
+    ]
+    return frames.frame_table(sources[0], pd.concat(starts or [pd.DataFrame()], ignore_index=True))
+
+
+def parquet_table(source: Source) -> frames.FrameTable:
+    return frames.FrameTable(source, partial(_pieces, source), _row_count(source))

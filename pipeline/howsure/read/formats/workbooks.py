@@ -1,17 +1,25 @@
 """Spreadsheets."""
 
-import warnings
 import zipfile
+from datetime import date, datetime, time
+from typing import TYPE_CHECKING, NamedTuple
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 import pandas as pd
 
-from howsure.errors import Advice, Setting, refusal, suggestion
+from howsure.errors import Advice, HowsureError, Setting, refusal, suggestion
 from howsure.files.locations import opened
 from howsure.read import streams
 from howsure.read.cells import is_value
 from howsure.read.formats.frames import has_comma, unmistakable
+from howsure.read.formats.hidden_rows import hidden_rows
 from howsure.read.streams import TextFile
 from howsure.read.table import Source
+from howsure.spec.models import Read
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 LARGEST_WORKBOOK = 512 << 20
 #: A cell's row and column, and the top left and bottom right cells of a merged range.
@@ -19,65 +27,100 @@ Corner = tuple[int, int]
 Merge = tuple[Corner, Corner]
 
 
-def sheet_as_text(source: Source, sheet: str | None) -> TextFile:
-    """As tab-separated text, a row to a line, so that titles, units and summary rows are treated as in any table."""
-    from python_calamine import CalamineError
+class _Sheet(NamedTuple):
+    name: str
+    cells: pd.DataFrame
+    merges: list[Merge]
+    is_visible: bool
 
-    with opened(source.location) as stream:
-        try:
-            if (
-                zipfile.is_zipfile(stream)
-                and sum(m.file_size for m in zipfile.ZipFile(stream).infolist()) > LARGEST_WORKBOOK
-            ):
-                raise refusal("the workbook is over 512 MB unpacked.", "Export the sheet as CSV.", source.shown)
-            stream.seek(0)
-            book = pd.ExcelFile(stream, engine="calamine")
-            names = [str(name) for name in book.sheet_names]
-            if sheet is not None and sheet not in names:
-                raise refusal(f"the workbook has no sheet {sheet!r}.", suggestion(sheet, names, "sheets"), source.shown)
-            name, frame = _only_sheet({name: _cells(book, name) for name in names if sheet in (None, name)}, source)
-            merges = _merges(book, name)
-        except (ValueError, OSError, zipfile.BadZipFile, CalamineError):
-            raise refusal(
-                "this is not a workbook, or it is damaged.", "Save it again as .xlsx or CSV.", source.shown
-            ) from None
-    _fill_merged(frame, merges)
+    @property
+    def has_numbers(self) -> bool:
+        return bool(self.cells.head(200).map(lambda cell: isinstance(cell, int | float)).any(axis=None))
+
+
+def sheet_as_text(source: Source, read: Read) -> TextFile:
+    """As tab-separated text, a row to a line, so that titles, units and summary rows are treated as in any table."""
+    sheet, hidden = _load(source, read.sheet)
+    frame = sheet.cells
+    hidden = frame.index[frame.index.isin(hidden) & frame.ne("").any(axis=1)].tolist()
+    if hidden and read.hidden_rows is None:
+        raise _doubt_of_hidden_rows(hidden, source)
+    _fill_merged(frame, sheet.merges)
+    if read.hidden_rows == "skip":
+        # Emptied and not removed, so that messages give the sheet's own row numbers.
+        frame.iloc[hidden] = ""
     if frame.map(has_comma).any(axis=None):
         frame = frame.map(unmistakable)
     frame = frame.map(lambda cell: " ".join(str(cell).splitlines()))
     return streams.text_in_memory(source, frame.to_csv(sep="\t", header=False, index=False, lineterminator="\n"))
 
 
-def _cells(book: pd.ExcelFile, name: str) -> pd.DataFrame:
-    with warnings.catch_warnings():
-        # pandas does not say whether it wants merged cells, and never uses them.
-        warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
-        return pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
+def _doubt_of_hidden_rows(hidden: list[int], source: Source) -> HowsureError:
+    """A filter may exclude bad runs, or be left over from a look at one system. Either guess could change a verdict."""
+    cause = f"this row is hidden or filtered out ({len(hidden):,} in all), so it may not be meant to count."
+    keep, skip = Setting("read", hidden_rows="keep"), Setting("read", hidden_rows="skip")
+    remedy = Advice("Count hidden rows with ", keep, ", or leave them out with ", skip, ".")
+    return refusal(cause, remedy, source.shown, hidden[0] + 1)
 
 
-def _merges(book: pd.ExcelFile, name: str) -> list[Merge]:
-    try:
-        sheet = book.book.get_sheet_by_name(name, load_merged_cells=True)
-    except TypeError:
-        # Older versions of python-calamine have no such option, and always load them.
-        sheet = book.book.get_sheet_by_name(name)
-    return sheet.merged_cell_ranges or []
+def _load(source: Source, name: str | None) -> tuple[_Sheet, list[int]]:
+    """The sheet to read, and its hidden rows."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with opened(source.location) as stream:
+        try:
+            package = zipfile.ZipFile(stream) if zipfile.is_zipfile(stream) else None
+            if package and sum(member.file_size for member in package.infolist()) > LARGEST_WORKBOOK:
+                raise refusal("the workbook is over 512 MB unpacked.", "Export the sheet as CSV.", source.shown)
+            stream.seek(0)
+            sheet = _only_sheet(_sheets(CalamineWorkbook.from_filelike(stream), name, source), source)
+            return sheet, hidden_rows(package, sheet.name) if package else []
+        except (ValueError, KeyError, OSError, ParseError, ExpatError, zipfile.BadZipFile, CalamineError):
+            raise refusal(
+                "this is not a workbook, or it is damaged.", "Save it again as .xlsx or CSV.", source.shown
+            ) from None
 
 
-def _only_sheet(frames: dict[str, pd.DataFrame], source: Source) -> tuple[str, pd.DataFrame]:
-    filled = {name: frame for name, frame in frames.items() if not frame.empty}
-    with_numbers = {
-        name: frame
-        for name, frame in filled.items()
-        if frame.head(200).map(lambda c: isinstance(c, int | float)).any(axis=None)
-    }
-    filled = with_numbers or filled
+def _sheets(book: "CalamineWorkbook", name: str | None, source: Source) -> list[_Sheet]:
+    """The one with this name, or all that have cells."""
+    from python_calamine import MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
+
+    listed = {one.name: one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet}
+    if name is not None and name not in listed:
+        raise refusal(f"the workbook has no sheet {name!r}.", suggestion(name, listed, "sheets"), source.shown)
+    sheets = []
+    for one in listed.values() if name is None else [listed[name]]:
+        try:
+            sheet = book.get_sheet_by_name(one.name, load_merged_cells=True)
+            merges = sheet.merged_cell_ranges
+        except MergedCellsNotSupported:  # OpenDocument.
+            sheet, merges = book.get_sheet_by_name(one.name, load_merged_cells=False), []
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        cells = pd.DataFrame([list(map(_as_exported, row)) for row in rows], dtype=object)
+        sheets.append(_Sheet(one.name, cells, merges, name is not None or one.visible == SheetVisibleEnum.Visible))
+    return sheets
+
+
+def _as_exported(cell: object) -> object:
+    """A whole number has no decimals, and an error is its text, such as #DIV/0!."""
+    if isinstance(cell, float):
+        return int(cell) if cell.is_integer() else cell
+    if type(cell) is date:
+        return datetime.combine(cell, time())
+    return getattr(cell, "value", cell)
+
+
+def _only_sheet(sheets: list[_Sheet], source: Source) -> _Sheet:
+    filled = [sheet for sheet in sheets if not sheet.cells.empty]
+    filled = [sheet for sheet in filled if sheet.has_numbers] or filled
     if not filled:
         raise refusal("the sheet is empty.", "Check that the measurements were saved.", source.shown)
-    if len(filled) > 1:
-        remedy = Advice("Say which: ", Setting("read", sheet=next(iter(filled))), ".")
-        raise refusal(f"several sheets hold numbers: {', '.join(map(repr, filled))}.", remedy, source.shown)
-    return filled.popitem()
+    visible = [sheet for sheet in filled if sheet.is_visible]
+    if len(visible) == 1:
+        return visible[0]
+    names = [sheet.name for sheet in visible or filled]
+    cause = f"{'several' if visible else 'only hidden'} sheets hold numbers: {', '.join(map(repr, names))}."
+    raise refusal(cause, Advice("Say which: ", Setting("read", sheet=names[0]), "."), source.shown)
 
 
 def _fill_merged(frame: pd.DataFrame, merges: list[Merge]) -> None:

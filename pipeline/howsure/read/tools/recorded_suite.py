@@ -9,7 +9,8 @@ from typing import Any, Self
 import pandas as pd
 
 from howsure.errors import refusal
-from howsure.files.locations import is_url, run_record_of
+from howsure.files.locations import run_record_of
+from howsure.files.urls import is_url
 from howsure.read.formats.frames import frame_table
 from howsure.read.table import Convention, Source, Table
 from howsure.read.tools.recorder import PASSED

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from howsure.files.hashing import content_hash
+from howsure.files.locations import relative
 from howsure.runner.changes.project import Project, is_under
 
 EXCLUDE = "!"
@@ -104,4 +105,4 @@ def in_words(project: Project, fates: Mapping[str, str], most: int = 5) -> str:
 def shown(project: Project, name: str) -> str:
     """For a message: from the working folder, as the user would type it."""
     path = project.path(name)
-    return os.path.relpath(path) if path.is_relative_to(project.root) else str(path)
+    return relative(path) if path.is_relative_to(project.root) else str(path)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from howsure.errors import HowsureError, quoted
-from howsure.files.locations import expand, is_url, run_record_of
+from howsure.files.locations import expand, run_record_of
+from howsure.files.urls import is_url
 from howsure.runner.changes.fingerprint import Fingerprint, in_words, shown
 from howsure.runner.changes.project import Project
 from howsure.runner.execution.commands import settings_of

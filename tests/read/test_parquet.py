@@ -1,0 +1,56 @@
+"""Datasets that pyarrow and pandas wrote. Expected means are worked by hand."""
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pyarrow import dataset, parquet
+
+FRAME = pd.DataFrame({"system": ["old"] * 3 + ["new"] * 3, "time_ms": [10.5, 12, 13.5, 7.5, 8, 8.5]})
+WRITERS = {
+    "pandas": lambda frame: frame.to_parquet("runs", partition_cols=["system"]),
+    "pyarrow": lambda frame: dataset.write_dataset(
+        pa.Table.from_pandas(frame), "runs", format="parquet", partitioning=["system"], partitioning_flavor="hive"
+    ),
+}
+
+
+def means(done):
+    return {system["name"]: system["value"] for system in done.json["findings"][0]["systems"]}
+
+
+def test_structs_become_columns_as_nested_json_does(cli):
+    records = [{"run": {"system": name}, "stats": {"wall": {"time_ms": time}}} for name, time in FRAME.to_numpy()]
+    parquet.write_table(pa.Table.from_pylist(records), "d.parquet")
+    done = cli("compare", "d.parquet", "--json", "--measure", "stats.wall.time_ms", "--compare-by", "run.system")
+    assert means(done) == {"old": 12, "new": 8}
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize("data", ["runs", "runs/", "runs/*/*.parquet", "runs/**/*.parquet"])
+def test_folder_keys_are_columns(cli, writer, data):
+    WRITERS[writer](FRAME)
+    assert means(cli("compare", data, "--json", "--save", "specs/s.yaml")) == {"old": 12, "new": 8}
+    assert means(cli("analyze", "specs/s.yaml", "--json")) == {"old": 12, "new": 8}
+
+
+def test_keys_are_unescaped_and_a_null_key_is_missing(cli):
+    WRITERS["pyarrow"](pd.concat([FRAME.replace("new", "a/b c"), pd.DataFrame({"system": [None], "time_ms": [99.5]})]))
+    done = cli("compare", "runs", "--json", "--compare-by", "system")
+    assert means(done) == {"old": 12, "a/b c": 8}
+    assert '"missing"' in done.out
+
+
+def test_build_sees_a_part_that_joins_the_dataset(cli):
+    WRITERS["pandas"](FRAME)
+    cli("compare", "runs", "--save", "specs/s.yaml")
+    assert [cli("build").status, cli("verify").status] == [0, 0]
+    WRITERS["pandas"](FRAME[:1])
+    assert "is new" in cli("build").out
+
+
+def test_a_folder_of_unrelated_files_or_a_delta_table_is_not_pooled(cli, write):
+    write("loose/old.parquet", FRAME.to_parquet())
+    assert "this is a folder" in cli("compare", "loose").err
+    WRITERS["pandas"](FRAME)
+    write("runs/_delta_log/0.json", "{}")
+    assert "Delta" in cli("compare", "runs").err

@@ -1,0 +1,78 @@
+"""Workbooks that openpyxl and XlsxWriter wrote. Expected means are worked by hand."""
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+ROWS = [["system", "x"], ["old", 10], ["old", 12], ["old", 14], ["new", 7], ["new", 8], ["new", 9], ["new", 40]]
+
+
+def book_of(rows=ROWS):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book
+
+
+def means(done):
+    return [system["value"] for system in done.json["findings"][0]["systems"]]
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#VALUE!", "#REF!"])
+def test_an_error_cell_is_treated_as_in_the_same_csv(cli, write, error):
+    rows = [*ROWS[:3], ["old", error], *ROWS[3:]]
+    book = book_of(rows)
+    assert book.active["B4"].data_type == "e"
+    book.save("d.xlsx")
+    write("d.csv", "".join(f"{system},{x}\n" for system, x in rows))
+    sheet, text = (cli("compare", name, "--measure", "x") for name in ("d.xlsx", "d.csv"))
+    assert (sheet.status, (sheet.out + sheet.err).replace("d.xlsx", "d.csv")) == (text.status, text.out + text.err)
+    assert error == "#N/A" or (sheet.status, error in sheet.err) == (2, True)
+
+
+def hide_by_hand():
+    book = book_of()
+    book.active.row_dimensions[8].hidden = True
+    book.create_sheet("Notes", 0)
+    book.save("d.xlsx")
+
+
+def hide_by_filter():
+    with xlsxwriter.Workbook("d.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate(ROWS):
+            sheet.write_row(at, 0, row)
+        sheet.autofilter("A1:B8")
+        sheet.filter_column("B", "x < 20")
+        sheet.set_row(7, options={"hidden": True})
+
+
+@pytest.mark.parametrize("hide", [hide_by_hand, hide_by_filter])
+def test_hidden_rows_count_only_when_the_user_says_so(cli, hide):
+    hide()
+    asked = cli("compare", "d.xlsx")
+    assert asked.status == 2
+    assert all(part in asked.err for part in ("line 8", "--hidden-rows keep", "--hidden-rows skip"))
+    assert means(cli("compare", "d.xlsx", "--json", "--hidden-rows", "keep")) == [12, 16]
+    assert means(cli("compare", "d.xlsx", "--json", "--hidden-rows", "skip", "--save", "s.yaml")) == [12, 8]
+    assert means(cli("analyze", "s.yaml", "--json")) == [12, 8]
+
+
+def test_hidden_rows_that_are_empty_raise_no_question(cli):
+    book = book_of([ROWS[0], [], *ROWS[1:]])
+    book.active.row_dimensions[2].hidden = book.active.row_dimensions[50].hidden = True
+    book.save("d.xlsx")
+    assert means(cli("compare", "d.xlsx", "--json")) == [12, 16]
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_read_only_by_name(cli, state):
+    book = book_of()
+    book.copy_worksheet(book.active).title = "Scratch"
+    book["Scratch"].sheet_state, book["Scratch"]["B8"] = state, 12
+    book.save("d.xlsx")
+    assert means(cli("compare", "d.xlsx", "--json")) == [12, 16]
+    assert means(cli("compare", "d.xlsx", "--json", "--sheet", "Scratch")) == [12, 9]
+    book.active.delete_rows(2, 7)
+    book.save("d.xlsx")
+    assert "only hidden sheets hold numbers: 'Scratch'" in cli("compare", "d.xlsx").err
