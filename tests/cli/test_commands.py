@@ -20,14 +20,11 @@ def files(write):
     ]
 
 
-def test_compare_never_guesses_a_pairing(cli, files):
-    assert "--pair-by id" in cli("compare", *files).out
-    assert cli("compare", *files, "--json").json["findings"][0]["p_value"] == approx(
-        stats.ttest_ind(NEW, OLD, equal_var=False).pvalue
-    )
-    assert cli("compare", *files, "--json", "--pair-by", "id").json["findings"][0]["p_value"] == approx(
-        stats.ttest_rel(NEW, OLD).pvalue
-    )
+def test_compare_pairs_rows_that_rise_and_fall_together_unless_told_not_to(cli, files):
+    assert "--design unpaired ignores that" in cli("compare", *files).out
+    paired, unpaired = (cli("compare", *files, "--json", *flags).json for flags in ([], ["--design=unpaired"]))
+    assert paired["findings"][0]["p_value"] == approx(stats.ttest_rel(NEW, OLD).pvalue)
+    assert unpaired["findings"][0]["p_value"] == approx(stats.ttest_ind(NEW, OLD, equal_var=False).pvalue)
 
 
 def test_the_saved_spec_is_equivalent_and_overwrites_nothing(cli, files):
@@ -55,7 +52,7 @@ def test_the_saved_spec_is_equivalent_and_overwrites_nothing(cli, files):
     ],
 )
 def test_a_margin_makes_compare_a_gate(cli, files, flags, status):
-    assert cli("compare", *files, "--baseline=new", *flags).status == status
+    assert cli("compare", *files, "--baseline=new", "--design=unpaired", *flags).status == status
 
 
 def test_the_table_fits_100_columns_and_cuts_no_name(cli, write):
@@ -105,10 +102,9 @@ def test_the_gate_does_not_pass_what_it_cannot_judge(cli, write, rows, status):
 
 
 def test_a_remedy_reads_as_flags_under_compare_and_as_keys_under_init(cli, write):
-    rows = [f"{a},{b},{at}.5" for at, (a, b) in enumerate([("x", "p"), ("x", "q"), ("y", "p"), ("y", "q")] * 3)]
-    path = write("t.csv", "\n".join(["colour,shape,time", *rows]))
-    assert "Say which with --compare-by: 'colour', 'shape'." in cli("compare", path).err
-    assert "Say which with `compare_by`: 'colour', 'shape'. `howsure compare --save" in cli("init", path).err
+    path = write("t.csv", "revenue\n" + "".join(f"{at}.5\n-\n-\n" for at in range(1, 9)))
+    assert "Say which: --measure revenue --missing zero or" in cli("compare", path).err
+    assert "missing: skip}`. `howsure compare --save" in cli("init", path).err
 
 
 def test_compare_prints_a_summary_for_a_pull_request(cli, files):

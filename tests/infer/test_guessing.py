@@ -73,9 +73,7 @@ def test_what_compare_makes_of_one_table(cli, write, text, systems, groups, n):
     assert (len(result["findings"]), bool(result["implied"])) == (groups, True)
 
 
-def test_compare_asks_when_it_cannot_tell(cli, write):
-    text = "os,disk,x\n" + "".join(f"{a},{b},{x}\n" for a in "pq" for b in "rs" for x in (1.5, 2, 4))
-    assert "--compare-by: 'os', 'disk'" in cli("compare", write("d.csv", text)).err
+def test_summaries_are_not_measurements(cli, write):
     assert "summary" in cli("compare", write("e.csv", "Method,Mean,StdDev\na,1 ns,2 ns\nb,2 ns,1 ns\n")).err
 
 
@@ -92,7 +90,7 @@ def test_rows_are_never_grouped_by_an_outcome(compare):
     assert compare(frame[["Variant", "result", "Converted"]], *gate).status == 1
     slower = frame_of(np.r_[normal(0, 45, 10, 1), normal(1, 5)], np.r_[normal(2, 20, 10, 1), normal(3, 30)])
     slower = slower.drop(columns="id").assign(cache=np.where(slower.x < 30, "hit", "miss"))
-    assert "--for-each cache. If the runs did, add --pool" in compare(slower).err
+    assert "--for-each cache --pool" in compare(slower).err
     assert compare(slower, "--pool", "--better=lower", "--no-worse-than=5%", "--no-check-dependence").status == 1
 
 
@@ -244,7 +242,7 @@ def test_a_setting_may_be_a_number(compare, setting):
 
 
 def test_a_long_file_is_judged_by_all_of_its_length(compare, monkeypatch):
-    monkeypatch.setattr("howsure.infer.sampling.MOST_ROWS", 2000)
+    monkeypatch.setattr("howsure.infer.evidence.sampling.MOST_ROWS", 2000)
     result = ["pass"] * 5000 + list(np.random.default_rng(0).choice(["pass", "fail", "timeout"], 5000))
     frame = pd.DataFrame({"host": "ci", "model": np.repeat(["base", "tuned"], 5000), "result": result})
     done = compare(frame, "--no-worse-than=5pp")

@@ -29,7 +29,7 @@ def compare(*data: Any, pool: bool = False, **keys: Any) -> Result:
 
     `data` is a DataFrame or a path that holds every system. Or it is one DataFrame, path or list of numbers for each
     system, baseline first, or a mapping from system name to those. `keys` are a spec's, or a measure's, or a margin
-    such as `no_worse_than="5%"`. With `pool`, no groups or clusters are inferred.
+    such as `no_worse_than="5%"`. With `pool`, no groups, clusters or pairs are inferred.
     """
     given = _as_spec_keys(keys)
     options = {key: given.pop(key) for key in keys if key in _OF_EACH_MEASURE and key in given}

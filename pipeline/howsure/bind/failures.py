@@ -63,6 +63,10 @@ class Marker(NamedTuple):
         return word not in _NO
 
 
+def is_word_for_failure(cell: str) -> bool:
+    return _BAD_WORD.fullmatch(folded(cell)) is not None
+
+
 def _fits(meaning: Meaning, words: set[str]) -> bool:
     """The name alone is not enough: `error` may be a measurement, and `timeout` a setting."""
     numbers = set(filter(cells.is_value, words)) - _YES - _NO

@@ -5,6 +5,7 @@ import re
 from howsure.read.columns import direction_of_unit
 from howsure.read.table import folded
 from howsure.results import Direction
+from howsure.spec.units import split_header
 
 _ID = r"[_ .]?(id|no|nr|number)"
 _WORKLOAD = (
@@ -49,9 +50,13 @@ FOLD = re.compile(rf"((cv|k|test|outer)[_ -]?)?fold({_ID}|[_ ]?(idx|index))?")
 PRODUCED = re.compile(
     r"(.*[_ .])?(result|status|outcome|error|verdict|pred(iction|icted)?|answer|completion|output|response|reason)"
 )
-METRIC = re.compile(
-    r"time|latency|duration|elapsed|memory|mem|rss|cpu|wall|throughput|accuracy|loss|score|bytes|size|count|rate|f1"
+_METRIC = re.compile(
+    r"time|latency|duration|elapsed|memory|mem|rss|cpu|wall|sys|throughput|accuracy|acc|loss|score|bytes|size|count"
+    r"|rate|f1|precision|recall|auc|bleu|rouge\w*|perplexity|r?mse|mae|revenue|min|max|mean|median|avg|p\d\d+|\d+%"
+    r"|temp(erature)?|pressure|humidity|height|weight|length|width|price|cost|energy|power"
 )
+#: A column whose values name what was measured, or its unit.
+QUANTITY = re.compile(r"(metric|measure(ment)?|quantity|statistic|stat|scorer|sensor|counter|units?)([_ ]?name)?")
 #: Columns that stand beside the systems' own.
 BESIDE = re.compile(r"(% ?)?(diff(erence)?|delta|change|ratio|speed-?up|improvement)( ?\(?%\)?)?|age|year")
 #: What a user who does nothing has none of.
@@ -88,7 +93,17 @@ _LOWER = re.compile(r"time|latency|duration|elapsed|memory|loss|errors?|perplexi
 
 
 def matches(pattern: re.Pattern[str], name: str) -> bool:
-    return pattern.fullmatch(folded(name)) is not None
+    """`transactionId` matches as `transaction_id` does."""
+    return any(pattern.fullmatch(spelling) for spelling in (folded(name), "_".join(words_of(name))))
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"(?:[^\W_]|%)+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def is_metric(name: str) -> bool:
+    """Whether it ends, before any unit, in the name of something that is measured."""
+    return any(map(_METRIC.fullmatch, words_of(split_header(name)[0])[-1:]))
 
 
 def _stem(header: str) -> str:

@@ -7,11 +7,15 @@ from typer.core import TyperCommand
 
 from howsure.errors import refusal
 
+#: Under this key, a command's context has its arguments as they were typed.
+TYPED = "howsure.typed"
+
 
 class CarefulCommand(TyperCommand):
     """Typer keeps only the last of a repeated flag, and an unset shell variable leaves a flag empty."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta[TYPED] = list(args)
         values, _, in_order = self.make_parser(ctx).parse_args(args=list(args))
         for parameter, count in Counter(in_order).items():
             flag, value = parameter.opts[0], values.get(parameter.name or "")

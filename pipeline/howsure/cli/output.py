@@ -37,7 +37,12 @@ def note(text: str) -> None:
 def complain(error: HowsureError) -> None:
     for problem in error.problems:
         first, *rest = str(problem).split("\n")
-        print(f"error: {one_line(first)}", *(f"  {one_line(line.strip())}" for line in rest), sep="\n", file=sys.stderr)
+        print(f"error: {one_line(first)}", *map(_indented, rest), sep="\n", file=sys.stderr)
+
+
+def _indented(line: str) -> str:
+    """A command to paste stands further in."""
+    return ("    " if line.startswith("    ") else "  ") + one_line(line.strip())
 
 
 def show(analysis: "Analysis", as_json: bool) -> None:

@@ -12,10 +12,11 @@ from howsure.files.locations import NamedFile, relative, table_names
 from howsure.files.urls import is_url, without_credentials
 from howsure.infer.designs import categories, factorial
 from howsure.infer.designs.ranking import require_systems
+from howsure.infer.evidence.profile import TABLES_STUDIED
 from howsure.infer.guessing import guess, guess_categories, guess_factorial, guess_history
-from howsure.infer.measure_options import Options, measures_of
+from howsure.infer.measure_options import measures_of
 from howsure.infer.offers import for_result
-from howsure.infer.profile import TABLES_STUDIED, Guess, Offer
+from howsure.infer.reading import Guess, Offer, Options
 from howsure.read.sources import open_example, short_names, source_of
 from howsure.read.table import Table
 from howsure.results.analysis import Analysis

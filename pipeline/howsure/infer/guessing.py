@@ -1,124 +1,145 @@
-"""The order in which a table's columns are given their roles."""
+"""For each question, the order in which a table's columns are given their roles."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from howsure.bind.census import no_rows
-from howsure.errors import HowsureError, listing
-from howsure.infer import measures, offers, shapes, structure, systems
+from howsure.errors import Advice, HowsureError, Setting, listing
+from howsure.infer import offers, shapes
+from howsure.infer.asking import UnclearTable, the_only
 from howsure.infer.designs import categories, factorial, history, regression
-from howsure.infer.measure_options import Options
-from howsure.infer.profile import Guess, Profile
-from howsure.read.table import Table
+from howsure.infer.evidence.profile import Profile
+from howsure.infer.reading import Guess, Kind, Options, Reading
+from howsure.infer.roles import baseline, clusters, groups, kinds, measures, pairs, sampled, systems
+from howsure.infer.weighing import Step, contenders
+from howsure.read.table import Convention, Table
+from howsure.spec.models import Read
 
 
 def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Guess:
     """With several tables each is a system."""
     if given.get("design") == "regression" or "against" in given:
         return _guess_regression(tables, given, may_split, options)
-    found = Guess(dict(given))
     if tool := tables[0].convention:
-        has_systems = tool.systems not in (None, *given.get("cluster_by", ())) and not tool.only_system
-        is_comparison = len(tables) > 1 or "compare_by" in given or has_systems
-        if is_comparison and tool.exam:
-            found.keys.setdefault("design", "paired")
-    else:
-        profile = _profile_of(tables, found)
-        found.offers = offers.for_table(profile) if offers.is_open(given) else []
-        try:
-            is_comparison = _settle(profile, may_split, options)
-        except HowsureError as error:
-            raise (offers.UnclearTable(error, found.offers) if found.offers else error) from None
-    design = "unpaired" if is_comparison else "single"
-    found.keys = {"design": "paired" if given.get("pair_by") else design} | found.keys
-    return found
+        return _from_tool(tool, len(tables), given)
+    start = _start(tables, given, may_split, options)
+    start.offers = offers.for_table(start) if offers.is_open(given) else []
+    try:
+        reading = _estimate_or_comparison(start)
+    except UnclearTable as unclear:
+        raise UnclearTable(unclear.causes, [*unclear.ways, *start.offers], has_readings=True) from None
+    except HowsureError as error:
+        raise (UnclearTable(error.problems, start.offers) if start.offers else error) from None
+    reading.keys = {"design": _design(reading.is_comparison, bool(reading.keys.get("pair_by")))} | reading.keys
+    return reading
+
+
+def _design(is_comparison: bool, is_paired: bool) -> str:
+    if is_paired:
+        return "paired"
+    return "unpaired" if is_comparison else "single"
+
+
+def _from_tool(tool: Convention, files: int, given: Mapping[str, Any]) -> Guess:
+    has_systems = tool.systems not in (None, *given.get("cluster_by", ())) and not tool.only_system
+    is_comparison = files > 1 or "compare_by" in given or has_systems
+    is_paired = bool(given.get("pair_by") or (is_comparison and tool.exam))
+    return Guess({"design": _design(is_comparison, is_paired)} | dict(given))
+
+
+def _estimate_or_comparison(start: Reading) -> Reading:
+    if not _take_companions(start) and shapes.read_totals(start):
+        reading = _read(start, kinds.assign, systems.choose_label)
+        baseline.settle(reading)
+        _mention_unused(reading)
+        return reading
+    if "measure" not in start.keys:
+        shapes.refuse_other_shapes(start)
+    reading = _read(start, kinds.assign, systems.choose, groups.choose, clusters.choose, pairs.choose)
+    baseline.settle(reading)
+    _finish(reading)
+    sampled.count_folds(reading)
+    pairs.suggest(reading)
+    return reading
 
 
 def guess_factorial(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Guess:
-    found = Guess({"design": "factorial"} | dict(given))
-    if not tables[0].convention:
-        profile = _profile_of(tables, found)
-        factorial.settle(profile, may_split, options)
-        _mention_unused(profile)
-    return found
+    keys = {"design": "factorial"} | dict(given)
+    if tables[0].convention:
+        return Guess(keys)
+    reading = _read(_start(tables, keys, may_split, options), kinds.assign, factorial.choose, clusters.choose)
+    _finish(reading)
+    return reading
 
 
 def guess_history(
     tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options, has_named_files: bool
 ) -> Guess:
-    found = Guess(dict(given) | {"design": "history"})
-    if not tables[0].convention:
-        profile = _profile_of(tables, found)
-        history.settle(profile, may_split, options, has_named_files)
-        _mention_unused(profile)
-    return found
+    keys = dict(given) | {"design": "history"}
+    if tables[0].convention:
+        return Guess(keys)
+    start = _start(tables, keys, may_split, options)
+    history.choose_commits(start, has_named_files)
+    reading = _read(start, kinds.assign, history.choose_series)
+    measures.settle(reading)
+    _mention_unused(reading)
+    return reading
 
 
 def _guess_regression(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Guess:
     found, tool = Guess({"design": "regression"} | dict(given)), tables[0].convention
-    if tool is None:
-        profile = _profile_of(tables, found)
-        regression.settle(profile, may_split, options)
-        _mention_unused(profile)
-    elif tool.systems and not tool.parts_of_name and len(tables) == 1 and "compare_by" not in given:
-        found.assume("compare_by", tool.systems, f"as {tool.tool} names them")
-    return found
+    if tool:
+        if tool.systems and not tool.parts_of_name and len(tables) == 1 and "compare_by" not in given:
+            found.assume("compare_by", tool.systems, f"as {tool.tool} names them")
+        return found
+    lines = partial(groups.choose, is_fit=regression.leaves_lines)
+    steps = (kinds.assign, regression.choose_against, systems.choose_label, lines, clusters.choose)
+    reading = _read(_start(tables, found.keys, may_split, options), *steps)
+    _finish(reading)
+    return reading
 
 
 def guess_categories(tables: Sequence[Table], given: Mapping[str, Any]) -> Guess:
-    found = Guess({"design": "categories"} | dict(given))
-    profile = _profile_of(tables, found)
-    categories.settle(profile)
-    _mention_unused(profile)
-    return found
+    reading = _start(tables, {"design": "categories"} | dict(given), False, {})
+    categories.settle(reading)
+    _mention_unused(reading)
+    return reading
 
 
-def _profile_of(tables: Sequence[Table], found: Guess) -> Profile:
-    for table in tables:
-        if not len(table.head.lines):
-            raise no_rows(table)
-    return Profile(tables, found)
+def _start(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Reading:
+    codes_for_missing = Read.model_validate(given.get("read") or {}).missing_codes or ()
+    profile = Profile(tables, codes_for_missing, given.get("where", {}))
+    return Reading(dict(given), profile=profile, options=options, may_split=may_split)
 
 
-def _settle(profile: Profile, may_split: bool, options: Options) -> bool:
-    """Whether there are systems to compare."""
-    keys = profile.keys
-    has_companions = _take_companions(profile, options)
-    if not has_companions and shapes.read_totals(profile, options):
-        _mention_unused(profile)
-        return len(profile.tables) > 1 or "compare_by" in keys
-    if "measure" not in keys:
-        shapes.refuse_other_shapes(profile)
-    is_wide = systems.settle(profile)
-    if "measure" not in keys and not is_wide:
-        measures.settle(profile, knows_blanks="missing" in options)
-    for name in profile.chosen("measure"):
-        if success := profile.success(name):
-            profile.found.successes[name] = success
-    is_comparison = is_wide or len(profile.tables) > 1 or "compare_by" in keys
-    if may_split:
-        structure.split(profile)
-    structure.name_the_sampled(profile)
-    structure.count_folds(profile, options)
-    measures.account_for_failures(
-        profile, is_lower_better=set(map(str.casefold, options.get("better", ()))) == {"lower"}
-    )
-    _mention_unused(profile)
-    if is_comparison and not keys.get("pair_by") and keys.get("design") != "paired":
-        structure.suggest_pairs(profile, is_wide)
-    return is_comparison
+def _read(start: Reading, *steps: Step) -> Reading:
+    return the_only([option.reading for option in contenders(start, steps)], start.keys)
 
 
-def _take_companions(profile: Profile, options: Options) -> bool:
+def _take_companions(reading: Reading) -> bool:
     """A denominator or a covariate is neither a measure nor a label. Whether there is any."""
-    companions = (*options.get("per", ()), *options.get("covariate", ()))
-    profile.taken |= set(filter(None, map(profile.header, companions)))
+    companions = (*reading.options.get("per", ()), *reading.options.get("covariate", ()))
+    reading.taken |= set(filter(None, map(reading.profile.header, companions)))
     return bool(companions)
 
 
-def _mention_unused(profile: Profile) -> None:
-    left = [name for name in profile.free() if name not in profile.markers and not profile.is_counter(name)]
-    if len(profile.cells) > 1 and (unused := [name for name in left if len(profile.values(name)) > 1]):
-        profile.found.said.append(f"not used: {', '.join(unused[:8])}{', …' if len(unused) > 8 else ''}")
+def _finish(reading: Reading) -> None:
+    measures.settle(reading)
+    sampled.name_the_units(reading)
+    measures.account_for_failures(reading)
+    seen = reading.observations()
+    pooled = [one.name for one in reading.free(Kind.LABEL) if seen.splits_cells(one) and seen.most_rows(one) > 1]
+    if pooled and reading.may_split and "factors" not in reading.keys:
+        reading.said.append(Advice("all rows together (", Setting(for_each=pooled[0]), " splits them)"))
+    _mention_unused(reading)
+
+
+def _mention_unused(reading: Reading) -> None:
+    profile = reading.profile
+    left = [
+        one for one in reading.free() if one.name not in profile.markers and not profile.is_named_as_counter(one.name)
+    ]
+    if len(profile.columns) > 1 and (unused := [one.name for one in left if len(one.values) > 1]):
+        reading.said.append(f"not used: {', '.join(unused[:8])}{', …' if len(unused) > 8 else ''}")
     if profile.unshared:
-        profile.found.said.append(f"not in every file, so not used: {listing(profile.unshared, 8)}")
+        reading.said.append(f"not in every file, so not used: {listing(profile.unshared, 8)}")

@@ -1,16 +1,13 @@
 """What the user has said of the measures, dealt out to each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from howsure.bind import names
 from howsure.errors import Advice, Setting, listing, refusal
-from howsure.infer.profile import Guess
+from howsure.infer.reading import Guess, Options
 from howsure.read import columns
 from howsure.read.table import Convention, Table
-
-#: By a measure's key, one value for all the measures, or one for each.
-Options = Mapping[str, Sequence[Any]]
 
 
 def measures_of(found: Guess, table: Table, options: Options, named: Sequence[str]) -> list[Any]:

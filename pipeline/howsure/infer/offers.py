@@ -1,43 +1,39 @@
 """The other questions that a file seems fit for. `compare` mentions their flags, and `init` gives a line to paste."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from howsure.bind import names
-from howsure.errors import Advice, HowsureError
 from howsure.infer.designs.categories import count_columns
 from howsure.infer.designs.factorial import FEW_LEVELS, likely_factors
-from howsure.infer.labels import is_counted_or_measured, labels
-from howsure.infer.profile import Offer, Profile
+from howsure.infer.evidence import patterns
+from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.profile import Profile
+from howsure.infer.reading import Kind, Offer, Reading
+from howsure.infer.roles import kinds
 from howsure.read.cells import is_value
 from howsure.results import Analysis
 
-_FEWEST_RANKED, _FEWEST_SETTINGS = 3, 4
+_FEWEST_RANKED, _FEWEST_SETTINGS, _FEWEST_COMMITS = 3, 4, 8
 #: With more values than these, whole numbers are more likely amounts, and words are more likely names.
 _MOST_NUMBERED_LABELS, _MOST_WORDS = 12, 100
 #: A user who gives one of these has chosen the question.
 _DECIDING_KEYS = {"hypothesis", "rank", "baseline", "candidate"}
 
 
-class UnclearTable(HowsureError):
-    """No plain estimate or comparison could be drafted, but other questions may fit."""
-
-    def __init__(self, error: HowsureError, offers: Sequence[Offer]) -> None:
-        self.error, self.offers = error, offers
-        *others, last = error.problems
-        ways = (Advice(f" Or, to {offer.purpose}, use ", offer.settings, ".") for offer in offers)
-        super().__init__(*others, last._replace(remedy=Advice(last.remedy, *ways)))
-
-
 def is_open(given: Mapping[str, Any]) -> bool:
     return not _DECIDING_KEYS & given.keys() and given.get("design") in (None, "paired", "unpaired")
 
 
-def for_table(profile: Profile) -> list[Offer]:
-    """By its columns, before any role is guessed for them."""
-    return list(filter(None, (_factorial(profile), _regression(profile), _categories(profile))))
+def for_table(start: Reading) -> list[Offer]:
+    """By what its columns are, before any role is guessed for them."""
+    reading = kinds.assign(start)[0].reading
+    return list(
+        filter(None, (_history(reading), _factorial(reading), _regression(reading), _categories(reading.profile)))
+    )
 
 
 def for_result(analysis: Analysis, given: Mapping[str, Any], offered: Sequence[Offer]) -> list[Offer]:
@@ -64,41 +60,46 @@ def _ranking(analysis: Analysis) -> Offer | None:
     return Offer("ranking", f"rank the systems, {better} first", keys, {"better": [better]})
 
 
-def _factorial(profile: Profile) -> Offer | None:
-    """Where several settings, each of a few levels, were measured in every combination."""
-    chosen = profile.chosen("compare_by", "for_each")
-    # Coded levels such as 0 and 1 could be outcomes, but those would not be perfectly balanced.
-    for settings, must_balance in ((likely_factors(profile), True), (labels(profile), False)):
-        factors = [name for name in (*chosen, *settings) if not names.matches(names.BLOCK, name)]
-        if _are_crossed(profile, factors, must_balance) and _measured(profile, [*chosen, *settings]):
-            return Offer("factorial", "find which factor matters", {"factors": factors}, {})
+def _history(reading: Reading) -> Offer | None:
+    commits = [column for column in reading.free() if names.matches(names.COMMIT, column.name)]
+    if len(commits) == 1 and len(commits[0].values) >= _FEWEST_COMMITS:
+        return Offer("history", "find the commits at which it changed", {"design": "history"}, {})
     return None
 
 
-def _are_crossed(profile: Profile, factors: Sequence[str], must_balance: bool) -> bool:
-    sizes = [len(profile.values(name)) for name in factors]
+def _factorial(reading: Reading) -> Offer | None:
+    """Where several settings, each of a few levels, were measured in every combination."""
+    chosen = [reading.profile[name] for name in reading.chosen("compare_by", "for_each")]
+    # Coded levels such as 0 and 1 could be outcomes, but those would not be perfectly balanced.
+    for settings, must_balance in ((likely_factors(reading), True), (reading.free(Kind.LABEL), False)):
+        factors = [column for column in (*chosen, *settings) if not names.matches(names.BLOCK, column.name)]
+        if _are_crossed(factors, must_balance) and _has_a_measure(reading.profile, [*chosen, *settings]):
+            return Offer("factorial", "find which factor matters", {"factors": [one.name for one in factors]}, {})
+    return None
+
+
+def _are_crossed(factors: Sequence[Column], must_balance: bool) -> bool:
+    sizes = [len(column.values) for column in factors]
     if len(factors) < 2 or max(sizes) > FEW_LEVELS:
         return False
-    rows = Counter(zip(*(profile.cells[name] for name in factors), strict=True))
-    return len(rows) == math.prod(sizes) and (not must_balance or len(set(rows.values())) == 1)
+    rows = np.bincount(patterns.combined(*(column.codes for column in factors)))
+    return len(rows) == math.prod(sizes) and (not must_balance or np.ptp(rows) == 0)
 
 
-def _measured(profile: Profile, settings: Sequence[str]) -> list[str]:
-    return [
-        name
-        for name in profile.cells
-        if profile.is_numeric(name) and name not in settings and not profile.is_counter(name)
-    ]
+def _has_a_measure(profile: Profile, settings: Sequence[Column]) -> bool:
+    others = [column for column in profile.columns.values() if column not in settings]
+    return any(column.is_numeric and not profile.is_named_as_counter(column.name) for column in others)
 
 
-def _regression(profile: Profile) -> Offer | None:
+def _regression(reading: Reading) -> Offer | None:
     """A number that was chosen. With no replicates, only its name says so."""
-    named = [name for name in profile.cells if names.matches(names.FACTOR, name) or names.matches(names.SIZE, name)]
-    numbers = list(filter(profile.is_numeric, [*profile.chosen("for_each"), *labels(profile), *named]))
-    for name in numbers:
+    profile, first = reading.profile, next(iter(reading.profile.columns.values()))
+    named = [name for name in profile.columns if names.matches(names.FACTOR, name) or names.matches(names.SIZE, name)]
+    for name in (*reading.chosen("for_each"), *(one.name for one in reading.free(Kind.LABEL)), *named):
+        column = profile[name]
         # A tally of labels may be called n too.
-        is_setting = name not in named or not _is_tally(profile) or profile.is_numeric(next(iter(profile.cells)))
-        if is_setting and len(profile.values(name)) >= _FEWEST_SETTINGS and _measured(profile, [name]):
+        is_setting = column.is_numeric and (name not in named or not _is_tally(profile) or first.is_numeric)
+        if is_setting and len(column.values) >= _FEWEST_SETTINGS and _has_a_measure(profile, [column]):
             return _scaling(name)
     return None
 
@@ -129,19 +130,22 @@ def _categories(profile: Profile) -> Offer | None:
 def _is_tally(profile: Profile) -> bool:
     """A row for each label, with its count."""
     counts = count_columns(profile)
-    if len(profile.cells) != 2 or len(counts) != 1 or not all(map(str.isdecimal, profile.values(counts[0]))):
+    if len(profile.columns) != 2 or len(counts) != 1 or not all(map(str.isdecimal, counts[0].values)):
         return False
-    (other,) = profile.cells.keys() - counts
-    return 1 < len(profile.values(other)) == profile.rows and not is_counted_or_measured(profile, other)
+    (other,) = [column for column in profile.columns.values() if column not in counts]
+    return 1 < len(other.values) == profile.rows and _could_be_labels(profile, other)
 
 
 def _is_lone_column_of_labels(profile: Profile) -> bool:
     """Not of outcomes such as yes and no, whose rate is the likelier question."""
-    name, *others = profile.cells
-    values = profile.values(name)
-    if others or profile.success(name) or not 1 < len(values) < profile.rows:
+    column, *others = profile.columns.values()
+    if others or column.success or not 1 < len(column.values) < profile.rows:
         return False
-    if not profile.is_numeric(name):
-        return len(values) <= _MOST_WORDS
-    are_few = 2 < len(values) <= min(_MOST_NUMBERED_LABELS, profile.rows / 2)
-    return are_few and all(map(str.isdecimal, values)) and not is_counted_or_measured(profile, name)
+    if not column.is_numeric:
+        return len(column.values) <= _MOST_WORDS
+    are_few = 2 < len(column.values) <= min(_MOST_NUMBERED_LABELS, profile.rows / 2)
+    return are_few and all(map(str.isdecimal, column.values)) and _could_be_labels(profile, column)
+
+
+def _could_be_labels(profile: Profile, column: Column) -> bool:
+    return not kinds.is_named_as_measure(column) and not kinds.is_named_as_numbering(profile, column.name)

@@ -5,18 +5,15 @@ import re
 from functools import partial
 from itertools import filterfalse
 
-import numpy as np
 import pandas as pd
 
 from howsure.bind import names
 from howsure.errors import Advice, Setting, listing, refusal
-from howsure.infer import systems
-from howsure.infer.measure_options import Options
-from howsure.infer.measures import numeric_columns
-from howsure.infer.profile import Profile
+from howsure.infer.reading import Options, Reading
 from howsure.read import columns
 from howsure.read.cells import GROUPERS, is_missing
 from howsure.read.table import folded
+from howsure.stats.series import Integers
 
 _KEYS_ABOUT_ROWS = {"pair_by", "cluster_by", "warmup"}
 _OPTIONS_OF_VALUES = {"success", "unit", "exact", "combine", "per", "covariate", "cap"}
@@ -32,10 +29,10 @@ def _whole(cell: str) -> float:
     return math.nan if is_missing(cell) else float(re.sub(r"\.0$|[^-\d]", "", cell))
 
 
-def _counts(profile: Profile, pattern: re.Pattern[str]) -> dict[str, list[float]]:
+def _counts(reading: Reading, pattern: re.Pattern[str]) -> dict[str, list[float]]:
     """The columns with such a name that hold only whole numbers, and their counts."""
-    named = [name for name in profile.cells if names.matches(pattern, name)]
-    filled = {name: list(filterfalse(is_missing, profile.cells[name])) for name in named}
+    named = [name for name in reading.profile.columns if names.matches(pattern, name)]
+    filled = {name: list(filterfalse(is_missing, reading.profile[name].cells)) for name in named}
     return {
         name: [max(_whole(cell), 0) for cell in own]
         for name, own in filled.items()
@@ -43,17 +40,21 @@ def _counts(profile: Profile, pattern: re.Pattern[str]) -> dict[str, list[float]
     }
 
 
-def read_totals(profile: Profile, options: Options) -> bool:
+def read_totals(reading: Reading) -> bool:
     """Whether rows count successes out of trials: one for each system, or one for each day or week."""
-    stated = list(filter(None, map(profile.header, options.get("out_of", ()))))
+    options = reading.options
+    stated = list(filter(None, map(reading.profile.header, options.get("out_of", ()))))
     if "out_of" in options:
-        _choose_successes(profile, stated)
-    elif _are_about_values(options) or not _assume_totals(profile):
+        _choose_successes(reading, stated)
+    elif _are_about_values(options) or not _assume_totals(reading):
         return False
-    profile.taken |= {*stated, *filter(partial(names.matches, names.PERIOD), profile.cells)}
-    if len(profile.tables) == 1 and "compare_by" not in profile.keys and len(labels := _system_columns(profile)) == 1:
-        profile.found.assume("compare_by", labels[0], f"it holds {listing(profile.values(labels[0]), 3)}")
-    systems.settle(profile)
+    reading.taken |= {*stated, *filter(partial(names.matches, names.PERIOD), reading.profile.columns)}
+    if (
+        len(reading.profile.tables) == 1
+        and "compare_by" not in reading.keys
+        and len(labels := _system_columns(reading)) == 1
+    ):
+        reading.assume("compare_by", labels[0], f"it holds {listing(reading.profile[labels[0]].values, 3)}")
     return True
 
 
@@ -61,48 +62,52 @@ def _are_about_values(options: Options) -> bool:
     return bool(options.keys() & _OPTIONS_OF_VALUES or set(options.get("statistic", ())) - {"proportion"})
 
 
-def _system_columns(profile: Profile) -> list[str]:
-    if profile.keys.get("design") == "single":
+def _system_columns(reading: Reading) -> list[str]:
+    if reading.keys.get("design") == "single":
         return []
-    return profile.chosen("compare_by") or list(filter(partial(names.matches, names.SYSTEM), profile.free()))
+    return reading.chosen("compare_by") or [one.name for one in reading.free() if names.matches(names.SYSTEM, one.name)]
 
 
-def _choose_successes(profile: Profile, trials: list[str]) -> None:
-    if "measure" in profile.keys:
+def _choose_successes(reading: Reading, trials: list[str]) -> None:
+    if "measure" in reading.keys:
         return
-    found = [name for name in _counts(profile, names.SUCCESSES) if name not in trials]
+    found = [name for name in _counts(reading, names.SUCCESSES) if name not in trials]
     if len(found) != 1:
         remedy = Advice("Name it with ", Setting(measure=None), ".")
-        raise refusal("it is not clear which column counts the successes.", remedy, profile.table.source.shown)
-    profile.found.assume("measure", found, "by its name")
+        raise reading.refusal("it is not clear which column counts the successes.", remedy)
+    reading.assume("measure", found, "by its name")
 
 
-def _counted_columns(profile: Profile) -> tuple[str, str] | None:
+def _counted_columns(reading: Reading) -> tuple[str, str] | None:
     """Those of the successes and the trials, if their names and numbers leave no doubt."""
-    trials, successes = _counts(profile, names.TRIALS), _counts(profile, names.SUCCESSES)
+    trials, successes = _counts(reading, names.TRIALS), _counts(reading, names.SUCCESSES)
     if len(trials) != 1 or len(successes) != 1:
         return None
     (total, ns), (measure, wins) = trials.popitem(), successes.popitem()
-    chosen = profile.chosen("measure")
+    chosen = reading.chosen("measure")
     # With more successes than trials, daily counts are still read, so that the error names the row.
-    may_fit = sum(wins) <= sum(ns) or (not chosen and _is_by_period(profile, measure))
+    may_fit = sum(wins) <= sum(ns) or (not chosen and _is_by_period(reading, measure))
     return (measure, total) if chosen in ([], [measure]) and max(ns) > 1 and may_fit else None
 
 
-def _is_by_period(profile: Profile, measure: str) -> bool:
+def _is_by_period(reading: Reading, measure: str) -> bool:
     """A dated row may also be one user's, or one run's that passed or failed."""
-    is_dated = any(names.matches(names.PERIOD, name) for name in profile.cells)
-    return is_dated and not profile.sampled_ids and any(_whole(cell) > 1 for cell in profile.values(measure))
+    is_dated = any(names.matches(names.PERIOD, name) for name in reading.profile.columns)
+    return (
+        is_dated
+        and not reading.profile.sampled_ids
+        and any(_whole(cell) > 1 for cell in reading.profile[measure].values)
+    )
 
 
-def _assume_totals(profile: Profile) -> bool:
-    keys, counted, labels = profile.keys, _counted_columns(profile), _system_columns(profile)
+def _assume_totals(reading: Reading) -> bool:
+    keys, counted, labels = reading.keys, _counted_columns(reading), _system_columns(reading)
     if not counted or keys.keys() & _KEYS_ABOUT_ROWS or keys.get("design") == "paired":
         return False
     measure, total = counted
-    held = profile.cells[labels[0]] if labels else profile.systems()
-    if _is_by_period(profile, measure):
-        _refuse_running_totals(profile, held, measure, total)
+    held = reading.profile[labels[0]].codes if labels else reading.systems()
+    if _is_by_period(reading, measure):
+        _refuse_running_totals(reading, held, measure, total)
     elif len(labels) != 1:
         return False
     elif len(held) > len(set(held)):
@@ -110,33 +115,33 @@ def _assume_totals(profile: Profile) -> bool:
             return False
         cause = f"each row counts {measure} out of {total}, and a system has several rows."
         remedy = Advice("For the proportion of the totals, add ", Setting(out_of=total), ". Or name a ")
-        raise refusal(cause, Advice(remedy, Setting(measure=None), " to average."), profile.table.source.shown)
-    keys["measure"], profile.found.trials[measure] = [measure], total
-    profile.taken.add(total)
-    profile.found.said.append(f"each row counts {measure} out of {total}, and nobody is counted twice")
+        raise reading.refusal(cause, Advice(remedy, Setting(measure=None), " to average."))
+    keys["measure"], reading.trials[measure] = [measure], total
+    reading.taken.add(total)
+    reading.said.append(f"each row counts {measure} out of {total}, and nobody is counted twice")
     return True
 
 
-def _refuse_running_totals(profile: Profile, held: list[str], measure: str, total: str) -> None:
+def _refuse_running_totals(reading: Reading, held: Integers, measure: str, total: str) -> None:
     """Added up, they would count each visitor many times."""
-    counts = pd.DataFrame({name: map(_whole, profile.cells[name]) for name in (measure, total)})
-    steps = counts.groupby(np.array(held)).diff().dropna()
+    counts = pd.DataFrame({name: map(_whole, reading.profile[name].cells) for name in (measure, total)})
+    steps = counts.groupby(held).diff().dropna()
     is_one_way = any((sign * steps[total] > 0).all() and (sign * steps[measure] >= 0).all() for sign in (1, -1))
     if len(steps) >= _FEWEST_STEPS and is_one_way:
         cause = f"{total} and {measure} move one way from row to row, so they may be running totals."
         remedy = Advice("If so, keep only the latest rows. If each row has its own counts, add ")
-        raise refusal(cause, Advice(remedy, Setting(out_of=total), "."), profile.table.source.shown)
+        raise reading.refusal(cause, Advice(remedy, Setting(out_of=total), "."))
 
 
-def refuse_other_shapes(profile: Profile) -> None:
-    table, headers = profile.table, set(map(folded, profile.table.columns))
+def refuse_other_shapes(reading: Reading) -> None:
+    table, headers = reading.profile.table, set(map(folded, reading.profile.table.columns))
     if headers & names.SPREADS and headers & {"mean", "average", "avg"}:
         remedy = (
             "Export the individual measurements (BenchmarkDotNet: [CsvMeasurementsExporter]), "
             "or put n, mean and sd under `summary` in a spec."
         )
         raise refusal("each row is a summary (a mean and its spread), not a measurement.", remedy, table.source.shown)
-    numeric = numeric_columns(profile)
+    numeric = [one.name for one in reading.free() if one.is_numeric and not one.counts_up]
     stems = [re.fullmatch(r"(\D{3,}?)[_ #]*\d+", name) for name in numeric]
     are_runs = len(numeric) > 2 and all(stem and columns.is_counter(stem[1]) for stem in stems)
     if are_runs or (not table.has_header and len(numeric) >= max(len(table.head.lines) + 1, 3)):

@@ -79,7 +79,7 @@ def direction_of_unit(unit: str | None) -> Direction | None:
 
 def is_counter(header: str) -> bool:
     """Named as a run number or an identifier is."""
-    return _COUNTER.fullmatch(folded(header)) is not None
+    return _COUNTER.fullmatch(folded(header)) is not None or re.search(r"[a-z]I[dD]$", header) is not None
 
 
 def numeric(table: Table) -> list[str]:

@@ -1,5 +1,7 @@
 """An answer with no spec. The flags that stand for a spec's keys are in `spec_flags.py`."""
 
+import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,16 +12,21 @@ from howsure.caveats import Absent, FailedRuns
 from howsure.cli import output
 from howsure.cli.answering import Answering, refuse_to_overwrite, save_spec
 from howsure.cli.commands.analyzing import evaluated, named_file
+from howsure.cli.flags import TYPED
 from howsure.cli.output import Json, Markdown, Scheduler, Strict
 from howsure.cli.spec_flags import COMPARE_FLAGS, Given, as_flags, taking
-from howsure.errors import listing, refusal
+from howsure.errors import HowsureError, listing, refusal
+from howsure.files.urls import without_credentials
+from howsure.report.escaping import one_line
 
 if TYPE_CHECKING:
+    from howsure.infer.reading import Offer
     from howsure.results import Analysis
 
 
 @taking(COMPARE_FLAGS)
 def compare(
+    context: typer.Context,
     files: Annotated[
         list[str],
         typer.Argument(
@@ -27,7 +34,9 @@ def compare(
         ),
     ],
     given: Given,
-    pool: Annotated[bool, typer.Option("--pool", help="Infer no groups or clusters from a table's columns.")] = False,
+    pool: Annotated[
+        bool, typer.Option("--pool", help="Infer no groups, clusters or pairs from a table's columns.")
+    ] = False,
     strict: Strict = False,
     save: Annotated[Path | None, typer.Option(metavar="SPEC", help="Write the equivalent spec.")] = None,
     as_json: Json = False,
@@ -35,14 +44,18 @@ def compare(
     scheduler: Scheduler = None,
 ) -> None:
     """Compare measurements in files, with no spec."""
-    from howsure.infer import draft
+    from howsure.infer import UnclearTable, draft
     from howsure.questions import load, load_read
 
     answering = Answering("hypothesis" in given.keys, strict, as_json, markdown)
     if save:
         refuse_to_overwrite(save)
     read = load_read(given.keys)
-    drafted = draft(list(map(named_file, files)), read, given.keys, given.each_measure, not pool)
+    try:
+        drafted = draft(list(map(named_file, files)), read, given.keys, given.each_measure, not pool)
+    except UnclearTable as unclear:
+        commands = [command_to_paste(context.meta[TYPED], way) for way in unclear.ways]
+        raise HowsureError(*unclear.worded(commands)) from None
     analysis = evaluated(load(drafted.keys), scheduler, as_json)
     if not answering.is_gate:
         _require_common_benchmark(analysis)
@@ -52,6 +65,17 @@ def compare(
         save_spec(save, drafted.saved_in(save.parent))
         output.note(f"saved {save}")
     raise typer.Exit(answering.close(analysis))
+
+
+def command_to_paste(typed: Sequence[str], way: "Offer") -> str:
+    """What was typed after `compare`, without credentials, and the flags that say which way is meant."""
+    words = [
+        f"{name}={without_credentials(file)}" if name else without_credentials(file)
+        for name, file in map(named_file, typed)
+    ]
+    end = words.index("--") if "--" in words else len(words)
+    parts = ("howsure compare", shlex.join(words[:end]), as_flags(way.settings, COMPARE_FLAGS), shlex.join(words[end:]))
+    return one_line(" ".join(filter(None, parts)))
 
 
 def _require_common_benchmark(analysis: "Analysis") -> None:

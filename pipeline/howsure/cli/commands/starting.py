@@ -1,24 +1,21 @@
 """Starting a study."""
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from howsure.cli.commands.analyzing import evaluated, named_file
-from howsure.cli.spec_flags import COMPARE_FLAGS, as_flags
+from howsure.cli.commands.comparing import command_to_paste
 from howsure.errors import Advice, HowsureError, Problem, listing, refusal
 from howsure.files.urls import without_credentials
 from howsure.report.escaping import one_line
 
 if TYPE_CHECKING:
     from howsure.infer import Draft
-    from howsure.infer.measure_options import Options
-    from howsure.infer.profile import Offer
+    from howsure.infer.reading import Offer, Options
 
 SCHEMA_FILE = "howsure.schema.json"
 _COMMENTS = {
@@ -112,34 +109,42 @@ def _drafted(files: list[str], given: Mapping[str, Any], options: "Options") -> 
 
 def _first_draft(files: list[str], given: Mapping[str, Any]) -> "Draft":
     """Labels alone leave nothing to estimate, so their shares are the only question."""
-    from howsure.infer.offers import UnclearTable
+    from howsure.infer import UnclearTable
 
     try:
         return _drafted(files, given, {})
     except UnclearTable as unclear:
-        if [offer.question for offer in unclear.offers] == ["categories"]:
+        if [way.question for way in unclear.ways] == ["categories"]:
             return _drafted(files, {"design": "categories"}, {})
-        *others, last = map(_pointing_to_compare, unclear.error.problems)
-        lines = [f"\n  {one_line(line)}" for line in _lines_to_paste(files, unclear.offers)]
-        raise HowsureError(*others, last._replace(remedy=Advice(last.remedy, *lines))) from None
+        ways = [way for way in unclear.ways if way.question == "reading" or _can_be_answered(files, way)]
+        typed = [*files, "--history"] if given else files
+        causes = list(map(_pointing_to_compare, unclear.causes))
+        shown = UnclearTable(causes, ways, unclear.has_readings)
+        raise HowsureError(*shown.worded([_command_that_saves(typed, way) for way in ways])) from None
     except HowsureError as error:
         raise HowsureError(*map(_pointing_to_compare, error.problems)) from None
 
 
-def _lines_to_paste(files: list[str], offers: Sequence["Offer"]) -> list[str]:
-    """Each offer is tried first, and one that the data cannot answer is left out."""
+def _can_be_answered(files: list[str], offer: "Offer") -> bool:
     from howsure.questions import load
 
-    lines = []
-    for offer in offers:
-        with suppress(HowsureError):
-            keys = _drafted(files, offer.keys, offer.options).keys
-            evaluated(load(keys), None, False)
-            spec = _spec_path(f"{Path(without_credentials(files[0])).stem} {offer.question}")
-            command = shlex.join(["howsure", "compare", *map(without_credentials, files)])
-            flags = f"{as_flags(offer.settings, COMPARE_FLAGS)} --save {spec.as_posix()}"
-            lines += [f"Or, to {offer.purpose}:", f"  {command} {flags}"]
-    return lines
+    try:
+        evaluated(load(_drafted(files, offer.keys, offer.options).keys), None, False)
+    except HowsureError:
+        return False
+    return True
+
+
+def _command_that_saves(typed: list[str], way: "Offer") -> str:
+    stem = Path(without_credentials(typed[0])).stem
+    spec = _spec_path(stem if way.question == "reading" else f"{stem} {way.question}")
+    return f"{command_to_paste(typed, way)} --save {spec.as_posix()}"
+
+
+def _lines_to_paste(files: list[str], offers: Sequence["Offer"]) -> list[str]:
+    """Each offer is tried first, and one that the data cannot answer is left out."""
+    tried = [offer for offer in offers if _can_be_answered(files, offer)]
+    return [line for offer in tried for line in (f"Or, to {offer.purpose}:", f"  {_command_that_saves(files, offer)}")]
 
 
 def _fitted(files: list[str], given: dict[str, str]) -> _Start:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 
 from howsure.bind import names
-from howsure.errors import Advice, Setting, listing, refusal
-from howsure.infer.profile import Profile
-from howsure.read.cells import is_missing
+from howsure.errors import Advice, Setting, listing
+from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.profile import Profile
+from howsure.infer.reading import Reading
 
 _COUNT = re.compile(r"n|counts?|times|freq(uency)?|observed|occurrences|tally|votes|total")
 
@@ -17,52 +18,54 @@ def is_asked(given: Mapping[str, object]) -> bool:
     return "expected" in given or "count" in given
 
 
-def settle(profile: Profile) -> None:
-    keys = profile.keys
-    counts = [name for name in count_columns(profile) if name in profile.free()]
+def settle(reading: Reading) -> None:
+    keys = reading.keys
+    counts = [column for column in count_columns(reading.profile) if column in reading.free()]
     if "count" not in keys and len(counts) == 1:
-        profile.found.assume("count", counts[0], "by its name")
+        reading.assume("count", counts[0].name, "by its name")
     if "measure" not in keys:
-        _choose_labels(profile)
+        _choose_labels(reading)
     if "count" not in keys:
-        _refuse_if_each_comes_once(profile)
+        _refuse_if_each_comes_once(reading)
     if "expected" not in keys:
-        profile.found.assume("expected", "equal", "no shares are given")
-    if len(profile.tables) > 1 and "for_each" not in keys:
-        profile.found.said.append(Advice("all files together (", Setting(for_each="file"), " splits them)"))
+        reading.assume("expected", "equal", "no shares are given")
+    if len(reading.profile.tables) > 1 and "for_each" not in keys:
+        reading.said.append(Advice("all files together (", Setting(for_each="file"), " splits them)"))
 
 
-def count_columns(profile: Profile) -> list[str]:
+def count_columns(profile: Profile) -> list[Column]:
     """A lone column is the labels, whatever its name."""
-    named = [name for name in profile.cells if profile.is_numeric(name) and names.matches(_COUNT, name)]
-    return named if len(profile.cells) > 1 else []
+    named = [one for one in profile.columns.values() if one.is_numeric and names.matches(_COUNT, one.name)]
+    return named if len(profile.columns) > 1 else []
 
 
-def label_columns(profile: Profile) -> list[str]:
+def _label_columns(reading: Reading) -> list[Column]:
     """Those that could hold the labels. Text is likelier than numbers."""
-    free = profile.free()
+    profile, free = reading.profile, reading.free()
     if len(free) == 1:
         return free
-    recurring = [name for name in free if 1 < len(profile.values(name)) < profile.rows and not profile.is_counter(name)]
-    return [name for name in recurring or free if not profile.is_numeric(name)] or recurring
+    recurring = [
+        one for one in free if 1 < len(one.values) < profile.rows and not profile.is_named_as_counter(one.name)
+    ]
+    return [one for one in recurring or free if not one.is_numeric] or recurring
 
 
-def _choose_labels(profile: Profile) -> None:
-    likely = label_columns(profile)
+def _choose_labels(reading: Reading) -> None:
+    likely = _label_columns(reading)
     if len(likely) != 1:
-        remedy = Advice("Say which with ", Setting(measure=None), f": {listing(likely or profile.cells)}.")
-        raise refusal("it is not clear which column holds the labels.", remedy, profile.table.source.shown)
-    if len(profile.cells) == 1:
-        profile.keys["measure"] = likely
+        choices = [column.name for column in likely] or reading.profile.columns
+        remedy = Advice("Say which with ", Setting(measure=None), f": {listing(choices)}.")
+        raise reading.refusal("it is not clear which column holds the labels.", remedy)
+    if len(reading.profile.columns) == 1:
+        reading.keys["measure"] = [likely[0].name]
     else:
-        profile.found.assume("measure", likely, f"it holds {listing(profile.values(likely[0]), 3)}")
+        reading.assume("measure", [likely[0].name], f"it holds {listing(likely[0].values, 3)}")
 
 
-def _refuse_if_each_comes_once(profile: Profile) -> None:
+def _refuse_if_each_comes_once(reading: Reading) -> None:
     """Read as raw labels, a table of counts would always look perfectly even."""
-    numeric = list(filter(profile.is_numeric, profile.free()))
-    for name in profile.chosen("measure"):
-        rows = {count for cell, count in profile.rows_per_cell(name).items() if not is_missing(cell[-1])}
-        if numeric and rows == {1}:
+    numeric = [column.name for column in reading.free() if column.is_numeric]
+    for name in reading.chosen("measure"):
+        if numeric and reading.observations().most_rows(reading.profile[name]) == 1:
             remedy = Advice("Name the column of counts with ", Setting(count=None), f": {listing(numeric)}.")
-            raise refusal("each label has one row, as in a table of counts.", remedy, profile.table.source.shown)
+            raise reading.refusal("each label has one row, as in a table of counts.", remedy)

@@ -1,58 +1,32 @@
 """The roles of a table's columns in a regression: what the measure depends on, and whose lines there are."""
 
-from collections import defaultdict
-from itertools import compress
+import numpy as np
 
-from howsure.errors import Advice, Setting, listing, refusal
-from howsure.infer import measures, structure, systems
-from howsure.infer.labels import labels
-from howsure.infer.measure_options import Options
-from howsure.infer.profile import Profile
+from howsure.errors import Advice, Setting, listing
+from howsure.infer.evidence.column import Column
+from howsure.infer.reading import Kind, Reading
+from howsure.infer.weighing import Option, certain
 from howsure.read import columns
 
 
-def settle(profile: Profile, may_split: bool, options: Options) -> None:
-    keys = profile.keys
-    if "against" not in keys:
-        _choose_against(profile)
-    if columns.find(profile.table, keys["against"]) is None:
-        raise columns.missing(profile.table, keys["against"])
-    if len(profile.tables) == 1 and "compare_by" not in keys and (label := systems.naming_column(profile)):
-        profile.found.assume("compare_by", label, f"it holds {listing(profile.values(label), 3)}")
-    if "measure" not in keys:
-        measures.settle(profile, knows_blanks="missing" in options)
-    if may_split:
-        structure.split(profile, may_group=lambda name: _leaves_lines(profile, name))
-    structure.name_the_sampled(profile)
-    measures.account_for_failures(profile, is_lower_better="lower" in options.get("better", ()))
+def choose_against(reading: Reading) -> list[Option]:
+    table = reading.profile.table
+    if "against" in reading.keys:
+        if columns.find(table, reading.keys["against"]) is None:
+            raise columns.missing(table, reading.keys["against"])
+        return certain(reading)
+    settings = [column for column in reading.free(Kind.LABEL) if column.is_numeric]
+    if not settings:
+        numeric = [column.name for column in reading.free() if column.is_numeric]
+        remedy = Advice("Say which with ", Setting(against=None), f": {listing(numeric)}.")
+        raise reading.refusal("it is not clear which column the measure depends on.", remedy)
+    return [Option(0, reading.assuming("against", one.name, f"it holds {listing(one.values, 3)}")) for one in settings]
 
 
-def _leaves_lines(profile: Profile, name: str) -> bool:
+def leaves_lines(reading: Reading, column: Column) -> bool:
     """Whether most rows would still be in a group with two settings. One short benchmark must not pool the rest."""
-    names = (*profile.chosen("for_each"), name, *profile.chosen("against"))
-    rows = zip(profile.systems(), *(profile.cells[one] for one in names), strict=True)
-    groups = defaultdict[tuple[str, ...], list[str]](list)
-    for *group, setting in compress(rows, _selected(profile)):
-        groups[tuple(group)].append(setting)
-    stranded = sum(len(settings) for settings in groups.values() if len(set(settings)) < 2)
-    return not profile.chosen("against") or 2 * stranded <= sum(map(len, groups.values()))
-
-
-def _selected(profile: Profile) -> list[bool]:
-    """The rows that `where` keeps. A sample of a large file may hold too few of them to judge by."""
-    where = {} if profile.is_partial else profile.keys.get("where", {})
-    tests = [
-        (profile.cells[header], {accepted} if isinstance(accepted, str) else set(accepted))
-        for column, accepted in where.items()
-        if (header := profile.header(column))
-    ]
-    return [all(cells[row] in accepted for cells, accepted in tests) for row in range(profile.rows)]
-
-
-def _choose_against(profile: Profile) -> None:
-    settings = list(filter(profile.is_numeric, labels(profile)))
-    if len(settings) != 1:
-        choices = settings or list(filter(profile.is_numeric, profile.free()))
-        remedy = Advice("Say which with ", Setting(against=None), f": {listing(choices)}.")
-        raise refusal("it is not clear which column the measure depends on.", remedy, profile.table.source.shown)
-    profile.found.assume("against", settings[0], f"it holds {listing(profile.values(settings[0]), 3)}")
+    lines = reading.observations().units(column)
+    for name in reading.chosen("against"):
+        points = np.unique(np.column_stack([lines, reading.profile[name].codes]), axis=0)
+        return bool((np.bincount(points[:, 0])[lines] > 1).mean() >= 0.5)
+    return True

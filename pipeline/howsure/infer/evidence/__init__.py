@@ -1,0 +1,1 @@
+"""What a table's rows show. Nothing here chooses a role."""

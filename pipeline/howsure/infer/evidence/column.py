@@ -1,0 +1,191 @@
+"""What one column's cells show, whatever it is called."""
+
+import math
+import re
+from functools import cached_property
+from itertools import filterfalse, islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howsure.bind import names
+from howsure.infer.evidence import patterns
+from howsure.read import numbers
+from howsure.read.arrays import Flags
+from howsure.read.cells import is_missing, is_value, mostly_values
+from howsure.read.table import folded
+from howsure.stats.series import Floats, Integers
+
+#: How many values are looked at to tell what sort they all are.
+_GLANCE = 200
+_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?([T ].*)?|\d\d?([-/.])\d\d?\3(\d\d){1,2}( .*)?|\d\d?:\d\d:\d\d\S*")
+_SERIAL = re.compile(r"(\D*)\d+")
+_HASH = re.compile(r"(?=.*\d)[\da-f-]{7,}", re.IGNORECASE)
+#: Seconds since 1970, from 2001 to 2040.
+_EPOCH = (1e9, 2.2e9)
+
+
+class Column:
+    def __init__(self, name: str, unit: str | None, cells: pa.Array) -> None:
+        self.name, self.unit, self.rows = name, unit, len(cells)
+        encoded = cells.dictionary_encode()
+        self._distinct: pa.Array = encoded.dictionary
+        #: For each row, which of the distinct cells it has. A blank is one of them.
+        self.codes: Integers = encoded.indices.to_numpy().astype(np.int64)
+        self.is_filled: Flags = self.codes != pc.index(self._distinct, "").as_py()
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return list(self._distinct.to_pylist())
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return [self._texts[code] for code in self.codes.tolist()]
+
+    @cached_property
+    def values(self) -> list[str]:
+        """The distinct cells that are not blank, as first seen."""
+        return list(filter(None, self._texts))
+
+    @cached_property
+    def _glance(self) -> list[str]:
+        return list(islice(filterfalse(is_missing, self.values), _GLANCE))
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        filled = (self._texts[code] for code in self.codes[self.is_filled])
+        return mostly_values(list(islice(filterfalse(is_missing, filled), _GLANCE)))
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """For each row, and NaN where it has none. An outcome is 1 or 0."""
+        if self.success:
+            parsed = [math.nan if is_missing(text) else folded(text) == folded(self.success) for text in self._texts]
+            return np.array(parsed, dtype=float)[self.codes]
+        values = numbers.parse_leniently(self._distinct)
+        if values is None:
+            # The analysis will report the faulty cell, with its line.
+            values = numbers.parse_leniently(pc.if_else(list(map(is_value, self._texts)), self._distinct, ""))
+        return np.full(self.rows, math.nan) if values is None else values[self.codes]
+
+    @cached_property
+    def known(self) -> Floats:
+        """The numbers, in the rows' order, with no gaps."""
+        return np.asarray(self.numbers[~np.isnan(self.numbers)])
+
+    @cached_property
+    def ascending(self) -> Floats:
+        """The distinct numbers."""
+        return np.unique(self.known)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return len(self.known) > 0 and bool((self.known == np.rint(self.known)).all())
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self._glance) < 2
+
+    @property
+    def recurs(self) -> bool:
+        """Each value has about two rows or more. Three rows need only share a word."""
+        most = max(self.rows / 2, 0.6 * self.rows - 1, 2 if self.rows <= 3 and not self.is_numeric else 0)
+        return 2 <= len(self.values) <= most
+
+    @cached_property
+    def success(self) -> str | None:
+        """In a column of outcomes such as Y and N, the good one."""
+        words = {folded(value): value for value in self._glance}
+        for good, bad in names.OUTCOMES.items():
+            if good in words and len(words) > 1 and set(words) - {good} <= bad:
+                return words[good]
+        return None
+
+    @cached_property
+    def is_date(self) -> bool:
+        return bool(self._glance) and all(map(_DATE.fullmatch, self._glance))
+
+    @property
+    def could_be_epoch(self) -> bool:
+        """Times since 1970, in seconds or in their thousandths, millionths or billionths."""
+        if not len(self.ascending):
+            return False
+        low, high = self.ascending[0], self.ascending[-1]
+        return any(_EPOCH[0] * per <= low and high <= min(_EPOCH[1] * per, 1.1 * low) for per in (1, 1e3, 1e6, 1e9))
+
+    @cached_property
+    def is_index(self) -> bool:
+        """1, 2, 3 or 0, 1, 2, in any order and with few gaps."""
+        if not self.is_numeric or not self.is_whole:
+            return False
+        first, last = self.ascending[0], self.ascending[-1]
+        return first in (0, 1) and len(self.ascending) >= 0.9 * (last - first + 1)
+
+    @cached_property
+    def is_serial(self) -> bool:
+        """Its values are counted off and mean nothing themselves: 1, 2, 3 or 101 to 120 or u01, u02, u03."""
+        if self.is_numeric:
+            return self.is_index or (self.is_whole and len(self.ascending) > float(np.ptp(self.ascending)) > 8)
+        found = [_SERIAL.fullmatch(value) for value in self._glance]
+        stems = {match[1] for match in found if match}
+        return all(found) and 0 < len(stems) <= max(len(found) / 4, 1)
+
+    @cached_property
+    def looks_like_ids(self) -> bool:
+        """Serial numbers, arbitrary whole numbers or hashes. Neither words nor round settings."""
+        if self.is_numeric:
+            return self.is_serial or (self.is_whole and not self.is_round and len(self.ascending) > 5)
+        return self.is_serial or all(map(_HASH.fullmatch, self._glance))
+
+    @cached_property
+    def is_round(self) -> bool:
+        """As a person chooses settings: 1, 2, 4, 8 or 0.1, 0.25, 0.5 or 100, 200, 300."""
+        sizes = [abs(number) for number in self.ascending[:_GLANCE].tolist() if number]
+        return not self.is_index and len(sizes) > 1 and all(map(_is_round, sizes))
+
+    @cached_property
+    def counts_up(self) -> bool:
+        """1, 2, 3 down the rows, perhaps starting again for each system."""
+        if not self.is_whole or len(self.ascending) < 3 or self.known[0] not in (0, 1):
+            return False
+        return bool(((np.diff(self.known) == 1) | (self.known[1:] == self.known[0])).all())
+
+    @cached_property
+    def rise(self) -> float:
+        """The surprise that nearly every change from row to row is upward."""
+        steps = np.diff(self.known)
+        ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+        return 0 if 8 * downs > ups else patterns.surprise(0.5 ** (ups - 3 * downs))
+
+    @cached_property
+    def is_progression(self) -> bool:
+        """The distinct numbers are equal steps or equal ratios apart."""
+        if len(self.ascending) < 3:
+            return False
+        scales = [self.ascending, np.log(self.ascending)] if self.ascending[0] > 0 else [self.ascending]
+        return any(np.allclose(np.diff(scale), scale[1] - scale[0], rtol=1e-3, atol=0) for scale in scales)
+
+    @cached_property
+    def step(self) -> float:
+        """The finest difference that whole numbers show, such as 4096 for pages of memory."""
+        if not self.is_whole or np.abs(self.ascending).max() > 2**62:
+            return 1
+        return max(float(np.gcd.reduce(self.ascending.astype(np.int64))), 1)
+
+    @cached_property
+    def typical(self) -> float:
+        """The median size of the numbers that are not zero, or 0."""
+        sizes = np.abs(self.known[self.known != 0])
+        return float(np.median(sizes)) if len(sizes) else 0
+
+    @cached_property
+    def decimals(self) -> int:
+        """The most digits that a value has after its decimal mark."""
+        marks = (re.search(r"[.,](\d+)\D*$", value) for value in self._glance)
+        return 0 if self.is_whole else max((len(mark[1]) for mark in marks if mark), default=0)
+
+
+def _is_round(size: float) -> bool:
+    digits = f"{size:.6e}".partition("e")[0].replace(".", "").rstrip("0")
+    return len(digits) == 1 or digits in ("15", "25", "75") or math.log2(size).is_integer()

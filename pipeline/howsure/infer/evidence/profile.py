@@ -1,0 +1,129 @@
+"""A table's columns, each profiled once, and how they bear on each other."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations, filterfalse
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howsure.bind import doubts, failures
+from howsure.bind.census import no_rows
+from howsure.infer.evidence import patterns
+from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.sampling import Filters, Sample, sampled_rows
+from howsure.read import columns, missing_codes
+from howsure.read.table import Table, folded
+from howsure.stats.series import Integers
+
+TABLES_STUDIED = 8
+#: A column is held against only so many others, so that a wide table costs no more than its size.
+MOST_PARTNERS = 6
+
+
+class Profile:
+    """The tables' sampled rows, one table after another."""
+
+    def __init__(self, tables: Sequence[Table], codes_for_missing: Sequence[str], where: Filters) -> None:
+        for table in tables:
+            if not len(table.head.lines):
+                raise no_rows(table)
+        self.tables, self.table = tables, tables[0]
+        studied = tables[:TABLES_STUDIED]
+        self.unshared = _unshared(studied)
+        shared = [name for name in self.table.columns if name and name not in self.unshared]
+        if not shared:
+            shared, studied = list(filter(None, self.table.columns)), studied[:1]
+        samples = [sampled_rows(table, len(studied), where) for table in studied]
+        #: For each row, which table it is from.
+        self.files: Integers = np.repeat(np.arange(len(samples)), [sample.rows for sample in samples])
+        self.rows = len(self.files)
+        #: How much of the tables the sample holds.
+        self.share = min(sample.share for sample in samples)
+        # A code that is a number leaves a column of numbers what it is, and may be a label in another.
+        words = list(filterfalse(missing_codes.is_number, codes_for_missing))
+        self.columns = {
+            name: Column(name, columns.unit_of(self.table, name), _cells(name, samples, words)) for name in shared
+        }
+        headers = self.table.columns
+        #: The columns that say whether a run failed.
+        self.markers = {
+            name: marker for marker in failures.markers_in(self.table) if (name := headers[marker.position]) in shared
+        }
+        #: The columns that are named as the id of a person or a question.
+        self.sampled_ids = [headers[at] for at in doubts.sampled_ids(self.table) if headers[at] in shared]
+        self._designs: dict[str, float] = {}
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name]
+
+    def header(self, name: str) -> str | None:
+        """A column as the table spells it."""
+        position = columns.find(self.table, name)
+        header = None if position is None else self.table.columns[position]
+        return header if header in self.columns else None
+
+    def is_named_as_counter(self, name: str) -> bool:
+        return columns.is_counter(name) or name in self.sampled_ids
+
+    def blanks_may_be_zeros(self, name: str) -> bool:
+        return doubts.blanks_may_be_zeros(name, self[name].unit, self[name].cells)
+
+    @cached_property
+    def _recurring(self) -> list[Column]:
+        """Text before numbers, and few values before many."""
+        found = [column for column in self.columns.values() if column.recurs]
+        return sorted(found, key=lambda column: (column.is_numeric, len(column.values)))
+
+    def partners(self, column: Column) -> list[Column]:
+        """The other columns that may have laid the table out: words, and numbers with fewer values."""
+        others = [one for one in self._recurring[: MOST_PARTNERS + 1] if one is not column]
+        return [one for one in others if not one.is_numeric or len(one.values) < len(column.values)]
+
+    def design(self, column: Column) -> float:
+        """The surprise that its values are so evenly dealt out, or in such good order, unless someone chose them."""
+        if column.name not in self._designs:
+            contexts = [self.files, *(one.codes for one in self.partners(column))]
+            even = max(patterns.evenness(column.codes, within) for within in contexts)
+            self._designs[column.name] = max(even, patterns.orderliness(column.codes))
+        return self._designs[column.name]
+
+    def follows_from_others(self, column: Column) -> bool:
+        """As a binary's size follows from the system and the benchmark. Its evenness is then only theirs."""
+        others = [self.files, *(one.codes for one in self.partners(column))]
+        for chosen in (*combinations(others, 1), *combinations(others, 2)):
+            cells = patterns.combined(*chosen)
+            is_comparable = patterns.count(cells) <= min(3 * len(column.values), self.rows / 2)
+            if is_comparable and patterns.determines(cells, column.codes):
+                return True
+        return False
+
+    def context(self, column: Column) -> Integers:
+        """The cells that the other labels make, so far as they leave rows to judge this column by."""
+        cells = self.files
+        for other in self.partners(column):
+            finer = patterns.combined(cells, other.codes)
+            is_label = not other.is_numeric or self.design(other) > 2 or patterns.determines(column.codes, other.codes)
+            if is_label and patterns.count(finer) <= self.rows / 4:
+                cells = finer
+        return cells
+
+    @cached_property
+    def amounts(self) -> list[Column]:
+        """A few columns of numbers that may be measured, the likeliest first."""
+        numeric = [one for one in self.columns.values() if (one.is_numeric or one.success) and not one.is_constant]
+        likely = [one for one in numeric if not one.counts_up and not self.is_named_as_counter(one.name)]
+        return sorted(likely, key=lambda one: one.is_whole)[:MOST_PARTNERS]
+
+
+def _unshared(tables: Sequence[Table]) -> list[str]:
+    """The columns that some table lacks."""
+    shared = set.intersection(*(set(map(folded, table.columns)) for table in tables))
+    headers = dict.fromkeys(name for table in tables for name in table.columns)
+    return [name for name in headers if name and folded(name) not in shared]
+
+
+def _cells(name: str, samples: Sequence[Sample], words_for_missing: Sequence[str]) -> pa.Array:
+    cells = pa.concat_arrays([sample.columns[folded(name)] for sample in samples])
+    return pc.utf8_trim_whitespace(missing_codes.blanked(cells, words_for_missing))

@@ -1,0 +1,57 @@
+"""Rows to judge a table by: all of them, or a seeded sample from the whole length of a long one."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howsure.read import columns
+from howsure.read.arrays import Flags, flags
+from howsure.read.streams import BLOCK_BYTES
+from howsure.read.table import HEAD_ROWS, Request, Table, folded
+
+MOST_ROWS, MOST_CELLS, MOST_BLOCKS = 50_000, 1_000_000, 32
+#: A spec's `where`: by column, the value or values to keep.
+Filters = Mapping[str, Any]
+
+
+class Sample(NamedTuple):
+    #: As text, by folded name.
+    columns: dict[str, pa.Array]
+    rows: int
+    #: How much of the table it holds.
+    share: float
+
+
+def sampled_rows(table: Table, tables: int, where: Filters) -> Sample:
+    """`tables` share the room."""
+    room = max(min(MOST_ROWS, MOST_CELLS // len(table.columns) // tables), HEAD_ROWS)
+    stride = max(math.ceil(table.size / BLOCK_BYTES / MOST_BLOCKS), 1)
+    positions = tuple(range(len(table.columns)))
+    request, random = Request(positions, ()), np.random.default_rng(0)
+    kept, lots, read = [pa.array([], pa.string())] * len(positions), np.zeros(0), 0
+    for at, block in enumerate(table.blocks()):
+        if at % stride == 0:
+            rows = block.rows(request)
+            kept = [pa.concat_arrays([kept[place], rows.column(place).cast(pa.string())]) for place in positions]
+            lots = np.append(lots, random.random(len(rows.lines)))
+            read += len(rows.lines)
+            if len(lots) > room:
+                chosen = np.sort(np.argpartition(lots, room)[:room])
+                kept, lots = [cells.take(chosen) for cells in kept], lots[chosen]
+    selected = _selected(table, kept, where)
+    by_name = {folded(name): cells.filter(selected) for name, cells in zip(table.columns, kept, strict=True)}
+    return Sample(by_name, int(selected.sum()), len(lots) / read / stride)
+
+
+def _selected(table: Table, cells: Sequence[pa.Array], where: Filters) -> Flags:
+    """The rows that will be analysed. If the sample has none of them, all stand in."""
+    selected = np.ones(len(cells[0]), bool)
+    for name, accepted in where.items():
+        if (position := columns.find(table, name)) is not None:
+            labels = pa.array(list(map(str, np.atleast_1d(accepted))), pa.string())
+            selected &= flags(pc.is_in(pc.utf8_trim_whitespace(cells[position]), labels))
+    return selected if selected.any() else ~selected

@@ -1,0 +1,152 @@
+"""One way to read a table: the roles that its columns have so far, as a spec's keys."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from howsure.bind import failures
+from howsure.errors import Advice, HowsureError, Phrase, Remedy, Setting, refusal
+from howsure.infer.evidence import patterns
+from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.observations import Observations
+from howsure.infer.evidence.profile import MOST_PARTNERS, Profile
+from howsure.stats.series import Integers
+
+#: By a measure's key, one value for all the measures, or one for each.
+Options = Mapping[str, Sequence[Any]]
+POOL = Phrase(for_flags="--pool", for_spec="removing it")
+_RANK = Phrase(for_flags="--rank", for_spec="`rank: true`")
+_NOTHING_MORE = Phrase(for_flags="--pool", for_spec="and `pool=True`")
+_KEYS_OF_COLUMNS = (
+    *("compare_by", "order_by", "where", "measure", "pair_by", "cluster_by", "for_each", "segment_by"),
+    *("against", "factors", "block_by", "count"),
+)
+
+
+class Offer(NamedTuple):
+    """A question that was not asked, and how to ask it."""
+
+    #: As in the name of its page in the docs.
+    question: str
+    #: To follow "to".
+    purpose: str
+    #: What to add to `compare`: a spec's keys, and a measure's.
+    keys: Mapping[str, Any]
+    options: Options
+    #: Its keys are the whole design, and nothing more is to be inferred.
+    is_complete: bool = False
+
+    @property
+    def settings(self) -> Advice:
+        values = {key: value for key, value in {**self.keys, **self.options}.items() if key != "rank"}
+        parts = [(_RANK, "rank" in self.keys), (Setting(**values), values), (_NOTHING_MORE, self.is_complete)]
+        wanted = [part for part, is_wanted in parts if is_wanted]
+        return Advice(*wanted[:1], *(Advice(" ", part) for part in wanted[1:]))
+
+    @property
+    def remark(self) -> Advice:
+        """To follow "assumed"."""
+        return Advice("not asked to ", self.purpose, " (", self.settings, " does)")
+
+
+@dataclass
+class Guess:
+    """`keys` are a spec's, with `measure` as a list of column names."""
+
+    keys: dict[str, Any]
+    said: list[Remedy] = field(default_factory=list)
+    #: By column, the value that counts as a success.
+    successes: dict[str, str] = field(default_factory=dict)
+    #: By column of successes, that of their trials.
+    trials: dict[str, str] = field(default_factory=dict)
+    #: Other questions that the table seems fit for.
+    offers: list[Offer] = field(default_factory=list)
+
+    def assume(self, key: str, value: str | list[str], why: Remedy) -> None:
+        self.keys[key] = value
+        self.said.append(Advice(f"{key}: {value if isinstance(value, str) else ', '.join(value)} (", why, ")"))
+
+
+class Kind(Enum):
+    """What a column is in itself, before it has a role in the design."""
+
+    MEASURE = auto()
+    #: Words such as pass and fail.
+    OUTCOME = auto()
+    #: Values that recur and were chosen: systems, benchmarks, settings, traits.
+    LABEL = auto()
+    #: Tells runs, people or questions apart.
+    ID = auto()
+    TIME = auto()
+    #: A constant, or text that a run produced.
+    OTHER = auto()
+
+
+@dataclass(kw_only=True)
+class Reading(Guess):
+    profile: Profile
+    options: Options
+    #: Groups, clusters and pairs may be inferred.
+    may_split: bool
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    #: Where each system is a column, those columns.
+    wide: list[str] = field(default_factory=list)
+    #: The columns that were found to make groups, until they are all known and become `for_each`.
+    groups: list[str] = field(default_factory=list)
+    #: Columns that have a role, though no key of the spec's own names them.
+    taken: set[str] = field(default_factory=set)
+
+    def varied(self, **changes: Any) -> "Reading":
+        """A copy that can change without this one."""
+        own: dict[str, Any] = {name: copy(value) for name, value in vars(self).items() if name != "profile"}
+        return replace(self, **own | changes)
+
+    def assuming(self, key: str, value: str | list[str], why: Remedy) -> "Reading":
+        reading = self.varied()
+        reading.assume(key, value, why)
+        return reading
+
+    def refusal(self, cause: str, remedy: Remedy) -> HowsureError:
+        return refusal(cause, remedy, self.profile.table.source.shown)
+
+    @property
+    def has_claim(self) -> bool:
+        return "hypothesis" in self.keys
+
+    @property
+    def is_comparison(self) -> bool:
+        return bool(self.wide) or len(self.profile.tables) > 1 or "compare_by" in self.keys
+
+    def chosen(self, *keys: str) -> list[str]:
+        """The columns that these keys name."""
+        named = [self.keys.get(key, ()) for key in keys]
+        headers = (self.profile.header(name) for one in named for name in ([one] if isinstance(one, str) else one))
+        return list(filter(None, headers))
+
+    def free(self, *kinds: Kind) -> list[Column]:
+        """The columns that have no role yet: those of these kinds, or all."""
+        taken = {*self.taken, *self.wide, *self.groups, *self.chosen(*_KEYS_OF_COLUMNS)}
+        # Whether a run failed can be measured too, but the mean of its exit codes would mean nothing.
+        taken |= {name for name, marker in self.profile.markers.items() if marker.meaning in failures.CODES}
+        free = [column for name, column in self.profile.columns.items() if name not in taken]
+        return [column for column in free if not kinds or self.kinds.get(column.name) in kinds]
+
+    def systems(self) -> Integers:
+        """Each row's."""
+        return next((self.profile[name].codes for name in self.chosen("compare_by")), self.profile.files)
+
+    def observations(self) -> Observations:
+        profile, rows = self.profile, np.arange(self.profile.rows)
+        splits = [*self.groups, *self.chosen("for_each", "factors", "block_by")]
+        groups = patterns.combined(np.zeros_like(rows), *(profile[name].codes for name in splits))
+        if not self.wide:
+            measured = [profile[name] for name in self.chosen("measure")] or self.free(Kind.MEASURE, Kind.OUTCOME)
+            return Observations(rows, self.systems(), groups, [one.numbers for one in measured[:MOST_PARTNERS]])
+        columns = [profile[name] for name in self.wide[:MOST_PARTNERS]]
+        systems, rows = np.nonzero([column.is_filled for column in columns])
+        values = np.array([column.numbers for column in columns])[systems, rows]
+        return Observations(rows, patterns.renumbered(systems), patterns.renumbered(groups[rows]), [values])

@@ -1,0 +1,132 @@
+"""Which labels split the rows into groups, each with a result of its own.
+
+A benchmark does, since the experimenter chose it. A user's country does not, nor anything that a system causes.
+"""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from howsure.bind import doubts, failures, names
+from howsure.errors import Advice
+from howsure.infer.evidence import patterns
+from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.observations import Observations
+from howsure.infer.reading import POOL, Kind, Reading
+from howsure.infer.roles.kinds import is_named_as_numbering
+from howsure.infer.roles.systems import FEW_SYSTEMS
+from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, STRONG, Option, certain, contenders, either, weigh
+
+#: A list of benchmarks is seldom longer than this. A sample of people or inputs often is.
+_USUAL_GROUPS = 32
+#: Benchmarks whose sizes are this far apart have no mean worth the name.
+_UNLIKE = 30
+#: A question may say which columns are fit to group by.
+Fitness = Callable[[Reading, Column], bool]
+
+
+def choose(reading: Reading, is_fit: Fitness = lambda *_: True) -> list[Option]:
+    if not reading.may_split or "for_each" in reading.keys:
+        return certain(reading)
+    seen = reading.observations()
+    columns = [one for one in reading.free(Kind.LABEL, Kind.ID) if one.recurs and seen.splits_cells(one)]
+    for column in columns:
+        if reading.kinds[column.name] is Kind.LABEL:
+            doubts.refuse_if_labelled_once(reading.profile.table, reading.profile.table.columns.index(column.name))
+    columns.sort(key=lambda column: -_as_groups(reading, seen, column))
+    return contenders(reading, [*(partial(_group_or_not, column, is_fit) for column in columns), _say_so])
+
+
+def _group_or_not(column: Column, is_fit: Fitness, reading: Reading) -> list[Option]:
+    seen = reading.observations()
+    if not seen.splits_cells(column) or not is_fit(reading, column):
+        return certain(reading)
+    has_replicates = 2 * patterns.count(seen.units(column)) <= len(seen.rows)
+    score = _as_groups(reading, seen, column) if has_replicates else _as_groups_of_one_row(reading, seen, column)
+    return either(score, lambda: reading.varied(groups=[*reading.groups, column.name]), reading)
+
+
+def _say_so(reading: Reading) -> list[Option]:
+    if groups := [name for name in reading.profile.columns if name in reading.groups]:
+        reading = reading.assuming("for_each", groups, Advice(POOL, " puts them together"))
+    return certain(reading.varied(groups=[]))
+
+
+def _is_named_as_groups(name: str) -> bool:
+    patterns_of_names = (names.WORKLOAD, names.WORKLOAD_ID, names.FACTOR, names.SIZE, names.QUANTITY)
+    return any(names.matches(pattern, name) for pattern in patterns_of_names)
+
+
+def _as_groups(reading: Reading, seen: Observations, column: Column) -> float:
+    name, values = column.name, len(column.values)
+    if _is_caused(reading, column) or (seen.is_comparison and seen.overlap(seen.codes(column)) < 0.5):
+        return -math.inf
+    is_named, is_designed = _is_named_as_groups(name), is_dealt_out(reading, seen, column)
+    is_sampled = name in reading.profile.sampled_ids or names.matches(names.PROCESS, name)
+    is_counted = reading.kinds[name] is Kind.ID and is_named_as_numbering(reading.profile, name)
+    score = weigh(
+        (is_designed, FAIR),
+        (not is_designed, -DEFAULT),
+        (is_named, NAME + HINT),
+        (column.is_numeric and column.is_round, HINT),
+        (not is_named and (is_sampled or is_counted or names.matches(names.BLOCK, name)), -NAME),
+        (column.looks_like_ids, -FAIR if values <= FEW_SYSTEMS else -STRONG),
+        (values > _USUAL_GROUPS and not is_named, -HINT - weigh((values > 4 * _USUAL_GROUPS, FAIR))),
+        # With one system and no people, there is nothing that a label could be a trait of.
+        (not is_designed and not seen.is_comparison and not reading.profile.sampled_ids, FAIR),
+        (is_designed and reading.profile.sampled_ids and not is_sampled and not is_named, -_as_trait(reading, seen)),
+    )
+    if is_designed or is_named:
+        return score + _sets_the_scale(seen, column)
+    return score + weigh((_may_be_outcome(reading, seen, column), HINT))
+
+
+def _as_trait(reading: Reading, seen: Observations) -> float:
+    """Where each person has one row, a label can only describe people."""
+    ids = [reading.profile[name] for name in reading.profile.sampled_ids]
+    return weigh((all(seen.most_rows(column) == 1 for column in ids), FAIR + HINT))
+
+
+def _may_be_outcome(reading: Reading, seen: Observations, column: Column) -> bool:
+    """A label that nobody dealt out, and that matters. It could be a setting, or something that the runs did."""
+    if reading.profile.sampled_ids or reading.chosen("pair_by"):
+        return False
+    return patterns.association(seen.systems, seen.codes(column)) > 2 or _sets_the_scale(seen, column) > 0
+
+
+def _is_caused(reading: Reading, column: Column) -> bool:
+    """To split by what a system did would split by the effect itself."""
+    if names.matches(names.WORKLOAD, column.name):
+        return False
+    words = set(names.words_of(column.name))
+    is_of_one_system = sum(bool(words & set(names.words_of(system))) for system in reading.wide) == 1
+    is_failure = len(column.values) <= FEW_SYSTEMS and any(map(failures.is_word_for_failure, column.values))
+    return is_of_one_system or (is_failure and reading.profile.design(column) < 3)
+
+
+def is_dealt_out(reading: Reading, seen: Observations, column: Column) -> bool:
+    """Whether its values come up as evenly, or in such order, as if someone chose them."""
+    counts = patterns.counts_by(seen.systems, seen.codes(column))
+    if counts is None:
+        return False
+    is_same_in_each = len(counts) > 1 and not reading.wide and bool((counts == counts[0]).all())
+    is_mostly_equal = 2 * np.bincount(counts[counts > 0]).max() > counts.size
+    return is_same_in_each or bool(is_mostly_equal) or reading.profile.design(column) > 2.5
+
+
+def _sets_the_scale(seen: Observations, column: Column) -> float:
+    """Benchmarks differ by far more than their noise. People differ by about as much."""
+    share, ratio = seen.likeness(column).share, seen.scale_ratio(column)
+    return weigh((share > 0.5 and ratio > 1.5, HINT), (share > 0.9 and ratio > 3, STRONG - HINT))
+
+
+def _as_groups_of_one_row(reading: Reading, seen: Observations, column: Column) -> float:
+    """Such groups have no intervals, so pairs are the default. But unlike things cannot be averaged."""
+    if not seen.is_comparison or seen.overlap(seen.codes(column)) < 0.5 or reading.chosen("pair_by"):
+        return -math.inf
+    are_quantities = names.matches(names.QUANTITY, column.name)
+    is_a_list = len(column.values) <= _USUAL_GROUPS or _is_named_as_groups(column.name)
+    are_unlike = is_a_list and column.name not in reading.profile.sampled_ids and seen.scale_ratio(column) > _UNLIKE
+    return weigh((True, -DEFAULT), (are_unlike or are_quantities, HINT), (are_quantities, HINT))

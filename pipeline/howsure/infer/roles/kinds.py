@@ -1,0 +1,189 @@
+"""What each column is in itself: measured, or chosen, counted off or read from a clock."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from howsure.bind import names
+from howsure.infer.evidence import patterns
+from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.profile import Profile
+from howsure.infer.reading import Kind, Reading
+from howsure.infer.weighing import CLOSE, DEFAULT, FAIR, HINT, NAME, STRONG, Option, contenders, either, points, weigh
+from howsure.read.table import folded
+
+#: A rating or a count may have this many values. An id has more.
+_MOST_GRADES = 7
+
+
+def assign(reading: Reading) -> list[Option]:
+    profile, measured = reading.profile, reading.chosen("measure")
+    columns = reading.free()
+    reading = reading.varied(kinds={column.name: _unmeasured_kind(profile, column) for column in columns})
+    numeric = [column for column in columns if column.is_numeric and not _says_nothing(reading, column)]
+    scores = {column.name: _as_measure(profile, column) - _as_key(profile, column) for column in numeric}
+    if not measured and not reading.free(Kind.OUTCOME) and max(scores.values(), default=0) < CLOSE:
+        scores |= _last_resort(profile, columns, scores)
+    reading.kinds |= {name: Kind.MEASURE for name, score in scores.items() if score >= CLOSE}
+    doubtful = [name for name, score in scores.items() if abs(score) < CLOSE]
+    return contenders(reading, [partial(_measured_or_not, name, scores[name]) for name in doubtful])
+
+
+def _measured_or_not(name: str, score: float, reading: Reading) -> list[Option]:
+    return either(score, lambda: reading.varied(kinds=reading.kinds | {name: Kind.MEASURE}), reading)
+
+
+def _last_resort(profile: Profile, columns: list[Column], scores: dict[str, float]) -> dict[str, float]:
+    """Something must be measured. With the data against every column, names decide, and then the last of equals."""
+    if not scores:
+        return {column.name: STRONG for column in columns if column.is_numeric}
+    likeliest = max(reversed(scores), key=lambda name: (not _is_named_as_key(profile, profile[name]), scores[name]))
+    return {likeliest: STRONG}
+
+
+def _says_nothing(reading: Reading, column: Column) -> bool:
+    profile = reading.profile
+    is_constant = column.is_constant and profile.rows > 2 and not profile.blanks_may_be_zeros(column.name)
+    return is_constant and not _is_one_of_two_systems(profile, column)
+
+
+def _unmeasured_kind(profile: Profile, column: Column) -> Kind:
+    name = column.name
+    if column.success:
+        return Kind.OUTCOME
+    if column.is_date or names.matches(names.DATE, name) or (column.is_numeric and column.could_be_epoch):
+        return Kind.TIME
+    if column.is_constant or name in profile.markers:
+        return Kind.OTHER
+    if column.recurs and _is_named_as_label(name):
+        return Kind.LABEL
+    if names.matches(names.PRODUCED, name):
+        return Kind.OTHER
+    return Kind.LABEL if column.recurs and not _numbers_things(profile, column) else Kind.ID
+
+
+def _numbers_things(profile: Profile, column: Column) -> bool:
+    """1, 2, 3 number repetitions more often than settings."""
+    if column.is_numeric:
+        return column.looks_like_ids or is_named_as_numbering(profile, column.name)
+    # A client or a prompt with a name may be what is compared, or a benchmark.
+    is_named_thing = column.name in profile.sampled_ids and not folded(column.name).endswith("id")
+    return profile.is_named_as_counter(column.name) and not is_named_thing
+
+
+def is_named_as_numbering(profile: Profile, name: str) -> bool:
+    """`row` numbers the rows, where `rows` says how many."""
+    is_plural = folded(name).endswith("s") and not names.matches(names.PROCESS, name)
+    return profile.is_named_as_counter(name) and not is_plural
+
+
+def _is_named_as_label(name: str) -> bool:
+    return any(names.matches(pattern, name) for pattern in (names.SYSTEM, names.FACTOR, names.WORKLOAD))
+
+
+def is_named_as_measure(column: Column) -> bool:
+    """A size is as often chosen as measured."""
+    is_metric = names.is_metric(column.name) or names.likely_direction(column.name, column.unit) is not None
+    return is_metric and not names.matches(names.SIZE, column.name) and not _is_named_as_label(column.name)
+
+
+def _is_one_of_two_systems(profile: Profile, column: Column) -> bool:
+    """Beside a column called control, one called treatment holds measurements, however they look."""
+    if len(profile.tables) > 1 or len(profile.columns) > 4 or profile.is_named_as_counter(column.name):
+        return False
+    numeric = [name for name, one in profile.columns.items() if one.is_numeric]
+    rivals = [name for name in numeric if not profile.is_named_as_counter(name)]
+    return len(rivals) == 2 and max(map(names.baseline_rank, rivals)) >= names.LIKELY_BASELINE
+
+
+def _as_measure(profile: Profile, column: Column) -> float:
+    return weigh(
+        (True, DEFAULT),
+        (is_named_as_measure(column) or names.baseline_rank(column.name) >= names.LIKELY_BASELINE, NAME),
+        (column.unit, HINT),
+        (not column.is_whole and not column.recurs and not column.could_be_epoch and not column.is_round, FAIR),
+        (_is_one_of_two_systems(profile, column), 2 * STRONG),
+    )
+
+
+def _is_named_as_key(profile: Profile, column: Column) -> bool:
+    is_id = profile.is_named_as_counter(column.name) or names.matches(names.WORKLOAD_ID, column.name)
+    return is_id or (column.recurs and _is_named_as_label(column.name))
+
+
+def _as_key(profile: Profile, column: Column) -> float:
+    """That the numbers were chosen, counted off or read from a clock."""
+    laid_out = _as_chosen(profile, column) if column.recurs else _as_unique_id(profile, column)
+    by_data = max(laid_out, _as_recurring_id(profile, column), _as_counter_or_clock(column))
+    return by_data + weigh((_is_named_as_key(profile, column), NAME))
+
+
+def _as_chosen(profile: Profile, column: Column) -> float:
+    """Whoever chooses settings tries each about as often, and often in turn."""
+    by_design = points(profile.design(column), most=STRONG)
+    is_named_size = names.matches(names.SIZE, column.name) and profile.design(column) > 0.5
+    if by_design and not column.is_serial and profile.follows_from_others(column):
+        return 0
+    # Two even values are too common for a hint: half of the visitors may convert.
+    is_telling = by_design > 0 and len(column.values) > 2
+    # An outcome is 0 or 1, and a rating has more than two values.
+    are_codes = column.ascending.tolist() == [1, 2] and not column.unit
+    return by_design + weigh(
+        (are_codes, HINT), (is_telling and (column.is_round or column.is_index), HINT), (is_named_size, NAME)
+    )
+
+
+def _as_recurring_id(profile: Profile, column: Column) -> float:
+    """Measurements bunch around a middle, and neighbouring ones have much in common. Neither is true of ids."""
+    distinct = len(column.ascending)
+    if not column.is_whole or not _MOST_GRADES < distinct <= 0.8 * len(column.known) or column.ascending[0] < 0:
+        return 0
+    is_flat = column.is_serial and patterns.unevenness(column.codes) < 3
+    is_sparse = np.diff(np.quantile(column.ascending, [0.25, 0.75]))[0] / column.step > 20 * distinct
+    return points(_jaggedness(profile, column)) + weigh(
+        (is_flat, points(patterns.flatness(column.known))),
+        (is_sparse and column.recurs and not column.unit and not profile.follows_from_others(column), HINT),
+    )
+
+
+def _jaggedness(profile: Profile, column: Column) -> float:
+    context, found = profile.context(column), [0.0]
+    for other in profile.amounts:
+        known = ~np.isnan(other.numbers + column.numbers)
+        if other is not column and known.sum() > _MOST_GRADES:
+            codes, within = patterns.renumbered(column.codes[known]), patterns.renumbered(context[known])
+            found.append(patterns.jaggedness(other.numbers[known], column.numbers[known], codes, within))
+    return max(found)
+
+
+def _as_unique_id(profile: Profile, column: Column) -> float:
+    """Measurements this close together would coincide now and then. Random ids fill their range evenly."""
+    distinct = len(column.ascending)
+    if not column.is_whole or distinct < max(0.9 * len(column.known), _MOST_GRADES) or column.ascending[0] < 0:
+        return 0
+    expected_ties = len(column.known) ** 2 / (2 * (np.ptp(column.ascending) / column.step + 1))
+    lacking_ties = expected_ties / math.log(10) if distinct == len(column.known) else 0
+    are_long_and_far_apart = column.typical >= 10_000 and column.ascending[-1] > 3 * column.ascending[0]
+    if are_long_and_far_apart and patterns.could_be_flat(column.ascending) and not _depends_on_labels(profile, column):
+        return HINT + points(patterns.flatness(column.ascending))
+    return points(lacking_ties)
+
+
+def _depends_on_labels(profile: Profile, column: Column) -> bool:
+    known = ~np.isnan(column.numbers)
+    cells = patterns.renumbered(profile.context(column)[known])
+    return patterns.likeness(column.known, cells, np.zeros_like(cells)).surprise > 3
+
+
+def _as_counter_or_clock(column: Column) -> float:
+    """A sorted measure rises too, so rising alone only raises a doubt."""
+    rises = column.rise > 2 or (column.rise > 0 and len(column.ascending) == len(column.known) > 2)
+    is_laid_out = column.is_progression or column.is_round
+    return weigh(
+        (column.counts_up, FAIR),
+        (column.rise > 2 and column.is_whole, HINT),
+        (rises and is_laid_out, FAIR),
+        (column.could_be_epoch, HINT),
+        (column.could_be_epoch and rises, FAIR),
+    )

@@ -1,0 +1,99 @@
+"""Whether each system is a column. Columns of numbers may as well be unlike measures of one system."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from howsure.bind import names
+from howsure.errors import listing
+from howsure.infer.evidence.column import Column
+from howsure.infer.reading import Kind, Reading
+from howsure.infer.weighing import FAIR, HINT, NAME, STRONG, Option, weigh
+from howsure.spec import units
+
+#: What a header says for the columns being systems, by `names.baseline_rank`.
+_BY_BASELINE = (0, HINT, STRONG, STRONG + HINT, STRONG + HINT)
+
+
+def as_stated(reading: Reading) -> Reading | None:
+    """Where the user has named a column as the baseline or as a candidate."""
+    named = reading.chosen("baseline", "candidate")
+    if not named or ("baseline" in reading.keys and not reading.chosen("baseline")):
+        return None
+    if "baseline" in reading.keys and "candidate" in reading.keys:
+        return reading.varied(wide=named)
+    others = _rivals([one for one in reading.free(Kind.MEASURE) if one.name not in named])
+    return reading.varied(wide=[*named, *(one.name for one in others)])
+
+
+def options(reading: Reading) -> list[Option]:
+    columns = _rivals(reading.free(Kind.MEASURE))
+    if "measure" in reading.keys or len(columns) < 2:
+        return []
+    grids = [sets for sets in _grids(columns) if all(map(_could_be_rivals, sets))]
+    if not grids:
+        return [Option(_as_systems(columns), _as_wide(reading, columns))]
+    # A spec holds one measure of a wide table, so each measure's columns are a reading of their own.
+    sets = max(grids, key=lambda sets: sum(map(_as_systems, sets)))
+    score = max(map(_as_systems, sets))
+    return [Option(score, _as_wide(reading, own)) for own in sets]
+
+
+def _rivals(columns: list[Column]) -> list[Column]:
+    return [one for one in columns if not names.matches(names.BESIDE, one.name)] or columns
+
+
+def _as_wide(reading: Reading, columns: Sequence[Column]) -> Reading:
+    reading = reading.varied(wide=[column.name for column in columns])
+    reading.said.insert(0, f"a column for each system ({listing(reading.wide, 4)})")
+    return reading
+
+
+def _grids(columns: Sequence[Column]) -> Iterator[list[list[Column]]]:
+    """Headers such as slow_ms, fast_ms, slow_nodes, fast_nodes. The first word names the system, or the last does."""
+    words = {column: tuple(names.words_of(column.name)) for column in columns}
+    for system, measure in ((slice(1), slice(1, None)), (slice(-1, None), slice(-1))):
+        sets: dict[tuple[str, ...], list[Column]] = {}
+        for column in columns:
+            sets.setdefault(words[column][measure], []).append(column)
+        full = [own for own in sets.values() if len(own) > 1]
+        if len(full) > 1 and len({frozenset(words[one][system] for one in own) for own in full}) == 1:
+            yield full
+
+
+def _could_be_rivals(columns: Sequence[Column]) -> bool:
+    first, *others = (column.unit for column in columns)
+    return all(unit == first or units.conversion(unit or "", first or "") for unit in others)
+
+
+def _own_words(columns: Sequence[Column]) -> list[str]:
+    """Each header without its unit and the words that all share: old, for old_time_ms."""
+    words = [names.words_of(units.split_header(column.name)[0]) for column in columns]
+    shared = set.intersection(*map(set, words))
+    return [" ".join(word for word in own if word not in shared) for own in words]
+
+
+def _as_systems(columns: Sequence[Column]) -> float:
+    own_words, have_units = _own_words(columns), [bool(column.unit) for column in columns]
+    shares_a_word = any(
+        len(own.split()) < len(names.words_of(one.name)) for own, one in zip(own_words, columns, strict=True)
+    )
+    is_one_sort = _could_be_rivals(columns) and (all(have_units) or shares_a_word)
+    return _BY_BASELINE[max(map(names.baseline_rank, own_words))] + weigh(
+        (is_one_sort, HINT),
+        (not _could_be_rivals(columns), -2 * STRONG if sum(have_units) > 1 else -FAIR),
+        (any(map(names.is_metric, own_words)), -NAME - HINT),
+        (not is_one_sort, _likeness(columns)),
+    )
+
+
+def _likeness(columns: Sequence[Column]) -> float:
+    """Rivals are written alike and vary alike, and are often of a size."""
+    if not all(column.typical for column in columns):
+        return 0
+    sizes = np.array([column.typical for column in columns])
+    spreads = np.array([column.known.std() for column in columns]) / sizes
+    apart, spreads_apart = sizes.max() / sizes.min(), spreads.max() / max(spreads.min(), 1e-12)
+    are_written_alike = len({column.is_whole for column in columns}) == 1
+    are_alike = are_written_alike and spreads_apart < 4
+    return weigh((are_alike and apart < 1.6, HINT), (not are_alike and apart >= 1.6, -HINT))

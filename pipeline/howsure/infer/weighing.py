@@ -1,0 +1,64 @@
+"""How clues add up, and which readings are too close to choose between.
+
+Each choice has a default, which wins where nothing is known. A name can overturn a default, and strong evidence from
+the data can overturn a name.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from howsure.infer.reading import Reading
+
+#: A reading that trails the best by less than this is kept.
+CLOSE = 1
+#: The weights of clues.
+DEFAULT, HINT, NAME, FAIR, STRONG = 1, 1, 2, 2, 4
+#: A pattern with a chance of 1 in 30 counts for nothing. Each further zero is a point.
+_UNREMARKABLE = 1.5
+_MOST_READINGS = 12
+
+
+def weigh(*clues: tuple[object, float]) -> float:
+    """The sum of the weights of the clues that hold."""
+    return sum(weight for holds, weight in clues if holds)
+
+
+def points(surprise: float, most: float = STRONG) -> float:
+    return min(max(surprise - _UNREMARKABLE, 0), most)
+
+
+class Option(NamedTuple):
+    score: float
+    reading: Reading
+
+
+class Contender(NamedTuple):
+    #: How far its choices, together, fell short of the best ones.
+    behind: float
+    reading: Reading
+
+
+#: One choice: the ways in which a reading could go on.
+Step = Callable[[Reading], Sequence[Option]]
+
+
+def certain(reading: Reading) -> list[Option]:
+    return [Option(0, reading)]
+
+
+def either(score: float, if_positive: Callable[[], Reading], otherwise: Reading) -> list[Option]:
+    return [Option(score, if_positive()), Option(0, otherwise)] if score > -CLOSE else certain(otherwise)
+
+
+def contenders(start: Reading, steps: Iterable[Step]) -> list[Option]:
+    """Takes each step in every way that stays close to the best. The best reading comes first."""
+    kept = [Contender(0, start)]
+    for step in steps:
+        onward = []
+        for behind, reading in kept:
+            options = step(reading)
+            best = max(option.score for option in options)
+            onward += [Contender(behind + best - score, varied) for score, varied in options]
+        close = [one for one in onward if one.behind < CLOSE]
+        kept = sorted(close, key=lambda one: one.behind)[:_MOST_READINGS]
+    return [Option(-behind, reading) for behind, reading in kept]
