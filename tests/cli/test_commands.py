@@ -52,7 +52,7 @@ def test_the_saved_spec_is_equivalent_and_overwrites_nothing(cli, files):
     ],
 )
 def test_a_margin_makes_compare_a_gate(cli, files, flags, status):
-    assert cli("compare", *files, "--baseline=new", "--design=unpaired", *flags).status == status
+    assert cli("compare", *files, "--baseline=new", "--pool", *flags).status == status
 
 
 def test_the_table_fits_100_columns_and_cuts_no_name(cli, write):

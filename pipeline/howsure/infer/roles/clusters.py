@@ -44,18 +44,22 @@ def _are_alike(seen: Observations, column: Column) -> bool:
 
 
 def _as_clusters(reading: Reading, seen: Observations, column: Column) -> float:
-    profile, name, values = reading.profile, column.name, len(column.values)
-    is_named = name in profile.sampled_ids or names.matches(names.PROCESS, name)
-    is_nested = seen.is_comparison and seen.overlap(seen.codes(column)) < 0.2
-    is_designed = is_dealt_out(reading, seen, column)
-    is_of_one_row = [seen.most_rows(profile[other]) == 1 for other in profile.sampled_ids]
+    is_named = column.name in reading.profile.sampled_ids or names.matches(names.PROCESS, column.name)
+    is_in_one_system = seen.is_comparison and seen.overlap(seen.codes(column)) < 0.2
+    if is_named or is_in_one_system:
+        return weigh((True, -DEFAULT), (is_named, NAME), (is_in_one_system, FAIR), (_are_alike(seen, column), FAIR))
+    return _as_shared_clusters(reading, seen, column)
+
+
+def _as_shared_clusters(reading: Reading, seen: Observations, column: Column) -> float:
+    """Values that every system has may be raters, or only a trait such as a country."""
+    profile, is_designed = reading.profile, is_dealt_out(reading, seen, column)
+    are_many_ids = column.looks_like_ids and (is_designed or len(column.values) > FEW_SYSTEMS)
     return weigh(
         (True, -DEFAULT),
-        (is_named, NAME),
-        (is_nested, FAIR),
-        (column.looks_like_ids and column.recurs and (is_designed or values > FEW_SYSTEMS), HINT),
-        (_are_alike(seen, column), FAIR if column.looks_like_ids or is_nested or is_named else HINT),
-        (not (is_named or is_nested or is_designed or column.looks_like_ids) and values <= _MOST_TRAITS, -FAIR),
-        # People were dealt out one by one, so what they share with the other system's people is a trait.
-        (any(is_of_one_row) and not is_named and not is_nested, -FAIR),
+        (are_many_ids and column.recurs, HINT),
+        (_are_alike(seen, column), FAIR if are_many_ids else HINT),
+        (not is_designed and not are_many_ids and len(column.values) <= _MOST_TRAITS, -FAIR),
+        # People who were dealt out one by one are independent, whatever they share.
+        (any(seen.most_rows(profile[name]) == 1 for name in profile.sampled_ids), -FAIR),
     )

@@ -60,33 +60,39 @@ def _is_named_as_groups(name: str) -> bool:
 
 
 def _as_groups(reading: Reading, seen: Observations, column: Column) -> float:
-    name, values = column.name, len(column.values)
     if _is_caused(reading, column) or (seen.is_comparison and seen.overlap(seen.codes(column)) < 0.5):
         return -math.inf
-    is_named, is_designed = _is_named_as_groups(name), is_dealt_out(reading, seen, column)
-    is_sampled = name in reading.profile.sampled_ids or names.matches(names.PROCESS, name)
+    is_designed = is_dealt_out(reading, seen, column)
+    score = (FAIR if is_designed else -DEFAULT) + _by_values(column)
+    if _is_named_as_groups(column.name):
+        return score + NAME + HINT + _sets_the_scale(seen, column)
+    score -= _as_sample(reading, column)
+    if is_designed:
+        return score + _sets_the_scale(seen, column) - _as_trait(reading, seen, column)
+    # With one system and no people, there is nothing that a label could be a trait of.
+    is_alone = not seen.is_comparison and not reading.profile.sampled_ids
+    return score + weigh((is_alone, FAIR), (_may_be_outcome(reading, seen, column), HINT))
+
+
+def _by_values(column: Column) -> float:
+    are_few = len(column.values) <= FEW_SYSTEMS
+    return weigh((column.is_numeric and column.is_round, HINT), (column.looks_like_ids, -FAIR if are_few else -STRONG))
+
+
+def _as_sample(reading: Reading, column: Column) -> float:
+    """That its values are some of many runs, people or inputs."""
+    name, values = column.name, len(column.values)
     is_counted = reading.kinds[name] is Kind.ID and is_named_as_numbering(reading.profile, name)
-    score = weigh(
-        (is_designed, FAIR),
-        (not is_designed, -DEFAULT),
-        (is_named, NAME + HINT),
-        (column.is_numeric and column.is_round, HINT),
-        (not is_named and (is_sampled or is_counted or names.matches(names.BLOCK, name)), -NAME),
-        (column.looks_like_ids, -FAIR if values <= FEW_SYSTEMS else -STRONG),
-        (values > _USUAL_GROUPS and not is_named, -HINT - weigh((values > 4 * _USUAL_GROUPS, FAIR))),
-        # With one system and no people, there is nothing that a label could be a trait of.
-        (not is_designed and not seen.is_comparison and not reading.profile.sampled_ids, FAIR),
-        (is_designed and reading.profile.sampled_ids and not is_sampled and not is_named, -_as_trait(reading, seen)),
+    is_named = (
+        name in reading.profile.sampled_ids or names.matches(names.PROCESS, name) or names.matches(names.BLOCK, name)
     )
-    if is_designed or is_named:
-        return score + _sets_the_scale(seen, column)
-    return score + weigh((_may_be_outcome(reading, seen, column), HINT))
+    return weigh((is_counted or is_named, NAME), (values > _USUAL_GROUPS, HINT), (values > 4 * _USUAL_GROUPS, FAIR))
 
 
-def _as_trait(reading: Reading, seen: Observations) -> float:
+def _as_trait(reading: Reading, seen: Observations, column: Column) -> float:
     """Where each person has one row, a label can only describe people."""
-    ids = [reading.profile[name] for name in reading.profile.sampled_ids]
-    return weigh((all(seen.most_rows(column) == 1 for column in ids), FAIR + HINT))
+    ids = [reading.profile[name] for name in reading.profile.sampled_ids if name != column.name]
+    return weigh((ids and all(seen.most_rows(one) == 1 for one in ids), FAIR + HINT))
 
 
 def _may_be_outcome(reading: Reading, seen: Observations, column: Column) -> bool:

@@ -35,7 +35,7 @@ def _choose(reading: Reading) -> None:
     profile, found = reading.profile, candidates(reading)
     if not found:
         raise _none_found(reading)
-    unclear = [] if "missing" in reading.options else [name for name in found if _has_unclear_blanks(reading, name)]
+    unclear = [name for name in found if _has_unclear_blanks(reading, name)]
     measures = [name for name in found if name not in unclear]
     if unclear and (reading.has_claim or not measures):
         raise doubts.unclear_blanks(profile.table, unclear[0], unclear[0])
@@ -52,7 +52,8 @@ def _choose(reading: Reading) -> None:
 
 
 def _has_unclear_blanks(reading: Reading, name: str) -> bool:
-    return reading.kinds[name] is Kind.MEASURE and reading.profile.blanks_may_be_zeros(name)
+    is_open = "missing" not in reading.options and reading.kinds[name] is Kind.MEASURE
+    return is_open and reading.profile.blanks_may_be_zeros(name)
 
 
 def _refuse_if_a_measure_is_lost(reading: Reading, measures: list[str]) -> None:
