@@ -21,6 +21,8 @@ class Handler(SimpleHTTPRequestHandler):
     def send_head(self):
         if "signed" in self.server.habits and (self.command != "GET" or not self.path.endswith(f"?{SIGNATURE}")):
             return self.send_error(403)
+        if "lost folder" in self.server.habits and self.path.endswith("/lost/"):
+            return self.send_error(404)
         return super().send_head()
 
     def copyfile(self, source, outputfile):

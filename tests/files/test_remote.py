@@ -75,10 +75,24 @@ def test_patterns_match_as_on_a_disk(store, folder):
     for name in ("r/run1.csv", "r/run2.csv", "r/run10.csv", "r/deep/run3.csv"):
         store.publish(name, FILES["d.csv"])
     expected = {"r/run[12].csv": "run1 run2", "r/*.csv": "run1 run2 run10", "r/**/*.csv": "deep/run3 run1 run2 run10"}
+    expected["r/*/*.csv"] = "deep/run3"
     if store.url.startswith("s3"):
         expected["r/run?.csv"] = "run1 run2"
     for pattern, names in (expected | {"r/*.tsv": ""}).items():
         assert table_names(f"{store.url}/{pattern}", folder) == [f"{store.url}/r/{name}.csv" for name in names.split()]
+
+
+def test_a_folder_that_cannot_be_listed_is_not_passed_over(cli, web):
+    for name in ("r/kept/d.csv", "r/lost/d.csv"):
+        web.publish(name, FILES["d.csv"])
+    web.habits.add("lost folder")
+    done = cli("compare", f"{web.url}/r/*/d.csv")
+    assert (done.status, "cannot be read" in done.err) == (2, True)
+
+
+def test_a_pattern_keeps_its_password_and_query(web, folder):
+    base = web.publish("run1.csv", FILES["d.csv"]).replace("://", "://me:p*ss@").removesuffix("/run1.csv")
+    assert table_names(f"{base}/run*.csv?sig=[x]", folder) == [f"{base}/run1.csv?sig=[x]"]
 
 
 def test_folder_keys_are_columns(cli, store):

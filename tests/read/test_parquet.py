@@ -40,6 +40,12 @@ def test_keys_are_unescaped_and_a_null_key_is_missing(cli):
     assert '"missing"' in done.out
 
 
+def test_what_a_failed_job_left_in_a_dataset_is_not_data(cli, write):
+    WRITERS["pandas"](FRAME)
+    write("runs/system=new/_temporary/part-0.parquet", FRAME[["time_ms"]].to_parquet())
+    assert means(cli("compare", "runs", "--json")) == {"old": 12, "new": 8}
+
+
 def test_build_sees_a_part_that_joins_the_dataset(cli):
     WRITERS["pandas"](FRAME)
     cli("compare", "runs", "--save", "specs/s.yaml")

@@ -41,8 +41,7 @@ def table_names(pattern: str, folder: Path) -> list[str]:
         return sorted(remote.matches(pattern), key=natural_order)
     if bundle_at(pattern, folder):
         return [pattern]
-    globs = dataset_globs(pattern, folder) or [pattern]
-    if files := [file for one in globs for file in _expand_path(one, folder)]:
+    if files := _dataset_files(pattern, folder) or _expand_path(pattern, folder):
         return files
     return [name for name in _expand_path(pattern, folder, os.path.isdir) if bundle_at(name, folder)]
 
@@ -60,6 +59,12 @@ def searched(pattern: str, folder: Path) -> list[str]:
     """The paths and globs that decide what a local pattern expands to."""
     members = (member for name in table_names(pattern, folder) for member in _member_globs(name, folder))
     return [pattern, *dataset_globs(pattern, folder), *members]
+
+
+def _dataset_files(name: str, folder: Path) -> list[str]:
+    """Writers mark what is no data, such as a failed job's _temporary, with an underscore."""
+    files = (file for one in dataset_globs(name, folder) for file in _expand_path(one, folder))
+    return [file for file in files if not re.search(r"(^|/)_[^/=]*(/|$)", relative(folder / file, folder / name))]
 
 
 def _member_globs(name: str, folder: Path) -> list[str]:

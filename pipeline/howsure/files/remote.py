@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from typing import IO, Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from howsure.errors import HowsureError, refusal
 from howsure.files.urls import is_http, split_query, without_credentials
@@ -117,13 +117,31 @@ def matches(pattern: str) -> list[str]:
         system.invalidate_cache()
         if "*" not in rest and system.isfile(path + rest):
             return [pattern]
-        found = system.glob(path + rest, detail=True)
-    return [
-        folder + name.removeprefix(path) + query
-        for name, facts in found.items()
-        # A web server's index also links to itself, sorted in other ways.
-        if facts["type"] == "file" and not split_query(name)[1]
-    ]
+        found = _web_glob(system, path, rest) if is_http(pattern) else _store_glob(system, path, rest)
+    return [folder + name.removeprefix(path) + query for name in found]
+
+
+def _store_glob(system: Any, folder: str, pattern: str) -> list[str]:
+    return [name for name, facts in system.glob(folder + pattern, detail=True).items() if facts["type"] == "file"]
+
+
+def _web_glob(system: Any, folder: str, pattern: str) -> list[str]:
+    """fsspec's own passes over a folder that it fails to list, which would leave data out in silence."""
+    from fsspec.utils import glob_translate
+
+    wanted, found, unlisted = re.compile(glob_translate(unquote(pattern))), [], [f"{folder}/"]
+    while unlisted:
+        parent = unlisted.pop()
+        for link in system.ls(parent, detail=False):
+            # An index also links to other folders, and to itself sorted in other ways.
+            if not re.fullmatch(r"[^/?#.][^/?#]*/?", link.removeprefix(parent)):
+                continue
+            name = link.removeprefix(folder)
+            if name.endswith("/") and ("**" in pattern or name.count("/") <= pattern.count("/")):
+                unlisted.append(link)
+            elif not name.endswith("/") and wanted.match(unquote(name)):
+                found.append(link)
+    return found
 
 
 @contextmanager
