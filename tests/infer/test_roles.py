@@ -92,3 +92,21 @@ def test_values_drawn_at_random_seldom_look_dealt_out(values, rows):
     draws = [patterns.renumbered(random.integers(values, size=rows)) for _ in range(400)]
     surprises = np.array([patterns.evenness(codes, np.arange(rows) % 2) for codes in draws])
     assert (surprises > 2).mean() <= 0.02
+
+
+def test_the_process_is_the_cluster_though_its_iterations_warm_up_alike():
+    fork, iteration = np.repeat(np.arange(5), 20), np.tile(np.arange(20), 5)
+    x = normal(0, 100, sd=1) + normal(1, 5, 0, 2)[fork] + 40 / (1 + iteration)
+    assert howsure.compare(pd.DataFrame({"fork": fork, "iteration": iteration, "x": x})).cluster_by == ("fork",)
+
+
+def test_classes_are_the_clusters_where_whole_classes_were_treated():
+    pupil = np.repeat(np.arange(96), 3)
+    x = normal(0, 288, sd=1) + normal(1, 96, 0, 3)[pupil] + normal(2, 12, 0, 5)[pupil // 8]
+    frame = pd.DataFrame({"system": np.where(pupil < 48, "old", "new"), "student": pupil, "zu": pupil // 8, "x": x})
+    assert howsure.compare(frame).cluster_by == ("zu",)
+
+
+def test_a_table_of_frequencies_is_not_averaged(cli, write):
+    done = cli("compare", write("d.csv", "goals,players\n0,812\n1,340\n2,95\n4,7\n"))
+    assert "'players' seems to count how often each value of 'goals' came up" in done.err

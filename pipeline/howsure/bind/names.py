@@ -53,7 +53,8 @@ PRODUCED = re.compile(
 _METRIC = re.compile(
     r"time|latency|duration|elapsed|memory|mem|rss|cpu|wall|sys|throughput|accuracy|acc|loss|score|bytes|size|count"
     r"|rate|f1|precision|recall|auc|bleu|rouge\w*|perplexity|r?mse|mae|revenue|min|max|mean|median|avg|p\d\d+|\d+%"
-    r"|temp(erature)?|pressure|humidity|height|weight|length|width|price|cost|energy|power"
+    r"|temp(erature)?|pressure|humidity|height|weight|length|width|price|cost|energy|power|income|volume"
+    r"|speed|distance|amount|population|voltage"
 )
 #: A column whose values name what was measured, or its unit.
 QUANTITY = re.compile(r"(metric|measure(ment)?|quantity|statistic|stat|scorer|sensor|counter|units?)([_ ]?name)?")
@@ -74,6 +75,7 @@ _BASELINES = [
 #: The least `baseline_rank` that suggests that its column holds the systems, and the least that shows it.
 LIKELY_BASELINE, SURE_BASELINE = 2, 3
 PERIOD = re.compile(r"(.*[_ ])?(day|date|week|month|period)([_ ]?(id|no|number|of|start(ing)?|end(ing)?))?|dt|ds")
+FREQUENCY = re.compile(r"n|counts?|times|freq(uency)?|observed|occurrences|tally|votes|total")
 TRIALS = re.compile(r"visitors|users|sessions|impressions|trials|attempts|questions|sent|n|total|sample size")
 SUCCESSES = re.compile(r"conversions|converted|successes|clicks|sign-?ups|purchases|correct|passed|opens|opened")
 SPREADS = {"stddev", "stdev", "sd", "std", "std dev", "standard deviation"}

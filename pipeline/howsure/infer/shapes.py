@@ -8,7 +8,7 @@ from itertools import filterfalse
 import pandas as pd
 
 from howsure.bind import names
-from howsure.errors import Advice, Setting, listing, refusal
+from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.infer.reading import Options, Reading
 from howsure.read import columns
 from howsure.read.cells import GROUPERS, is_missing
@@ -141,9 +141,25 @@ def refuse_other_shapes(reading: Reading) -> None:
             "or put n, mean and sd under `summary` in a spec."
         )
         raise refusal("each row is a summary (a mean and its spread), not a measurement.", remedy, table.source.shown)
+    _refuse_frequencies(reading)
     numeric = [one.name for one in reading.free() if one.is_numeric and not one.counts_up]
     stems = [re.fullmatch(r"(\D{3,}?)[_ #]*\d+", name) for name in numeric]
     are_runs = len(numeric) > 2 and all(stem and columns.is_counter(stem[1]) for stem in stems)
     if are_runs or (not table.has_header and len(numeric) >= max(len(table.head.lines) + 1, 3)):
         remedy = "Put each measurement on its own line, with a column for each system."
         raise refusal("the measurements seem to run along the rows.", remedy, table.source.shown)
+
+
+def _refuse_frequencies(reading: Reading) -> None:
+    """Values in order, and how often each came up. The mean of either column would answer nothing."""
+    if len(reading.profile.columns) != 2:
+        return
+    values, counts = reading.profile.columns.values()
+    is_count = names.matches(names.FREQUENCY, counts.name) or names.matches(
+        names.SAMPLED, counts.name.removesuffix("s")
+    )
+    are_in_order = values.is_numeric and values.is_sorted and len(values.values) == values.rows > 2
+    if is_count and counts.is_whole and are_in_order and not names.matches(names.PERIOD, values.name):
+        cause = f"{quoted(counts.name)} seems to count how often each value of {quoted(values.name)} came up."
+        remedy = Advice("Write each measurement on its own line. If the counts are the measurements, add ")
+        raise reading.refusal(cause, Advice(remedy, Setting(measure=counts.name), "."))

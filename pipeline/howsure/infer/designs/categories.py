@@ -1,6 +1,5 @@
 """The roles of a table's columns in a study of categories: the labels, and perhaps their counts."""
 
-import re
 from collections.abc import Mapping
 
 from howsure.bind import names
@@ -8,8 +7,6 @@ from howsure.errors import Advice, Setting, listing
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.profile import Profile
 from howsure.infer.reading import Reading
-
-_COUNT = re.compile(r"n|counts?|times|freq(uency)?|observed|occurrences|tally|votes|total")
 
 
 def is_asked(given: Mapping[str, object]) -> bool:
@@ -35,7 +32,7 @@ def settle(reading: Reading) -> None:
 
 def count_columns(profile: Profile) -> list[Column]:
     """A lone column is the labels, whatever its name."""
-    named = [one for one in profile.columns.values() if one.is_numeric and names.matches(_COUNT, one.name)]
+    named = [one for one in profile.columns.values() if one.is_numeric and names.matches(names.FREQUENCY, one.name)]
     return named if len(profile.columns) > 1 else []
 
 

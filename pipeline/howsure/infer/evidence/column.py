@@ -21,7 +21,7 @@ from howsure.stats.series import Floats, Integers
 _GLANCE = 200
 _DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?([T ].*)?|\d\d?([-/.])\d\d?\3(\d\d){1,2}( .*)?|\d\d?:\d\d:\d\d\S*")
 _SERIAL = re.compile(r"(\D*)\d+")
-_HASH = re.compile(r"(?=.*\d)[\da-f-]{7,}", re.IGNORECASE)
+_HASH = re.compile(r"[\da-f-]{7,}", re.IGNORECASE)
 #: Seconds since 1970, from 2001 to 2040.
 _EPOCH = (1e9, 2.2e9)
 
@@ -151,6 +151,11 @@ class Column:
             return False
         return bool(((np.diff(self.known) == 1) | (self.known[1:] == self.known[0])).all())
 
+    @property
+    def is_sorted(self) -> bool:
+        steps = np.diff(self.known)
+        return bool((steps >= 0).all() or (steps <= 0).all())
+
     @cached_property
     def rise(self) -> float:
         """The surprise that nearly every change from row to row is upward."""
@@ -178,12 +183,6 @@ class Column:
         """The median size of the numbers that are not zero, or 0."""
         sizes = np.abs(self.known[self.known != 0])
         return float(np.median(sizes)) if len(sizes) else 0
-
-    @cached_property
-    def decimals(self) -> int:
-        """The most digits that a value has after its decimal mark."""
-        marks = (re.search(r"[.,](\d+)\D*$", value) for value in self._glance)
-        return 0 if self.is_whole else max((len(mark[1]) for mark in marks if mark), default=0)
 
 
 def _is_round(size: float) -> bool:

@@ -53,7 +53,7 @@ class Profile:
         }
         #: The columns that are named as the id of a person or a question.
         self.sampled_ids = [headers[at] for at in doubts.sampled_ids(self.table) if headers[at] in shared]
-        self._designs: dict[str, float] = {}
+        self._evenness: dict[str, float] = {}
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[name]
@@ -81,13 +81,17 @@ class Profile:
         others = [one for one in self._recurring[: MOST_PARTNERS + 1] if one is not column]
         return [one for one in others if not one.is_numeric or len(one.values) < len(column.values)]
 
+    def evenness(self, column: Column) -> float:
+        """The surprise that its values are so evenly dealt out, overall or within other labels."""
+        if column.name not in self._evenness:
+            others = [one.codes for one in self._recurring[: MOST_PARTNERS + 1] if one is not column]
+            contexts = [self.files, *others, patterns.combined(self.files, *others[:2])]
+            self._evenness[column.name] = max(patterns.evenness(column.codes, within) for within in contexts)
+        return self._evenness[column.name]
+
     def design(self, column: Column) -> float:
-        """The surprise that its values are so evenly dealt out, or in such good order, unless someone chose them."""
-        if column.name not in self._designs:
-            contexts = [self.files, *(one.codes for one in self.partners(column))]
-            even = max(patterns.evenness(column.codes, within) for within in contexts)
-            self._designs[column.name] = max(even, patterns.orderliness(column.codes))
-        return self._designs[column.name]
+        """The surprise that its values are so even, or in such good order, unless someone chose them."""
+        return max(self.evenness(column), patterns.orderliness(column.codes))
 
     def follows_from_others(self, column: Column) -> bool:
         """As a binary's size follows from the system and the benchmark. Its evenness is then only theirs."""

@@ -1,5 +1,7 @@
 """Which rows are not independent, since they are of one person, one question or one process."""
 
+from collections.abc import Mapping
+
 from howsure.bind import names
 from howsure.errors import Advice
 from howsure.infer.evidence import patterns
@@ -26,7 +28,7 @@ def choose(reading: Reading) -> list[Option]:
     likely = [one for one in columns if scores[one] >= CLOSE or (scores[one] > -CLOSE and _are_alike(seen, one))]
     if not likely:
         return certain(reading)
-    best = max(likely, key=lambda one: (seen.likeness(one).design_effect if _are_alike(seen, one) else 0, scores[one]))
+    best = _most_telling(seen, {column: scores[column] for column in likely})
     why = Advice("its rows are not independent; ", POOL, " counts each row")
     return either(scores[best], lambda: reading.assuming("cluster_by", [best.name], why), reading)
 
@@ -41,6 +43,19 @@ def _could_cluster(reading: Reading, seen: Observations, column: Column) -> bool
 
 def _are_alike(seen: Observations, column: Column) -> bool:
     return seen.likeness(column).surprise > 2
+
+
+def _most_telling(seen: Observations, scores: Mapping[Column, float]) -> Column:
+    """Only one column can make the clusters. Those that hold others cover both."""
+    sure = [one for one, score in scores.items() if score >= CLOSE and _are_alike(seen, one)]
+    outermost = [one for one in scores if not any(_lies_within(seen, one, other) for other in sure)]
+    return max(outermost, key=lambda one: (_are_alike(seen, one), scores[one], seen.likeness(one).design_effect))
+
+
+def _lies_within(seen: Observations, inner: Column, outer: Column) -> bool:
+    """As pupils lie within classes."""
+    inners, outers = seen.units(inner), seen.units(outer)
+    return patterns.count(outers) < patterns.count(inners) and patterns.determines(inners, outers)
 
 
 def _as_clusters(reading: Reading, seen: Observations, column: Column) -> float:

@@ -121,16 +121,18 @@ def _as_key(profile: Profile, column: Column) -> float:
 
 def _as_chosen(profile: Profile, column: Column) -> float:
     """Whoever chooses settings tries each about as often, and often in turn."""
-    by_design = points(profile.design(column), most=STRONG)
-    is_named_size = names.matches(names.SIZE, column.name) and profile.design(column) > 0.5
+    # Any measure with few values is in good order, once the file is sorted by it.
+    is_only_sorted = column.is_sorted and len(column.values) > 2 and not points(profile.evenness(column))
+    by_design = points(profile.design(column), most=HINT if is_only_sorted else STRONG - HINT)
     if by_design and not column.is_serial and profile.follows_from_others(column):
         return 0
     # Two even values are too common for a hint: half of the visitors may convert.
-    is_telling = by_design > 0 and len(column.values) > 2
-    # An outcome is 0 or 1, and a rating has more than two values.
-    are_codes = column.ascending.tolist() == [1, 2] and not column.unit
+    is_telling = by_design > 0 and len(column.values) > 2 and not is_only_sorted
     return by_design + weigh(
-        (are_codes, HINT), (is_telling and (column.is_round or column.is_index), HINT), (is_named_size, NAME)
+        (is_telling and (column.is_round or column.is_index), HINT),
+        # An outcome is 0 or 1, and a rating has more than two values.
+        (column.ascending.tolist() == [1, 2] and not column.unit, HINT),
+        (names.matches(names.SIZE, column.name) and profile.design(column) > 0.5, NAME),
     )
 
 
@@ -141,7 +143,8 @@ def _as_recurring_id(profile: Profile, column: Column) -> float:
         return 0
     is_flat = column.is_serial and patterns.unevenness(column.codes) < 3
     is_sparse = np.diff(np.quantile(column.ascending, [0.25, 0.75]))[0] / column.step > 20 * distinct
-    return points(_jaggedness(profile, column)) + weigh(
+    jaggedness = _jaggedness(profile, column) if column.recurs else 0
+    return points(jaggedness) + weigh(
         (is_flat, points(patterns.flatness(column.known))),
         (is_sparse and column.recurs and not column.unit and not profile.follows_from_others(column), HINT),
     )
@@ -160,7 +163,7 @@ def _jaggedness(profile: Profile, column: Column) -> float:
 def _as_unique_id(profile: Profile, column: Column) -> float:
     """Measurements this close together would coincide now and then. Random ids fill their range evenly."""
     distinct = len(column.ascending)
-    if not column.is_whole or distinct < max(0.9 * len(column.known), _MOST_GRADES) or column.ascending[0] < 0:
+    if not column.is_whole or distinct < _MOST_GRADES or column.ascending[0] < 0:
         return 0
     expected_ties = len(column.known) ** 2 / (2 * (np.ptp(column.ascending) / column.step + 1))
     lacking_ties = expected_ties / math.log(10) if distinct == len(column.known) else 0
@@ -182,7 +185,7 @@ def _as_counter_or_clock(column: Column) -> float:
     is_laid_out = column.is_progression or column.is_round
     return weigh(
         (column.counts_up, FAIR),
-        (column.rise > 2 and column.is_whole, HINT),
+        (column.rise > 2 and column.is_whole and not column.recurs, HINT),
         (rises and is_laid_out, FAIR),
         (column.could_be_epoch, HINT),
         (column.could_be_epoch and rises, FAIR),

@@ -36,7 +36,8 @@ def options(reading: Reading) -> list[Option]:
     # A spec holds one measure of a wide table, so each measure's columns are a reading of their own.
     sets = max(grids, key=lambda sets: sum(map(_as_systems, sets)))
     score = max(map(_as_systems, sets))
-    return [Option(score, _as_wide(reading, own)) for own in sets]
+    together = [columns] if _as_systems(columns) >= score else []
+    return [Option(score, _as_wide(reading, own)) for own in (*together, *sets)]
 
 
 def _rivals(columns: list[Column]) -> list[Column]:
@@ -94,6 +95,8 @@ def _likeness(columns: Sequence[Column]) -> float:
     sizes = np.array([column.typical for column in columns])
     spreads = np.array([column.known.std() for column in columns]) / sizes
     apart, spreads_apart = sizes.max() / sizes.min(), spreads.max() / max(spreads.min(), 1e-12)
-    are_written_alike = len({column.is_whole for column in columns}) == 1
+    are_written_alike = (
+        len({(column.is_whole, len(column.ascending) == 2 < column.rows / 2) for column in columns}) == 1
+    )
     are_alike = are_written_alike and spreads_apart < 4
     return weigh((are_alike and apart < 1.6, HINT), (not are_alike and apart >= 1.6, -HINT))
