@@ -122,6 +122,8 @@ def _system_columns(spec: Spec, table: Table) -> list[str]:
 def _labels_in(table: Table, column: str) -> list[str]:
     """A tool's values of one label, as first seen."""
     assert table.convention
+    if known := table.convention.labels.get(folded(column)):
+        return list(known)
     position = columns.find(table, column)
     labels = [] if position is None else [cell.strip() for cell in table.head.column(position).unique().to_pylist()]
     labels += [summary.labels.get(column, "") for summary in table.convention.summaries]

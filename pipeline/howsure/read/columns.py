@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from howsure.errors import Advice, Setting, quoted, refusal, suggestion
 from howsure.read import numbers
 from howsure.read.cells import mostly_values
-from howsure.read.table import Table, folded
+from howsure.read.table import Request, Table, folded
 from howsure.results import Direction
 from howsure.spec import units
 from howsure.spec.units import split_header
@@ -62,6 +62,12 @@ def missing(table: Table, name: str) -> Exception:
 
 def head_cells(table: Table, position: int) -> list[str]:
     return [cell.strip() for cell in table.head.column(position).to_pylist()]
+
+
+def all_labels(table: Table, position: int) -> list[str]:
+    """A column's distinct values, as first seen. This reads the whole table."""
+    columns = (block.rows(Request((position,), ())).column(position) for block in table.blocks())
+    return list(dict.fromkeys(cell.strip() for column in columns for cell in column.unique().to_pylist()))
 
 
 def unit_of(table: Table, name: str) -> str | None:

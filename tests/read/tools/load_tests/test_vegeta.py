@@ -52,3 +52,15 @@ def test_fast_failures_do_not_pass(write, cli, export):
     good = [(200, 1000 + at % 7, "") for at in range(60)]
     broken = good[:30] + [(500, 10, "500 Internal Server Error")] * 30
     assert cli("compare", write("old", export(good)), write("new", export(broken)), "--no-worse-than=50%").status == 3
+
+
+@EXPORTS
+def test_an_attack_that_starts_late_in_a_file_is_not_pooled(write, cli, export):
+    def attack(name, latency, count):
+        return export([(200, latency + at % 7, "") for at in range(count)], name)
+
+    write("old", attack("read", 1000, 5000) + attack("write", 2000, 100))
+    write("new", attack("read", 800, 5000) + attack("write", 4000, 100))
+    assert cli("compare", "old", "new", "--no-worse-than", "5%").status == 1
+    (found,) = cli("compare", "old", "--json").json["findings"]
+    assert [system["name"] for system in found["systems"]] == ["read", "write"]

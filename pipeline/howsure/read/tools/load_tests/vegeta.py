@@ -39,12 +39,13 @@ def read_csv(file: TextFile, settings: Read) -> Table:
 
 
 def _described(table: Table) -> Table:
-    attacks = set(columns.head_cells(table, table.columns.index("attack")))
+    attacks = columns.all_labels(table, table.columns.index("attack"))
     table.convention = Convention(
         "vegeta",
         (Measure(column="latency", unit="ns", better="lower"),),
         identity=("attack",),
         incidental=("attack",),
+        labels={"attack": attacks},
         systems="attack" if len(attacks) > 1 else None,
         unordered=("attack",),
         in_one_process="requests",
