@@ -110,6 +110,12 @@ class DroppedLoad(Caveat):
     withholds_support = True
 
 
+class NoTime(Caveat):
+    code = "no_time"
+    withholds_support = True
+    system: str
+
+
 class PooledIterations(Caveat):
     code = "pooled_iterations"
 

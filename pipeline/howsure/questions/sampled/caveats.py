@@ -1,11 +1,13 @@
 """What a reader should know about the shape of the data behind a finding."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 
-from howsure.caveats import Caveat, Drift, LooksPaired, Outliers, Skewed
+from howsure.caveats import Caveat, Drift, LooksPaired, NoTime, Outliers, Skewed
 from howsure.questions.sampled.methods import Chooser
 from howsure.questions.sampled.ordering import residuals_of, take_turns
+from howsure.spec import units
 from howsure.spec.models import Measure, Spec
 from howsure.stats import diagnostics
 from howsure.stats.samples import Sample, Samples
@@ -13,6 +15,18 @@ from howsure.stats.series import Series
 
 #: Below this skewness of the estimate, a bound's true error rate is within about a third of the stated one.
 _HARMLESS_SKEW = 0.1
+#: The name of a time that has no unit.
+_TIME = re.compile(r"(\b|_)((run)?time|latency|duration|elapsed)(\b|_)", re.I)
+
+
+def no_time_caveats(measure: Measure, samples: Samples) -> list[Caveat]:
+    """Nothing takes no time. A count or a size may well fall to zero."""
+    is_time = units.is_time(measure.unit.partition("/")[0]) if measure.unit else _TIME.search(measure.label)
+    if not is_time or measure.exact or measure.family == "proportion" or not samples.is_comparison:
+        return []
+    baseline, candidate = (system.units for system in samples.systems)
+    has_vanished = samples.count and baseline.mean > 0 and candidate.mean == 0 and candidate.is_constant()
+    return [NoTime(system=samples.systems[1].name)] if has_vanished and not samples.is_assumed else []
 
 
 def shape_caveats(

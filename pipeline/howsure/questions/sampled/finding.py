@@ -21,7 +21,7 @@ from howsure.planner import Goals, Planner
 from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge, plain_verdict
 from howsure.questions.sampled import metrics
-from howsure.questions.sampled.caveats import long_side, shape_caveats
+from howsure.questions.sampled.caveats import long_side, no_time_caveats, shape_caveats
 from howsure.questions.sampled.cut_off import cap_caveats
 from howsure.questions.sampled.goals import check_against
 from howsure.questions.sampled.methods import Chooser
@@ -65,6 +65,7 @@ class Draft:
         self._count = 0 if case.samples.is_assumed else case.samples.count
         self._own_caveats = [loss, *case.caveats] if loss and goals.claim else [*case.caveats]
         self._own_caveats += notes
+        self._own_caveats += no_time_caveats(chooser.measure, case.samples)
         self._own_caveats += cap_caveats(chooser, case.samples, goals.claim, self.method.effect.value)
         is_withheld = any(caveat.withholds_support for caveat in self._own_caveats)
         is_void = any(caveat.withholds_refutation for caveat in self._own_caveats)

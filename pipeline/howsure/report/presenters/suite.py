@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from howsure.caveats import Caveat
+from howsure.caveats import Caveat, NoTime
 from howsure.report.blocks import Row
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
@@ -91,7 +91,9 @@ def needs_sentences(presenters: Sequence[FindingPresenter]) -> list[str]:
 
 
 def finding_row(presenter: FindingPresenter, label: str, has_needs: bool, footnotes: Footnotes) -> Row:
-    cells = [label, *presenter.suite_cells(), _span(*presenter.leading, presenter.is_change)]
+    # A fall to zero is -100% whatever the baseline, which would read as exact.
+    span = "none" if presenter.finding.caveat(NoTime) else _span(*presenter.leading, presenter.is_change)
+    cells = [label, *presenter.suite_cells(), span]
     if has_needs:
         cells.append(_needs(presenter.more_needed))
     outcome = presenter.outcome if presenter.finding.claim else None

@@ -36,6 +36,7 @@ from howsure.caveats import (
     NoReplicates,
     NoSharedPeriod,
     NoSuccesses,
+    NoTime,
     NotAdjusted,
     NoVariation,
     OneConstant,
@@ -135,6 +136,8 @@ GENERAL: dict[type[Caveat], str] = {
     f"the spread that between_runs gives (5% by default). {_MORE_TESTS}",
     DroppedLoad: "The load test dropped over 1% of its planned iterations, so it applied less load than was meant, "
     "and no claim is supported. A slow system causes that, and so do too few VUs. If it is harmless, set failed: skip.",
+    NoTime: "Every time of the candidate is zero, so no claim is supported. The work may have been optimised away or "
+    "skipped, or the timer may be too coarse. If zero is right, give the measure exact: true.",
     PoorFit: "The replicates show that the line does not fit, so the settings' means are the units. The line only "
     "sums up the measured range, and a true value may lie outside its interval.",
     StopsShort: "A system lacks a group or the largest settings that the baseline has, as after a crash or a timeout, "

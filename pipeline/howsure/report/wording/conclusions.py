@@ -6,6 +6,7 @@ from howsure.caveats import (
     CapHides,
     CovariateDiffers,
     LostRows,
+    NoTime,
     NoVariation,
     SampleRatio,
     Skewed,
@@ -60,6 +61,8 @@ def why_withheld(presenter: FindingPresenter) -> str:
         return f"{imbalance.column} differs between the systems beyond chance, so adjusting for it may mislead"
     if lost := finding.caveat(LostRows):
         return lost_shares(presenter, lost)
+    if vanished := finding.caveat(NoTime):
+        return f"every time of {system_name(vanished.system)} is zero"
     if hidden := finding.caveat(CapHides):
         return hidden_by_cap(presenter, hidden)
     if typical := finding.caveat(TypicalDiffers):
@@ -75,6 +78,8 @@ def _despite_withholding(presenter: FindingPresenter) -> list[str]:
         return ["Check that it was measured before the experiment, and that the split was random."]
     if presenter.finding.caveat(CapHides) and not presenter.finding.caveat(LostRows):
         return [RAISE_THE_CAP]
+    if presenter.finding.caveat(NoTime) and not presenter.finding.caveat(LostRows):
+        return ["Check that it still does its work."]
     if not presenter.finding.caveat(LostRows):
         return [how_sure(presenter, presenter.values), "Look for a few extreme values, and measure again."]
     rest = "" if presenter.finding.effect.value is None else f"In the rest, {presenter.observation}."

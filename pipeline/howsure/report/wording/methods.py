@@ -1,6 +1,6 @@
 """Sentences about how a finding was computed, and how it could be wrong."""
 
-from howsure.caveats import CapHides, CovariateDiffers, Dependent, LostRows, SampleRatio
+from howsure.caveats import Dependent
 from howsure.report import numbers
 from howsure.report.blocks import Item
 from howsure.report.presenter import FindingPresenter
@@ -40,7 +40,7 @@ def evidence(presenter: FindingPresenter) -> list[str]:
     finding, alpha = presenter.finding, 1 - presenter.analysis.confidence
     if finding.p_value is None or finding.effect.method == "exact":
         return []
-    if any(map(finding.caveat, (LostRows, SampleRatio, CovariateDiffers, CapHides))) and finding.verdict != "refuted":
+    if any(caveat.withholds_support for caveat in finding.caveats) and finding.verdict != "refuted":
         return []
     is_against = finding.p_refute is not None and finding.p_refute < finding.p_value
     p = numbers.p_value(finding.p_refute if is_against and finding.p_refute is not None else finding.p_value, alpha)
