@@ -104,3 +104,12 @@ def test_the_summary_and_a_cut_file_are_refused(cli, write):
 def test_a_plain_table_still_needs_its_key(cli, write):
     write("d.csv", "v,x\na,1\nb,2\n")
     assert "pair_by" in cli("analyze", write("s.yaml", "design: paired\ndata: d.csv\ncompare_by: v\nbaseline: a\n")).err
+
+
+def test_rates_have_no_geometric_mean(cli, samples):
+    """That of these ratios is +39%, though the new model gets 30 fewer answers right."""
+    for model, counts in {"old": (2, 60, 70), "new": (11, 41, 50)}.items():
+        for task, right in zip("abc", counts, strict=True):
+            samples(model, task, lines([int(at < right) for at in range(100)]))
+    done = cli("compare", "out/old/*", "out/new/*", "--json")
+    assert (len(done.json["findings"]), done.json["geomeans"]) == (3, [])
