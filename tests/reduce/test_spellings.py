@@ -58,3 +58,8 @@ def test_only_whole_numbers_name_systems_by_value(write):
     spec = {"design": "unpaired", "measure": "x", "compare_by": "dose", "baseline": 2.0}
     assert howsure.analyze(spec | {"candidate": 1.0}, path).findings[0].effect.value == -10
     assert "has no system" in refusal(spec | {"candidate": "1.10"}, path)
+
+
+def test_a_version_that_was_never_measured_is_not_another(write):
+    path = write("data.csv", "version,x\n" + rows("1.1", 10) + rows("1.9", 20))
+    assert "no row has '1.10'" in refusal(SINGLE | {"where": {"version": "1.10"}}, path)

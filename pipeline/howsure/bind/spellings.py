@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from howsure.errors import listing, quoted
 from howsure.read.cells import plain_number
+from howsure.read.columns import holds_versions
 from howsure.spec.study import Study
 
 
@@ -21,20 +22,25 @@ class SpeltOtherwise(Exception):
 
 def check_where(study: Study, column: str, labels: Collection[str]) -> None:
     accepted = study.spec.where[column]
+    if holds_versions(column):
+        labels = _without_fractions(labels, accepted)
     if spelt := _spellings(study, ("where", column), accepted, labels):
         where = study.spec.where | {column: tuple(spelt.get(value, value) for value in accepted)}
         raise SpeltOtherwise({"where": where}, _in_words(f"where {column}", spelt))
 
 
 def check_systems(study: Study, labels: Collection[str]) -> None:
-    """Only whole numbers: a gate on version 1.10, which was never measured, must not judge 1.1 instead."""
     spec = study.spec
     named = [name for name in (spec.baseline, *spec.candidate) if name]
-    whole = [label for label in labels if label in named or _is_whole(label)]
-    if spelt := _spellings(study, ("compare_by",), named, whole):
+    if spelt := _spellings(study, ("compare_by",), named, _without_fractions(labels, named)):
         baseline = spec.baseline and spelt.get(spec.baseline, spec.baseline)
         keys = {"baseline": baseline, "candidate": tuple(spelt.get(name, name) for name in spec.candidate)}
         raise SpeltOtherwise({key: value for key, value in keys.items() if value}, _in_words("system", spelt))
+
+
+def _without_fractions(labels: Collection[str], named: Sequence[str]) -> list[str]:
+    """A gate on version 1.10, which was never measured, must not judge 1.1 instead."""
+    return [label for label in labels if label in named or _is_whole(label)]
 
 
 def _is_whole(label: str) -> bool:

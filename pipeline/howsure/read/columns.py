@@ -64,6 +64,11 @@ def head_cells(table: Table, position: int) -> list[str]:
     return [cell.strip() for cell in table.head.column(position).to_pylist()]
 
 
+def holds_versions(name: str) -> bool:
+    """Its 1.10 is not its 1.1."""
+    return re.search(r"version|release|(\b|_)tag", name, re.I) is not None
+
+
 def all_labels(table: Table, position: int) -> list[str]:
     """A column's distinct values, as first seen. This reads the whole table."""
     columns = (block.rows(Request((position,), ())).column(position) for block in table.blocks())

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from howsure.read.columns import holds_versions
 from howsure.bind.cleaning import Labels
 from howsure.caveats import Caveat, LostRows
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted
@@ -68,7 +69,7 @@ def _are_versions(name: str, levels: Sequence[str]) -> bool:
         return False
     minors = [level.partition(".")[2] for level in levels]
     has_tenth = any(len(minor) > 1 and minor.endswith("0") for minor in minors)
-    return bool(re.search("version|release", name, re.IGNORECASE)) or (has_tenth and 1 in map(len, minors))
+    return holds_versions(name) or (has_tenth and 1 in map(len, minors))
 
 
 def _combinations(columns: Sequence[Integers]) -> Integers:

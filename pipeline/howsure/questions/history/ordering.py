@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 import pandas as pd
 
+from howsure.read.columns import holds_versions
 from howsure.errors import Advice, Setting, listing, quoted
 from howsure.reduce.tidy import TidyRows
 from howsure.spec.study import Study
@@ -74,7 +75,7 @@ def _of_numbers(study: Study, column: str, texts: Sequence[str]) -> Integers:
     as_numbers, as_versions = _dense_ranks(pd.Index(list(map(float, texts)))), _of_versions(texts)
     if as_versions is None or not all(re.fullmatch(r"\d{1,4}(\.\d+)?", text) for text in texts):
         return as_numbers
-    if re.search("version|release|tag", column, re.I) or np.array_equal(as_numbers, as_versions):
+    if holds_versions(column) or np.array_equal(as_numbers, as_versions):
         return as_versions
     cause = f"{quoted(column)} has one order as numbers, and another as versions."
     raise study.error("order_by", cause, "Call the column version, or give every number as many decimals.")
