@@ -60,3 +60,15 @@ def test_a_folder_of_unrelated_files_or_a_delta_table_is_not_pooled(cli, write):
     WRITERS["pandas"](FRAME)
     write("runs/_delta_log/0.json", "{}")
     assert "Delta" in cli("compare", "runs").err
+
+
+def test_an_empty_part_is_skipped_unless_its_folder_has_no_other(cli, write):
+    WRITERS["pyarrow"](FRAME)
+    empty = FRAME[["time_ms"]][:0].to_parquet()
+    write("runs/system=new/part-00.parquet", empty)
+    write("flat/part-0.snappy.parquet", FRAME[:0].to_parquet())
+    write("flat/part-1.snappy.parquet", FRAME.to_parquet())
+    for data in ("runs", "flat/*.parquet"):
+        assert means(cli("compare", data, "--json")) == {"old": 12, "new": 8}
+    write("runs/system=newer/part-0.parquet", empty)
+    assert "no measurements" in cli("compare", "runs").err

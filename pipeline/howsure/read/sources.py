@@ -54,7 +54,7 @@ def _find_sources(study: Study) -> list[Source]:
     for source in sources:
         # A file that two patterns match must not count twice.
         seen.setdefault((source.system, source.location), source)
-    return list(seen.values())
+    return parquet.without_empty_parts(list(seen.values()))
 
 
 def short_names(files: Sequence[str]) -> list[str]:
@@ -119,7 +119,7 @@ def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
 
 def open_example(sources: Sequence[Source], read: Read, wanted: Sequence[str]) -> Table:
     """A table that stands for them all: the first, unless the keys in their folders' names set them apart."""
-    first, *others = sources
+    first, *others = sources = parquet.without_empty_parts(sources)
     if others and parquet.folder_keys(first) and _start_of(first).startswith(parquet.SIGNATURE):
         return parquet.dataset_sample(sources)
     return open_table(first, read, wanted)

@@ -1,6 +1,7 @@
 """Parquet files, a batch of rows at a time."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -22,6 +23,7 @@ from howsure.stats.series import Integers
 SIGNATURE = b"PAR1\x15"
 #: How Hive, Spark and pyarrow name the folder of rows whose key is null.
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+_PART = re.compile(r"part[-.]\d.*\.parquet")
 _ROWS_SAMPLED, _FEWEST_ROWS_SAMPLED = 200_000, 100
 
 
@@ -69,6 +71,17 @@ def _pieces(source: Source, step: int | None = None) -> Iterator[tuple[pd.DataFr
 def _row_count(source: Source) -> int:
     with _opened(source) as file:
         return int(file.metadata.num_rows)
+
+
+def without_empty_parts(sources: Sequence[Source]) -> list[Source]:
+    """Spark writes a part even for a task with no rows. A folder of nothing else is kept, to be refused."""
+    rows = {one: _row_count(one) for one in sources if _PART.fullmatch(PurePath(one.name).name)}
+    filled = {_folder_of(one) for one, count in rows.items() if count}
+    return [one for one in sources if rows.get(one) != 0 or _folder_of(one) not in filled]
+
+
+def _folder_of(source: Source) -> tuple[str, PurePath]:
+    return source.system, PurePath(source.name).parent
 
 
 def dataset_sample(sources: Sequence[Source]) -> frames.FrameTable:
