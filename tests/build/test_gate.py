@@ -304,3 +304,8 @@ def test_a_time_that_is_exactly_zero_passes(cli, write):
     write("d.csv", "system,time_ms\n" + "old,5\nnew,0\n" * 3)
     keys = "design: unpaired, data: d.csv, compare_by: system, hypothesis: {no_worse_than: 5%}"
     assert cli("check", write("s.yaml", f"{{{keys}, measure: {{column: time_ms, better: lower, exact: true}}}}")).status == 0
+
+
+def test_a_name_with_no_number_comes_before_those_with_one():
+    assert likelier_than_first(["run.xml", "run2.xml"]) is None
+    assert likelier_than_first(["run-2.xml", "run.xml"]) == "run.xml"

@@ -92,3 +92,15 @@ def test_a_number_and_its_system_are_still_two_columns(write, folder):
 def test_a_recorded_system_may_be_called_total(cli, names):
     outcome = cli("bench", *(f"{name}=true" for name in names), "--budget", "4", "--json")
     assert [(one["name"], one["n"]) for one in outcome.json["findings"][0]["systems"]] == [(name, 4) for name in names]
+
+
+@pytest.mark.parametrize("line", ["99%", "version,99%", "50%,99.9%"])
+def test_percentiles_with_no_rows_are_not_a_measurement(write, cli, line):
+    done = cli("compare", write("data.csv", f"{line}\n"))
+    assert (done.status, "may be a header" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(("line", "read"), [("93%", {}), ("99%", {"header_row": 0})])
+def test_one_percentage_can_be_the_data(write, line, read):
+    (found,) = howsure.analyze({"design": "single", "read": read}, write("data.csv", f"{line}\n")).findings
+    assert found.systems[0].n == 1

@@ -176,6 +176,9 @@ def _systems_label(study: Study, tool: Convention) -> str:
         by_file = "Give a file for each system, as in data: {old: ..., new: ...}, or "
         remedy = Advice(by_file, Setting(compare_by=None), f" one of {listing(tool.identity)}.")
         raise study.error("data", f"this {tool.tool} file does not name several systems.", remedy)
+    for name in study.spec.cluster_by:
+        if problem := tool.not_clusters.get(folded(name)):
+            raise HowsureError(problem)
     return tool.systems
 
 

@@ -26,7 +26,7 @@ def _no_comparison(spec: Spec) -> Iterator[Breach]:
         hypothesis = measure.hypothesis or spec.hypothesis
         if hypothesis and hypothesis.needs_direction:
             cause = f"`{hypothesis.kind}` needs a baseline, and a single design has none."
-            remedy = Advice("State a limit, as in {less_than: 200}, or use a paired or unpaired design.")
+            remedy = Advice("Give the data of both systems, in a paired or unpaired design. Or state a limit, as in {less_than: 200}.")
             yield Breach(hypothesis_key(measure, position), cause, remedy)
 
 

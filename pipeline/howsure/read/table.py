@@ -170,6 +170,8 @@ class Convention:
     has_other_measures: bool = False
     #: Measures that this file holds but that would mislead, each with the reason.
     unusable: Mapping[str, Problem] = field(default_factory=dict)
+    #: Labels that some of its `systems` lack, and that so cannot be clusters, each with the reason.
+    not_clusters: Mapping[str, Problem] = field(default_factory=dict)
     #: The commit that the whole file measured, where the tool records it.
     commit: Commit | None = None
     #: Only where the table is a whole history: how its commits are ordered, in words.

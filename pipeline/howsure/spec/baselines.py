@@ -45,7 +45,8 @@ def likelier_than_first(names: Sequence[str]) -> str | None:
         return names[ages.index(max(ages))]
     # Names that differ only by a number are in doubt if they are versions, or as a shell lists them: 10 before 9.
     is_numbered = not any(words) and (len(releases) == len(names) or list(names) == sorted(names))
-    earliest = min(names, key=natural_order)
+    # A name with no number is the original: run comes before run2.
+    earliest = min(names, key=lambda name: (any(map(str.isdigit, name)), natural_order(name)))
     return earliest if is_numbered and earliest != names[0] else None
 
 

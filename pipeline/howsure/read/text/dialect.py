@@ -20,6 +20,7 @@ COMMENT_MARKS = ("#", "//")
 _LINES_STUDIED = 300
 _LAST_OF_A_LIST = 3
 _RULE = re.compile(r"[-=+|:\s]*[-=]{3}[-=+|:\s]*")
+_PERCENTILE = re.compile(r"(50|75|90|95|99(\.9+)?)%")
 _HEADING = re.compile(
     r"[#/=\- ]{0,9}(old|new|before|after|baseline|candidate|control|treatment)(?: [a-z]+)?[:=\-,;\s]{0,99}", re.I
 )
@@ -102,6 +103,8 @@ def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
         _refuse_if_one_column_or_two(file, lines, dialect, read)
         _refuse_if_prose(file, lines, dialect)
     _refuse_if_stacked(file, lines, dialect)
+    if read.header_row is None and not dialect.has_header:
+        _refuse_if_only_percentiles(file, lines)
     return dialect
 
 
@@ -154,6 +157,16 @@ def _refuse_if_header_is_a_label(file: TextFile, lines: list[str], read: Read) -
     if read.header_row is None and first in others:
         remedy = Advice("Say which: ", Setting("read", header_row="0"), " if there is no header, or the header's line.")
         raise refusal(f"{quoted(first)} could be the header or one of the labels.", remedy, file.source.shown)
+
+
+def _refuse_if_only_percentiles(file: TextFile, lines: list[str]) -> None:
+    """With no rows below it, nothing tells the header `50%,99%` from a measurement."""
+    filled = _filled(lines)
+    numbers = list(filter(is_value, re.split(r'[,;|"\s]+', "".join(filled[:1]))))
+    if len(filled) == 1 and numbers and all(map(_PERCENTILE.fullmatch, numbers)):
+        cause = f"{quoted(filled[0].strip())} is the only line, and may be a header with no measurements."
+        remedy = Advice("Check that the run finished. If it is data, add ", Setting("read", header_row="0"), ".")
+        raise refusal(cause, remedy, file.source.shown)
 
 
 def _choices(lines: list[str], stated: str | None) -> list[str]:

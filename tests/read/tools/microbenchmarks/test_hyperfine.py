@@ -59,3 +59,9 @@ def test_a_parameter_can_be_the_cluster(write, cli, seeds):
     runs = [(f"run {seed}", [x - 0.1, x + 0.1], {"seed": seed}) for seed, x in zip(seeds, (1, 2, 4), strict=True)]
     (found,) = cli("compare", write("h.json", hyperfine(*runs)), "--cluster-by", "seed", "--json").json["findings"]
     assert (found["effect"]["low"], found["effect"]["high"]) == t_interval([1, 2, 4])
+
+
+def test_a_reference_has_no_parameter_to_cluster_by(write, cli):
+    scan = [(f"new {n}", [n, n + 0.01], {"seed": str(n)}) for n in (1, 3)]
+    done = cli("compare", write("h.json", hyperfine(("old", [2, 2.01], {}), *scan)), "--cluster-by", "seed")
+    assert (done.status, "--reference command with no parameters" in done.err) == (2, True)

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from howsure.errors import Problem, refusal
 from howsure.read.streams import TextFile
-from howsure.read.table import Source, Table
+from howsure.read.table import Source, Table, folded
 from howsure.read.tools.recorder import Recorder, number
 from howsure.spec.models import Read
 
@@ -16,6 +16,10 @@ _CLEAR_RISE = 1.05
 _MASKED = Problem(
     "hyperfine's memory is the largest of every command so far, so here one command's hides another's.",
     "Run hyperfine once for each command, each to its own file, or measure with `howsure run`.",
+)
+_NOT_IN_REFERENCE = Problem(
+    "hyperfine ran the --reference command with no parameters, so a parameter cannot be its cluster.",
+    "Give hyperfine the reference as an ordinary command, or compare each setting with it, without clusters.",
 )
 
 
@@ -59,6 +63,7 @@ def read_json(source: Source, document: Any) -> Table:
         systems=_systems([own["command"] for own in labels], settings),
         parts_of_name=tuple(labels[-1].keys() - {"command"}) if has_reference else (),
         unusable=unusable,
+        not_clusters=dict.fromkeys(map(folded, settings[-1]), _NOT_IN_REFERENCE) if has_reference else {},
     )
 
 
