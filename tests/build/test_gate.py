@@ -295,15 +295,18 @@ def test_a_slow_tail_does_not_pass_because_the_baseline_is_too_short_to_show_one
 @pytest.mark.parametrize(("column", "status"), [("time_ms", 3), ("latency", 3), ("memory_kb", 0), ("timeouts", 0)])
 def test_a_candidate_that_takes_no_time_does_not_pass(cli, write, column, status):
     write("d.csv", f"system,{column}\n" + "".join(f"old,{value}\nnew,0\n" for value in SAME))
-    done = cli("compare", "d.csv", "--measure", column, "--better", "lower", *GATE)
+    done = cli("compare", "d.csv", "--measure", column, *GATE)
     assert done.status == status
     assert ("every time of new is zero" in done.out) == (status == 3)
 
 
 def test_a_time_that_is_exactly_zero_passes(cli, write):
     write("d.csv", "system,time_ms\n" + "old,5\nnew,0\n" * 3)
-    keys = "design: unpaired, data: d.csv, compare_by: system, hypothesis: {no_worse_than: 5%}"
-    assert cli("check", write("s.yaml", f"{{{keys}, measure: {{column: time_ms, better: lower, exact: true}}}}")).status == 0
+    keys = "design: unpaired, data: d.csv, compare_by: system, baseline: old, hypothesis: {no_worse_than: 5%}"
+    assert (
+        cli("check", write("s.yaml", f"{{{keys}, measure: {{column: time_ms, better: lower, exact: true}}}}")).status
+        == 0
+    )
 
 
 def test_a_name_with_no_number_comes_before_those_with_one():

@@ -26,7 +26,9 @@ def _no_comparison(spec: Spec) -> Iterator[Breach]:
         hypothesis = measure.hypothesis or spec.hypothesis
         if hypothesis and hypothesis.needs_direction:
             cause = f"`{hypothesis.kind}` needs a baseline, and a single design has none."
-            remedy = Advice("Give the data of both systems, in a paired or unpaired design. Or state a limit, as in {less_than: 200}.")
+            remedy = Advice(
+                "Give a second system's data, in a paired or unpaired design, or a limit: {less_than: 200}."
+            )
             yield Breach(hypothesis_key(measure, position), cause, remedy)
 
 

@@ -66,7 +66,7 @@ def head_cells(table: Table, position: int) -> list[str]:
 
 def holds_versions(name: str) -> bool:
     """Its 1.10 is not its 1.1."""
-    return re.search(r"version|release|(\b|_)tag", name, re.I) is not None
+    return re.search(r"(?i:(?<!con)version|release|(?<![a-z])tag)|Tag", name) is not None
 
 
 def all_labels(table: Table, position: int) -> list[str]:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from howsure.read.columns import holds_versions
 from howsure.bind.cleaning import Labels
 from howsure.caveats import Caveat, LostRows
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted
 from howsure.questions.factorial.keys import FactorialKeys
 from howsure.questions.sampled.losses import MOST_BLANK, MOST_FAILED
+from howsure.read.columns import holds_versions
 from howsure.reduce.tidy import TidyRows
 from howsure.spec.models import Spec
 from howsure.spec.run import SYSTEM

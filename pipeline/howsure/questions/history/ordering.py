@@ -8,8 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 import pandas as pd
 
-from howsure.read.columns import holds_versions
 from howsure.errors import Advice, Setting, listing, quoted
+from howsure.read.columns import holds_versions
 from howsure.reduce.tidy import TidyRows
 from howsure.spec.study import Study
 from howsure.stats.series import Integers

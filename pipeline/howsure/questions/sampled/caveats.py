@@ -21,7 +21,7 @@ _TIME = re.compile(r"(\b|_)((run)?time|latency|duration|elapsed)(\b|_)", re.I)
 
 def no_time_caveats(measure: Measure, samples: Samples) -> list[Caveat]:
     """Nothing takes no time. A count or a size may well fall to zero."""
-    is_time = units.is_time(measure.unit.partition("/")[0]) if measure.unit else _TIME.search(measure.label)
+    is_time = units.is_time(measure.unit) if measure.unit else _TIME.search(measure.label)
     if not is_time or measure.exact or measure.family == "proportion" or not samples.is_comparison:
         return []
     baseline, candidate = (system.units for system in samples.systems)
