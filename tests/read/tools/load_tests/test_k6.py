@@ -104,3 +104,8 @@ def test_a_cut_file_is_refused(cli, write, text):
 def test_a_spec_that_names_the_raw_columns_reads_a_plain_table(write):
     path = write("a.csv", as_csv(request(10) + request(20)))
     assert alone(path, measure="metric_value", where={"metric_name": "http_req_waiting"})[0].effect.value == 14
+
+
+def test_a_failure_that_a_spreadsheet_wrote_in_capitals_is_left_out(write):
+    text = as_csv(request(10) + request(2, worked=False) + request(20)).replace("false", "FALSE")
+    assert values(alone(write("a.csv", text))) == {("home", "http_req_duration"): 15}

@@ -123,7 +123,8 @@ def _has_failed(points: pd.DataFrame) -> pd.Series:
     """The script says which statuses it expects. Where it is silent, k6 gives an error a code, and gRPC's 0 is OK."""
     expected, is_grpc = points["expected_response"], points[METRIC] == "grpc_req_duration"
     has_error = (points["error_code"] != "") | (is_grpc & ~points["status"].isin(["", "0"]))
-    return (expected == "false") | ((expected == "") & has_error)
+    # A spreadsheet saves it as FALSE.
+    return expected.isin(["false", "FALSE", "False"]) | ((expected == "") & has_error)
 
 
 def _by_request(points: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
