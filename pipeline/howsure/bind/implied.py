@@ -245,7 +245,7 @@ def _benchmark_columns(
     tables: Sequence[Table], conventions: list[Convention], identity: list[str], said: list[str]
 ) -> tuple[str, ...]:
     """The parts of a benchmark's identity that tell any two apart."""
-    kept = []
+    kept, always_apart = [], (*conventions[0].identity[:1], *conventions[0].always_apart)
     for name in identity:
         labels = [_labels_in(table, name) for table in tables]
         distinct = list(dict.fromkeys(chain(*labels)))
@@ -253,7 +253,7 @@ def _benchmark_columns(
         if is_incidental and max(map(len, labels)) == 1:
             if len(distinct) > 1:
                 said.append(f"matched although {name} differs: {listing(distinct)}")
-        elif len(distinct) > 1 or (name == conventions[0].identity[0] and not is_incidental):
+        elif len(distinct) > 1 or (name in always_apart and not is_incidental):
             kept.append(name)
     if kept:
         said.append(f"for_each: {', '.join(kept)}")

@@ -138,6 +138,8 @@ class Convention:
     identity: tuple[str, ...] = ()
     #: Those of `identity` that may differ between files without making it another benchmark.
     incidental: tuple[str, ...] = ()
+    #: Those of `identity` that make groups even if the head has only one value, since later rows may have others.
+    always_apart: tuple[str, ...] = ()
     #: Every value of these labels, as first seen. The head of a long file may lack some.
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: The column that names the systems when one file holds several.

@@ -3,9 +3,8 @@
 import re
 
 from howsure.caveats import OneTestRun
-from howsure.read import columns
 from howsure.read.streams import TextFile
-from howsure.read.table import Convention, Note, Table, folded
+from howsure.read.table import Convention, Note, Table
 from howsure.read.text.csv_table import CsvTable
 from howsure.spec.models import Measure, Read
 
@@ -23,7 +22,7 @@ def read_csv(file: TextFile, settings: Read) -> Table:
         "Locust",
         (Measure(column=_TIME, name="response time", unit="ms", better="lower"),),
         identity=("name", "request_type"),
-        labels={"request_type": columns.all_labels(table, list(map(folded, table.columns)).index("request_type"))},
+        always_apart=("request_type",),
         in_one_process="requests",
         error="exception",
         notes=(Note({}, OneTestRun),),
