@@ -40,7 +40,7 @@ def _first_rows(table: Table) -> pd.DataFrame:
             break
     rows = pd.concat(parts, ignore_index=True).head(ROWS_STUDIED).rename(columns=names).astype(object)
     rows["label"] = rows["label"].str.strip()
-    return rows.reindex(columns=list(_COLUMNS), fill_value="")
+    return rows.assign(**{name: "" for name in _COLUMNS if name not in rows})
 
 
 def _by_time(rows: pd.DataFrame) -> dict[str, str]:
