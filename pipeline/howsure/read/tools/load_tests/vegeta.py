@@ -39,7 +39,9 @@ def read_csv(file: TextFile, settings: Read) -> Table:
 
 
 def _described(table: Table) -> Table:
-    attacks = columns.all_labels(table, table.columns.index("attack"))
+    position = table.columns.index("attack")
+    # The search doubles the time, and most attacks have no name.
+    attacks = columns.all_labels(table, position) if any(columns.head_cells(table, position)) else [""]
     table.convention = Convention(
         "vegeta",
         (Measure(column="latency", unit="ns", better="lower"),),
