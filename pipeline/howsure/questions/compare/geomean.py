@@ -18,11 +18,10 @@ Members = list[tuple[Draft, Finding]]
 
 
 def geomeans(spec: Spec, drafts: Sequence[Draft], findings: Sequence[Finding]) -> Iterator[Geomean]:
-    """One for each measure and candidate. A rate has none: a rise from 2% to 10% would outweigh any other's fall."""
+    """One for each measure and candidate."""
     suites: dict[tuple[int, str], Members] = {}
     for draft, finding in zip(drafts, findings, strict=True):
-        if spec.measure[draft.case.measure].family != "proportion":
-            suites.setdefault((draft.case.measure, finding.systems[-1].name), []).append((draft, finding))
+        suites.setdefault((draft.case.measure, finding.systems[-1].name), []).append((draft, finding))
     for suite in suites.values():
         members, parts = _without_parts(suite)
         own = [finding for _, finding in members]

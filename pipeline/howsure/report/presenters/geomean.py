@@ -12,12 +12,12 @@ from howsure.results import Analysis, Finding, Geomean, Relative
 
 
 def geomean_totals(analysis: Analysis, findings: Sequence[Finding], label: Labeller) -> list[Total]:
-    """Those of the measures among these findings."""
+    """Those of the measures among these findings. Not of rates, where one near zero would outweigh the rest."""
     examples = {(finding.measure, finding.statistic): finding for finding in findings}
     return [
         _total(geomean, examples[geomean.measure, geomean.statistic], label)
         for geomean in analysis.geomeans
-        if (geomean.measure, geomean.statistic) in examples
+        if (geomean.measure, geomean.statistic) in examples and geomean.statistic != "proportion"
     ]
 
 

@@ -111,5 +111,5 @@ def test_rates_have_no_geometric_mean(cli, samples):
     for model, counts in {"old": (2, 60, 70), "new": (11, 41, 50)}.items():
         for task, right in zip("abc", counts, strict=True):
             samples(model, task, lines([int(at < right) for at in range(100)]))
-    done = cli("compare", "out/old/*", "out/new/*", "--json")
-    assert (len(done.json["findings"]), done.json["geomeans"]) == (3, [])
+    done = cli("compare", "out/old/*", "out/new/*")
+    assert (done.status, "acc rate" in done.out, "geometric" in done.out) == (0, True, False)
