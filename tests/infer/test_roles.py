@@ -110,3 +110,50 @@ def test_classes_are_the_clusters_where_whole_classes_were_treated():
 def test_a_table_of_frequencies_is_not_averaged(cli, write):
     done = cli("compare", write("d.csv", "goals,players\n0,812\n1,340\n2,95\n4,7\n"))
     assert "'players' seems to count how often each value of 'goals' came up" in done.err
+
+
+def two_files(**columns):
+    """Each column is given as the baseline's values and the candidate's."""
+    runs = {"run": np.arange(1, 21), "time_ms": normal(0, 20, sd=1)}
+    return [pd.DataFrame(runs | {name: own[side] for name, own in columns.items()}) for side in (0, 1)]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"iterations": (normal(1, 20, 200, 5).astype(int), normal(2, 20, 300, 5).astype(int))},
+        {"queries": (1, 2)},
+        {"wall": tuple([f"00:0{minutes}:{second:.0f}" for second in normal(1, 20, 30, 3)] for minutes in (1, 2))},
+    ],
+)
+def test_a_gate_asks_about_any_number_that_differs_between_the_systems(columns):
+    with pytest.raises(howsure.HowsureError, match=rf"measure: \[time_ms, {next(iter(columns))}\]"):
+        howsure.compare(*two_files(**columns), no_worse_than="5%", better="lower")
+
+
+def test_a_constant_is_measured_before_a_counter_is():
+    frame = pd.DataFrame({"run": range(1, 11), "time_ms": 18})
+    assert [one.measure for one in howsure.compare(frame).findings] == ["time_ms"]
+
+
+@pytest.mark.parametrize("lose", [lambda rows: rows.head(35), lambda rows: rows.assign(ms=rows.ms.head(35))])
+def test_a_gate_does_not_choose_pairs_that_leave_rows_out(lose):
+    old = pd.DataFrame(
+        {"query_id": [f"q{at}" for at in range(40)], "ms": np.linspace(50, 90, 40) + normal(0, 40, 0, 1)}
+    )
+    with pytest.raises(howsure.HowsureError, match="pair_by: query_id"):
+        howsure.compare(old, lose(old.assign(ms=old.ms + normal(1, 40, 0, 1))), no_worse_than="5%")
+
+
+@pytest.mark.parametrize("own", [np.arange(12), pd.date_range("2024-03-01", periods=12).astype(str)])
+def test_what_only_one_system_has_makes_the_clusters(own):
+    unit, item = np.repeat(np.arange(12), 20), np.tile(np.arange(20), 12)
+    x = normal(0, 240, sd=1) + normal(1, 12, 0, 4)[unit] + normal(2, 20, 0, 5)[item]
+    frame = pd.DataFrame({"system": np.where(unit < 6, "old", "new"), "zu": own[unit], "item": item, "x": x})
+    result = howsure.compare(frame)
+    assert (result.cluster_by, result.design) == (("zu",), "unpaired")
+    assert "rows with the same item are alike too, which the interval does not allow for" in result.implied
+
+
+def test_settings_are_not_averaged_as_if_they_were_runs():
+    assert "against: n" in asked(pd.DataFrame({"n": [100, 200, 500, 1000], "x": [1.3, 2.9, 6.4, 13.8]}))

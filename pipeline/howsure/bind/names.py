@@ -59,7 +59,7 @@ _METRIC = re.compile(
 #: A column whose values name what was measured, or its unit.
 QUANTITY = re.compile(r"(metric|measure(ment)?|quantity|statistic|stat|scorer|sensor|counter|units?)([_ ]?name)?")
 #: Columns that stand beside the systems' own.
-BESIDE = re.compile(r"(% ?)?(diff(erence)?|delta|change|ratio|speed-?up|improvement)( ?\(?%\)?)?|age|year")
+BESIDE = re.compile(r"(% ?|.*[_ ])?(diff(erence)?|delta|change|ratio|speed-?up|improvement)( ?\(?%\)?)?|age|year")
 #: What a user who does nothing has none of.
 REVENUE_OR_CLICKS = re.compile(
     r"(.*[_ ])?(revenue|spend|spent|sales|amount|purchases?|orders|clicks|conver(ted|sions?))([_ ].*)?"

@@ -55,7 +55,7 @@ def _estimate_or_comparison(start: Reading) -> Reading:
         return reading
     if "measure" not in start.keys:
         shapes.refuse_other_shapes(start)
-    reading = _read(start, kinds.assign, systems.choose, groups.choose, clusters.choose, pairs.choose)
+    reading = _read(start, kinds.assign, systems.choose, kinds.reconsider, groups.choose, clusters.choose, pairs.choose)
     baseline.settle(reading)
     _finish(reading)
     sampled.count_folds(reading)
@@ -137,7 +137,9 @@ def _finish(reading: Reading) -> None:
 def _mention_unused(reading: Reading) -> None:
     profile = reading.profile
     left = [
-        one for one in reading.free() if one.name not in profile.markers and not profile.is_named_as_counter(one.name)
+        one
+        for one in reading.free()
+        if one.name not in profile.markers and not kinds.is_named_as_numbering(profile, one.name)
     ]
     if len(profile.columns) > 1 and (unused := [one.name for one in left if len(one.values) > 1]):
         reading.said.append(f"not used: {', '.join(unused[:8])}{', …' if len(unused) > 8 else ''}")

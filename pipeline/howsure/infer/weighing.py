@@ -1,7 +1,7 @@
 """How clues add up, and which readings are too close to choose between.
 
-Each choice has a default, which wins where nothing is known. A name can overturn a default, and strong evidence from
-the data can overturn a name.
+A role's score is the sum of its clues' weights. Each choice has a default, which wins where nothing is known. A hint
+cancels a default, so that the user is asked. A name or fair evidence overturns it. Strong evidence overturns a name.
 """
 
 from collections.abc import Callable, Iterable, Sequence

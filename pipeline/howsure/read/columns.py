@@ -17,7 +17,7 @@ FILE = "file"
 #: The column that names the commit, unless the spec says.
 COMMIT = "commit"
 _COUNTER = re.compile(
-    r"|#|n[°º]?|no\.?|nr|num(ber)?|i|idx|index|id|.*[_ .]id|(run|trial|rep(etition|licate|eat)?|iter(ation)?|"
+    r"|#|n[°º]?|no\.?|nr|num(ber)?|i|idx|index|id|.*[_ .]id|id[_ .].*|(run|trial|rep(etition|licate|eat)?|iter(ation)?|"
     r"round|block|sample"
     r"|seed|fold|fork|process|pid|row|item|subject|user|client|attempt|test|step|epoch)s?([_ ]?(no|nr|num|number|#))?"
     r"|unnamed: \d+|__index_level_\d+__|(time)?stamp|date|datetime"

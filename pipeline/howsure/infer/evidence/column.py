@@ -13,13 +13,13 @@ from howsure.bind import names
 from howsure.infer.evidence import patterns
 from howsure.read import numbers
 from howsure.read.arrays import Flags
-from howsure.read.cells import is_missing, is_value, mostly_values
+from howsure.read.cells import CLOCK, is_missing, is_value, mostly_values
 from howsure.read.table import folded
 from howsure.stats.series import Floats, Integers
 
 #: How many values are looked at to tell what sort they all are.
 _GLANCE = 200
-_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?([T ].*)?|\d\d?([-/.])\d\d?\3(\d\d){1,2}( .*)?|\d\d?:\d\d:\d\d\S*")
+_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?([T ].*)?|\d\d?([-/.])\d\d?\3(\d\d){1,2}( .*)?")
 _SERIAL = re.compile(r"(\D*)\d+")
 _HASH = re.compile(r"[\da-f-]{7,}", re.IGNORECASE)
 #: Seconds since 1970, from 2001 to 2040.
@@ -89,7 +89,7 @@ class Column:
 
     @property
     def recurs(self) -> bool:
-        """Each value has about two rows or more. Three rows need only share a word."""
+        """Values have two rows each or more, though a few may be missing. Three rows need only share a word."""
         most = max(self.rows / 2, 0.6 * self.rows - 1, 2 if self.rows <= 3 and not self.is_numeric else 0)
         return 2 <= len(self.values) <= most
 
@@ -105,6 +105,11 @@ class Column:
     @cached_property
     def is_date(self) -> bool:
         return bool(self._glance) and all(map(_DATE.fullmatch, self._glance))
+
+    @cached_property
+    def is_clock(self) -> bool:
+        """0:01:20 is a time of day, or a duration."""
+        return bool(self._glance) and all(re.match(CLOCK, value) for value in self._glance)
 
     @property
     def could_be_epoch(self) -> bool:

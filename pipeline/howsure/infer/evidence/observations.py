@@ -43,10 +43,19 @@ class Observations:
         return int(np.bincount(self.units(column)[column.is_filled[self.rows]]).max(initial=0))
 
     def overlap(self, keys: Integers) -> float:
-        """The share of the observations whose key another system has too, in the same group."""
-        pairs = patterns.combined(self.groups, keys)
-        members = np.unique(pairs * patterns.count(self.systems) + self.systems) // patterns.count(self.systems)
-        return float((np.bincount(members)[pairs] > 1).mean())
+        """The share of the other systems that have an observation's key too, in the same group."""
+        pairs, systems = patterns.combined(self.groups, keys), patterns.count(self.systems)
+        members = np.unique(pairs * systems + self.systems) // systems
+        return float((np.bincount(members)[pairs] - 1).mean()) / max(systems - 1, 1)
+
+    def shift(self, column: Column) -> float:
+        """The surprise that its numbers are so much larger in one system. Each value of an id counts once."""
+        numbers, at = column.numbers[self.rows], np.arange(len(self.rows))
+        if column.recurs and column.looks_like_ids and len(column.values) > 2 * patterns.count(self.systems):
+            at = np.unique(self.units(column), return_index=True)[1]
+        at = at[~np.isnan(numbers[at])]
+        systems, groups = patterns.renumbered(self.systems[at]), patterns.renumbered(self.groups[at])
+        return patterns.likeness(patterns.ranks(numbers[at]), systems, groups).surprise
 
     def likeness(self, column: Column) -> Likeness:
         """In the measure that shows it most. Ranks make the test safe from outliers."""

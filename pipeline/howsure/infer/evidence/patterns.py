@@ -12,6 +12,8 @@ from scipy import special
 
 from howsure.stats.series import Floats, Integers
 
+#: Surprises: 1 in 10, in 100, in 300 and in 1,000.
+FAINT, NOTABLE, CLEAR, SURE = 1, 2, 2.5, 3
 #: Whole counts cannot be arbitrarily even, so each cell is allowed this much of a squared deviation.
 _ROUNDING = 1 / 8
 _MOST_CELLS = 1_000_000

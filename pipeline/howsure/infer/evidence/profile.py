@@ -1,5 +1,6 @@
 """A table's columns, each profiled once, and how they bear on each other."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations, filterfalse
@@ -53,6 +54,8 @@ class Profile:
         }
         #: The columns that are named as the id of a person or a question.
         self.sampled_ids = [headers[at] for at in doubts.sampled_ids(self.table) if headers[at] in shared]
+        #: Among many columns, one shows a pattern by chance. This much of a surprise is expected.
+        self.luck = math.log10(max(len(shared) / 5, 1))
         self._evenness: dict[str, float] = {}
 
     def __getitem__(self, name: str) -> Column:
@@ -86,7 +89,9 @@ class Profile:
         if column.name not in self._evenness:
             others = [one.codes for one in self._recurring[: MOST_PARTNERS + 1] if one is not column]
             contexts = [self.files, *others, patterns.combined(self.files, *others[:2])]
-            self._evenness[column.name] = max(patterns.evenness(column.codes, within) for within in contexts)
+            self._evenness[column.name] = (
+                max(patterns.evenness(column.codes, within) for within in contexts) - self.luck
+            )
         return self._evenness[column.name]
 
     def design(self, column: Column) -> float:
@@ -108,7 +113,11 @@ class Profile:
         cells = self.files
         for other in self.partners(column):
             finer = patterns.combined(cells, other.codes)
-            is_label = not other.is_numeric or self.design(other) > 2 or patterns.determines(column.codes, other.codes)
+            is_label = (
+                not other.is_numeric
+                or self.design(other) > patterns.NOTABLE
+                or patterns.determines(column.codes, other.codes)
+            )
             if is_label and patterns.count(finer) <= self.rows / 4:
                 cells = finer
         return cells

@@ -26,13 +26,7 @@ def _choose(reading: Reading, systems: list[str]) -> None:
     if reading.has_claim and (as_likely or _is_in_doubt(best, [name for name in eligible if name != best])):
         cause = "a claim depends on which system is the baseline, and the names do not tell."
         raise reading.refusal(cause, Advice("Say which with ", Setting(baseline=None), f": {listing(systems)}."))
-    # What is said of the systems comes first.
     reading.assume("baseline", best, "by its name" if names.baseline_rank(best) else "the first")
-    reading.said.insert(int(not reading.chosen("compare_by") or _was_assumed(reading)), reading.said.pop())
-
-
-def _was_assumed(reading: Reading) -> bool:
-    return str(reading.said[0]).startswith("compare_by")
 
 
 def _is_in_doubt(baseline: str, others: list[str]) -> bool:

@@ -16,7 +16,7 @@ from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.reading import POOL, Kind, Reading
 from howsure.infer.roles.kinds import is_named_as_numbering
-from howsure.infer.roles.systems import FEW_SYSTEMS
+from howsure.infer.roles.systems import FEW_VALUES
 from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, STRONG, Option, certain, contenders, either, weigh
 
 #: A list of benchmarks is seldom longer than this. A sample of people or inputs often is.
@@ -31,7 +31,9 @@ def choose(reading: Reading, is_fit: Fitness = lambda *_: True) -> list[Option]:
     if not reading.may_split or "for_each" in reading.keys:
         return certain(reading)
     seen = reading.observations()
-    columns = [one for one in reading.free(Kind.LABEL, Kind.ID) if one.recurs and seen.splits_cells(one)]
+    columns = [
+        one for one in reading.free(Kind.LABEL, Kind.ID) if (one.recurs or _is_setting(one)) and seen.splits_cells(one)
+    ]
     for column in columns:
         if reading.kinds[column.name] is Kind.LABEL:
             doubts.refuse_if_labelled_once(reading.profile.table, reading.profile.table.columns.index(column.name))
@@ -59,11 +61,15 @@ def _is_named_as_groups(name: str) -> bool:
     return any(names.matches(pattern, name) for pattern in patterns_of_names)
 
 
+def _is_setting(column: Column) -> bool:
+    return column.is_numeric and (column.is_round or names.matches(names.FACTOR, column.name))
+
+
 def _as_groups(reading: Reading, seen: Observations, column: Column) -> float:
     if _is_caused(reading, column) or (seen.is_comparison and seen.overlap(seen.codes(column)) < 0.5):
         return -math.inf
     is_designed = is_dealt_out(reading, seen, column)
-    score = (FAIR if is_designed else -DEFAULT) + _by_values(column)
+    score = (FAIR if is_designed else -DEFAULT) + _by_values(reading, column)
     if _is_named_as_groups(column.name):
         return score + NAME + HINT + _sets_the_scale(seen, column)
     score -= _as_sample(reading, column)
@@ -74,19 +80,27 @@ def _as_groups(reading: Reading, seen: Observations, column: Column) -> float:
     return score + weigh((is_alone, FAIR), (_may_be_outcome(reading, seen, column), HINT))
 
 
-def _by_values(column: Column) -> float:
-    are_few = len(column.values) <= FEW_SYSTEMS
-    return weigh((column.is_numeric and column.is_round, HINT), (column.looks_like_ids, -FAIR if are_few else -STRONG))
+def _by_values(reading: Reading, column: Column) -> float:
+    if column.looks_like_ids or (column.is_numeric and _is_named_as_sample(reading, column)):
+        return -FAIR if len(column.values) <= FEW_VALUES else -STRONG
+    return weigh((column.is_numeric and column.is_round, HINT))
+
+
+def _is_named_as_sample(reading: Reading, column: Column) -> bool:
+    name = column.name
+    is_counted = reading.kinds[name] is Kind.ID and is_named_as_numbering(reading.profile, name)
+    return is_counted or name in reading.profile.sampled_ids or names.matches(names.PROCESS, name)
 
 
 def _as_sample(reading: Reading, column: Column) -> float:
     """That its values are some of many runs, people or inputs."""
-    name, values = column.name, len(column.values)
-    is_counted = reading.kinds[name] is Kind.ID and is_named_as_numbering(reading.profile, name)
-    is_named = (
-        name in reading.profile.sampled_ids or names.matches(names.PROCESS, name) or names.matches(names.BLOCK, name)
+    values = len(column.values)
+    return weigh(
+        (_is_named_as_sample(reading, column), NAME),
+        (names.matches(names.PROCESS, column.name), STRONG),
+        (values > _USUAL_GROUPS, HINT),
+        (values > 4 * _USUAL_GROUPS, FAIR),
     )
-    return weigh((is_counted or is_named, NAME), (values > _USUAL_GROUPS, HINT), (values > 4 * _USUAL_GROUPS, FAIR))
 
 
 def _as_trait(reading: Reading, seen: Observations, column: Column) -> float:
@@ -99,7 +113,9 @@ def _may_be_outcome(reading: Reading, seen: Observations, column: Column) -> boo
     """A label that nobody dealt out, and that matters. It could be a setting, or something that the runs did."""
     if reading.profile.sampled_ids or reading.chosen("pair_by"):
         return False
-    return patterns.association(seen.systems, seen.codes(column)) > 2 or _sets_the_scale(seen, column) > 0
+    return (
+        patterns.association(seen.systems, seen.codes(column)) > patterns.NOTABLE or _sets_the_scale(seen, column) > 0
+    )
 
 
 def _is_caused(reading: Reading, column: Column) -> bool:
@@ -108,8 +124,8 @@ def _is_caused(reading: Reading, column: Column) -> bool:
         return False
     words = set(names.words_of(column.name))
     is_of_one_system = sum(bool(words & set(names.words_of(system))) for system in reading.wide) == 1
-    is_failure = len(column.values) <= FEW_SYSTEMS and any(map(failures.is_word_for_failure, column.values))
-    return is_of_one_system or (is_failure and reading.profile.design(column) < 3)
+    is_failure = len(column.values) <= FEW_VALUES and any(map(failures.is_word_for_failure, column.values))
+    return is_of_one_system or (is_failure and reading.profile.design(column) < patterns.SURE)
 
 
 def is_dealt_out(reading: Reading, seen: Observations, column: Column) -> bool:
@@ -118,8 +134,8 @@ def is_dealt_out(reading: Reading, seen: Observations, column: Column) -> bool:
     if counts is None:
         return False
     is_same_in_each = len(counts) > 1 and not reading.wide and bool((counts == counts[0]).all())
-    is_mostly_equal = 2 * np.bincount(counts[counts > 0]).max() > counts.size
-    return is_same_in_each or bool(is_mostly_equal) or reading.profile.design(column) > 2.5
+    is_mostly_equal = 2 * np.bincount(counts[counts > 1]).max(initial=0) > counts.size
+    return is_same_in_each or bool(is_mostly_equal) or reading.profile.design(column) > patterns.CLEAR
 
 
 def _sets_the_scale(seen: Observations, column: Column) -> float:
@@ -130,7 +146,12 @@ def _sets_the_scale(seen: Observations, column: Column) -> float:
 
 def _as_groups_of_one_row(reading: Reading, seen: Observations, column: Column) -> float:
     """Such groups have no intervals, so pairs are the default. But unlike things cannot be averaged."""
-    if not seen.is_comparison or seen.overlap(seen.codes(column)) < 0.5 or reading.chosen("pair_by"):
+    if not seen.is_comparison:
+        are_averaged = (
+            _is_setting(column) and not _is_named_as_sample(reading, column) and "against" not in reading.keys
+        )
+        return weigh((True, -DEFAULT), (are_averaged and "design" not in reading.keys, HINT))
+    if seen.overlap(seen.codes(column)) < 0.8 or reading.chosen("pair_by"):
         return -math.inf
     are_quantities = names.matches(names.QUANTITY, column.name)
     is_a_list = len(column.values) <= _USUAL_GROUPS or _is_named_as_groups(column.name)

@@ -10,40 +10,86 @@ from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.profile import Profile
 from howsure.infer.reading import Kind, Reading
-from howsure.infer.weighing import CLOSE, DEFAULT, FAIR, HINT, NAME, STRONG, Option, contenders, either, points, weigh
+from howsure.infer.weighing import (
+    CLOSE,
+    DEFAULT,
+    FAIR,
+    HINT,
+    NAME,
+    STRONG,
+    Option,
+    certain,
+    contenders,
+    either,
+    points,
+    weigh,
+)
 from howsure.read.table import folded
 
 #: A rating or a count may have this many values. An id has more.
 _MOST_GRADES = 7
+#: Further doubtful columns count as measures, which loses nothing.
+_MOST_DOUBTS = 3
 
 
-def assign(reading: Reading) -> list[Option]:
-    profile, measured = reading.profile, reading.chosen("measure")
-    columns = reading.free()
-    reading = reading.varied(kinds={column.name: _unmeasured_kind(profile, column) for column in columns})
-    numeric = [column for column in columns if column.is_numeric and not _says_nothing(reading, column)]
-    scores = {column.name: _as_measure(profile, column) - _as_key(profile, column) for column in numeric}
-    if not measured and not reading.free(Kind.OUTCOME) and max(scores.values(), default=0) < CLOSE:
-        scores |= _last_resort(profile, columns, scores)
-    reading.kinds |= {name: Kind.MEASURE for name, score in scores.items() if score >= CLOSE}
-    doubtful = [name for name, score in scores.items() if abs(score) < CLOSE]
-    return contenders(reading, [partial(_measured_or_not, name, scores[name]) for name in doubtful])
+def assign(start: Reading) -> list[Option]:
+    profile, columns = start.profile, start.free()
+    kinds = {column.name: _unmeasured_kind(profile, column) for column in columns}
+    numeric = [column for column in columns if column.is_numeric]
+    scores = _scores(profile, numeric)
+    if not start.chosen("measure") and Kind.OUTCOME not in kinds.values():
+        scores |= dict.fromkeys(_last_resort(profile, numeric, scores), STRONG)
+    doubtful = sorted((name for name, score in scores.items() if abs(score) < CLOSE), key=scores.__getitem__)
+    asked = doubtful[:_MOST_DOUBTS]
+    kinds |= {name: Kind.MEASURE for name, score in scores.items() if score > -CLOSE and name not in asked}
+    return contenders(start.varied(kinds=kinds), [partial(_measured_or_not, name, scores[name]) for name in asked])
+
+
+def _scores(profile: Profile, numeric: list[Column]) -> dict[str, float]:
+    """For being measured. Constants have none."""
+    varying = [column for column in numeric if not _says_nothing(profile, column)]
+    return {column.name: _as_measure(profile, column) - _as_key(profile, column) for column in varying}
 
 
 def _measured_or_not(name: str, score: float, reading: Reading) -> list[Option]:
     return either(score, lambda: reading.varied(kinds=reading.kinds | {name: Kind.MEASURE}), reading)
 
 
-def _last_resort(profile: Profile, columns: list[Column], scores: dict[str, float]) -> dict[str, float]:
-    """Something must be measured. With the data against every column, names decide, and then the last of equals."""
-    if not scores:
-        return {column.name: STRONG for column in columns if column.is_numeric}
-    likeliest = max(reversed(scores), key=lambda name: (not _is_named_as_key(profile, profile[name]), scores[name]))
-    return {likeliest: STRONG}
+def _last_resort(profile: Profile, numeric: list[Column], scores: dict[str, float]) -> list[str]:
+    """Something must be measured. Even a constant is likelier than a counter, and of equals the last column is."""
+    if max(scores.values(), default=0) >= CLOSE:
+        return []
+    unnamed = [column for column in numeric if not _is_named_as_key(profile, column)] or numeric
+    likely = [column.name for column in unnamed if not column.counts_up] or [column.name for column in unnamed]
+    varying = [name for name in likely if name in scores]
+    return [max(reversed(varying), key=scores.__getitem__)] if varying else likely
 
 
-def _says_nothing(reading: Reading, column: Column) -> bool:
-    profile = reading.profile
+def reconsider(reading: Reading) -> list[Option]:
+    """Once the systems are known. A column whose numbers differ between them may hold the very effect."""
+    if reading.chosen("measure") or reading.wide or not reading.is_comparison:
+        return certain(reading)
+    seen = reading.observations()
+    others = [one for one in reading.free(Kind.LABEL, Kind.ID, Kind.TIME) if _could_be_an_effect(reading.profile, one)]
+    shifted = [one for one in others if seen.shift(one) > patterns.NOTABLE]
+    # A column that is named as a count of iterations seldom is the effect. But a gate must not miss it.
+    named = {one.name: Kind.OTHER for one in shifted if _is_named_as_key(reading.profile, one)}
+    asked = [one.name for one in shifted if reading.has_claim or one.name not in named][:_MOST_DOUBTS]
+    return contenders(
+        reading.varied(kinds=reading.kinds | named), [partial(_measured_or_not, name, 0) for name in asked]
+    )
+
+
+def _could_be_an_effect(profile: Profile, column: Column) -> bool:
+    if not (column.is_numeric or column.is_clock) or column.name in profile.markers or column.rise > patterns.NOTABLE:
+        return False
+    if profile.is_named_as_counter(column.name):
+        return not is_named_as_numbering(profile, column.name)
+    is_numbering = column.is_serial and len(column.values) > 2
+    return not is_numbering and not _is_named_as_key(profile, column)
+
+
+def _says_nothing(profile: Profile, column: Column) -> bool:
     is_constant = column.is_constant and profile.rows > 2 and not profile.blanks_may_be_zeros(column.name)
     return is_constant and not _is_one_of_two_systems(profile, column)
 
@@ -52,7 +98,12 @@ def _unmeasured_kind(profile: Profile, column: Column) -> Kind:
     name = column.name
     if column.success:
         return Kind.OUTCOME
-    if column.is_date or names.matches(names.DATE, name) or (column.is_numeric and column.could_be_epoch):
+    if (
+        column.is_date
+        or column.is_clock
+        or names.matches(names.DATE, name)
+        or (column.is_numeric and column.could_be_epoch)
+    ):
         return Kind.TIME
     if column.is_constant or name in profile.markers:
         return Kind.OTHER
@@ -132,7 +183,7 @@ def _as_chosen(profile: Profile, column: Column) -> float:
         (is_telling and (column.is_round or column.is_index), HINT),
         # An outcome is 0 or 1, and a rating has more than two values.
         (column.ascending.tolist() == [1, 2] and not column.unit, HINT),
-        (names.matches(names.SIZE, column.name) and profile.design(column) > 0.5, NAME),
+        (names.matches(names.SIZE, column.name) and profile.design(column) > patterns.FAINT / 2, NAME),
     )
 
 
@@ -141,11 +192,11 @@ def _as_recurring_id(profile: Profile, column: Column) -> float:
     distinct = len(column.ascending)
     if not column.is_whole or not _MOST_GRADES < distinct <= 0.8 * len(column.known) or column.ascending[0] < 0:
         return 0
-    is_flat = column.is_serial and patterns.unevenness(column.codes) < 3
+    is_flat = column.is_serial and patterns.unevenness(column.codes) < patterns.SURE
     is_sparse = np.diff(np.quantile(column.ascending, [0.25, 0.75]))[0] / column.step > 20 * distinct
     jaggedness = _jaggedness(profile, column) if column.recurs else 0
-    return points(jaggedness) + weigh(
-        (is_flat, points(patterns.flatness(column.known))),
+    return points(jaggedness - profile.luck) + weigh(
+        (is_flat, points(patterns.flatness(column.known), most=HINT)),
         (is_sparse and column.recurs and not column.unit and not profile.follows_from_others(column), HINT),
     )
 
@@ -169,24 +220,23 @@ def _as_unique_id(profile: Profile, column: Column) -> float:
     lacking_ties = expected_ties / math.log(10) if distinct == len(column.known) else 0
     are_long_and_far_apart = column.typical >= 10_000 and column.ascending[-1] > 3 * column.ascending[0]
     if are_long_and_far_apart and patterns.could_be_flat(column.ascending) and not _depends_on_labels(profile, column):
-        return HINT + points(patterns.flatness(column.ascending))
+        return HINT + points(patterns.flatness(column.ascending), most=HINT)
     return points(lacking_ties)
 
 
 def _depends_on_labels(profile: Profile, column: Column) -> bool:
     known = ~np.isnan(column.numbers)
     cells = patterns.renumbered(profile.context(column)[known])
-    return patterns.likeness(column.known, cells, np.zeros_like(cells)).surprise > 3
+    return patterns.likeness(column.known, cells, np.zeros_like(cells)).surprise > patterns.SURE
 
 
 def _as_counter_or_clock(column: Column) -> float:
     """A sorted measure rises too, so rising alone only raises a doubt."""
-    rises = column.rise > 2 or (column.rise > 0 and len(column.ascending) == len(column.known) > 2)
+    rises = column.rise > patterns.NOTABLE or (column.rise > 0 and len(column.ascending) == len(column.known) > 2)
     is_laid_out = column.is_progression or column.is_round
     return weigh(
         (column.counts_up, FAIR),
-        (column.rise > 2 and column.is_whole and not column.recurs, HINT),
+        (column.rise > patterns.NOTABLE and column.is_whole and not column.recurs, HINT),
         (rises and is_laid_out, FAIR),
-        (column.could_be_epoch, HINT),
-        (column.could_be_epoch and rises, FAIR),
+        (column.could_be_epoch and rises, FAIR + HINT),
     )

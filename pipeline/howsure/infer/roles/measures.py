@@ -17,9 +17,10 @@ def candidates(reading: Reading) -> list[str]:
 
 def _describes_a_key(reading: Reading, column: Column) -> bool:
     """As an age describes a person, or a length an input: it is the same whatever the system."""
-    if column.unit or is_named_as_measure(column):
+    if column.unit or reading.profile.share < 1:
         return False
-    keys = [reading.profile[name] for name in reading.chosen("for_each", "pair_by")]
+    splits = () if is_named_as_measure(column) else ("for_each",)
+    keys = [reading.profile[name] for name in reading.chosen("pair_by", *splits)]
     return reading.is_comparison and any(patterns.determines(key.codes, column.codes) for key in keys)
 
 

@@ -10,7 +10,7 @@ from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.reading import Kind, Reading
-from howsure.infer.weighing import CLOSE, DEFAULT, FAIR, HINT, NAME, Option, certain, either, weigh
+from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, Option, certain, either, weigh
 from howsure.spec.models import ROW_ORDER
 from howsure.stats.series import Integers
 
@@ -28,13 +28,10 @@ def choose(reading: Reading) -> list[Option]:
     seen = reading.observations()
     scores = {column.name: _as_pairs(reading, seen, column) for column in _keys(reading, seen)}
     if reading.wide and "cluster_by" not in keys:
-        scores[ROW_ORDER] = _by_correlation(seen, seen.rows, is_repeat=False) - DEFAULT
+        scores[ROW_ORDER] = weigh((True, -DEFAULT), (_correlation(seen, seen.rows) > patterns.CLEAR, FAIR))
     if not scores:
         return certain(reading)
     best = max(scores, key=scores.__getitem__)
-    codes = seen.rows if best == ROW_ORDER else seen.codes(reading.profile[best])
-    if -CLOSE < scores[best] <= 0 and not _would_matter(reading, seen, codes):
-        return certain(reading)
     why = Advice("the systems share its values; ", Setting(design="unpaired"), " ignores that")
     if best == ROW_ORDER:
         why = Advice("the columns rise and fall together; ", Setting(design="unpaired"), " ignores that")
@@ -60,40 +57,34 @@ def _overlap(reading: Reading, seen: Observations, column: Column) -> float:
 
 
 def _as_pairs(reading: Reading, seen: Observations, column: Column) -> float:
-    name = column.name
+    name, together = column.name, _correlation(seen, seen.codes(column))
     is_repeat = names.matches(names.REPEAT, name) or names.matches(names.PROCESS, name)
-    # Each system may well number its own runs from 1. Other values are not shared by chance.
+    # Each system may well number its own runs, or people, from 1. Other values are not shared by chance.
     is_counted = column.is_serial or is_repeat or reading.kinds.get(name) is Kind.TIME
-    is_sampled = name in reading.profile.sampled_ids
-    is_named = any(names.matches(pattern, name) for pattern in (names.WORKLOAD, names.WORKLOAD_ID, names.FOLD))
-    score = _by_correlation(seen, seen.codes(column), is_repeat) + weigh(
-        (True, -DEFAULT), (not is_counted, FAIR), (is_named, NAME), (is_sampled, HINT)
+    is_person = name in reading.profile.sampled_ids and names.sampled_noun(name)
+    score = weigh(
+        (True, -DEFAULT),
+        (not is_counted, FAIR),
+        (any(names.matches(pattern, name) for pattern in (names.WORKLOAD, names.WORKLOAD_ID, names.FOLD)), NAME),
+        (together > patterns.CLEAR, FAIR),
+        (is_person, HINT),
+        (is_person and together > patterns.FAINT, HINT),
     )
-    # The rest would be left out.
-    return score if _overlap(reading, seen, column) >= _NEARLY_ALL else min(score, 0)
+    return min(score, 0) if _loses_rows(reading, seen, column) else score
 
 
-def _by_correlation(seen: Observations, keys: Integers, is_repeat: bool) -> float:
-    """Runs that merely share a number correlate now and then, and should not stop a gate with a question."""
+def _loses_rows(reading: Reading, seen: Observations, column: Column) -> bool:
+    """Rows with no partner are left out, and they may be just those that got slower. So a gate allows none."""
+    if not reading.has_claim or reading.profile.share < 1 or "unmatched" in reading.keys:
+        return _overlap(reading, seen, column) < _NEARLY_ALL
+    has_blanks = "missing" not in reading.options and any(np.isnan(values).any() for values in seen.measures)
+    return has_blanks or _overlap(reading, seen, column) < 1
+
+
+def _correlation(seen: Observations, keys: Integers) -> float:
+    """The surprise that the systems rise and fall together, in the measure that shows it most."""
     found = [patterns.correlation(*seen.matched(keys, values)) for values in seen.measures]
-    surprise = max(found, default=0) - math.log10(max(len(found), 1))
-    if surprise > 3:
-        return FAIR
-    return 0 if is_repeat else weigh((surprise > 1.3, HINT), (surprise > 2, HINT / 2))
-
-
-def _would_matter(reading: Reading, seen: Observations, keys: Integers) -> bool:
-    """Whether pairing narrows an interval enough to decide a claim, or to show a difference that is hidden without."""
-    for values in seen.measures:
-        one, other, groups = seen.matched(keys, values)
-        if len(one) < 3:
-            continue
-        apart = patterns.centred(one, groups).var() + patterns.centred(other, groups).var()
-        together = patterns.centred(other - one, groups).var()
-        effect = float(np.mean(other - one)) ** 2 * (len(one) - 1) / 4
-        if together < apart / 2 and (reading.has_claim or together < effect < apart or patterns.count(groups) > 1):
-            return True
-    return False
+    return max(found, default=0) - math.log10(max(len(found), 1))
 
 
 def suggest(reading: Reading) -> None:

@@ -14,7 +14,7 @@ from howsure.infer.weighing import CLOSE, DEFAULT, FAIR, HINT, NAME, STRONG, Opt
 from howsure.spec import units
 
 #: More values than these are a sample of something, if they look like ids.
-FEW_SYSTEMS = 5
+FEW_VALUES = 8
 #: What a value's name says for its column, by `names.baseline_rank`: A, then main, then old_parser, then old.
 _BY_BASELINE = (0, HINT, HINT, FAIR + HINT, STRONG + HINT)
 
@@ -38,6 +38,7 @@ def _ranked(reading: Reading, options: list[Option]) -> list[Option]:
     if not plausible:
         return certain(reading)
     preferred = [Option(score + _preference(reading, varied), varied) for score, varied in plausible]
+    # Having no systems trails the best by that one's own score, whichever is preferred.
     nowhere = max(option.score for option in preferred) - max(option.score for option in plausible)
     is_asked_for = reading.keys.keys() & {"pair_by", "baseline", "candidate", "rank", "design", "segment_by"}
     return preferred if is_asked_for and "against" not in reading.keys else [*preferred, Option(nowhere, reading)]
@@ -64,7 +65,7 @@ def _are_aliases(one: Column, other: Column) -> bool:
 
 def _as_systems(reading: Reading, column: Column) -> float:
     profile, name, values = reading.profile, column.name, column.values
-    are_many_ids = len(values) > FEW_SYSTEMS and (column.looks_like_ids or name in profile.sampled_ids)
+    are_many_ids = len(values) > FEW_VALUES and (column.looks_like_ids or name in profile.sampled_ids)
     return _BY_BASELINE[_baseline_rank(column)] + weigh(
         (True, DEFAULT),
         (reading.keys.get("baseline") in values, 3 * STRONG),
@@ -74,7 +75,7 @@ def _as_systems(reading: Reading, column: Column) -> float:
         (column.is_numeric and not names.matches(names.SYSTEM, name) and _is_named_as_setting(name), -FAIR),
         (are_many_ids, -FAIR),
         # With only a row or two each, the values name inputs.
-        (len(values) > max(profile.rows / 3, 2), -FAIR),
+        (len(values) > max(profile.rows / 3, 2), -HINT),
         (True, -_as_quantities(reading, column)),
     )
 
@@ -86,9 +87,9 @@ def _as_coded_systems(reading: Reading, column: Column) -> float:
     is_plain = column.is_whole and column.recurs and not (column.unit or is_named_as_measure(column))
     if not has_other_measure or not is_plain or column.name in profile.markers:
         return -math.inf
-    ids = [one for one in reading.free(Kind.ID, Kind.LABEL) if one.recurs and len(one.values) > FEW_SYSTEMS]
+    ids = [one for one in reading.free(Kind.ID, Kind.LABEL) if one.recurs and len(one.values) > FEW_VALUES]
     is_fixed_by_an_id = any(patterns.determines(one.codes, column.codes) for one in ids)
-    is_halved = column.is_filled.all() and patterns.unevenness(column.codes) < 3
+    is_halved = column.is_filled.all() and patterns.unevenness(column.codes) < patterns.SURE
     return weigh((not is_halved and not is_fixed_by_an_id, -HINT), (is_fixed_by_an_id, HINT))
 
 

@@ -32,7 +32,9 @@ def options(reading: Reading) -> list[Option]:
         return []
     grids = [sets for sets in _grids(columns) if all(map(_could_be_rivals, sets))]
     if not grids:
-        return [Option(_as_systems(columns), _as_wide(reading, columns))]
+        # Systems with other measures beside them are only ever offered.
+        beside = [Option(min(_as_systems(own), 0), _as_wide(reading, own)) for own in _sharing_a_unit(columns)]
+        return [Option(_as_systems(columns), _as_wide(reading, columns)), *beside]
     # A spec holds one measure of a wide table, so each measure's columns are a reading of their own.
     sets = max(grids, key=lambda sets: sum(map(_as_systems, sets)))
     score = max(map(_as_systems, sets))
@@ -42,6 +44,11 @@ def options(reading: Reading) -> list[Option]:
 
 def _rivals(columns: list[Column]) -> list[Column]:
     return [one for one in columns if not names.matches(names.BESIDE, one.name)] or columns
+
+
+def _sharing_a_unit(columns: Sequence[Column]) -> list[list[Column]]:
+    sets = [[one for one in columns if one.unit == unit] for unit in dict.fromkeys(one.unit for one in columns) if unit]
+    return [own for own in sets if len(own) > 1 and not _could_be_rivals(columns)]
 
 
 def _as_wide(reading: Reading, columns: Sequence[Column]) -> Reading:

@@ -33,6 +33,9 @@ def several(noun: str) -> str:
         return " ".join([*adjectives, _IRREGULAR[last]])
     if re.search("[^aeiou]y$", noun):
         return noun[:-1] + "ies"
+    if re.search("[^siu]s$", noun):
+        # A column may be named in the plural already, as `epochs` is.
+        return noun
     return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
 
