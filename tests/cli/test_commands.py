@@ -20,11 +20,11 @@ def files(write):
     ]
 
 
-def test_compare_pairs_rows_that_rise_and_fall_together_unless_told_not_to(cli, files):
-    assert "--design unpaired ignores that" in cli("compare", *files).out
-    paired, unpaired = (cli("compare", *files, "--json", *flags).json for flags in ([], ["--design=unpaired"]))
-    assert paired["findings"][0]["p_value"] == approx(stats.ttest_rel(NEW, OLD).pvalue)
+def test_four_numbered_rows_are_too_few_to_show_a_pairing(cli, files):
+    assert "--pair-by id" in cli("compare", *files).out
+    unpaired, paired = (cli("compare", *files, "--json", *flags).json for flags in ([], ["--pair-by=id"]))
     assert unpaired["findings"][0]["p_value"] == approx(stats.ttest_ind(NEW, OLD, equal_var=False).pvalue)
+    assert paired["findings"][0]["p_value"] == approx(stats.ttest_rel(NEW, OLD).pvalue)
 
 
 def test_the_saved_spec_is_equivalent_and_overwrites_nothing(cli, files):
@@ -52,7 +52,7 @@ def test_the_saved_spec_is_equivalent_and_overwrites_nothing(cli, files):
     ],
 )
 def test_a_margin_makes_compare_a_gate(cli, files, flags, status):
-    assert cli("compare", *files, "--baseline=new", "--pool", *flags).status == status
+    assert cli("compare", *files, "--baseline=new", *flags).status == status
 
 
 def test_the_table_fits_100_columns_and_cuts_no_name(cli, write):

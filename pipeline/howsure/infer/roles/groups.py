@@ -89,6 +89,9 @@ def _by_values(reading: Reading, column: Column) -> float:
 def _is_named_as_sample(reading: Reading, column: Column) -> bool:
     name = column.name
     is_counted = reading.kinds[name] is Kind.ID and is_named_as_numbering(reading.profile, name)
+    if names.matches(names.FACTOR, name):
+        # n is a size, unless it numbers the rows.
+        return column.is_index
     return is_counted or name in reading.profile.sampled_ids or names.matches(names.PROCESS, name)
 
 

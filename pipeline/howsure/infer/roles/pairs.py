@@ -68,7 +68,7 @@ def _as_pairs(reading: Reading, seen: Observations, column: Column) -> float:
         (any(names.matches(pattern, name) for pattern in (names.WORKLOAD, names.WORKLOAD_ID, names.FOLD)), NAME),
         (together > patterns.CLEAR, FAIR),
         (is_person, HINT),
-        (is_person and together > patterns.FAINT, HINT),
+        (is_person and (together > patterns.FAINT or name.casefold().endswith("id")), HINT),
     )
     return min(score, 0) if _loses_rows(reading, seen, column) else score
 
