@@ -157,3 +157,10 @@ def test_what_only_one_system_has_makes_the_clusters(own):
 
 def test_settings_are_not_averaged_as_if_they_were_runs():
     assert "against: n" in asked(pd.DataFrame({"n": [100, 200, 500, 1000], "x": [1.3, 2.9, 6.4, 13.8]}))
+
+
+def test_a_number_that_follows_from_the_key_makes_no_clusters():
+    sizes = np.arange(100, 1100, 100)
+    frame = frame_of(sizes + normal(0, 10), 1.3 * sizes + normal(1, 10)).drop(columns="id")
+    result = howsure.compare(frame.assign(N=np.tile(sizes, 2), iteration=[90, 40, 20, 12, 9, 6, 4, 3, 2, 2] * 2))
+    assert (result.design, result.cluster_by, result.findings[0].systems[0].n) == ("paired", (), 10)

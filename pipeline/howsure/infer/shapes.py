@@ -13,6 +13,7 @@ from howsure.infer.reading import Options, Reading
 from howsure.read import columns
 from howsure.read.cells import GROUPERS, is_missing
 from howsure.read.table import folded
+from howsure.spec.units import split_header
 from howsure.stats.series import Integers
 
 _KEYS_ABOUT_ROWS = {"pair_by", "cluster_by", "warmup"}
@@ -134,7 +135,7 @@ def _refuse_running_totals(reading: Reading, held: Integers, measure: str, total
 
 
 def refuse_other_shapes(reading: Reading) -> None:
-    table, headers = reading.profile.table, set(map(folded, reading.profile.table.columns))
+    table, headers = reading.profile.table, {folded(split_header(name)[0]) for name in reading.profile.table.columns}
     if headers & names.SPREADS and headers & {"mean", "average", "avg"}:
         remedy = (
             "Export the individual measurements (BenchmarkDotNet: [CsvMeasurementsExporter]), "

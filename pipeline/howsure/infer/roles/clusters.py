@@ -46,9 +46,18 @@ def _could_cluster(reading: Reading, seen: Observations, column: Column) -> bool
     if reading.kinds[column.name] is Kind.TIME:
         # Days that both systems share affect both alike.
         return column.recurs and _is_in_one_system(seen, column) and _are_alike(seen, column)
+    if _describes_pairs(reading, seen, column):
+        return False
     # A sample holds few of each cluster's rows.
     may_be_rare = column.name in reading.profile.sampled_ids or reading.profile.share < 1 or column.looks_like_ids
     return may_be_rare or patterns.count(seen.units(column)) <= 0.8 * len(seen.rows)
+
+
+def _describes_pairs(reading: Reading, seen: Observations, column: Column) -> bool:
+    """As a number of loops follows from an input's size. The input is then the key, and its pairs are independent."""
+    keys = [one for one in reading.free(Kind.LABEL, Kind.ID) if seen.most_rows(one) == 1 and one.recurs]
+    shared = [one for one in keys if seen.is_comparison and seen.overlap(seen.codes(one)) > 0.8]
+    return any(patterns.determines(one.codes, column.codes) for one in shared)
 
 
 def _are_alike(seen: Observations, column: Column) -> bool:

@@ -28,7 +28,7 @@ def choose(reading: Reading) -> list[Option]:
     seen = reading.observations()
     scores = {column.name: _as_pairs(reading, seen, column) for column in _keys(reading, seen)}
     if reading.wide and "cluster_by" not in keys:
-        scores[ROW_ORDER] = weigh((True, -DEFAULT), (_correlation(seen, seen.rows) > patterns.CLEAR, FAIR))
+        scores[ROW_ORDER] = _by_correlation(_correlation(seen, seen.rows), not reading.has_claim) - DEFAULT
     if not scores:
         return certain(reading)
     best = max(scores, key=scores.__getitem__)
@@ -66,11 +66,18 @@ def _as_pairs(reading: Reading, seen: Observations, column: Column) -> float:
         (True, -DEFAULT),
         (not is_counted, FAIR),
         (any(names.matches(pattern, name) for pattern in (names.WORKLOAD, names.WORKLOAD_ID, names.FOLD)), NAME),
-        (together > patterns.CLEAR, FAIR),
+        (True, _by_correlation(together, may_ask=not reading.has_claim and not is_repeat)),
         (is_person, HINT),
         (is_person and (together > patterns.FAINT or name.casefold().endswith("id")), HINT),
     )
     return min(score, 0) if _loses_rows(reading, seen, column) else score
+
+
+def _by_correlation(surprise: float, may_ask: bool) -> float:
+    """Runs that only share a number correlate now and then. Pairing those does no harm, but a question stops a gate."""
+    if surprise <= patterns.CLEAR:
+        return 0
+    return HINT if may_ask and surprise <= patterns.SURE else FAIR
 
 
 def _loses_rows(reading: Reading, seen: Observations, column: Column) -> bool:
