@@ -10,7 +10,6 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -21,7 +20,7 @@ from howsure.bind.roll import Sighted
 from howsure.caveats import FailedRuns, LeftOut, Missing
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import missing_codes, numbers
-from howsure.read.arrays import Flags, split_by
+from howsure.read.arrays import Flags, factorized, split_by
 from howsure.read.cells import plain_number
 from howsure.read.table import Block, Rows
 from howsure.stats.series import Floats, Integers
@@ -132,8 +131,8 @@ def _in_file_order(reading: Reading, tidy: TidyColumns, rows: Rows, tally: Tally
     labels = [encoded(rows, label) for label in tidy.labels]
     further = [_parsed(rows, column, tally) for column in tidy.numbers]
     if (is_blank := _lacks_any(tidy, labels, further)).any():
-        _leave_out_unlabelled(reading, _only(rows, is_blank), tally)
-        return _in_file_order(reading, tidy, _only(rows, ~is_blank), tally)
+        _leave_out_unlabelled(reading, rows.only(is_blank), tally)
+        return _in_file_order(reading, tidy, rows.only(~is_blank), tally)
     codes, tally.cells, tally.counts = _cells(reading, rows, encoded(rows, ""))
     parser = _Parser(reading, rows, codes, tally)
     values = [parser.values(measure, column, tally.cells) for measure, (column,) in enumerate(reading.values)]
@@ -198,18 +197,14 @@ def _labelled_only(reading: Reading, rows: Rows, tally: Tally) -> _Labelled:
     if reading.systems and (others := set(system.names) - reading.systems - {""}):
         is_other = system.rows_where(others.__contains__)
         tally.filtered += int(is_other.sum())
-        rows = _only(rows, ~is_other)
+        rows = rows.only(~is_other)
         system = encoded(rows, reading.system)
     labelled = _Labelled(rows, system, _key(rows, reading.pair), _key(rows, reading.cluster))
     if (unlabelled := _unlabelled(reading, labelled)) is None:
         return labelled
-    _leave_out_unlabelled(reading, _only(rows, unlabelled), tally)
-    rows = _only(rows, ~unlabelled)
+    _leave_out_unlabelled(reading, rows.only(unlabelled), tally)
+    rows = rows.only(~unlabelled)
     return _Labelled(rows, encoded(rows, reading.system), _key(rows, reading.pair), _key(rows, reading.cluster))
-
-
-def _only(rows: Rows, keep: Flags) -> Rows:
-    return Rows(rows.frame[keep], rows.lines[keep])
 
 
 def encoded(rows: Rows, label: Label) -> Labels:
@@ -236,17 +231,19 @@ def _first_lines(labels: Labels, lines: Integers) -> dict[str, int]:
     return dict(zip(labels.names, lines[_first_rows(labels.codes, len(labels.names))].tolist(), strict=True))
 
 
-def selected(reading: Reading, rows: Rows, tally: Tally) -> Rows:
-    """The rows that `where` accepts."""
+def accepted_by_where(reading: Reading, rows: Rows, tally: Tally) -> Flags:
     keep = np.ones(len(rows.lines), bool)
     for label, accepted in reading.where:
         labels = encoded(rows, label)
         tally.where.append(_worth_noting(_first_lines(labels, rows.lines), accepted))
         keep &= labels.rows_where(accepted.__contains__)
-    if keep.all():
-        return rows
-    tally.filtered += int((~keep).sum())
-    return _only(rows, keep)
+    tally.filtered += len(keep) - int(np.count_nonzero(keep))
+    return keep
+
+
+def selected(reading: Reading, rows: Rows, tally: Tally) -> Rows:
+    keep = accepted_by_where(reading, rows, tally)
+    return rows if keep.all() else rows.only(keep)
 
 
 def _worth_noting(seen: dict[str, int], accepted: tuple[str, ...]) -> dict[str, int]:
@@ -282,7 +279,7 @@ def _cells(reading: Reading, rows: Rows, system: Labels) -> tuple[Integers, list
     labels = [encoded(rows, label) for label in reading.groups]
     codes, count = system.codes, len(system.names)
     for more, names in labels:
-        codes, combinations = pd.factorize(codes.astype(np.int64) * len(names) + more)
+        codes, combinations = factorized(codes.astype(np.int64) * len(names) + more)
         count = len(combinations)
     if count > MOST_CELLS:
         raise too_many_groups()

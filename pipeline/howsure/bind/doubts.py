@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-import pandas as pd
+import pyarrow.compute as pc
 
 from howsure.bind import names
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import cells, columns
-from howsure.read.table import Table, folded
+from howsure.read.arrays import flags
+from howsure.read.table import Rows, Table, folded
 from howsure.spec import units
 
 
@@ -64,9 +65,7 @@ def sampled_ids(table: Table) -> Iterator[int]:
             yield position
 
 
-def recurs(rows: pd.DataFrame, position: int, within: Sequence[int]) -> bool:
+def recurs(rows: Rows, position: int, within: Sequence[int]) -> bool:
     """Whether an id has several rows in one system and group, though not all of them."""
-    keys = rows[list(dict.fromkeys([*within, position]))]
-    keys = keys[keys[position] != ""]
-    groups = len(keys[list(dict.fromkeys(within))].drop_duplicates()) if within else 1
-    return groups < len(keys.drop_duplicates()) < len(keys)
+    filled = rows.only(flags(pc.not_equal(rows.column(position), "")))
+    return len(filled.distinct(within)) < len(filled.distinct([*within, position])) < len(filled.lines)

@@ -92,7 +92,7 @@ def _cells_in(spec: Spec, table: Table) -> set[tuple[Group, str]]:
     assert table.convention
     keys = filter(None, [spec.compare_by, *spec.for_each])
     positions = {name: at for name in keys if (at := columns.find(table, name)) is not None}
-    rows = table.head.frame[list(positions.values())].drop_duplicates().to_numpy(dtype=object) if positions else [()]
+    rows = table.head.distinct(list(positions.values()))
     labels: list[Mapping[str, str]] = [dict(zip(positions, row, strict=True)) for row in rows]
     labels += [summary.labels for summary in table.convention.summaries]
     return {cell_of(spec, table, own) for own in labels}

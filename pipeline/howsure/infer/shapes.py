@@ -5,12 +5,13 @@ import re
 from functools import partial
 from itertools import filterfalse
 
-import pandas as pd
+import numpy as np
 
 from howsure.bind import names
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.infer.reading import Options, Reading
 from howsure.read import columns
+from howsure.read.arrays import split_by
 from howsure.read.cells import GROUPERS, is_missing
 from howsure.read.table import folded
 from howsure.spec.units import split_header
@@ -125,9 +126,10 @@ def _assume_totals(reading: Reading) -> bool:
 
 def _refuse_running_totals(reading: Reading, held: Integers, measure: str, total: str) -> None:
     """Added up, they would count each visitor many times."""
-    counts = pd.DataFrame({name: map(_whole, reading.profile[name].cells) for name in (measure, total)})
-    steps = counts.groupby(held).diff().dropna()
-    is_one_way = any((sign * steps[total] > 0).all() and (sign * steps[measure] >= 0).all() for sign in (1, -1))
+    counts = np.array([list(map(_whole, reading.profile[name].cells)) for name in (measure, total)]).T
+    steps = np.concatenate([np.diff(counts[rows], axis=0) for rows in split_by(held, np.arange(len(held)))])
+    steps = steps[~np.isnan(steps).any(axis=1)]
+    is_one_way = any((sign * steps[:, 1] > 0).all() and (sign * steps[:, 0] >= 0).all() for sign in (1, -1))
     if len(steps) >= _FEWEST_STEPS and is_one_way:
         cause = f"{total} and {measure} move one way from row to row, so they may be running totals."
         remedy = Advice("If so, keep only the latest rows. If each row has its own counts, add ")

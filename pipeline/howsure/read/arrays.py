@@ -18,6 +18,12 @@ def flags(array: pa.Array) -> Flags:
     return np.array(pc.fill_null(array, False).to_numpy(zero_copy_only=False), dtype=bool)
 
 
+def factorized(values: Integers) -> tuple[Integers, Integers]:
+    """A code for each value, counted in the order first seen; and the distinct values."""
+    encoded = pa.array(values).dictionary_encode()
+    return encoded.indices.to_numpy(), encoded.dictionary.to_numpy()
+
+
 def split_by(codes: Integers, rows: Integers) -> list[Integers]:
     """The rows that share each code, in their given order."""
     rows = rows[np.argsort(codes[rows], kind="stable")]

@@ -6,12 +6,11 @@ from datetime import datetime
 from itertools import count
 from typing import NamedTuple, Protocol
 
-import pandas as pd
 import pyarrow as pa
 
 from howsure.caveats import Caveat, LeftOut
 from howsure.errors import Problem
-from howsure.read.arrays import Columns
+from howsure.read.arrays import Columns, Flags
 from howsure.spec.models import Measure
 from howsure.stats.series import Integers, Moments
 
@@ -45,25 +44,28 @@ class Request(NamedTuple):
 
 
 class Rows(NamedTuple):
-    #: Arrow-backed columns, labelled by their position in the file.
-    frame: pd.DataFrame
+    columns: Columns
     lines: Integers
     #: Lines that hold no measurement, by their caveat.
     skipped: Mapping[type[LeftOut], Sequence[int]] = {}
 
     def column(self, position: int) -> pa.Array:
-        array = pa.array(self.frame[position])
-        return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        array = self.columns[position]
+        if not isinstance(array, pa.ChunkedArray):
+            return array
+        return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
 
     def first(self, count: int) -> list[list[str]]:
-        rows: list[list[str]] = self.frame.head(count).to_numpy(dtype=object).tolist()
-        return rows
+        return list(map(list, zip(*(column[:count].to_pylist() for column in self.columns.values()), strict=True)))
 
+    def only(self, keep: Flags) -> "Rows":
+        mask = pa.array(keep)
+        return Rows({position: column.filter(mask) for position, column in self.columns.items()}, self.lines[keep])
 
-def frame_of(columns: Columns) -> pd.DataFrame:
-    return pd.DataFrame(
-        {position: pd.arrays.ArrowExtensionArray(array) for position, array in columns.items()}, copy=False
-    )
+    def distinct(self, positions: Sequence[int]) -> list[tuple[str, ...]]:
+        """The combinations of these columns' cells, as first seen."""
+        cells = (self.columns[position].to_pylist() for position in positions)
+        return list(dict.fromkeys(zip(*cells, strict=True))) if positions else [()]
 
 
 class Block(Protocol):

@@ -161,6 +161,4 @@ def _recurring_id(spec: Spec, table: Table) -> str | None:
         return None
     keys = (columns.find(table, name) for name in (spec.compare_by, *spec.for_each, *spec.where) if name)
     within = [position for position in keys if position is not None]
-    return next(
-        (table.columns[at] for at in doubts.sampled_ids(table) if doubts.recurs(table.head.frame, at, within)), None
-    )
+    return next((table.columns[at] for at in doubts.sampled_ids(table) if doubts.recurs(table.head, at, within)), None)

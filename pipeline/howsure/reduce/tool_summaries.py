@@ -1,15 +1,16 @@
 """Benchmarks of which a tool kept only the count, the mean and the spread."""
 
 from functools import reduce
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 
-from howsure.bind import Binding, Cell, Census, Reading, Tally, selected
-from howsure.bind.cleaning import Cleaned, clean_rows
+from howsure.bind import Binding, Cell, Census, Reading, Tally
+from howsure.bind.cleaning import Cleaned, accepted_by_where, clean_rows
 from howsure.bind.sampled import cell_of, names_the_file
 from howsure.errors import refusal
-from howsure.read.table import Convention, Rows, Summary, Table, frame_of
+from howsure.read.table import Convention, Rows, Summary, Table
 from howsure.reduce.accumulator import Key
 from howsure.spec import units
 from howsure.spec.models import Measure, Spec
@@ -51,7 +52,7 @@ def _admitted(
     """The summaries that `where` accepts. Their labels go through it as rows do."""
     summaries, tally = convention.summaries, Tally(reading.index, 0)
     rows = _as_rows(table, reading, convention)
-    kept = [summaries[at] for at in selected(reading, rows, tally).frame.index]
+    kept = list(compress(summaries, accepted_by_where(reading, rows, tally)))
     tally.cells = [cell_of(spec, table, summary.labels) for summary in kept]
     tally.systems = {system: 0 for _, system in tally.cells}
     census.register(tally)
@@ -71,7 +72,7 @@ def summaries_as_rows(binding: Binding, table: Table, reading: Reading) -> Clean
 def _as_rows(table: Table, reading: Reading, convention: Convention) -> Rows:
     summaries, request = convention.summaries, reading.request
     columns = {at: _column(table.columns[at], convention) for at in (*request.texts, *request.numbers)}
-    return Rows(frame_of(columns).reindex(range(len(summaries))), np.zeros(len(summaries), np.int64))
+    return Rows(columns, np.zeros(len(summaries), np.int64))
 
 
 def _column(name: str, convention: Convention) -> pa.Array:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from howsure.caveats import SummaryRow
 from howsure.errors import refusal
-from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Convention, Request, Rows, Source, frame_of
+from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Convention, Request, Rows, Source
 from howsure.read.text import summary_rows
 from howsure.read.text.summary_check import misjudged
 from howsure.stats.series import Integers
@@ -74,7 +74,7 @@ class FrameBlock:
             column = frame.iloc[:, position]
             is_number = column.dtype.kind in "biuf"
             columns[position] = pa.array(column.to_numpy(float, na_value=np.nan)) if is_number else as_text(column)
-        return Rows(frame_of(columns), lines, {SummaryRow: self.lines[summaries].tolist()})
+        return Rows(columns, lines, {SummaryRow: self.lines[summaries].tolist()})
 
     def _summaries(self, request: Request) -> list[int]:
         if self.first_rows is None:

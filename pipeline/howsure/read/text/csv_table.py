@@ -20,7 +20,7 @@ from howsure.read.arrays import Columns, Flags, flags
 from howsure.read.cells import is_value
 from howsure.read.columns import is_counter
 from howsure.read.streams import TextFile
-from howsure.read.table import HEAD_ROWS, Convention, Request, Rows, Source, frame_of
+from howsure.read.table import HEAD_ROWS, Convention, Request, Rows, Source
 from howsure.read.text import summary_rows
 from howsure.read.text.dialect import (
     ALIGNED,
@@ -114,7 +114,7 @@ class CsvBlock:
             types = dict.fromkeys(request.numbers, pa.float64()) | dict.fromkeys(request.texts, pa.string())
             parsed = self._by_arrow(types)
             if parsed and not self._has_odd_rows(parsed.columns):
-                return Rows(frame_of(parsed.columns), parsed.lines)
+                return Rows(parsed.columns, parsed.lines)
         every_column = dict.fromkeys(range(len(self.dialect.header)), pa.string())
         commented: list[int] = []
         parsed = self._by_arrow(every_column) if is_regular else None
@@ -229,7 +229,7 @@ class CsvBlock:
         skipped = {SummaryRow: lines[is_summary].tolist(), Commented: sorted(commented + lines[is_note].tolist())}
         wanted = {position: columns[position] for position in (*request.texts, *request.numbers)}
         wanted, lines = _without(is_summary | is_note, wanted, lines)
-        return Rows(frame_of(wanted), lines, skipped)
+        return Rows(wanted, lines, skipped)
 
     def _summaries_and_notes(self, columns: Columns, count: int, request: Request) -> tuple[Flags, Flags]:
         is_note = np.zeros(count, bool)

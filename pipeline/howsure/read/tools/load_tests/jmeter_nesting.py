@@ -35,7 +35,8 @@ def _first_rows(table: Table) -> pd.DataFrame:
     names = {table.columns.index(name): name for name in _COLUMNS if name in table.columns}
     parts: list[pd.DataFrame] = []
     for block in table.blocks():
-        parts.append(block.rows(Request(tuple(names), (), names=frozenset(names))).frame)
+        rows = block.rows(Request(tuple(names), (), names=frozenset(names)))
+        parts.append(pd.DataFrame({at: column.to_pylist() for at, column in rows.columns.items()}))
         if sum(map(len, parts)) >= ROWS_STUDIED:
             break
     rows = pd.concat(parts, ignore_index=True).head(ROWS_STUDIED).rename(columns=names).astype(object)
