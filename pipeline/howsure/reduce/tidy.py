@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from howsure.bind import KEY_JOINT, Binding, Census, Cleaned, TidyNeeds
 from howsure.bind.cleaning import Labels, TidyBlock
 from howsure.bind.ledger import Group, Ledger
 from howsure.caveats import Caveat, FailedRuns
-from howsure.read.arrays import Flags
+from howsure.read.arrays import Flags, factorized
 from howsure.read.table import Table
 from howsure.reduce.cases import Measurements
 from howsure.reduce.tool_summaries import summaries_as_rows
 from howsure.reduce.workers import Workers, jobs_of
+from howsure.stats.codes import rank_within
 from howsure.stats.series import Floats, Integers
 
 Name = TypeVar("Name", str, Group)
@@ -132,21 +132,31 @@ def _with_units(binding: Binding, columns: list[Floats]) -> dict[str, Numbers]:
     return {one.label: Numbers(values, one.unit) for one, values in zip(binding.numbers, columns, strict=True)}
 
 
+def _combinations(columns: Sequence[Integers]) -> Integers:
+    """Numbers the rows' combinations from 0, as first seen."""
+    codes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        codes = factorized(codes * (int(column.max(initial=0)) + 1) + column)[0].astype(np.int64)
+    return codes
+
+
 def _combined(labels: Sequence[Labels]) -> Labels:
-    codes, combinations = pd.MultiIndex.from_arrays([label.codes for label in labels]).factorize()
-    texts = ([label.names[code] for label, code in zip(labels, own, strict=True)] for own in combinations)
+    codes = _combinations([label.codes for label in labels])
+    examples = np.zeros(codes.max(initial=-1) + 1, np.int64)
+    examples[codes] = np.arange(len(codes))
+    texts = zip(*([label.names[code] for code in label.codes[examples].tolist()] for label in labels), strict=True)
     return Labels(codes, [KEY_JOINT.join(filter(None, own)) for own in texts])
 
 
 def _is_past_warmup(rows: TidyRows, needs: TidyNeeds) -> Flags:
     labels = (rows.system, rows.cluster, *(rows.labels[name] for name in needs.factors))
     keys = [rows.group_codes, *(label.codes for label in labels if label)]
-    return np.asarray(pd.Series(rows.group_codes).groupby(keys, sort=False).cumcount() >= rows.study.spec.warmup)
+    return rank_within(_combinations(keys)) >= rows.study.spec.warmup
 
 
 def _only(rows: TidyRows, keep: Flags) -> TidyRows:
     def kept(labels: Labels) -> Labels:
-        codes, seen = pd.factorize(labels.codes[keep])
+        codes, seen = factorized(labels.codes[keep])
         return Labels(codes, [labels.names[code] for code in seen])
 
     return replace(

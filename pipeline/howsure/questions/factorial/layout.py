@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from howsure.bind.cleaning import Labels
 from howsure.caveats import Caveat, LostRows
@@ -17,11 +16,13 @@ from howsure.read.columns import holds_versions
 from howsure.reduce.tidy import TidyRows
 from howsure.spec.models import Spec
 from howsure.spec.run import SYSTEM
+from howsure.stats.codes import renumbered
 from howsure.stats.factorial.fit import Units
 from howsure.stats.losses import Loss, are_unequal, is_surely_over
 from howsure.stats.series import Floats, Integers
 
 MOST_LEVELS, MOST_SETTINGS, MOST_SETTINGS_BY_BLOCKS = 100, 1024, 20_000_000
+_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.I | re.ASCII)
 _MAJOR_MINOR = re.compile(r"\d+(\.(0|[1-9]\d*))?")
 
 
@@ -52,7 +53,7 @@ def layouts_of(rows: TidyRows) -> Iterator[Layout]:
 def _low_to_high(spec: Spec, name: str, labels: Labels) -> Labels:
     """Numbers and versions rise. Other levels come as first seen, or as `run` lists them before it shuffles."""
     listed: Mapping[str, Sequence[str]] = {SYSTEM: list(spec.run.systems), **spec.run.parameters} if spec.run else {}
-    places = np.asarray(pd.to_numeric(labels.names, errors="coerce"), float)
+    places = np.array([float(level) if _NUMBER.fullmatch(level) else np.nan for level in labels.names])
     if np.isnan(places).any():
         known = {level: at for at, level in enumerate(listed.get(name, ()))}
         places = np.array([known.get(level, len(known)) for level in labels.names])
@@ -74,9 +75,9 @@ def _are_versions(name: str, levels: Sequence[str]) -> bool:
 
 def _combinations(columns: Sequence[Integers]) -> Integers:
     """Numbers the rows' combinations from 0, in sorted order."""
-    codes = np.zeros(len(columns[0]), np.int64)
+    codes: Integers = np.zeros(len(columns[0]), np.int64)
     for column in columns:
-        codes = pd.factorize(codes * (int(column.max()) + 1) + column, sort=True)[0]
+        codes = renumbered(codes * (int(column.max()) + 1) + column)[0]
     return codes
 
 
@@ -132,7 +133,7 @@ class _Arranger:
         return np.log(values)
 
     def _seen(self, name: str, kept: Integers) -> Labels:
-        codes, seen = pd.factorize(self.factors[name].codes[kept], sort=True)
+        codes, seen = renumbered(self.factors[name].codes[kept])
         if len(seen) > MOST_LEVELS:
             cause = f"{quoted(name)} has {len(seen):,} levels, where a factor may have {MOST_LEVELS}"
             raise self._error("factors", cause, "Check that it is a setting that you chose, and not a measurement.")

@@ -3,15 +3,18 @@
 import heapq
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
 
 import numpy as np
-import pandas as pd
 
 from howsure.errors import Advice, Setting, listing, quoted
+from howsure.read.arrays import factorized
 from howsure.read.columns import holds_versions
 from howsure.reduce.tidy import TidyRows
 from howsure.spec.study import Study
+from howsure.stats.codes import stable_order
 from howsure.stats.series import Integers
 
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?", re.I)
@@ -21,6 +24,13 @@ _VERSION = re.compile(r"(?P<prefix>[A-Za-z_ -]*)(?P<release>\d+(\.\d+)*)(?P<rest
 _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{4}.*|\d\d?[-/]\d\d?[-/]\d\d\b.*")
 _HASH = re.compile(r"(?=.*\d[a-f])[0-9a-f]{7,}")
 _BEFORE_RELEASE = re.compile(r"[-._]?(dev|a|alpha|b|beta|pre|preview|rc|snapshot)(?![a-z])", re.I)
+_PAST_MICROSECONDS = re.compile(r":\d\d\.\d{6}(\d{1,3})")
+
+#: The release's numbers, whether it is out yet, and the rest.
+VersionKey = tuple[tuple[int, ...], bool, str]
+#: A time, and the nanoseconds that `datetime` drops.
+Instant = tuple[datetime, int]
+Sortable = TypeVar("Sortable", float, Instant, VersionKey)
 
 
 def oldest_first(rows: TidyRows, order_by: str | None) -> Integers:
@@ -30,17 +40,26 @@ def oldest_first(rows: TidyRows, order_by: str | None) -> Integers:
         return np.arange(len(commits.names)) if rows.tables[0].convention else _in_file_order(rows)
     codes, texts = rows.labels[order_by]
     # A commit that was measured again keeps its first place.
-    first = pd.Series(_ranks(rows.study, order_by, texts)[codes]).groupby(commits.codes).min()
-    return np.asarray(first.sort_values(kind="stable").index)
+    first = np.full(len(commits.names), len(texts))
+    np.minimum.at(first, commits.codes, _ranks(rows.study, order_by, texts)[codes])
+    return np.argsort(first, kind="stable")
+
+
+def _successions(rows: TidyRows) -> list[tuple[int, int]]:
+    """Each commit with one that comes just before it in some group."""
+    count = len(rows.system.names)
+    groups, commits = np.divmod(factorized(rows.group_codes.astype(np.int64) * count + rows.system.codes)[1], count)
+    order = stable_order(groups)
+    groups, commits = groups[order], commits[order]
+    steps = (commits[1:] * count + commits[:-1])[groups[1:] == groups[:-1]]
+    return [divmod(step, count) for step in factorized(steps)[1].tolist()]
 
 
 def _in_file_order(rows: TidyRows) -> Integers:
     """One that every group agrees with. A commit that the first group skipped must not land at the end."""
-    seen = pd.DataFrame({"group": rows.group_codes, "commit": rows.system.codes}).drop_duplicates()
-    seen["previous"] = seen.groupby("group")["commit"].shift(fill_value=-1)
     sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(range(len(rows.system.names)), ()))
-    for commit, previous in seen.loc[seen["previous"] >= 0, ["commit", "previous"]].drop_duplicates().to_numpy():
-        sorter.add(int(commit), int(previous))
+    for commit, previous in _successions(rows):
+        sorter.add(commit, previous)
     try:
         sorter.prepare()
     except CycleError:
@@ -66,13 +85,14 @@ def _ranks(study: Study, column: str, texts: Sequence[str]) -> Integers:
     return ranks
 
 
-def _dense_ranks(keys: pd.Index) -> Integers:
-    return np.asarray(pd.factorize(keys, sort=True)[0])
+def _dense_ranks(keys: Sequence[Sortable]) -> Integers:
+    ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
+    return np.array([ranks[key] for key in keys])
 
 
 def _of_numbers(study: Study, column: str, texts: Sequence[str]) -> Integers:
     """1.10 comes before 1.9 as a number, and after it as a version."""
-    as_numbers, as_versions = _dense_ranks(pd.Index(list(map(float, texts)))), _of_versions(texts)
+    as_numbers, as_versions = _dense_ranks(list(map(float, texts))), _of_versions(texts)
     if as_versions is None or not all(re.fullmatch(r"\d{1,4}(\.\d+)?", text) for text in texts):
         return as_numbers
     if holds_versions(column) or np.array_equal(as_numbers, as_versions):
@@ -82,24 +102,44 @@ def _of_numbers(study: Study, column: str, texts: Sequence[str]) -> Integers:
 
 
 def _of_dates(texts: Sequence[str]) -> Integers | None:
-    dates = pd.to_datetime(pd.Index(texts), format="mixed", utc=True, errors="coerce")
-    return None if dates.hasnans else _dense_ranks(dates)
+    try:
+        return _dense_ranks(list(map(_instant, texts)))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _instant(text: str) -> Instant:
+    """A time with no zone is in UTC."""
+    try:
+        date = datetime.fromisoformat(text)
+    except ValueError:
+        # Imported here, since few histories need it.
+        from dateutil import parser
+
+        date = parser.parse(text, default=datetime.min, tzinfos=_zone)
+    finer = _PAST_MICROSECONDS.search(text)
+    return date.replace(tzinfo=date.tzinfo or UTC), int(finer[1].ljust(3, "0")) if finer else 0
+
+
+def _zone(name: str | None, seconds: int | None) -> tzinfo:
+    """A name alone does not tell the offset: CST is in America and in China."""
+    if name and seconds is None:
+        raise ValueError(name)
+    return timezone(timedelta(seconds=seconds or 0))
 
 
 def _of_versions(texts: Sequence[str]) -> Integers | None:
     matches = [match for text in texts if _could_be_version(text) and (match := _VERSION.fullmatch(text))]
     if len(matches) < len(texts) or len({match["prefix"].lower().removesuffix("v") for match in matches}) > 1:
         return None
-    keys = list(map(_version_key, matches))
-    ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
-    return np.array([ranks[key] for key in keys])
+    return _dense_ranks(list(map(_version_key, matches)))
 
 
 def _could_be_version(text: str) -> bool:
     return not (_DAY_OR_MONTH_FIRST.fullmatch(text) or _HASH.fullmatch(text))
 
 
-def _version_key(version: re.Match[str]) -> tuple[tuple[int, ...], bool, str]:
+def _version_key(version: re.Match[str]) -> VersionKey:
     """2.0rc1 is before 2.0, and 2.0-5-g1a2b, as git describes a later commit, is after it."""
     release = re.sub(r"(\.0+)+$", "", version["release"])
     rest = re.sub(r"\d+", lambda digits: digits[0].zfill(20), version["rest"].lower())

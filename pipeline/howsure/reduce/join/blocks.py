@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from howsure.stats.series import Floats, Integers
 
@@ -36,4 +35,17 @@ def ranked_units(units: Integers, sides: Floats) -> tuple[Integers, Floats]:
     """For each unit: the position of its first key, and a row that ranks the systems by their totals over its keys."""
     _, firsts, unit_of = np.unique(units, return_index=True, return_inverse=True)
     totals = np.array([np.bincount(unit_of, side) for side in sides], dtype=float)
-    return firsts, pd.DataFrame(totals.T).rank(axis=1).to_numpy()
+    return firsts, _midranks(totals.T)
+
+
+def _midranks(rows: Floats) -> Floats:
+    """Within each row, from 1. Ties share the mean of their ranks."""
+    order = np.argsort(rows, axis=1)
+    ordered = np.take_along_axis(rows, order, axis=1)
+    is_new = np.ones(rows.shape, bool)
+    is_new[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    starts = np.flatnonzero(is_new)
+    ties = np.diff(starts, append=rows.size)
+    ranks = np.empty(rows.shape)
+    np.put_along_axis(ranks, order, np.repeat(starts % rows.shape[1] + (ties + 1) / 2, ties).reshape(rows.shape), 1)
+    return ranks

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from howsure.bind import KEY_JOINT, warmup_among
 from howsure.bind.ledger import NAMED, Group, Ledger, Scope
 from howsure.caveats import LeftOut, OnlyWarmup, Unmatched
-from howsure.read.arrays import hashed, one_of, split_by
+from howsure.read.arrays import factorized, hashed, one_of, split_by
 from howsure.reduce.join.blocks import KeyedRows, ranked_units, side_by_side
 from howsure.reduce.join.spill import Pieces, partitioned, unpacked
+from howsure.stats.codes import rank_within
 from howsure.stats.ranking.overall import RankSums
 from howsure.stats.series import Floats, Integers
 
@@ -100,12 +100,8 @@ def _codes(keys: pa.Array, within: Integers | None) -> tuple[Integers, int]:
     codes, count = encoded.indices.to_numpy(), len(encoded.dictionary)
     if within is None:
         return codes, count
-    codes, combinations = pd.factorize(within.astype(np.int64) * count + codes)
+    codes, combinations = factorized(within.astype(np.int64) * count + codes)
     return codes, len(combinations)
-
-
-def _rank_within(codes: Integers) -> Integers:
-    return np.asarray(pd.Series(codes).groupby(codes, sort=False).cumcount())
 
 
 def _means(codes: Integers, values: Floats, count: int) -> tuple[Floats, Integers]:
@@ -124,7 +120,7 @@ class _Partition:
         self.unit, self.units = _codes(table["unit"].chunk(0), self.group if len(join.groups) > 1 else None)
         self.is_used = np.ones(table.num_rows, bool)
         if join.is_clustered:
-            before = _rank_within(self.unit.astype(np.int64) * len(join.system_ids) + self.system)
+            before = rank_within(self.unit.astype(np.int64) * len(join.system_ids) + self.system)
             self.is_used, self.rank = warmup_among(1, before, join.warmup) == 0, before - join.warmup
             self.result.warmed = int((~self.is_used).sum())
         self.item, self.items = self.unit, self.units
@@ -231,7 +227,7 @@ class _Partition:
 
     def _note_repeat(self, system: str, rows: Integers) -> None:
         rows = rows[np.argsort(self.place[rows], kind="stable")]
-        again = int(rows[np.argmax(_rank_within(self.item[rows]) > 0)])
+        again = int(rows[np.argmax(rank_within(self.item[rows]) > 0)])
         earlier = rows[np.argmax(self.item[rows] == self.item[again])]
         repeat = Repeat(int(self.place[again]), int(self.place[earlier]), system, self._key(again))
         self.result.repeat = min(repeat, self.result.repeat or repeat)
