@@ -1,14 +1,39 @@
 """What a reader should know beside a finding. Each kind is a type, whose fields are the `details` in the JSON."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, FrozenInstanceError, dataclass, fields
 from typing import Any, ClassVar, Literal, dataclass_transform
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class _Frozen:
+    """Each subclass is a frozen dataclass. They share these methods, as writing them for each slows every start-up."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    _defaults: ClassVar[dict[str, Any]]
+
     def __init_subclass__(cls) -> None:
-        dataclass(frozen=True, kw_only=True)(cls)
+        cls.__doc__ = cls.__doc__ or cls.__name__
+        dataclass(init=False, repr=False, eq=False, kw_only=True)(cls)
+        cls._defaults = {member.name: member.default for member in fields(cls)}
+
+    def __init__(self, **given: Any) -> None:
+        values = self._defaults | given
+        if len(values) > len(self._defaults) or any(value is MISSING for value in values.values()):
+            raise TypeError(f"{type(self).__name__} takes {', '.join(self._defaults)}, and got {', '.join(given)}")
+        vars(self).update(values)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(name)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
 
 
 class Caveat(_Frozen):
@@ -22,7 +47,7 @@ class Caveat(_Frozen):
 
     @property
     def details(self) -> dict[str, Any]:
-        return {member.name: getattr(self, member.name) for member in fields(self) if member.name != "message"}
+        return {name: value for name, value in vars(self).items() if name != "message"}
 
 
 # Rows that were left out.

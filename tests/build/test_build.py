@@ -11,6 +11,7 @@ import pytest
 from helpers import SPEC, TIMES
 from howsure.build.discovery import find_specs
 from howsure.build.tracking import dependencies, inputs
+from howsure.files import hashing
 from howsure.report.render import render
 
 GUESS = "design: single\nassume: {mean: 20, sd: 5}\n"
@@ -239,3 +240,14 @@ def test_an_extends_that_never_runs_is_ignored(write, parent):
     assert render("index.md", Path("templates")) == ""
     write("templates/report.md", Path("templates/report.md").read_text() + "{% block own %}Mine{% endblock %}")
     assert render("report.md", Path("templates")) == "Mine"
+
+
+def test_a_stale_build_hashes_its_data_once(cli, study, write, monkeypatch):
+    cli("build")
+    write("data/times.csv", TIMES + "new,9.2\n")
+    hashed, plain = [], hashing._hash
+    monkeypatch.setattr(hashing, "_hash", lambda path: hashed.append(Path(path).name) or plain(path))
+    # A file that was written a moment ago could change again without a trace, and is hashed each time.
+    monkeypatch.setattr("howsure.files.stamps._tick", lambda _: 0)
+    assert "built speed" in cli("build").out
+    assert hashed.count("times.csv") == 1

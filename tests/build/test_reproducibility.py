@@ -113,3 +113,8 @@ def test_what_format_1_stored_still_opens(cli, folder):
     recorded = Path("data/stored.csv").read_bytes()
     assert cli("run", "specs/stored.yaml").status == 0
     assert Path("data/stored.csv").read_bytes() == recorded
+
+
+def test_verify_draws_no_chart(built, cli, monkeypatch):
+    monkeypatch.setattr("howsure.report.charts.canvas.Chart.file", lambda *_: pytest.fail("a chart was drawn"))
+    assert cli("verify").out == "verified speed\n"

@@ -21,8 +21,11 @@ from howsure.results import Analysis
 def texts_of(
     name: str, analysis: Analysis, templates: Path | None, has_tex: bool, with_figures: bool = True
 ) -> dict[str, bytes]:
-    """Without figures, only the files that are the same under any Matplotlib."""
+    """Without figures, only the words, which are the same under any Matplotlib."""
     report = compose(analysis)
+    if not with_figures:
+        for chart in report.charts:
+            chart.leave_blank()
     texts = {f"{name}.md": render("report.md", templates, report=report, name=name)}
     if has_tex:
         texts[f"{name}.tex"] = render("report.tex", templates, report=report, name=name, tables=report.tables)

@@ -1,15 +1,30 @@
 """Content hashes that survive git's line-end conversion."""
 
 import hashlib
+import os
+from functools import lru_cache
 from pathlib import Path
 
 from howsure.files.locations import opened
+from howsure.files.stamps import settled_version
+from howsure.files.urls import is_url
 
 _BINARY_SIGNATURES = (b"\x1f\x8b", b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0", b"%PDF", b"\xff\xfe", b"\xfe\xff")
 
 
 def content_hash(location: str | Path) -> str:
     """SHA-256 of a file. Text is hashed with LF line ends, so that git's conversion changes nothing."""
+    version = None if is_url(str(location)) else settled_version(Path(location))
+    return _hash_of_version(os.path.abspath(location), version) if version else _hash(location)
+
+
+@lru_cache(maxsize=10_000)
+def _hash_of_version(path: str, _version: object) -> str:
+    """A build asks twice, and several specs may share their data."""
+    return _hash(path)
+
+
+def _hash(location: str | Path) -> str:
     digest = hashlib.sha256()
     with opened(str(location)) as stream:
         chunk = stream.read(1 << 20)

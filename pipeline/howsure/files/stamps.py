@@ -52,13 +52,23 @@ def _local_stamp(path: Path) -> _Stamp:
     except OSError:
         return _Stamp(None)
     # No program can set the ctime, so it also shows a rewrite that puts the old content and mtime back.
-    return _Stamp((file.st_ino, file.st_size, file.st_mtime_ns, link.st_ino, link.st_ctime_ns), file.st_ctime_ns)
+    version = (file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns, link.st_ino, link.st_ctime_ns)
+    return _Stamp(version, file.st_ctime_ns)
+
+
+def settled_version(path: Path) -> object:
+    """What any later write will change. None if there is no such file, or if it was written a moment ago."""
+    stamp = _local_stamp(path)
+    return stamp.version if time.time_ns() - stamp.changed >= _tick(stamp.changed) else None
+
+
+def _tick(changed: int) -> int:
+    return _TICK if changed % _SECOND else _COARSE_TICK
 
 
 def _outwait_tick(changed: int) -> None:
     """A second write in the same tick as the last would leave the stamp as it is."""
-    tick = _TICK if changed % _SECOND else _COARSE_TICK
-    age = time.time_ns() - changed
+    tick, age = _tick(changed), time.time_ns() - changed
     if 0 <= age < tick:
         time.sleep((tick - age) / _SECOND)
 

@@ -68,6 +68,10 @@ class Chart:
             figure.savefig(content, format=kind, metadata=stamp | {"Creator": SIGNATURE})
         return content.getvalue()
 
+    def leave_blank(self) -> None:
+        """For a page of which only the words are wanted. Drawing takes longer than all the rest."""
+        vars(self)["svg"] = "<svg></svg>"
+
     @cached_property
     def svg(self) -> str:
         text = self.file("svg").decode()
