@@ -1,7 +1,8 @@
 """Choosing and grouping the rows of Arrow and NumPy arrays."""
 
+import hashlib
+
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -36,7 +37,7 @@ _LONGEST_QUICK_KEY = 256
 
 
 def hashed(keys: pa.Array) -> Hashes:
-    """A hash of each key, eight bytes at a time. Arrow has no kernel for this and pandas' is slow."""
+    """A hash of each key, eight bytes at a time. Arrow has no kernel for this."""
     if not pa.types.is_string(keys.type) or not len(keys):
         return np.asarray(keys).astype(np.uint64) * _MIXER
     offsets = np.frombuffer(keys.buffers()[1], np.int32)[keys.offset : keys.offset + len(keys) + 1]
@@ -49,7 +50,8 @@ def hashed(keys: pa.Array) -> Hashes:
         hashes = np.where(lengths > done, mixed ^ (mixed >> np.uint64(29)), hashes)
     # Long keys, such as prompts, may differ only at their ends.
     if len(long := np.flatnonzero(lengths > _LONGEST_QUICK_KEY)):
-        hashes[long] = pd.util.hash_array(keys.take(long).to_numpy(zero_copy_only=False))
+        digests = (hashlib.sha256(key).digest()[:8] for key in keys.take(long).cast(pa.binary()).to_pylist())
+        hashes[long] = np.frombuffer(b"".join(digests), "<u8")
     return hashes * _MIXER
 
 
