@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from howsure.api.data import as_frames
 from howsure.errors import HowsureError
 from howsure.files.locations import NamedFile
 from howsure.infer import UnclearTable, draft
-from howsure.read.formats.frames import frame_table
+from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.sources import frame_source
 from howsure.spec.models import ROW_ORDER, Read
 
@@ -200,7 +201,9 @@ def outcome(layout: Callable[[Random], Design], seed: Sequence[int]) -> tuple[st
     design = layout(random)
     frame, true_names = disguised(random, design)
     try:
-        keys = draft([NamedFile("", "DataFrame")], Read(), {}, {}, True, [frame_table(frame_source(""), frame)]).keys
+        keys = draft(
+            [NamedFile("", "DataFrame")], Read(), {}, {}, True, [arrow_table(frame_source(""), as_frames(frame))]
+        ).keys
     except UnclearTable as unclear:
         ways = [roles_in(dict(way.keys), true_names) for way in unclear.ways if way.question == "reading"]
         truth = roles_of(design)

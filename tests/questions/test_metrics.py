@@ -6,6 +6,7 @@ from scipy import stats
 
 import howsure
 from helpers import bounds, codes, refusal
+from howsure.api.data import as_frames
 from howsure.build.gate import gate
 from howsure.questions import analyse, load
 from howsure.stats.metrics.comoments import Comoments, Companion, blend
@@ -140,7 +141,7 @@ def test_a_covariate_shrinks_a_plan():
 def test_a_covariate_that_differs_fails_the_gate():
     frame = users()
     frame.loc[frame.arm == "B", "before"] -= 30
-    analysis = analyse(load(spec(COVARIATE, hypothesis="greater"), frame))
+    analysis = analyse(load(spec(COVARIATE, hypothesis="greater"), as_frames(frame)))
     assert analysis.verdict == "inconclusive"
     assert gate(analysis, strict=False)[0] == 3
     (note,) = (caveat for caveat in found(COVARIATE, frame).caveats if caveat.code == "adjusted")
@@ -188,7 +189,7 @@ def test_a_cap_that_hides_a_regression_fails_the_gate(cap, count, added, reasons
     frame = pd.DataFrame({"arm": ["A", "B"] * 2000, "y": np.repeat(y, 2)})
     frame.loc[frame[frame.arm == "B"].sample(count, random_state=0).index, "y"] += added
     measure = {"cap": cap, "better": "lower", "hypothesis": {"no_worse_than": "4%"}}
-    analysis = analyse(load(spec(measure), frame))
+    analysis = analyse(load(spec(measure), as_frames(frame)))
     notes = [caveat for caveat in analysis.findings[0].caveats if caveat.code == "cap_hides"]
     assert [note.reason for note in notes] == reasons
     assert gate(analysis, strict=False)[0] == (3 if reasons else 0)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from howsure.api.data import as_frames
 from howsure.reduce import LocalWorkers, Needs, collect
 from howsure.spec.models import Spec
 from howsure.spec.study import Study
@@ -22,7 +23,7 @@ class NoJoin(LocalWorkers):
 
 def collected(frame, workers=None, **keys):
     spec = Spec(design="paired", data="frame", baseline="a", warmup=3, **keys)
-    return collect(Study(spec, frames={"": frame}), EVERY_PAIR, workers)
+    return collect(Study(spec, frames={"": as_frames(frame)}), EVERY_PAIR, workers)
 
 
 @pytest.mark.parametrize("layout", ["wide", "wide with a key", "long"])

@@ -10,7 +10,7 @@ import howsure
 from helpers import LONG, assert_same, bounds, refusal
 from howsure.caveats import Dependent, Missing, SummaryRow, Unmatched
 from howsure.read import streams
-from howsure.read.formats import frames
+from howsure.read.formats import arrow_tables
 from howsure.reduce.join import by_key, joining, spill
 from howsure.stats import series
 
@@ -19,7 +19,7 @@ UNPAIRED, PAIRED = {"design": "unpaired", **LONG}, {"design": "paired", **LONG, 
 
 def shrink_blocks(monkeypatch, size=20_000):
     monkeypatch.setattr(streams, "BLOCK_BYTES", size)
-    monkeypatch.setattr(frames, "ROWS_PER_BLOCK", 1500)
+    monkeypatch.setattr(arrow_tables, "ROWS_PER_BLOCK", 1500)
     monkeypatch.setattr(by_key, "BYTES_PER_PARTITION", 60_000)
     monkeypatch.setattr(joining, "STRETCH_BITS", 11)
     monkeypatch.setattr(spill, "MEMORY_BUDGET", 50_000)

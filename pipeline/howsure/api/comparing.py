@@ -5,16 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
-from howsure.api.data import as_frames, refuse_columns
+from howsure.api.data import as_frames, pooled, refuse_columns
 from howsure.api.result import Result
 from howsure.build.evaluation import evaluate
 from howsure.errors import Advice, refusal
 from howsure.files.locations import NamedFile
 from howsure.infer import draft
 from howsure.questions import load, load_read
-from howsure.read.formats.frames import frame_table
+from howsure.read.formats.arrow_tables import Frame, arrow_table
 from howsure.read.sources import frame_source
 from howsure.spec.hypothesis import with_margins
 from howsure.spec.models import UNNAMED, Measure
@@ -35,10 +33,10 @@ def compare(*data: Any, pool: bool = False, **keys: Any) -> Result:
     options = {key: given.pop(key) for key in keys if key in _OF_EACH_MEASURE and key in given}
     sources = _by_name(data)
     refuse_columns(data[0], keys)
-    frames = {name: item for name, item in sources if isinstance(item, pd.DataFrame)}
+    frames = {name: item for name, item in sources if isinstance(item, Frame)}
     named = [NamedFile(name, "DataFrame" if frames else os.fspath(item)) for name, item in sources]
     read = load_read(given)
-    tables = [frame_table(frame_source(name), frame) for name, frame in frames.items()]
+    tables = [arrow_table(frame_source(name), frame) for name, frame in frames.items()]
     drafted = draft(named, read, given, options, not pool, tables)
     analysis = evaluate(load(drafted.keys, _as_drafted(frames, drafted.keys) if frames else None))
     assumed = [Advice(remark).worded() for remark in drafted.remarks(analysis)]
@@ -66,15 +64,15 @@ def _by_name(data: Sequence[Any]) -> list[tuple[str, Any]]:
     items = list(map(as_frames, data))
     if items and all(isinstance(item, str | os.PathLike) for item in items):
         return list(zip(names, items, strict=True))
-    if not items or not all(isinstance(item, pd.DataFrame) for item in items):
+    if not items or not all(isinstance(item, Frame) for item in items):
         raise refusal("this data cannot be compared.", "Give each system one path, or each a DataFrame or numbers.")
     if len(items) > 1 and not any(names):
         names = ["baseline", "candidate"] if len(items) == 2 else [f"system {at + 1}" for at in range(len(items))]
     return list(zip(names, items, strict=True))
 
 
-def _as_drafted(frames: Mapping[str, pd.DataFrame], keys: Mapping[str, Any]) -> Any:
+def _as_drafted(frames: Mapping[str, Frame], keys: Mapping[str, Any]) -> Any:
     """Each is a system, unless the draft pools them."""
     if isinstance(keys["data"], Mapping):
         return frames
-    return pd.concat(frames.values()) if len(frames) > 1 else next(iter(frames.values()))
+    return pooled(list(frames.values()))

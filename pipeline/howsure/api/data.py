@@ -1,22 +1,97 @@
-"""Data as callers hand it over."""
+"""Data as callers hand it over. It is turned into frames of Arrow columns here, so the engine needs no pandas."""
 
+import hashlib
 import os
-from collections.abc import Mapping
-from typing import Any
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+import numpy as np
+import pyarrow as pa
 
 from howsure.errors import refusal
+from howsure.read.formats.arrow_tables import Frame, columns_of, frame_of, stacked
+from howsure.read.formats.stored_cells import Cells
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class _SeriesColumn:
+    """Converts only the rows asked for, so a column that the spec does not use costs next to nothing."""
+
+    series: "pd.Series"
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def __getitem__(self, rows: slice) -> Cells:
+        part = self.series.iloc[rows]
+        if part.dtype != object:
+            try:
+                return pa.array(part, from_pandas=True)
+            except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
+                part = part.astype(object)
+        return list(part.to_numpy(object, na_value=None).tolist())
+
+
+@dataclass(frozen=True)
+class _PandasFrame(Frame):
+    original: "pd.DataFrame"
+
+    def sha256(self) -> str:
+        from pandas.util import hash_pandas_object
+
+        frame = self.original
+        hashable = frame.astype({name: str for name, kind in frame.dtypes.items() if kind.name == "object"})
+        return hashlib.sha256(hash_pandas_object(hashable, index=False).to_numpy().tobytes()).hexdigest()
+
+
+def _from_pandas(original: "pd.DataFrame") -> Frame:
+    has_named_index = any(name is not None and name not in original.columns for name in original.index.names)
+    frame = original.reset_index() if has_named_index else original
+    return _PandasFrame(list(map(str, frame.columns)), [_SeriesColumn(one) for _, one in frame.items()], original)
 
 
 def as_frames(data: Any) -> Any:
-    """Records and plain numbers become DataFrames. Paths stay as they are."""
-    if isinstance(data, list | tuple) and data and all(isinstance(item, Mapping) for item in data):
-        return pd.DataFrame(list(data))
+    """DataFrames, records and plain numbers become frames. Paths stay as they are."""
     if isinstance(data, Mapping):
         return {name: as_frames(item) for name, item in data.items()}
-    is_numbers = isinstance(data, list | tuple) and not any(isinstance(item, str | os.PathLike) for item in data)
-    return pd.DataFrame({"value": pd.Series(data).to_numpy()}) if is_numbers or getattr(data, "ndim", 0) == 1 else data
+    if isinstance(data, list | tuple):
+        return _from_list(data)
+    # Whoever holds a DataFrame has imported pandas.
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(data, pandas.DataFrame):
+        return _from_pandas(data)
+    if pandas and isinstance(data, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray):
+        return _from_pandas(pandas.DataFrame({"value": pandas.Series(data).to_numpy()}))
+    return frame_of({"value": np.asanyarray(data)}) if getattr(data, "ndim", 0) == 1 else data
+
+
+def _from_list(items: Sequence[Any]) -> Frame | Sequence[Any]:
+    if items and all(isinstance(item, Mapping) for item in items):
+        return frame_of({str(name): _typed(cells) for name, cells in columns_of(items).items()})
+    if any(issubclass(kind, str | os.PathLike) for kind in set(map(type, items))):
+        return items
+    return frame_of({"value": _typed(items)})
+
+
+def _typed(cells: Sequence[object]) -> Cells:
+    """With None for the blanks that are pandas' own, and as an array if they are all of one kind of number."""
+    kinds = set(map(type, cells))
+    if kinds in ({float}, {int}, {bool}):
+        return np.array(cells)
+    blanks = {kind for kind in kinds if kind.__name__ in ("NAType", "NaTType")}
+    return [None if type(cell) in blanks else cell for cell in cells]
+
+
+def pooled(frames: Sequence[Frame]) -> Frame:
+    originals = [frame.original for frame in frames if isinstance(frame, _PandasFrame)]
+    if len(frames) == 1:
+        return frames[0]
+    return _from_pandas(sys.modules["pandas"].concat(originals)) if len(originals) == len(frames) else stacked(frames)
 
 
 def refuse_columns(data: Any, keys: Mapping[str, Any]) -> None:

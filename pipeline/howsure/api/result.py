@@ -2,9 +2,7 @@
 
 import html
 from dataclasses import fields
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from howsure.api.tables import other_table
 from howsure.report.document import compose
@@ -12,6 +10,9 @@ from howsure.report.render import render
 from howsure.report.terminal import findings_text
 from howsure.report.wording.words import group_label
 from howsure.results import WITH_BASELINE, Analysis, Finding
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _COLUMNS = {
     "measure": "str", "statistic": "str", "unit": "str", "group": "str", "baseline": "str", "candidate": "str",
@@ -30,11 +31,13 @@ class Result(Analysis):
     def of(analysis: Analysis) -> "Result":
         return Result(**{member.name: getattr(analysis, member.name) for member in fields(analysis)})
 
-    def to_frame(self, table: str = "findings") -> pd.DataFrame:
+    def to_frame(self, table: str = "findings") -> "pd.DataFrame":
         """A row for each finding, with the same columns whatever the design. A single system is the candidate.
 
         The other tables are `rankings`, `terms`, `settings`, `models`, `geomeans` and `series`.
         """
+        import pandas as pd
+
         if table != "findings":
             return other_table(self, table)
         return pd.DataFrame(list(map(_row, self.findings)), columns=list(_COLUMNS)).astype(_COLUMNS)

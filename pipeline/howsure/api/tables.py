@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from howsure.errors import listing, quoted, refusal
 from howsure.report.wording.words import group_label
 from howsure.results import Analysis
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Record = dict[str, Any]
 
@@ -30,7 +31,9 @@ _TABLES: dict[str, Callable[[Record], Iterable[Record]]] = {
 }
 
 
-def other_table(analysis: Analysis, name: str) -> pd.DataFrame:
+def other_table(analysis: Analysis, name: str) -> "pd.DataFrame":
+    import pandas as pd
+
     if name not in _TABLES:
         raise refusal(f"there is no table {quoted(name)}.", f"Choose from {listing(['findings', *_TABLES])}.")
     records = _TABLES[name](replace(analysis, findings=()).to_dict())

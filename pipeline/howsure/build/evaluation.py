@@ -1,12 +1,9 @@
 """A study through the whole pipeline, to a worded analysis that knows where it came from."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from howsure.build import registration
 from howsure.build.tracking import inputs
@@ -34,7 +31,7 @@ def evaluate(study: Study, workers: Workers | None = None, hashes: Mapping[str, 
         "howsure": VERSION,
         "spec": {"file": study.path.name, "sha256": study.sha256} if study.path else None,
         "data": [{"file": name, "sha256": hashes[name]} for name in files if name in hashes]
-        + [{"file": f"DataFrame {name}".strip(), "sha256": _frame_hash(frame)} for name, frame in study.frames.items()],
+        + [{"file": f"DataFrame {name}".strip(), "sha256": frame.sha256()} for name, frame in study.frames.items()],
         "machines": [m for file in files.values() if not is_url(file) for m in machines_in(run_record_of(Path(file)))],
         "registrations": registration.departures(study, analysis),
     }
@@ -42,8 +39,3 @@ def evaluate(study: Study, workers: Workers | None = None, hashes: Mapping[str, 
     if revisions := [one for record in records for one in revisions_in(record)]:
         provenance["revisions"] = revisions
     return replace(analysis, provenance=provenance)
-
-
-def _frame_hash(frame: pd.DataFrame) -> str:
-    hashable = frame.astype({name: str for name, kind in frame.dtypes.items() if kind.name == "object"})
-    return hashlib.sha256(pd.util.hash_pandas_object(hashable, index=False).to_numpy().tobytes()).hexdigest()

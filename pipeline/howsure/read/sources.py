@@ -12,7 +12,7 @@ from howsure.files.locations import expand, portable, table_names
 from howsure.files.urls import is_url, without_credentials
 from howsure.read import streams, tools
 from howsure.read.formats import parquet
-from howsure.read.formats.frames import frame_table
+from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.json_tables import is_json_lines, json_lines_table, json_table, starts_as_json
 from howsure.read.formats.workbooks import sheet_as_text
 from howsure.read.histories import action_benchmark
@@ -83,7 +83,7 @@ def source_of(name: str, folder: Path, system: str) -> Source:
 def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
     """None at all if the spec has only figures, or has guesses and no data yet. A header is the row with `wanted`."""
     tables = [
-        frame_table(source, study.frames[source.system])
+        arrow_table(source, study.frames[source.system])
         if source.system in study.frames
         else open_table(source, study.spec.read, wanted)
         for source in _find_sources(study)

@@ -27,7 +27,7 @@ class Study:
     path: Path | None = None
     sha256: str | None = None
     lines: Mapping[KeyPath, int] = field(default_factory=dict)
-    #: pandas DataFrames by system name, in place of the spec's data.
+    #: A caller's tables (`Frame`) by system name, in place of the spec's data.
     frames: Mapping[str, Any] = field(default_factory=dict)
 
     @property

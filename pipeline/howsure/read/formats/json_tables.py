@@ -7,12 +7,12 @@ from types import UnionType
 from typing import Any, TypeGuard
 
 import numpy as np
-import pandas as pd
 
 from howsure.errors import refusal
 from howsure.read import streams
-from howsure.read.formats.frames import FrameTable, JsonNumber, frame_table
+from howsure.read.formats.arrow_tables import ArrowTable, Piece, arrow_table, columns_of
 from howsure.read.formats.json_records import flattened, record_in
+from howsure.read.formats.stored_cells import JsonNumber
 from howsure.read.streams import TextFile
 from howsure.read.table import MOST_COLUMNS, Source, folded
 from howsure.spec.units import split_header
@@ -34,30 +34,31 @@ def _is_list_of(document: object, kind: type | UnionType) -> TypeGuard[list[Any]
     return isinstance(document, list) and bool(document) and all(isinstance(item, kind) for item in document)
 
 
-def json_table(source: Source, document: object, known_tools: str) -> FrameTable:
+def json_table(source: Source, document: object, known_tools: str) -> ArrowTable:
     """A list of numbers, a list of records, or lists of numbers by name."""
     if _is_list_of(document, dict):
-        frame = pd.DataFrame([flattened(item) for item in document], dtype=object)
+        columns = columns_of([flattened(item) for item in document])
     elif _is_list_of(document, int | float | None):
-        frame = pd.DataFrame({"value": document}, dtype=object)
+        columns = {"value": document}
     elif isinstance(document, dict) and document and all(isinstance(item, list) and item for item in document.values()):
-        frame = pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in document.items()})
+        longest = max(map(len, document.values()))
+        columns = {name: values + [None] * (longest - len(values)) for name, values in document.items()}
     else:
         remedy = f"howsure reads a list of records or numbers, and the output of {known_tools}."
         raise refusal("this JSON holds no measurements that howsure knows.", remedy, source.shown)
-    return frame_table(source, frame)
+    return arrow_table(source, columns)
 
 
-def json_lines_table(file: TextFile, wanted: Sequence[str]) -> FrameTable:
+def json_lines_table(file: TextFile, wanted: Sequence[str]) -> ArrowTable:
     """The columns are the keys of the first block, and of as many more as it takes to meet the wanted ones."""
-    table = FrameTable(file.source, partial(_pieces, file, ()), 0)
+    table = ArrowTable(file.source, partial(_pieces, file, ()), 0)
     if not _stems(wanted) <= _stems(table.columns):
         keys: list[str] = []
         for records, _ in _blocks(file):
             keys = _with_keys_of(records, keys, file.source)
             if _stems(wanted) <= _stems(keys):
                 break
-        table = FrameTable(file.source, partial(_pieces, file, keys), 0)
+        table = ArrowTable(file.source, partial(_pieces, file, keys), 0)
     table.size = streams.size_of(file.source)
     return table
 
@@ -73,10 +74,10 @@ def _with_keys_of(records: list[dict[str, Any]], keys: Sequence[str], source: So
     return keys
 
 
-def _pieces(file: TextFile, keys: Sequence[str]) -> Iterator[tuple[pd.DataFrame, Integers]]:
+def _pieces(file: TextFile, keys: Sequence[str]) -> Iterator[Piece]:
     for records, lines in _blocks(file):
         keys = keys or _with_keys_of(records, keys, file.source)
-        yield pd.DataFrame(records, columns=list(keys), dtype=object), lines
+        yield Piece(keys, [[record.get(key) for record in records] for key in keys], lines)
 
 
 def _blocks(file: TextFile) -> Iterator[tuple[list[dict[str, Any]], Integers]]:

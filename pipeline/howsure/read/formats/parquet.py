@@ -10,15 +10,14 @@ from pathlib import PurePath
 from urllib.parse import unquote
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from howsure.errors import refusal
 from howsure.files.locations import opened
 from howsure.files.urls import is_http
-from howsure.read.formats import frames
+from howsure.read.formats import arrow_tables
+from howsure.read.formats.arrow_tables import ArrowTable, Frame, Piece, arrow_table, stacked
 from howsure.read.table import Source
-from howsure.stats.series import Integers
 
 SIGNATURE = b"PAR1\x15"
 #: How Hive, Spark and pyarrow name the folder of rows whose key is null.
@@ -55,17 +54,16 @@ def _flattened(table: pa.Table) -> pa.Table:
     return table
 
 
-def _pieces(source: Source, step: int | None = None) -> Iterator[tuple[pd.DataFrame, Integers]]:
+def _pieces(source: Source, step: int | None = None) -> Iterator[Piece]:
     line, keys = 1, folder_keys(source)
     with _opened(source) as file:
-        for batch in file.iter_batches(step or frames.ROWS_PER_BLOCK, use_threads=False):
+        for batch in file.iter_batches(step or arrow_tables.ROWS_PER_BLOCK, use_threads=False):
             table = _flattened(pa.Table.from_batches([batch]))
             for key, value in reversed(keys.items()):
                 if key not in table.column_names:
                     table = table.add_column(0, key, pa.repeat(value, len(table)))
-            frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
-            yield frame, np.arange(line, line + len(frame))
-            line += len(frame)
+            yield Piece(table.column_names, table.columns, np.arange(line, line + len(table)))
+            line += len(table)
 
 
 def _row_count(source: Source) -> int:
@@ -84,17 +82,17 @@ def _folder_of(source: Source) -> tuple[str, PurePath]:
     return source.system, PurePath(source.name).parent
 
 
-def dataset_sample(sources: Sequence[Source]) -> frames.FrameTable:
+def dataset_sample(sources: Sequence[Source]) -> ArrowTable:
     """The same share of each file's rows, from its start, so that every folder's keys appear."""
     counts = list(map(_row_count, sources))
     share = _ROWS_SAMPLED / max(sum(counts), 1)
     starts = [
-        frame
+        Frame(piece.names, piece.columns)
         for source, count in zip(sources, counts, strict=True)
-        for frame, _ in islice(_pieces(source, max(math.ceil(count * share), _FEWEST_ROWS_SAMPLED)), 1)
+        for piece in islice(_pieces(source, max(math.ceil(count * share), _FEWEST_ROWS_SAMPLED)), 1)
     ]
-    return frames.frame_table(sources[0], pd.concat(starts or [pd.DataFrame()], ignore_index=True))
+    return arrow_table(sources[0], stacked(starts))
 
 
-def parquet_table(source: Source) -> frames.FrameTable:
-    return frames.FrameTable(source, partial(_pieces, source), _row_count(source))
+def parquet_table(source: Source) -> ArrowTable:
+    return ArrowTable(source, partial(_pieces, source), _row_count(source))

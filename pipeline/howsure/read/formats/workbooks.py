@@ -1,19 +1,20 @@
 """Spreadsheets."""
 
+import csv
+import io
 import zipfile
 from datetime import date, datetime, time
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
-
-import pandas as pd
 
 from howsure.errors import Advice, HowsureError, Setting, refusal, suggestion
 from howsure.files.locations import opened
 from howsure.read import streams
 from howsure.read.cells import is_value
-from howsure.read.formats.frames import has_comma, unmistakable
 from howsure.read.formats.hidden_rows import hidden_rows
+from howsure.read.formats.stored_cells import has_comma, unmistakable
 from howsure.read.streams import TextFile
 from howsure.read.table import Source
 from howsure.spec.models import Read
@@ -29,30 +30,37 @@ Merge = tuple[Corner, Corner]
 
 class _Sheet(NamedTuple):
     name: str
-    cells: pd.DataFrame
+    rows: list[list[object]]
     merges: list[Merge]
     is_visible: bool
 
     @property
     def has_numbers(self) -> bool:
-        return bool(self.cells.head(200).map(lambda cell: isinstance(cell, int | float)).any(axis=None))
+        return any(isinstance(cell, int | float) for row in self.rows[:200] for cell in row)
 
 
 def sheet_as_text(source: Source, read: Read) -> TextFile:
     """As tab-separated text, a row to a line, so that titles, units and summary rows are treated as in any table."""
     sheet, hidden = _load(source, read.sheet)
-    frame = sheet.cells
-    hidden = frame.index[frame.index.isin(hidden) & frame.ne("").any(axis=1)].tolist()
+    rows = sheet.rows
+    hidden = [at for at in sorted(set(hidden)) if 0 <= at < len(rows) and any(cell != "" for cell in rows[at])]
     if hidden and read.hidden_rows is None:
         raise _doubt_of_hidden_rows(hidden, source)
-    _fill_merged(frame, sheet.merges)
+    _fill_merged(rows, sheet.merges)
     if read.hidden_rows == "skip":
         # Emptied and not removed, so that messages give the sheet's own row numbers.
-        frame.iloc[hidden] = ""
-    if frame.map(has_comma).any(axis=None):
-        frame = frame.map(unmistakable)
-    frame = frame.map(lambda cell: " ".join(str(cell).splitlines()))
-    return streams.text_in_memory(source, frame.to_csv(sep="\t", header=False, index=False, lineterminator="\n"))
+        for at in hidden:
+            rows[at] = [""] * len(rows[at])
+    return streams.text_in_memory(source, _tab_separated(rows))
+
+
+def _tab_separated(rows: list[list[object]]) -> str:
+    if any(map(has_comma, chain.from_iterable(rows))):
+        rows = [list(map(unmistakable, row)) for row in rows]
+    text = io.StringIO()
+    lines = ([" ".join(str(cell).splitlines()) for cell in row] for row in rows)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(lines)
+    return text.getvalue()
 
 
 def _doubt_of_hidden_rows(hidden: list[int], source: Source) -> HowsureError:
@@ -96,7 +104,7 @@ def _sheets(book: "CalamineWorkbook", name: str | None, source: Source) -> list[
         except MergedCellsNotSupported:  # OpenDocument.
             sheet, merges = book.get_sheet_by_name(one.name, load_merged_cells=False), []
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        cells = pd.DataFrame([list(map(_as_exported, row)) for row in rows], dtype=object)
+        cells = [list(map(_as_exported, row)) for row in rows]
         sheets.append(_Sheet(one.name, cells, merges, name is not None or one.visible == SheetVisibleEnum.Visible))
     return sheets
 
@@ -111,7 +119,7 @@ def _as_exported(cell: object) -> object:
 
 
 def _only_sheet(sheets: list[_Sheet], source: Source) -> _Sheet:
-    filled = [sheet for sheet in sheets if not sheet.cells.empty]
+    filled = [sheet for sheet in sheets if any(sheet.rows)]
     filled = [sheet for sheet in filled if sheet.has_numbers] or filled
     if not filled:
         raise refusal("the sheet is empty.", "Check that the measurements were saved.", source.shown)
@@ -123,10 +131,12 @@ def _only_sheet(sheets: list[_Sheet], source: Source) -> _Sheet:
     raise refusal(cause, Advice("Say which: ", Setting("read", sheet=names[0]), "."), source.shown)
 
 
-def _fill_merged(frame: pd.DataFrame, merges: list[Merge]) -> None:
-    downwards = [(top, bottom, left) for (top, left), (bottom, _) in merges if top < bottom < len(frame)]
-    last_unmerged = max(set(range(frame.shape[1])) - {left for _, _, left in downwards}, default=0)
+def _fill_merged(rows: list[list[object]], merges: list[Merge]) -> None:
+    width = len(rows[0])
+    downwards = [(top, bottom, left) for (top, left), (bottom, _) in merges if top < bottom < len(rows)]
+    last_unmerged = max(set(range(width)) - {left for _, _, left in downwards}, default=0)
     for top, bottom, left in downwards:
         # Labels stand to the left of the measurements. A block's average, to their right, must not be repeated.
-        if left < last_unmerged or (left < frame.shape[1] and not is_value(str(frame.iat[top, left]))):
-            frame.iloc[top : bottom + 1, left] = frame.iat[top, left]
+        if left < last_unmerged or (left < width and not is_value(str(rows[top][left]))):
+            for row in rows[top : bottom + 1]:
+                row[left] = rows[top][left]

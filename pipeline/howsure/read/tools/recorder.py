@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
 from howsure.caveats import OneProcess
 from howsure.errors import quoted, refusal
-from howsure.read.formats.frames import frame_table
+from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.table import MOST_COLUMNS, Convention, Note, Source, Summary, Table
 from howsure.results import Direction
 from howsure.spec import units
@@ -78,7 +78,8 @@ class Recorder:
         columns = [*self.labels, *self.measures, PASSED]
         if len(columns) > MOST_COLUMNS or len(columns) * len(self._rows) > _MOST_CELLS:
             raise refusal("the file has too many different metrics and parameters.", "Split it.", self.source.shown)
-        frame = pd.DataFrame(self._rows, columns=columns).astype(dict.fromkeys(self.measures, float))
+        frame = {name: [row.get(name) for row in self._rows] for name in columns}
+        floats = {name: np.array(frame[name], float) for name in self.measures}
         is_one_process = not self._has_processes and any(note.caveat is OneProcess for note in self.notes)
         found = Convention(
             tool=self.tool,
@@ -91,7 +92,7 @@ class Recorder:
             notes=tuple(self.notes),
             **convention,
         )
-        return frame_table(self.source, frame, found)
+        return arrow_table(self.source, frame | floats, found)
 
 
 def number(value: Any) -> float:

@@ -7,11 +7,11 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
 from howsure.errors import listing, quoted, refusal
 from howsure.files.locations import opened
-from howsure.read.formats.frames import frame_table
+from howsure.read.formats.arrow_tables import arrow_table, columns_of
 from howsure.read.table import Convention, Exam, Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, PASSED
 from howsure.spec.models import Measure
@@ -91,8 +91,9 @@ def read_json(source: Source, log: _Object) -> Table:
         exam=Exam("samples", "id", are_repeated=len({row["id"] for row in rows}) < len(rows)),
         passed=PASSED,
     )
-    frame = pd.DataFrame(rows).drop(columns=others).astype(dict.fromkeys([*usable, *_TIMES], float))
-    table = frame_table(source, frame, convention)
+    columns = {name: cells for name, cells in columns_of(rows).items() if name not in others}
+    floats = {name: np.array(columns[name], float) for name in (*usable, *_TIMES)}
+    table = arrow_table(source, columns | floats, convention)
     table.remark = "; ".join(_remarks(source, log, others)) or None
     return table
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-import pandas as pd
+import numpy as np
 
 from howsure.errors import HowsureError, Problem, listing, quoted, refusal
-from howsure.read.formats.frames import frame_table
+from howsure.read.formats.arrow_tables import arrow_table, columns_of
 from howsure.read.formats.json_records import flattened, record_in
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Exam, Source, Table, folded
@@ -94,8 +94,9 @@ def _table(source: Source, records: Iterable[tuple[int, _Record]], wanted: Seque
         exam=_EXAM,
         unusable=unusable,
     )
-    frame = pd.DataFrame(rows, dtype=object).drop(columns=others).astype(dict.fromkeys(usable, float))
-    table = frame_table(source, frame, convention)
+    columns = {name: cells for name, cells in columns_of(rows).items() if name not in others}
+    floats = {name: np.array(columns[name], float) for name in usable}
+    table = arrow_table(source, columns | floats, convention)
     if others:
         table.remark = f"not used: {listing(others)} (not the mean of a number for each document)"
     return table

@@ -1,0 +1,106 @@
+"""Cells that were stored with a type, as the text or the floats that a block gives."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+#: A column, or part of one. A list may mix types. In a list or a NumPy array, None and NaN are blank.
+Cells: TypeAlias = pa.Array | pa.ChunkedArray | NDArray[Any] | Sequence[object]
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_NOT_ONE_TYPE = (pa.ArrowException, OverflowError, UnicodeError)
+
+
+class JsonNumber(str):
+    """A number as the JSON wrote it, so that the labels 1.1 and 1.10 differ."""
+
+
+def _is_number(cell: object) -> bool:
+    return isinstance(cell, int | float | JsonNumber)
+
+
+def has_comma(cell: object) -> bool:
+    return isinstance(cell, str) and re.search(r"\d,\d", cell) is not None
+
+
+def unmistakable(cell: object) -> object:
+    """Beside text with decimal commas, the stored number 2.125 would be read as 2125."""
+    return f"{cell}0" if _is_number(cell) and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", str(cell)) else cell
+
+
+def as_list(cells: Cells) -> list[object]:
+    if isinstance(cells, pa.Array | pa.ChunkedArray):
+        return list(cells.to_pylist())
+    return list(cells.tolist() if isinstance(cells, np.ndarray) else cells)
+
+
+def are_numbers(cells: Cells) -> bool:
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "mM":
+        cells = pa.array(cells)
+    if isinstance(cells, pa.Array | pa.ChunkedArray):
+        kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+        return _is_numeric(kind) or cells.null_count == len(cells)
+    return all(cell is None or _is_number(cell) for cell in as_list(cells))
+
+
+def as_text(cells: Cells) -> pa.Array:
+    """With "" for a blank."""
+    try:
+        text = _arrow_text(_as_arrow(cells))
+    except _NOT_ONE_TYPE:
+        text = _mixed_text(as_list(cells))
+    return pc.fill_null(text, "") if text.null_count else text
+
+
+def as_floats_or_text(cells: Cells) -> pa.Array:
+    """Floats, with NaN for a blank, if the column's own type is of numbers."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+        return pa.array(cells.astype(float, copy=False))
+    if isinstance(cells, pa.Array | pa.ChunkedArray) and _is_numeric(cells.type):
+        floats = _as_arrow(cells).cast(pa.float64(), safe=False)
+        return pc.fill_null(floats, np.nan) if floats.null_count else floats
+    return as_text(cells)
+
+
+def _is_numeric(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind))
+
+
+def _as_arrow(cells: Cells) -> pa.Array:
+    if isinstance(cells, pa.ChunkedArray):
+        return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+    if isinstance(cells, pa.Array):
+        return cells
+    array = pa.array(cells)
+    if pa.types.is_floating(array.type):
+        return pc.if_else(pc.is_nan(array), None, array)
+    if pa.types.is_string(array.type) and _holds_comma(array):
+        return pa.array(list(map(unmistakable, cells)))
+    return _as_arrow(array)
+
+
+def _holds_comma(text: pa.Array) -> bool:
+    return bool(pc.any(pc.match_substring_regex(text, r"\d,\d")).as_py())
+
+
+def _arrow_text(array: pa.Array) -> pa.Array:
+    if not pa.types.is_duration(array.type):
+        return array.cast(pa.string())
+    seconds = pc.divide(array.cast(pa.int64()).cast(pa.float64(), safe=False), _PER_SECOND[array.type.unit])
+    return pa.array([None if one is None else f"{one!r} s" for one in seconds.to_pylist()], pa.string())
+
+
+def _mixed_text(cells: list[object]) -> pa.Array:
+    if any(map(has_comma, cells)):
+        cells = list(map(unmistakable, cells))
+    return pa.array(list(map(_written, cells)), pa.string())
+
+
+def _written(cell: object) -> str:
+    if cell is None or (isinstance(cell, float) and cell != cell):
+        return ""
+    return str(cell).encode(errors="backslashreplace").decode()
