@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from howsure.api.data import as_frames, pooled, refuse_columns
@@ -13,6 +14,7 @@ from howsure.files.locations import NamedFile
 from howsure.infer import draft
 from howsure.questions import load, load_read
 from howsure.read.formats.arrow_tables import Frame, arrow_table
+from howsure.read.reuse import reading_once
 from howsure.read.sources import frame_source
 from howsure.spec.hypothesis import with_margins
 from howsure.spec.models import UNNAMED, Measure
@@ -37,8 +39,9 @@ def compare(*data: Any, pool: bool = False, **keys: Any) -> Result:
     named = [NamedFile(name, "DataFrame" if frames else os.fspath(item)) for name, item in sources]
     read = load_read(given)
     tables = [arrow_table(frame_source(name), frame) for name, frame in frames.items()]
-    drafted = draft(named, read, given, options, not pool, tables)
-    analysis = evaluate(load(drafted.keys, _as_drafted(frames, drafted.keys) if frames else None))
+    with reading_once([] if frames else [file for _, file in named], Path()):
+        drafted = draft(named, read, given, options, not pool, tables)
+        analysis = evaluate(load(drafted.keys, _as_drafted(frames, drafted.keys) if frames else None))
     assumed = [Advice(remark).worded() for remark in drafted.remarks(analysis)]
     return Result.of(replace(analysis, implied=(*assumed, *analysis.implied)))
 

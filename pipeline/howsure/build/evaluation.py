@@ -8,9 +8,9 @@ from typing import Any
 from howsure.build import registration
 from howsure.build.tracking import inputs
 from howsure.files.locations import run_record_of
-from howsure.files.stamps import unchanged
 from howsure.files.urls import is_url
 from howsure.questions import analyse
+from howsure.read.reuse import reading_once
 from howsure.reduce.workers import LocalWorkers, Workers
 from howsure.report.presenters import narrate
 from howsure.results import Analysis
@@ -22,7 +22,7 @@ from howsure.version import VERSION
 def evaluate(study: Study, workers: Workers | None = None, hashes: Mapping[str, str] | None = None) -> Analysis:
     """`hashes` are the data files' by name, where the caller has them; an empty mapping skips hashing."""
     workers = workers or LocalWorkers()
-    with unchanged(study.patterns, study.folder):
+    with reading_once(study.patterns, study.folder):
         files = inputs.data_files(study.patterns, study.folder)
         if hashes is None:
             hashes = dict(zip(files, workers.hashes(list(files.values())), strict=True))

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from howsure.errors import Advice, Remedy, Setting, refusal
-from howsure.files import remote
 from howsure.files.locations import NamedFile, relative, table_names
 from howsure.files.urls import is_url, without_credentials
 from howsure.infer.designs import categories, factorial
@@ -45,7 +44,6 @@ class Draft(NamedTuple):
         return {key: _relocated(value, folder) if key == "data" else value for key, value in self.keys.items()}
 
 
-@remote.downloads.kept()
 def draft(
     named: Sequence[NamedFile],
     read: Read,

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.json_tables import is_json_lines, json_lines_table, json_table, starts_as_json
 from howsure.read.formats.workbooks import sheet_as_text
 from howsure.read.histories import action_benchmark
+from howsure.read.reuse import reused
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools import no_samples, recorded_suite
@@ -110,6 +112,10 @@ def _members(source: Source, bundle: Bundle) -> Members:
 
 
 def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
+    return reused(partial(_open_anew, source, read, wanted), source, read, wanted)
+
+
+def _open_anew(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     if not is_url(source.location) and (bundle := bundle_at(source.shown, Path())):
         return tools.read_bundle(bundle.tool, _members(source, bundle))
     if suite := recorded_suite.suite_of(source):

@@ -46,17 +46,19 @@ def compare(
     """Compare measurements in files, with no spec."""
     from howsure.infer import UnclearTable, draft
     from howsure.questions import load, load_read
+    from howsure.read.reuse import reading_once
 
     answering = Answering("hypothesis" in given.keys, strict, as_json, markdown)
     if save:
         refuse_to_overwrite(save)
-    read = load_read(given.keys)
-    try:
-        drafted = draft(list(map(named_file, files)), read, given.keys, given.each_measure, not pool)
-    except UnclearTable as unclear:
-        commands = [command_to_paste(context.meta[TYPED], way) for way in unclear.ways]
-        raise HowsureError(*unclear.worded(commands)) from None
-    analysis = evaluated(load(drafted.keys), scheduler, as_json)
+    read, named = load_read(given.keys), list(map(named_file, files))
+    with reading_once([file for _, file in named], Path()):
+        try:
+            drafted = draft(named, read, given.keys, given.each_measure, not pool)
+        except UnclearTable as unclear:
+            commands = [command_to_paste(context.meta[TYPED], way) for way in unclear.ways]
+            raise HowsureError(*unclear.worded(commands)) from None
+        analysis = evaluated(load(drafted.keys), scheduler, as_json)
     if not answering.is_gate:
         _require_common_benchmark(analysis)
     assumed = [as_flags(remark, COMPARE_FLAGS) for remark in drafted.remarks(analysis)]

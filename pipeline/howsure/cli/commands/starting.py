@@ -149,9 +149,12 @@ def _lines_to_paste(files: list[str], offers: Sequence["Offer"]) -> list[str]:
 
 def _fitted(files: list[str], given: dict[str, str]) -> _Start:
     from howsure.questions import load
+    from howsure.read.reuse import reading_once
 
-    drafted = _first_draft(files, given)
-    analysis = evaluated(load(drafted.keys), None, False)
+    with reading_once([location for _, location in map(named_file, files)], Path()):
+        drafted = _first_draft(files, given)
+        analysis = evaluated(load(drafted.keys), None, False)
+        offers = _lines_to_paste(files, drafted.offers(analysis))
     assumed = [
         *(Advice(remark).worded(lambda setting: setting.as_yaml()) for remark in drafted.assumed),
         *analysis.implied,
@@ -159,7 +162,7 @@ def _fitted(files: list[str], given: dict[str, str]) -> _Start:
     if drafted.keys["design"] in ("paired", "unpaired"):
         systems = dict.fromkeys(system.name for finding in analysis.findings for system in finding.systems)
         assumed.append(f"systems: {listing(systems, 6)}")
-    return _Start(drafted.saved_in(Path("specs")), assumed, _lines_to_paste(files, drafted.offers(analysis)))
+    return _Start(drafted.saved_in(Path("specs")), assumed, offers)
 
 
 def _pointing_to_compare(problem: Problem) -> Problem:
