@@ -112,7 +112,7 @@ def _single_value(stored: Any, now: Any, path: str, scale: float) -> Iterator[st
 
 def _says_the_same(one: str, other: str) -> bool:
     """But for charts, and for a last digit that rounded the other way."""
-    parts = [_NUMBER.split(" ".join(re.sub(r"<svg.*?</svg>", "", text, flags=re.S).split())) for text in (one, other)]
+    parts = [_NUMBER.split(" ".join(re.sub(r"<svg.*?</svg>", " ", text, flags=re.S).split())) for text in (one, other)]
     if len(parts[0]) != len(parts[1]) or parts[0][::2] != parts[1][::2]:
         return False
     return all(
