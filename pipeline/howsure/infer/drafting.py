@@ -16,8 +16,8 @@ from howsure.infer.guessing import guess, guess_categories, guess_factorial, gue
 from howsure.infer.measure_options import measures_of
 from howsure.infer.offers import for_result
 from howsure.infer.reading import Guess, Offer, Options
-from howsure.read.sources import open_example, short_names, source_of
-from howsure.read.table import Table
+from howsure.read.sources import open_example, open_table, short_names, source_of
+from howsure.read.table import Source, Table
 from howsure.results.analysis import Analysis
 from howsure.spec import baselines
 from howsure.spec.models import Read
@@ -59,7 +59,8 @@ def draft(
     files = _system_names(named)
     wanted = [*given.get("measure", ()), *filter(None, [given.get("compare_by")])]
     is_history = given.get("design") == "history"
-    tables = in_memory or [_opened(names, read, wanted) for names in _studied(list(files.values()), is_history)]
+    studied = () if in_memory else _studied(files, given)
+    tables = in_memory or [open_example(sources, read, wanted) for sources in studied]
     if not is_history and not in_memory:
         given = _with_systems_in_files(named, tables, given, read)
     if is_history or _is_whole_history(tables[0], given):
@@ -86,17 +87,27 @@ def _with_systems_in_files(
     tool = tables[0].convention
     if not (tool and tool.only_system) or any(name for name, _ in named) or given.get("design") == "single":
         return given
-    others = (_opened([name], read, []) for _, file in named for name in _matches(file)[1:])
+    others = (open_table(source_of(name, Path(), ""), read, []) for _, file in named for name in _matches(file)[1:])
     models = dict.fromkeys(table.convention and table.convention.only_system for table in chain(tables, others))
     if len(models) < 2 or None in models or "compare_by" in given:
         return given
     return {"compare_by": tool.systems, "title": " vs ".join(map(str, models))} | dict(given)
 
 
-def _studied(files: Sequence[str], is_history: bool) -> list[list[str]]:
-    """The files of each system, or each of the first few of a history."""
-    matches = list(map(_matches, files))
-    return [[name] for name in chain(*matches)][:TABLES_STUDIED] if is_history else matches
+def _is_pooled(files: Mapping[str, str], given: Mapping[str, Any]) -> bool:
+    """Otherwise each file is a system."""
+    return len(files) == 1 or "compare_by" in given or given.get("design") == "single"
+
+
+def _studied(files: Mapping[str, str], given: Mapping[str, Any]) -> list[list[Source]]:
+    """The files of each system, or each of the first few of a history. The analysis will find them already open."""
+    is_history = given.get("design") == "history"
+    are_systems = not is_history and not _is_pooled(files, given)
+    matches = [
+        [source_of(match, Path(), name if are_systems else "") for match in _matches(file)]
+        for name, file in files.items()
+    ]
+    return [[source] for source in chain(*matches)][:TABLES_STUDIED] if is_history else matches
 
 
 def _is_whole_history(table: Table, given: Mapping[str, Any]) -> bool:
@@ -112,7 +123,7 @@ def _comparison(
     named: Sequence[NamedFile], tables: Sequence[Table], given: Mapping[str, Any], options: Options, may_split: bool
 ) -> tuple[Guess, dict[str, Any]]:
     files = _system_names(named)
-    is_pooled = len(files) == 1 or "compare_by" in given or given.get("design") == "single"
+    is_pooled = _is_pooled(files, given)
     found = guess(tables[:1] if is_pooled else tables, given, may_split, options)
     keys = {"title": " vs ".join(files)} | found.keys
     keys["data"] = list(files.values()) if is_pooled else files
@@ -126,10 +137,6 @@ def _tidied(keys: Mapping[str, Any]) -> dict[str, Any]:
     """As a person would write them: in the usual order, and with no list of one."""
     ordered = {key: keys[key] for key in _ORDER if key in keys} | dict(keys)
     return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in ordered.items()}
-
-
-def _opened(names: Sequence[str], read: Read, wanted: list[str]) -> Table:
-    return open_example([source_of(name, Path(), "") for name in names], read, wanted)
 
 
 def _matches(file: str) -> list[str]:

@@ -141,7 +141,7 @@ def _mention_unused(reading: Reading) -> None:
         for one in reading.free()
         if one.name not in profile.markers and not kinds.is_named_as_numbering(profile, one.name)
     ]
-    if len(profile.columns) > 1 and (unused := [one.name for one in left if len(one.values) > 1]):
+    if len(profile.columns) > 1 and (unused := [one.name for one in left if one.distinct > 1]):
         reading.said.append(f"not used: {', '.join(unused[:8])}{', …' if len(unused) > 8 else ''}")
     if profile.unshared:
         reading.said.append(f"not in every file, so not used: {listing(profile.unshared, 8)}")

@@ -79,7 +79,7 @@ def _factorial(reading: Reading) -> Offer | None:
 
 
 def _are_crossed(factors: Sequence[Column], must_balance: bool) -> bool:
-    sizes = [len(column.values) for column in factors]
+    sizes = [column.distinct for column in factors]
     if len(factors) < 2 or max(sizes) > FEW_LEVELS:
         return False
     rows = np.bincount(patterns.combined(*(column.codes for column in factors)))
@@ -99,7 +99,7 @@ def _regression(reading: Reading) -> Offer | None:
         column = profile[name]
         # A tally of labels may be called n too.
         is_setting = column.is_numeric and (name not in named or not _is_tally(profile) or first.is_numeric)
-        if is_setting and len(column.values) >= _FEWEST_SETTINGS and _has_a_measure(profile, [column]):
+        if is_setting and column.distinct >= _FEWEST_SETTINGS and _has_a_measure(profile, [column]):
             return _scaling(name)
     return None
 
@@ -133,17 +133,17 @@ def _is_tally(profile: Profile) -> bool:
     if len(profile.columns) != 2 or len(counts) != 1 or not all(map(str.isdecimal, counts[0].values)):
         return False
     (other,) = [column for column in profile.columns.values() if column not in counts]
-    return 1 < len(other.values) == profile.rows and _could_be_labels(profile, other)
+    return 1 < other.distinct == profile.rows and _could_be_labels(profile, other)
 
 
 def _is_lone_column_of_labels(profile: Profile) -> bool:
     """Not of outcomes such as yes and no, whose rate is the likelier question."""
     column, *others = profile.columns.values()
-    if others or column.success or not 1 < len(column.values) < profile.rows:
+    if others or column.success or not 1 < column.distinct < profile.rows:
         return False
     if not column.is_numeric:
-        return len(column.values) <= _MOST_WORDS
-    are_few = 2 < len(column.values) <= min(_MOST_NUMBERED_LABELS, profile.rows / 2)
+        return column.distinct <= _MOST_WORDS
+    are_few = 2 < column.distinct <= min(_MOST_NUMBERED_LABELS, profile.rows / 2)
     return are_few and all(map(str.isdecimal, column.values)) and _could_be_labels(profile, column)
 
 

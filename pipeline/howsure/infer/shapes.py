@@ -161,7 +161,7 @@ def _refuse_frequencies(reading: Reading) -> None:
     is_count = names.matches(names.FREQUENCY, counts.name) or names.matches(
         names.SAMPLED, counts.name.removesuffix("s")
     )
-    are_in_order = values.is_numeric and values.is_sorted and len(values.values) == values.rows > 2
+    are_in_order = values.is_numeric and values.is_sorted and values.distinct == values.rows > 2
     if is_count and counts.is_whole and are_in_order and not names.matches(names.PERIOD, values.name):
         cause = f"{quoted(counts.name)} seems to count how often each value of {quoted(values.name)} came up."
         remedy = Advice("Write each measurement on its own line. If the counts are the measurements, add ")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from copy import copy
 from pathlib import Path
 
 from howsure.files.stamps import unchanged
@@ -11,8 +10,8 @@ from howsure.read import columns
 from howsure.read.table import Source, Table
 from howsure.spec.models import Read
 
-#: By location, and how it was read. None outside `reading_once`.
-_opened: ContextVar[dict[tuple[str, Read], Table] | None] = ContextVar("opened", default=None)
+#: By file, and how it was read. None outside `reading_once`.
+_opened: ContextVar[dict[tuple[Source, Read], Table] | None] = ContextVar("opened", default=None)
 
 
 @contextmanager
@@ -28,14 +27,12 @@ def reading_once(patterns: Sequence[str], folder: Path) -> Iterator[None]:
 
 
 def reused(open_anew: Callable[[], Table], source: Source, read: Read, wanted: Sequence[str]) -> Table:
-    opened, key = _opened.get(), (source.location, read)
+    opened, key = _opened.get(), (source, read)
     if opened is None:
         return open_anew()
     # Some readers keep only the columns that were wanted.
     if key in opened and all(columns.find(opened[key], name) is not None for name in wanted):
-        table = copy(opened[key])
-        table.source = source
-        return table
+        return opened[key]
     table = open_anew()
     if table.convention:
         opened[key] = table

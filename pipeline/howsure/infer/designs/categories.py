@@ -41,9 +41,7 @@ def _label_columns(reading: Reading) -> list[Column]:
     profile, free = reading.profile, reading.free()
     if len(free) == 1:
         return free
-    recurring = [
-        one for one in free if 1 < len(one.values) < profile.rows and not profile.is_named_as_counter(one.name)
-    ]
+    recurring = [one for one in free if 1 < one.distinct < profile.rows and not profile.is_named_as_counter(one.name)]
     return [one for one in recurring or free if not one.is_numeric] or recurring
 
 

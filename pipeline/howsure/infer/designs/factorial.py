@@ -36,7 +36,7 @@ def likely_factors(reading: Reading) -> list[Column]:
 
 def _could_be_coded(reading: Reading, column: Column) -> bool:
     profile, name = reading.profile, column.name
-    has_few = column.is_numeric and column.recurs and len(column.values) <= FEW_LEVELS
+    has_few = column.is_numeric and column.recurs and column.distinct <= FEW_LEVELS
     return has_few and not (
         name in profile.markers or is_named_as_measure(column) or is_named_as_numbering(profile, name)
     )

@@ -18,7 +18,7 @@ def choose_commits(reading: Reading, has_named_files: bool) -> None:
 def _choose_commit(reading: Reading) -> None:
     """Several files with no column of commits are a commit each."""
     is_one_file = len(reading.profile.tables) == 1
-    varying = [column.name for column in reading.free() if len(column.values) > 1]
+    varying = [column.name for column in reading.free() if column.distinct > 1]
     patterns = (names.COMMIT, names.BUILD, names.DATE) if is_one_file else (names.COMMIT,)
     by_pattern = ([name for name in varying if names.matches(pattern, name)] for pattern in patterns)
     likely: list[str] = next(filter(None, by_pattern), [])
@@ -32,7 +32,7 @@ def _choose_commit(reading: Reading) -> None:
 
 def _choose_order(reading: Reading) -> None:
     columns = [*(reading.profile[name] for name in reading.chosen("compare_by")), *reading.free()]
-    dates = [one.name for one in columns if names.matches(names.DATE, one.name) and len(one.values) > 1]
+    dates = [one.name for one in columns if names.matches(names.DATE, one.name) and one.distinct > 1]
     if len(dates) > 1:
         remedy = Advice("Say which with ", Setting(order_by=None), f": {listing(dates)}.")
         raise reading.refusal("several columns could give the order of the commits.", remedy)

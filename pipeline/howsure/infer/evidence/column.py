@@ -13,7 +13,7 @@ from howsure.bind import names
 from howsure.infer.evidence import patterns
 from howsure.read import numbers
 from howsure.read.arrays import Flags
-from howsure.read.cells import CLOCK, is_missing, is_value, mostly_values
+from howsure.read.cells import CLOCK, MISSING, is_missing, is_value, mostly_values
 from howsure.read.table import folded
 from howsure.stats.series import Floats, Integers
 
@@ -49,12 +49,17 @@ class Column:
         return list(filter(None, self._texts))
 
     @cached_property
+    def distinct(self) -> int:
+        """How many `values` there are. A long column of measurements need never be made into text."""
+        return len(self._distinct) - (not self.is_filled.all())
+
+    @cached_property
     def _glance(self) -> list[str]:
-        return list(islice(filterfalse(is_missing, self.values), _GLANCE))
+        return list(filterfalse(is_missing, self._distinct[: _GLANCE + len(MISSING)].to_pylist()))[:_GLANCE]
 
     @cached_property
     def is_numeric(self) -> bool:
-        filled = (self._texts[code] for code in self.codes[self.is_filled])
+        filled = (self._distinct[code].as_py() for code in self.codes[self.is_filled])
         return mostly_values(list(islice(filterfalse(is_missing, filled), _GLANCE)))
 
     @cached_property
@@ -91,7 +96,7 @@ class Column:
     def recurs(self) -> bool:
         """Values have two rows each or more, though a few may be missing. Three rows need only share a word."""
         most = max(self.rows / 2, 0.6 * self.rows - 1, 2 if self.rows <= 3 and not self.is_numeric else 0)
-        return 2 <= len(self.values) <= most
+        return 2 <= self.distinct <= most
 
     @cached_property
     def success(self) -> str | None:

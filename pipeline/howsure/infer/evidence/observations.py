@@ -51,7 +51,7 @@ class Observations:
     def shift(self, column: Column) -> float:
         """The surprise that its numbers are so much larger in one system. Each value of an id counts once."""
         numbers, at = column.numbers[self.rows], np.arange(len(self.rows))
-        if column.recurs and column.looks_like_ids and len(column.values) > 2 * patterns.count(self.systems):
+        if column.recurs and column.looks_like_ids and column.distinct > 2 * patterns.count(self.systems):
             at = np.unique(self.units(column), return_index=True)[1]
         at = at[~np.isnan(numbers[at])]
         systems, groups = patterns.renumbered(self.systems[at]), patterns.renumbered(self.groups[at])

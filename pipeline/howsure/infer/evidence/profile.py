@@ -77,12 +77,12 @@ class Profile:
     def _recurring(self) -> list[Column]:
         """Text before numbers, and few values before many."""
         found = [column for column in self.columns.values() if column.recurs]
-        return sorted(found, key=lambda column: (column.is_numeric, len(column.values)))
+        return sorted(found, key=lambda column: (column.is_numeric, column.distinct))
 
     def partners(self, column: Column) -> list[Column]:
         """The other columns that may have laid the table out: words, and numbers with fewer values."""
         others = [one for one in self._recurring[: MOST_PARTNERS + 1] if one is not column]
-        return [one for one in others if not one.is_numeric or len(one.values) < len(column.values)]
+        return [one for one in others if not one.is_numeric or one.distinct < column.distinct]
 
     def evenness(self, column: Column) -> float:
         """The surprise that its values are so evenly dealt out, overall or within other labels."""
@@ -103,7 +103,7 @@ class Profile:
         others = [self.files, *(one.codes for one in self.partners(column))]
         for chosen in (*combinations(others, 1), *combinations(others, 2)):
             cells = patterns.combined(*chosen)
-            is_comparable = patterns.count(cells) <= min(3 * len(column.values), self.rows / 2)
+            is_comparable = patterns.count(cells) <= min(3 * column.distinct, self.rows / 2)
             if is_comparable and patterns.determines(cells, column.codes):
                 return True
         return False

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from howsure.read.arrays import Flags, flags
 from howsure.read.streams import BLOCK_BYTES
 from howsure.read.table import HEAD_ROWS, Request, Table, folded
 
-MOST_ROWS, MOST_CELLS, MOST_BLOCKS = 50_000, 1_000_000, 32
+MOST_ROWS, MOST_CELLS, MOST_BLOCKS = 50_000, 1_000_000, 16
 #: A spec's `where`: by column, the value or values to keep.
 Filters = Mapping[str, Any]
 
@@ -33,15 +34,16 @@ def sampled_rows(table: Table, tables: int, where: Filters) -> Sample:
     positions = tuple(range(len(table.columns)))
     request, random = Request(positions, ()), np.random.default_rng(0)
     kept, lots, read = [pa.array([], pa.string())] * len(positions), np.zeros(0), 0
-    for at, block in enumerate(table.blocks()):
-        if at % stride == 0:
-            rows = block.rows(request)
-            kept = [pa.concat_arrays([kept[place], rows.column(place).cast(pa.string())]) for place in positions]
-            lots = np.append(lots, random.random(len(rows.lines)))
-            read += len(rows.lines)
-            if len(lots) > room:
-                chosen = np.sort(np.argpartition(lots, room)[:room])
-                kept, lots = [cells.take(chosen) for cells in kept], lots[chosen]
+    for rows in in_order(lambda block: block.rows(request), islice(table.blocks(), 0, None, stride)):
+        # Every row draws a lot, and the lowest lots are kept.
+        drawn = random.random(len(rows.lines))
+        read += len(drawn)
+        entered = np.flatnonzero(drawn < (lots.max() if len(lots) == room else 1))
+        kept = [pa.concat_arrays([kept[at], rows.column(at).take(entered).cast(pa.string())]) for at in positions]
+        lots = np.append(lots, drawn[entered])
+        if len(lots) > room:
+            chosen = np.sort(np.argpartition(lots, room)[:room])
+            kept, lots = [cells.take(chosen) for cells in kept], lots[chosen]
     selected = _selected(table, kept, where)
     by_name = {folded(name): cells.filter(selected) for name, cells in zip(table.columns, kept, strict=True)}
     return Sample(by_name, int(selected.sum()), len(lots) / read / stride)

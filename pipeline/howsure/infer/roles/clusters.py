@@ -98,13 +98,13 @@ def _as_clusters(reading: Reading, seen: Observations, column: Column) -> float:
 def _as_shared_clusters(reading: Reading, seen: Observations, column: Column) -> float:
     """Values that every system has may be raters, or only a trait such as a country."""
     profile, is_designed = reading.profile, is_dealt_out(reading, seen, column)
-    are_many_ids = column.looks_like_ids and (is_designed or len(column.values) > FEW_VALUES)
+    are_many_ids = column.looks_like_ids and (is_designed or column.distinct > FEW_VALUES)
     return weigh(
         (True, -DEFAULT),
         (are_many_ids and column.recurs, HINT),
         (column.is_numeric and not column.looks_like_ids, -FAIR),
         (_are_alike(seen, column), FAIR if are_many_ids else HINT),
-        (not is_designed and not are_many_ids and len(column.values) <= _MOST_TRAITS, -FAIR),
+        (not is_designed and not are_many_ids and column.distinct <= _MOST_TRAITS, -FAIR),
         # People who were dealt out one by one are independent, whatever they share.
         (any(seen.most_rows(profile[name]) == 1 for name in profile.sampled_ids), -FAIR),
     )

@@ -82,7 +82,7 @@ def _as_groups(reading: Reading, seen: Observations, column: Column) -> float:
 
 def _by_values(reading: Reading, column: Column) -> float:
     if column.looks_like_ids or (column.is_numeric and _is_named_as_sample(reading, column)):
-        return -FAIR if len(column.values) <= FEW_VALUES else -STRONG
+        return -FAIR if column.distinct <= FEW_VALUES else -STRONG
     return weigh((column.is_numeric and column.is_round, HINT))
 
 
@@ -97,7 +97,7 @@ def _is_named_as_sample(reading: Reading, column: Column) -> bool:
 
 def _as_sample(reading: Reading, column: Column) -> float:
     """That its values are some of many runs, people or inputs."""
-    values = len(column.values)
+    values = column.distinct
     return weigh(
         (_is_named_as_sample(reading, column), NAME),
         (names.matches(names.PROCESS, column.name), STRONG),
@@ -127,7 +127,7 @@ def _is_caused(reading: Reading, column: Column) -> bool:
         return False
     words = set(names.words_of(column.name))
     is_of_one_system = sum(bool(words & set(names.words_of(system))) for system in reading.wide) == 1
-    is_failure = len(column.values) <= FEW_VALUES and any(map(failures.is_word_for_failure, column.values))
+    is_failure = column.distinct <= FEW_VALUES and any(map(failures.is_word_for_failure, column.values))
     return is_of_one_system or (is_failure and reading.profile.design(column) < patterns.SURE)
 
 
@@ -157,6 +157,6 @@ def _as_groups_of_one_row(reading: Reading, seen: Observations, column: Column) 
     if seen.overlap(seen.codes(column)) < 0.8 or reading.chosen("pair_by"):
         return -math.inf
     are_quantities = names.matches(names.QUANTITY, column.name)
-    is_a_list = len(column.values) <= _USUAL_GROUPS or _is_named_as_groups(column.name)
+    is_a_list = column.distinct <= _USUAL_GROUPS or _is_named_as_groups(column.name)
     are_unlike = is_a_list and column.name not in reading.profile.sampled_ids and seen.scale_ratio(column) > _UNLIKE
     return weigh((True, -DEFAULT), (are_unlike or are_quantities, HINT), (are_quantities, HINT))

@@ -85,7 +85,7 @@ def _could_be_an_effect(profile: Profile, column: Column) -> bool:
         return False
     if profile.is_named_as_counter(column.name):
         return not is_named_as_numbering(profile, column.name)
-    is_numbering = column.is_serial and len(column.values) > 2
+    is_numbering = column.is_serial and column.distinct > 2
     return not is_numbering and not _is_named_as_key(profile, column)
 
 
@@ -173,12 +173,12 @@ def _as_key(profile: Profile, column: Column) -> float:
 def _as_chosen(profile: Profile, column: Column) -> float:
     """Whoever chooses settings tries each about as often, and often in turn."""
     # Any measure with few values is in good order, once the file is sorted by it.
-    is_only_sorted = column.is_sorted and len(column.values) > 2 and not points(profile.evenness(column))
+    is_only_sorted = column.is_sorted and column.distinct > 2 and not points(profile.evenness(column))
     by_design = points(profile.design(column), most=HINT if is_only_sorted else STRONG - HINT)
     if by_design and not column.is_serial and profile.follows_from_others(column):
         return 0
     # Two even values are too common for a hint: half of the visitors may convert.
-    is_telling = by_design > 0 and len(column.values) > 2 and not is_only_sorted
+    is_telling = by_design > 0 and column.distinct > 2 and not is_only_sorted
     return by_design + weigh(
         (is_telling and (column.is_round or column.is_index), HINT),
         # An outcome is 0 or 1, and a rating has more than two values.

@@ -91,7 +91,7 @@ def _account_for_marker(reading: Reading, name: str) -> None:
     if name in measured or not rest:
         return
     # A failure counts against a rate of success, as it should.
-    if any(len(profile[other].values) > 2 for other in rest):
+    if any(profile[other].distinct > 2 for other in rest):
         cause = f"{quoted(name)} says that some rows failed, and their values may or may not count."
         keep, skip = Setting(failed="keep"), Setting(failed="skip")
         raise reading.refusal(cause, Advice("Say which: ", keep, " uses them, and ", skip, " leaves them out."))

@@ -45,9 +45,9 @@ def _ranked(reading: Reading, options: list[Option]) -> list[Option]:
 
 
 def _in_labels(reading: Reading) -> list[Option]:
-    columns = [one for one in reading.free(Kind.LABEL, Kind.ID) if one.recurs and len(one.values) <= MOST_SYSTEMS]
+    columns = [one for one in reading.free(Kind.LABEL, Kind.ID) if one.recurs and one.distinct <= MOST_SYSTEMS]
     scored = [(_as_systems(reading, one), one) for one in columns]
-    scored += [(_as_coded_systems(reading, one), one) for one in reading.free(Kind.MEASURE) if len(one.values) == 2]
+    scored += [(_as_coded_systems(reading, one), one) for one in reading.free(Kind.MEASURE) if one.distinct == 2]
     scored.sort(key=lambda pair: -pair[0])
     kept: list[tuple[float, Column]] = []
     for score, column in scored:
@@ -60,7 +60,7 @@ def _in_labels(reading: Reading) -> list[Option]:
 
 
 def _are_aliases(one: Column, other: Column) -> bool:
-    return len(one.values) == len(other.values) and patterns.determines(one.codes, other.codes)
+    return one.distinct == other.distinct and patterns.determines(one.codes, other.codes)
 
 
 def _as_systems(reading: Reading, column: Column) -> float:
@@ -87,7 +87,7 @@ def _as_coded_systems(reading: Reading, column: Column) -> float:
     is_plain = column.is_whole and column.recurs and not (column.unit or is_named_as_measure(column))
     if not has_other_measure or not is_plain or column.name in profile.markers:
         return -math.inf
-    ids = [one for one in reading.free(Kind.ID, Kind.LABEL) if one.recurs and len(one.values) > FEW_VALUES]
+    ids = [one for one in reading.free(Kind.ID, Kind.LABEL) if one.recurs and one.distinct > FEW_VALUES]
     is_fixed_by_an_id = any(patterns.determines(one.codes, column.codes) for one in ids)
     is_halved = column.is_filled.all() and patterns.unevenness(column.codes) < patterns.SURE
     return weigh((not is_halved and not is_fixed_by_an_id, -HINT), (is_fixed_by_an_id, HINT))
@@ -96,7 +96,7 @@ def _as_coded_systems(reading: Reading, column: Column) -> float:
 def _baseline_rank(column: Column) -> int:
     rank = max(map(names.baseline_rank, column.values))
     # 0 is the control's code only beside 1.
-    return 0 if column.is_numeric and len(column.values) > 2 else rank
+    return 0 if column.is_numeric and column.distinct > 2 else rank
 
 
 def _is_named_as_setting(name: str) -> bool:
@@ -111,7 +111,7 @@ def _as_quantities(reading: Reading, column: Column) -> float:
     has_own_units = any(_are_unlike_units(one) and patterns.determines(column.codes, one.codes) for one in others)
     return weigh(
         (names.matches(names.QUANTITY, column.name), NAME),
-        (2 * sum(map(names.is_metric, column.values)) > len(column.values), FAIR),
+        (2 * sum(map(names.is_metric, column.values)) > column.distinct, FAIR),
         (has_own_units, STRONG),
         (not is_of_one_sort and reading.observations().scale_ratio(column) > 5, HINT),
     )
@@ -132,4 +132,4 @@ def _preference(before: Reading, reading: Reading) -> float:
     is_named_otherwise = names.matches(names.WORKLOAD, name) or name in profile.sampled_ids
     ratio = before.varied(taken={*before.taken, name}).observations().scale_ratio(column)
     spread = min(math.log10(max(ratio / 1.5, 1)), 1.5)
-    return weigh((is_named_otherwise, -NAME)) - spread - math.log2(len(column.values) / 2) / 2
+    return weigh((is_named_otherwise, -NAME)) - spread - math.log2(column.distinct / 2) / 2
