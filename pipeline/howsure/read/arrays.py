@@ -31,6 +31,40 @@ def split_by(codes: Integers, rows: Integers) -> list[Integers]:
     return np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1) if len(rows) else []
 
 
+def in_one_piece(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(array, pa.ChunkedArray):
+        return array
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+
+
+def text_array(content: bytes | NDArray[np.uint8], offsets: Integers) -> pa.Array:
+    """The text from each offset to the next, not copied."""
+    buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(content)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def pieces(content: bytes, starts: Integers, ends: Integers) -> pa.Array:
+    """The text from each start to its end. They are in order, and do not overlap."""
+    with_gaps = text_array(content, np.append(0, np.column_stack([starts, ends])))
+    return with_gaps.take(np.arange(1, len(with_gaps), 2))
+
+
+def bytes_of(text: pa.Array) -> tuple[NDArray[np.uint8], Integers]:
+    """What `text_array` takes."""
+    _, offsets, content = text.buffers()
+    if not len(text):
+        return np.zeros(0, np.uint8), np.zeros(1, np.int32)
+    offsets = np.frombuffer(offsets, np.int32)[text.offset : text.offset + len(text) + 1]
+    return np.frombuffer(content or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def trimmed(text: pa.Array) -> pa.Array:
+    """Most columns hold no space at all, which is far quicker to see than to trim them."""
+    content, _ = bytes_of(text)
+    # As signed bytes, all that is not ASCII is negative.
+    return text if (content.view(np.int8) > ord(" ")).all() else pc.utf8_trim_whitespace(text)
+
+
 Hashes = NDArray[np.uint64]
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _LONGEST_QUICK_KEY = 256
@@ -40,8 +74,8 @@ def hashed(keys: pa.Array) -> Hashes:
     """A hash of each key, eight bytes at a time. Arrow has no kernel for this."""
     if not pa.types.is_string(keys.type) or not len(keys):
         return np.asarray(keys).astype(np.uint64) * _MIXER
-    offsets = np.frombuffer(keys.buffers()[1], np.int32)[keys.offset : keys.offset + len(keys) + 1]
-    text = np.concatenate([np.frombuffer(keys.buffers()[2], np.uint8), np.zeros(_LONGEST_QUICK_KEY + 8, np.uint8)])
+    content, offsets = bytes_of(keys)
+    text = np.concatenate([content, np.zeros(_LONGEST_QUICK_KEY + 8, np.uint8)])
     words = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
     lengths, hashes = np.diff(offsets), np.zeros(len(keys), np.uint64)
     for done in range(0, min(int(lengths.max()), _LONGEST_QUICK_KEY), 8):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted, refusal
 from howsure.read import cells, missing_codes
-from howsure.read.arrays import Flags, flags
+from howsure.read.arrays import Flags, bytes_of, flags, in_one_piece, text_array, trimmed
 from howsure.spec import units
 from howsure.stats.series import Floats, Integers
 
@@ -32,6 +33,9 @@ def _written_with(point: str, group: str) -> str:
 
 
 _PATTERNS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
+_TO_ONES = bytes.maketrans(b"23456789", b"11111111")
+#: Times written in parts, and the minutes in each part before the seconds.
+_CLOCKS = {cells.MINUTES_AND_SECONDS: {"minutes": 1}, cells.CLOCK: {"hours": 60, "minutes": 1}}
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,29 @@ class Parsed(NamedTuple):
     has_words: bool = False
 
 
+class _Shapes(NamedTuple):
+    """A column's cells with their digits masked: `12.30 ms` has the shape `11.11 ms`.
+
+    Patterns are slow to match. But they ask only where the digits are, and a column has few shapes.
+    """
+
+    #: In the order first seen.
+    distinct: pa.Array
+    codes: Integers
+
+
+def _shapes(text: pa.Array) -> _Shapes:
+    """A zero stays only where it starts a run of digits, since 0,123 cannot be a thousand and more."""
+    content, offsets = bytes_of(text)
+    masked = np.frombuffer(bytearray(content.data).translate(_TO_ONES), np.uint8)
+    is_digit = (masked == ord("0")) | (masked == ord("1"))
+    follows_digit = np.append(False, is_digit)
+    follows_digit[offsets] = False
+    # Setting the last bit turns "0" into "1".
+    encoded = text_array(masked | (is_digit & follows_digit[:-1]), offsets).dictionary_encode()
+    return _Shapes(encoded.dictionary, encoded.indices.to_numpy().astype(np.intp))
+
+
 def first_unit(text: pa.Array) -> str | None:
     """The unit of the first cell that states one. An unknown one may be a typo, unless most cells have it."""
     if not pc.any(pc.match_substring_regex(text, "[^-+0-9.,]")).as_py():
@@ -81,12 +108,22 @@ def first_unit(text: pa.Array) -> str | None:
 
 def proven_decimal(text: pa.Array) -> str | None:
     """The decimal mark of the first cell that can be read only one way."""
-    digits = pc.struct_field(pc.extract_regex(pc.utf8_trim_whitespace(text), cells.NUMBER), "digits")
-    as_point, as_comma = (flags(pc.match_substring_regex(digits, pattern)) for pattern in _PATTERNS.values())
-    telling = np.flatnonzero(as_point != as_comma)
+    digits = pc.struct_field(
+        pc.extract_regex(_shapes(trimmed(in_one_piece(text).fill_null(""))).distinct, cells.NUMBER), "digits"
+    )
+    return _first_telling(_fits(digits))
+
+
+def _fits(digits: pa.Array) -> dict[str, Flags]:
+    """By decimal mark, the cells that could be written with it."""
+    return {mark: flags(pc.match_substring_regex(digits, pattern)) for mark, pattern in _PATTERNS.items()}
+
+
+def _first_telling(fits: dict[str, Flags]) -> str | None:
+    telling = np.flatnonzero(fits["."] != fits[","])
     if not len(telling):
         return None
-    return "." if as_point[telling[0]] else ","
+    return "." if fits["."][telling[0]] else ","
 
 
 def parse(column: pa.Array, lines: Integers, style: Style) -> Parsed:
@@ -149,64 +186,107 @@ def _successes(column: pa.Array, success: str, blanks_are_zeros: bool) -> Floats
 
 
 def _from_text(column: pa.Array, style: Style, refuse: Refuse) -> Parsed:
-    text = pc.utf8_trim_whitespace(column)
-    lowered = pc.utf8_lower(text)
+    text = trimmed(in_one_piece(column))
+    shapes = _shapes(text)
+    lowered = pc.utf8_lower(shapes.distinct)
     is_missing = flags(pc.is_in(lowered, pa.array(cells.MISSING)))
     is_true, is_false = (flags(pc.is_in(lowered, pa.array(words))) for words in (cells.TRUE, cells.FALSE))
     is_word = is_true | is_false
     values = np.where(is_true, 1.0, np.where(is_false, 0.0, np.nan))
     pending = ~is_missing & ~(is_word & (not style.forbids_words))
     if style.blanks_are_zeros:
-        values[flags(pc.is_in(text, pa.array(cells.BLANK)))] = 0.0
+        values[flags(pc.is_in(shapes.distinct, pa.array(cells.BLANK)))] = 0.0
     if style.unit in units.CURRENCIES:
-        is_zero = flags(pc.match_substring_regex(text, cells.NO_MONEY))
+        is_zero = flags(pc.match_substring_regex(shapes.distinct, cells.NO_MONEY))
         values[is_zero], pending[is_zero] = 0.0, False
     has_words = bool(is_word.any())
+    if len(text) and pending.all():
+        return Parsed(*_numbers(text, shapes, style, refuse), has_words)
+    values, pending = values[shapes.codes], pending[shapes.codes]
     if not pending.any():
         return Parsed(values, None, has_words)
 
     def refuse_among(wrong: Flags, cause: str, remedy: Remedy) -> HowsureError:
         return refuse(np.arange(len(pending)) == np.flatnonzero(pending)[np.argmax(wrong)], cause, remedy)
 
-    values[pending], decimal = _numbers(text.filter(pending), style, refuse_among)
+    text = text.filter(pending)
+    values[pending], decimal = _numbers(text, _shapes(text), style, refuse_among)
     return Parsed(values, decimal, has_words)
 
 
-def _numbers(text: pa.Array, style: Style, refuse: Refuse) -> tuple[Floats, str | None]:
+def _numbers(text: pa.Array, shapes: _Shapes, style: Style, refuse: Refuse) -> tuple[Floats, str | None]:
     if style.decimal == "." and (style.bare_unit or not style.unit):
-        try:
+        # A cast that fails takes as long as many that work, so the shapes go first.
+        with suppress(pa.ArrowInvalid):
+            shapes.distinct.cast(pa.float64())
             return _scaled(text.cast(pa.float64()).to_numpy(), style.bare_unit, style.unit), "."
-        except pa.ArrowInvalid:
-            pass
+    if style.unit and units.is_time(style.unit) and _may_hold_clocks(shapes):
+        minutes, seconds = _minutes_and_seconds(text)
+        values, proven = _quantities(seconds, _shapes(seconds), style, refuse)
+        return values + _scaled(minutes, "min", style.unit), proven
+    return _quantities(text, shapes, style, refuse)
+
+
+def _may_hold_clocks(shapes: _Shapes) -> bool:
+    return any(flags(pc.match_substring_regex(shapes.distinct, pattern)).any() for pattern in _CLOCKS)
+
+
+def _minutes_and_seconds(text: pa.Array) -> tuple[Floats, pa.Array]:
+    """1:02.5 is 1 and "02.5 s". Any other cell is 0 and itself."""
     minutes = np.zeros(len(text))
-    if style.unit and units.is_time(style.unit):
-        for pattern, fields in (
-            (cells.MINUTES_AND_SECONDS, {"minutes": 1}),
-            (cells.CLOCK, {"hours": 60, "minutes": 1}),
-        ):
-            if (clock := pc.extract_regex(text, pattern)).null_count < len(text):
-                for name, factor in fields.items():
-                    count = pc.utf8_lpad(pc.fill_null(pc.struct_field(clock, name), ""), 1, "0")
-                    minutes += factor * count.cast(pa.float64()).to_numpy()
-                seconds = pc.binary_join_element_wise(pc.struct_field(clock, "seconds"), "s", " ")
-                text = pc.coalesce(seconds, text)
-    parts = pc.extract_regex(text, cells.NUMBER)
+    for pattern, fields in _CLOCKS.items():
+        if (clock := pc.extract_regex(text, pattern)).null_count < len(text):
+            for name, factor in fields.items():
+                count = pc.utf8_lpad(pc.fill_null(pc.struct_field(clock, name), ""), 1, "0")
+                minutes += factor * count.cast(pa.float64()).to_numpy()
+            seconds = pc.binary_join_element_wise(pc.struct_field(clock, "seconds"), "s", " ")
+            text = pc.coalesce(seconds, text)
+    return minutes, text
+
+
+def _quantities(text: pa.Array, shapes: _Shapes, style: Style, refuse: Refuse) -> tuple[Floats, str | None]:
+    def refuse_shapes(wrong: Flags, cause: str, remedy: Remedy) -> HowsureError:
+        return refuse(wrong[shapes.codes], cause, remedy)
+
+    parts = pc.extract_regex(shapes.distinct, cells.NUMBER)
     digits = pc.struct_field(parts, "digits")
-    fits = {mark: flags(pc.match_substring_regex(digits, pattern)) for mark, pattern in _PATTERNS.items()}
+    decimal, proven = _decimal_mark(digits, style, refuse_shapes)
+    signs = np.where(flags(pc.is_in(pc.struct_field(parts, "sign"), pa.array(["-", "−"]))), -1.0, 1.0)
+    values = _magnitudes(text, shapes, digits, decimal) * signs[shapes.codes]
+    stated = pc.binary_join_element_wise(pc.struct_field(parts, "currency"), pc.struct_field(parts, "unit"), "")
+    # Adding zero turns -0 into 0.
+    return _in_one_unit(values, stated, shapes, style, refuse) + 0.0, proven
+
+
+def _decimal_mark(digits: pa.Array, style: Style, refuse: Refuse) -> tuple[str, str | None]:
+    """The mark that all these are read with, and the same again if it is proven."""
+    fits = _fits(digits)
     if not (fits["."] | fits[","]).all():
         fixing = "Fix the cell, or leave it empty or NA. For outcomes such as pass and fail, give the measure "
         raise refuse(~(fits["."] | fits[","]), "is not a finite number.", Advice(fixing, _SUCCESS, "."))
-    proven = style.decimal or proven_decimal(text)
+    proven = style.decimal or _first_telling(fits)
     decimal = proven or _unproven_decimal(digits, style, refuse)
     if not fits[decimal].all():
         decimal_key = Setting("read", decimal="...")
         remedy = Advice("Write every number in the column the same way, and check ", decimal_key, " if it is set.")
         raise refuse(~fits[decimal], f"does not use the decimal mark {decimal!r} that the column does.", remedy)
-    digits = pc.replace_substring(pc.replace_substring_regex(digits, f"[^0-9{decimal}]", ""), ",", ".")
-    values = pc.binary_join_element_wise(digits, pc.struct_field(parts, "exponent"), "").cast(pa.float64()).to_numpy()
-    values = np.where(flags(pc.is_in(pc.struct_field(parts, "sign"), pa.array(["-", "−"]))), -values, values)
-    stated = pc.binary_join_element_wise(pc.struct_field(parts, "currency"), pc.struct_field(parts, "unit"), "")
-    return _in_one_unit(values, stated, style, refuse) + _scaled(minutes, "min", style.unit), proven
+    return decimal, proven
+
+
+def _magnitudes(text: pa.Array, shapes: _Shapes, digits: pa.Array, decimal: str) -> Floats:
+    """Each cell's digits and exponent, as a number. `digits` are those of the shapes."""
+    if around := _characters(shapes.distinct) - set("01.,"):
+        text = pc.ascii_trim(text, "".join(around))
+    for grouper in _characters(digits) - {"0", "1", decimal}:
+        text = pc.replace_substring(text, grouper, "")
+    if decimal == ",":
+        content, offsets = bytes_of(text)
+        text = text_array(content.tobytes().replace(b",", b"."), offsets)
+    return np.asarray(text.cast(pa.float64()).to_numpy())
+
+
+def _characters(text: pa.Array) -> set[str]:
+    return set("".join(text.to_pylist()))
 
 
 def _unproven_decimal(digits: pa.Array, style: Style, refuse: Refuse) -> str:
@@ -218,9 +298,10 @@ def _unproven_decimal(digits: pa.Array, style: Style, refuse: Refuse) -> str:
     return "."
 
 
-def _in_one_unit(values: Floats, stated: pa.Array, style: Style, refuse: Refuse) -> Floats:
+def _in_one_unit(values: Floats, stated: pa.Array, shapes: _Shapes, style: Style, refuse: Refuse) -> Floats:
+    """`stated` has the unit of each shape."""
     encoded = stated.dictionary_encode()
-    codes = encoded.indices.to_numpy()
+    codes = encoded.indices.to_numpy()[shapes.codes]
     for code, written in enumerate(encoded.dictionary.to_pylist()):
         chosen, unit = codes == code, written or style.bare_unit
         if unit is None and style.unit and (values[chosen] != 0).any():
@@ -231,7 +312,8 @@ def _in_one_unit(values: Floats, stated: pa.Array, style: Style, refuse: Refuse)
             cause = f"is in {unit}, where the column is {f'in {style.unit}' if style.unit else 'bare numbers'}."
             remedy = Advice("Keep one kind of quantity in a column, and check the measure's ", Setting(unit=None), ".")
             raise refuse(chosen, cause, remedy)
-        values[chosen] = _scaled(values[chosen], unit, style.unit)
+        if unit != style.unit:
+            values[chosen] = _scaled(values[chosen], unit, style.unit)
     return values
 
 

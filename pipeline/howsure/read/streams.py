@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from typing import IO, NamedTuple, cast
 
 import numpy as np
+import pyarrow as pa
 
 from howsure.errors import Advice, HowsureError, Setting, refusal
 from howsure.files.decoding import encoding_of
 from howsure.files.locations import opened
+from howsure.read.arrays import text_array
 from howsure.read.table import Source
 from howsure.stats.series import Integers
 
@@ -164,6 +166,12 @@ def cut_into_blocks(file: TextFile, skipped_lines: int, separator: str, has_shor
 
 def count_lines(block: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == NEWLINE)) + (block[-1:] not in (b"", b"\n"))
+
+
+def lines_of(block: bytes) -> pa.Array:
+    """Each with its line end, and none copied. Nothing checks that they are UTF-8."""
+    ends = np.flatnonzero(np.frombuffer(block, np.uint8)[:-1] == NEWLINE) + 1
+    return text_array(block, np.concatenate([[0], ends, [len(block)]]))
 
 
 def _next_block(stream: IO[bytes], source: Source, line: int, separator: str) -> bytes:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from howsure.caveats import Caveat, LeftOut
 from howsure.errors import Problem
-from howsure.read.arrays import Columns, Flags
+from howsure.read.arrays import Columns, Flags, in_one_piece
 from howsure.spec.models import Measure
 from howsure.stats.series import Integers, Moments
 
@@ -50,10 +50,7 @@ class Rows(NamedTuple):
     skipped: Mapping[type[LeftOut], Sequence[int]] = {}
 
     def column(self, position: int) -> pa.Array:
-        array = self.columns[position]
-        if not isinstance(array, pa.ChunkedArray):
-            return array
-        return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+        return in_one_piece(self.columns[position])
 
     def first(self, count: int) -> list[list[str]]:
         return list(map(list, zip(*(column[:count].to_pylist() for column in self.columns.values()), strict=True)))

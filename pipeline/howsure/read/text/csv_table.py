@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -16,12 +16,12 @@ from howsure.caveats import Commented, SummaryRow
 from howsure.errors import Advice, Setting, refusal
 from howsure.files.locations import is_recorded_run
 from howsure.read import streams
-from howsure.read.arrays import Columns, Flags, flags
-from howsure.read.cells import is_value
+from howsure.read.arrays import Columns, Flags, bytes_of, flags, in_one_piece, trimmed
+from howsure.read.cells import is_value, plain_number
 from howsure.read.columns import is_counter
 from howsure.read.streams import TextFile
 from howsure.read.table import HEAD_ROWS, Convention, Request, Rows, Source
-from howsure.read.text import summary_rows
+from howsure.read.text import spaced, summary_rows
 from howsure.read.text.dialect import (
     ALIGNED,
     COMMENT_MARKS,
@@ -30,6 +30,7 @@ from howsure.read.text.dialect import (
     find_dialect,
     is_comment,
     is_rule,
+    may_be_skipped,
     split_lines,
 )
 from howsure.read.text.summary_check import misjudged
@@ -40,6 +41,15 @@ from howsure.stats.series import Integers
 class _Parsed(NamedTuple):
     columns: Columns
     lines: Integers
+
+
+class _Body(NamedTuple):
+    """Some of a block's lines, and their numbers."""
+
+    content: bytes
+    lines: Integers
+    #: The lines, not among these, of rows that are commented out.
+    commented: Sequence[int] = ()
 
 
 class CsvTable:
@@ -109,16 +119,51 @@ class CsvBlock:
         return len(self.content)
 
     def rows(self, request: Request, as_text: bool = False) -> Rows:
-        is_regular = self._is_regular()
-        if is_regular and not (as_text or self.is_last or summary_rows.may_hold_one(self.content)):
-            types = dict.fromkeys(request.numbers, pa.float64()) | dict.fromkeys(request.texts, pa.string())
-            parsed = self._by_arrow(types)
-            if parsed and not self._has_odd_rows(parsed.columns):
-                return Rows(parsed.columns, parsed.lines)
+        body = self._whole() if self._is_regular() else self._without_skipped_lines()
+        if body and not (as_text or self.is_last) and (parsed := self._if_all_measurements(body, request)):
+            return Rows(parsed.columns, parsed.lines, {Commented: body.commented})
         every_column = dict.fromkeys(range(len(self.dialect.header)), pa.string())
+        if body and (parsed := self._in_bulk(body, every_column)):
+            return self._measurements_only(parsed, list(body.commented), request)
         commented: list[int] = []
-        parsed = self._by_arrow(every_column) if is_regular else None
-        return self._measurements_only(parsed or self._by_python(commented), commented, request)
+        return self._measurements_only(self._by_python(commented), commented, request)
+
+    def _whole(self) -> _Body:
+        return _Body(self.content, np.arange(self.first_line, self.first_line + self.line_count))
+
+    def _without_skipped_lines(self) -> _Body | None:
+        """Less comments, rules and blank lines. None if a lone CR ends a line, which only Python's parser counts."""
+        if "\r" in (text := self._text()) and text.count("\r") > text.count("\r\n"):
+            return None
+        lines, commented = streams.lines_of(self.content), list[int]()
+        is_kept = np.ones(len(lines), bool)
+        suspects = np.flatnonzero(may_be_skipped(lines))
+        for at, line in zip(suspects.tolist(), lines.take(suspects).to_pylist(), strict=True):
+            is_kept[at] = not self._is_skipped(line, self.first_line + at, commented) and line.strip() != ""
+        content = self.content if is_kept.all() else bytes_of(lines.filter(is_kept))[0].tobytes()
+        return _Body(content, self.first_line + np.flatnonzero(is_kept), commented)
+
+    def _if_all_measurements(self, body: _Body, request: Request) -> _Parsed | None:
+        """The wanted columns alone, unless some row needs a closer look at all of its cells."""
+        wanted = dict.fromkeys(request.numbers, pa.float64()) | dict.fromkeys(request.texts, pa.string())
+        watched: set[int] = set()
+        if summary_rows.may_hold_one(body.content):
+            if any(ending.encode() in body.content for ending in summary_rows.SUBTOTAL_ENDINGS):
+                return None
+            watched = set(self.summary_patterns) - request.names
+        if (parsed := self._in_bulk(body, dict.fromkeys(watched, pa.string()) | wanted)) is None:
+            return None
+        columns, count = {at: parsed.columns[at] for at in wanted}, len(parsed.lines)
+        if self._has_odd_rows(columns, count) or self._has_summary_word(parsed.columns, watched, count).any():
+            return None
+        return _Parsed(columns, parsed.lines)
+
+    def _in_bulk(self, body: _Body, types: dict[int, pa.DataType]) -> _Parsed | None:
+        separator, width = self.dialect.separator, len(self.dialect.header)
+        if separator not in (NO_SEPARATOR, SPACES, ALIGNED) or self._is_regular():
+            return self._by_arrow(body, types)
+        columns = spaced.columns_of(body.content, separator, width, types)
+        return None if columns is None else _Parsed(columns, body.lines)
 
     def _is_regular(self) -> bool:
         if self.dialect.separator in (NO_SEPARATOR, SPACES, ALIGNED):
@@ -129,21 +174,24 @@ class CsvBlock:
                 return False
         return True
 
-    def _by_arrow(self, types: dict[int, pa.DataType]) -> _Parsed | None:
+    def _by_arrow(self, body: _Body, types: dict[int, pa.DataType]) -> _Parsed | None:
         separator = self.dialect.separator if len(self.dialect.header) > 1 or self.dialect.separator.strip() else "\x1f"
-        lines, has_quotes = np.arange(self.first_line, self.first_line + self.line_count), b'"' in self.content
+        content, lines, has_quotes = body.content, body.lines, b'"' in body.content
         if has_quotes:
-            if (quotes := streams.regular_quotes(self.content, separator)) is None:
+            if (quotes := streams.regular_quotes(content, separator)) is None:
                 return None
-            breaks = np.flatnonzero(np.frombuffer(self.content, np.uint8) == streams.NEWLINE)[: self.line_count - 1]
+            breaks = np.flatnonzero(np.frombuffer(content, np.uint8) == streams.NEWLINE)[: len(lines) - 1]
             lines = lines[np.append(True, np.searchsorted(quotes, breaks) % 2 == 0)]
+        if len(lines) < len(body.lines) < self.line_count:
+            # What was skipped may have been inside a cell of several lines.
+            return None
         try:
             table = arrow_csv.read_csv(
-                pa.BufferReader(self.content),
+                pa.BufferReader(content),
                 arrow_csv.ReadOptions(
                     column_names=[str(position) for position in range(len(self.dialect.header))],
                     use_threads=False,
-                    block_size=len(self.content) + 1,
+                    block_size=len(content) + 1,
                 ),
                 arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False),
                 arrow_csv.ConvertOptions(
@@ -154,20 +202,20 @@ class CsvBlock:
             )
         except pa.ArrowInvalid:
             return None
-        return _Parsed(dict(zip(types, table.columns, strict=True)), lines) if table.num_rows == len(lines) else None
+        columns = dict(zip(types, map(in_one_piece, table.columns), strict=True))
+        return _Parsed(columns, lines) if table.num_rows == len(lines) else None
 
-    def _has_odd_rows(self, columns: Columns) -> bool:
+    def _has_odd_rows(self, columns: Columns, count: int) -> bool:
         """Blank rows and repeated headers, which only the whole row can tell from missing values and labels."""
-        numbers = [column for column in columns.values() if column.type == pa.float64()]
-        if not numbers or any(is_value(self.dialect.header[at]) for at in columns):
-            return True
-        if not all(column.null_count for column in numbers):
+        numbers = {at: column for at, column in columns.items() if column.type == pa.float64()}
+        could_be_header = all(plain_number(self.dialect.header[at]) is not None for at in numbers)
+        if not could_be_header and not all(column.null_count for column in numbers.values()):
             return False
-        blank = pc.is_null(numbers[0])
-        for column in columns.values():
-            is_text = column.type == pa.string()
-            blank = pc.and_(blank, pc.equal(pc.ascii_trim_whitespace(column), "") if is_text else pc.is_null(column))
-        return bool(pc.any(blank).as_py())
+        is_odd = self._blank_or_header({at: trimmed(columns[at]) for at in columns if at not in numbers}, count)
+        if not could_be_header:
+            for column in numbers.values():
+                is_odd &= flags(column.is_null())
+        return bool(is_odd.any())
 
     def _by_python(self, commented: list[int]) -> _Parsed:
         """Also notes the lines of rows that are commented out."""
@@ -223,7 +271,7 @@ class CsvBlock:
         return (cells + [""] * width)[:width]
 
     def _measurements_only(self, parsed: _Parsed, commented: list[int], request: Request) -> Rows:
-        columns, lines = {at: pc.utf8_trim_whitespace(column) for at, column in parsed.columns.items()}, parsed.lines
+        columns, lines = {at: trimmed(column) for at, column in parsed.columns.items()}, parsed.lines
         columns, lines = _without(self._blank_or_header(columns, len(lines)), columns, lines)
         is_summary, is_note = self._summaries_and_notes(columns, len(lines), request)
         skipped = {SummaryRow: lines[is_summary].tolist(), Commented: sorted(commented + lines[is_note].tolist())}
@@ -253,19 +301,24 @@ class CsvBlock:
             if is_blank.any():
                 is_blank &= flags(pc.equal(column, ""))
             if is_header.any():
-                is_header &= flags(pc.equal(pc.utf8_ltrim(column, "\ufeff"), self.dialect.header[at]))
+                is_header &= flags(pc.equal(_without_bom(column), self.dialect.header[at]))
         return is_blank | is_header
 
     def _named_as_summaries(self, columns: Columns, count: int, names: frozenset[int]) -> Flags:
-        is_summary = np.zeros(count, bool)
         if not summary_rows.may_hold_one(self.content):
-            return is_summary
-        for at in set(self.summary_patterns) - names:
-            is_summary |= flags(pc.match_substring_regex(columns[at], self.summary_patterns[at]))
+            return np.zeros(count, bool)
+        is_summary = self._has_summary_word(columns, set(self.summary_patterns) - names, count)
         for column in columns.values():
-            if any(pc.any(pc.ends_with(column, word)).as_py() for word in (" Total", " Average")):
+            if any(pc.any(pc.ends_with(column, ending)).as_py() for ending in summary_rows.SUBTOTAL_ENDINGS):
                 is_summary[summary_rows.subtotals(column.to_pylist())] = True
         return is_summary
+
+    def _has_summary_word(self, columns: Columns, positions: set[int], count: int) -> Flags:
+        has_word = np.zeros(count, bool)
+        for at in positions:
+            if columns[at].type == pa.string() and summary_rows.may_hold_one(bytes_of(columns[at])[0].tobytes()):
+                has_word |= flags(pc.match_substring_regex(trimmed(columns[at]), self.summary_patterns[at]))
+        return has_word
 
     def _misjudged(self, columns: Columns, is_summary: Flags, is_note: Flags, keys: frozenset[int]) -> list[int]:
         """Benchmarks that are only named like summaries. A row that ends the table is doubted only if it is a key."""
@@ -278,6 +331,12 @@ class CsvBlock:
             return [row for row in misjudged(columns, suspects, keys) if row < end]
         in_middle = [row for row in misjudged(columns, suspects, set(columns) - keys) if row < end]
         return in_middle + misjudged(columns, suspects, keys)
+
+
+def _without_bom(column: pa.Array) -> pa.Array:
+    """Files that were joined end to end each start with one."""
+    is_ascii = bytes_of(column)[0].max(initial=0) < 0x80
+    return column if is_ascii else pc.utf8_ltrim(column, "\ufeff")
 
 
 def _without(is_unwanted: Flags, columns: Columns, lines: Integers) -> _Parsed:

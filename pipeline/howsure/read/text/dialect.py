@@ -6,7 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from howsure.errors import Advice, Setting, quoted, refusal
+from howsure.read.arrays import Flags, flags
 from howsure.read.cells import is_missing, is_value
 from howsure.read.streams import LONGEST_LINE, TextFile, line_too_long
 from howsure.read.table import MOST_COLUMNS
@@ -19,6 +24,7 @@ ALIGNED = "  "
 COMMENT_MARKS = ("#", "//")
 _LINES_STUDIED = 300
 _LAST_OF_A_LIST = 3
+_FENCE, _IN_RULES = "```", "-=+|: \t\r\n"
 _RULE = re.compile(r"[-=+|:\s]*[-=]{3}[-=+|:\s]*")
 _PERCENTILE = re.compile(r"(50|75|90|95|99(\.9+)?)%")
 _HEADING = re.compile(
@@ -26,7 +32,8 @@ _HEADING = re.compile(
 )
 _LABEL = re.compile(r"[^\s,;:|]{1,40}( [^\s,;:|]{1,40}){0,3}")
 _GRADE = re.compile(r"\d{1,2} [^\W\d]{1,40}")
-_WORD = re.compile(r'"([^"]*)"|(\S+(?: (?:[(\[]\S+[)\]]|(?:[nuµμm]?s|sec|[kKMG]i?B|B|%)(?:/\w+)?)(?!\S))?)')
+_SUFFIX = re.compile(r"[(\[]\S+[)\]]|(?:[nuµμm]?s|sec|[kKMG]i?B|B|%)(?:/\w+)?")
+_WORD = re.compile(rf'"([^"]*)"|(\S+(?: (?:{_SUFFIX.pattern})(?!\S))?)')
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 
@@ -74,6 +81,11 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, lis
         before = reader.line_num
 
 
+def is_suffix(word: str) -> bool:
+    """A unit, or a remark in brackets. After one space it is part of the cell before it."""
+    return _SUFFIX.fullmatch(word) is not None
+
+
 def is_comment(line: str) -> bool:
     """A spreadsheet's #N/A or #DIV/0! is a cell."""
     return line.lstrip(" ").startswith(COMMENT_MARKS) and not re.match(r" *#(N/A|[A-Z/0]+[!?])", line)
@@ -81,9 +93,16 @@ def is_comment(line: str) -> bool:
 
 def is_rule(line: str) -> bool:
     """The line of dashes under a header, or a fence around a table pasted from Markdown."""
-    if line.startswith("```"):
+    if line.startswith(_FENCE):
         return True
-    return len(line) < 5000 and set(line) <= set("-=+|: \t\r\n") and _RULE.fullmatch(line) is not None
+    return len(line) < 5000 and set(line) <= set(_IN_RULES) and _RULE.fullmatch(line) is not None
+
+
+def may_be_skipped(lines: pa.Array) -> Flags:
+    """Every blank line, comment and rule is among these."""
+    rest = pc.ascii_ltrim(lines, _IN_RULES)
+    is_marked = [flags(pc.starts_with(rest, mark)) for mark in (*COMMENT_MARKS, _FENCE)]
+    return np.asarray(np.logical_or.reduce([flags(pc.equal(rest, "")), *is_marked]))
 
 
 def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:

@@ -22,6 +22,7 @@ _DOUBTFUL = re.compile(
 )
 _FIGURE = re.compile(r"(?P<name>[^\d:=]{1,40}?) {0,9}[:= ]\s{0,40}[-+$€£]?\d")
 ROWS_EXAMINED = 200
+SUBTOTAL_ENDINGS = (" Total", " Average")
 
 TextRows = Sequence[Sequence[str]]
 
