@@ -1,21 +1,24 @@
 """The CSV in which `howsure run` keeps a suite. The record beside it says what the suite's own tool had said."""
 
+import csv
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Self
 
-import pandas as pd
+import numpy as np
 
 from howsure.errors import refusal
 from howsure.files.locations import run_record_of
 from howsure.files.urls import is_url
-from howsure.read.formats.frames import frame_table
+from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.table import Convention, Source, Table
 from howsure.read.tools.recorder import PASSED
 from howsure.spec.models import Measure
 from howsure.spec.run import SYSTEM
+from howsure.stats.series import Floats
 
 #: The key of a run record that holds a `Suite`.
 RECORD_KEY = "suite"
@@ -61,14 +64,12 @@ def suite_of(source: Source) -> Suite | None:
 
 def read_csv(source: Source, suite: Suite) -> Table:
     try:
-        frame = pd.read_csv(source.location, dtype=str, keep_default_na=False)
-        frame.columns = pd.Index([name.removeprefix("'") for name in frame.columns])
+        cells = _cells_by_column(source)
         # A measure is recorded before its first row is, so a kill can leave it without a column.
-        measures = [one for name, one in suite.measures.items() if name in frame]
-        for name in (one.column for one in measures):
-            frame[name] = frame[name].mask(frame[name] == "").astype(float)
-        labels = [name for name in suite.labels if name in frame and not _only_tells_systems(frame, suite, name)]
-    except (OSError, ValueError, LookupError):
+        measures = [one for name, one in suite.measures.items() if name in cells]
+        values = {name: _floats(cells[name]) for name in suite.measures if name in cells}
+        labels = [name for name in suite.labels if name in cells and not _only_tells_systems(cells, suite, name)]
+    except (OSError, ValueError, LookupError, csv.Error):
         remedy = "Restore it, or measure again with `howsure run --fresh`."
         raise refusal("this is not the table that `howsure run` wrote.", remedy, source.shown) from None
     convention = Convention(
@@ -79,9 +80,24 @@ def read_csv(source: Source, suite: Suite) -> Table:
         systems=SYSTEM,
         passed=PASSED,
     )
-    return frame_table(source, frame, convention)
+    return arrow_table(source, {**cells, **values}, convention)
 
 
-def _only_tells_systems(frame: pd.DataFrame, suite: Suite, label: str) -> bool:
+def _cells_by_column(source: Source) -> dict[str, list[str]]:
+    """A short row ends in empty cells. A long one is a ValueError."""
+    with open(source.location, encoding="utf-8-sig", newline="") as file:
+        header, *rows = filter(None, csv.reader(file))
+    columns = zip_longest(header, *rows, fillvalue="")
+    return {name.removeprefix("'"): list(column[1:]) for name, column in zip(header, columns, strict=True)}
+
+
+def _floats(cells: list[str]) -> Floats:
+    return np.array([float(cell or "nan") for cell in cells])
+
+
+def _only_tells_systems(cells: Mapping[str, list[str]], suite: Suite, label: str) -> bool:
     """As the command does, where hyperfine times one for each system."""
-    return label in suite.incidental and frame.groupby([SYSTEM, *suite.parameters])[label].nunique().max() == 1
+    if label not in suite.incidental:
+        return False
+    systems = list(zip(*(cells[name] for name in (SYSTEM, *suite.parameters)), strict=True))
+    return 0 < len(set(systems)) == len(set(zip(systems, cells[label], strict=True)))

@@ -1,15 +1,15 @@
 """k6's JSON lines and CSV, as a row for each request with a column for each metric that is wanted."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
 
 from howsure.caveats import DroppedLoad, OneTestRun
 from howsure.errors import Problem, quoted, refusal
-from howsure.read.formats.frames import FrameTable
+from howsure.read.arrays import Flags, factorized, in_one_piece
+from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Note, Source, Table, folded
 from howsure.read.tools.load_tests import k6_points
@@ -17,6 +17,7 @@ from howsure.read.tools.load_tests.k6_points import CSV_HEADER, LINE, METRIC, VA
 from howsure.read.tools.recorder import PASSED
 from howsure.results import Direction
 from howsure.spec.models import Measure, Read
+from howsure.stats.series import Integers
 
 #: The default measure is the first of these that the test has.
 _DEFAULTS = ("http_req_duration", "grpc_req_duration", "iteration_duration")
@@ -29,6 +30,7 @@ _RATES: Mapping[str, Direction] = {"http_req_failed": "lower", "checks": "higher
 _URL = re.compile(r"^https?://(?:[^/?#@]*@)?(?P<host>[^/?#]*)(?P<path>[^?#]*)")
 #: A whole part of a path: a number, or a UUID or another long token with a digit in it.
 _ID = re.compile(r"(?<=/)(?:\d+|(?=[a-fA-F-]*\d)[0-9a-fA-F-]{8,}|(?=[A-Za-z]*\d)[A-Za-z0-9]{20,})(?=/|$|\.[a-z]+$)")
+_SETUP = re.compile(r"::(setup|teardown)(::|$)")
 _MANY_NAMES = 200
 
 
@@ -52,7 +54,7 @@ def read_points(file: TextFile, settings: Read, wanted: Sequence[str]) -> Table:
         tables.append(pa.table({name: _compact(block.table[name]) for name in block.table.column_names}))
     if not sum(map(len, tables)):
         raise _no_requests(file.source)
-    return _table(file.source, pa.concat_tables(tables).to_pandas(), kinds, wanted)
+    return _table(file.source, pa.concat_tables(tables).unify_dictionaries().combine_chunks(), kinds, wanted)
 
 
 def _compact(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -63,31 +65,43 @@ def _no_requests(source: Source) -> Exception:
     return refusal("this k6 output holds no request and no iteration.", "Check that the test ran.", source.shown)
 
 
-def _table(source: Source, points: pd.DataFrame, kinds: Mapping[str, Kind], wanted: Sequence[str]) -> Table:
+def _where(points: pa.Table, tag: str, test: Callable[[str], object]) -> Flags:
+    """The points whose tag passes a test, which each distinct text takes once."""
+    column = in_one_piece(points[tag])
+    return np.array([bool(test(text)) for text in column.dictionary.to_pylist()], bool)[_codes(column)]
+
+
+def _has(points: pa.Table, tag: str, *texts: str) -> Flags:
+    return _where(points, tag, lambda text: text in texts)
+
+
+def _codes(column: pa.Array | pa.ChunkedArray) -> Integers:
+    return np.asarray(in_one_piece(column).indices)
+
+
+def _table(source: Source, points: pa.Table, kinds: Mapping[str, Kind], wanted: Sequence[str]) -> Table:
     # A group that the script itself calls "setup" runs in a scenario.
-    is_setup = points["group"].str.match(r"::(setup|teardown)(::|$)") & (points["scenario"] == "")
-    tested = points[~is_setup]
-    default = next(filter(set(tested[METRIC].unique()).__contains__, _DEFAULTS), None)
+    is_setup = _where(points, "group", _SETUP.match) & _has(points, "scenario", "")
+    default = next((name for name in _DEFAULTS if (_has(points, METRIC, name) & ~is_setup).any()), None)
     if default is None:
         raise _no_requests(source)
     chosen = [name for name in kinds if folded(name) in map(folded, wanted)] or [default]
-    rows = _by_request(_labelled(tested[tested[METRIC].isin(chosen)]), chosen)
-    dropped = _dropped_share(tested)
-    convention = _convention(rows, {default: kinds[default], **kinds}, dropped)
-    lines = rows.pop(LINE).to_numpy()
-    table = FrameTable(source, partial(iter, [(rows, lines)]), len(rows), convention)
-    in_setup = bool((is_setup & points[METRIC].isin(chosen)).any())
-    table.remark = "; ".join(_remarks(source, rows, in_setup, dropped)) or None
+    is_chosen = _has(points, METRIC, *chosen)
+    rows = _by_request(_labelled(points.filter(is_chosen & ~is_setup)), chosen)
+    dropped = _dropped_share(points.select([METRIC, VALUE]).filter(~is_setup))
+    convention = _convention(rows.column_names, {default: kinds[default], **kinds}, dropped)
+    table = arrow_table(source, rows.drop_columns(LINE), convention, rows[LINE].to_numpy())
+    table.remark = "; ".join(_remarks(source, rows, bool((is_setup & is_chosen).any()), dropped)) or None
     return table
 
 
-def _convention(rows: pd.DataFrame, kinds: Mapping[str, Kind], dropped: float) -> Convention:
+def _convention(columns: Sequence[str], kinds: Mapping[str, Kind], dropped: float) -> Convention:
     caveats = (OneTestRun, DroppedLoad) if dropped > MOST_DROPPED else (OneTestRun,)
     return Convention(
         "k6",
         tuple(map(_measure, kinds, kinds.values())),
-        identity=tuple(name for name in _IDENTITY if name in rows),
-        in_one_process="requests" if "name" in rows else "iterations",
+        identity=tuple(name for name in _IDENTITY if name in columns),
+        in_one_process="requests" if "name" in columns else "iterations",
         passed=PASSED,
         keeps_failed=tuple(name for name, kind in kinds.items() if kind.type == "rate"),
         notes=tuple(Note({}, caveat) for caveat in caveats),
@@ -95,13 +109,15 @@ def _convention(rows: pd.DataFrame, kinds: Mapping[str, Kind], dropped: float) -
     )
 
 
-def _labelled(points: pd.DataFrame) -> pd.DataFrame:
+def _labelled(points: pa.Table) -> pa.Table:
     """With the labels that group requests, and whether each worked. Tags that no point has are dropped."""
-    names = points["name"].cat.remove_unused_categories().cat
-    endpoints = pd.Categorical(_endpoints(list(names.categories)))
-    points = points.assign(name=endpoints.take(names.codes.to_numpy()))
-    unused = [name for name in points.select_dtypes("category") if name != METRIC and (points[name] == "").all()]
-    return points.assign(**{PASSED: ~_has_failed(points)}).drop(columns=unused)
+    codes, used = factorized(_codes(points["name"]))
+    names = in_one_piece(points["name"]).dictionary.take(used).to_pylist()
+    endpoints = pa.array(_endpoints(names), pa.string()).dictionary_encode().take(codes)
+    points = points.set_column(points.column_names.index("name"), "name", endpoints)
+    tags = [name for name in points.column_names if name not in (METRIC, VALUE, LINE)]
+    unused = [tag for tag in tags if _has(points, tag, "").all()]
+    return points.append_column(PASSED, pa.array(~_has_failed(points))).drop_columns(unused)
 
 
 def _endpoints(names: Sequence[str]) -> list[str]:
@@ -119,28 +135,49 @@ def _endpoint(url: re.Match[str], keeps_host: bool) -> str:
     return url["host"] + path if keeps_host else path
 
 
-def _has_failed(points: pd.DataFrame) -> pd.Series:
+def _has_failed(points: pa.Table) -> Flags:
     """The script says which statuses it expects. Where it is silent, k6 gives an error a code, and gRPC's 0 is OK."""
-    expected, is_grpc = points["expected_response"], points[METRIC] == "grpc_req_duration"
-    has_error = (points["error_code"] != "") | (is_grpc & ~points["status"].isin(["", "0"]))
+    is_grpc = _has(points, METRIC, "grpc_req_duration")
+    has_error = ~_has(points, "error_code", "") | (is_grpc & ~_has(points, "status", "", "0"))
     # A spreadsheet saves it as FALSE.
-    return expected.isin(["false", "FALSE", "False"]) | ((expected == "") & has_error)
+    is_unexpected = _has(points, "expected_response", "false", "FALSE", "False")
+    return is_unexpected | (_has(points, "expected_response", "") & has_error)
 
 
-def _by_request(points: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
+def _by_request(points: pa.Table, metrics: Sequence[str]) -> pa.Table:
     """A request writes one point of each metric, all with the same tags. So the nth points of like tags share a row."""
     if len(metrics) == 1:
-        return points.drop(columns=METRIC).rename(columns={VALUE: metrics[0]})
-    labels = [name for name in points if name not in (METRIC, VALUE, LINE)]
-    turn = points.groupby([*labels, METRIC], observed=True).cumcount()
-    values = {name: points[VALUE].where(points[METRIC] == name) for name in metrics}
-    requests = points.drop(columns=[METRIC, VALUE]).assign(**values).groupby([*labels, turn], observed=True, sort=False)
-    return requests.first().reset_index(labels).reset_index(drop=True)
+        return points.drop_columns(METRIC).rename_columns({VALUE: metrics[0]})
+    tags = [_codes(points[name]) for name in points.column_names if name not in (METRIC, VALUE, LINE, PASSED)]
+    alike = _combinations([points[PASSED].to_numpy(), *tags])
+    requests = _combinations([alike, _turns(_combinations([alike, _codes(points[METRIC])]))])
+    _, firsts = np.unique(requests, return_index=True)
+    rows = points.drop_columns([METRIC, VALUE]).take(firsts)
+    for name in metrics:
+        values, is_its = np.full(len(rows), np.nan), _has(points, METRIC, name)
+        values[requests[is_its]] = points[VALUE].to_numpy()[is_its]
+        rows = rows.append_column(name, pa.array(values))
+    return rows
 
 
-def _dropped_share(points: pd.DataFrame) -> float:
-    dropped = float(points[VALUE][points[METRIC] == _DROPPED].sum())
-    return dropped / max(dropped + int((points[METRIC] == "iteration_duration").sum()), 1)
+def _combinations(columns: Sequence[Integers]) -> Integers:
+    """A code for each combination of these codes, counted in the order first seen."""
+    combined: Integers = np.zeros(len(columns[0]), np.int64)
+    for codes in columns:
+        combined, _ = factorized(combined.astype(np.int64) * (int(codes.max(initial=0)) + 1) + codes)
+    return combined
+
+
+def _turns(codes: Integers) -> Integers:
+    """How many times each code has come before."""
+    order, turns = np.argsort(codes, kind="stable"), np.empty_like(codes)
+    turns[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return turns
+
+
+def _dropped_share(points: pa.Table) -> float:
+    dropped = float(np.nansum(points[VALUE].to_numpy()[_has(points, METRIC, _DROPPED)]))
+    return dropped / max(dropped + int(_has(points, METRIC, "iteration_duration").sum()), 1)
 
 
 def _measure(name: str, kind: Kind) -> Measure:
@@ -154,10 +191,10 @@ def _unusable(name: str, kind: Kind) -> Problem:
     return Problem(cause, "Use a trend or a rate, such as http_req_duration or http_req_failed.")
 
 
-def _remarks(source: Source, rows: pd.DataFrame, in_setup: bool, dropped: float) -> Iterator[str]:
+def _remarks(source: Source, rows: pa.Table, in_setup: bool, dropped: float) -> Iterator[str]:
     if in_setup:
         yield "not used: what setup() and teardown() measured"
     if dropped:
         yield f"k6 dropped {dropped:.1%} of the iterations of {source.name}"
-    if "name" in rows and (count := rows["name"].nunique()) > _MANY_NAMES:
+    if "name" in rows.column_names and (count := len(rows["name"].unique())) > _MANY_NAMES:
         yield f"{source.name} has {count:,} names of requests; give like requests one `name` tag, or group by method"

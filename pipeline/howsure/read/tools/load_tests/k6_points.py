@@ -17,7 +17,7 @@ from howsure.errors import refusal
 from howsure.read import streams
 from howsure.read.arrays import flags
 from howsure.read.formats.json_records import record_in
-from howsure.read.streams import Cut, TextFile
+from howsure.read.streams import TextFile
 from howsure.read.table import Source
 
 METRIC, VALUE, LINE = "\0metric", "\0value", "\0line"
@@ -56,7 +56,7 @@ def in_json(file: TextFile, metrics: Collection[str], tags: Sequence[str]) -> It
     """Lines are chosen by their text, which is far quicker than parsing them all."""
     names = "|".join(map(re.escape, metrics))
     for cut in streams.cut_into_blocks(file, 0, "", has_short_end=False):
-        lines = _lines(cut)
+        lines = streams.lines_of(cut.content).view(pa.binary())
         if cut.is_last:
             record_in(cut.content.rstrip().rpartition(b"\n")[2], file.source, cut.first_line + len(lines) - 1)
         chosen = np.flatnonzero(flags(pc.match_substring_regex(lines, rf'"(metric": ?"(?i:{names})|type": ?"Metric)"')))
@@ -66,15 +66,6 @@ def in_json(file: TextFile, metrics: Collection[str], tags: Sequence[str]) -> It
         kinds = {one["metric"]: Kind(one["data"]["type"], one["data"]["contains"] == "time") for one in declared}
         table = _parsed(texts.filter(~declares), tags, file.source, cut.first_line)
         yield Points(kinds, table.append_column(LINE, pa.array(chosen[~declares] + cut.first_line)))
-
-
-def _lines(cut: Cut) -> pa.Array:
-    """Each with its line end, and none copied."""
-    ends = np.flatnonzero(np.frombuffer(cut.content, np.uint8)[:-1] == streams.NEWLINE) + 1
-    offsets = np.concatenate([[0], ends, [len(cut.content)]]).astype(np.int32)
-    return pa.Array.from_buffers(
-        pa.binary(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(cut.content)]
-    )
 
 
 def _parsed(lines: pa.Array, tags: Sequence[str], source: Source, first_line: int) -> pa.Table:
