@@ -13,6 +13,7 @@ from howsure.read import columns
 from howsure.read.arrays import Flags, flags
 from howsure.read.streams import BLOCK_BYTES
 from howsure.read.table import HEAD_ROWS, Request, Table, folded
+from howsure.reduce.workers import in_order
 
 MOST_ROWS, MOST_CELLS, MOST_BLOCKS = 50_000, 1_000_000, 16
 #: A spec's `where`: by column, the value or values to keep.
