@@ -1,0 +1,1 @@
+"""Simulated inputs. Each depends only on its size and the seed."""
