@@ -108,9 +108,10 @@ class Chooser:
             )
         if samples.count < bootstrap.FEWEST_UNITS:
             return None
-        resamples = bootstrap.resamples_for(self.strictest_tail)
+        spec = self.study.spec
+        resampling = bootstrap.Resampling(spec.seed, bootstrap.resamples_for(self.strictest_tail), (1 - spec.level) / 2)
         kind = bootstrap.MeanBootstrap if self.measure.family == "mean" else bootstrap.PercentileBootstrap
-        return kind(samples, method, _strongest(dependences), self.study.spec.seed, resamples)
+        return kind(samples, method, _strongest(dependences), resampling)
 
     def reference(self, dependences: Dependences) -> Reference:
         if self.study.spec.is_sequential:

@@ -2,9 +2,13 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from howsure.results import Step
 from howsure.stats.dependence import Dependence
@@ -12,14 +16,16 @@ from howsure.stats.methods.adjusted import Hull, NeverPastZero
 from howsure.stats.methods.forecast import ForecastFromWidth
 from howsure.stats.methods.method import Estimator, Plannable
 from howsure.stats.methods.percentiles.mover import Percentile
+from howsure.stats.methods.resampling import Counts, resampled
 from howsure.stats.reference import t_critical, z_critical
 from howsure.stats.samples import Sample, Samples
-from howsure.stats.series import Floats, Integers
+from howsure.stats.series import Floats
 
 MOST_ROWS = 100_000
 #: With fewer units there are too few distinct resamples to trust.
 FEWEST_UNITS = 5
-_CELLS_AT_ONCE = 1 << 21
+#: Their places among the draws.
+_EFFECT, _CHANGE = 0, 1
 
 
 def resamples_for(tail: float) -> int:
@@ -31,25 +37,45 @@ def _rank(tail: float, resamples: int) -> int:
     return math.ceil(tail * (resamples + 1) - 1e-9) - 1
 
 
-class _Draws(Estimator):
-    """Bounds as order statistics of resampled values. `floors` are the smallest tails that each side can claim."""
+class Resampling(NamedTuple):
+    seed: int
+    resamples: int
+    #: That of the study's own confidence, at which a suite's geometric mean asks for every group's bounds.
+    usual_tail: float
 
-    def __init__(self, value: float, draws: Floats, floors: tuple[float, float]) -> None:
-        self.value, self._draws, self._floors = value, np.sort(draws), floors
+
+class _Draws(Estimator):
+    """Bounds as order statistics of resampled values. `floors` are the smallest tails that each side can claim.
+
+    It keeps its answers and not the values, which take megabytes. For a new question they are drawn again.
+    """
+
+    def __init__(
+        self, value: float, draw: Callable[[], Floats], resampling: Resampling, floors: tuple[float, float]
+    ) -> None:
+        self.value, self._draw, self._resamples, self._floors = value, draw, resampling.resamples, floors
+        self._usual_rank = _rank(resampling.usual_tail, self._resamples)
+        self._ends: dict[int, tuple[float, float]] = {}
+
+    def _ends_at(self, rank: int) -> tuple[float, float]:
+        if rank not in self._ends:
+            draws = self._draw()
+            self._ends |= {at: (float(draws[at - 1]), float(draws[-at])) for at in (rank, self._usual_rank)}
+        return self._ends[rank]
 
     def bounds(self, tail: float) -> tuple[float, float]:
-        rank = _rank(tail, len(self._draws))
-        low = self._draws[rank - 1] if rank and tail > self._floors[0] else -math.inf
-        high = self._draws[-rank] if rank and tail > self._floors[1] else math.inf
-        return float(low), float(high)
+        rank = _rank(tail, self._resamples)
+        low = self._ends_at(rank)[0] if rank and tail > self._floors[0] else -math.inf
+        high = self._ends_at(rank)[1] if rank and tail > self._floors[1] else math.inf
+        return low, high
 
     def p_above(self, threshold: float) -> float:
-        against = int(np.searchsorted(self._draws, threshold, "right"))
-        return max((against + 1) / (len(self._draws) + 1), self._floors[0])
+        against = int(np.searchsorted(self._draw(), threshold, "right"))
+        return max((against + 1) / (self._resamples + 1), self._floors[0])
 
     def p_below(self, threshold: float) -> float:
-        against = len(self._draws) - int(np.searchsorted(self._draws, threshold, "left"))
-        return max((against + 1) / (len(self._draws) + 1), self._floors[1])
+        against = self._resamples - int(np.searchsorted(self._draw(), threshold, "left"))
+        return max((against + 1) / (self._resamples + 1), self._floors[1])
 
 
 class Bootstrap(ForecastFromWidth):
@@ -60,33 +86,36 @@ class Bootstrap(ForecastFromWidth):
     _is_too_bold: bool
 
     def __init__(
-        self, samples: Samples, plain: Plannable, dependence: Dependence | None, seed: int, resamples: int
+        self, samples: Samples, plain: Plannable, dependence: Dependence | None, resampling: Resampling
     ) -> None:
-        self._samples, self._plain, self._resamples = samples, plain, resamples
-        self._random = np.random.default_rng(seed)
+        self._samples, self._plain, self._resampling = samples, plain, resampling
+        self._resamples = resampling.resamples
         self.level, self.count = plain.level, min(system.units.n for system in samples.systems)
-        self._stretch = dependence.widening if dependence else 1.0
-        self._floors = (0.0, 0.0)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            effects, self._changes = self._draws()
-            self.effect = self._estimator(plain.effect, effects)
+        self._stretch = (dependence.widening if dependence else 1.0) * self._small_sample_stretch()
+        self._drawn: dict[int, _Draws] = {}
+        self.effect = self._estimator(plain.effect, _EFFECT)
 
     @abstractmethod
-    def _draws(self) -> tuple[Floats, Floats]:
+    def draws(self) -> tuple[Floats, Floats]:
         """The effect and the relative change in each resample."""
 
-    def _estimator(self, plain: Estimator, draws: Floats) -> Estimator:
-        draws = np.where(np.isnan(draws), plain.value, draws)
-        if self._stretch != 1:
-            draws = plain.value + (draws - plain.value) * self._stretch
-        drawn = _Draws(plain.value, draws, self._floors)
-        return Hull(drawn, plain) if self._is_too_bold else drawn
+    def _small_sample_stretch(self) -> float:
+        return 1.0
+
+    def _floors(self) -> tuple[float, float]:
+        return 0.0, 0.0
+
+    def _estimator(self, plain: Estimator, quantity: int) -> Estimator:
+        if quantity not in self._drawn:
+            draw = partial(_sorted_draws, self, quantity, plain.value, self._stretch)
+            self._drawn[quantity] = _Draws(plain.value, draw, self._resampling, self._floors())
+        return Hull(self._drawn[quantity], plain) if self._is_too_bold else self._drawn[quantity]
 
     def relative(self, tail: float) -> Estimator | None:
         plain = self._plain.relative(tail)
         if plain is None:
             return None
-        change = self._estimator(plain, self._changes)
+        change = self._estimator(plain, _CHANGE)
         if plain.bound(tail, 1) == math.inf:
             # Resampling cannot bound a ratio whose baseline may be near zero.
             change = Hull(change, plain)
@@ -109,20 +138,24 @@ class Bootstrap(ForecastFromWidth):
     def can_count_to_a_bound(self, tail: float) -> bool:
         return self.can_forecast_a_bound(tail)
 
-    def _weights(self) -> Iterator[list[Floats]]:
-        """How often each resample takes each unit, per system. Units are dealt by value, so row order is irrelevant."""
+    def _counts(self) -> Iterator[list[Counts]]:
         systems, is_paired = self._samples.systems, self._samples.differences is not None
-        values = [system.unit_values for system in systems]
-        orders = [np.lexsort(values)] if is_paired else [np.argsort(units, kind="stable") for units in values]
-        at_once = max(_CELLS_AT_ONCE // max(system.rows for system in systems), 1)
-        for done in range(0, self._resamples, at_once):
-            weights = [self._deal(order, min(at_once, self._resamples - done)) for order in orders]
-            yield weights * 2 if is_paired else weights
+        units, rows = [system.unit_values for system in systems], max(system.rows for system in systems)
+        return resampled(units, is_paired, rows, self._resamples, self._resampling.seed)
 
-    def _deal(self, order: Integers, resamples: int) -> Floats:
-        n = len(order)
-        picks = order[self._random.integers(n, size=(resamples, n))] + np.arange(resamples)[:, None] * n
-        return np.bincount(picks.ravel(), minlength=resamples * n).reshape(resamples, n).astype(float)
+
+# Findings are made one after another, so only the latest draws are worth their memory.
+@lru_cache(maxsize=2)
+def _latest_draws(bootstrap: Bootstrap) -> tuple[Floats, Floats]:
+    return bootstrap.draws()
+
+
+@lru_cache(maxsize=4)
+def _sorted_draws(bootstrap: Bootstrap, quantity: int, estimate: float, stretch: float) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        draws = _latest_draws(bootstrap)[quantity]
+        draws = np.where(np.isnan(draws), estimate, draws)
+        return np.sort(draws if stretch == 1 else estimate + (draws - estimate) * stretch)
 
 
 class MeanBootstrap(Bootstrap):
@@ -144,32 +177,44 @@ class MeanBootstrap(Bootstrap):
     def width_df(self, growth: float) -> float:
         return self._plain.effect.df * growth
 
-    def _draws(self) -> tuple[Floats, Floats]:
+    def draws(self) -> tuple[Floats, Floats]:
         units = [system.unit_values for system in self._samples.systems]
-        whole = self._studentise(units, [np.ones((1, len(values))) for values in units])
-        drawn = np.concatenate([self._studentise(units, weights) for weights in self._weights()], axis=1)
+        series = [_Centred(values) for values in units]
+        if self._samples.differences is not None:
+            series.append(_Centred(units[1] - units[0]))
+        whole = self._studentise(series, [np.ones((1, len(values)), np.uint8) for values in units])
+        drawn = np.concatenate([self._studentise(series, counts) for counts in self._counts()], axis=1)
         effects, changes = (whole[at] - whole[at + 1] * (drawn[at] - whole[at]) / drawn[at + 1] for at in (0, 2))
         return effects, changes
 
-    def _studentise(self, units: list[Floats], weights: list[Floats]) -> Floats:
+    def _studentise(self, series: list["_Centred"], counts: list[Counts]) -> Floats:
         """Rows: the effect and its standard error, then the relative change and its."""
-
-        def moments(values: Floats, weight: Floats) -> tuple[Floats, Floats]:
-            n, centred = len(values), values - values.mean()
-            mean, square = weight @ centred / n, weight @ centred**2 / n
-            variance = np.where(square - mean**2 > 1e-12 * square, square - mean**2, 0.0)
-            return mean + values.mean(), variance / (n - 1)
-
-        base, base_error = moments(units[0], weights[0])
-        if len(units) == 1:
+        weights = counts[0].astype(float)
+        base, base_error = series[0].moments(weights)
+        if len(series) == 1:
             return np.array([base, np.sqrt(base_error)] * 2)
-        other, other_error = moments(units[1], weights[1])
-        effect, error = other - base, base_error + other_error
-        if self._samples.differences is not None:
-            effect, error = moments(units[1] - units[0], weights[0])
+        if self._samples.differences is None:
+            other, other_error = series[1].moments(counts[1].astype(float))
+            effect, error = other - base, base_error + other_error
+        else:
+            (_, other_error), (effect, error) = series[1].moments(weights), series[2].moments(weights)
         change, covariance = effect / base, (other_error - base_error - error) / 2
         change_error = np.maximum(error - 2 * change * covariance + change**2 * base_error, 0)
         return np.array([effect, np.sqrt(error), change, np.sqrt(change_error) / np.abs(base)])
+
+
+class _Centred:
+    def __init__(self, values: Floats) -> None:
+        self._mean = values.mean()
+        self._centred = values - self._mean
+        self._squares = self._centred**2
+
+    def moments(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Each resample's mean, and the square of its standard error."""
+        n = len(self._centred)
+        mean, square = weights @ self._centred / n, weights @ self._squares / n
+        variance = square - mean**2
+        return mean + self._mean, np.where(variance > 1e-12 * square, variance, 0.0) / (n - 1)
 
 
 class PercentileBootstrap(Bootstrap):
@@ -183,19 +228,24 @@ class PercentileBootstrap(Bootstrap):
         """A few clusters resample their own extremes too rarely."""
         return self._samples.systems[0].sizes is not None
 
-    def _draws(self) -> tuple[Floats, Floats]:
-        quantile, n = self._plain.parts[0].quantile, self.count
-        self._stretch *= t_critical(0.025, n - 1) / z_critical(0.025) * math.sqrt(n / (n - 1))
-        # Resampling never leaves the observed range, so it bounds no percentile that order statistics cannot.
+    def _small_sample_stretch(self) -> float:
+        n = self.count
+        return t_critical(0.025, n - 1) / z_critical(0.025) * math.sqrt(n / (n - 1))
+
+    def _floors(self) -> tuple[float, float]:
+        """Resampling never leaves the observed range, so it bounds no percentile that order statistics cannot."""
         floors = [(part.chance(0, 0), part.chance(0, 1)) for part in self._plain.parts]
-        self._floors = (
-            floors[0] if len(floors) == 1 else (max(floors[1][0], floors[0][1]), max(floors[1][1], floors[0][0]))
-        )
+        if len(floors) == 1:
+            return floors[0]
+        return max(floors[1][0], floors[0][1]), max(floors[1][1], floors[0][0])
+
+    def draws(self) -> tuple[Floats, Floats]:
+        quantile = self._plain.parts[0].quantile
         sorters = [_SortedRows(system) for system in self._samples.systems]
         drawn = np.concatenate(
             [
-                [rows.percentile(weight, quantile) for rows, weight in zip(sorters, weights, strict=True)]
-                for weights in self._weights()
+                [rows.percentile(own, quantile) for rows, own in zip(sorters, counts, strict=True)]
+                for counts in self._counts()
             ],
             axis=1,
         )
@@ -216,11 +266,25 @@ class _SortedRows:
         order = np.argsort(sample.values, kind="stable")
         self._values = sample.values[order]
         self._units = order if sample.sizes is None else np.repeat(np.arange(len(sample.sizes)), sample.sizes)[order]
-        self._row_weights = None if sample.weights is None else sample.weights[order]
+        self._row_weights = None if sample.weights is None else sample.weights[order, None]
 
-    def percentile(self, weights: Floats, quantile: float) -> Floats:
-        by_row = weights[:, self._units]
-        taken = np.cumsum(by_row if self._row_weights is None else by_row * self._row_weights, axis=1)
-        position = quantile * (np.rint(taken[:, -1:]) - 1)
-        below, above = (self._values[(taken < at + 0.5).sum(axis=1)] for at in (np.floor(position), np.ceil(position)))
-        return np.asarray(below + (above - below) * (position[:, 0] % 1))
+    def percentile(self, counts: Counts, quantile: float) -> Floats:
+        # A column for each resample, so that every step below runs along whole rows of the array.
+        by_row = np.ascontiguousarray(counts.T)[self._units]
+        taken = _running_totals(by_row.astype(np.int32) if self._row_weights is None else by_row * self._row_weights)
+        position = quantile * (np.rint(taken[-1]) - 1)
+        whole = np.floor(position)
+        below, above = (
+            self._values[(taken < at + 0.5).sum(axis=0, dtype=np.int32)] for at in (whole, np.ceil(position))
+        )
+        return np.asarray(below + (above - below) * (position - whole))
+
+
+def _running_totals(rows: NDArray[np.number]) -> NDArray[np.number]:
+    """Down each column, in place."""
+    if rows.shape[1] < 256:
+        return np.cumsum(rows, axis=0, out=rows)
+    # NumPy's own goes one column at a time, which is slow for many short ones.
+    for previous, row in pairwise(rows):
+        row += previous
+    return rows

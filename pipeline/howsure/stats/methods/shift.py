@@ -14,37 +14,14 @@ from howsure.results import Step
 from howsure.stats.dependence import Dependence
 from howsure.stats.methods.forecast import ForecastFromWidth
 from howsure.stats.methods.method import Estimator
+from howsure.stats.pairwise import PairwiseSums
 from howsure.stats.reference import t_beyond
-from howsure.stats.series import Floats, Integers
+from howsure.stats.series import Floats, median
 
 #: From this many values on, the rank statistic is taken as normal.
 _EXACT_BELOW = 50
-_MOST_LISTED = 250_000
 #: Wild values keep their rank but not their size, so a bound that rests on one is infinite.
 _OFF_THE_GRID = 10**18
-
-
-class _PairwiseSums:
-    """All u[i] + v[j], or those with i <= j, as exact integers; listed only when they are few."""
-
-    def __init__(self, one: Integers, other: Integers, is_triangle: bool) -> None:
-        self._one, self._other = np.sort(one), np.sort(other)
-        self._skipped = np.arange(len(one)) if is_triangle else 0
-        self.size = len(one) * (len(one) + 1) // 2 if is_triangle else len(one) * len(other)
-        self.span = range(int(self._one[0] + self._other[0]), int(self._one[-1] + self._other[-1]) + 1)
-        self._listed = None
-        if self.size <= _MOST_LISTED:
-            table = self._one[:, None] + self._other
-            self._listed = np.sort(table[np.triu_indices(len(one))] if is_triangle else table.ravel())
-
-    def count_up_to(self, limit: int) -> int:
-        reached = np.searchsorted(self._other, limit - self._one[::-1], "right")[::-1]
-        return int(np.maximum(reached - self._skipped, 0).sum())
-
-    def nth(self, rank: int) -> int:
-        if self._listed is not None:
-            return int(self._listed[rank - 1])
-        return self.span[bisect_left(self.span, rank, key=self.count_up_to)]
 
 
 @lru_cache(maxsize=256)
@@ -81,11 +58,17 @@ def rank_chance(count: int, sizes: tuple[int, ...], dependence: Dependence | Non
     return t_beyond((total / 2 - count - 0.5) / math.sqrt(variance * inflation), df)
 
 
+@lru_cache(maxsize=1024)
+def _critical_rank(total: int, sizes: tuple[int, ...], dependence: Dependence | None, tail: float) -> int:
+    return bisect_left(range(total), tail, key=lambda count: rank_chance(count, sizes, dependence))
+
+
 def shift_width_df(n: float) -> float:
     """A rank interval's width varies like a standard deviation of about half as many values."""
     return max(n - 1, 1) / 2
 
 
+@lru_cache(maxsize=64)
 def fewest_to_bound_shift(series: int, tail: float) -> int:
     return next(n for n in range(2, 10_000) if rank_chance(0, (n,) * series, None) < tail)
 
@@ -104,10 +87,10 @@ class HodgesLehmann(Estimator):
         limit = 2 * _OFF_THE_GRID / 10.0**self._digits
         grids = [np.rint(np.clip(values, -limit, limit) * 10.0**self._digits).astype(np.int64) for values in series]
         self._is_single = len(series) == 1
-        self._sums = _PairwiseSums(grids[0] if self._is_single else -grids[0], grids[-1], self._is_single)
+        self._sums = PairwiseSums(grids[0] if self._is_single else -grids[0], grids[-1], self._is_single)
         self._sizes, self._dependence, self._back = tuple(map(len, series)), dependence, back
-        middles = {(self._sums.size + 1) // 2, self._sums.size // 2 + 1}
-        self.value = self._shown(sum(map(self._sums.nth, middles)) / len(middles))
+        middles = [(self._sums.size + 1) // 2, self._sums.size // 2 + 1]
+        self.value = self._shown(sum(self._sums.at_ranks(middles)) / 2)
 
     def _shown(self, total: float) -> float:
         if abs(total) >= _OFF_THE_GRID:
@@ -118,7 +101,7 @@ class HodgesLehmann(Estimator):
         return rank_chance(count, self._sizes, self._dependence)
 
     def _rank(self, tail: float) -> int:
-        return bisect_left(range(self._sums.size), tail, key=self._chance)
+        return _critical_rank(self._sums.size, self._sizes, self._dependence, tail)
 
     def working(self, tail: float, estimate: str) -> list[Step]:
         what = "means of two values" if self._is_single else "differences between the systems' values"
@@ -133,7 +116,8 @@ class HodgesLehmann(Estimator):
         rank = self._rank(tail)
         if not rank:
             return -math.inf, math.inf
-        return self._shown(self._sums.nth(rank)), self._shown(self._sums.nth(self._sums.size + 1 - rank))
+        low, high = self._sums.at_ranks([rank, self._sums.size + 1 - rank])
+        return self._shown(low), self._shown(high)
 
     def p_above(self, threshold: float) -> float:
         span = self._sums.span
@@ -154,8 +138,9 @@ class Shift(ForecastFromWidth):
         self.name, self.formula = f"Hodges-Lehmann, {test}", f"the shifts that Wilcoxon's {test} test does not reject"
         if len(self._series) == 2 and dependence is None and (widening := _unequal_spreads(*self._series)):
             self.name, self._dependence = f"spread-adjusted {self.name}", widening
-        self.effect = HodgesLehmann(self._series, _scale(systems), self._dependence)
-        self.level = self.effect.value if len(systems) == 1 else HodgesLehmann(systems[:1], _scale(systems), None).value
+        scale = _scale(systems)
+        self.effect = HodgesLehmann(self._series, scale, self._dependence)
+        self.level = self.effect.value if len(systems) == 1 else HodgesLehmann(systems[:1], scale, None).value
         self._relative: Estimator | None = None
 
     def _analysed(self, systems: tuple[Floats, ...]) -> tuple[Floats, ...]:
@@ -192,16 +177,18 @@ class Shift(ForecastFromWidth):
 def _scale(systems: tuple[Floats, ...]) -> float:
     """The size of the largest values, unless they dwarf the typical one."""
     sizes = [np.abs(values[values != 0]) for values in systems if values.any()]
-    return max((min(float(size.max()), 100 * float(np.median(size))) for size in sizes), default=0.0)
+    return max((min(float(size.max()), 100 * median(size)) for size in sizes), default=0.0)
 
 
 def _unequal_spreads(one: Floats, other: Floats) -> Dependence | None:
     """How much too bold the rank-sum test is when the smaller sample is the wider (Brunner and Munzel 2000)."""
-    small, large = sorted((one - np.median(one), other - np.median(other)), key=len)
+    small, large = sorted((one, other), key=len)
     if not 3 <= len(small) <= len(large) * 2 / 3:
         return None
+    # Sorted, since a search for rising keys is much quicker.
+    small, large = np.sort(small - median(small)), np.sort(large - median(large))
     variance = 0.0
-    for own, rest in ((small, np.sort(large)), (large, np.sort(small))):
+    for own, rest in ((small, large), (large, small)):
         placements = (np.searchsorted(rest, own, "left") + np.searchsorted(rest, own, "right")) / (2 * len(rest))
         variance += float(placements.var(ddof=1)) / len(own)
     inflation = variance * 12 * len(small) * len(large) / (len(small) + len(large) + 1)
