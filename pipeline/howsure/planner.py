@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Literal
 
 from howsure import verdict
@@ -47,10 +46,12 @@ class Goals:
         return finite(self.power_effect * method.level)
 
 
-def smallest_count(is_enough: Callable[[int], bool], fewest: int, guess: float = 0) -> int | None:
+def smallest_count(
+    is_enough: Callable[[int], bool], fewest: int, guess: float = 0, is_close: bool = False
+) -> int | None:
     """The first count from `fewest` on that is enough: gallop out from the guess, then bisect."""
     start = int(min(max(guess, fewest), LARGEST_COUNT))
-    step = max(start // 32, 1)
+    step = 1 if is_close else max(start // 32, 1)
     if is_enough(start):
         enough = start
         while (short := enough - step) >= fewest and is_enough(short):
@@ -66,6 +67,21 @@ def smallest_count(is_enough: Callable[[int], bool], fewest: int, guess: float =
         middle = (enough + short) // 2
         short, enough = (short, middle) if is_enough(middle) else (middle, enough)
     return enough
+
+
+def _close_count(tail_at: Callable[[int], float], tail: float, fewest: int, guess: float) -> int | None:
+    """About where a one-sided p-value falls to `tail`, if the square of its z grows with the count, as most do."""
+    n = int(min(max(guess, fewest), LARGEST_COUNT))
+    for _ in range(4):
+        z = z_critical(tail_at(n))
+        if not 1e-6 < z < math.inf:
+            return None
+        previous, n = n, max(math.ceil(n * (z_critical(tail) / z) ** 2), fewest)
+        if n > LARGEST_COUNT / 10:
+            return None
+        if abs(n - previous) <= 1:
+            return n
+    return None
 
 
 def _within_limits(claim: Claim, lowest: float, highest: float) -> Claim:
@@ -94,7 +110,8 @@ class Planner:
 
     def __init__(self, method: Plannable, goals: Goals, alpha: float, count: int, systems: Sequence[str] = ()) -> None:
         self.method, self.alpha, self.count = method, alpha, count
-        self.goals = replace(goals, claim=goals.claim and _within_limits(goals.claim, *method.limits))
+        claim = goals.claim and _within_limits(goals.claim, *method.limits)
+        self.goals = goals if claim is goals.claim else replace(goals, claim=claim)
         has_baseline = len(systems) == 2
         shares = [goals.split.shares[name] for name in systems] if goals.split else []
         self._share = min(shares, default=1.0)
@@ -136,7 +153,7 @@ class Planner:
         )
 
     def _study(self, scenario: Scenario) -> Plannable:
-        return self.method.projected(scenario._replace(multiples=self._multiples))
+        return self.method.projected(scenario._replace(multiples=self._multiples) if self._multiples else scenario)
 
     @property
     def _unit_sds(self) -> list[float]:
@@ -204,13 +221,13 @@ class Planner:
             "n_assured": n and smallest_count(self._is_assured, n),
         }
 
-    def _decides(self, claim: Claim, bound: Bound, n: int) -> bool:
+    def _smaller_p(self, claim: Claim, bound: Bound, n: int) -> float:
         study = self._study(Scenario(n, self.claim_tail, deciding=bound))
         judged = study.relative(self.claim_tail) if claim.relative else study.effect
         if judged is None:
-            return False
+            return 1.0
         support, refute = verdict.p_values(claim, judged)
-        return support < self.alpha or (refute is not None and refute < self.alpha)
+        return support if refute is None else min(support, refute)
 
     def _fewest_for_claim(self) -> int:
         claim = self.goals.claim
@@ -225,12 +242,23 @@ class Planner:
         if not abs(gap) > 0:
             return None
         bound = Bound(1 if gap > 0 else -1, claim.relative)
-        decides = partial(self._decides, claim, bound)
         is_in_range = (
             claim.low is not None and claim.high is not None and claim.low * scale < value < claim.high * scale
         )
         fewest = self.method.smallest(self.claim_tail, (gap < 0 or is_in_range, gap > 0 or is_in_range))
-        return smallest_count(decides, max(self.count + 1, fewest), self._z_count(self.claim_tail, abs(gap)))
+        return self._count_to_decide(claim, bound, max(self.count + 1, fewest), abs(gap))
+
+    def _count_to_decide(self, claim: Claim, bound: Bound, fewest: int, gap: float) -> int | None:
+        known: dict[int, float] = {}
+
+        def p_at(n: int) -> float:
+            if n not in known:
+                known[n] = self._smaller_p(claim, bound, n)
+            return known[n]
+
+        guess = self._z_count(self.claim_tail, gap)
+        close = _close_count(lambda n: p_at(n) / claim.sides, self.claim_tail, fewest, guess)
+        return smallest_count(lambda n: p_at(n) < self.alpha, fewest, close or guess, close is not None)
 
     def _to_separate(self) -> int | None:
         gap = abs(self.method.effect.value)

@@ -10,6 +10,9 @@ from howsure.results import Claim, Effect, Evidence, Finding, Relative, Verdict,
 from howsure.spec.models import Measure
 from howsure.stats.methods.method import Estimator, Method
 
+#: The error rates above which a claim is supported, and refuted.
+PValues = tuple[float, float | None]
+
 
 @dataclass(frozen=True)
 class Judge:
@@ -74,7 +77,7 @@ class Judge:
             return None
         return self.method.judged_relative(tail) if self.claim.relative else self.method.effect
 
-    def _p_values(self, judged: Estimator) -> tuple[float, float | None]:
+    def _p_values(self, judged: Estimator) -> PValues:
         assert self.claim
         support, refute = verdict.p_values(self.claim, judged)
         if self.is_void and refute is not None:
@@ -86,13 +89,16 @@ class Judge:
         outcome = "inconclusive" if self.is_void else verdict.judge(self.claim, low, high)
         return "inconclusive" if self.is_withheld and outcome == "supported" else outcome
 
-    def _verdict_alone(self) -> Verdict:
-        tail = self.tail(1 - self.confidence)
-        judged = self._judged(tail)
-        if judged is None:
-            return "inconclusive"
+    def _verdict_alone(self, p_values: PValues | None) -> Verdict:
+        """`p_values` are those at the adjusted error rate, which serve unless that changes what is judged."""
+        assert self.claim
+        if p_values is None or self.claim.relative:
+            judged = self._judged(self.tail(1 - self.confidence))
+            if judged is None:
+                return "inconclusive"
+            p_values = self._p_values(judged)
         # The p-values say what the bounds would, with no search.
-        support, refute = self._p_values(judged)
+        support, refute = p_values
         if support < 1 - self.confidence:
             return "supported"
         return "refuted" if refute is not None and refute < 1 - self.confidence else "inconclusive"
@@ -103,10 +109,11 @@ class Judge:
         tail, alpha = self.tail(allowance.alpha), 1 - self.confidence
         judged = self._judged(tail)
         outcome = self._verdict(*_bounds(finding, judged, tail)) if judged else "inconclusive"
-        alone = self._verdict_alone() if outcome == "inconclusive" and allowance.alpha != alpha else outcome
-        if judged is None:
+        p_values = self._p_values(judged) if judged else None
+        alone = self._verdict_alone(p_values) if outcome == "inconclusive" and allowance.alpha != alpha else outcome
+        if p_values is None:
             return replace(finding, verdict=outcome, verdict_alone=alone)
-        support, refute = self._p_values(judged)
+        support, refute = p_values
         if refute is None and outcome == "refuted":
             refute = 0.0
         support = verdict.in_agreement(min(support * allowance.p_factor, 1.0), outcome == "supported", alpha)

@@ -73,8 +73,7 @@ def are_mixed(one: Moments, other: Moments) -> bool:
     """Whether two systems take turns through the file, so that a slow drift reaches them alike."""
     if not (isinstance(one, Series) and isinstance(other, Series)) or one.places is None or other.places is None:
         return False
-    turns = len(np.unique(np.searchsorted(other.places, one.places)))
-    return turns >= _FEWEST_TURNS
+    return len(set(other.places.searchsorted(one.places).tolist())) >= _FEWEST_TURNS
 
 
 def dependence_of_difference(one: Series, other: Series) -> Dependence | None:

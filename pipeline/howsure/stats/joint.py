@@ -55,7 +55,19 @@ class Spread(NamedTuple):
 
     def at(self, n: int, mean: float, inflate: float = 1.0) -> "Spread":
         dependence = self.dependence and self.dependence.scaled(n / self.n)
-        return self._replace(n=n, mean=mean, variance=self.variance * inflate, dependence=dependence)
+        # A plan calls this most of all, and `_replace` takes three times as long.
+        return Spread(
+            n,
+            mean,
+            self.variance * inflate,
+            self.is_known,
+            dependence,
+            self.pilot_df,
+            self.tail,
+            self.shared,
+            self.between_runs,
+            self.evenness,
+        )
 
 
 class Joint(NamedTuple):

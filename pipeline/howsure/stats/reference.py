@@ -2,14 +2,17 @@
 
 import math
 from abc import ABC, abstractmethod
+from functools import lru_cache
 
 from scipy import special
 
 
+@lru_cache(maxsize=1024)
 def z_critical(tail: float) -> float:
     return -float(special.ndtri(tail))
 
 
+@lru_cache(maxsize=1024)
 def t_critical(tail: float, df: float) -> float:
     return z_critical(tail) if df == math.inf else -float(special.stdtrit(df, tail))
 

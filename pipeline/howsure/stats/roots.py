@@ -25,3 +25,32 @@ def find_root(function: Callable[[float], float], one: float, other: float) -> f
         if at_guess == 0 or abs(other - one) <= 1e-14 * abs(other):
             break
     return other
+
+
+def find_root_from(function: Callable[[float], float], one: float, other: float, starts: tuple[float, float]) -> float:
+    """As `find_root`, in half the steps, for a smooth function with one root and two points that are near it.
+
+    It takes secant steps from those points. Should they stray or stall, it searches the whole bracket.
+    """
+    root = _by_secants(function, *starts, min(one, other), max(one, other))
+    return find_root(function, one, other) if root is None else root
+
+
+def _by_secants(
+    function: Callable[[float], float], previous: float, latest: float, lowest: float, highest: float
+) -> float | None:
+    if not (lowest <= previous <= highest and lowest <= latest <= highest):
+        return None
+    at_previous = function(previous)
+    for _ in range(8):
+        at_latest = function(latest)
+        if not 0 < abs(rise := at_latest - at_previous) < math.inf:
+            return None
+        guess = latest - at_latest * (latest - previous) / rise
+        if not lowest < guess < highest:
+            return None
+        # The error that is left is about the product of the last two steps.
+        if abs(guess - latest) <= 1e-10 * abs(guess) and abs(latest - previous) <= 1e-4 * abs(guess):
+            return guess
+        previous, at_previous, latest = latest, at_latest, guess
+    return None

@@ -34,7 +34,7 @@ class Moments:
 
     def is_constant(self, scale: float = 0.0) -> bool:
         """Whether any variation is only the rounding of numbers as large as the mean, or as `scale`."""
-        return self.n < 2 or self.sd <= _ROUNDING * max(abs(self.mean), scale)
+        return self.n < 2 or math.sqrt(self.m2 / (self.n - 1)) <= _ROUNDING * max(abs(self.mean), scale)
 
     def pooled(self, other: "Moments") -> "Moments":
         """The pairwise update of Chan, Golub and LeVeque."""
@@ -191,7 +191,7 @@ def residuals(baseline: Series, candidate: Series, differences: Series) -> Serie
 def median(values: Floats) -> float:
     """Several times quicker than NumPy's on a short array."""
     ordered = np.sort(values)
-    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+    return (ordered.item((len(values) - 1) // 2) + ordered.item(len(values) // 2)) / 2
 
 
 def _stride(end: int) -> int:

@@ -98,6 +98,16 @@ class ForecastFromWidth(Plannable):
             self._forecasts[key] = self._forecast(key.tail, key.deciding, key.multiples)
         return self._forecasts[key].projected(scenario)
 
+    @cached_property
+    def _reaches_today(self) -> dict[tuple[float, Bound | None], float]:
+        return {}
+
+    def _today(self, tail: float, bound: Bound | None) -> float:
+        """A plan asks for today's reach at every count that it tries."""
+        if (tail, bound) not in self._reaches_today:
+            self._reaches_today[tail, bound] = self._reach(tail, bound)
+        return self._reaches_today[tail, bound]
+
     def _reach(self, tail: float, bound: Bound | None) -> float:
         """In the effect's unit. On a long tail one bound lies much farther out than the other."""
         if bound is None:
@@ -109,7 +119,7 @@ class ForecastFromWidth(Plannable):
         return reach * self.level if bound.is_relative else reach
 
     def _forecast(self, tail: float, bound: Bound | None, multiples: tuple[float, ...]) -> Forecast:
-        today = self._reach(tail, bound) / z_critical(tail)
+        today = self._today(tail, bound) / z_critical(tail)
         se = today if math.isfinite(today) else self.rough_se()
         # The count that, in every system, would give today's width.
         shares = self.variance_shares(tail)

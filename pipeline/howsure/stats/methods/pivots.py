@@ -10,11 +10,13 @@ from scipy import special
 from howsure.results import Step
 from howsure.stats.methods.method import Estimator, tidied
 from howsure.stats.reference import STUDENT, Reference, z_critical
-from howsure.stats.roots import find_root
+from howsure.stats.roots import find_root, find_root_from
 
 
 def standardised(gap: float, se: float) -> float:
-    return gap / se if se > 0 else math.copysign(math.inf, gap) if gap else 0.0
+    if se > 0:
+        return gap / se
+    return math.copysign(math.inf, gap) if gap else 0.0
 
 
 def critical_step(reference: Reference, tail: float, df: float, n: float) -> Step:
@@ -75,6 +77,10 @@ class Pivot(Estimator):
         """From the value to its bound on one side."""
         critical = self._critical(tail, side)
         return critical * self.se if critical < math.inf else critical
+
+    def excess(self, tail: float, side: int) -> float:
+        """How much farther the value is from zero than the bound on that side is from the value."""
+        return abs(self.value) - self.reach(tail, side)
 
     def bounds(self, tail: float) -> tuple[float, float]:
         return self.value - self.reach(tail, -1), self.value + self.reach(tail, 1)
@@ -174,27 +180,34 @@ class Fieller(Estimator):
     def bounds(self, tail: float) -> tuple[float, float]:
         if not self._has_upper_bound:
             return self._lowest_accepted(tail), math.inf
-        step = self._contrast(self.value).half_width(tail) / self._baseline
+        centre = self._contrast(self.value)
+        step = centre.half_width(tail) / self._baseline
         if not step:
             return (tidied(self.value, 100),) * 2
-        return self._bound(-step, tail), self._bound(step, tail)
+        return self._bound(centre, -step, tail), self._bound(centre, step, tail)
 
     def _excess(self, tail: float, side: int, change: float) -> float:
         """Positive where the change is rejected."""
-        contrast = self._contrast(change)
-        return abs(contrast.value) - contrast.reach(tail, side)
+        return self._contrast(change).excess(tail, side)
 
     def _lowest_accepted(self, tail: float) -> float:
         """The accepted changes may lie in two pieces, of which the lower then starts at -100%."""
         excess = partial(self._excess, tail, -1)
         return find_root(excess, -1.0, self.value) if excess(-1.0) > 0 else -math.inf
 
-    def _bound(self, step: float, tail: float) -> float:
-        excess, near = partial(self._excess, tail, 1 if step > 0 else -1), self.value
+    def _bound(self, centre: Pivot, step: float, tail: float) -> float:
+        side, near = 1 if step > 0 else -1, self.value
+        known = {near: centre.excess(tail, side)}
+
+        def excess(change: float) -> float:
+            if change not in known:
+                known[change] = self._excess(tail, side, change)
+            return known[change]
+
         while 0 < abs(step) < 1e30:
             far = self.value + step * 1.1
             if excess(far) >= 0:
-                return find_root(excess, near, far)
+                return find_root_from(excess, near, far, (near, far))
             near, step = far, step * 2
         return self.value + step * math.inf
 

@@ -7,7 +7,7 @@ from howsure.results import Step
 from howsure.stats.methods.method import Estimator
 from howsure.stats.methods.pivots import critical_step, standardised
 from howsure.stats.reference import Reference, t_beyond
-from howsure.stats.roots import find_root
+from howsure.stats.roots import find_root_from
 
 
 class Score(Estimator):
@@ -26,28 +26,32 @@ class Score(Estimator):
         """`se_at` is the standard error of the estimate's distance from a tested value, if `value` is the truth."""
         self.value, self.se, self.df, self._se_at = value, se_at(value), df, se_at
         self._statistic, self._limits, self._reference, self._n = statistic, limits, reference, n
+        self._bounds: dict[float, tuple[float, float]] = {}
 
     def bounds(self, tail: float) -> tuple[float, float]:
-        critical = self._reference.critical(tail, self.df, self._n)
-        lowest, highest = self._limits
-        if critical == math.inf:
-            return lowest, highest
-        low = (
-            self.value
-            if self.value <= lowest
-            else find_root(lambda x: self._statistic(x) - critical, lowest, self.value)
-        )
+        if tail not in self._bounds:
+            critical = self._reference.critical(tail, self.df, self._n)
+            self._bounds[tail] = self._limits if critical == math.inf else (self._low(critical), self._high(critical))
+        return self._bounds[tail]
+
+    def _low(self, critical: float) -> float:
+        lowest = self._limits[0]
+        return self.value if self.value <= lowest else self._where(critical, lowest, self.value)
+
+    def _high(self, critical: float) -> float:
+        highest = self._limits[1]
         if highest == math.inf:
             highest = abs(self.value) + 1
             while self._statistic(highest) > -critical:
                 if (highest := highest * 4) > 1e15:
-                    return low, math.inf
-        high = (
-            self.value
-            if self.value >= highest
-            else find_root(lambda x: self._statistic(x) + critical, self.value, highest)
-        )
-        return low, high
+                    return math.inf
+        return self.value if self.value >= highest else self._where(-critical, self.value, highest)
+
+    def _where(self, score: float, lowest: float, highest: float) -> float:
+        """The value at which the statistic is `score`. The normal approximation is near it."""
+        reach = score * self.se
+        starts = self.value - 0.9 * reach, self.value - reach
+        return find_root_from(lambda tested: self._statistic(tested) - score, lowest, highest, starts)
 
     def working(self, tail: float, estimate: str) -> list[Step]:
         critical = critical_step(self._reference, tail, self.df, self._n)
@@ -82,15 +86,13 @@ def wilson(share: float, n: float, tested: float) -> float:
 
 
 def miettinen_nurminen(base: float, base_n: float, other: float, other_n: float, difference: float) -> float:
-    """For other - base. The likelihood is maximised numerically: the cubic formula loses rare events to rounding."""
+    """For other - base. The cubic formula loses rare events to rounding, so it only starts a search."""
     if base + other > 1:
         # Floats are dense near 0 and not near 1, where a tiny difference would leave no variance at all.
         return -miettinen_nurminen(1 - base, base_n, 1 - other, other_n, -difference)
 
-    def slope(share: float, n: float, fitted: float) -> float:
-        wins = share / fitted if fitted > 0 else math.inf if share else 0.0
-        losses = (1 - share) / (1 - fitted) if fitted < 1 else math.inf if share < 1 else 0.0
-        return n * (wins - losses)
+    def slope(share: float) -> float:
+        return base_n * _likelihood_slope(base, share) + other_n * _likelihood_slope(other, share + difference)
 
     lowest, highest = (
         max(0.0, -difference, min(base, other - difference)),
@@ -98,9 +100,30 @@ def miettinen_nurminen(base: float, base_n: float, other: float, other_n: float,
     )
     fitted = lowest
     if lowest < highest:
-        fitted = find_root(lambda p: slope(base, base_n, p) + slope(other, other_n, p + difference), lowest, highest)
+        near = _by_cubic(base, other, other_n / base_n, difference)
+        fitted = find_root_from(slope, lowest, highest, (near * (1 + 1e-7), near))
     variance = fitted * (1 - fitted) / base_n + (fitted + difference) * (1 - fitted - difference) / other_n
     return _score(other - base - difference, variance * _small_sample_factor(base_n + other_n))
+
+
+def _likelihood_slope(share: float, fitted: float) -> float:
+    """Of one trial's log likelihood."""
+    if 0 < fitted < 1:
+        return share / fitted - (1 - share) / (1 - fitted)
+    if fitted <= 0:
+        return math.inf if share else -1 / (1 - fitted)
+    return -math.inf if share < 1 else 1 / fitted
+
+
+def _by_cubic(base: float, other: float, size_ratio: float, difference: float) -> float:
+    """The baseline's likeliest share, given the difference (Farrington and Manning 1990)."""
+    total = 1 + size_ratio
+    b = (difference * (size_ratio + 2) - total - base - size_ratio * other) / total / 3
+    c = (difference * (difference - 2 * base - total) + base + size_ratio * other) / total
+    d = base * difference * (1 - difference) / total
+    radius = math.sqrt(max(b * b - c / 3, 1e-30))
+    cosine = (b * b * b - b * c / 2 + d / 2) / radius**3
+    return 2 * radius * math.cos((math.pi + math.acos(min(max(cosine, -1.0), 1.0))) / 3) - b
 
 
 def miettinen_nurminen_ratio(base: float, base_n: float, other: float, other_n: float, change: float) -> float:

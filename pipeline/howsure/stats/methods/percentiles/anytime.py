@@ -3,10 +3,9 @@
 import math
 from bisect import bisect_left
 
-from howsure.stats.methods.binomial import BetaMixture
 from howsure.stats.methods.forecast import Forecast
 from howsure.stats.methods.method import Plannable, Scenario
-from howsure.stats.methods.percentiles.order_statistics import OrderStatistics
+from howsure.stats.methods.percentiles.order_statistics import OrderStatistics, SignTest
 from howsure.stats.reference import ANYTIME, z_critical
 
 
@@ -15,31 +14,20 @@ def _price_of_looking(tail: float, n: float) -> float:
     return (ANYTIME.critical(tail, math.inf, n) / z_critical(tail)) ** 2
 
 
-def _chance_ever(count: int, share: float, trials: int) -> float:
-    return BetaMixture(count / trials, trials).p_below(share)
-
-
 def fewest_to_bound_anytime(quantile: float, tail: float, sides: tuple[bool, bool]) -> int:
     shares = [share for share, wanted in zip((quantile, 1 - quantile), sides, strict=True) if wanted]
-    return 2 + bisect_left(range(2, 1 << 40), True, key=lambda n: _chance_ever(0, min(shares), n) < tail)
+    return 2 + bisect_left(
+        range(2, 1 << 40), True, key=lambda n: SignTest(min(shares), n, n, math.inf, True).chance(0) < tail
+    )
 
 
 class AnytimeOrderStatistics(OrderStatistics):
-    """The count of values below the percentile is tested by a beta-binomial mixture (Howard and Ramdas 2022).
-
-    An effective n is only an estimate, so with one the count is judged on the boundary for t, as a proportion is.
-    """
+    """The count of values below the percentile is tested by a beta-binomial mixture (Howard and Ramdas 2022)."""
 
     name = "anytime-valid order statistics"
     chosen_by = "a beta-binomial Bayes factor"
     _distribution = "the anytime-valid boundary for {n} trials and the share {q}"
-
-    def _chance(self, count: int, share: float, trials: int, units: int, df: float) -> float:
-        if df == math.inf:
-            return _chance_ever(count, share, trials)
-        at_one_look = super()._chance(count, share, trials, units, math.inf)
-        # A cluster arrives all at once, so it is one step of the boundary.
-        return ANYTIME.beyond(z_critical(max(at_one_look, 1e-300)), df, min(units, trials))
+    _is_anytime = True
 
     def worth(self, n: int, tail: float, is_from_today: bool) -> int:
         units = self.sample.units.n

@@ -1,7 +1,7 @@
 """The method for one percentile, and for two that are combined by recovering their variances."""
 
 import math
-from functools import cache, partial
+from functools import partial
 
 from howsure.results import Step
 from howsure.stats.methods.forecast import ForecastFromWidth, Power
@@ -13,7 +13,6 @@ from howsure.stats.methods.percentiles.order_statistics import (
     order_statistic_power,
     width_df,
 )
-from howsure.stats.roots import find_root
 
 
 class Percentile(ForecastFromWidth):
@@ -29,8 +28,6 @@ class Percentile(ForecastFromWidth):
         self.parts, self.level = parts, parts[0].value
         self.count = min(part.sample.units.n for part in parts)
         self._is_positive = all(part.sorted[0] > 0 for part in parts)
-        # A plan asks for today's reach at every count that it tries.
-        self._today = cache(self._reach)
         if len(parts) == 1:
             self.name, self.effect = parts[0].name, parts[0]
             self.formula = f"two of the sorted values, chosen by {parts[0].chosen_by}"
@@ -70,10 +67,14 @@ class Percentile(ForecastFromWidth):
         if value <= 0 or edge <= 0 or opposite <= 0 or other == math.inf:
             corners = [edge / end for end in self.parts[0].bounds(tail)]
             return (max(corners) if side > 0 else min(corners)) - 1
-        return (
-            find_root(lambda r: value - r * base + side * self._combined(own, r * other), value / base, edge / opposite)
-            - 1
-        )
+        return self._ratio_root(value / base, own / base, other / base, side) - 1
+
+    def _ratio_root(self, ratio: float, own: float, other: float, side: int) -> float:
+        """Solves (ratio - r)² = combined(own, r × other)², a quadratic, in the form in which nothing cancels."""
+        opposed = min(self._correlation, 0.0)
+        spread = self._combined(own, ratio * other) ** 2 - (1 - opposed**2) * (own * other) ** 2
+        larger = ratio - opposed * own * other + math.sqrt(max(spread, 0.0))
+        return larger / ((1 - other) * (1 + other)) if side > 0 else (ratio - own) * (ratio + own) / larger
 
     def relative(self, tail: float) -> Estimator | None:
         if len(self.parts) == 1 or not (self._is_positive or min(self.level, self.parts[0].bound(tail, -1)) > 0):

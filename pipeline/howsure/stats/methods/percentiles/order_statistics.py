@@ -2,7 +2,8 @@
 
 import math
 from bisect import bisect_left
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -10,8 +11,9 @@ from scipy import special
 from howsure.results import Step
 from howsure.stats.clusters import cluster_df, share_and_size
 from howsure.stats.dependence import Dependence
+from howsure.stats.methods.binomial import BetaMixture
 from howsure.stats.methods.method import Estimator
-from howsure.stats.reference import t_beyond, z_critical
+from howsure.stats.reference import ANYTIME, t_beyond, z_critical
 from howsure.stats.samples import Sample
 from howsure.stats.series import Floats
 
@@ -40,6 +42,56 @@ def order_statistic_power(quantile: float, sd: float, n: int, gap: float, side: 
     return float(special.betaincc(allowed, n - allowed + 1, against)) if allowed else 0.0
 
 
+class SignTest(NamedTuple):
+    """Of how many trials fall on the side of a percentile that holds `share` of all values."""
+
+    share: float
+    trials: int
+    units: int
+    df: float
+    is_anytime: bool = False
+
+    def chance(self, count: int) -> float:
+        """That at most `count` do.
+
+        At any time, it is by a beta-binomial mixture. An effective n is only an estimate, so with one the count is
+        judged on the boundary for t, as a proportion is.
+        """
+        share, trials, units, df, is_anytime = self
+        if count >= trials:
+            return 1.0
+        if is_anytime and df == math.inf:
+            return BetaMixture(count / trials, trials).p_below(share)
+        exact = float(special.betaincc(count + 1, trials - count, share))
+        if df == math.inf:
+            return exact
+        statistic = z_critical(max(exact, 1e-300))
+        # A cluster arrives all at once, so it is one step of the boundary.
+        return ANYTIME.beyond(statistic, df, min(units, trials)) if is_anytime else t_beyond(statistic, df)
+
+
+# Groups of one size ask the same questions, and so does each step of the search for a p-value.
+_chance = lru_cache(maxsize=1 << 15)(SignTest.chance)
+
+
+@lru_cache(maxsize=1 << 13)
+def _critical_count(test: SignTest, tail: float) -> int:
+    return bisect_left(range(test.trials), tail, key=partial(_chance, test))
+
+
+@lru_cache(maxsize=1024)
+def _fewest_units(today: SignTest, evenness: float | None, tail: float) -> int:
+    """That bound one side. `evenness` is that of the clusters, if there are any."""
+    trials_per_unit = today.trials / today.units
+
+    def is_enough(n: int) -> bool:
+        df = today.df if evenness is None else cluster_df(n, evenness)
+        trials = max(int(n * trials_per_unit + 1e-9), 1)
+        return _chance(SignTest(today.share, trials, n, df, today.is_anytime), 0) < tail
+
+    return 2 + bisect_left(range(2, max(today.units, 2) << 30), True, key=is_enough)
+
+
 class OrderStatistics(Estimator):
     """The count of values below a percentile is binomial, whatever their distribution (Thompson 1936).
 
@@ -50,6 +102,7 @@ class OrderStatistics(Estimator):
     #: What says which two values to take.
     chosen_by = "the binomial distribution"
     _distribution = "Binomial({n}, {q})"
+    _is_anytime = False
 
     def __init__(self, sample: Sample, quantile: float, dependence: Dependence | None) -> None:
         self.sample, self.quantile = sample, quantile
@@ -64,13 +117,16 @@ class OrderStatistics(Estimator):
         if dependence:
             effective, self.df = effective / dependence.inflation, min(dependence.df, self.df)
         self.trials = max(int(effective + 1e-9), 1)
-        # The search for a p-value meets the same few counts many times.
-        self._chances: dict[tuple[int, int], float] = {}
+        below, above = (
+            SignTest(share, self.trials, sample.units.n, self.df, self._is_anytime)
+            for share in (quantile, 1 - quantile)
+        )
+        self._tests = below, above
 
     def value_at(self, position: float) -> float:
         """Between the two nearest sorted values."""
         position = min(max(position, 0), len(self.sorted) - 1)
-        below, above = self.sorted[math.floor(position)], self.sorted[math.ceil(position)]
+        below, above = self.sorted.item(math.floor(position)), self.sorted.item(math.ceil(position))
         return float(below + (above - below) * (position % 1))
 
     def reach(self, ranks: float, side: int) -> float:
@@ -97,19 +153,7 @@ class OrderStatistics(Estimator):
 
     def chance(self, count: int, side: int) -> float:
         """That at most `count` trials fall below (side 0) or above (side 1) the true percentile."""
-        if count >= self.trials:
-            return 1.0
-        if (count, side) not in self._chances:
-            share = 1 - self.quantile if side else self.quantile
-            self._chances[count, side] = self._chance(count, share, self.trials, self.sample.units.n, self.df)
-        return self._chances[count, side]
-
-    def _chance(self, count: int, share: float, trials: int, units: int, df: float) -> float:
-        exact = float(special.betaincc(count + 1, trials - count, share))
-        return exact if df == math.inf else t_beyond(z_critical(max(exact, 1e-300)), df)
-
-    def _order_of_bound(self, tail: float, side: int) -> int:
-        return bisect_left(range(self.trials), tail, key=lambda count: self.chance(count, side))
+        return _chance(self._tests[side], count)
 
     def ranks_to_bound(self, tail: float, side: int) -> float:
         """From the estimate, with the fraction of a rank at which the chance is just `tail`.
@@ -117,7 +161,7 @@ class OrderStatistics(Estimator):
         Where there is no bound, they reach the last value.
         """
         end, rows = 1 if side > 0 else 0, len(self.sorted)
-        order = self._order_of_bound(tail, end)
+        order = _critical_count(self._tests[end], tail)
         from_end = rows - 1 - self.position if end else self.position
         if not order:
             return from_end
@@ -125,12 +169,9 @@ class OrderStatistics(Estimator):
         rank = (order + (tail - outer) / (inner - outer)) * (rows + 1) / (self.trials + 1)
         return min(max(from_end - (rank - 1), 0.0), from_end)
 
-    def _rank(self, order: int) -> int:
-        return order * (len(self.sorted) + 1) // (self.trials + 1)
-
     def _rank_of_bound(self, tail: float, side: int) -> int:
         """Counted from that side's end; 0 if there is no bound."""
-        return self._rank(self._order_of_bound(tail, side))
+        return _critical_count(self._tests[side], tail) * (len(self.sorted) + 1) // (self.trials + 1)
 
     def working(self, tail: float, estimate: str) -> list[Step]:
         formula = "the values of rank {j} from the bottom and {k} from the top, by " + self._distribution
@@ -148,8 +189,11 @@ class OrderStatistics(Estimator):
         return self.bound(tail, -1), self.bound(tail, 1)
 
     def bound(self, tail: float, side: int) -> float:
-        rank = self._rank_of_bound(tail, 1 if side > 0 else 0)
-        return float(self.sorted[-rank if side > 0 else rank - 1]) if rank else side * math.inf
+        if side > 0:
+            rank = self._rank_of_bound(tail, 1)
+            return self.sorted.item(-rank) if rank else math.inf
+        rank = self._rank_of_bound(tail, 0)
+        return self.sorted.item(rank - 1) if rank else -math.inf
 
     def has_bound(self, tail: float, side: int) -> bool:
         return self.chance(0, 1 if side > 0 else 0) < tail
@@ -159,16 +203,9 @@ class OrderStatistics(Estimator):
         return n
 
     def fewest_units(self, tail: float, sides: tuple[bool, bool]) -> int:
-        trials_per_unit = self.trials / self.sample.units.n
-
-        shares = [share for share, wanted in zip((self.quantile, 1 - self.quantile), sides, strict=True) if wanted]
-
-        def is_enough(n: int) -> bool:
-            df = self.df if self.sample.sizes is None else cluster_df(n, self.evenness)
-            trials = max(int(n * trials_per_unit + 1e-9), 1)
-            return all(self._chance(0, share, trials, n, df) < tail for share in shares)
-
-        return 2 + bisect_left(range(2, max(self.sample.units.n, 2) << 30), True, key=is_enough)
+        evenness = None if self.sample.sizes is None else self.evenness
+        tests = [test for test, wanted in zip(self._tests, sides, strict=True) if wanted]
+        return max((_fewest_units(test, evenness, tail) for test in tests), default=2)
 
     def _p(self, rows_beyond: int, side: int) -> float:
         return self.chance(-(-(rows_beyond + 1) * (self.trials + 1) // (len(self.sorted) + 1)) - 1, side)
