@@ -9,6 +9,7 @@ from howsure.caveats import Caveat, FailedRuns, Missing
 from howsure.errors import Advice, Setting
 from howsure.questions.history.ordering import oldest_first
 from howsure.reduce.tidy import TidyRows
+from howsure.stats.codes import stable_order
 from howsure.stats.series import Floats, Integers
 
 
@@ -34,7 +35,7 @@ def series_of(rows: TidyRows, order_by: str | None) -> tuple[list[str], list[Ser
         raise rows.study.error("design", "the spec does not say which commit each row is of.", remedy)
     order = oldest_first(rows, order_by)
     positions = np.argsort(order)[rows.system.codes]
-    by_group = np.lexsort((positions, rows.group_codes))
+    by_group = stable_order(rows.group_codes.astype(np.int64) * len(order) + positions)
     members = np.split(by_group, np.cumsum(np.bincount(rows.group_codes, minlength=len(rows.groups)))[:-1])
     found = [
         _series(rows, group, measure, positions[own], values[own])

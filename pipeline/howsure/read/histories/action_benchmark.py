@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
-from howsure.read.histories.timeline import Series, Timeline, from_milliseconds
+from howsure.read.histories.timeline import MOST_REMEMBERED, Series, Timeline, from_milliseconds
 from howsure.read.table import Commit, Source, Table
 from howsure.read.tools.recorder import number
 from howsure.results import Direction
@@ -30,15 +31,20 @@ def read_json(source: Source, document: Any) -> Table:
 
 
 def _results(suite: str, run: Any) -> Iterator[tuple[Series, float | None]]:
-    names = {bench["name"] for bench in run["benches"]}
-    for bench in run["benches"]:
-        if run.get("tool") == "googlecpp" and _is_aggregate(bench["name"], names):
-            continue
-        # For Go, the unit may be followed by the rest of the line.
-        unit = bench["unit"].partition("\t")[0]
-        series = Series((str(bench["name"]), suite), unit, _DIRECTIONS.get(run.get("tool")))
+    benches, tool = run["benches"], run.get("tool")
+    if tool == "googlecpp":
+        names = {bench["name"] for bench in benches}
+        benches = [bench for bench in benches if not _is_aggregate(bench["name"], names)]
+    for bench in benches:
         # Custom tools may write a number as text.
-        yield series, None if bench["value"] is None else float(bench["value"])
+        value = bench["value"]
+        yield _series(suite, tool, bench["name"], bench["unit"]), None if value is None else float(value)
+
+
+@lru_cache(maxsize=MOST_REMEMBERED, typed=True)
+def _series(suite: str, tool: str, name: object, unit: str) -> Series:
+    # For Go, the unit may be followed by the rest of the line.
+    return Series((str(name), suite), unit.partition("\t")[0], _DIRECTIONS.get(tool))
 
 
 def _is_aggregate(name: str, names: set[str]) -> bool:

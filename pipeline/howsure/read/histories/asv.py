@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Any, NoReturn
 
 from howsure.errors import Advice, Setting, listing, refusal
 from howsure.files.bundles import ASV
-from howsure.read.histories.timeline import Series, Timeline, from_milliseconds
+from howsure.read.histories.timeline import MOST_REMEMBERED, Series, Timeline, from_milliseconds
 from howsure.read.table import Commit, Source, Table
 from howsure.read.tools.members import Members
 from howsure.read.tools.recorder import number
@@ -45,6 +46,7 @@ class _Results:
         self._timeline = Timeline(folder, NAME, ("benchmark", "machine", "environment", "version"))
         self._benchmarks = {name: entry for name, entry in benchmarks.items() if name != "version"}
         self._removed: dict[str, None] = {}
+        self._series = lru_cache(MOST_REMEMBERED)(self._series_of)
 
     def add(self, source: Source, document: Any) -> None:
         if document["version"] != _FORMAT:
@@ -60,24 +62,28 @@ class _Results:
     def _results(self, document: Any) -> Iterator[tuple[Series, float | None]]:
         machine, environment = str(document["params"]["machine"]), str(document["env_name"])
         for name, cells in document["results"].items():
-            if (benchmark := self._benchmarks.get(name)) is None:
+            if self._benchmarks.get(name) is None:
                 self._removed[name] = None
                 continue
             # asv drops the empty cells at the end.
             row = dict(zip(document["result_columns"], cells, strict=False))
-            version = "current" if row.get("version") in (None, benchmark.get("version")) else row["version"][:8]
-            # "unit" is what asv writes when a benchmark names none.
-            unit = "" if benchmark["unit"] == "unit" else benchmark["unit"]
-            for setting, value in _by_setting(row, benchmark["param_names"]):
-                yield Series((name + setting, machine, environment, version), unit), value
+            params = tuple(map(tuple, row["params"])) if row.get("params") else ()
+            series = self._series(name, machine, environment, row.get("version"), params)
+            # null is a failure, of one setting or of them all. NaN is a setting that was skipped.
+            for one, value in zip(series, row.get("result") or [None] * len(series), strict=True):
+                if value is None or not math.isnan(value):
+                    yield one, value
 
-
-def _by_setting(row: Any, names: list[str]) -> Iterator[tuple[str, float | None]]:
-    """null is a failure, of one setting or of them all. NaN is a setting that was skipped."""
-    settings = list(product(*row.get("params") or ()))
-    for setting, value in zip(settings, row.get("result") or [None] * len(settings), strict=True):
-        if value is None or not math.isnan(value):
-            yield _in_brackets(setting, names), value
+    def _series_of(
+        self, name: str, machine: str, environment: str, version: str | None, params: tuple[tuple[str, ...], ...]
+    ) -> list[Series]:
+        """One for each setting of the parameters."""
+        benchmark = self._benchmarks[name]
+        version = "current" if version is None or version == benchmark.get("version") else version[:8]
+        # "unit" is what asv writes when a benchmark names none.
+        unit = "" if benchmark["unit"] == "unit" else benchmark["unit"]
+        settings = (_in_brackets(setting, benchmark["param_names"]) for setting in product(*params))
+        return [Series((name + setting, machine, environment, version), unit) for setting in settings]
 
 
 def _in_brackets(setting: tuple[str, ...], names: list[str]) -> str:

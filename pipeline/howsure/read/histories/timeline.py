@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
 from howsure.errors import refusal
 from howsure.read.columns import COMMIT, direction_of_unit
-from howsure.read.formats.frames import frame_table
+from howsure.read.formats.arrow_tables import arrow_table
+from howsure.read.formats.stored_cells import as_text
 from howsure.read.table import Commit, Convention, Source, Table, short_ids
 from howsure.results import Direction
 from howsure.spec import units
@@ -18,6 +19,8 @@ from howsure.spec.models import Measure
 from howsure.stats.series import Floats, Integers
 
 _FAILED = "failed"
+#: Every run names the same series again, so a reader remembers up to this many.
+MOST_REMEMBERED = 1 << 15
 _MOST_CELLS = 100_000_000
 
 
@@ -74,11 +77,11 @@ class Timeline:
             passed=_FAILED,
             commit_order=order,
         )
-        table = frame_table(self._source, pd.DataFrame(columns, copy=False), convention)
+        table = arrow_table(self._source, columns, convention)
         table.remark = remark
         return table
 
-    def _labels(self, runs: Sequence[_Run], series: Integers) -> Mapping[str, pd.Categorical]:
+    def _labels(self, runs: Sequence[_Run], series: Integers) -> Mapping[str, pa.Array]:
         run_of_row = np.repeat(np.arange(len(runs)), [len(run.values) for run in runs])
         dates = [run.commit.date.astimezone(UTC).isoformat(timespec="seconds") for run in runs]
         labels = {COMMIT: _taken(short_ids([run.commit.id for run in runs]), run_of_row)}
@@ -86,7 +89,7 @@ class Timeline:
             labels[name] = _taken([one.labels[at] for one in self._series], series)
         return labels | {"date": _taken(dates, run_of_row)}
 
-    def _by_measure(self, series: Integers, values: Floats) -> tuple[list[Measure], Mapping[str, object]]:
+    def _by_measure(self, series: Integers, values: Floats) -> tuple[list[Measure], Mapping[str, pa.Array]]:
         """Units that convert share a measure. So a benchmark whose unit changes in kind is not compared across that."""
         measures: list[Measure] = []
         positions, factors = np.array([_place_among(measures, one) for one in self._series]).T
@@ -98,8 +101,8 @@ class Timeline:
         return measures, {**columns, _FAILED: failed}
 
 
-def _taken(texts: list[str], codes: Integers) -> pd.Categorical:
-    return pd.Categorical(texts).take(codes)
+def _taken(texts: list[str], codes: Integers) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(codes.astype(np.int32, copy=False), as_text(texts))
 
 
 def _place_among(measures: list[Measure], series: Series) -> tuple[int, float]:

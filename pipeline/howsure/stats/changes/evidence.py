@@ -66,7 +66,7 @@ def _by_distance(sides: Sides, noise: Noise) -> float:
     offsets = sides.shorter[:_MOST_DISTANT] - median(sides.longer)
     direction = math.copysign(1.0, median(offsets))
     # What each commit adds to the echo of its neighbour, farthest first. A spike adds nothing after the first.
-    surprises = np.sort(direction * (offsets - noise.correlation * np.append(0.0, offsets[:-1])))[::-1]
+    surprises = np.sort(direction * (offsets - noise.correlation * np.concatenate([[0.0], offsets[:-1]])))[::-1]
     distances = surprises[FEWEST_AT_LEVEL - 1 :]
     sd = max(noise.sd_of(sides.shorter), noise.sd_of(sides.longer))
     chances = np.maximum(_assumed_tail(distances, sd, len(sides.longer)), _seen_tail(distances, direction, noise))

@@ -1,9 +1,10 @@
 """Where a series might have changed. These cuts are only candidates, and there are too many on purpose."""
 
 import math
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from howsure.stats.changes.noise import CLIP, Values
 from howsure.stats.series import Integers
@@ -21,20 +22,25 @@ def candidate_cuts(values: Values, sd: float, alpha: float) -> list[int]:
 
 def without_spikes(values: Values, sd: float) -> Values:
     """Clipped to a running median, which follows a step at once and ignores one or two stray values."""
-    windows = sliding_window_view(np.pad(values, _WINDOW // 2, mode="reflect"), _WINDOW)
-    middle = np.sort(windows, axis=1)[:, _WINDOW // 2]
-    return np.clip(values, middle - CLIP * sd, middle + CLIP * sd)
+    middle = np.sort(values[_windows(len(values))], axis=1)[:, _WINDOW // 2]
+    return values.clip(middle - CLIP * sd, middle + CLIP * sd)
+
+
+@lru_cache(maxsize=4)
+def _windows(count: int) -> Integers:
+    """The positions around each value, reflected at the ends. Most series of a history have one length."""
+    return np.lib.stride_tricks.sliding_window_view(np.pad(np.arange(count), _WINDOW // 2, "reflect"), _WINDOW).copy()
 
 
 def optimal_partition(values: Values, penalty: float) -> list[int]:
     """The cuts with the least sum of squares plus `penalty` for each (Jackson and others, 2005)."""
     sums = np.concatenate([[0.0], np.cumsum(values - values.mean())])
     edges = _plausible_edges(sums, penalty)
-    sums = sums[edges]
+    sums, places = sums[edges], edges.astype(float)
     # For the values up to each edge: the most that their levels can explain, and where the last level then starts.
     explained, starts = np.zeros(len(edges)), [0] * len(edges)
     for end in range(1, len(edges)):
-        gains = explained[:end] + (sums[end] - sums[:end]) ** 2 / (edges[end] - edges[:end])
+        gains = explained[:end] + (sums[end] - sums[:end]) ** 2 / (places[end] - places[:end])
         starts[end] = int(gains.argmax())
         explained[end] = gains[starts[end]] - penalty
     cuts = [starts[-1]]
@@ -46,9 +52,23 @@ def optimal_partition(values: Values, penalty: float) -> list[int]:
 def _plausible_edges(sums: Values, penalty: float) -> Integers:
     """The two ends, and each place where windows of some width on its two sides come near to paying for a cut."""
     count = len(sums) - 1
+    starts, ends, before, after = _flanks(count)
+    steps = (sums[ends] - sums[1:-1]) / after - (sums[1:-1] - sums[starts]) / before
+    savings = steps**2 * before * after / (before + after)
+    return np.concatenate([[0], 1 + np.flatnonzero(savings.max(axis=0) > penalty / 2), [count]])
+
+
+class _Flanks(NamedTuple):
+    """The windows on the two sides of a cut: a row for each width, and a column for each place."""
+
+    starts: Integers
+    ends: Integers
+    before: Values
+    after: Values
+
+
+@lru_cache(maxsize=4)
+def _flanks(count: int) -> _Flanks:
     places, widths = np.arange(1, count), 3 ** np.arange(1, int(math.log(count, 3)) + 2)[:, None]
     starts, ends = np.maximum(places - widths, 0), np.minimum(places + widths, count)
-    before, after = places - starts, ends - places
-    steps = (sums[ends] - sums[places]) / after - (sums[places] - sums[starts]) / before
-    savings = steps**2 * before * after / (before + after)
-    return np.concatenate([[0], places[savings.max(axis=0) > penalty / 2], [count]])
+    return _Flanks(starts, ends, (places - starts).astype(float), (ends - places).astype(float))

@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from howsure.stats.changes import evidence
 from howsure.stats.changes.noise import CLIP, Noise, Values
 from howsure.stats.methods.method import Estimator
@@ -32,7 +30,7 @@ class Level(NamedTuple):
 def level_of(values: Values, sd: float, noise: Noise) -> Level:
     """The mean, once spikes are clipped."""
     middle = median(values)
-    value = middle + float(np.clip(values - middle, -CLIP * sd, CLIP * sd).mean())
+    value = middle + float((values - middle).clip(-CLIP * sd, CLIP * sd).sum()) / len(values)
     se = _CLIPPED_SPREAD * sd * math.sqrt(noise.inflation_of(len(values)) / len(values))
     # A robust spread and a correlation take about twice the data that a plain spread does.
     return Level(value, sd, se, max(len(noise.residuals) / 2, 1.0), len(values))

@@ -63,8 +63,11 @@ class Points:
         counts = self.settings.counts
         if counts.min() > 1 or counts.max() == 1:
             return bool(counts.min() > 1)
-        distinct = len(np.unique(self.x + 1j * self.y))
-        return distinct - len(counts) >= _FEWEST_REPLICATES
+        is_repeated = counts[self.settings.codes] > 1
+        codes, values = self.settings.codes[is_repeated], np.unique(self.y[is_repeated], return_inverse=True)[1]
+        pairs = np.sort(codes * len(values) + values)
+        distinct = 1 + np.count_nonzero(np.diff(pairs))
+        return bool(distinct - np.count_nonzero(counts > 1) >= _FEWEST_REPLICATES)
 
     def between(self, low: float, high: float) -> "Points":
         keep = (self.x >= low) & (self.x <= high)
