@@ -5,6 +5,10 @@ import pyarrow as pa
 import pytest
 from pyarrow import dataset, parquet
 
+from howsure.read.formats import arrow_tables
+from howsure.read.formats.parquet import ParquetTable
+from howsure.read.table import Request, Source
+
 FRAME = pd.DataFrame({"system": ["old"] * 3 + ["new"] * 3, "time_ms": [10.5, 12, 13.5, 7.5, 8, 8.5]})
 WRITERS = {
     "pandas": lambda frame: frame.to_parquet("runs", partition_cols=["system"]),
@@ -72,3 +76,18 @@ def test_an_empty_part_is_skipped_unless_its_folder_has_no_other(cli, write):
         assert means(cli("compare", data, "--json")) == {"old": 12, "new": 8}
     write("runs/system=newer/part-0.parquet", empty)
     assert "no measurements" in cli("compare", "runs").err
+
+
+@pytest.mark.parametrize("group_rows", [7, 25, 1000])
+def test_blocks_give_their_own_rows_in_any_order_and_lose_a_summary_in_an_unused_column(
+    tmp_path, monkeypatch, group_rows
+):
+    monkeypatch.setattr(arrow_tables, "ROWS_PER_BLOCK", 20)
+    systems, runs = ["old", "new"] * 45 + ["new"], [*map(str, range(90)), "Average"]
+    columns = {"system": systems, "ms": list(range(91)), "run": runs, "unused": [0.5] * 91}
+    pd.DataFrame(columns).to_parquet(tmp_path / "d.parquet", row_group_size=group_rows)
+    blocks = list(ParquetTable(Source(str(tmp_path / "d.parquet"), "d", "d")).blocks())
+    for number in (2, 0, 4, 3, 1, 1):
+        rows, expected = blocks[number].rows(Request((0,), (1,))), range(90)[20 * number : 20 * number + 20]
+        assert rows.first(20) == [[systems[at], at] for at in expected]
+        assert rows.lines.tolist() == [at + 1 for at in expected]

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -30,11 +31,14 @@ class _SeriesColumn:
     def __getitem__(self, rows: slice) -> Cells:
         part = self.series.iloc[rows]
         if part.dtype != object:
-            try:
-                return pa.array(part, from_pandas=True)
-            except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
-                part = part.astype(object)
-        return list(part.to_numpy(object, na_value=None).tolist())
+            with suppress(pa.ArrowException, TypeError, OverflowError, UnicodeError):
+                array = pa.array(part, from_pandas=True)
+                # Arrow knows pandas' intervals and periods only by how they are stored.
+                if not isinstance(getattr(array.type, "value_type", array.type), pa.ExtensionType):
+                    return array
+            if part.dtype.kind not in "biuf":
+                return [None if blank else str(cell) for cell, blank in zip(part, part.isna(), strict=True)]
+        return list(part.astype(object).to_numpy(object, na_value=None).tolist())
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,9 @@ def as_frames(data: Any) -> Any:
         return _from_pandas(data)
     if pandas and isinstance(data, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray):
         return _from_pandas(pandas.DataFrame({"value": pandas.Series(data).to_numpy()}))
-    return frame_of({"value": np.asanyarray(data)}) if getattr(data, "ndim", 0) == 1 else data
+    if isinstance(data, np.ma.MaskedArray) and data.ndim == 1:
+        return _from_list(data.tolist())
+    return frame_of({"value": np.asarray(data)}) if getattr(data, "ndim", 0) == 1 else data
 
 
 def _from_list(items: Sequence[Any]) -> Frame | Sequence[Any]:

@@ -14,7 +14,8 @@ from howsure.files.urls import is_url, without_credentials
 from howsure.read import streams, tools
 from howsure.read.formats import parquet
 from howsure.read.formats.arrow_tables import arrow_table
-from howsure.read.formats.json_tables import is_json_lines, json_lines_table, json_table, starts_as_json
+from howsure.read.formats.json_lines import JsonLinesTable, is_json_lines
+from howsure.read.formats.json_tables import json_table, starts_as_json
 from howsure.read.formats.workbooks import sheet_as_text
 from howsure.read.histories import action_benchmark
 from howsure.read.reuse import reused
@@ -134,7 +135,7 @@ def open_example(sources: Sequence[Source], read: Read, wanted: Sequence[str]) -
 def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     start = _start_of(source)
     if read.format == "parquet" or start.startswith(parquet.SIGNATURE):
-        return parquet.parquet_table(source)
+        return parquet.ParquetTable(source)
     if inspect_ai.is_zip(start):
         with tools.expecting(inspect_ai.NAME, source):
             return inspect_ai.read_zip(source)
@@ -154,7 +155,7 @@ def _text_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -> Ta
     if is_json_lines(file) and (table := tools.read_json_lines(file, read)):
         return table
     if read.format == "jsonl" or (read.format is None and is_json_lines(file)):
-        return json_lines_table(file, wanted)
+        return JsonLinesTable(file, wanted)
     if read.format not in ("csv", "tsv"):
         return _detected_table(file, read, wanted)
     return CsvTable(file, read, list(wanted))

@@ -13,13 +13,13 @@ import pyarrow as pa
 from howsure.caveats import SummaryRow
 from howsure.errors import refusal
 from howsure.read.formats.stored_cells import Cells, are_numbers, as_floats_or_text, as_list, as_text
-from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Convention, Request, Rows, Source
+from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Block, Convention, Request, Rows, Source
 from howsure.read.text import summary_rows
 from howsure.read.text.summary_check import misjudged
 from howsure.stats.series import Integers
 
 ROWS_PER_BLOCK = 1 << 18
-_BYTES_PER_ROW = 32
+BYTES_PER_ROW = 32
 _ROWS_TYPED = 200
 
 
@@ -64,7 +64,7 @@ class ArrowBlock:
 
     @property
     def size(self) -> int:
-        return len(self.piece.lines) * _BYTES_PER_ROW
+        return len(self.piece.lines) * BYTES_PER_ROW
 
     def rows(self, request: Request) -> Rows:
         piece, summaries = self.piece, self._summaries(request)
@@ -95,7 +95,7 @@ class ArrowTable:
     remark: str | None = None
 
     def __init__(self, source: Source, pieces: Pieces, rows: int, convention: Convention | None = None) -> None:
-        self.source, self.convention, self._pieces, self.size = source, convention, pieces, rows * _BYTES_PER_ROW
+        self.source, self.convention, self._pieces, self.size = source, convention, pieces, rows * BYTES_PER_ROW
         first = next(pieces(), Piece((), (), np.zeros(0, np.int64)))
         if len(first.names) > MOST_COLUMNS:
             raise refusal(f"the table has over {MOST_COLUMNS:,} columns.", "Keep the ones you need.", source.shown)
@@ -104,7 +104,7 @@ class ArrowTable:
         self.typed = frozenset(at for at in range(len(first.names)) if are_numbers(top.cells(at)))
         self.head = (first if convention else first.head(HEAD_ROWS)).as_text()
 
-    def blocks(self) -> Iterator[ArrowBlock]:
+    def blocks(self) -> Iterator[Block]:
         first_rows = self.head.first(summary_rows.ROWS_EXAMINED)
         for piece in self._pieces():
             is_last = len(piece.lines) > 0 and piece.lines[-1] == self._rows and not self.convention
@@ -137,9 +137,21 @@ def frame_of(columns: Mapping[str, Column] | pa.Table) -> Frame:
     return Frame(list(columns), list(columns.values()))
 
 
+def unnested(table: pa.Table) -> pa.Table:
+    """With the fields of structs as columns, named `outer.inner`."""
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
+
+
+def keys_of(records: Sequence[Mapping[str, object]]) -> list[str]:
+    """In the order first seen."""
+    return list(dict.fromkeys(chain.from_iterable(records)))
+
+
 def columns_of(records: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:
-    """In the order first seen, with None where a record lacks a key."""
-    return {key: [record.get(key) for record in records] for key in dict.fromkeys(chain.from_iterable(records))}
+    """With None where a record lacks a key."""
+    return {key: [record.get(key) for record in records] for key in keys_of(records)}
 
 
 def stacked(frames: Sequence[Frame]) -> Frame:

@@ -18,6 +18,8 @@ _NOT_ONE_TYPE = (pa.ArrowException, OverflowError, UnicodeError)
 class JsonNumber(str):
     """A number as the JSON wrote it, so that the labels 1.1 and 1.10 differ."""
 
+    __slots__ = ()
+
 
 def _is_number(cell: object) -> bool:
     return isinstance(cell, int | float | JsonNumber)
@@ -43,7 +45,7 @@ def are_numbers(cells: Cells) -> bool:
         cells = pa.array(cells)
     if isinstance(cells, pa.Array | pa.ChunkedArray):
         kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
-        return _is_numeric(kind) or cells.null_count == len(cells)
+        return is_numeric(kind) or cells.null_count == len(cells)
     return all(cell is None or _is_number(cell) for cell in as_list(cells))
 
 
@@ -60,13 +62,13 @@ def as_floats_or_text(cells: Cells) -> pa.Array:
     """Floats, with NaN for a blank, if the column's own type is of numbers."""
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
         return pa.array(cells.astype(float, copy=False))
-    if isinstance(cells, pa.Array | pa.ChunkedArray) and _is_numeric(cells.type):
+    if isinstance(cells, pa.Array | pa.ChunkedArray) and is_numeric(cells.type):
         floats = _as_arrow(cells).cast(pa.float64(), safe=False)
         return pc.fill_null(floats, np.nan) if floats.null_count else floats
     return as_text(cells)
 
 
-def _is_numeric(kind: pa.DataType) -> bool:
+def is_numeric(kind: pa.DataType) -> bool:
     return bool(pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind))
 
 
@@ -84,7 +86,9 @@ def _as_arrow(cells: Cells) -> pa.Array:
 
 
 def _holds_comma(text: pa.Array) -> bool:
-    return bool(pc.any(pc.match_substring_regex(text, r"\d,\d")).as_py())
+    # Searching all the bytes at once is far faster, and usually settles it.
+    has_any = any(b"," in chunk.buffers()[2].to_pybytes() for chunk in getattr(text, "chunks", [text]))
+    return has_any and bool(pc.any(pc.match_substring_regex(text, r"\d,\d")).as_py())
 
 
 def _arrow_text(array: pa.Array) -> pa.Array:

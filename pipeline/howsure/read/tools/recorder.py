@@ -3,24 +3,30 @@
 import csv
 import io
 import math
-from collections import Counter
-from collections.abc import Mapping
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from howsure.caveats import OneProcess
 from howsure.errors import quoted, refusal
-from howsure.read.formats.arrow_tables import arrow_table
+from howsure.read.formats.arrow_tables import Frame, arrow_table
+from howsure.read.formats.stored_cells import as_text
 from howsure.read.table import MOST_COLUMNS, Convention, Note, Source, Summary, Table
 from howsure.results import Direction
 from howsure.spec import units
 from howsure.spec.models import Measure
-from howsure.stats.series import Moments
+from howsure.stats.series import Floats, Moments
 
 LARGEST_TEXT = 128 << 20
 PASSED = "passed"
+_NUMBERS = {int, float}
 _MOST_CELLS = 50_000_000
+#: By column, one text for all the rows or one for each.
+Labels = Mapping[str, str | list[str]]
 
 
 class Recorder:
@@ -32,7 +38,12 @@ class Recorder:
         self.notes: list[Note] = []
         #: Some benchmark ran in several processes.
         self._has_processes = False
-        self._rows: list[dict[str, Any]] = []
+        #: The labels of each stretch of rows, and how many rows it has.
+        self._stretches: list[Labels] = []
+        self._counts: list[int] = []
+        #: By measure: the rows that have a value, and those values.
+        self._values: defaultdict[str, tuple[array[int], array[float]]] = defaultdict(lambda: (array("q"), array("d")))
+        self._passed: list[bool] = []
         self._summaries: list[Summary] = []
 
     def declare(self, column: str, unit: str | None, better: Direction | None, exact: bool = False) -> float:
@@ -49,8 +60,23 @@ class Recorder:
         return float(factor)
 
     def add(self, labels: Mapping[str, str], values: Mapping[str, float], passed: bool = True) -> None:
+        self.add_rows(labels, {column: [value] for column, value in values.items()}, [passed])
+
+    def add_rows(self, labels: Labels, values: Mapping[str, list[float]], passed: Sequence[bool] | None = None) -> None:
+        """A row for each value. Without `passed`, all did."""
+        start = len(self._passed)
+        self._passed += [True] * len(next(iter(values.values()))) if passed is None else passed
+        if len(self._passed) == start:
+            return
         self.labels.update(dict.fromkeys(labels))
-        self._rows.append({**labels, **values, PASSED: passed})
+        self._stretches.append(labels)
+        self._counts.append(len(self._passed) - start)
+        for column, own in values.items():
+            if len(own) != self._counts[-1]:
+                raise ValueError
+            rows, kept = self._values[column]
+            rows.extend(range(start, start + len(own)))
+            kept.fromlist(own)
 
     def ran_in(self, processes: int, labels: Mapping[str, str]) -> None:
         """How many processes a benchmark ran in."""
@@ -72,14 +98,13 @@ class Recorder:
         return f"param {name}" if name.casefold() in (*taken, PASSED) else name
 
     def table(self, cluster_by: tuple[str, ...] = (), **convention: Any) -> Table:
-        if not self._rows and not self._summaries:
+        if not self._passed and not self._summaries:
             remedy = "Check that the benchmarks built and ran, and that the filter matched some."
             raise refusal(f"this {self.tool} output holds no results.", remedy, self.source.shown)
         columns = [*self.labels, *self.measures, PASSED]
-        if len(columns) > MOST_COLUMNS or len(columns) * len(self._rows) > _MOST_CELLS:
+        if len(columns) > MOST_COLUMNS or len(columns) * len(self._passed) > _MOST_CELLS:
             raise refusal("the file has too many different metrics and parameters.", "Split it.", self.source.shown)
-        frame = {name: [row.get(name) for row in self._rows] for name in columns}
-        floats = {name: np.array(frame[name], float) for name in self.measures}
+        cells = [*map(self._label_column, self.labels), *map(self._floats, self.measures), np.array(self._passed, bool)]
         is_one_process = not self._has_processes and any(note.caveat is OneProcess for note in self.notes)
         found = Convention(
             tool=self.tool,
@@ -92,13 +117,38 @@ class Recorder:
             notes=tuple(self.notes),
             **convention,
         )
-        return arrow_table(self.source, frame | floats, found)
+        return arrow_table(self.source, Frame(columns, cells), found)
+
+    def _label_column(self, name: str) -> pa.Array:
+        texts: list[str] = []
+        repeats: list[int] = []
+        for labels, count in zip(self._stretches, self._counts, strict=True):
+            own = labels.get(name, "")
+            texts += [own] if isinstance(own, str) else own
+            repeats += [count] if isinstance(own, str) else [1] * count
+        return as_text(texts).take(np.repeat(np.arange(len(texts)), repeats))
+
+    def _floats(self, column: str) -> Floats:
+        floats, (rows, values) = np.full(len(self._passed), np.nan), self._values[column]
+        floats[np.asarray(rows)] = values
+        return floats
 
 
 def number(value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if type(value) not in _NUMBERS:
         raise TypeError
     return float(value)
+
+
+def numbers(values: Any) -> list[float]:
+    if not set(map(type, values)) <= _NUMBERS:
+        raise TypeError
+    return list(map(float, values))
+
+
+def cluster_of(process: int, processes: int, iterations: int) -> str | list[str]:
+    """The process, unless there is only one. Then each of its iterations stands alone."""
+    return f"{process}" if processes > 1 else [f"1.{iteration + 1}" for iteration in range(iterations)]
 
 
 def numbered(name: str, seen: Counter[tuple[str, ...]], *within: str) -> str:

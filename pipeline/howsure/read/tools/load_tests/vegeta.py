@@ -4,7 +4,7 @@ import re
 
 from howsure.caveats import OneTestRun
 from howsure.read import columns
-from howsure.read.formats.json_tables import json_lines_table
+from howsure.read.formats.json_lines import JsonLinesTable
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Note, Table
 from howsure.read.text.csv_table import CsvTable
@@ -28,7 +28,7 @@ def is_csv(head: str) -> bool:
 
 
 def read_json_lines(file: TextFile, settings: Read) -> Table:
-    return _described(json_lines_table(file, ["latency", "error"]))
+    return _described(JsonLinesTable(file, ["latency", "error"]))
 
 
 def read_csv(file: TextFile, settings: Read) -> Table:

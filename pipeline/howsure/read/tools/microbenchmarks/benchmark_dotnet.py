@@ -10,7 +10,7 @@ from typing import Any
 
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table
-from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, number, numbered
+from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, cluster_of, csv_records, number, numbered, numbers
 from howsure.spec.models import Read
 
 NAME = "BenchmarkDotNet"
@@ -71,7 +71,7 @@ def _case_of(entry: Any) -> _Case:
             case.launches.setdefault(one["LaunchIndex"], []).append(time)
     if not case.launches and statistics.get("OriginalValues"):
         # The brief export does not say which launch a value is from.
-        case.launches[0] = list(map(number, statistics["OriginalValues"]))
+        case.launches[0] = numbers(statistics["OriginalValues"])
     elif not case.launches:
         case.summary = statistics["N"], number(statistics["Mean"]), number(statistics["StandardDeviation"])
     return case
@@ -154,9 +154,8 @@ def _add(recorder: Recorder, labels: dict[str, str], case: _Case) -> None:
     if case.allocated is not None:
         memory["memory"] = number(case.allocated) * recorder.declare("memory", "B", "lower", exact=True)
     for launch, times in case.launches.items():
-        for iteration, time in enumerate(times, 1):
-            unit = f"{launch}" if len(case.launches) > 1 else f"1.{iteration}"
-            recorder.add(labels | {"launch": unit}, {"time": time} | memory)
+        values = {"time": times} | {column: [value] * len(times) for column, value in memory.items()}
+        recorder.add_rows({**labels, "launch": cluster_of(launch, len(case.launches), len(times))}, values)
 
 
 def _has_failed(case: _Case) -> bool:

@@ -15,7 +15,7 @@ from howsure.read.streams import TextFile
 from howsure.read.table import Request, SavedRun, Source, Table, folded
 from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools.members import Members
-from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, number
+from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, numbers
 from howsure.spec import baselines
 from howsure.spec.models import Read
 
@@ -85,8 +85,8 @@ def _records(table: Table) -> Iterator[dict[str, str]]:
 
 
 def _per_iteration(document: Any) -> tuple[float, ...]:
-    pairs = zip(document["times"], document["iters"], strict=True)
-    return tuple(number(total) / number(iterations) for total, iterations in pairs)
+    pairs = zip(numbers(document["times"]), numbers(document["iters"]), strict=True)
+    return tuple(total / iterations for total, iterations in pairs)
 
 
 def _folder_of(file: Source) -> str:
@@ -162,8 +162,7 @@ def _table(source: Source, runs: list[_Run]) -> Table:
         if has_systems:
             labels[_SAVED_AS] = run.saved_as
         recorder.ran_in(1, labels)
-        for value in run.per_iteration:
-            recorder.add(labels, {column: value})
+        recorder.add_rows(labels, {column: list(run.per_iteration)})
     return recorder.table(
         default_measures=len(recorder.measures),
         parts_of_name=_PARTS,

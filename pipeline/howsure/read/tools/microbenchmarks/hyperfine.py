@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from howsure.errors import Problem, refusal
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table, folded
-from howsure.read.tools.recorder import Recorder, number
+from howsure.read.tools.recorder import Recorder, numbers
 from howsure.spec.models import Read
 
 _CLEAR_RISE = 1.05
@@ -52,11 +52,11 @@ def read_json(source: Source, document: Any) -> Table:
     labels = _beside_a_reference(commands, settings) if has_reference else _labels(commands, settings)
     for result, own in zip(results, labels, strict=True):
         times, memory = result["times"], result.get("memory_usage_byte")
+        values = {"time": numbers(times)}
         if memory:
             recorder.declare("memory", "B", "lower")
-        for run, (time, status) in enumerate(zip(times, result.get("exit_codes") or [0] * len(times), strict=True)):
-            values = {"time": number(time)} | ({"memory": number(memory[run])} if memory else {})
-            recorder.add(own, values, passed=status == 0)
+            values["memory"] = numbers(memory[: len(times)])
+        recorder.add_rows(own, values, [status == 0 for status in result.get("exit_codes") or [0] * len(times)])
     unusable = {"memory": _MASKED._replace(file=source.shown)} if _masks_memory(results) else {}
     return recorder.table(
         incidental=("command",),

@@ -8,7 +8,7 @@ from typing import Any
 from howsure.caveats import PooledIterations
 from howsure.read.streams import TextFile
 from howsure.read.table import Note, Source, Table
-from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, number
+from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, cluster_of, csv_records, number
 from howsure.spec import units
 from howsure.spec.models import Read
 from howsure.stats.reference import t_critical
@@ -59,10 +59,9 @@ def _add_iterations(recorder: Recorder, labels: dict[str, str], column: str, fac
             series[name] = secondary["rawData"], scale
     recorder.ran_in(len(forks), labels)
     for fork, iterations in enumerate(forks):
-        for iteration in range(len(iterations)):
-            values = {name: float(data[fork][iteration]) * scale for name, (data, scale) in series.items()}
-            unit = f"{fork + 1}" if len(forks) > 1 else f"1.{iteration + 1}"
-            recorder.add(labels | {"fork": unit}, values, passed=math.isfinite(values[column]))
+        values = {name: [float(value) * scale for value in data[fork]] for name, (data, scale) in series.items()}
+        cluster = cluster_of(fork + 1, len(forks), len(iterations))
+        recorder.add_rows({**labels, "fork": cluster}, values, list(map(math.isfinite, values[column])))
 
 
 def _fork_means(histograms: list[list[list[list[float]]]]) -> list[list[float]]:

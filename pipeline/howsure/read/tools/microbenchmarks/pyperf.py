@@ -3,7 +3,7 @@
 from typing import Any
 
 from howsure.read.table import Source, Table
-from howsure.read.tools.recorder import Recorder, number
+from howsure.read.tools.recorder import Recorder, cluster_of, numbers
 
 _MEASURES = {"second": ("time", "s"), "byte": ("memory", "B"), "integer": ("count", None)}
 
@@ -27,8 +27,6 @@ def read_json(source: Source, document: Any) -> Table:
             recorder.declare(column, unit, "lower" if unit else None)
             labels = {"benchmark": str(metadata["name"])}
             recorder.ran_in(len(runs), labels)
-            for position, value in enumerate(values, 1):
-                recorder.add(
-                    labels | {"process": f"{process}" if len(runs) > 1 else f"1.{position}"}, {column: number(value)}
-                )
+            cluster = cluster_of(process, len(runs), len(values))
+            recorder.add_rows({**labels, "process": cluster}, {column: numbers(values)})
     return recorder.table(("process",), default_measures=len(recorder.measures))

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from howsure.read.table import Commit, Source, Table
-from howsure.read.tools.recorder import Recorder, number
+from howsure.read.tools.recorder import Recorder, number, numbers
 
 
 def is_json(document: Any) -> bool:
@@ -29,8 +29,7 @@ def read_json(source: Source, document: Any) -> Table:
             recorder.summarise(labels, "time", int(stats["rounds"]), number(stats["mean"]), number(stats["stddev"]))
         elif len(stats["data"]) != stats["rounds"]:
             raise ValueError
-        for time in stats.get("data") or ():
-            recorder.add(labels, {"time": number(time)})
+        recorder.add_rows(labels, {"time": numbers(stats.get("data") or ())})
     return recorder.table(parts_of_name=tuple(factors), commit=_commit(document.get("commit_info")))
 
 
