@@ -51,6 +51,6 @@ def test_a_contrast_has_numpys_variance():
     spreads = [Spread(40, values.mean(), values.var(ddof=1)) for values in (OLD, NEW)]
     joint, weights = Joint.of_two(*spreads, np.corrcoef(OLD, NEW)[0, 1]), (2, -3)
     combined = 2 * OLD - 3 * NEW
-    assert (joint.mean(weights), joint.covariance(weights, weights)) == approx(
+    assert (joint.mean(weights), joint.variances(weights, weights)[0]) == approx(
         (combined.mean(), stats.sem(combined) ** 2)
     )

@@ -1,8 +1,9 @@
 """A method and a claim to the intervals, the verdict and the p-values of a finding, whatever its kind."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from howsure import verdict
 from howsure.questions.family import Allowance
@@ -12,6 +13,16 @@ from howsure.stats.methods.method import Estimator, Method
 
 #: The error rates above which a claim is supported, and refuted.
 PValues = tuple[float, float | None]
+
+
+class _Ruling(NamedTuple):
+    """A finding's fields of these names."""
+
+    verdict: Verdict | None = None
+    verdict_alone: Verdict | None = None
+    p_value: float | None = None
+    p_refute: float | None = None
+    significance: str | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +54,10 @@ class Judge:
         """All but its systems, its plan and its caveats, which the question adds."""
         method, tail = self.method, self.tail(allowance.alpha)
         change = method.relative(tail) if self.is_measured and self.has_baseline else None
-        finding = Finding(
+        effect = self._effect(allowance.alpha)
+        relative = Relative(change.value, *map(finite, change.bounds(tail))) if change else None
+        ruling = self._ruling(relative if self.claim.relative else effect, allowance) if self.claim else _Ruling()
+        return Finding(
             kind=kind,
             measure=measure.label,
             unit=measure.unit,
@@ -53,15 +67,15 @@ class Judge:
             combine=measure.combine,
             claim=self.claim,
             systems=(),
-            effect=self._effect(allowance.alpha),
-            relative=Relative(change.value, *map(finite, change.bounds(tail))) if change else None,
+            effect=effect,
+            relative=relative,
             evidence=Evidence(
                 formula=method.formula,
                 remarks=tuple(method.remarks(change is not None)),
                 working=partial(method.working, tail) if self.is_measured else tuple,
             ),
+            **ruling._asdict(),
         )
-        return self._with_verdict(finding, allowance) if self.claim else finding
 
     def _effect(self, alpha: float) -> Effect:
         method, sides = self.method, self.claim.sides if self.claim else 2
@@ -103,16 +117,17 @@ class Judge:
             return "supported"
         return "refuted" if refute is not None and refute < 1 - self.confidence else "inconclusive"
 
-    def _with_verdict(self, finding: Finding, allowance: Allowance) -> Finding:
+    def _ruling(self, shown: Effect | Relative | None, allowance: Allowance) -> _Ruling:
+        """`shown` is the interval that the claim is about."""
         if not self.method.has_interval:
-            return replace(finding, verdict="inconclusive", verdict_alone="inconclusive")
+            return _Ruling("inconclusive", "inconclusive")
         tail, alpha = self.tail(allowance.alpha), 1 - self.confidence
         judged = self._judged(tail)
-        outcome = self._verdict(*_bounds(finding, judged, tail)) if judged else "inconclusive"
+        outcome = self._verdict(*_bounds(shown, judged, tail)) if judged else "inconclusive"
         p_values = self._p_values(judged) if judged else None
         alone = self._verdict_alone(p_values) if outcome == "inconclusive" and allowance.alpha != alpha else outcome
         if p_values is None:
-            return replace(finding, verdict=outcome, verdict_alone=alone)
+            return _Ruling(outcome, alone)
         support, refute = p_values
         if refute is None and outcome == "refuted":
             refute = 0.0
@@ -120,9 +135,7 @@ class Judge:
         if refute is not None:
             refute = verdict.in_agreement(min(refute * allowance.p_factor, 1.0), outcome == "refuted", alpha)
         label = verdict.significance(support if refute is None else min(support, refute))
-        return replace(
-            finding, verdict=outcome, verdict_alone=alone, p_value=support, p_refute=refute, significance=label
-        )
+        return _Ruling(outcome, alone, support, refute, label)
 
 
 def plain_verdict(method: Method, claim: Claim, tail: float) -> Verdict:
@@ -131,9 +144,8 @@ def plain_verdict(method: Method, claim: Claim, tail: float) -> Verdict:
     return verdict.judge(claim, *judged.bounds(tail)) if judged else "inconclusive"
 
 
-def _bounds(finding: Finding, judged: Estimator, tail: float) -> tuple[float, float]:
+def _bounds(shown: Effect | Relative | None, judged: Estimator, tail: float) -> tuple[float, float]:
     """Those that the finding shows, where it shows them; finding them again would take a search."""
-    shown = finding.judged
     if shown is None or shown.low is None or shown.high is None:
         return judged.bounds(tail)
     return shown.low, shown.high

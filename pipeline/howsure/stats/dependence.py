@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from howsure.stats.reference import t_critical, z_critical
-from howsure.stats.series import Floats, Moments, Series
+from howsure.stats.series import Floats, Moments, Series, quantiles
 
 SHORTEST_SERIES = 20
 FEWEST_WAVES, MOST_WAVES = 3, 16
@@ -100,16 +100,26 @@ def _times(series: Series, other: Series) -> Floats:
 
 def clipped(values: Floats) -> Floats:
     """So that one huge value neither hides dependence nor invents it."""
-    return np.asarray(np.clip(values, *np.quantile(values, [0.1, 0.9])))
+    lowest, highest = quantiles(values, (0.1, 0.9))
+    return np.asarray(values.clip(lowest, highest))
 
 
 def robust_dependence(values: Floats, quantile: float | None = None) -> Dependence | None:
     """For methods built on order."""
-    if len(values) < SHORTEST_SERIES or Series.of(values).is_arranged:
+    if len(values) < SHORTEST_SERIES:
         return None
-    cut, overall = np.quantile(values, quantile or 0.5), dependence_of(Series.of(clipped(values)))
-    rarity = min(quantile, 1 - quantile) if quantile else 0.5
-    if rarity > 0.2 or len(values) * rarity < 10 or (tail := Series.of((values > cut).astype(float))).is_constant():
-        return overall
-    # A tail percentile depends only on how the values beyond it bunch. They may do so in an otherwise steady series.
-    return _estimate(tail) if overall else dependence_of(tail)
+    found = dependence_of(Series.of(clipped(values)))
+    if quantile and (beyond := _beyond_tail(values, quantile)):
+        # A tail percentile depends only on how the values beyond it bunch, which they may do in a steady series.
+        found = _estimate(beyond) if found else dependence_of(beyond)
+    return None if found is None or Series.of(values).is_arranged else found
+
+
+def _beyond_tail(values: Floats, quantile: float) -> Series | None:
+    """1 for each value above the percentile. None unless it is far from the middle, with enough values past it."""
+    rarity = min(quantile, 1 - quantile)
+    if rarity > 0.2 or len(values) * rarity < 10:
+        return None
+    (cut,) = quantiles(values, (quantile,))
+    marks = Series.of((values > cut).astype(float))
+    return None if marks.is_constant() else marks

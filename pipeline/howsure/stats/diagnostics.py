@@ -47,15 +47,15 @@ def drift_of(series: Series) -> Unsteady | None:
 def _warm_up(values: Floats) -> Unsteady | None:
     """The cut that minimises the standard error of the rest (White 1997), if the values before it really differ."""
     n = len(values)
-    kept = np.arange(n, 0, -1)
-    centred = values - np.median(values[n // 2 :])
-    means = np.cumsum(centred[::-1])[::-1] / kept
-    variances = np.cumsum(centred[::-1] ** 2)[::-1] / kept - means**2
-    cut = int(np.argmin((variances / kept)[: n // 2 + 1]))
+    centred, kept = values - median(values[n // 2 :]), np.arange(n, 0, -1.0)
+    backwards = centred[::-1]
+    means = backwards.cumsum()[::-1] / kept
+    variances = (backwards * backwards).cumsum()[::-1] / kept - means * means
+    cut = int((variances / kept)[: n // 2 + 1].argmin())
     if not 0 < cut < n // 2:
         return None
     rest = centred[cut:] - means[cut]
-    excess = float(centred[:cut].mean() - means[cut])
+    excess = float(centred[:cut].sum()) / cut - means.item(cut)
     variance = float(rest @ rest) / (n - cut - 1) * (1 / cut + 1 / (n - cut)) * _inflation(rest)
     is_real = variance > 0 and t_beyond(abs(excess) / math.sqrt(variance), n - cut - 1) * n < _FALSE_ALARM
     return Unsteady(cut, excess) if is_real else None
@@ -63,10 +63,11 @@ def _warm_up(values: Floats) -> Unsteady | None:
 
 def _trend(values: Floats) -> Unsteady | None:
     n = len(values)
-    time, centred = np.arange(n) - (n - 1) / 2, values - values.mean()
-    slope = float(time @ centred / (time @ time))
+    time, centred = np.arange((1 - n) / 2, n / 2), values - values.sum() / n
+    time_squares = n * (n * n - 1) / 12
+    slope = float(time @ centred) / time_squares
     residuals = centred - slope * time
-    variance = float(residuals @ residuals) / (n - 2) / float(time @ time) * _inflation(residuals)
+    variance = float(residuals @ residuals) / (n - 2) / time_squares * _inflation(residuals)
     is_real = variance > 0 and t_beyond(abs(slope) / math.sqrt(variance), n - 2) * 2 < _FALSE_ALARM / 2
     return Unsteady(None, -slope * n / 2) if is_real else None
 
@@ -101,10 +102,10 @@ def outliers_of(series: Series) -> Extremes | None:
     kept = series.thinned
     middle = median(kept)
     distances = np.abs(kept - middle)
-    deviation = median(distances)
+    deviation, sd = median(distances), series.sd
     # Where most values are tied, as a coarse timer makes them, only the standard deviation gives a scale.
     reach = _outlier_distance(series.n, len(kept)) * (
-        deviation if deviation > 0.01 * series.sd or len(np.unique(kept)) > len(kept) / 2 else series.sd / 1.4826
+        deviation if deviation > 0.01 * sd or len(np.unique(kept)) > len(kept) / 2 else sd / 1.4826
     )
     farthest = series.highest if series.highest - middle >= middle - series.lowest else series.lowest
     if abs(farthest - middle) <= reach or series.is_constant():

@@ -88,20 +88,30 @@ class Joint(NamedTuple):
                 total += weight * spread.mean
         return total
 
-    def covariance(self, one: Weights, other: Weights) -> float:
-        """Between the estimates of two weighted sums of the means."""
+    def variances(self, one: Weights, other: Weights) -> tuple[float, float, float]:
+        """Of the estimates of two weighted sums of the means, and then their covariance."""
         if len(self.spreads) == 1:
-            return one[0] * other[0] * self.spreads[0].squared_error
+            error, (u,), (v,) = self.spreads[0].squared_error, one, other
+            return u * u * error, v * v * error, u * v * error
+        errors = [math.sqrt(spread.squared_error) for spread in self.spreads]
+        return (
+            self._covariance(one, one, errors),
+            self._covariance(other, other, errors),
+            self._covariance(one, other, errors),
+        )
+
+    def _covariance(self, one: Weights, other: Weights, errors: list[float]) -> float:
         total = 0.0
         for row, weight in enumerate(one):
             for column, other_weight in enumerate(other):
                 if weight and other_weight:
-                    errors = math.sqrt(self.spreads[row].squared_error) * math.sqrt(self.spreads[column].squared_error)
-                    total += weight * other_weight * self.correlations[row][column] * errors
+                    total += weight * other_weight * self.correlations[row][column] * (errors[row] * errors[column])
         return total
 
     def at(self, n: int, inflate: float, shift: float) -> "Joint":
         """With `n` units, and the first series' variance inflated and its mean shifted."""
-        first, *others = self.spreads
-        spreads = first.at(n, first.mean + shift, inflate), *(other.at(n, other.mean) for other in others)
-        return Joint(spreads, self.correlations)
+        first = self.spreads[0]
+        spreads = [first.at(n, first.mean + shift, inflate)]
+        for other in self.spreads[1:]:
+            spreads.append(other.at(n, other.mean))
+        return Joint(tuple(spreads), self.correlations)

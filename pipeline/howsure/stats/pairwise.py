@@ -1,6 +1,7 @@
 """Order statistics of all the sums of two series' values, without listing them all."""
 
 import math
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ class PairwiseSums:
         self._other = self._one if is_triangle else np.sort(other)
         self._is_triangle = is_triangle
         self.size = len(one) * (len(one) + 1) // 2 if is_triangle else len(one) * len(other)
-        self.span = range(int(self._one[0] + self._other[0]), int(self._one[-1] + self._other[-1]) + 1)
+        self.span = range(self._one.item(0) + self._other.item(0), self._one.item(-1) + self._other.item(-1) + 1)
         self._found: dict[int, int] = {}
 
     def count_up_to(self, limit: int) -> int:
@@ -42,13 +43,22 @@ class PairwiseSums:
 
     def at_ranks(self, ranks: list[int]) -> list[int]:
         """Ranks count from 1. Those asked for together share the work."""
-        if wanted := sorted(set(ranks) - self._found.keys()):
+        wanted = sorted(set(ranks) - self._found.keys())
+        if wanted and self.size <= _MOST_LISTED:
+            listed = _latest_listed(self)
+            self._found |= {rank: listed.item(rank - 1) for rank in wanted}
+        elif wanted:
             rows, columns = len(self._one), len(self._other)
             firsts = np.arange(rows) if self._is_triangle else np.zeros(rows, int)
             self._find(
                 wanted, _Cut(self.span.start - 1, 0, firsts), _Cut(self.span[-1], self.size, np.full(rows, columns))
             )
         return [self._found[rank] for rank in ranks]
+
+    def listed(self) -> Integers:
+        """All of them, sorted."""
+        table = self._one[:, None] + self._other
+        return np.sort(table[np.tri(len(table), dtype=bool)] if self._is_triangle else table.ravel())
 
     def _cut(self, limit: int) -> _Cut:
         # The search is much quicker for rising keys.
@@ -95,3 +105,7 @@ class PairwiseSums:
         for first, last in stretches:
             limits |= {int(sample[max(first - margin, 0)]), int(sample[min(last + margin, _SAMPLED - 1)]) - 1}
         return sorted(limits)
+
+
+# Findings are made one after another, so only the latest lists are worth their memory.
+_latest_listed = lru_cache(maxsize=4)(PairwiseSums.listed)

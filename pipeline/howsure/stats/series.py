@@ -1,6 +1,7 @@
 """Mergeable summaries of measurements. However a series is cut into parts, the merged summary is the same."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -194,12 +195,24 @@ def median(values: Floats) -> float:
     return (ordered.item((len(values) - 1) // 2) + ordered.item(len(values) // 2)) / 2
 
 
+def quantiles(values: Floats, shares: Sequence[float]) -> list[float]:
+    """NumPy's own, to the last bit. Sorting is several times quicker than its selection, at any length."""
+    ordered, found = np.sort(values), []
+    for share in shares:
+        position = share * (len(values) - 1)
+        below, above, part = ordered.item(math.floor(position)), ordered.item(math.ceil(position)), position % 1
+        found.append(below + (above - below) * part if part < 0.5 else above - (above - below) * (1 - part))
+    return found
+
+
 def _stride(end: int) -> int:
     return 1 << ((end - 1) // KEPT).bit_length()
 
 
 def _edges(start: int, n: int, stride: int) -> Integers:
-    return np.clip(np.arange(-(start % stride), n + stride, stride), 0, n)
+    edges = np.arange(-(start % stride), n + stride, stride)
+    edges[0], edges[-1] = 0, n
+    return edges
 
 
 @dataclass(frozen=True, slots=True)

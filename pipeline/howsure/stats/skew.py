@@ -27,7 +27,7 @@ NO_TAIL = Tail()
 
 def _ramp(value: float, start: float, end: float) -> float:
     """From 0 to 1, so that an interval does not jump when one value is added."""
-    return min(max((value - start) / (end - start), 0.0), 1.0)
+    return 0.0 if value <= start else min((value - start) / (end - start), 1.0)
 
 
 def standard_scores(series: Series) -> float:
@@ -36,14 +36,18 @@ def standard_scores(series: Series) -> float:
     return series.skewness / math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3))) if n >= FEWEST_VALUES else 0.0
 
 
-def tail_of(series: Series, is_never_negative: bool) -> Tail:
-    """From skewness beyond chance at about 1%, or from a spread that only a long tail explains."""
+def tail_of(series: Series, from_spread: float = 0.0) -> Tail:
+    """From skewness beyond chance at about 1%, or from a spread that only a long tail explains.
+
+    `from_spread`, from 0 to 1, is the weight of the second, which holds only for values that are never negative.
+    """
     if series.n < FEWEST_VALUES or series.is_constant():
         return NO_TAIL
-    evidence = math.copysign(_ramp(abs(standard_scores(series)), 2.6, 3.2), series.skewness)
+    score = standard_scores(series)
+    evidence = math.copysign(_ramp(abs(score), 2.6, 3.2), score)
     skewness = series.skewness * abs(evidence)
-    if is_never_negative and series.mean > 0 and evidence >= 0:
+    if from_spread and series.mean > 0 and evidence >= 0:
         # A lognormal's skewness is over three times its coefficient of variation.
         variation = series.sd / series.mean
-        skewness = max(skewness, 3 * variation * _ramp(variation, 0.5, 0.75))
+        skewness += from_spread * max(3 * variation * _ramp(variation, 0.5, 0.75) - skewness, 0.0)
     return Tail(skewness, evidence)

@@ -50,4 +50,4 @@ def _without_margin(claim: Claim) -> Claim:
 
 def _method(chooser: Chooser, samples: Samples, units: list[Moments]) -> Method:
     systems = tuple(Sample(system.name, own, own.n) for system, own in zip(samples.systems, units, strict=True))
-    return replace(chooser, allows_for_skew=False).choose(Samples(systems), (None,) * len(systems))
+    return chooser.ignoring_skew.choose(Samples(systems), (None,) * len(systems))

@@ -128,14 +128,18 @@ class Draft:
                 figures[f"sd{suffix}"] = sample.units.sd
         return {name: value for name, value in figures.items() if math.isfinite(value)}
 
+    @cached_property
+    def _shares_dependence(self) -> bool:
+        """Whether it was estimated for the comparison, and not for each system."""
+        return self._samples.differences is not None or take_turns(self._samples)
+
     def _system(self, position: int) -> System:
         sample, chooser, method = self._samples.systems[position], self._chooser, self.method
         if self._samples.is_assumed:
             return System(sample.name, 0, 0)
         if self._samples.is_comparison:
             alone = Samples((sample,))
-            is_own = not self._samples.differences and not take_turns(self._samples)
-            dependences = (self._dependences[position],) if is_own else chooser.dependences(alone)
+            dependences = chooser.dependences(alone) if self._shares_dependence else (self._dependences[position],)
             method = chooser.for_one_system.choose(alone, dependences)
         low, high = map(finite, method.effect.bounds((1 - self._spec.level) / 2))
         sd = 0.0 if sample.units.n > 1 and sample.units.is_constant() else finite(sample.units.sd)
@@ -209,7 +213,7 @@ class Draft:
         effect, side_seen = self.method.effect, long_side(self._samples)
         if effect.is_symmetric and not side_seen:
             return None
-        plain_method = replace(self._chooser, allows_for_skew=False).choose(self._samples, self._dependences)
+        plain_method = self._chooser.ignoring_skew.choose(self._samples, self._dependences)
         plain = plain_method.effect
         widenings = {side: side * (effect.bound(tail, side) - plain.bound(tail, side)) for side in (-1, 1)}
         side = max(widenings, key=widenings.__getitem__)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from howsure.questions.sampled.ordering import residuals_of
 from howsure.stats.clusters import cluster_df
@@ -16,8 +16,7 @@ from howsure.stats.series import Moments, Series
 from howsure.stats.skew import NO_TAIL, Tail, tail_of
 
 
-@dataclass(frozen=True)
-class Assumptions:
+class Assumptions(NamedTuple):
     sigma: float | None
     allows_for_skew: bool
     is_sequential: bool
@@ -70,7 +69,7 @@ def _pilot_df(sample: Sample, dependence: Dependence | None, given: Assumptions)
     """Heavy tails make a variance harder to estimate than its degrees of freedom say."""
     units = sample.units
     df = dependence.df if dependence else cluster_df(units.n, sample.evenness)
-    if not isinstance(units, Series) or not given.plans_accuracy:
+    if not given.plans_accuracy or not isinstance(units, Series):
         return df
     # The values that a long series keeps depend on its order. A gamma's kurtosis follows from its skewness.
     kurtosis = excess_kurtosis(units) if given.is_ordered or units.stride == 1 else 1.5 * units.skewness**2
@@ -79,21 +78,20 @@ def _pilot_df(sample: Sample, dependence: Dependence | None, given: Assumptions)
 
 def _imbalance(samples: Samples) -> float:
     """From 0 for two systems of like size and spread, whose long tails cancel, to 1 where nothing cancels."""
-    series = [one.units for one in samples.analysed]
-    if len(series) < 2 or not all(one.variance > 0 for one in series):
+    if len(samples.analysed) < 2:
         return 1.0
-    sizes, variances = sorted(one.n for one in series), sorted(one.variance for one in series)
-    return min(max(sizes[1] / sizes[0] - 1.5, variances[1] / variances[0] - 1.5, 0.0), 1.0)
+    one, other = samples.systems[0].units, samples.systems[1].units
+    variances, sizes = (one.variance, other.variance), (one.n, other.n)
+    if not (variances[0] > 0 and variances[1] > 0):
+        return 1.0
+    return min(max(max(sizes) / min(sizes) - 1.5, max(variances) / min(variances) - 1.5, 0.0), 1.0)
 
 
 def _tail(units: Moments, from_spread: float, given: Assumptions) -> Tail:
     """`from_spread`, from 0 to 1, is the weight of the tail that the spread of values never negative implies."""
     if not isinstance(units, Series) or not given.allows_for_skew or units.is_constant():
         return NO_TAIL
-    tail = tail_of(units, is_never_negative=False)
-    if from_spread:
-        implied = tail_of(units, is_never_negative=True).skewness
-        tail = tail._replace(skewness=tail.skewness + from_spread * (implied - tail.skewness))
+    tail = tail_of(units, from_spread)
     return Tail(units.skewness, tail.evidence, is_watched=True) if given.is_sequential else tail
 
 
@@ -102,7 +100,7 @@ def _pairs(samples: Samples, spread: Spread, given: Assumptions) -> Joint:
     baseline, candidate, differences = (one.units for one in (*samples.systems, *samples.analysed))
     scale = 2 * math.sqrt(baseline.m2) * math.sqrt(differences.m2)
     correlation = max(min((candidate.m2 - baseline.m2 - differences.m2) / scale, 1.0), -1.0) if scale > 0 else 0.0
-    level = _spread(samples, samples.systems[0], spread.dependence, replace(given, sigma=None))
+    level = _spread(samples, samples.systems[0], spread.dependence, given._replace(sigma=None))
     return Joint.of_two(spread, level, correlation)
 
 

@@ -59,15 +59,25 @@ class Chooser:
     def for_one_system(self) -> "Chooser":
         return replace(self, is_beside_comparison=True)
 
-    @property
+    @cached_property
+    def by_rank(self) -> "Chooser":
+        """For the shift of the same measure."""
+        study = self.study.changed(method=None, sequential=False, run=None)
+        return replace(self, study=study, measure=self.measure.model_copy(update={"statistic": "shift", "sigma": None}))
+
+    @cached_property
+    def ignoring_skew(self) -> "Chooser":
+        return replace(self, allows_for_skew=False)
+
+    @cached_property
     def checks_dependence(self) -> bool:
         return self.study.spec.check_dependence and not self.folds
 
-    @property
+    @cached_property
     def resamples(self) -> bool:
         return self.study.spec.method == "bootstrap" and not self.is_beside_comparison
 
-    @property
+    @cached_property
     def is_half_of_pairs(self) -> bool:
         return self.is_beside_comparison and self.study.spec.design == "paired"
 
@@ -118,7 +128,7 @@ class Chooser:
             return ANYTIME
         return TEXTBOOK if self.study.spec.method == "textbook" and not any(dependences) else STUDENT
 
-    @property
+    @cached_property
     def sigma(self) -> float | None:
         """In a paired design `sigma` is that of the differences."""
         return None if self.is_half_of_pairs else self.measure.sigma

@@ -1,6 +1,5 @@
 """Whether the typical value refutes a claim that the mean leaves open. One spike can widen a mean without limit."""
 
-from dataclasses import replace
 from statistics import fmean, median
 
 from howsure import verdict
@@ -22,11 +21,7 @@ def typical_caveat(chooser: Chooser, samples: Samples, claim: Claim, tail: float
         return None
     if samples.differences is None and _plainly_meets(claim, systems):
         return None
-    by_rank = replace(
-        chooser,
-        study=chooser.study.changed(method=None, sequential=False, run=None),
-        measure=chooser.measure.model_copy(update={"statistic": "shift", "sigma": None}),
-    )
+    by_rank = chooser.by_rank
     kept = Samples(systems, samples.differences)
     shift = by_rank.choose(kept, by_rank.dependences(kept))
     judged, scale = shift.effect, 1.0

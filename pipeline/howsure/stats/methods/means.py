@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from scipy import special
@@ -48,14 +49,8 @@ class _Noise(NamedTuple):
     @staticmethod
     def of(sample: Joint, effect: Weights, baseline: Weights) -> "_Noise":
         first = sample.spreads[0]
-        variances = sample.covariance(effect, effect), sample.covariance(baseline, baseline)
-        return _Noise(
-            *variances,
-            sample.covariance(effect, baseline),
-            first.df,
-            first.effective_n,
-            first.skew * math.copysign(1, effect[0]),
-        )
+        skew = first.skew * math.copysign(1, effect[0])
+        return _Noise(*sample.variances(effect, baseline), first.df, first.effective_n, skew)
 
 
 class Means(Plannable):
@@ -67,13 +62,20 @@ class Means(Plannable):
     def __init__(self, terms: Sequence[Term], reference: Reference, lowest: float = -math.inf) -> None:
         """`lowest` is the least value measured."""
         self.terms, self.reference, self._lowest = terms, reference, lowest
-        self.spreads = [term.sample.spreads[0] for term in terms]
-        self._value = sum(term.sample.mean(term.effect) for term in terms)
-        self.level = sum(term.sample.mean(term.baseline) for term in terms)
-        self._is_one_process = any(spread.between_runs for spread in self.spreads)
-        self._ratio_noises = noises = [_Noise.of(term.sample, term.effect, term.baseline) for term in terms]
+        self.spreads: list[Spread] = []
+        self._value = self.level = 0.0
+        self._is_one_process = has_own_for_ratio = False
+        noises = []
+        for sample, effect, baseline, for_ratio in terms:
+            self.spreads.append(sample.spreads[0])
+            self._value += sample.mean(effect)
+            self.level += sample.mean(baseline)
+            self._is_one_process |= bool(sample.spreads[0].between_runs)
+            has_own_for_ratio |= for_ratio is not None
+            noises.append(_Noise.of(sample, effect, baseline))
+        self._ratio_noises = noises
         self.effect = self._pivot(noises, 0.0)
-        if any(term.for_ratio for term in terms):
+        if has_own_for_ratio:
             self._ratio_noises = [
                 _Noise.of(term.for_ratio or term.sample, term.effect, term.baseline) for term in terms
             ]
@@ -87,9 +89,9 @@ class Means(Plannable):
     def name(self) -> str:  # type: ignore[override]
         with_t, with_z = self.names
         name = with_z if self.effect.symbol == "z" else with_t
-        return {ANYTIME: f"anytime-valid {name}", TEXTBOOK: f"textbook {name}"}.get(self.reference, name)
+        return {ANYTIME: "anytime-valid ", TEXTBOOK: "textbook "}.get(self.reference, "") + name
 
-    @property
+    @cached_property
     def unit_sds(self) -> tuple[float, ...]:  # type: ignore[override]
         return tuple(math.sqrt(spread.variance) for spread in self.spreads)
 

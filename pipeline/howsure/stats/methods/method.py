@@ -219,8 +219,12 @@ def unlucky_variance_ratio(pilot_df: float, future_df: float) -> float:
 
 def satterthwaite(*parts: tuple[float, float]) -> float:
     """The degrees of freedom of a sum of independent (variance, df) estimates (Satterthwaite 1946)."""
-    total = sum(variance for variance, _ in parts)
+    total = spread = 0.0
+    for variance, _ in parts:
+        total += variance
     if not total > 0:
         return min(df for _, df in parts)
-    spread = sum((variance / total) ** 2 / df for variance, df in parts if variance)
+    for variance, df in parts:
+        if variance:
+            spread += (variance / total) ** 2 / df
     return 1 / spread if spread else math.inf

@@ -54,7 +54,8 @@ class Trials(NamedTuple):
         return math.sqrt(self.dependence.inflation) if isinstance(self.dependence, _OverPeriods) else 1.0
 
     def at(self, units: int) -> "Trials":
-        return self._replace(units=units, dependence=self.dependence and self.dependence.scaled(units / self.units))
+        dependence = self.dependence and self.dependence.scaled(units / self.units)
+        return Trials(units, self.per_unit, self.is_clustered, dependence, self.pilot, self.evenness)
 
     def unlucky(self, share: float, towards: float) -> float:
         """The share, moved towards the one that is hardest to pin down by as much as luck might move it."""
@@ -282,14 +283,15 @@ class TwoProportions(_Comparison):
 
     def __init__(self, shares: tuple[float, float], trials: tuple[Trials, Trials], reference: Reference) -> None:
         self._shares, self._both, self.reference, self.level = shares, trials, reference, shares[0]
-        self.trials = min(trials, key=lambda one: one.units)
+        (before, after), (first, second) = shares, trials
+        self.trials = second if second.units < first.units else first
         self._call("Miettinen-Nurminen score")
-        self.rarest = min(min(share, 1 - share) for share in shares)
-        sds = [math.sqrt(share * (1 - share)) for share in shares]
-        self.unit_sds = tuple(sd * one.widening_of_counts for sd, one in zip(sds, trials, strict=True))
-        self._errors = [sd * sd / one.n for sd, one in zip(sds, trials, strict=True)]
-        self._df = satterthwaite(*zip(self._errors, [one.df for one in trials], strict=True))
-        self._counts = shares[0], trials[0].n, shares[1], trials[1].n
+        self.rarest = min(before, 1 - before, after, 1 - after)
+        sds = math.sqrt(before * (1 - before)), math.sqrt(after * (1 - after))
+        self.unit_sds = sds[0] * first.widening_of_counts, sds[1] * second.widening_of_counts
+        self._errors = sds[0] * sds[0] / first.n, sds[1] * sds[1] / second.n
+        self._df = satterthwaite((self._errors[0], first.df), (self._errors[1], second.df))
+        self._counts = before, first.n, after, second.n
         self.effect = contrast = self._contrast(0.0)
         if reference is not TEXTBOOK:
             statistic = partial(scores.miettinen_nurminen, *self._counts)

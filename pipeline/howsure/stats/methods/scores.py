@@ -99,7 +99,9 @@ def miettinen_nurminen(base: float, base_n: float, other: float, other_n: float,
         min(1.0, 1 - difference, max(base, other - difference)),
     )
     fitted = lowest
-    if lowest < highest:
+    if not difference:
+        fitted = (base * base_n + other * other_n) / (base_n + other_n)
+    elif lowest < highest:
         near = _by_cubic(base, other, other_n / base_n, difference)
         fitted = find_root_from(slope, lowest, highest, (near * (1 + 1e-7), near))
     variance = fitted * (1 - fitted) / base_n + (fitted + difference) * (1 - fitted - difference) / other_n

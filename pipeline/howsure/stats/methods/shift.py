@@ -6,7 +6,7 @@ Ties count against the claim. The interval is closed, which makes it conservativ
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -85,7 +85,7 @@ class HodgesLehmann(Estimator):
         # Thirteen digits of the data's scale: values that differ only by rounding become ties.
         self._digits = min(12 - math.floor(math.log10(scale)), 300) if scale else 0
         limit = 2 * _OFF_THE_GRID / 10.0**self._digits
-        grids = [np.rint(np.clip(values, -limit, limit) * 10.0**self._digits).astype(np.int64) for values in series]
+        grids = [np.rint(values.clip(-limit, limit) * 10.0**self._digits).astype(np.int64) for values in series]
         self._is_single = len(series) == 1
         self._sums = PairwiseSums(grids[0] if self._is_single else -grids[0], grids[-1], self._is_single)
         self._sizes, self._dependence, self._back = tuple(map(len, series)), dependence, back
@@ -138,10 +138,15 @@ class Shift(ForecastFromWidth):
         self.name, self.formula = f"Hodges-Lehmann, {test}", f"the shifts that Wilcoxon's {test} test does not reject"
         if len(self._series) == 2 and dependence is None and (widening := _unequal_spreads(*self._series)):
             self.name, self._dependence = f"spread-adjusted {self.name}", widening
-        scale = _scale(systems)
-        self.effect = HodgesLehmann(self._series, scale, self._dependence)
-        self.level = self.effect.value if len(systems) == 1 else HodgesLehmann(systems[:1], scale, None).value
+        self._scale = _scale(systems)
+        self.effect = HodgesLehmann(self._series, self._scale, self._dependence)
         self._relative: Estimator | None = None
+
+    @cached_property
+    def level(self) -> float:  # type: ignore[override]
+        if len(self._systems) == 1:
+            return self.effect.value
+        return HodgesLehmann(self._systems[:1], self._scale, None).value
 
     def _analysed(self, systems: tuple[Floats, ...]) -> tuple[Floats, ...]:
         return (systems[1] - systems[0],) if self._is_paired else systems
@@ -176,8 +181,8 @@ class Shift(ForecastFromWidth):
 
 def _scale(systems: tuple[Floats, ...]) -> float:
     """The size of the largest values, unless they dwarf the typical one."""
-    sizes = [np.abs(values[values != 0]) for values in systems if values.any()]
-    return max((min(float(size.max()), 100 * median(size)) for size in sizes), default=0.0)
+    sizes = [np.abs(values[values != 0]) for values in systems]
+    return max((min(float(size.max()), 100 * median(size)) for size in sizes if len(size)), default=0.0)
 
 
 def _unequal_spreads(one: Floats, other: Floats) -> Dependence | None:

@@ -27,6 +27,7 @@ class Percentile(ForecastFromWidth):
     def __init__(self, parts: tuple[OrderStatistics, ...]) -> None:
         self.parts, self.level = parts, parts[0].value
         self.count = min(part.sample.units.n for part in parts)
+        self._scale = max(abs(part.value) for part in parts)
         self._is_positive = all(part.sorted[0] > 0 for part in parts)
         if len(parts) == 1:
             self.name, self.effect = parts[0].name, parts[0]
@@ -50,7 +51,7 @@ class Percentile(ForecastFromWidth):
 
     def _difference_bound(self, tail: float, side: int) -> float:
         bound = self.effect.value + side * self._combined(*self._reaches(tail, side))
-        return tidied(bound, max(abs(part.value) for part in self.parts))
+        return tidied(bound, self._scale)
 
     def _ratio_bound(self, tail: float, side: int) -> float:
         """As Fieller's: the ratio r at which the bound of candidate - r × baseline is zero."""

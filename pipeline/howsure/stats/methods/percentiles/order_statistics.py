@@ -79,6 +79,16 @@ def _critical_count(test: SignTest, tail: float) -> int:
     return bisect_left(range(test.trials), tail, key=partial(_chance, test))
 
 
+@lru_cache(maxsize=1 << 13)
+def _fractional_count(test: SignTest, tail: float) -> float:
+    """The critical count, and the share of a step past it at which the chance is just `tail`; 0 if there is none."""
+    count = _critical_count(test, tail)
+    if not count:
+        return 0.0
+    outer, inner = _chance(test, count - 1), _chance(test, count)
+    return count + (tail - outer) / (inner - outer)
+
+
 @lru_cache(maxsize=1024)
 def _fewest_units(today: SignTest, evenness: float | None, tail: float) -> int:
     """That bound one side. `evenness` is that of the clusters, if there are any."""
@@ -125,9 +135,17 @@ class OrderStatistics(Estimator):
 
     def value_at(self, position: float) -> float:
         """Between the two nearest sorted values."""
-        position = min(max(position, 0), len(self.sorted) - 1)
+        if not 0 <= position <= len(self.sorted) - 1:
+            return self.sorted.item(0 if position < 0 else -1)
         below, above = self.sorted.item(math.floor(position)), self.sorted.item(math.ceil(position))
         return float(below + (above - below) * (position % 1))
+
+    def stretch(self, first: float, last: float) -> Floats:
+        """The values at two positions, and the sorted values between them."""
+        inside = self.sorted[math.ceil(first) : math.floor(last) + 1]
+        values = np.empty(len(inside) + 2)
+        values[0], values[1:-1], values[-1] = self.value_at(first), inside, self.value_at(last)
+        return values
 
     def reach(self, ranks: float, side: int) -> float:
         """From the estimate to the value so many ranks away."""
@@ -161,12 +179,11 @@ class OrderStatistics(Estimator):
         Where there is no bound, they reach the last value.
         """
         end, rows = 1 if side > 0 else 0, len(self.sorted)
-        order = _critical_count(self._tests[end], tail)
+        order = _fractional_count(self._tests[end], tail)
         from_end = rows - 1 - self.position if end else self.position
         if not order:
             return from_end
-        outer, inner = self.chance(order - 1, end), self.chance(order, end)
-        rank = (order + (tail - outer) / (inner - outer)) * (rows + 1) / (self.trials + 1)
+        rank = order * (rows + 1) / (self.trials + 1)
         return min(max(from_end - (rank - 1), 0.0), from_end)
 
     def _rank_of_bound(self, tail: float, side: int) -> int:

@@ -38,25 +38,19 @@ class PairedPercentile(Percentile):
 
     def _side_by_side(self, tail: float) -> tuple[Floats, Floats]:
         """The baseline's and the candidate's values at the same ranks, as far as shared luck may have moved them."""
-        first, last = (
-            self.parts[0].position
-            + side * math.sqrt(self._shared) * max(part.ranks_to_bound(tail, side) for part in self.parts)
-            for side in (-1, 1)
-        )
-        between = slice(math.ceil(first), math.floor(last) + 1)
-        baseline, candidate = (
-            np.concatenate((part.sorted[between], (part.value_at(first), part.value_at(last)))) for part in self.parts
-        )
-        return baseline, candidate
+        (baseline, candidate), shared = self.parts, math.sqrt(self._shared)
+        first = baseline.position - shared * max(baseline.ranks_to_bound(tail, -1), candidate.ranks_to_bound(tail, -1))
+        last = baseline.position + shared * max(baseline.ranks_to_bound(tail, 1), candidate.ranks_to_bound(tail, 1))
+        return baseline.stretch(first, last), candidate.stretch(first, last)
 
     def _difference_bound(self, tail: float, side: int) -> float:
         baseline, candidate = self._side_by_side(tail)
         farthest = _farthest(candidate - baseline, super()._difference_bound(tail, side), side)
-        return tidied(farthest, max(abs(part.value) for part in self.parts))
+        return tidied(farthest, self._scale)
 
     def _ratio_bound(self, tail: float, side: int) -> float:
         baseline, candidate = self._side_by_side(tail)
-        if baseline.min() <= 0:
+        if baseline[0] <= 0:
             return side * math.inf
         return _farthest(candidate / baseline - 1, super()._ratio_bound(tail, side), side)
 
@@ -71,7 +65,7 @@ class PairedPercentile(Percentile):
 
 
 def _farthest(changes: Floats, bound: float, side: int) -> float:
-    return max(float(changes.max()), bound) if side > 0 else min(float(changes.min()), bound)
+    return max(changes.item(changes.argmax()), bound) if side > 0 else min(changes.item(changes.argmin()), bound)
 
 
 def _correlation(baseline: OrderStatistics, candidate: OrderStatistics) -> float:
