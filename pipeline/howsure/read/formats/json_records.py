@@ -32,15 +32,26 @@ def records_in(cut: Cut, source: Source) -> tuple[list[Record], Integers]:
     return [record_in(text, source, line, JsonNumber) for text, line in zip(texts, lines.tolist(), strict=True)], lines
 
 
-def record_in(text: bytes, source: Source, line: int, number: Callable[[str], Any] | None = None) -> Record:
+def object_in(text: bytes, source: Source, line: int, number: Callable[[str], Any] | None = None) -> dict[str, Any]:
     """`number` parses its numbers, in place of int and float."""
     try:
-        record = json.loads(text, parse_float=number, parse_int=number)
-        if isinstance(record, dict):
-            return flattened(record)
+        parsed = json.loads(text, parse_float=number, parse_int=number)
+        if isinstance(parsed, dict):
+            return parsed
     except (ValueError, RecursionError):
         pass
-    raise refusal("this line is not a whole JSON object.", "Check whether the file was cut short.", source.shown, line)
+    raise _not_an_object(source, line)
+
+
+def record_in(text: bytes, source: Source, line: int, number: Callable[[str], Any] | None = None) -> Record:
+    try:
+        return flattened(object_in(text, source, line, number))
+    except RecursionError:
+        raise _not_an_object(source, line) from None
+
+
+def _not_an_object(source: Source, line: int) -> Exception:
+    return refusal("this line is not a whole JSON object.", "Check whether the file was cut short.", source.shown, line)
 
 
 def all_flattened(objects: list[Record]) -> list[Record]:

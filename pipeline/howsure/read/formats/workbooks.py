@@ -55,11 +55,13 @@ def sheet_as_text(source: Source, read: Read) -> TextFile:
 
 
 def _tab_separated(rows: list[list[object]]) -> str:
-    if any(map(has_comma, chain.from_iterable(rows))):
+    texts = {cell for cell in chain.from_iterable(rows) if isinstance(cell, str)}
+    if any(map(has_comma, texts)):
         rows = [list(map(unmistakable, row)) for row in rows]
+    if joined := {cell: whole for cell in texts if (whole := " ".join(cell.splitlines())) != cell}:
+        rows = [[joined.get(str(cell), cell) for cell in row] for row in rows]
     text = io.StringIO()
-    lines = ([" ".join(str(cell).splitlines()) for cell in row] for row in rows)
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(lines)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
@@ -111,6 +113,8 @@ def _sheets(book: "CalamineWorkbook", name: str | None, source: Source) -> list[
 
 def _as_exported(cell: object) -> object:
     """A whole number has no decimals, and an error is its text, such as #DIV/0!."""
+    if isinstance(cell, str):
+        return cell
     if isinstance(cell, float):
         return int(cell) if cell.is_integer() else cell
     if type(cell) is date:

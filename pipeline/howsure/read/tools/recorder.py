@@ -60,7 +60,12 @@ class Recorder:
         return float(factor)
 
     def add(self, labels: Mapping[str, str], values: Mapping[str, float], passed: bool = True) -> None:
-        self.add_rows(labels, {column: [value] for column, value in values.items()}, [passed])
+        for column, value in values.items():
+            rows, kept = self._values[column]
+            rows.append(len(self._passed))
+            kept.append(value)
+        self._label(labels, 1)
+        self._passed.append(passed)
 
     def add_rows(self, labels: Labels, values: Mapping[str, list[float]], passed: Sequence[bool] | None = None) -> None:
         """A row for each value. Without `passed`, all did."""
@@ -68,15 +73,22 @@ class Recorder:
         self._passed += [True] * len(next(iter(values.values()))) if passed is None else passed
         if len(self._passed) == start:
             return
-        self.labels.update(dict.fromkeys(labels))
-        self._stretches.append(labels)
-        self._counts.append(len(self._passed) - start)
+        count = len(self._passed) - start
+        self._label(labels, count)
         for column, own in values.items():
-            if len(own) != self._counts[-1]:
+            if len(own) != count:
                 raise ValueError
             rows, kept = self._values[column]
-            rows.extend(range(start, start + len(own)))
+            rows.extend(range(start, start + count))
             kept.fromlist(own)
+
+    def _label(self, labels: Labels, count: int) -> None:
+        if self._stretches and labels is self._stretches[-1]:
+            self._counts[-1] += count
+        else:
+            self.labels.update(dict.fromkeys(labels))
+            self._stretches.append(labels)
+            self._counts.append(count)
 
     def ran_in(self, processes: int, labels: Mapping[str, str]) -> None:
         """How many processes a benchmark ran in."""

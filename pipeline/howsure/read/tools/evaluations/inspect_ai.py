@@ -11,7 +11,7 @@ import numpy as np
 
 from howsure.errors import listing, quoted, refusal
 from howsure.files.locations import opened
-from howsure.read.formats.arrow_tables import arrow_table, columns_of
+from howsure.read.formats.arrow_tables import Column, arrow_table, columns_of
 from howsure.read.table import Convention, Exam, Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, PASSED
 from howsure.spec.models import Measure
@@ -67,16 +67,10 @@ def read_zip(source: Source) -> Table:
 def read_json(source: Source, log: _Object) -> Table:
     samples = _checked_samples(source, log)
     run = {"task": str(log["eval"]["task"]), "model": str(log["eval"]["model"])}
-    #: Every value of each score.
-    scores: dict[str, list[object]] = {}
-    rows = []
-    for sample in samples:
-        own = dict(_scores(sample))
-        for name, value in own.items():
-            scores.setdefault(name, []).append(value)
-        labels = run | {"id": str(sample["id"]), "epoch": str(sample["epoch"]), PASSED: not sample.get("error")}
-        rows.append(labels | {name: sample.get(name) for name in _TIMES} | {name: _number(own[name]) for name in own})
-    usable = [name for name, values in scores.items() if None not in map(_number, values)]
+    scores = columns_of([dict(_scores(sample)) for sample in samples])
+    numbers = {name: list(map(_number, values)) for name, values in scores.items()}
+    usable = [name for name in scores if None not in numbers[name]]
+    ids = [str(sample["id"]) for sample in samples]
     if not usable:
         raise _no_scores(source, list(scores))
     others = [name for name in scores if name not in usable]
@@ -88,12 +82,18 @@ def read_json(source: Source, log: _Object) -> Table:
         identity=("task",),
         systems="model",
         only_system=run["model"],
-        exam=Exam("samples", "id", are_repeated=len({row["id"] for row in rows}) < len(rows)),
+        exam=Exam("samples", "id", are_repeated=len(set(ids)) < len(ids)),
         passed=PASSED,
     )
-    columns = {name: cells for name, cells in columns_of(rows).items() if name not in others}
-    floats = {name: np.array(columns[name], float) for name in (*usable, *_TIMES)}
-    table = arrow_table(source, columns | floats, convention)
+    columns: dict[str, Column] = {
+        **{name: [label] * len(ids) for name, label in run.items()},
+        "id": ids,
+        "epoch": [str(sample["epoch"]) for sample in samples],
+        PASSED: [not sample.get("error") for sample in samples],
+        **{name: np.array([sample.get(name) for sample in samples], float) for name in _TIMES},
+        **{name: np.array(numbers[name], float) for name in usable},
+    }
+    table = arrow_table(source, columns, convention)
     table.remark = "; ".join(_remarks(source, log, others)) or None
     return table
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from howsure.errors import HowsureError, Problem, listing, quoted, refusal
 from howsure.read.formats.arrow_tables import arrow_table, columns_of
-from howsure.read.formats.json_records import flattened, record_in
+from howsure.read.formats.json_records import flattened, object_in
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Exam, Source, Table, folded
 from howsure.spec.models import Measure, Read
@@ -29,7 +30,10 @@ _HIGHER_IS_BETTER = re.compile(
 #: Each document has one number, but the score is not their mean.
 _NOT_MEANS = ("perplexity", "bypass")
 
-#: A line's values, with nested keys as `outer.inner`.
+#: The same few keys come on every line.
+_folded = lru_cache(maxsize=4096)(folded)
+
+#: A line's object.
 _Record = Mapping[str, Any]
 
 
@@ -42,7 +46,7 @@ def read_samples(file: TextFile, settings: Read, wanted: Sequence[str]) -> Table
     """A line may hold a whole book, so only its scores and labels are kept."""
     with file.utf8() as stream:
         lines = ((line, text) for line, text in enumerate(stream, 1) if text.strip())
-        return _table(file.source, ((line, record_in(text, file.source, line)) for line, text in lines), wanted)
+        return _table(file.source, ((line, object_in(text, file.source, line)) for line, text in lines), wanted)
 
 
 def is_json(document: Any) -> bool:
@@ -59,7 +63,7 @@ def is_json(document: Any) -> bool:
 def read_json(source: Source, document: Any) -> Table:
     if isinstance(document, dict):
         _refuse_summary(source)
-    return _table(source, enumerate(map(flattened, document), 1), ())
+    return _table(source, enumerate(document, 1), ())
 
 
 def _refuse_summary(source: Source) -> NoReturn:
@@ -68,7 +72,7 @@ def _refuse_summary(source: Source) -> NoReturn:
 
 
 def _table(source: Source, records: Iterable[tuple[int, _Record]], wanted: Sequence[str]) -> Table:
-    named = _named_by_path(source)
+    named, names = _named_by_path(source), set(map(folded, wanted))
     #: Whether each is the mean of a number for each document.
     metrics: dict[str, bool] = {}
     rows, seen = [], Counter[tuple[str, str]]()
@@ -76,7 +80,7 @@ def _table(source: Source, records: Iterable[tuple[int, _Record]], wanted: Seque
         scores = _scores(record)
         for name, score in scores.items():
             metrics[name] = metrics.get(name, name not in _NOT_MEANS) and isinstance(score, int | float | None)
-        rows.append(_asked_for(record, wanted) | named | _labels(record, seen, source, line) | scores)
+        rows.append(_asked_for(record, names) | named | _labels(record, seen, source, line) | scores)
     usable = [name for name, is_mean in metrics.items() if is_mean]
     others = [name for name in metrics if name not in usable]
     unusable = {name: _not_a_mean([name], source) for name in others}
@@ -110,10 +114,9 @@ def _named_by_path(source: Source) -> dict[str, str]:
 
 
 def _scores(record: _Record) -> dict[str, object]:
-    """A metric whose value is an object has no key of its own here, and is given as an empty one."""
-    stems = dict.fromkeys(key.partition(".")[0] for key in record)
-    names = record.get("metrics", [stem for stem in stems if not _OWN_KEYS.fullmatch(stem)])
-    return {name: {} if name in stems and name not in record else record[name] for name in names}
+    if "metrics" in record:
+        return {name: record[name] if name in record else flattened(record)[name] for name in record["metrics"]}
+    return {name: score for name, score in record.items() if not _OWN_KEYS.fullmatch(name.partition(".")[0])}
 
 
 def _labels(record: _Record, seen: Counter[tuple[str, str]], source: Source, line: int) -> dict[str, str]:
@@ -127,10 +130,12 @@ def _labels(record: _Record, seen: Counter[tuple[str, str]], source: Source, lin
     return {"doc_id": document, "filter": scoring, "doc_hash": str(record.get("doc_hash", ""))}
 
 
-def _asked_for(record: _Record, wanted: Sequence[str]) -> dict[str, Any]:
+def _asked_for(record: _Record, names: set[str]) -> dict[str, Any]:
     """Fields that the spec names, such as `doc.subject`."""
-    names = set(map(folded, wanted))
-    return {key: value for key, value in record.items() if folded(key) in names} if names else {}
+    if not names:
+        return {}
+    fields = flattened(record) if any("." in name for name in names) else record
+    return {key: value for key, value in fields.items() if _folded(key) in names and not isinstance(value, dict)}
 
 
 def _measure(name: str) -> Measure:

@@ -4,6 +4,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from howsure.errors import listing, quoted, refusal
@@ -100,10 +102,12 @@ def _read(source: Source, text: str) -> Table:
     _declare_measures(recorder, runs, lines)
     varying = _varying_settings(runs)
     names = split_names({run.name for run in runs if run.values})
-    for run in _with_abandoned(_failures_named_in_full(runs, names), lines):
-        settings = {recorder.factor_name(key, ("benchmark",)): run.setting.get(key, "") for key in varying}
-        labels = _labels(recorder, names.get(run.name) or _name_of_failure(run.name, names)) | settings
-        recorder.add(labels, run.values or {}, passed=run.values is not None)
+    complete = _with_abandoned(_failures_named_in_full(runs, names), lines)
+    for (name, setting), repeats in groupby(complete, attrgetter("name", "setting")):
+        settings = {recorder.factor_name(key, ("benchmark",)): setting.get(key, "") for key in varying}
+        labels = _labels(recorder, names.get(name) or _name_of_failure(name, names)) | settings
+        for run in repeats:
+            recorder.add(labels, run.values or {}, passed=run.values is not None)
     systems = next((key for key in varying if key != "pkg"), None)
     table = recorder.table(default_measures=len(recorder.measures), incidental=("pkg", "gomaxprocs"), systems=systems)
     table.remark = f"{source.name} has no result for what Go skipped: {listing(skipped, 5)}" if skipped else None
@@ -112,14 +116,17 @@ def _read(source: Source, text: str) -> Table:
 
 def _without_skipped(runs: list[_Run]) -> tuple[list[_Run], list[str]]:
     """A benchmark that is always skipped does not apply here. One that is skipped now and then has lost runs."""
+    if not any(run.is_skipped for run in runs):
+        return runs, []
     ran = {(run.setting.get("pkg"), run.name) for run in runs if not run.is_skipped}
     skipped = dict.fromkeys(run.name for run in runs if (run.setting.get("pkg"), run.name) not in ran)
     return [run for run in runs if (run.setting.get("pkg"), run.name) in ran], list(skipped)
 
 
 def _varying_settings(runs: list[_Run]) -> list[str]:
-    keys = dict.fromkeys(key for run in runs for key in run.setting)
-    return [key for key in keys if key == "pkg" or len({run.setting.get(key) for run in runs}) > 1]
+    settings = [setting for setting, _ in groupby(run.setting for run in runs)]
+    keys = dict.fromkeys(key for setting in settings for key in setting)
+    return [key for key in keys if key == "pkg" or len({setting.get(key) for setting in settings}) > 1]
 
 
 def _check_lines(source: Source, lines: list[str], ends_abruptly: bool) -> None:
@@ -196,7 +203,7 @@ def _failures_named_in_full(runs: list[_Run], passed: Mapping[str, Name]) -> lis
 
 def _with_abandoned(runs: list[_Run], lines: list[str]) -> list[_Run]:
     """A crash ends the process, so the runs that its last benchmark still had to make are lost too."""
-    if not any(_CRASH.search(line) for line in lines):
+    if not any(_CRASH.search(line) for line in lines if ": " in line):
         return runs
     counts = Counter((run.setting.get("pkg"), run.name) for run in runs)
     last_of_package = {run.setting.get("pkg"): run for run in runs}

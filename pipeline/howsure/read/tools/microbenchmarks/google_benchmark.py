@@ -58,11 +58,11 @@ def _read(source: Source, entries: list[dict[str, Any]]) -> Table:
     names = {entry["name"] for entry in entries}
     aggregates: dict[str, dict[str, dict[str, Any]]] = {}
     repeated = set()
-    labels = _labels(recorder, entries, names)
+    identities = [_identity(entry, names) for entry in entries]
+    labels = _labels(recorder, entries, {name for name, _ in identities})
     # A benchmark that is always skipped does not apply here. One that is skipped now and then has lost runs.
-    ran = {_identity(entry, names)[0] for entry in entries if not entry.get("skipped")}
-    for entry in entries:
-        name, kind = _identity(entry, names)
+    ran = {name for entry, (name, _) in zip(entries, identities, strict=True) if not entry.get("skipped")}
+    for entry, (name, kind) in zip(entries, identities, strict=True):
         if kind:
             aggregates.setdefault(name, {})[kind] = entry
         elif entry.get("error_occurred") or (entry.get("skipped") and name in ran):
@@ -80,10 +80,9 @@ def _read(source: Source, entries: list[dict[str, Any]]) -> Table:
     return recorder.table(parts_of_name=tuple(recorder.labels.keys() - {"benchmark"}))
 
 
-def _labels(recorder: Recorder, entries: list[dict[str, Any]], names: set[str]) -> dict[str, dict[str, str]]:
+def _labels(recorder: Recorder, entries: list[dict[str, Any]], benchmarks: set[str]) -> dict[str, dict[str, str]]:
     """By benchmark. An argument may have the name of a counter."""
-    measures = {key.casefold() for entry in entries for key in entry} - _NOT_COUNTERS
-    benchmarks = {_identity(entry, names)[0] for entry in entries}
+    measures = set(map(str.casefold, set().union(*entries))) - _NOT_COUNTERS
     return {name: _parts_of(recorder, name, (*_OWN_COLUMNS, *measures)) for name in benchmarks}
 
 
@@ -123,7 +122,7 @@ def _identity(entry: dict[str, Any], names: set[str]) -> tuple[str, str | None]:
 def _values(recorder: Recorder, entry: dict[str, Any]) -> dict[str, float]:
     values = {name: entry[name] * recorder.declare(name, entry.get("time_unit", "ns"), "lower") for name in _TIMES}
     for name, value in entry.items():
-        if type(value) in (int, float) and name not in values and name not in _NOT_COUNTERS and abs(value) < 1e100:
+        if name not in _NOT_COUNTERS and name not in values and type(value) in (int, float) and abs(value) < 1e100:
             name = recorder.factor_name(name, _OWN_COLUMNS)
             values[name] = value * recorder.declare(name, _RATES.get(name), "higher" if name in _RATES else None)
     return values
