@@ -1,8 +1,12 @@
 """Workbooks that openpyxl and XlsxWriter wrote. Expected means are worked by hand."""
 
 import openpyxl
+import pandas as pd
 import pytest
 import xlsxwriter
+
+import howsure
+from howsure.read.formats import workbooks
 
 ROWS = [["system", "x"], ["old", 10], ["old", 12], ["old", 14], ["new", 7], ["new", 8], ["new", 9], ["new", 40]]
 
@@ -76,3 +80,11 @@ def test_a_hidden_sheet_is_read_only_by_name(cli, state):
     book.active.delete_rows(2, 7)
     book.save("d.xlsx")
     assert "only hidden sheets hold numbers: 'Scratch'" in cli("compare", "d.xlsx").err
+
+
+def test_compare_loads_a_workbook_once(tmp_path, monkeypatch):
+    path, loads, load = tmp_path / "d.xlsx", [], workbooks._load
+    pd.DataFrame({"old": [1.0, 2.5, 2.0], "new": [3.0, 4.5, 4.0]}).to_excel(path, index=False)
+    monkeypatch.setattr(workbooks, "_load", lambda *arguments: loads.append(arguments) or load(*arguments))
+    assert howsure.compare(path, pool=True).findings[0].effect.value == pytest.approx(2)
+    assert len(loads) == 1

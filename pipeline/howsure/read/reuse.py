@@ -1,24 +1,36 @@
-"""A tool's file is parsed whole, so whoever opens it a second time gets the same table."""
+"""Workbooks, JSON and tools' files are parsed whole, so whoever opens one again gets what was parsed."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from howsure.files.stamps import unchanged
 from howsure.read import columns
+from howsure.read.formats.arrow_tables import ArrowTable
+from howsure.read.formats.workbooks import sheet_as_text
+from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table
 from howsure.spec.models import Read
 
-#: By file, and how it was read. None outside `reading_once`.
-_opened: ContextVar[dict[tuple[Source, Read], Table] | None] = ContextVar("opened", default=None)
+
+@dataclass
+class _Opened:
+    """By file, and how it was read."""
+
+    tables: dict[tuple[Source, Read], Table] = field(default_factory=dict)
+    sheets: dict[tuple[Source, Read], TextFile] = field(default_factory=dict)
+
+
+#: None outside `reading_once`.
+_opened: ContextVar[_Opened | None] = ContextVar("opened", default=None)
 
 
 @contextmanager
 def reading_once(patterns: Sequence[str], folder: Path) -> Iterator[None]:
     """Keeps the tables that are opened inside the block, and refuses if their files change meanwhile."""
-    outer = _opened.get()
-    token = _opened.set({} if outer is None else outer)
+    token = _opened.set(_opened.get() or _Opened())
     try:
         with unchanged(patterns, folder):
             yield
@@ -27,13 +39,19 @@ def reading_once(patterns: Sequence[str], folder: Path) -> Iterator[None]:
 
 
 def reused(open_anew: Callable[[], Table], source: Source, read: Read, wanted: Sequence[str]) -> Table:
-    opened, key = _opened.get(), (source, read)
-    if opened is None:
-        return open_anew()
+    opened, key = (_opened.get() or _Opened()).tables, (source, read)
     # Some readers keep only the columns that were wanted.
     if key in opened and all(columns.find(opened[key], name) is not None for name in wanted):
         return opened[key]
     table = open_anew()
-    if table.convention:
+    if table.convention or type(table) is ArrowTable:
         opened[key] = table
     return table
+
+
+def reused_sheet(source: Source, read: Read) -> TextFile:
+    """Its text is kept and not its table, because which row is the header depends on what is wanted."""
+    sheets = (_opened.get() or _Opened()).sheets
+    if (source, read) not in sheets:
+        sheets[source, read] = sheet_as_text(source, read)
+    return sheets[source, read]

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,9 +18,8 @@ from howsure.read.formats import parquet
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.json_lines import JsonLinesTable, is_json_lines
 from howsure.read.formats.json_tables import json_table, starts_as_json
-from howsure.read.formats.workbooks import sheet_as_text
 from howsure.read.histories import action_benchmark
-from howsure.read.reuse import reused
+from howsure.read.reuse import reused, reused_sheet
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools import no_samples, recorded_suite
@@ -113,12 +114,16 @@ def _members(source: Source, bundle: Bundle) -> Members:
 
 
 def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
-    return reused(partial(_open_anew, source, read, wanted), source, read, wanted)
-
-
-def _open_anew(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     if not is_url(source.location) and (bundle := bundle_at(source.shown, Path())):
-        return tools.read_bundle(bundle.tool, _members(source, bundle))
+        return reused(lambda: tools.read_bundle(bundle.tool, _members(source, bundle)), source, read, wanted)
+    # A file reads the same whichever system it stands for, and a draft may change its mind on that.
+    file = replace(source, system="")
+    table = copy(reused(partial(_open_file, file, read, wanted), file, read, wanted))
+    table.source = source
+    return table
+
+
+def _open_file(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     if suite := recorded_suite.suite_of(source):
         return recorded_suite.read_csv(source, suite)
     return _open_by_content(source, read, wanted)
@@ -140,7 +145,7 @@ def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table
         with tools.expecting(inspect_ai.NAME, source):
             return inspect_ai.read_zip(source)
     if read.format == "xlsx" or start.startswith(_WORKBOOK_SIGNATURES):
-        sheet = sheet_as_text(source, read)
+        sheet = reused_sheet(source, read)
         return CsvTable(sheet, read.model_copy(update={"separator": "\t"}), list(wanted))
     no_samples.refuse_binary(source, start)
     file = streams.open_text(source, start, read.encoding)

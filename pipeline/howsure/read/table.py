@@ -6,11 +6,13 @@ from datetime import datetime
 from itertools import count
 from typing import NamedTuple, Protocol
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from howsure.caveats import Caveat, LeftOut
 from howsure.errors import Problem
-from howsure.read.arrays import Columns, Flags, in_one_piece
+from howsure.read.arrays import Columns, Flags, flags, in_one_piece
 from howsure.spec.models import Measure
 from howsure.stats.series import Integers, Moments
 
@@ -61,8 +63,13 @@ class Rows(NamedTuple):
 
     def distinct(self, positions: Sequence[int]) -> list[tuple[str, ...]]:
         """The combinations of these columns' cells, as first seen."""
-        cells = (self.columns[position].to_pylist() for position in positions)
-        return list(dict.fromkeys(zip(*cells, strict=True))) if positions else [()]
+        if not positions:
+            return [()]
+        # Tools write each benchmark's rows together, so most rows repeat the one above.
+        columns, is_new = list(map(self.column, positions)), np.arange(len(self.lines)) == 0
+        for column in columns:
+            is_new[1:] |= flags(pc.not_equal(column[1:], column[:-1]))
+        return list(dict.fromkeys(zip(*(column.filter(is_new).to_pylist() for column in columns), strict=True)))
 
 
 class Block(Protocol):
