@@ -30,6 +30,8 @@ class Assembly:
         self._systems = census.checked_systems()
         self._found = {key: accumulator.finish(key.systems) for key, accumulator in gathered.items()}
         self._found |= capped_at_percentiles(binding, gathered, self._found)
+        if not self._spec.cluster_by:
+            self._share_whole_samples()
         for key, moments in summaries.items():
             moments = moments.pooled(self._found[key].systems[0].units) if key in self._found else moments
             self._found[key] = Samples((Sample(key.systems[0], moments, moments.n),))
@@ -38,6 +40,15 @@ class Assembly:
         self._notes = _tools_notes(self._spec, binding.tables)
         self._parents = _parents(self._spec, binding.tables) if binding.needs.has_systems else {}
         self._on_ids = cache(self._check_ids)
+
+    def _share_whole_samples(self) -> None:
+        """In a ranking, pairs that have just the keys common to all systems see the same sample of each system."""
+        shared: dict[Key, Sample] = {}
+        for key, samples in self._found.items():
+            ranks = self._census.rank_sums.get((key.measure, key.group))
+            if ranks and samples.count == ranks.blocks:
+                systems = (shared.setdefault(key._replace(systems=(one.name,)), one) for one in samples.systems)
+                self._found[key] = replace(samples, systems=tuple(systems))
 
     def all(self) -> list[Case]:
         wanted = {"", *self._systems}

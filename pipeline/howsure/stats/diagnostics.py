@@ -11,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from howsure.stats.reference import t_beyond, t_critical
+from howsure.stats.remembering import once_per_series
 from howsure.stats.series import Floats, Series, median
 from howsure.stats.skew import standard_scores
 
@@ -32,6 +33,7 @@ class Extremes(NamedTuple):
     median: float
 
 
+@once_per_series
 def drift_of(series: Series) -> Unsteady | None:
     if series.n < SHORTEST_SERIES or series.is_constant():
         return None
@@ -96,6 +98,7 @@ def _outlier_distance(n: int, kept: int) -> float:
     return t_critical(_FALSE_ALARM / n, 0.37 * kept + 1) * 1.4826
 
 
+@once_per_series
 def outliers_of(series: Series) -> Extremes | None:
     if series.n < SHORTEST_SERIES - 3:
         return None

@@ -8,7 +8,7 @@ from howsure.bind.needs import Needs
 from howsure.errors import Advice, Setting
 from howsure.planner import Split
 from howsure.questions.family import strictest_tail
-from howsure.questions.sampled.finding import Draft
+from howsure.questions.sampled.finding import Described, Draft
 from howsure.questions.sampled.goals import goals_of
 from howsure.questions.sampled.losses import loss_caveats
 from howsure.questions.sampled.methods import Chooser, keeps_rows
@@ -31,7 +31,8 @@ def drafts(measurements: Measurements, folds: int | None = None, split: Split | 
         )
         raise study.error("folds", "`folds` corrects only a mean, and this measure is a proportion.", remedy)
     goals = [replace(goals_of(study, position), split=split) for position in range(len(spec.measure))]
+    described = Described()
     return [
-        Draft(case, choosers[case.measure], goals[case.measure], loss)
+        Draft(case, choosers[case.measure], goals[case.measure], loss, described)
         for case, loss in zip(cases, loss_caveats(spec, cases), strict=True)
     ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Literal
 
@@ -25,7 +25,7 @@ from howsure.questions.sampled.caveats import long_side, no_time_caveats, shape_
 from howsure.questions.sampled.cut_off import cap_caveats
 from howsure.questions.sampled.goals import check_against
 from howsure.questions.sampled.methods import Chooser
-from howsure.questions.sampled.ordering import take_turns
+from howsure.questions.sampled.ordering import Dependences, take_turns
 from howsure.questions.sampled.typical import typical_caveat
 from howsure.reduce.cases import Case
 from howsure.results import Finding, Plan, System, Trace, Variance, finite
@@ -50,8 +50,23 @@ def _between_runs(case: Case, chooser: Chooser) -> float:
     return 0.0 if spec.cluster_by else spec.between_runs or 0.0
 
 
+@dataclass
+class Described:
+    """What the drafts of one family have found of single samples, by each sample's `id`. Many pairs may share one."""
+
+    #: Also by the spread assumed between processes, and the dependence if the pair supplies it.
+    systems: dict[tuple[int, float, Dependences | None], System] = field(default_factory=dict)
+    traces: dict[int, Trace | None] = field(default_factory=dict)
+
+    def trace(self, sample: Sample) -> Trace | None:
+        if id(sample) not in self.traces:
+            self.traces[id(sample)] = _trace(sample)
+        return self.traces[id(sample)]
+
+
 class Draft:
-    def __init__(self, case: Case, chooser: Chooser, goals: Goals, loss: Caveat | None) -> None:
+    def __init__(self, case: Case, chooser: Chooser, goals: Goals, loss: Caveat | None, described: Described) -> None:
+        self._described = described
         #: The standard deviation that is assumed between processes, as a share of the value.
         self.between_runs = _between_runs(case, chooser)
         if self.between_runs:
@@ -101,7 +116,9 @@ class Draft:
         evidence = replace(
             finding.evidence,
             # A ratio's numerators are not on its scale.
-            systems=() if self._chooser.measure.per else tuple(filter(None, map(_trace, samples.systems))),
+            systems=()
+            if self._chooser.measure.per
+            else tuple(filter(None, map(self._described.trace, samples.systems))),
             remarks=(*metrics.remarks(self._chooser.measure, self._own_caveats), *finding.evidence.remarks),
             allows_median=not self._chooser.measure.metric_keys,
             differences=_trace(samples.differences) if samples.differences else None,
@@ -134,13 +151,19 @@ class Draft:
         return self._samples.differences is not None or take_turns(self._samples)
 
     def _system(self, position: int) -> System:
-        sample, chooser, method = self._samples.systems[position], self._chooser, self.method
+        sample = self._samples.systems[position]
         if self._samples.is_assumed:
             return System(sample.name, 0, 0)
-        if self._samples.is_comparison:
-            alone = Samples((sample,))
-            dependences = chooser.dependences(alone) if self._shares_dependence else (self._dependences[position],)
-            method = chooser.for_one_system.choose(alone, dependences)
+        if not self._samples.is_comparison:
+            return self._estimated(sample, self.method)
+        own = None if self._shares_dependence else (self._dependences[position],)
+        key, known, alone = (id(sample), self.between_runs, own), self._described.systems, Samples((sample,))
+        if key not in known:
+            method = self._chooser.for_one_system.choose(alone, own or self._chooser.dependences(alone))
+            known[key] = self._estimated(sample, method)
+        return known[key]
+
+    def _estimated(self, sample: Sample, method: Method) -> System:
         low, high = map(finite, method.effect.bounds((1 - self._spec.level) / 2))
         sd = 0.0 if sample.units.n > 1 and sample.units.is_constant() else finite(sample.units.sd)
         return System(sample.name, sample.units.n, sample.rows, finite(method.effect.value), sd, low, high)
