@@ -32,7 +32,12 @@ def false_alarms(draw: Draw, shares: tuple[float, ...], replications: int) -> tu
     for _ in range(replications):
         labels = draw(generator)
         counts = np.bincount(labels, minlength=len(shares)).astype(float)
-        fit = fit_of(counts, np.array(shares), ALPHA, design_effect=design_effect_of(labels))
+        fit = fit_of(
+            counts,
+            np.array(shares),
+            ALPHA,
+            design_effect=design_effect_of(counts, int(np.count_nonzero(np.diff(labels)))),
+        )
         p_values.append(fit.p_value)
         statistics.append(fit.statistic)
     plain = stats.chi2.sf(statistics, len(shares) - 1)

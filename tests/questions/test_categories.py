@@ -186,3 +186,20 @@ def test_a_saved_spec_works_in_every_command(cli, write, folder):
 def test_from_python():
     result = howsure.compare(throws([True] * 30 + [False] * 5), expected={True: 0.5, False: 0.5})
     assert result.models[0].p_value == pytest.approx(stats.binomtest(30, 35).pvalue)
+
+
+def test_streaks_are_counted_across_blocks_spellings_and_missing_labels(tmp_path, monkeypatch):
+    faces = np.random.default_rng(0).integers(1, 7, 3000).repeat(2)
+    # Each throw is written twice, in two spellings, with a missing one between them.
+    rows = [f"{group},{text}" for face in faces[::2] for text in (face, "NA", f"{face}.0") for group in "ab"]
+    (tmp_path / "die.csv").write_text("\n".join(["die,face", *rows]))
+    spec = RAW | {"measure": {"column": "face", "missing": "skip"}, "expected": FACES, "for_each": "die"}
+    plain = howsure.analyze(spec, pd.concat([throws(faces).assign(die=group) for group in "ab"]))
+    monkeypatch.setattr("howsure.read.streams.BLOCK_BYTES", 1000)
+    result = howsure.analyze(spec | {"data": str(tmp_path / "die.csv")})
+    assert counts_in(result) == {str(face): np.count_nonzero(faces == face) for face in FACES}
+    assert [bounds(one.effect) for one in result.findings] == [bounds(one.effect) for one in plain.findings]
+    unchecked = howsure.analyze(spec | {"data": str(tmp_path / "die.csv"), "check_dependence": False})
+    # A correlation of 1/2 triples the variance.
+    widths = [np.ptp(bounds(one.findings[0].effect)) for one in (result, unchecked)]
+    assert widths[0] / widths[1] == pytest.approx(3**0.5, rel=0.05)

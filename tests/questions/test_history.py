@@ -146,6 +146,8 @@ def ordered(column, keys):
         ("version", ["1.2", "1.9", "1.10"]),
         ("tag", ["v1.9.0", "v2.0.dev1", "v2.0a1", "v2.0rc2", "v2.0rc10", "v2.0", "v2.0-5-gabc", "v10.0"]),
         ("date", ["2026-01-01T12:00:00+09:00", "2026-01-01T05:00:00Z", "2026-01-02"]),
+        ("date", ["2026/1/2", "2 January 2026 3:04 PM", "Fri, 02 Jan 2026 15:05:00 GMT", "2026-01-02 11:00 -0500"]),
+        ("date", ["2026-01-01T00:00:00.000000001Z", "2026-01-01T00:00:00.00000001Z"]),
         ("date", ["Fri Dec 5 10:00:00 2025 +0100", "Thu Apr 2 10:00:00 2026 +0100"]),
     ],
 )
@@ -153,7 +155,16 @@ def test_order_by(column, keys):
     assert howsure.analyze(*ordered(column, keys)).history.names == [f"c{n}" for n in range(len(keys))]
 
 
-@pytest.mark.parametrize("keys", [["01/02/2026", "02/01/2026"], ["1.9", "1.10"], ["8d7ffe6", "2de339b"], ["x", "y"]])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["01/02/2026", "02/01/2026"],
+        ["1.9", "1.10"],
+        ["8d7ffe6", "2de339b"],
+        ["x", "y"],
+        ["2026-01-01 10:00 CST", "2026-01-02"],
+    ],
+)
 def test_an_unclear_order_is_refused(keys):
     assert "'when'" in refusal(*ordered("when", keys))
 

@@ -47,8 +47,12 @@ def test_a_planned_count_gives_its_width_in_statsmodels():
     assert (high - low) / 2 == pytest.approx(0.02, rel=1e-3)
 
 
+def effect_of_order(codes):
+    return design_effect_of(np.bincount(codes), np.count_nonzero(np.diff(codes)))
+
+
 def test_only_streaks_in_unsorted_rows_have_a_design_effect():
     throws = np.random.default_rng(0).integers(6, size=5000)
-    assert design_effect_of(throws) == design_effect_of(np.sort(throws)) == 1
+    assert effect_of_order(throws) == effect_of_order(np.sort(throws)) == 1
     # Every other row repeats the last, which is a correlation of 1/2: (1 + r) / (1 - r) = 3.
-    assert design_effect_of(throws.repeat(2)) == pytest.approx(3, rel=0.05)
+    assert effect_of_order(throws.repeat(2)) == pytest.approx(3, rel=0.05)

@@ -21,6 +21,8 @@ class TidyNeeds:
     #: The systems are commits. A tool's files then say which commit each row is of, and in what order they came.
     #: A column in `labels` is taken to give that order instead.
     is_history: bool = False
+    #: Set where rows of one label are only counted. From some labels, what each counts as, if anything.
+    counted_as: Callable[[Sequence[str]], dict[str, str]] | None = None
 
     @property
     def columns(self) -> tuple[str, ...]:

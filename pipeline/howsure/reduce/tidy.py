@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from howsure.caveats import Caveat, FailedRuns
 from howsure.read.arrays import Flags, factorized
 from howsure.read.table import Table
 from howsure.reduce.cases import Measurements
+from howsure.reduce.condensing import Succession, condensed
 from howsure.reduce.tool_summaries import summaries_as_rows
 from howsure.reduce.workers import Workers, jobs_of
 from howsure.stats.codes import rank_within
@@ -45,6 +47,9 @@ class TidyRows(Measurements):
     places: Integers
     ledger: Ledger
     tables: Sequence[Table]
+    #: Where labels are only counted: how many rows each of these stands for, and each group's order of labels.
+    repeats: Integers | None
+    successions: Mapping[Group, Succession]
 
     @property
     def has_values(self) -> bool:
@@ -70,13 +75,15 @@ class _Part(NamedTuple):
     groups: list[Group]
     values: list[Floats]
     block: TidyBlock
+    repeats: Integers = np.zeros(0, np.int64)
+    successions: Mapping[int, Succession] = {}
 
 
 def reduce_tidy(binding: Binding, census: Census, workers: Workers) -> TidyRows:
     needs, spec, columns = binding.needs.tidy, binding.study.spec, binding.readings[0].tidy
     assert needs
     assert columns
-    parts = sorted(_parts(binding, census, workers), key=lambda part: part.file)
+    parts = sorted(_parts(binding, needs, census, workers), key=lambda part: part.file)
     census.check()
     group_codes, groups = _joined((part.block.cells, part.groups) for part in parts)
     system, *others = (Labels(*_joined(part.block.labels[at] for part in parts)) for at in range(len(columns.labels)))
@@ -96,6 +103,8 @@ def reduce_tidy(binding: Binding, census: Census, workers: Workers) -> TidyRows:
         places=np.concatenate([part.block.places for part in parts]),
         ledger=census.ledger,
         tables=binding.tables,
+        repeats=np.concatenate([part.repeats for part in parts]) if needs.counted_as else None,
+        successions=_successions(parts),
     )
     if spec.warmup:
         is_warm = _is_past_warmup(rows, needs)
@@ -103,18 +112,30 @@ def reduce_tidy(binding: Binding, census: Census, workers: Workers) -> TidyRows:
     return replace(rows, rows=census.row_counts)
 
 
-def _parts(binding: Binding, census: Census, workers: Workers) -> Iterator[_Part]:
+def _parts(binding: Binding, needs: TidyNeeds, census: Census, workers: Workers) -> Iterator[_Part]:
     jobs = jobs_of(binding)
     for job in jobs:
         if cleaned := summaries_as_rows(binding, *job):
-            yield _part(cleaned, census.admit(cleaned.tally))
+            yield _part(needs, cleaned, census.admit(cleaned.tally))
     with_rows = [job for job in jobs if len(job.table.head.lines) or not job.table.convention]
-    yield from workers.reduce(with_rows, census.admit, _part)
+    yield from workers.reduce(with_rows, census.admit, partial(_part, needs))
 
 
-def _part(cleaned: Cleaned, _: object) -> _Part:
-    assert cleaned.tidy
-    return _Part(cleaned.tally.file, [group for group, _ in cleaned.tally.cells], cleaned.values, cleaned.tidy)
+def _part(needs: TidyNeeds, cleaned: Cleaned, _: object) -> _Part:
+    block, file, groups = cleaned.tidy, cleaned.tally.file, [group for group, _ in cleaned.tally.cells]
+    assert block
+    if needs.counted_as:
+        return _Part(file, groups, [], *condensed(block, needs.counted_as(block.labels[-1].names)))
+    return _Part(file, groups, cleaned.values, block)
+
+
+def _successions(parts: Iterable[_Part]) -> dict[Group, Succession]:
+    found: dict[Group, Succession] = {}
+    for part in parts:
+        for at, later in part.successions.items():
+            group = part.groups[at]
+            found[group] = found[group].followed_by(later) if group in found else later
+    return found
 
 
 def _joined(parts: Iterable[tuple[Integers, list[Name]]]) -> tuple[Integers, list[Name]]:

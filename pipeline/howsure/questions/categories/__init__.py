@@ -1,10 +1,11 @@
 """Is the die fair? Whether labels come up in the shares expected, and how far from those each could be."""
 
 from dataclasses import replace
+from functools import partial
 
 from howsure import verdict
 from howsure.bind.needs import Needs, TidyNeeds
-from howsure.questions.categories.counting import Counting
+from howsure.questions.categories.counting import Counting, counted_as
 from howsure.questions.categories.judging import JudgedGroup
 from howsure.questions.categories.keys import CategoryKeys
 from howsure.questions.categories.rules import RULES
@@ -20,9 +21,13 @@ class CountCategories(Question):
     keys = CategoryKeys
 
     def needs(self, spec: Spec) -> Needs:
-        labels, count = spec.measure[0].column, spec.own(CategoryKeys).count
+        labels, keys = spec.measure[0].column, spec.own(CategoryKeys)
         assert labels
-        return Needs.of_rows(TidyNeeds(labels=(labels,), numbers=(count,) if count else (), has_measures=False))
+        tidy = TidyNeeds(labels=(labels,), has_measures=False)
+        if keys.count:
+            return Needs.of_rows(replace(tidy, numbers=(keys.count,)))
+        stated = list(keys.expected) if isinstance(keys.expected, dict) else []
+        return Needs.of_rows(replace(tidy, counted_as=partial(counted_as, stated)))
 
     def answer(self, measurements: Measurements) -> Analysis:
         assert isinstance(measurements, TidyRows)

@@ -1,6 +1,7 @@
 """Rows to each group's count of each label."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,12 @@ class Counted(NamedTuple):
     #: Rows with no label, unless the spec accepts their loss.
     unlabelled: int
     caveats: list[Caveat]
+
+
+def counted_as(stated: Sequence[str], seen: Sequence[str]) -> dict[str, str]:
+    """Each label as the spec spells it, or else as it is. One that means a missing value counts only if stated."""
+    own = {label: label for label in seen if not is_missing(label)}
+    return own | spelling.matched(seen, stated) if stated else own
 
 
 class Counting:
@@ -67,25 +74,24 @@ class Counting:
         self._refuse_lost_groups()
         return counted
 
-    def _counted(self, part: Integers, codes: Integers, weights: Floats | None) -> Counted:
+    def _counted(self, part: Integers, codes: Integers, weights: Floats) -> Counted:
         rows, group, has_label = self._rows, int(self._rows.group_codes[part[0]]), codes != _NO_LABEL
         rows.ledger.add(Scope(Missing, rows.groups[group], ""), rows.places[part[~has_label]])
         codes, named = codes[has_label], rows.group_named(group)
-        counts = np.bincount(codes, None if weights is None else weights[part[has_label]], len(self.labels))
+        counts = np.bincount(codes, weights[part[has_label]], len(self.labels)).astype(float)
         if not counts.any():
             where = f" for {listing(named.values())}" if named else ""
             raise refusal(f"nothing was counted{where}.", "Check that the labels and counts are filled in.", self._file)
         caveats = rows.caveats(group)
-        self._refuse_lost_counts(counts.astype(float), caveats)
+        self._refuse_lost_counts(counts, caveats)
         unlabelled = 0 if self._skips_missing else rows.lost(group).get(Missing.code, 0)
-        is_sequence = weights is None and self._spec.check_dependence
-        return Counted(
-            named, counts.astype(float), design_effect_of(codes) if is_sequence else 1.0, unlabelled, caveats
-        )
+        order = rows.successions.get(rows.groups[group]) if self._spec.check_dependence else None
+        design_effect = design_effect_of(counts, order.changes) if order else 1.0
+        return Counted(named, counts, design_effect, unlabelled, caveats)
 
-    def _weights(self) -> Floats | None:
-        if not self._keys.count:
-            return None
+    def _weights(self) -> Floats:
+        if self._rows.repeats is not None:
+            return self._rows.repeats.astype(float)
         ((counts, unit),) = self._rows.numbers.values()
         remedy = "The test needs how many times each label came up, not shares, rates or weights."
         if unit:

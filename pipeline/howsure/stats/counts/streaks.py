@@ -4,20 +4,20 @@ import math
 
 import numpy as np
 
-from howsure.stats.series import Integers
+from howsure.stats.series import Floats
 
 _FEWEST_ROWS = 20
 #: Chance gives so many more repeats than usual about once in 200 sequences.
 _CRITICAL_Z = 2.576
 
 
-def design_effect_of(codes: Integers) -> float:
+def design_effect_of(counts: Floats, changes: int) -> float:
     """How many rows are worth one independent row, if each repeats the last with a fixed chance.
 
+    `counts` are by label, and `changes` is how many rows differ from the one before.
     It is 1 without clear evidence of streaks, and for rows sorted by label, whose order says nothing.
     """
-    n, counts = len(codes), np.bincount(codes)
-    changes = int(np.count_nonzero(codes[1:] != codes[:-1]))
+    n = int(counts.sum())
     if n < _FEWEST_ROWS or changes < np.count_nonzero(counts):
         return 1.0
     squares, cubes = (float(((counts / n) ** power).sum()) for power in (2, 3))
