@@ -153,6 +153,7 @@ class Binding:
         self.may_be_ragged = not needs.has_systems or (bool(self._side_by_side) and not needs.is_paired)
         #: The share of the sampled ids that is checked for those that recur, or are in two systems.
         self.share_of_ids = share_to_follow(sum(table.size for table in tables))
+        self._varying_units: dict[str, str | None] = {}
         #: Each has the unit that all of its files are converted to.
         self.measures = tuple(map(self._with_unit, spec.measure)) if needs.has_measures else ()
         #: A tidy row's further columns of numbers, each with its unit.
@@ -196,8 +197,14 @@ class Binding:
             position = _value_position(table, name)
             if measure.unit is None and measure.success is None and position is not None:
                 unit = _header_unit(table, position) or numbers.first_unit(table.head.column(position))
-                measure = measure.model_copy(update={"unit": unit or unit_columns.varying_unit(self.tables, name)})
+                measure = measure.model_copy(update={"unit": unit or self._varying_unit(name)})
         return measure
+
+    def _varying_unit(self, name: str) -> str | None:
+        """Every table has a say in it, so it is not worked out again for each."""
+        if name not in self._varying_units:
+            self._varying_units[name] = unit_columns.varying_unit(self.tables, name)
+        return self._varying_units[name]
 
     def _label(self, table: Table, name: str) -> Label:
         if (position := columns.find(table, name)) is not None:
@@ -330,7 +337,8 @@ class Binding:
         style, is_plain = numbers.settled(style, table.head.column(position))
         may_fail = bool(markers) and all(marker.position != position for marker in markers)
         drops_failed = may_fail and failures.is_spoilt_by_failure(measure, spec, self.needs, table, position)
-        return Values(name, position, style, is_plain, unit_columns.to_apply(self.tables, table, name), drops_failed)
+        unit_column = unit_columns.position_of(table, name) if self._varying_unit(name) else None
+        return Values(name, position, style, is_plain, unit_column, drops_failed)
 
     def _refuse_unclear_blanks(self, measure: Measure, table: Table, position: int) -> None:
         """Blanks are to be expected below a column that is shorter than others, and in rows that `where` sets aside."""

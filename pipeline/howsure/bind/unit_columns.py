@@ -34,8 +34,3 @@ def varying_unit(tables: Sequence[Table], column: str) -> str | None:
     ]
     first, *others = list(dict.fromkeys(map(units.canonical, filter(None, written)))) or [""]
     return first if others and all(units.conversion(other, first) for other in others) else None
-
-
-def to_apply(tables: Sequence[Table], table: Table, column: str) -> int | None:
-    position = position_of(table, column)
-    return position if position is not None and varying_unit(tables, column) else None

@@ -1,6 +1,7 @@
 """What the text of a single cell can be."""
 
 import re
+from collections import Counter
 from decimal import Decimal
 
 from howsure.spec import units
@@ -56,5 +57,5 @@ def is_zero(cell: str) -> bool:
 
 
 def mostly_values(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if not is_missing(cell)]
-    return 2 * sum(map(is_value, filled)) > len(filled)
+    filled = {cell: count for cell, count in Counter(cells).items() if not is_missing(cell)}
+    return 2 * sum(count for cell, count in filled.items() if is_value(cell)) > sum(filled.values())

@@ -52,6 +52,17 @@ class _Body(NamedTuple):
     commented: Sequence[int] = ()
 
 
+class _FirstRows:
+    """They tell a summary row from a measurement."""
+
+    def __init__(self, cells: summary_rows.TextRows) -> None:
+        self.cells = cells
+
+    @cached_property
+    def summary_patterns(self) -> dict[int, str]:
+        return summary_rows.patterns_by_column(self.cells)
+
+
 class CsvTable:
     def __init__(self, file: TextFile, read: Read, wanted: list[str]) -> None:
         self.source, self._file = file.source, file
@@ -75,16 +86,14 @@ class CsvTable:
         while (opening := streams.open_quote(body, dialect.separator)) is not None:
             body = body[: body.rfind(b"\n", 0, opening) + 1]
         count = streams.count_lines(body)
-        block = CsvBlock(
-            self.source, dialect, {}, (), body, dialect.skipped_lines + 1, count, file.is_whole, self._is_recorded
-        )
+        cut = streams.Cut(body, dialect.skipped_lines + 1, count, file.is_whole)
+        block = CsvBlock(self.source, dialect, _FirstRows(()), *cut, self._is_recorded)
         return block.rows(Request(tuple(range(len(self.columns))), ()), as_text=True)
 
     def blocks(self) -> Iterator["CsvBlock"]:
-        first_rows = self.head.first(summary_rows.ROWS_EXAMINED)
-        patterns = summary_rows.patterns_by_column(first_rows)
+        first_rows = _FirstRows(self.head.first(summary_rows.ROWS_EXAMINED))
         for cut in streams.cut_into_blocks(self._file, self._dialect.skipped_lines, self._dialect.separator):
-            yield CsvBlock(self.source, self._dialect, patterns, first_rows, *cut, self._is_recorded)
+            yield CsvBlock(self.source, self._dialect, first_rows, *cut, self._is_recorded)
 
 
 def _remark(name: str, dialect: Dialect) -> str | None:
@@ -104,9 +113,7 @@ def _remark(name: str, dialect: Dialect) -> str | None:
 class CsvBlock:
     source: Source
     dialect: Dialect
-    #: These two tell a summary row from a measurement.
-    summary_patterns: dict[int, str]
-    first_rows: summary_rows.TextRows
+    first_rows: _FirstRows
     content: bytes
     first_line: int
     line_count: int
@@ -150,7 +157,7 @@ class CsvBlock:
         if summary_rows.may_hold_one(body.content):
             if any(ending.encode() in body.content for ending in summary_rows.SUBTOTAL_ENDINGS):
                 return None
-            watched = set(self.summary_patterns) - request.names
+            watched = set(self.first_rows.summary_patterns) - request.names
         if (parsed := self._in_bulk(body, dict.fromkeys(watched, pa.string()) | wanted)) is None:
             return None
         columns, count = {at: parsed.columns[at] for at in wanted}, len(parsed.lines)
@@ -287,7 +294,7 @@ class CsvBlock:
         if self.is_last and count:
             last = np.arange(count)[-summary_rows.ROWS_EXAMINED :]
             rows = list(zip(*(column.take(last).to_pylist() for column in columns.values()), strict=True))
-            footer = summary_rows.Footer(rows, self.first_rows, request.names, is_counter(self.dialect.header[0]))
+            footer = summary_rows.Footer(rows, self.first_rows.cells, request.names, is_counter(self.dialect.header[0]))
             is_summary[last[footer.summaries]], is_note[last[footer.notes]] = True, True
         is_summary[self._misjudged(columns, is_summary, is_note, request.keys)] = False
         return is_summary, is_note
@@ -307,7 +314,7 @@ class CsvBlock:
     def _named_as_summaries(self, columns: Columns, count: int, names: frozenset[int]) -> Flags:
         if not summary_rows.may_hold_one(self.content):
             return np.zeros(count, bool)
-        is_summary = self._has_summary_word(columns, set(self.summary_patterns) - names, count)
+        is_summary = self._has_summary_word(columns, set(self.first_rows.summary_patterns) - names, count)
         for column in columns.values():
             if any(pc.any(pc.ends_with(column, ending)).as_py() for ending in summary_rows.SUBTOTAL_ENDINGS):
                 is_summary[summary_rows.subtotals(column.to_pylist())] = True
@@ -317,7 +324,7 @@ class CsvBlock:
         has_word = np.zeros(count, bool)
         for at in positions:
             if columns[at].type == pa.string() and summary_rows.may_hold_one(bytes_of(columns[at])[0].tobytes()):
-                has_word |= flags(pc.match_substring_regex(trimmed(columns[at]), self.summary_patterns[at]))
+                has_word |= flags(pc.match_substring_regex(trimmed(columns[at]), self.first_rows.summary_patterns[at]))
         return has_word
 
     def _misjudged(self, columns: Columns, is_summary: Flags, is_note: Flags, keys: frozenset[int]) -> list[int]:
