@@ -12,6 +12,7 @@ from howsure.stats.series import Integers
 Flags = NDArray[np.bool_]
 #: By their position in the file.
 Columns = dict[int, pa.Array]
+_LONG_TEXT = 1 << 14
 
 
 def flags(array: pa.Array) -> Flags:
@@ -29,6 +30,17 @@ def split_by(codes: Integers, rows: Integers) -> list[Integers]:
     """The rows that share each code, in their given order."""
     rows = rows[np.argsort(codes[rows], kind="stable")]
     return np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1) if len(rows) else []
+
+
+def holds(content: bytes, fragment: bytes) -> bool:
+    """`fragment in content`. Looking for each of its bytes, and then for its first two, usually settles it sooner."""
+    if not all(byte in content for byte in fragment):
+        return False
+    if len(content) > _LONG_TEXT:
+        each = np.frombuffer(content, np.uint8)
+        if not ((each[:-1] == fragment[0]) & (each[1:] == fragment[1])).any():
+            return False
+    return fragment in content
 
 
 def in_one_piece(array: pa.Array | pa.ChunkedArray) -> pa.Array:

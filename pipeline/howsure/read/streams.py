@@ -16,7 +16,7 @@ import pyarrow as pa
 from howsure.errors import Advice, HowsureError, Setting, refusal
 from howsure.files.decoding import encoding_of
 from howsure.files.locations import opened
-from howsure.read.arrays import text_array
+from howsure.read.arrays import Flags, text_array
 from howsure.read.table import Source
 from howsure.stats.series import Integers
 
@@ -207,6 +207,13 @@ def regular_quotes(block: bytes, separator: str) -> Integers | None:
     openers = quotes[::2]
     before = content[openers[openers > 0] - 1]
     return quotes if ((before == ord(separator)) | (before == NEWLINE) | (before == QUOTE)).all() else None
+
+
+def starts_a_row(block: bytes) -> Flags:
+    """For each line, whether it starts outside the quotes, which must be regular."""
+    content = np.frombuffer(block, np.uint8)
+    quotes, breaks = np.flatnonzero(content == QUOTE), np.flatnonzero(content[:-1] == NEWLINE)
+    return np.append(True, np.searchsorted(quotes, breaks) % 2 == 0)
 
 
 def open_quote(block: bytes, separator: str) -> int | None:

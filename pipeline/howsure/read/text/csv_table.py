@@ -16,7 +16,7 @@ from howsure.caveats import Commented, SummaryRow
 from howsure.errors import Advice, Setting, refusal
 from howsure.files.locations import is_recorded_run
 from howsure.read import streams
-from howsure.read.arrays import Columns, Flags, bytes_of, flags, in_one_piece, trimmed
+from howsure.read.arrays import Columns, Flags, bytes_of, flags, holds, in_one_piece, trimmed
 from howsure.read.cells import is_value, plain_number
 from howsure.read.columns import is_counter
 from howsure.read.streams import TextFile
@@ -155,7 +155,7 @@ class CsvBlock:
         wanted = dict.fromkeys(request.numbers, pa.float64()) | dict.fromkeys(request.texts, pa.string())
         watched: set[int] = set()
         if summary_rows.may_hold_one(body.content):
-            if any(ending.encode() in body.content for ending in summary_rows.SUBTOTAL_ENDINGS):
+            if any(holds(body.content, ending.encode()) for ending in summary_rows.SUBTOTAL_ENDINGS):
                 return None
             watched = set(self.first_rows.summary_patterns) - request.names
         if (parsed := self._in_bulk(body, dict.fromkeys(watched, pa.string()) | wanted)) is None:
@@ -177,20 +177,14 @@ class CsvBlock:
             # One plain column is regular under any separator that it does not hold.
             return len(self.dialect.header) == 1 and not any(mark in self.content for mark in b'#/"\x1f')
         for mark in (mark.encode() for mark in COMMENT_MARKS if self.dialect.has_comments):
-            if mark[0] in self.content and (self.content.lstrip(b" ").startswith(mark) or b"\n" + mark in self.content):
+            if self.content.lstrip(b" ").startswith(mark) or holds(self.content, b"\n" + mark):
                 return False
         return True
 
     def _by_arrow(self, body: _Body, types: dict[int, pa.DataType]) -> _Parsed | None:
         separator = self.dialect.separator if len(self.dialect.header) > 1 or self.dialect.separator.strip() else "\x1f"
-        content, lines, has_quotes = body.content, body.lines, b'"' in body.content
-        if has_quotes:
-            if (quotes := streams.regular_quotes(content, separator)) is None:
-                return None
-            breaks = np.flatnonzero(np.frombuffer(content, np.uint8) == streams.NEWLINE)[: len(lines) - 1]
-            lines = lines[np.append(True, np.searchsorted(quotes, breaks) % 2 == 0)]
-        if len(lines) < len(body.lines) < self.line_count:
-            # What was skipped may have been inside a cell of several lines.
+        content, has_quotes = body.content, b'"' in body.content
+        if has_quotes and ((quotes := streams.regular_quotes(content, separator)) is None or len(quotes) % 2):
             return None
         try:
             table = arrow_csv.read_csv(
@@ -209,6 +203,10 @@ class CsvBlock:
             )
         except pa.ArrowInvalid:
             return None
+        lines = body.lines
+        # Where lines were skipped, they may have been inside a cell of several lines.
+        if has_quotes and table.num_rows < len(lines) == self.line_count:
+            lines = lines[streams.starts_a_row(content)]
         columns = dict(zip(types, map(in_one_piece, table.columns), strict=True))
         return _Parsed(columns, lines) if table.num_rows == len(lines) else None
 

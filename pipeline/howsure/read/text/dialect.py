@@ -110,7 +110,8 @@ def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
     lines, separator = _without_closing_figures(_first_lines(file, read)), read.separator
     if match := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.I):
         lines[0], separator = "", match[1] if separator is None and match[1].isascii() else separator
-    if separator is None and (_is_a_column_of_labels(lines) or _is_a_column_of_grades(lines)):
+    cells = [line.strip() for line in _filled(lines)]
+    if separator is None and (_is_a_column_of_labels(cells) or _is_a_column_of_grades(cells)):
         separator = NO_SEPARATOR
         _refuse_if_header_is_a_label(file, lines, read)
     fits = (
@@ -132,7 +133,7 @@ def _first_lines(file: TextFile, read: Read) -> list[str]:
     if not file.is_whole and not (lines := lines[:-1]):
         raise line_too_long(file.source, 1)
     lines = ["" if is_rule(line) else line for line in lines[: _LINES_STUDIED + (read.header_row or 0)]]
-    if max(line.count(mark) for line in lines for mark in ",;\t") >= MOST_COLUMNS:
+    if any(line.count(mark) >= MOST_COLUMNS for line in lines if len(line) >= MOST_COLUMNS for mark in ",;\t"):
         remedy = "Give a table with one measurement on each line."
         raise refusal(f"the table has over {MOST_COLUMNS:,} columns.", remedy, file.source.shown)
     return lines
@@ -142,17 +143,15 @@ def _filled(lines: list[str]) -> list[str]:
     return [line for line in lines if line.strip() and not is_comment(line)]
 
 
-def _is_a_column_of_labels(lines: list[str]) -> bool:
+def _is_a_column_of_labels(cells: list[str]) -> bool:
     """A few words that recur, and no numbers. A log's lines are longer, and have punctuation."""
-    cells = [line.strip() for line in _filled(lines)]
     are_labels = all(_LABEL.fullmatch(cell) and not any(map(is_value, cell.split())) for cell in set(cells))
     return are_labels and len(set(cells)) < len(cells)
 
 
-def _is_a_column_of_grades(lines: list[str]) -> bool:
+def _is_a_column_of_grades(cells: list[str]) -> bool:
     """Labels such as "1 star" and "2 stars". The word is no column if it follows the number, or has no heading."""
-    cells = [line.strip() for line in _filled(lines)]
-    header = cells.pop(0) if cells and not _GRADE.fullmatch(cells[0]) else None
+    header, cells = (cells[0], cells[1:]) if cells and not _GRADE.fullmatch(cells[0]) else (None, cells)
     if not all(_GRADE.fullmatch(cell) and not is_value(cell) for cell in cells) or len(set(cells)) == len(cells):
         return False
     words = {cell.split()[1] for cell in cells}

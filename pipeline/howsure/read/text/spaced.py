@@ -1,6 +1,7 @@
 """Columns that spaces set apart, for which Arrow has no parser. A whole block is cut into words at once."""
 
 from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 import pyarrow.compute as pc
@@ -39,7 +40,7 @@ class _Words:
     def __init__(self, content: bytes) -> None:
         self._content = content if content.endswith(b"\n") else content + b"\n"
         self._bytes = np.frombuffer(self._content, np.uint8)
-        is_space = np.logical_or.reduce([self._bytes == ord(space) for space in _USUAL_SPACES])
+        is_space = reduce(np.logical_or, (self._bytes == ord(space) for space in _USUAL_SPACES))
         edges = np.flatnonzero(np.diff(is_space, prepend=True))
         self.starts, self.ends = edges[::2], edges[1::2]
         self.line_ends = np.flatnonzero(self._bytes == NEWLINE)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from howsure.read.arrays import holds
 from howsure.read.cells import is_missing, is_value, mostly_values
 
 _WORDS = r"(?i)^\s*(grand |sub ?)?(average|avg|mean|total)s?"
@@ -42,8 +43,7 @@ def states_a_figure(line: str) -> bool:
 
 
 def may_hold_one(block: bytes) -> bool:
-    # Searching for single bytes is several times faster, and usually settles it.
-    return any(all(byte in block for byte in fragment) and fragment in block for fragment in _FRAGMENTS)
+    return any(holds(block, fragment) for fragment in _FRAGMENTS)
 
 
 def patterns_by_column(first_rows: TextRows) -> dict[int, str]:

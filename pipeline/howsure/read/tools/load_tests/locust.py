@@ -13,7 +13,8 @@ _COLUMNS = {"request_type", "name", _TIME, "response_length", "status_code", "ex
 
 
 def is_csv(head: str) -> bool:
-    return any(set(re.findall(r"\w+", line)) >= _COLUMNS for line in head[:2000].casefold().split("\n"))
+    lines = head[:2000].casefold().split("\n")
+    return any(_TIME in line and set(re.findall(r"\w+", line)) >= _COLUMNS for line in lines)
 
 
 def read_csv(file: TextFile, settings: Read) -> Table:
