@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from howsure.stats.reference import t_critical, z_critical
-from howsure.stats.series import Floats, Moments, Series, quantiles
+from howsure.stats.series import Floats, Moments, Series, quantile_of_sorted
 
 SHORTEST_SERIES = 20
 FEWEST_WAVES, MOST_WAVES = 3, 16
@@ -98,28 +98,29 @@ def _times(series: Series, other: Series) -> Floats:
     return np.asarray((own + 0.5 + before) / (series.n + other.n))
 
 
-def clipped(values: Floats) -> Floats:
-    """So that one huge value neither hides dependence nor invents it."""
-    lowest, highest = quantiles(values, (0.1, 0.9))
-    return np.asarray(values.clip(lowest, highest))
+def clipped(values: Floats, ordered: Floats) -> Floats:
+    """So that one huge value neither hides dependence nor invents it. `ordered` holds the same values, sorted."""
+    return np.asarray(values.clip(quantile_of_sorted(ordered, 0.1), quantile_of_sorted(ordered, 0.9)))
 
 
-def robust_dependence(values: Floats, quantile: float | None = None) -> Dependence | None:
-    """For methods built on order."""
+def robust_dependence(
+    values: Floats, quantile: float | None = None, ordered: Floats | None = None
+) -> Dependence | None:
+    """For methods built on order. `ordered` saves sorting the values again."""
     if len(values) < SHORTEST_SERIES:
         return None
-    found = dependence_of(Series.of(clipped(values)))
-    if quantile and (beyond := _beyond_tail(values, quantile)):
+    ordered = np.sort(values) if ordered is None else ordered
+    found = dependence_of(Series.of(clipped(values, ordered)))
+    if quantile and (beyond := _beyond_tail(values, ordered, quantile)):
         # A tail percentile depends only on how the values beyond it bunch, which they may do in a steady series.
         found = _estimate(beyond) if found else dependence_of(beyond)
     return None if found is None or Series.of(values).is_arranged else found
 
 
-def _beyond_tail(values: Floats, quantile: float) -> Series | None:
+def _beyond_tail(values: Floats, ordered: Floats, quantile: float) -> Series | None:
     """1 for each value above the percentile. None unless it is far from the middle, with enough values past it."""
     rarity = min(quantile, 1 - quantile)
     if rarity > 0.2 or len(values) * rarity < 10:
         return None
-    (cut,) = quantiles(values, (quantile,))
-    marks = Series.of((values > cut).astype(float))
+    marks = Series.of((values > quantile_of_sorted(ordered, quantile)).astype(float))
     return None if marks.is_constant() else marks

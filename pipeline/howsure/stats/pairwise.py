@@ -61,13 +61,18 @@ class PairwiseSums:
         return np.sort(table[np.tri(len(table), dtype=bool)] if self._is_triangle else table.ravel())
 
     def _cut(self, limit: int) -> _Cut:
-        # The search is much quicker for rising keys.
-        columns = np.searchsorted(self._other, limit - self._one[::-1], "right")[::-1]
         if not self._is_triangle:
+            columns = self._reached(limit, self._one)
             return _Cut(limit, int(columns.sum()), columns)
-        firsts = np.arange(len(columns))
-        columns = np.maximum(columns, firsts)
-        return _Cut(limit, int(columns.sum() - firsts.sum()), columns)
+        # Only these rows start within the limit.
+        rows = int(self._one.searchsorted(limit // 2, "right"))
+        columns = np.arange(len(self._one))
+        columns[:rows] = self._reached(limit, self._one[:rows])
+        return _Cut(limit, int(columns[:rows].sum()) - rows * (rows - 1) // 2, columns)
+
+    def _reached(self, limit: int, rows: Integers) -> Integers:
+        # The search is much quicker for rising keys.
+        return self._other.searchsorted(limit - rows[::-1], "right")[::-1]
 
     def _find(self, ranks: list[int], low: _Cut, high: _Cut) -> None:
         """Of ranks that lie between the cuts."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def _moments(values: Floats) -> Moments:
     return Moments(len(values), mean, float(centred @ centred))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sample:
     name: str
     #: The independent units: rows, or the means of clusters. A `Series` unless it came from summary figures.
@@ -92,6 +93,7 @@ class Sample:
         assert self.kept is not None, "the rows were not kept"
         return self.kept
 
+    @cached_property
     def sorted_values(self) -> Floats:
         """Weighted rows are thinned evenly to as many as they count for."""
         if self.weights is None:
@@ -114,6 +116,10 @@ class Sample:
     @property
     def unit_values(self) -> Floats:
         return self.values if self.sizes is None else self.totals(self.values) / self.weighted_sizes
+
+    @property
+    def sorted_unit_values(self) -> Floats:
+        return self.sorted_values if self.sizes is None and self.weights is None else np.sort(self.unit_values)
 
 
 @dataclass(frozen=True, slots=True)

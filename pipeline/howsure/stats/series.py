@@ -1,7 +1,6 @@
 """Mergeable summaries of measurements. However a series is cut into parts, the merged summary is the same."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +14,8 @@ Integers = NDArray[np.integer[Any]]
 KEPT = 1024
 #: Shorter parts wait to be summarised together, since each summary has a fixed cost.
 SHORTEST_PART = 2048
+#: Longer ones are summarised in halves, so that their working arrays stay small.
+_LONGEST_PART = 1 << 18
 _ROUNDING = 1e-13
 
 
@@ -75,6 +76,10 @@ class Series(Moments):
     def of(values: Floats, start: int = 0, places: Integers | None = None) -> "Series":
         """`places` has one for each value."""
         n = len(values)
+        if n > _LONGEST_PART:
+            half = n // 2
+            earlier, later = (None, None) if places is None else (places[:half], places[half:])
+            return Series.of(values[:half], start, earlier).followed_by(Series.of(values[half:], start + half, later))
         lowest, highest = float(values.min()), float(values.max())
         mean = lowest if lowest == highest else float(values.sum()) / n
         centred = values - mean
@@ -195,14 +200,11 @@ def median(values: Floats) -> float:
     return (ordered.item((len(values) - 1) // 2) + ordered.item(len(values) // 2)) / 2
 
 
-def quantiles(values: Floats, shares: Sequence[float]) -> list[float]:
-    """NumPy's own, to the last bit. Sorting is several times quicker than its selection, at any length."""
-    ordered, found = np.sort(values), []
-    for share in shares:
-        position = share * (len(values) - 1)
-        below, above, part = ordered.item(math.floor(position)), ordered.item(math.ceil(position)), position % 1
-        found.append(below + (above - below) * part if part < 0.5 else above - (above - below) * (1 - part))
-    return found
+def quantile_of_sorted(ordered: Floats, share: float) -> float:
+    """NumPy's own, to the last bit. A sort is several times quicker than its selection, at any length."""
+    position = share * (len(ordered) - 1)
+    below, above, part = ordered.item(math.floor(position)), ordered.item(math.ceil(position)), position % 1
+    return float(below + (above - below) * part if part < 0.5 else above - (above - below) * (1 - part))
 
 
 def _stride(end: int) -> int:

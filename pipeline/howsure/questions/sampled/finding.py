@@ -137,7 +137,7 @@ class Draft:
         )
 
     def _guesses(self) -> dict[str, float]:
-        is_proportion, figures = self._chooser.measure.family == "proportion", {}
+        is_proportion, figures = self._chooser.family == "proportion", {}
         for sample in (*self._samples.systems, *filter(None, [self._samples.differences])):
             suffix = f" ({sample.name})" if self._samples.is_comparison else ""
             figures[f"{'proportion' if is_proportion else 'mean'}{suffix}"] = sample.units.mean
@@ -173,7 +173,7 @@ class Draft:
             return Plan(met=None if self._goals.accuracy is None else False, target=self._goals.target(self.method))
         is_stuck = self._judge.is_withheld or not (finding.is_bounded or planner.method.can_forecast_a_bound(tail))
         plan = planner.plan(finding.verdict == "inconclusive" and not is_stuck, len(self._samples.analysed) == 2)
-        is_clustered_mean = self._spec.cluster_by and self._chooser.measure.family == "mean"
+        is_clustered_mean = self._spec.cluster_by and self._chooser.family == "mean"
         if is_clustered_mean and plan.met is False and plan.target and plan.half_width:
             return replace(
                 plan, rows_per_cluster=nesting.rows_to_shrink(self.case.samples, plan.target / plan.half_width)
@@ -189,7 +189,7 @@ class Draft:
 
     def _unseen(self) -> float | None:
         """The rule of three, at the study's confidence (Hanley and Lippman-Hand 1983)."""
-        is_sampled_mean = self._chooser.measure.family == "mean" and self._count > 1 and not self.method.is_exact
+        is_sampled_mean = self._chooser.family == "mean" and self._count > 1 and not self.method.is_exact
         if not is_sampled_mean or not isinstance(self._samples.systems[0].units, Series):
             return None
         return -math.expm1(math.log(1 - self._spec.level) / self._count)
@@ -208,7 +208,7 @@ class Draft:
             # The ranks of one column say nothing of a ratio or of an adjusted mean.
             return []
         is_open = finding.verdict == "inconclusive" and finding.verdict_alone != "supported" and not self._judge.is_void
-        if not (finding.claim and is_open and self._chooser.measure.family == "mean" and self._count > 1):
+        if not (finding.claim and is_open and self._chooser.family == "mean" and self._count > 1):
             return []
         return list(filter(None, [typical_caveat(self._chooser, self.case.samples, finding.claim, tail)]))
 

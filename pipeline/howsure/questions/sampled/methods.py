@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-import numpy as np
-
 from howsure.caveats import NoVariation, TooFew
 from howsure.errors import Advice, Setting
 from howsure.questions.sampled import means, ordering
@@ -34,6 +32,7 @@ from howsure.stats.methods.percentiles.paired import PairedPercentile
 from howsure.stats.methods.shift import Shift, fewest_to_bound_shift, shift_width_df
 from howsure.stats.reference import ANYTIME, STUDENT, TEXTBOOK, Reference, z_critical
 from howsure.stats.samples import Samples
+from howsure.stats.series import quantile_of_sorted
 
 
 def keeps_rows(spec: Spec, measure: Measure) -> bool:
@@ -58,6 +57,11 @@ class Chooser:
     @cached_property
     def for_one_system(self) -> "Chooser":
         return replace(self, is_beside_comparison=True)
+
+    @cached_property
+    def family(self) -> str | None:
+        """Looked up once, since every group asks many times."""
+        return self.measure.family
 
     @cached_property
     def by_rank(self) -> "Chooser":
@@ -87,7 +91,7 @@ class Chooser:
         return ordering.dependences(samples, self.measure)
 
     def choose(self, samples: Samples, dependences: Dependences) -> Method:
-        family = self.measure.family or "mean"
+        family = self.family or "mean"
         if degenerate := self._degenerate(samples):
             return degenerate
         if samples.is_assumed and family in ("percentile", "shift"):
@@ -106,7 +110,7 @@ class Chooser:
         return method
 
     def _is_a_point(self, method: Method) -> bool:
-        return method.effect.half_width(min(1 - self.study.spec.level, 0.25)) == 0
+        return method.effect.is_a_point(min(1 - self.study.spec.level, 0.25))
 
     def _resampled(self, method: Plannable, samples: Samples, dependences: Dependences) -> Plannable | None:
         if max(system.rows for system in samples.systems) > bootstrap.MOST_ROWS:
@@ -120,7 +124,7 @@ class Chooser:
             return None
         spec = self.study.spec
         resampling = bootstrap.Resampling(spec.seed, bootstrap.resamples_for(self.strictest_tail), (1 - spec.level) / 2)
-        kind = bootstrap.MeanBootstrap if self.measure.family == "mean" else bootstrap.PercentileBootstrap
+        kind = bootstrap.MeanBootstrap if self.family == "mean" else bootstrap.PercentileBootstrap
         return kind(samples, method, _strongest(dependences), resampling)
 
     def reference(self, dependences: Dependences) -> Reference:
@@ -136,7 +140,7 @@ class Chooser:
     def too_steady(self, samples: Samples) -> int | None:
         """The smaller of two unpaired systems, if it is constant: a few rounded values often agree by luck."""
         measure, series = self.measure, [one.units for one in samples.analysed]
-        if len(series) < 2 or measure.family != "mean" or measure.exact or measure.sigma or samples.is_assumed:
+        if len(series) < 2 or self.family != "mean" or measure.exact or measure.sigma or samples.is_assumed:
             return None
         at = 1 if series[1].n < series[0].n else 0
         is_lucky = series[at].n < series[1 - at].n and series[at].is_constant() and not series[1 - at].is_constant()
@@ -152,7 +156,7 @@ class Chooser:
         """For samples that are too small or too steady for any method."""
         if not samples.count:
             return NoInterval(math.nan, math.nan, self._too_few(samples))
-        if self.measure.family == "proportion":
+        if self.family == "proportion":
             is_one_cluster = samples.count < 2 and samples.systems[0].nesting is not None
             return NoInterval(*self._point(samples), self._too_few(samples)) if is_one_cluster else None
         if self.sigma:
@@ -161,7 +165,7 @@ class Chooser:
             return NoInterval(*self._point(samples), self._too_few(samples))
         if all(one.units.is_constant(samples.scale if samples.differences else 0.0) for one in samples.analysed):
             return self._constant(samples)
-        if samples.count < 2 and not (self.measure.exact and self.measure.family == "mean"):
+        if samples.count < 2 and not (self.measure.exact and self.family == "mean"):
             return NoInterval(*self._point(samples), self._too_few(samples))
         return None
 
@@ -170,7 +174,7 @@ class Chooser:
             return Exact(*self._point(samples))
         if samples.count < 2:
             return NoInterval(*self._point(samples), self._too_few(samples))
-        if self.measure.family == "percentile" and any(one.nesting and one.nesting.within for one in samples.systems):
+        if self.family == "percentile" and any(one.nesting and one.nesting.within for one in samples.systems):
             return None
         return NoInterval(*self._point(samples), NoVariation())
 
@@ -178,7 +182,7 @@ class Chooser:
         """The effect and the baseline's level, with no interval."""
         quantile = self.measure.quantile
         if quantile and not samples.is_assumed:
-            values = [float(np.quantile(system.sorted_values(), quantile)) for system in samples.systems]
+            values = [quantile_of_sorted(system.sorted_values, quantile) for system in samples.systems]
         else:
             values = [system.units.mean for system in samples.systems]
             if samples.differences is not None:

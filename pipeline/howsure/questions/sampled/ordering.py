@@ -30,7 +30,7 @@ def dependences(samples: Samples, measure: Measure) -> Dependences:
         own = tuple(dependence_of(one.units) for one in samples.systems)
     else:
         quantile = measure.quantile if samples.systems[0].sizes is None else None
-        own = tuple(robust_dependence(one.unit_values, quantile) for one in samples.systems)
+        own = tuple(robust_dependence(one.unit_values, quantile, one.sorted_unit_values) for one in samples.systems)
     return _of_mixed(samples, is_by_moments) if any(own) and take_turns(samples) else own
 
 
@@ -50,9 +50,9 @@ def _of_mixed(samples: Samples, is_by_moments: bool) -> Dependences:
 
 def _series(sample: Sample, is_by_moments: bool) -> Series:
     assert isinstance(sample.units, Series)
-    return (
-        sample.units if is_by_moments else replace(Series.of(clipped(sample.unit_values)), places=sample.units.places)
-    )
+    if is_by_moments:
+        return sample.units
+    return replace(Series.of(clipped(sample.unit_values, sample.sorted_unit_values)), places=sample.units.places)
 
 
 def _of_pairs(samples: Samples, measure: Measure) -> Dependence | None:

@@ -47,6 +47,9 @@ class Estimator(ABC):
         low, high = self.bounds(tail)
         return (high - low) / 2
 
+    def is_a_point(self, tail: float) -> bool:
+        return self.half_width(tail) == 0
+
     def working(self, tail: float, estimate: str) -> list[Step]:
         """The steps from the estimate, which goes by this name, to the bounds."""
         return [Step("Interval", "", "", {}, self.bounds(tail))]

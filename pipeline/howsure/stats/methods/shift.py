@@ -119,6 +119,10 @@ class HodgesLehmann(Estimator):
         low, high = self._sums.at_ranks([rank, self._sums.size + 1 - rank])
         return self._shown(low), self._shown(high)
 
+    def is_a_point(self, tail: float) -> bool:
+        # A p-value takes one pass over the data, and the bounds a dozen.
+        return self.p_above(math.nextafter(self.value, -math.inf)) < tail and super().is_a_point(tail)
+
     def p_above(self, threshold: float) -> float:
         span = self._sums.span
         return self._chance(self._sums.count_up_to(span.start + bisect_right(span, threshold, key=self._shown) - 1))

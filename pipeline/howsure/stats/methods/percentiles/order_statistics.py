@@ -116,7 +116,7 @@ class OrderStatistics(Estimator):
 
     def __init__(self, sample: Sample, quantile: float, dependence: Dependence | None) -> None:
         self.sample, self.quantile = sample, quantile
-        self.sorted = sample.sorted_values()
+        self.sorted = sample.sorted_values
         #: Where the estimate lies among the sorted values, counted from 0.
         self.position = quantile * (len(self.sorted) - 1)
         self.value = self.value_at(self.position)
