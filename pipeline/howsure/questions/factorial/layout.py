@@ -16,7 +16,7 @@ from howsure.read.columns import holds_versions
 from howsure.reduce.tidy import TidyRows
 from howsure.spec.models import Spec
 from howsure.spec.run import SYSTEM
-from howsure.stats.codes import renumbered
+from howsure.stats.codes import renumbered, stable_order
 from howsure.stats.factorial.fit import Units
 from howsure.stats.losses import Loss, are_unequal, is_surely_over
 from howsure.stats.series import Floats, Integers
@@ -44,7 +44,7 @@ class Layout:
 def layouts_of(rows: TidyRows) -> Iterator[Layout]:
     spec = rows.study.spec
     factors = {name: _low_to_high(spec, name, rows.labels[name]) for name in spec.own(FactorialKeys).factors}
-    by_group = np.split(np.argsort(rows.group_codes, kind="stable"), np.cumsum(np.bincount(rows.group_codes))[:-1])
+    by_group = np.split(stable_order(rows.group_codes), np.cumsum(np.bincount(rows.group_codes))[:-1])
     for group, own in enumerate(by_group):
         for measure in range(len(spec.measure)):
             yield _Arranger(rows, factors, group, measure).layout(own)

@@ -12,7 +12,8 @@ from howsure.questions.regression.keys import RegressionKeys
 from howsure.questions.sampled.losses import MOST_BLANK, MOST_FAILED
 from howsure.read.arrays import Flags
 from howsure.reduce.tidy import Numbers, TidyRows
-from howsure.stats.linear.line import Points, renumbered
+from howsure.stats.codes import renumbered, stable_order
+from howsure.stats.linear.line import Points
 from howsure.stats.losses import Loss, are_unequal, is_surely_over
 from howsure.stats.series import Floats, Integers
 
@@ -45,7 +46,7 @@ def series_of(rows: TidyRows) -> list[list[Series]]:
         raise rows.study.error("data", f"there are over {MOST_SERIES:,} lines to fit.", remedy)
     cells = rows.group_codes.astype(np.int64) * systems + rows.system.codes
     sizes = np.bincount(cells, minlength=len(rows.groups) * systems)
-    members = np.split(np.argsort(cells, kind="stable"), np.cumsum(sizes)[:-1])
+    members = np.split(stable_order(cells), np.cumsum(sizes)[:-1])
     panels = [
         _panel(rows, measure, group, {system: members[group * systems + system] for system in order})
         for measure in range(len(rows.values))
@@ -139,7 +140,7 @@ def _series(rows: TidyRows, measure: int, group: int, system: int, own: Integers
     if spec.own(RegressionKeys).is_power:
         x, y = np.log(x), np.log(y)
     points = Points(
-        x, y, renumbered(rows.cluster.codes[own][~is_lost]) if has_clusters(rows) and rows.cluster else None
+        x, y, renumbered(rows.cluster.codes[own][~is_lost])[0] if has_clusters(rows) and rows.cluster else None
     )
     # Timed clusters count once each, however many iterations they hold.
     return Series(

@@ -21,6 +21,7 @@ from howsure.reduce.join.joining import Join, Joined, Repeat, Track, Vector, joi
 from howsure.reduce.join.spill import Pieces, Spill, partitioned, unpacked
 from howsure.reduce.workers import Workers, in_order, jobs_of
 from howsure.spec.models import ROW_ORDER, Measure, Spec
+from howsure.stats.codes import stable_order
 from howsure.stats.samples import ClusterMeans, Nesting
 from howsure.stats.series import Floats
 
@@ -160,7 +161,9 @@ def _in_file_order(pieces: list[bytes]) -> list[_Stretch]:
     labels = [columns.pop(name) for name in ("track", "group", "side") if name in columns]
     place = columns["place"]
     varying = [label for label in labels if label.min() < label.max()]
-    order = np.lexsort([place, *reversed(varying)]) if varying or len(labels) == 3 else np.argsort(place)
+    order = stable_order(place - place.min())
+    for label in reversed(varying):
+        order = order[stable_order(label[order])]
     changes = np.logical_or.reduce([np.diff(label[order]) != 0 for label in varying]) if varying else np.zeros(0, bool)
     return [
         _Stretch(

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import special
 
+from howsure.stats.codes import renumbered
 from howsure.stats.dependence import Dependence, dependence_of
 from howsure.stats.linear.least_squares import LeastSquares
 from howsure.stats.methods.pivots import Pivot
@@ -21,11 +22,6 @@ _FEWEST_REPLICATES = 3
 #: Residuals this small beside the values are only arithmetic.
 _ROUNDING = 1e-12
 Unit = Literal["rows", "clusters", "settings", "batches"]
-
-
-def renumbered(codes: Integers) -> Integers:
-    """From 0, with no gaps."""
-    return np.unique(codes, return_inverse=True)[1]
 
 
 class Settings(NamedTuple):
@@ -71,7 +67,7 @@ class Points:
 
     def between(self, low: float, high: float) -> "Points":
         keep = (self.x >= low) & (self.x <= high)
-        return Points(self.x[keep], self.y[keep], None if self.clusters is None else renumbered(self.clusters[keep]))
+        return Points(self.x[keep], self.y[keep], None if self.clusters is None else renumbered(self.clusters[keep])[0])
 
     def averaged(self) -> "Points":
         """One point for each cluster at each setting."""
