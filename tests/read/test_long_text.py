@@ -9,6 +9,7 @@ from pytest import approx
 
 from helpers import alone, refusal
 from howsure.read import numbers, streams
+from howsure.read.arrays import holds
 from howsure.read.text import spaced
 from howsure.read.text.dialect import ALIGNED, split_lines
 from howsure.spec.models import NO_SEPARATOR, SPACES
@@ -86,3 +87,10 @@ def test_cells_of_one_shape_keep_their_own_values():
 
 def test_a_leading_zero_proves_a_decimal_mark():
     assert [numbers.proven_decimal(pa.array(["7", cell])) for cell in ("0,250", "1,250", "10,250")] == [",", None, None]
+
+
+@pytest.mark.parametrize("padding", [0, 50_000])
+def test_a_fragment_is_found_where_python_finds_it(padding):
+    for text in (b"mean", b"meal, an", b"ean", b"ea", b"n ea", b""):
+        for content in (text + b"." * padding, b"." * padding + text):
+            assert holds(content, b"ean") == (b"ean" in content)

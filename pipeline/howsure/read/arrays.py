@@ -33,14 +33,18 @@ def split_by(codes: Integers, rows: Integers) -> list[Integers]:
 
 
 def holds(content: bytes, fragment: bytes) -> bool:
-    """`fragment in content`. Looking for each of its bytes, and then for its first two, usually settles it sooner."""
+    """`fragment in content`, but several times sooner in a long text. Often one of its bytes is nowhere at all."""
+    if len(content) < _LONG_TEXT:
+        return fragment in content
     if not all(byte in content for byte in fragment):
         return False
-    if len(content) > _LONG_TEXT:
-        each = np.frombuffer(content, np.uint8)
-        if not ((each[:-1] == fragment[0]) & (each[1:] == fragment[1])).any():
+    each, places = np.frombuffer(content, np.uint8), len(content) - len(fragment) + 1
+    may_start = each[:places] == fragment[0]
+    for at, byte in enumerate(fragment[1:], 1):
+        may_start &= each[at : at + places] == byte
+        if not may_start.any():
             return False
-    return fragment in content
+    return True
 
 
 def in_one_piece(array: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -25,7 +25,7 @@ def _is_units_row(cells: list[str]) -> bool:
 
 
 def _filled_width(cells: list[str]) -> int:
-    return max(at + 1 for at, cell in enumerate(cells) if cell.strip())
+    return next(width for width in range(len(cells), 0, -1) if cells[width - 1].strip())
 
 
 class HeaderFinder:
