@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
 from helpers import SPEC, TIMES
@@ -251,3 +252,11 @@ def test_a_stale_build_hashes_its_data_once(cli, study, write, monkeypatch):
     monkeypatch.setattr("howsure.files.stamps._tick", lambda _: 0)
     assert "built speed" in cli("build").out
     assert hashed.count("times.csv") == 1
+
+
+@pytest.mark.parametrize("command", ["build", "compare data/times.csv", "compare data/times.parquet"])
+def test_no_command_loads_pandas(study, command):
+    pd.read_csv("data/times.csv").to_parquet("data/times.parquet")
+    words = [sys.executable, "-X", "importtime", "-m", "howsure", *command.split()]
+    imported = subprocess.run(words, capture_output=True, text=True, check=True).stderr
+    assert (" pyarrow.lib\n" in imported, " pandas.core\n" in imported) == (True, False)

@@ -9,6 +9,7 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from howsure.errors import refusal
+from howsure.no_pandas import hide_pandas
 
 T = TypeVar("T")
 
@@ -24,6 +25,7 @@ def map_in_processes(processes: int, function: Callable[..., T], *arguments: Ite
 
 
 def _prepare_worker() -> None:
+    hide_pandas()
     # Ctrl-C reaches the workers too, and each would print a traceback.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)

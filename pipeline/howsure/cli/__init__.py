@@ -6,6 +6,7 @@ import sys
 
 from howsure.cli import exiting
 from howsure.errors import HowsureError
+from howsure.no_pandas import hide_pandas
 
 
 def main() -> None:
@@ -15,6 +16,9 @@ def main() -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing the libraries makes many objects and no garbage; collecting then, and at exit, costs a fifth of a run.
     gc.set_threshold(1_000_000)
+    if not any(word.startswith("--scheduler") for word in arguments):
+        # Dask would report that this machine lacks a package that its workers have.
+        hide_pandas()
     try:
         exiting.run_and_exit(lambda: execute(arguments))
     finally:
