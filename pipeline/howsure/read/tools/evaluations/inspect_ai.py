@@ -85,17 +85,20 @@ def read_json(source: Source, log: _Object) -> Table:
         exam=Exam("samples", "id", are_repeated=len(set(ids)) < len(ids)),
         passed=PASSED,
     )
-    columns: dict[str, Column] = {
+    floats = {name: np.array(numbers[name], float) for name in usable}
+    table = arrow_table(source, _own_columns(run, ids, samples) | floats, convention)
+    table.remark = "; ".join(_remarks(source, log, others)) or None
+    return table
+
+
+def _own_columns(run: Mapping[str, str], ids: list[str], samples: Sequence[_Object]) -> dict[str, Column]:
+    return {
         **{name: [label] * len(ids) for name, label in run.items()},
         "id": ids,
         "epoch": [str(sample["epoch"]) for sample in samples],
         PASSED: [not sample.get("error") for sample in samples],
         **{name: np.array([sample.get(name) for sample in samples], float) for name in _TIMES},
-        **{name: np.array(numbers[name], float) for name in usable},
     }
-    table = arrow_table(source, columns, convention)
-    table.remark = "; ".join(_remarks(source, log, others)) or None
-    return table
 
 
 def _unfinished(source: Source, status: str) -> Exception:

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from howsure.errors import HowsureError, Problem, listing, quoted, refusal
-from howsure.read.formats.arrow_tables import arrow_table, columns_of
+from howsure.read.formats.arrow_tables import Column, arrow_table, columns_of
 from howsure.read.formats.json_records import flattened, object_in
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Exam, Source, Table, folded
@@ -98,12 +98,15 @@ def _table(source: Source, records: Iterable[tuple[int, _Record]], wanted: Seque
         exam=_EXAM,
         unusable=unusable,
     )
-    columns = {name: cells for name, cells in columns_of(rows).items() if name not in others}
-    floats = {name: np.array(columns[name], float) for name in usable}
-    table = arrow_table(source, columns | floats, convention)
+    table = arrow_table(source, _columns(rows, usable, others), convention)
     if others:
         table.remark = f"not used: {listing(others)} (not the mean of a number for each document)"
     return table
+
+
+def _columns(rows: Sequence[_Record], usable: Sequence[str], others: Sequence[str]) -> dict[str, Column]:
+    columns = {name: cells for name, cells in columns_of(rows).items() if name not in others}
+    return {**columns, **{name: np.array(columns[name], float) for name in usable}}
 
 
 def _named_by_path(source: Source) -> dict[str, str]:

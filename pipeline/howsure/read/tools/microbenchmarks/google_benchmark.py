@@ -55,10 +55,9 @@ def _typed(name: str, cell: str) -> Any:
 
 def _read(source: Source, entries: list[dict[str, Any]]) -> Table:
     recorder = Recorder(source, "Google Benchmark")
-    names = {entry["name"] for entry in entries}
     aggregates: dict[str, dict[str, dict[str, Any]]] = {}
     repeated = set()
-    identities = [_identity(entry, names) for entry in entries]
+    identities = _identities(entries)
     labels = _labels(recorder, entries, {name for name, _ in identities})
     # A benchmark that is always skipped does not apply here. One that is skipped now and then has lost runs.
     ran = {name for entry, (name, _) in zip(entries, identities, strict=True) if not entry.get("skipped")}
@@ -105,6 +104,11 @@ def _summarise(recorder: Recorder, labels: dict[str, str], kinds: dict[str, dict
         means, sds = _values(recorder, kinds["mean"]), _values(recorder, kinds["stddev"])
         for column, mean in means.items():
             recorder.summarise(labels, column, int(kinds["mean"]["iterations"]), mean, sds[column])
+
+
+def _identities(entries: list[dict[str, Any]]) -> list[tuple[str, str | None]]:
+    names = {entry["name"] for entry in entries}
+    return [_identity(entry, names) for entry in entries]
 
 
 def _identity(entry: dict[str, Any], names: set[str]) -> tuple[str, str | None]:
