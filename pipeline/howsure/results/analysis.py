@@ -2,9 +2,9 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal
 
 from howsure.caveats import Caveat
@@ -52,6 +52,17 @@ class Analysis:
     def overall_findings(self) -> tuple[Finding, ...]:
         """Without those of segments, which decide nothing."""
         return tuple(finding for finding in self.findings if finding.kind != SEGMENT)
+
+    def models_of(self, finding: Finding) -> Sequence[ModelTest]:
+        """Those of its measure and group."""
+        return self._models_by_place.get((finding.measure, *finding.group.values()), ())
+
+    @cached_property
+    def _models_by_place(self) -> dict[tuple[str, ...], list[ModelTest]]:
+        by_place: dict[tuple[str, ...], list[ModelTest]] = {}
+        for model in self.models:
+            by_place.setdefault((model.measure, *model.group.values()), []).append(model)
+        return by_place
 
     def to_dict(self) -> dict[str, Any]:
         """The result JSON as plain Python values."""

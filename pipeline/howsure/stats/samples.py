@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from howsure.stats.metrics.comoments import Companion
-from howsure.stats.series import EMPTY, Floats, Integers, Moments, Series
+from howsure.stats.series import EMPTY, Floats, Integers, Moments, Series, dot
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ class Cap:
 def _moments(values: Floats) -> Moments:
     mean = float(values.mean())
     centred = values - mean
-    return Moments(len(values), mean, float(centred @ centred))
+    return Moments(len(values), mean, dot(centred, centred))
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,11 @@ _LONGEST_PART = 1 << 18
 _ROUNDING = 1e-13
 
 
+def dot(one: Floats, other: Floats) -> float:
+    """`@` hands long arrays to BLAS, whose threads then spin and take the cores from ours."""
+    return float(one @ other if len(one) < 10_000 else np.einsum("i,i", one, other))
+
+
 @dataclass(frozen=True, slots=True)
 class Moments:
     n: int
@@ -91,12 +96,12 @@ class Series(Moments):
             mean=mean,
             m2=float(squares.sum()),
             start=start,
-            m3=float(squares @ centred),
+            m3=dot(squares, centred),
             lowest=lowest,
             highest=highest,
             first=float(values[0]),
             last=float(values[-1]),
-            steps=float(steps @ steps),
+            steps=dot(steps, steps),
             rises=int(np.count_nonzero(steps > 0)),
             falls=int(np.count_nonzero(steps < 0)),
             stride=stride,

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from howsure.stats import codes as stats_codes
 from howsure.stats.series import Floats, Integers
 
 #: Surprises: 1 in 10, in 100, in 300 and in 1,000.
 FAINT, NOTABLE, CLEAR, SURE = 1, 2, 2.5, 3
 #: Whole counts cannot be arbitrarily even, so each cell is allowed this much of a squared deviation.
 _ROUNDING = 1 / 8
-_MOST_CELLS = 1_000_000
 
 
 def surprise(p: float) -> float:
@@ -25,9 +25,7 @@ def surprise(p: float) -> float:
 
 def renumbered(codes: Integers) -> Integers:
     """With no gaps."""
-    if codes.max(initial=0) > _MOST_CELLS:
-        return np.unique(codes, return_inverse=True)[1]
-    return np.asarray((np.cumsum(np.bincount(codes) > 0) - 1)[codes])
+    return stats_codes.renumbered(codes)[0]
 
 
 def count(codes: Integers) -> int:

@@ -34,7 +34,7 @@ class _OfLine(FindingPresenter):
     @cached_property
     def neighbours(self) -> list[FittedLine]:
         """The lines of its measure and group, by system."""
-        return [model for model in _lines_of(self.analysis) if _is_beside(model, self.finding)]
+        return [model for model in self.analysis.models_of(self.finding) if isinstance(model, FittedLine)]
 
     def model_of(self, position: int) -> FittedLine:
         return next(model for model in self.neighbours if model.system == self.finding.systems[position].name)
