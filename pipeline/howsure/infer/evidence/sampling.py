@@ -8,14 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from howsure.read import columns
 from howsure.read.arrays import Flags, flags
+from howsure.read.formats.stored_cells import as_text
 from howsure.read.streams import BLOCK_BYTES
 from howsure.read.table import HEAD_ROWS, Request, Table, folded
 from howsure.reduce.workers import in_order
 
 MOST_ROWS, MOST_CELLS, MOST_BLOCKS = 50_000, 1_000_000, 16
+_NO_TEXT = pa.array([], pa.string())
 #: A spec's `where`: by column, the value or values to keep.
 Filters = Mapping[str, Any]
 
@@ -28,26 +31,36 @@ class Sample(NamedTuple):
     share: float
 
 
+class _Entrants(NamedTuple):
+    """A block's rows that were among the lowest when it was read."""
+
+    columns: list[pa.Array]
+    lots: NDArray[np.float64]
+
+    def text(self, position: int, highest: float) -> pa.Array:
+        return as_text(self.columns[position].take(np.flatnonzero(self.lots <= highest)))
+
+
 def sampled_rows(table: Table, tables: int, where: Filters) -> Sample:
-    """`tables` share the room."""
+    """Every row draws a lot, and the lowest lots are kept. `tables` share the room."""
     room = max(min(MOST_ROWS, MOST_CELLS // len(table.columns) // tables), HEAD_ROWS)
     stride = max(math.ceil(table.size / BLOCK_BYTES / MOST_BLOCKS), 1)
     positions = tuple(range(len(table.columns)))
-    request, random = Request(positions, ()), np.random.default_rng(0)
-    kept, lots, read = [pa.array([], pa.string())] * len(positions), np.zeros(0), 0
+    request, random = Request(positions, (), keeps_numbers=True), np.random.default_rng(0)
+    entrants, lowest, highest, read = [], np.zeros(0), 1.0, 0
     for rows in in_order(lambda block: block.rows(request), islice(table.blocks(), 0, None, stride)):
-        # Every row draws a lot, and the lowest lots are kept.
         drawn = random.random(len(rows.lines))
         read += len(drawn)
-        entered = np.flatnonzero(drawn < (lots.max() if len(lots) == room else 1))
-        kept = [pa.concat_arrays([kept[at], rows.column(at).take(entered).cast(pa.string())]) for at in positions]
-        lots = np.append(lots, drawn[entered])
-        if len(lots) > room:
-            chosen = np.sort(np.argpartition(lots, room)[:room])
-            kept, lots = [cells.take(chosen) for cells in kept], lots[chosen]
+        lowest = np.append(lowest, drawn[drawn <= highest])
+        if len(lowest) > room:
+            lowest = np.partition(lowest, room)[:room]
+            highest = lowest.max()
+        entered = np.flatnonzero(drawn <= highest)
+        entrants.append(_Entrants([rows.column(at).take(entered) for at in positions], drawn[entered]))
+    kept = [pa.concat_arrays([_NO_TEXT, *(block.text(at, highest) for block in entrants)]) for at in positions]
     selected = _selected(table, kept, where)
     by_name = {folded(name): cells.filter(selected) for name, cells in zip(table.columns, kept, strict=True)}
-    return Sample(by_name, int(selected.sum()), len(lots) / read / stride)
+    return Sample(by_name, int(selected.sum()), len(lowest) / read / stride)
 
 
 def _selected(table: Table, cells: Sequence[pa.Array], where: Filters) -> Flags:

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from howsure.caveats import SummaryRow
 from howsure.errors import refusal
-from howsure.read.formats.stored_cells import Cells, are_numbers, as_floats_or_text, as_list, as_text
+from howsure.read.formats.stored_cells import Cells, are_numbers, as_floats_or_text, as_list, as_stored_or_text, as_text
 from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Block, Convention, Request, Rows, Source
 from howsure.read.text import summary_rows
 from howsure.read.text.summary_check import misjudged
@@ -68,7 +68,8 @@ class ArrowBlock:
 
     def rows(self, request: Request) -> Rows:
         piece, summaries = self.piece, self._summaries(request)
-        columns = {position: as_text(piece.cells(position)) for position in request.texts}
+        converted = as_stored_or_text if request.keeps_numbers else as_text
+        columns = {position: converted(piece.cells(position)) for position in request.texts}
         columns |= {at: as_floats_or_text(piece.cells(at)) for at in request.numbers if at not in columns}
         rows = Rows(columns, piece.lines)
         if len(summaries):

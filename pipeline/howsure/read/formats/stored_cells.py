@@ -68,6 +68,13 @@ def as_floats_or_text(cells: Cells) -> pa.Array:
     return as_text(cells)
 
 
+def as_stored_or_text(cells: Cells) -> pa.Array:
+    """`as_text` of any of its rows is the same as that of the cells themselves."""
+    if isinstance(cells, pa.Array | pa.ChunkedArray) and is_numeric(cells.type):
+        return _as_arrow(cells)
+    return as_text(cells)
+
+
 def is_numeric(kind: pa.DataType) -> bool:
     return bool(pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind))
 
