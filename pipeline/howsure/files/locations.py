@@ -2,9 +2,11 @@
 
 import glob
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -51,7 +53,7 @@ def expand(pattern: str, folder: Path) -> list[str]:
     files = []
     for name in table_names(pattern, folder):
         members = _member_globs(name, folder)
-        files += [file for member in members for file in _expand_path(member, folder)] if members else [name]
+        files += _member_files(members, folder) if members else [name]
     return files
 
 
@@ -70,6 +72,26 @@ def _dataset_files(name: str, folder: Path) -> list[str]:
 def _member_globs(name: str, folder: Path) -> list[str]:
     bundle = None if is_url(name) else bundle_at(name, folder)
     return [Path(glob.escape(bundle.root), member).as_posix() for member in bundle.members] if bundle else []
+
+
+def _member_files(members: list[str], folder: Path) -> list[str]:
+    """Several globs go through the same folders, which are searched for and listed only once."""
+    listings: dict[str, list[tuple[str, str]]] = {}
+    files: list[str] = []
+    for parents, name in map(posixpath.split, members):
+        if parents not in listings:
+            listings[parents] = list(_files_in(parents, folder))
+        files += sorted((path for path, own in listings[parents] if fnmatch(own, name)), key=natural_order)
+    return files
+
+
+def _files_in(pattern: str, folder: Path) -> Iterator[tuple[str, str]]:
+    """The path and the name of each file in the folders that match. Like a glob, it skips the hidden ones."""
+    for match in glob.glob(posixpath.join(pattern or os.curdir, ""), root_dir=folder, recursive=True):
+        parent = Path(match).as_posix()
+        with suppress(OSError), os.scandir(os.path.join(folder, match)) as entries:
+            names = [entry.name for entry in entries if entry.is_file() and not entry.name.startswith(".")]
+            yield from ((name if parent == os.curdir else posixpath.join(parent, name), name) for name in names)
 
 
 def _expand_path(pattern: str, folder: Path, is_wanted: Callable[[Path], bool] = os.path.isfile) -> list[str]:
