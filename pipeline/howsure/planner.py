@@ -256,6 +256,8 @@ class Planner:
                 known[n] = self._smaller_p(claim, bound, n)
             return known[n]
 
+        if self.method.has_lasting_error and not p_at(LARGEST_COUNT) < self.alpha:
+            return None
         guess = self._z_count(self.claim_tail, gap)
         close = _close_count(lambda n: p_at(n) / claim.sides, self.claim_tail, fewest, guess)
         return smallest_count(lambda n: p_at(n) < self.alpha, fewest, close or guess, close is not None)

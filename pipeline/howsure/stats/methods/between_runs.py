@@ -15,6 +15,8 @@ from howsure.stats.reference import z_critical
 class BetweenRuns(Plannable):
     """Each bound reaches as far as the root of the sum of squares of its own reach and the assumed one."""
 
+    has_lasting_error = True
+
     def __init__(self, within: Plannable, share: float, is_comparison: bool) -> None:
         self._within, self._share, self._is_comparison = within, share, is_comparison
         self.name, self.formula, self.level = within.name, within.formula, within.level

@@ -95,6 +95,10 @@ class Means(Plannable):
     def unit_sds(self) -> tuple[float, ...]:  # type: ignore[override]
         return tuple(math.sqrt(spread.variance) for spread in self.spreads)
 
+    @property
+    def has_lasting_error(self) -> bool:  # type: ignore[override]
+        return self._is_one_process
+
     def contrast(self, change: float) -> Pivot:
         """The estimate of candidate - (1 + change) × baseline."""
         return self._pivot(self._ratio_noises, change)

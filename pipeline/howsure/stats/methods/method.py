@@ -178,6 +178,8 @@ class Plannable(Method):
     unit_sds: tuple[float, ...] = ()
     #: Whether more units narrow the interval.
     gains_from_data = True
+    #: Part of its error stays however many units there are, as that between processes does.
+    has_lasting_error = False
     #: The values that the effect cannot pass, which no study has to show.
     limits: tuple[float, float] = (-math.inf, math.inf)
 
