@@ -12,7 +12,7 @@ __all__ = ["HowsureError", "Result", "__version__", "analyze", "compare", "plan"
 
 
 def __getattr__(name: str) -> Any:
-    # The API loads pandas and SciPy, which `--help` and an up-to-date build must not pay for.
+    # The API loads Arrow and SciPy, which `--help` and an up-to-date build must not pay for.
     if name in ("Result", "analyze", "compare", "plan"):
         from howsure import api
 

@@ -78,7 +78,8 @@ class Leaderboard(StudyPresenter):
 
 @pytest.mark.parametrize("count", [0, 1, 2])
 def test_a_new_question_needs_only_its_presenter(monkeypatch, count):
-    monkeypatch.setitem(presenters.PRESENTERS, "new", Leaderboard)
+    monkeypatch.setattr(presenters, "Leaderboard", Leaderboard, raising=False)
+    monkeypatch.setitem(presenters.PRESENTERS, "new", "howsure.report.presenters:Leaderboard")
     result = howsure.analyze({"design": "single", "summary": {"n": 16, "mean": 10, "sd": 2}})
     findings = [replace(result.findings[0], kind="share", name=name, systems=()) for name in "ab"[:count]]
     result = presenters.narrate(replace(result, question="new", findings=tuple(findings)))

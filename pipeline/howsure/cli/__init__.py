@@ -12,8 +12,10 @@ from howsure.no_pandas import hide_pandas
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] not in (["run"], ["bench"]):
-        # Blocks are already parallel, and idle BLAS threads spin. Measured commands must not inherit this.
+        # Measured commands must not inherit these. Blocks are already parallel, and idle BLAS threads spin.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Pydantic would read every installed package's metadata, to look for plugins.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Importing the libraries makes many objects and no garbage; collecting then, and at exit, costs a fifth of a run.
     gc.set_threshold(1_000_000)
     if not any(word.startswith("--scheduler") for word in arguments):

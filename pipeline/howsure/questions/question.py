@@ -47,7 +47,10 @@ class Question(ABC):
 
     @abstractmethod
     def answer(self, measurements: Measurements) -> Analysis:
-        """The numbers only; the report layer adds the words."""
+        """The numbers only; the report layer adds the words.
+
+        Every run loads every question for its keys, so statistics that only one uses are imported here.
+        """
 
     def broken_down(self, analysis: Analysis, study: Study, collect: Collect) -> Analysis:
         """The answer with any findings that take another reading of the data."""

@@ -3,15 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from howsure import verdict
 from howsure.bind.needs import Needs, TidyNeeds
-from howsure.questions.categories.counting import Counting, counted_as
-from howsure.questions.categories.judging import JudgedGroup
 from howsure.questions.categories.keys import CategoryKeys
 from howsure.questions.categories.rules import RULES
 from howsure.questions.question import Question
 from howsure.reduce.cases import Measurements
-from howsure.reduce.tidy import TidyRows
 from howsure.results import Analysis
 from howsure.spec.models import Spec
 
@@ -21,6 +17,8 @@ class CountCategories(Question):
     keys = CategoryKeys
 
     def needs(self, spec: Spec) -> Needs:
+        from howsure.questions.categories.counting import counted_as
+
         labels, keys = spec.measure[0].column, spec.own(CategoryKeys)
         assert labels
         tidy = TidyNeeds(labels=(labels,), has_measures=False)
@@ -30,13 +28,6 @@ class CountCategories(Question):
         return Needs.of_rows(replace(tidy, counted_as=partial(counted_as, stated)))
 
     def answer(self, measurements: Measurements) -> Analysis:
-        assert isinstance(measurements, TidyRows)
-        counting = Counting(measurements)
-        counted = counting.groups()
-        groups = [JudgedGroup(measurements.study, counting, one, len(counted)) for one in counted]
-        return replace(
-            self.analysis(measurements, [finding for group in groups for finding in group.findings]),
-            verdict=verdict.overall(one for group in groups for one in group.verdicts()),
-            models=tuple(group.model() for group in groups),
-            implied=(*measurements.implied, *counting.assumed),
-        )
+        from howsure.questions.categories.answering import answer
+
+        return answer(self, measurements)

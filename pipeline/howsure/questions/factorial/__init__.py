@@ -1,17 +1,12 @@
 """Which factor matters? Each term's share of the variation, its effect, and the settings that could be best."""
 
-from dataclasses import replace
 from typing import Any
 
 from howsure.bind.needs import Needs, TidyNeeds
-from howsure.questions.factorial.experiment import Experiment
-from howsure.questions.factorial.findings import Describer
 from howsure.questions.factorial.keys import FactorialKeys
-from howsure.questions.factorial.layout import layouts_of
 from howsure.questions.factorial.rules import RULES, varied_by
 from howsure.questions.question import Question
 from howsure.reduce.cases import Measurements
-from howsure.reduce.tidy import TidyRows
 from howsure.results import Analysis
 from howsure.spec.models import Spec
 from howsure.spec.run import BLOCK, Run
@@ -31,11 +26,6 @@ class Factorial(Question):
         return Needs.of_rows(TidyNeeds(factors=keys.factors, labels=(keys.block_by,) if keys.block_by else ()))
 
     def answer(self, measurements: Measurements) -> Analysis:
-        assert isinstance(measurements, TidyRows)
-        experiments = [Experiment(measurements.study, layout) for layout in layouts_of(measurements)]
-        terms = sum(len(experiment.fit.design.kept) for experiment in experiments)
-        describers = [Describer(experiment, terms) for experiment in experiments]
-        analysis = self.analysis(measurements, [finding for one in describers for finding in one.findings()])
-        # Nobody claims that every term matters.
-        verdict = analysis.verdict if measurements.study.spec.states_hypothesis else None
-        return replace(analysis, verdict=verdict, models=tuple(one.model() for one in describers))
+        from howsure.questions.factorial.answering import answer
+
+        return answer(self, measurements)

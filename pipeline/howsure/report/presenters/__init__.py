@@ -1,29 +1,25 @@
 """Presenters turn an analysis into blocks. A new question adds one file here, and one row to the table."""
 
-from howsure.report.presenters.categories import CategoriesStudy
-from howsure.report.presenters.comparison import ComparisonStudy
-from howsure.report.presenters.estimate import EstimateStudy
-from howsure.report.presenters.factorial import FactorialStudy
-from howsure.report.presenters.history import HistoryStudy
-from howsure.report.presenters.ranking import RankingStudy
-from howsure.report.presenters.regression import RegressionStudy
+from pkgutil import resolve_name
+
 from howsure.report.presenters.study import StudyPresenter
 from howsure.results import Analysis
 
-#: By `Analysis.question`. Each names the presenters of its findings, by their `kind`.
-PRESENTERS: dict[str, type[StudyPresenter]] = {
-    "categories": CategoriesStudy,
-    "estimate": EstimateStudy,
-    "compare": ComparisonStudy,
-    "factorial": FactorialStudy,
-    "history": HistoryStudy,
-    "ranking": RankingStudy,
-    "regression": RegressionStudy,
+#: By `Analysis.question`. Each names the presenters of its findings, by their `kind`. A run loads only its own.
+PRESENTERS = {
+    "categories": "howsure.report.presenters.categories:CategoriesStudy",
+    "estimate": "howsure.report.presenters.estimate:EstimateStudy",
+    "compare": "howsure.report.presenters.comparison:ComparisonStudy",
+    "factorial": "howsure.report.presenters.factorial:FactorialStudy",
+    "history": "howsure.report.presenters.history:HistoryStudy",
+    "ranking": "howsure.report.presenters.ranking:RankingStudy",
+    "regression": "howsure.report.presenters.regression:RegressionStudy",
 }
 
 
 def present(analysis: Analysis) -> StudyPresenter:
-    return PRESENTERS[analysis.question](analysis)
+    presenter: type[StudyPresenter] = resolve_name(PRESENTERS[analysis.question])
+    return presenter(analysis)
 
 
 def narrate(analysis: Analysis) -> Analysis:
