@@ -1,5 +1,8 @@
 """`howsure.compare`, and a result's tables. The data is simulated."""
 
+from datetime import timedelta
+
+import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
@@ -61,3 +64,30 @@ def test_the_tables_of_a_ranking_and_of_factors():
     assert ranked.name.tolist() == ["b", "c", "a"] * 2
     terms = howsure.compare(frame, factors=["system", "size"]).to_frame("terms")
     assert dict(zip(terms.name, terms.df, strict=True)) == {"system": 2, "size": 1, "system:size": 2}
+
+
+@pytest.mark.parametrize(
+    "holder", [list, lambda times: [{"time": one} for one in times], lambda times: pd.DataFrame(times, dtype=object)]
+)
+def test_durations_keep_their_nanoseconds(holder):
+    times = [pd.Timedelta(count, "ns") for count in (10_900, 11_900, 600)]
+    found = howsure.compare(holder([*times, float("nan")])).findings[0]
+    assert (found.effect.value, found.unit) == (approx(7.8e-6), "s")
+
+
+@pytest.mark.parametrize(
+    "minutes", [np.array([1, 2, 6], "m8[m]"), [*(timedelta(minutes=n) for n in (1, 2, 6)), np.nan]]
+)
+def test_durations_of_numpy_and_of_python_are_read_as_seconds(minutes):
+    assert howsure.compare(minutes).findings[0].effect.value == approx(180)
+
+
+def test_a_blank_does_not_change_how_the_other_labels_are_spelled():
+    records = [{"cached": np.nan if at == 5 else bool(at % 2), "time_ms": time} for at, time in enumerate(OLD.tolist())]
+    found = howsure.compare(records, compare_by="cached", baseline="false").findings[0]
+    assert [(system.name, system.n) for system in found.systems] == [("false", 6), ("true", 5)]
+
+
+def test_whole_numbers_as_large_as_floats_can_hold_are_a_measure():
+    values = 2**53 - np.random.default_rng(0).integers(1, 20, 40)
+    assert howsure.compare(pd.DataFrame({"y": values})).findings[0].effect.value == approx(values.mean())

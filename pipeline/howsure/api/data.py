@@ -6,13 +6,15 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from howsure.errors import refusal
-from howsure.read.formats.arrow_tables import Frame, columns_of, frame_of, stacked
+from howsure.read.formats.arrow_tables import Column, Frame, columns_of, frame_of, stacked
 from howsure.read.formats.stored_cells import Cells
 
 if TYPE_CHECKING:
@@ -29,7 +31,12 @@ class _SeriesColumn:
         return len(self.series)
 
     def __getitem__(self, rows: slice) -> Cells:
+        from pandas.api.types import infer_dtype
+
         part = self.series.iloc[rows]
+        # Among objects, Arrow would round a Timedelta down to microseconds.
+        if part.dtype == object and infer_dtype(part) == "timedelta":
+            part = part.infer_objects()
         if part.dtype != object:
             with suppress(pa.ArrowException, TypeError, OverflowError, UnicodeError):
                 array = pa.array(part, from_pandas=True)
@@ -73,7 +80,7 @@ def as_frames(data: Any) -> Any:
         return _from_pandas(pandas.DataFrame({"value": pandas.Series(data).to_numpy()}))
     if isinstance(data, np.ma.MaskedArray) and data.ndim == 1:
         return _from_list(data.tolist())
-    return frame_of({"value": np.asarray(data)}) if getattr(data, "ndim", 0) == 1 else data
+    return frame_of({"value": _of_array(np.asarray(data))}) if getattr(data, "ndim", 0) == 1 else data
 
 
 def _from_list(items: Sequence[Any]) -> Frame | Sequence[Any]:
@@ -84,13 +91,24 @@ def _from_list(items: Sequence[Any]) -> Frame | Sequence[Any]:
     return frame_of({"value": _typed(items)})
 
 
-def _typed(cells: Sequence[object]) -> Cells:
-    """With None for the blanks that are pandas' own, and as an array if they are all of one kind of number."""
+def _typed(cells: Sequence[object]) -> Column:
+    """An array if they are all of one kind of number. Times and other objects are left to pandas, which knows them."""
     kinds = set(map(type, cells))
     if kinds in ({float}, {int}, {bool}):
         return np.array(cells)
-    blanks = {kind for kind in kinds if kind.__name__ in ("NAType", "NaTType")}
-    return [None if type(cell) in blanks else cell for cell in cells]
+    if kinds <= {float, int, bool, str, NoneType}:
+        return [None if cell != cell else cell for cell in cells]
+    return _by_pandas(list(cells))
+
+
+def _of_array(cells: NDArray[Any]) -> Column:
+    return cells if cells.dtype.kind in "biuf" else _by_pandas(cells)
+
+
+def _by_pandas(cells: Cells) -> Column:
+    import pandas as pd
+
+    return _SeriesColumn(pd.Series(cells))
 
 
 def pooled(frames: Sequence[Frame]) -> Frame:

@@ -193,6 +193,9 @@ def flatness(numbers: Floats) -> float:
     """How much better a flat spread fits whole numbers than a bell does, as the zeros of a likelihood ratio."""
     logs = np.log1p(numbers)
     spread = min(numbers.std(), logs.std() * math.exp(logs.mean()))
+    if not spread:
+        # Near 2^53, different numbers have the same logarithm.
+        return 0
     # The two ends of the flat spread were fitted to the data, which flatters it.
     nats = len(numbers) * math.log(spread * math.sqrt(2 * math.pi * math.e) / (np.ptp(numbers) + 1)) - 1
     return max(nats / math.log(10), 0)
