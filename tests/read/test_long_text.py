@@ -94,3 +94,10 @@ def test_a_fragment_is_found_where_python_finds_it(padding):
     for text in (b"mean", b"meal, an", b"ean", b"ea", b"n ea", b""):
         for content in (text + b"." * padding, b"." * padding + text):
             assert holds(content, b"ean") == (b"ean" in content)
+
+
+def test_a_no_break_space_after_a_key_leaves_it_the_same_key(cli, write):
+    rows = [f"{key},old,{key % 7}\n{key}\u00a0,new,{key % 5}\n" for key in range(3000)]
+    path = write("pairs.csv", "id,version,x\n" + "".join(rows))
+    found = cli("compare", path, "--measure", "x", "--compare-by", "version", "--pair-by", "id", "--json").json
+    assert [system["n"] for system in found["findings"][0]["systems"]] == [3000, 3000]

@@ -20,7 +20,7 @@ from howsure.bind.roll import Sighted
 from howsure.caveats import FailedRuns, LeftOut, Missing
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import missing_codes, numbers
-from howsure.read.arrays import Flags, factorized, split_by
+from howsure.read.arrays import Flags, factorized, split_by, trimmed
 from howsure.read.cells import plain_number
 from howsure.read.table import Block, Rows
 from howsure.stats.series import Floats, Integers
@@ -258,8 +258,7 @@ def _worth_noting(seen: dict[str, int], accepted: tuple[str, ...]) -> dict[str, 
 
 def _key(rows: Rows, labels: tuple[Label, ...]) -> pa.Array | None:
     parts = [
-        pa.repeat(label, len(rows.lines)) if isinstance(label, str) else pc.ascii_trim_whitespace(rows.column(label))
-        for label in labels
+        pa.repeat(label, len(rows.lines)) if isinstance(label, str) else trimmed(rows.column(label)) for label in labels
     ]
     return pc.binary_join_element_wise(*parts, KEY_JOINT) if len(parts) > 1 else next(iter(parts), None)
 
