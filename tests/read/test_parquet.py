@@ -1,5 +1,9 @@
 """Datasets that pyarrow and pandas wrote. Expected means are worked by hand."""
 
+import json
+import subprocess
+import sys
+
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -91,3 +95,19 @@ def test_blocks_give_their_own_rows_in_any_order_and_lose_a_summary_in_an_unused
         rows, expected = blocks[number].rows(Request((0,), (1,))), range(90)[20 * number : 20 * number + 20]
         assert rows.first(20) == [[systems[at], at] for at in expected]
         assert rows.lines.tolist() == [at + 1 for at in expected]
+
+
+def test_a_command_reads_past_nanoseconds_inside_lists(folder):
+    # In a process of its own, since Arrow converts nanoseconds only where pandas is at hand.
+    nanoseconds = pa.timestamp("ns")
+    columns = {
+        "time_ms": [1.0, 2.0, 6.0],
+        "list": pa.array([[123]] * 3, pa.list_(nanoseconds)),
+        "pair": pa.array([[123, 456]] * 3, pa.list_(pa.duration("ns"), 2)),
+        "records": pa.array([[{"at": 123}]] * 3, pa.list_(pa.struct([("at", nanoseconds)]))),
+        "map": pa.array([[("start", 123)]] * 3, pa.map_(pa.string(), nanoseconds)),
+    }
+    parquet.write_table(pa.table(columns), "events.parquet")
+    words = [sys.executable, "-m", "howsure", "compare", "events.parquet", "--json"]
+    printed = subprocess.run(words, capture_output=True, check=True).stdout
+    assert json.loads(printed)["findings"][0]["effect"]["value"] == 3

@@ -16,7 +16,8 @@ from howsure.infer.guessing import guess, guess_categories, guess_factorial, gue
 from howsure.infer.measure_options import measures_of
 from howsure.infer.offers import for_result
 from howsure.infer.reading import Guess, Offer, Options
-from howsure.read.sources import open_example, open_table, short_names, source_of
+from howsure.read.joined import joined
+from howsure.read.sources import open_table, open_together, short_names, source_of
 from howsure.read.table import Source, Table
 from howsure.results.analysis import Analysis
 from howsure.spec import baselines
@@ -60,7 +61,7 @@ def draft(
     wanted = [*given.get("measure", ()), *filter(None, [given.get("compare_by")])]
     is_history = given.get("design") == "history"
     studied = () if in_memory else _studied(files, given)
-    tables = in_memory or [open_example(sources, read, wanted) for sources in studied]
+    tables = in_memory or [open_together(sources, read, wanted) for sources in studied]
     if not is_history and not in_memory:
         given = _with_systems_in_files(named, tables, given, read)
     if is_history or _is_whole_history(tables[0], given):
@@ -124,7 +125,7 @@ def _comparison(
 ) -> tuple[Guess, dict[str, Any]]:
     files = _system_names(named)
     is_pooled = _is_pooled(files, given)
-    found = guess(tables[:1] if is_pooled else tables, given, may_split, options)
+    found = guess([joined(tables)] if is_pooled else tables, given, may_split, options)
     keys = {"title": " vs ".join(files)} | found.keys
     keys["data"] = list(files.values()) if is_pooled else files
     require_systems(keys, given, tables[0])

@@ -19,6 +19,7 @@ from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.json_lines import JsonLinesTable, is_json_lines
 from howsure.read.formats.json_tables import json_table, starts_as_json
 from howsure.read.histories import action_benchmark
+from howsure.read.joined import joined
 from howsure.read.reuse import reused, reused_sheet
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable
@@ -129,12 +130,11 @@ def _open_file(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     return _open_by_content(source, read, wanted)
 
 
-def open_example(sources: Sequence[Source], read: Read, wanted: Sequence[str]) -> Table:
-    """A table that stands for them all: the first, unless the keys in their folders' names set them apart."""
-    first, *others = sources = parquet.without_empty_parts(sources)
-    if others and parquet.folder_keys(first) and _start_of(first).startswith(parquet.SIGNATURE):
-        return parquet.dataset_sample(sources)
-    return open_table(first, read, wanted)
+def open_together(sources: Sequence[Source], read: Read, wanted: Sequence[str]) -> Table:
+    """One table that stands for them all."""
+    first, *others = parquet.without_empty_parts(sources)
+    table = open_table(first, read, wanted)
+    return table if table.convention else joined([table, *(open_table(one, read, wanted) for one in others)])
 
 
 def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table:

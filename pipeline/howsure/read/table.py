@@ -43,8 +43,8 @@ class Request(NamedTuple):
     names: frozenset[int] = frozenset()
     #: Among `texts`, those that tell groups, pairs and clusters apart.
     keys: frozenset[int] = frozenset()
-    #: Stored numbers among `texts` may stay as they are, for a caller that turns only a few rows into text.
-    keeps_numbers: bool = False
+    #: Stored numbers, times and lists among `texts` may stay so, for a caller that turns only a few rows into text.
+    keeps_types: bool = False
 
 
 class Rows(NamedTuple):

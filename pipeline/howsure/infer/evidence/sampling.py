@@ -1,23 +1,21 @@
 """Rows to judge a table by: all of them, or a seeded sample from the whole length of a long one."""
 
-import math
 from collections.abc import Mapping, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from howsure.infer.evidence.rare_labels import RareLabels
 from howsure.read import columns
 from howsure.read.arrays import Flags, flags
 from howsure.read.formats.stored_cells import as_text
-from howsure.read.streams import BLOCK_BYTES
-from howsure.read.table import HEAD_ROWS, Request, Table, folded
+from howsure.read.table import HEAD_ROWS, Request, Rows, Table, folded
 from howsure.reduce.workers import in_order
+from howsure.stats.series import Floats
 
-MOST_ROWS, MOST_CELLS, MOST_BLOCKS = 50_000, 1_000_000, 16
+MOST_ROWS, MOST_CELLS = 50_000, 1_000_000
 _NO_TEXT = pa.array([], pa.string())
 #: A spec's `where`: by column, the value or values to keep.
 Filters = Mapping[str, Any]
@@ -32,35 +30,37 @@ class Sample(NamedTuple):
 
 
 class _Entrants(NamedTuple):
-    """A block's rows that were among the lowest when it was read."""
+    """Rows of one block, each with the lot that it drew."""
 
-    columns: list[pa.Array]
-    lots: NDArray[np.float64]
+    rows: Rows
+    lots: Floats
 
-    def text(self, position: int, highest: float) -> pa.Array:
-        return as_text(self.columns[position].take(np.flatnonzero(self.lots <= highest)))
+    def within(self, rare: RareLabels, highest: float) -> "_Entrants":
+        is_kept = self.lots <= rare.chances(self.rows, highest)
+        return self if is_kept.all() else _Entrants(self.rows.only(is_kept), self.lots[is_kept])
 
 
 def sampled_rows(table: Table, tables: int, where: Filters) -> Sample:
-    """Every row draws a lot, and the lowest lots are kept. `tables` share the room."""
+    """Every row draws a lot. The lowest lots are kept, and some rows of each rare label. `tables` share the room."""
     room = max(min(MOST_ROWS, MOST_CELLS // len(table.columns) // tables), HEAD_ROWS)
-    stride = max(math.ceil(table.size / BLOCK_BYTES / MOST_BLOCKS), 1)
     positions = tuple(range(len(table.columns)))
-    request, random = Request(positions, (), keeps_numbers=True), np.random.default_rng(0)
-    entrants, lowest, highest, read = [], np.zeros(0), 1.0, 0
-    for rows in in_order(lambda block: block.rows(request), islice(table.blocks(), 0, None, stride)):
+    request, random = Request(positions, (), keeps_types=True), np.random.default_rng(0)
+    rare, entrants = RareLabels(len(positions)), []
+    lowest, highest, read = np.zeros(0), 1.0, 0
+    for rows in in_order(lambda block: block.rows(request), table.blocks()):
         drawn = random.random(len(rows.lines))
         read += len(drawn)
+        rare.count(rows)
         lowest = np.append(lowest, drawn[drawn <= highest])
         if len(lowest) > room:
             lowest = np.partition(lowest, room)[:room]
             highest = lowest.max()
-        entered = np.flatnonzero(drawn <= highest)
-        entrants.append(_Entrants([rows.column(at).take(entered) for at in positions], drawn[entered]))
-    kept = [pa.concat_arrays([_NO_TEXT, *(block.text(at, highest) for block in entrants)]) for at in positions]
+        entrants.append(_Entrants(rows, drawn).within(rare, highest))
+    blocks = [one.within(rare, highest).rows for one in entrants]
+    kept = [pa.concat_arrays([_NO_TEXT, *(as_text(rows.column(at)) for rows in blocks)]) for at in positions]
     selected = _selected(table, kept, where)
     by_name = {folded(name): cells.filter(selected) for name, cells in zip(table.columns, kept, strict=True)}
-    return Sample(by_name, int(selected.sum()), len(lowest) / read / stride)
+    return Sample(by_name, int(selected.sum()), len(lowest) / read)
 
 
 def _selected(table: Table, cells: Sequence[pa.Array], where: Filters) -> Flags:

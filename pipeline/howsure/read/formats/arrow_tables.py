@@ -68,7 +68,7 @@ class ArrowBlock:
 
     def rows(self, request: Request) -> Rows:
         piece, summaries = self.piece, self._summaries(request)
-        converted = as_stored_or_text if request.keeps_numbers else as_text
+        converted = as_stored_or_text if request.keeps_types else as_text
         columns = {position: converted(piece.cells(position)) for position in request.texts}
         columns |= {at: as_floats_or_text(piece.cells(at)) for at in request.numbers if at not in columns}
         rows = Rows(columns, piece.lines)

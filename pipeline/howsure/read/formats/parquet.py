@@ -1,6 +1,5 @@
 """Parquet files, a batch of rows at a time."""
 
-import math
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
@@ -18,10 +17,7 @@ from howsure.read.formats.arrow_tables import (
     BYTES_PER_ROW,
     ArrowBlock,
     ArrowTable,
-    Frame,
     Piece,
-    arrow_table,
-    stacked,
     unnested,
 )
 from howsure.read.formats.parquet_batches import Choice, Decoder, Ticket, batches, last_row, parquet_file
@@ -33,7 +29,6 @@ SIGNATURE = b"PAR1\x15"
 #: How Hive, Spark and pyarrow name the folder of rows whose key is null.
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _PART = re.compile(r"part[-.]\d.*\.parquet")
-_ROWS_SAMPLED, _FEWEST_ROWS_SAMPLED = 200_000, 100
 
 
 def folder_keys(source: Source) -> dict[str, str]:
@@ -70,18 +65,6 @@ def without_empty_parts(sources: Sequence[Source]) -> list[Source]:
 
 def _folder_of(source: Source) -> tuple[str, PurePath]:
     return source.system, PurePath(source.name).parent
-
-
-def dataset_sample(sources: Sequence[Source]) -> ArrowTable:
-    """The same share of each file's rows, from its start, so that every folder's keys appear."""
-    counts = list(map(_row_count, sources))
-    share = _ROWS_SAMPLED / max(sum(counts), 1)
-    starts = [
-        Frame(piece.names, piece.columns)
-        for source, count in zip(sources, counts, strict=True)
-        for piece in _first_rows(source, max(math.ceil(count * share), _FEWEST_ROWS_SAMPLED))
-    ]
-    return arrow_table(sources[0], stacked(starts))
 
 
 class ParquetTable(ArrowTable):

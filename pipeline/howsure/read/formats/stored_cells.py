@@ -36,8 +36,20 @@ def unmistakable(cell: object) -> object:
 
 def as_list(cells: Cells) -> list[object]:
     if isinstance(cells, pa.Array | pa.ChunkedArray):
-        return list(cells.to_pylist())
+        has_inner_nanoseconds = pa.types.is_nested(cells.type) and "[ns" in str(cells.type)
+        return list((cells.cast(_nanoseconds_counted(cells.type)) if has_inner_nanoseconds else cells).to_pylist())
     return list(cells.tolist() if isinstance(cells, np.ndarray) else cells)
+
+
+def _nanoseconds_counted(kind: pa.DataType) -> pa.DataType:
+    """Python's own times cannot hold nanoseconds, so those inside lists become whole numbers."""
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_nanoseconds_counted(field.type)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_nanoseconds_counted(kind.key_type), _nanoseconds_counted(kind.item_type))
+    if pa.types.is_nested(kind):
+        return pa.large_list(_nanoseconds_counted(kind.value_type))
+    return pa.int64() if getattr(kind, "unit", None) == "ns" else kind
 
 
 def are_numbers(cells: Cells) -> bool:
@@ -70,7 +82,9 @@ def as_floats_or_text(cells: Cells) -> pa.Array:
 
 def as_stored_or_text(cells: Cells) -> pa.Array:
     """`as_text` of any of its rows is the same as that of the cells themselves."""
-    if isinstance(cells, pa.Array | pa.ChunkedArray) and is_numeric(cells.type):
+    if isinstance(cells, pa.Array | pa.ChunkedArray) and (
+        is_numeric(cells.type) or pa.types.is_temporal(cells.type) or pa.types.is_nested(cells.type)
+    ):
         return _as_arrow(cells)
     return as_text(cells)
 

@@ -1,0 +1,50 @@
+"""Several files as one table, for judging its columns. The analysis reads each file by itself."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from howsure.read import columns
+from howsure.read.table import Block, Request, Rows, Table
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """A tool's first file stands for the rest, since its format says what each column is."""
+    return tables[0] if len(tables) == 1 or tables[0].convention else _JoinedTable(tables)
+
+
+class _JoinedTable:
+    """The first table's head and columns, and the rows of them all."""
+
+    def __init__(self, tables: Sequence[Table]) -> None:
+        self._tables, first = tables, tables[0]
+        self.source, self.columns, self.head, self.typed = first.source, first.columns, first.head, first.typed
+        self.has_header, self.separator = first.has_header, first.separator
+        self.convention, self.remark = first.convention, first.remark
+        self.size = sum(table.size for table in tables)
+
+    def blocks(self) -> Iterator[Block]:
+        for table in self._tables:
+            if table.columns == self.columns:
+                yield from table.blocks()
+            else:
+                places = [columns.find(table, name) if name else None for name in self.columns]
+                yield from (_Rearranged(block, places) for block in table.blocks())
+
+
+class _Rearranged(NamedTuple):
+    block: Block
+    #: Where this block has each of the joined table's columns. One that it lacks is blank.
+    places: Sequence[int | None]
+
+    @property
+    def size(self) -> int:
+        return self.block.size
+
+    def rows(self, request: Request) -> Rows:
+        wanted = {at: self.places[at] for at in (*request.texts, *request.numbers)}
+        present = tuple(dict.fromkeys(place for place in wanted.values() if place is not None))
+        rows = self.block.rows(Request(present, (), keeps_types=request.keeps_types))
+        blank = pa.repeat("", len(rows.lines))
+        return rows._replace(columns={at: blank if own is None else rows.column(own) for at, own in wanted.items()})
