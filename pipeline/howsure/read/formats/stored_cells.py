@@ -82,11 +82,15 @@ def as_floats_or_text(cells: Cells) -> pa.Array:
 
 def as_stored_or_text(cells: Cells) -> pa.Array:
     """`as_text` of any of its rows is the same as that of the cells themselves."""
-    if isinstance(cells, pa.Array | pa.ChunkedArray) and (
-        is_numeric(cells.type) or pa.types.is_temporal(cells.type) or pa.types.is_nested(cells.type)
-    ):
+    if isinstance(cells, pa.Array | pa.ChunkedArray) and _may_stay(cells.type):
         return _as_arrow(cells)
     return as_text(cells)
+
+
+def _may_stay(kind: pa.DataType) -> bool:
+    # Arrow 18 cannot count half floats.
+    is_countable_number = is_numeric(kind) and not pa.types.is_float16(kind)
+    return bool(is_countable_number or pa.types.is_temporal(kind) or pa.types.is_nested(kind))
 
 
 def is_numeric(kind: pa.DataType) -> bool:
