@@ -17,3 +17,9 @@ def test_a_bundle_has_its_own_files_in_natural_order_and_no_hidden_ones(folder):
         "out [x]/sort/2/new/benchmark.json",
         "out [x]/sort/10/new/benchmark.json",
     ]
+
+
+def test_a_bundle_may_be_the_current_folder(write):
+    write("sample.json", "")
+    write("benchmark.json", "")
+    assert expand(".", Path()) == ["sample.json", "benchmark.json"]

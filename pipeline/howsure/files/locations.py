@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -76,22 +76,13 @@ def _member_globs(name: str, folder: Path) -> list[str]:
 
 def _member_files(members: list[str], folder: Path) -> list[str]:
     """Several globs go through the same folders, which are searched for and listed only once."""
-    listings: dict[str, list[tuple[str, str]]] = {}
+    listings: dict[str, list[str]] = {}
     files: list[str] = []
     for parents, name in map(posixpath.split, members):
         if parents not in listings:
-            listings[parents] = list(_files_in(parents, folder))
-        files += sorted((path for path, own in listings[parents] if fnmatch(own, name)), key=natural_order)
+            listings[parents] = _expand_path(posixpath.join(parents, "*"), folder)
+        files += [path for path in listings[parents] if fnmatch(posixpath.basename(path), name)]
     return files
-
-
-def _files_in(pattern: str, folder: Path) -> Iterator[tuple[str, str]]:
-    """The path and the name of each file in the folders that match. Like a glob, it skips the hidden ones."""
-    for match in glob.glob(posixpath.join(pattern or os.curdir, ""), root_dir=folder, recursive=True):
-        parent = Path(match).as_posix()
-        with suppress(OSError), os.scandir(os.path.join(folder, match)) as entries:
-            names = [entry.name for entry in entries if entry.is_file() and not entry.name.startswith(".")]
-            yield from ((name if parent == os.curdir else posixpath.join(parent, name), name) for name in names)
 
 
 def _expand_path(pattern: str, folder: Path, is_wanted: Callable[[Path], bool] = os.path.isfile) -> list[str]:
