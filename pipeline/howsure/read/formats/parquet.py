@@ -13,13 +13,7 @@ import pyarrow as pa
 
 from howsure.files.urls import is_http
 from howsure.read.formats import arrow_tables
-from howsure.read.formats.arrow_tables import (
-    BYTES_PER_ROW,
-    ArrowBlock,
-    ArrowTable,
-    Piece,
-    unnested,
-)
+from howsure.read.formats.arrow_tables import BYTES_PER_ROW, ArrowBlock, ArrowTable, Piece, unnested
 from howsure.read.formats.parquet_batches import Choice, Decoder, Ticket, batches, last_row, parquet_file
 from howsure.read.formats.stored_cells import as_text, is_numeric
 from howsure.read.table import HEAD_ROWS, Block, Request, Rows, Source
@@ -31,7 +25,7 @@ _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _PART = re.compile(r"part[-.]\d.*\.parquet")
 
 
-def folder_keys(source: Source) -> dict[str, str]:
+def _folder_keys(source: Source) -> dict[str, str]:
     """The columns that a dataset keeps in the names of its folders, as in system=old/part-0.parquet."""
     path = unquote(source.name) if is_http(source.name) else source.name
     pairs = (folder.split("=", 1) for folder in PurePath(path).parent.parts if "=" in folder[1:])
@@ -39,7 +33,7 @@ def folder_keys(source: Source) -> dict[str, str]:
 
 
 def _with_folder_keys(table: pa.Table, source: Source, stored: Sequence[str]) -> pa.Table:
-    for key, value in reversed(folder_keys(source).items()):
+    for key, value in reversed(_folder_keys(source).items()):
         if key not in stored:
             table = table.add_column(0, key, pa.repeat(value, len(table)))
     return table

@@ -53,8 +53,6 @@ def _nanoseconds_counted(kind: pa.DataType) -> pa.DataType:
 
 
 def are_numbers(cells: Cells) -> bool:
-    if isinstance(cells, np.ndarray) and cells.dtype.kind in "mM":
-        cells = pa.array(cells)
     if isinstance(cells, pa.Array | pa.ChunkedArray):
         kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
         return is_numeric(kind) or cells.null_count == len(cells)
