@@ -18,7 +18,7 @@ from howsure.files.locations import NamedFile
 from howsure.infer import UnclearTable, draft
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.sources import frame_source
-from howsure.spec.models import ROW_ORDER, Read
+from howsure.spec.keys import ROW_ORDER, Read
 
 Random = np.random.Generator
 HEADERS = (

@@ -17,18 +17,18 @@ import numpy as np
 from scipy import stats
 
 import howsure
+from howsure.intervals.binomial import BetaMixture
+from howsure.intervals.percentiles.anytime import AnytimeOrderStatistics
+from howsure.intervals.percentiles.mover import Percentile
+from howsure.intervals.percentiles.order_statistics import OrderStatistics
+from howsure.intervals.percentiles.paired import PairedPercentile
+from howsure.intervals.scores import miettinen_nurminen, tango
+from howsure.numerics.reference import ANYTIME, Anytime
+from howsure.numerics.samples import Sample
+from howsure.numerics.series import Moments
+from howsure.numerics.skew import Tail
 from howsure.results import Finding
 from howsure.runner import stopping
-from howsure.stats.methods.binomial import BetaMixture
-from howsure.stats.methods.percentiles.anytime import AnytimeOrderStatistics
-from howsure.stats.methods.percentiles.mover import Percentile
-from howsure.stats.methods.percentiles.order_statistics import OrderStatistics
-from howsure.stats.methods.percentiles.paired import PairedPercentile
-from howsure.stats.methods.scores import miettinen_nurminen, tango
-from howsure.stats.reference import ANYTIME, Anytime
-from howsure.stats.samples import Sample
-from howsure.stats.series import Moments
-from howsure.stats.skew import Tail
 from scenarios import Scenario, events, heavy_tailed, lognormal, normal, partly_shared, scaled, spiky
 
 FIRST, LAST, MIDDLE = 10, 1000, 300

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from howsure.stats.bisection.ends import Ends, choose
-from howsure.stats.bisection.pairs import LOOKS, pairs_of
-from howsure.stats.bisection.search import Search
+from howsure.models.bisection.ends import Ends, choose
+from howsure.models.bisection.pairs import LOOKS, pairs_of
+from howsure.models.bisection.search import Search
 
 ALPHA, COMMITS = 0.05, 32
 

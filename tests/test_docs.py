@@ -12,7 +12,7 @@ import pytest
 
 from helpers import ROOT
 from howsure.questions import SPEC, load
-from howsure.spec.models import Measure
+from howsure.spec.keys import Measure
 from howsure.spec.run import Run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

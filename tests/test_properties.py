@@ -9,8 +9,8 @@ from pytest import approx
 
 import howsure
 from helpers import bounds, finding, frame_of, spec_for
+from howsure.numerics.series import Series
 from howsure.report import numbers
-from howsure.stats.series import Series
 
 STATISTICS = st.sampled_from(["mean", "proportion", "median", "p75", "shift"])
 DESIGNS = st.sampled_from(["paired", "unpaired"])

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from scipy import stats
 
-from howsure.stats.counts.fit import fit_of
-from howsure.stats.counts.streaks import design_effect_of
+from howsure.models.counts.fit import fit_of
+from howsure.models.counts.streaks import design_effect_of
 
 ALPHA = 0.05
 DIE = (1 / 6,) * 6

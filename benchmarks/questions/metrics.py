@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from howsure.intervals.method import Method
+from howsure.numerics.samples import Samples
 from howsure.questions import load
 from howsure.questions.sampled import drafts
-from howsure.reduce import Case, Measurements
-from howsure.reduce.accumulator import Accumulator, Units
-from howsure.stats.methods.method import Method
-from howsure.stats.samples import Samples
+from howsure.units import Case, Measurements
+from howsure.units.accumulator import Accumulator, Units
 
 TAIL = 0.025
 Draw = Callable[[np.random.Generator], list[Units]]

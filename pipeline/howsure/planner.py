@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from howsure import verdict
+from howsure.intervals.method import USUAL_POWER, Bound, Method, Plannable, Scenario
+from howsure.numerics.reference import z_critical
+from howsure.numerics.roots import find_root
 from howsure.results import Claim, Effect, Plan, finite
 from howsure.results.findings import WEEK, whole
-from howsure.stats.methods.method import USUAL_POWER, Bound, Method, Plannable, Scenario
-from howsure.stats.reference import z_critical
-from howsure.stats.roots import find_root
 
 #: Past this count a plan says that no practical number will do.
 LARGEST_COUNT = 10**12

@@ -4,8 +4,8 @@ import math
 import operator
 from collections.abc import Iterable
 
+from howsure.intervals.method import Estimator
 from howsure.results import Claim, Verdict
-from howsure.stats.methods.method import Estimator
 
 _LABELS = ((0.001, "very highly significant"), (0.01, "highly significant"), (0.05, "significant"))
 

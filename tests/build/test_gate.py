@@ -11,8 +11,8 @@ from scipy import stats
 import howsure
 from helpers import codes, finding, frame_of, normal, refusal, spec_for
 from howsure.caveats import TypicalDiffers
+from howsure.numerics.losses import Loss, fisher_p
 from howsure.spec.baselines import likelier_than_first
-from howsure.stats.losses import Loss, fisher_p
 
 CLAIM = {"measure": {"column": "x", "better": "lower"}, "hypothesis": {"no_worse_than": "3%"}}
 GATE = ("--better=lower", "--no-worse-than=3%")

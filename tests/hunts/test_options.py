@@ -14,7 +14,7 @@ import howsure
 from helpers import benchmark, leaves
 from howsure.cli.spec_flags import BENCH_FLAGS, COMPARE_FLAGS
 from howsure.questions import SPEC as MODEL
-from howsure.spec.models import Measure
+from howsure.spec.keys import Measure
 
 speed = benchmark("speed")
 # Loading the script has put its folder on the path.

@@ -10,7 +10,7 @@ from howsure.infer.evidence import sampling
 from howsure.infer.evidence.sampling import MOST_ROWS, sampled_rows
 from howsure.read.sources import open_table
 from howsure.read.table import Source
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 
 @pytest.mark.parametrize("rows", [10, MOST_ROWS, 6 * MOST_ROWS])

@@ -8,9 +8,9 @@ import howsure
 from helpers import bounds, codes, refusal
 from howsure.api.data import as_frames
 from howsure.build.gate import gate
+from howsure.numerics.metrics.comoments import Comoments, Companion, blend
+from howsure.numerics.series import Series
 from howsure.questions import analyse, load
-from howsure.stats.metrics.comoments import Comoments, Companion, blend
-from howsure.stats.series import Series
 
 PER, COVARIATE = {"per": "orders"}, {"covariate": "before"}
 

@@ -8,9 +8,9 @@ from scipy import integrate, stats
 
 import howsure
 from helpers import benchmark, bounds, finding, frame_of, from_figures, normal, spec_for
+from howsure.intervals.binomial import BetaMixture
+from howsure.numerics.reference import Anytime
 from howsure.questions import sampled
-from howsure.stats.methods.binomial import BetaMixture
-from howsure.stats.reference import Anytime
 
 GUESS = {"mean": 100, "sd": 10}
 MEANS = {"old": GUESS, "new": GUESS}

@@ -8,8 +8,8 @@ from statsmodels.stats.oneway import anova_oneway
 
 import howsure
 from helpers import assert_same, benchmark, normal, refusal
-from howsure.reduce.join import by_key
-from howsure.stats.ranking.bounds import rank_bounds
+from howsure.models.ranking.bounds import rank_bounds
+from howsure.units.join import by_key
 
 LOWER = {"column": "x", "better": "lower"}
 UNPAIRED = {"design": "unpaired", "rank": True, "compare_by": "system", "measure": LOWER, "check_dependence": False}

@@ -10,8 +10,8 @@ from scipy import signal, stats
 
 import howsure
 from helpers import LONG, assert_same, bounds, codes, refusal
-from howsure.bind import roll
 from howsure.caveats import InBoth, Outliers
+from howsure.columns import ids
 
 UNPAIRED, PAIRED = {"design": "unpaired", **LONG}, {"design": "paired", **LONG, "pair_by": "user_id"}
 BY_USER = {"cluster_by": "user_id"}
@@ -174,7 +174,7 @@ def test_ids_in_both_systems_are_counted(keys):
 
 
 def test_ids_in_both_are_estimated_in_very_large_data(monkeypatch, folder):
-    monkeypatch.setattr(roll, "MOST_BYTES_FOLLOWED", 100_000)
+    monkeypatch.setattr(ids, "MOST_BYTES_FOLLOWED", 100_000)
     orders(8, [1] * 5000, is_shared=True).to_csv("d.csv", index=False)
     caveat = first(UNPAIRED | {"sampled": "users"}, "d.csv").caveat(InBoth)
     assert (caveat.count, caveat.is_estimate) == (approx(5000, rel=0.1), True)

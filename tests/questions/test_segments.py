@@ -8,7 +8,7 @@ from statsmodels.stats.oneway import anova_generic
 import howsure
 from helpers import LONG, refusal
 from howsure.build.gate import gate
-from howsure.stats.heterogeneity import Estimate, p_of_one_value
+from howsure.models.heterogeneity import Estimate, p_of_one_value
 
 SPEC = {"design": "unpaired", **LONG, "sampled": "users", "segment_by": "device"}
 

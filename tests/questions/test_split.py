@@ -11,7 +11,7 @@ import howsure
 from helpers import codes, refusal
 from howsure.build.gate import gate
 from howsure.caveats import SampleRatio
-from howsure.stats.counts.split import split_p_value
+from howsure.models.counts.split import split_p_value
 
 ROWS = {"design": "unpaired", "compare_by": "variant", "baseline": "A", "measure": "spend", "sampled": "users"}
 GUESSES = {"design": "unpaired", "assume": {"A": {"mean": 100, "sd": 10}, "B": {"mean": 100, "sd": 10}}}

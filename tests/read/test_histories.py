@@ -8,9 +8,9 @@ import pytest
 
 from howsure import questions
 from howsure.errors import HowsureError
-from howsure.reduce import TidyNeeds, collect_tidy
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 from howsure.spec.study import Study
+from howsure.units import TidyNeeds, collect_tidy
 
 
 def write(path, document):

@@ -12,7 +12,7 @@ from howsure.read import numbers, streams
 from howsure.read.arrays import holds
 from howsure.read.text import spaced
 from howsure.read.text.dialect import ALIGNED, split_lines
-from howsure.spec.models import NO_SEPARATOR, SPACES
+from howsure.spec.keys import NO_SEPARATOR, SPACES
 
 VALUES = np.random.default_rng(3).lognormal(3, 1, 600).round(2).tolist()
 ROWS = {

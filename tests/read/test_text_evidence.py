@@ -6,7 +6,7 @@ from pytest import approx
 import howsure
 from helpers import codes, refusal
 from howsure.read.sources import open_table, source_of
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 FRACTIONS = "10.5,20.5\n11.5,21.5\n12.5,22.5\n11.0,21.0\n"
 

@@ -14,7 +14,7 @@ import howsure
 from helpers import refusal
 from howsure.errors import HowsureError
 from howsure.read.tools import TOOLS
-from howsure.spec.models import Format, Read
+from howsure.spec.keys import Format, Read
 
 # Three decimals, so that a decimal comma would make thousands of them.
 X = [thousandths / 1000 for thousandths in random.Random(1).sample(range(1001, 2000, 2), 6)]

@@ -5,7 +5,7 @@ import yaml
 import howsure
 from helpers import LONG, ROOT, frame_of, refusal
 from howsure.questions import load
-from howsure.spec.units import conversion, split_header
+from howsure.spec.dimensions import conversion, split_header
 
 MEAN = {"design": "single", "summary": {"n": 10, "mean": 20, "sd": 5}}
 

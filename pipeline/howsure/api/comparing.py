@@ -16,7 +16,7 @@ from howsure.read.formats.arrow_tables import Frame, arrow_table
 from howsure.read.reuse import reading_once
 from howsure.read.sources import frame_source
 from howsure.spec.hypothesis import with_margins
-from howsure.spec.models import UNNAMED, Measure
+from howsure.spec.keys import UNNAMED, Measure
 
 _MARGINS = ("no_worse_than", "within", "less_than", "greater_than")
 _OF_EACH_MEASURE = Measure.model_fields.keys() - {"column", "name", "hypothesis", "accuracy"}

@@ -21,7 +21,7 @@ from howsure.files.locations import relative
 from howsure.files.urls import is_url
 
 if TYPE_CHECKING:
-    from howsure.reduce.workers import Workers
+    from howsure.units.workers import Workers
 
 #: A worker process takes about as long to start as two reports do to build.
 _REPORTS_WORTH_A_PROCESS = 2

@@ -13,12 +13,12 @@ from howsure.files.urls import is_url
 from howsure.questions import analyse
 from howsure.questions.history.ancestry import consulting
 from howsure.read.reuse import reading_once
-from howsure.reduce.workers import LocalWorkers, Workers
 from howsure.report.presenters import narrate
 from howsure.results import Analysis
 from howsure.runner.revisions import commit_order
 from howsure.runner.storage.recording import machines_in, revisions_in
 from howsure.spec.study import Study
+from howsure.units.workers import LocalWorkers, Workers
 from howsure.version import VERSION
 
 

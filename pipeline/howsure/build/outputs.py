@@ -10,12 +10,12 @@ from howsure.build.tracking.origins import path_from
 from howsure.files.locations import portable
 from howsure.files.stamps import unchanged
 from howsure.questions import load
-from howsure.reduce.workers import Workers
 from howsure.report.document import compose
 from howsure.report.macros import macros
 from howsure.report.presenters import present
 from howsure.report.render import render
 from howsure.results import Analysis
+from howsure.units.workers import Workers
 
 
 def texts_of(

@@ -39,7 +39,7 @@ class Checks:
     failures: list[HowsureError] = field(default_factory=list)
 
     def is_current(self, spec: Path, study: "Study") -> bool:
-        from howsure.runner.changes.staleness import staleness_of
+        from howsure.runner.fingerprints.staleness import staleness_of
 
         staleness = staleness_of(study)
         self.doubts += [doubt for doubt in staleness.doubts if doubt not in self.doubts]

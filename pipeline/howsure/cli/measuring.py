@@ -18,11 +18,11 @@ from howsure.read.tools.recorded_suite import column_of
 from howsure.report.escaping import one_line
 from howsure.report.wording.progress import progress_line
 from howsure.report.wording.provenance import about_revisions
-from howsure.runner.changes.fingerprint import shown
-from howsure.runner.changes.project import Project
-from howsure.runner.changes.staleness import untied
-from howsure.runner.changes.watch import require_inputs
 from howsure.runner.execution.executor import processes
+from howsure.runner.fingerprints.fingerprint import shown
+from howsure.runner.fingerprints.project import Project
+from howsure.runner.fingerprints.staleness import untied
+from howsure.runner.fingerprints.watch import require_inputs
 from howsure.runner.loop import Ending, Loop, Status, all_commands, data_path, run_section
 from howsure.runner.revisions import git
 from howsure.runner.revisions.resolving import resolve

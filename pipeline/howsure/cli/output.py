@@ -13,8 +13,8 @@ from howsure.errors import HowsureError
 from howsure.report.escaping import one_line
 
 if TYPE_CHECKING:
-    from howsure.reduce.workers import Workers
     from howsure.results import Analysis
+    from howsure.units.workers import Workers
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Markdown = Annotated[bool, typer.Option("--markdown", help="Print a summary for a pull request.")]
@@ -90,12 +90,12 @@ def workers(scheduler: str | None = None) -> Iterator["Workers"]:
     bar = _Bar() if sys.stderr.isatty() else None
     try:
         if scheduler:
-            from howsure.reduce.dask_workers import connected
+            from howsure.units.dask_workers import connected
 
             with connected(scheduler, bar) as cluster:
                 yield cluster
         else:
-            from howsure.reduce.workers import LocalWorkers
+            from howsure.units.workers import LocalWorkers
 
             yield LocalWorkers(bar)
     finally:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from howsure.bind import counts, names
+from howsure.columns import counts, names
 from howsure.errors import quoted
 from howsure.infer.asking import as_a_way
 from howsure.infer.evidence import patterns

@@ -21,7 +21,7 @@ from howsure.read.sources import open_table, open_together, short_names, source_
 from howsure.read.table import Source, Table
 from howsure.results.analysis import Analysis
 from howsure.spec import baselines
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 _ORDER = ("title", "description", "design", "data", "read", "measure", "compare_by", "baseline", "candidate")
 

@@ -13,7 +13,7 @@ from howsure.infer.reading import Guess, Kind, Options, Reading
 from howsure.infer.roles import baseline, clusters, groups, kinds, measures, pairs, sampled, systems
 from howsure.infer.weighing import Step, contenders
 from howsure.read.table import Convention, Table
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 
 def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Guess:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from howsure.bind import names, unit_columns
+from howsure.columns import names, units_of_measure
 from howsure.errors import Advice, Setting, listing, refusal
 from howsure.infer.reading import Guess, Options
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.table import Convention, Table
 
 
@@ -42,9 +42,9 @@ def _has_own_directions(table: Table, name: str) -> bool:
 
 
 def _kinds_beside(table: Table, name: str) -> list[str]:
-    position = unit_columns.position_of(table, name)
-    written = [] if position is None else columns.all_labels(table, position)
-    return unit_columns.kinds_of(written) if unit_columns.are_units(written) else []
+    position = units_of_measure.position_of(table, name)
+    written = [] if position is None else headers.all_labels(table, position)
+    return units_of_measure.kinds_of(written) if units_of_measure.are_units(written) else []
 
 
 def _needs_direction(found: Guess) -> bool:
@@ -61,11 +61,11 @@ def _in_need(found: Guess) -> str:
 def _assumed_direction(found: Guess, table: Table, name: str, unit: str | None, chosen: Sequence[str]) -> str:
     """Only a cost, such as a time, is safe to assume."""
     column = name or found.keys.get("baseline") or [*found.keys.get("candidate", ()), *table.columns][0]
-    unit = unit or columns.unit_of(table, column)
+    unit = unit or headers.unit_of(table, column)
     if unit is None and names.likely_direction(column, None) == "lower":
         # A `value` in hours may be a battery's life.
         unit = next(iter(_kinds_beside(table, column)), None)
-    if columns.direction_of_unit(unit) == names.likely_direction(column, unit) == "lower":
+    if headers.direction_of_unit(unit) == names.likely_direction(column, unit) == "lower":
         found.said.append(f"better: lower ({name or 'the measure'} is in {unit})")
         return "lower"
     cause = f"{_in_need(found)} needs to know which way is better{f' for {name}' if name else ''}."
@@ -92,7 +92,7 @@ def _outcome(found: Guess, name: str) -> dict[str, Any]:
 
 def _direction(table: Table, name: str) -> str | None:
     known = [m.better for m in table.convention.measures if name in (m.column, m.name)] if table.convention else []
-    return known[0] if known else names.likely_direction(name, columns.unit_of(table, name))
+    return known[0] if known else names.likely_direction(name, headers.unit_of(table, name))
 
 
 def _example(name: str, key: str, value: str | None) -> Advice:

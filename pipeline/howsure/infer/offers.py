@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.infer.designs.categories import count_columns
 from howsure.infer.designs.factorial import FEW_LEVELS, likely_factors
 from howsure.infer.evidence import patterns

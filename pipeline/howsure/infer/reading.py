@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from howsure.bind import failures
+from howsure.columns import failures
 from howsure.errors import Advice, HowsureError, Phrase, Remedy, Setting, refusal
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.evidence.profile import MOST_PARTNERS, Profile
-from howsure.stats.series import Integers
+from howsure.numerics.series import Integers
 
 #: By a measure's key, one value for all the measures, or one for each.
 Options = Mapping[str, Sequence[Any]]

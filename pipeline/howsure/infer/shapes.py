@@ -7,15 +7,15 @@ from itertools import filterfalse
 
 import numpy as np
 
-from howsure.bind import counts, names
+from howsure.columns import counts, names
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.infer.reading import Options, Reading
-from howsure.read import columns
+from howsure.numerics.series import Integers
+from howsure.read import headers
 from howsure.read.arrays import split_by
 from howsure.read.cells import GROUPERS, is_missing
 from howsure.read.table import folded
-from howsure.spec.units import split_header
-from howsure.stats.series import Integers
+from howsure.spec.dimensions import split_header
 
 _KEYS_ABOUT_ROWS = {"pair_by", "cluster_by", "warmup"}
 _OPTIONS_OF_VALUES = {"success", "unit", "exact", "combine", "per", "covariate", "cap"}
@@ -159,8 +159,9 @@ def _refuse_running_totals(reading: Reading, held: Integers, measure: str, total
 
 
 def refuse_other_shapes(reading: Reading) -> None:
-    table, headers = reading.profile.table, {folded(split_header(name)[0]) for name in reading.profile.table.columns}
-    if headers & names.SPREADS and headers & {"mean", "average", "avg"}:
+    table = reading.profile.table
+    named = {folded(split_header(name)[0]) for name in table.columns}
+    if named & names.SPREADS and named & {"mean", "average", "avg"}:
         remedy = (
             "Export the individual measurements (BenchmarkDotNet: [CsvMeasurementsExporter]), "
             "or put n, mean and sd under `summary` in a spec."
@@ -169,7 +170,7 @@ def refuse_other_shapes(reading: Reading) -> None:
     _refuse_frequencies(reading)
     numeric = [one.name for one in reading.free() if one.is_numeric and not one.counts_up]
     stems = [re.fullmatch(r"(\D{3,}?)[_ #]*\d+", name) for name in numeric]
-    are_runs = len(numeric) > 2 and all(stem and columns.is_counter(stem[1]) for stem in stems)
+    are_runs = len(numeric) > 2 and all(stem and headers.is_counter(stem[1]) for stem in stems)
     if are_runs or (not table.has_header and len(numeric) >= max(len(table.head.lines) + 1, 3)):
         remedy = "Put each measurement on its own line, with a column for each system."
         raise refusal("the measurements seem to run along the rows.", remedy, table.source.shown)

@@ -6,7 +6,7 @@ be divided by. A claim then asks. An answer without one is given, and its conclu
 
 from collections.abc import Collection, Iterator
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.errors import Advice, Problem, quoted
 from howsure.infer import denominators
 from howsure.infer.asking import UnclearTable, as_a_way
@@ -17,7 +17,7 @@ from howsure.infer.evidence.observations import Observations
 from howsure.infer.reading import Doubt, Kind, Offer, Reading
 from howsure.infer.roles import groups, measures
 from howsure.infer.roles.kinds import is_named_as_measure
-from howsure.spec.models import ROW_ORDER
+from howsure.spec.keys import ROW_ORDER
 
 #: Unless its name says otherwise, a key with more values than this is of a sample, some of which always stand out.
 _LONGEST_LIST = 128

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
-from howsure.bind import own_columns
+from howsure.columns import own_columns
 from howsure.questions import rules
 from howsure.questions.categories import CountCategories
 from howsure.questions.compare import Compare
@@ -18,13 +18,13 @@ from howsure.questions.question import Question
 from howsure.questions.ranking import Rank
 from howsure.questions.regression import Regression
 from howsure.questions.sampled import metrics
-from howsure.reduce import collect, collect_tidy
-from howsure.reduce.workers import Workers
 from howsure.results import Analysis
 from howsure.spec import loader
 from howsure.spec.fields import Folded
-from howsure.spec.models import Measure, Read, Spec
+from howsure.spec.keys import Measure, Read, Spec
 from howsure.spec.study import Breach, Study
+from howsure.units import collect, collect_tidy
+from howsure.units.workers import Workers
 
 #: A spec asks the first of these that fits it.
 QUESTIONS: tuple[Question, ...] = (

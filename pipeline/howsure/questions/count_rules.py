@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from howsure.read.table import folded
-from howsure.spec.models import Measure, Spec
+from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Breach, KeyPath
 
 _FOREIGN_KEYS = ("summary", "run", "cluster_by", "warmup", "between_runs", "segment_by")

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from howsure.bind.needs import Needs
+from howsure.columns.needs import Needs
 from howsure.errors import Advice, Setting
 from howsure.questions import sampled
 from howsure.questions.question import Question
 from howsure.questions.rules import Rule
 from howsure.questions.sampled.rules import RULES, hypothesis_key
-from howsure.reduce.cases import Measurements
 from howsure.results import Analysis
-from howsure.spec.models import Measure, Spec
+from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Breach
+from howsure.units.cases import Measurements
 
 
 def _no_comparison(spec: Spec) -> Iterator[Breach]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from howsure.numerics.multiplicity import adjustment
 from howsure.results import Finding
-from howsure.spec.models import Spec
-from howsure.stats.multiplicity import adjustment
+from howsure.spec.keys import Spec
 
 
 class Allowance(NamedTuple):

@@ -6,10 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 from howsure import verdict
+from howsure.intervals.method import Estimator, Method
 from howsure.questions.family import Allowance
 from howsure.results import Claim, Effect, Evidence, Finding, Relative, Verdict, finite
-from howsure.spec.models import Measure
-from howsure.stats.methods.method import Estimator, Method
+from howsure.spec.keys import Measure
 
 #: The error rates above which a claim is supported, and refuted.
 PValues = tuple[float, float | None]

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from howsure import verdict
-from howsure.bind.needs import Needs
+from howsure.columns.needs import Needs
 from howsure.questions.rules import Rule
-from howsure.reduce.cases import Measurements
 from howsure.results import Analysis, Finding
 from howsure.spec.fields import Model
-from howsure.spec.models import Spec, Stakes
+from howsure.spec.keys import Spec, Stakes
 from howsure.spec.run import Run
 from howsure.spec.study import Study
+from howsure.units.cases import Measurements
 
 #: Reads a study's data as a question needs it.
 Collect = Callable[[Study, Needs], Measurements]

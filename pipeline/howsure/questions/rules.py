@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from howsure.errors import Advice, Setting, quoted
 from howsure.questions import count_rules
-from howsure.spec.models import ROW_ORDER, UNNAMED, Spec
+from howsure.spec.keys import ROW_ORDER, UNNAMED, Spec
 from howsure.spec.study import Breach
 
 

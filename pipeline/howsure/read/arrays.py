@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from howsure.stats.series import Integers
+from howsure.numerics.series import Integers
 
 Flags = NDArray[np.bool_]
 #: By their position in the file.

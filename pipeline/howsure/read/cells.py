@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from decimal import Decimal
 
-from howsure.spec import units
+from howsure.spec import dimensions
 
 #: The missing cells that could also mean zero.
 BLANK = ("", "-", "--", "–", "—")
@@ -42,7 +42,7 @@ def is_value(cell: str) -> bool:
         return True
     if match := _NUMBER.match(cell):
         unit, digits = match["unit"], match["digits"]
-        is_known = not unit or unit in "%$€£" or "/" in unit or units.is_time_or_size(unit)
+        is_known = not unit or unit in "%$€£" or "/" in unit or dimensions.is_time_or_size(unit)
         return is_known and not re.search(f"[{GROUPERS}](?![0-9]{{3}}(?![0-9]))|[.,].*[{GROUPERS}]", digits)
     return cell.casefold() in TRUE + FALSE or _OTHER_VALUE.match(cell) is not None
 

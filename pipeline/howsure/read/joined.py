@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.table import Block, Request, Rows, Table
 
 
@@ -29,7 +29,7 @@ class _JoinedTable:
             if table.columns == self.columns:
                 yield from table.blocks()
             else:
-                places = [columns.find(table, name) if name else None for name in self.columns]
+                places = [headers.find(table, name) if name else None for name in self.columns]
                 yield from (_Rearranged(block, places) for block in table.blocks())
 
 

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted, refusal
+from howsure.numerics.series import Floats, Integers
 from howsure.read import cells, missing_codes
 from howsure.read.arrays import Flags, bytes_of, flags, in_one_piece, text_array, trimmed
-from howsure.spec import units
-from howsure.stats.series import Floats, Integers
+from howsure.spec import dimensions
 
 #: Squares and cubes of anything larger would overflow.
 LARGEST = 1e100
@@ -102,7 +102,7 @@ def first_unit(text: pa.Array) -> str | None:
             return "s"
         if (match := re.match(cells.NUMBER, cell)) and (unit := match["unit"] or match["currency"]):
             is_usual = cells.is_value(cell) or 2 * sum(other.endswith(unit) for other in distinct) > len(distinct)
-            return units.canonical(unit) if is_usual else None
+            return dimensions.canonical(unit) if is_usual else None
     return None
 
 
@@ -166,7 +166,7 @@ def parse_leniently(text: pa.Array) -> Floats | None:
 
 
 def _scaled(values: Floats, unit: str | None, target: str | None) -> Floats:
-    factor = units.conversion(unit, target) if unit and target else None
+    factor = dimensions.conversion(unit, target) if unit and target else None
     return values if factor is None or factor == 1 else values * factor.numerator / factor.denominator
 
 
@@ -196,7 +196,7 @@ def _from_text(column: pa.Array, style: Style, refuse: Refuse) -> Parsed:
     pending = ~is_missing & ~(is_word & (not style.forbids_words))
     if style.blanks_are_zeros:
         values[flags(pc.is_in(shapes.distinct, pa.array(cells.BLANK)))] = 0.0
-    if style.unit in units.CURRENCIES:
+    if style.unit in dimensions.CURRENCIES:
         is_zero = flags(pc.match_substring_regex(shapes.distinct, cells.NO_MONEY))
         values[is_zero], pending[is_zero] = 0.0, False
     has_words = bool(is_word.any())
@@ -220,7 +220,7 @@ def _numbers(text: pa.Array, shapes: _Shapes, style: Style, refuse: Refuse) -> t
         with suppress(pa.ArrowInvalid):
             shapes.distinct.cast(pa.float64())
             return _scaled(text.cast(pa.float64()).to_numpy(), style.bare_unit, style.unit), "."
-    if style.unit and units.is_time(style.unit) and _may_hold_clocks(shapes):
+    if style.unit and dimensions.is_time(style.unit) and _may_hold_clocks(shapes):
         minutes, seconds = _minutes_and_seconds(text)
         values, proven = _quantities(seconds, _shapes(seconds), style, refuse)
         return values + _scaled(minutes, "min", style.unit), proven
@@ -308,7 +308,7 @@ def _in_one_unit(values: Floats, stated: pa.Array, shapes: _Shapes, style: Style
             unit_key = Setting("measure", column=style.column, unit="...")
             remedy = Advice("Give it a unit, or say what bare numbers are in: ", unit_key, ".")
             raise refuse(chosen & (values != 0), f"has no unit, where other cells are in {style.unit}.", remedy)
-        if unit and (style.unit is None or units.conversion(unit, style.unit) is None):
+        if unit and (style.unit is None or dimensions.conversion(unit, style.unit) is None):
             cause = f"is in {unit}, where the column is {f'in {style.unit}' if style.unit else 'bare numbers'}."
             remedy = Advice("Keep one kind of quantity in a column, and check the measure's ", Setting(unit=None), ".")
             raise refuse(chosen, cause, remedy)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from howsure.files.stamps import unchanged
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.formats.arrow_tables import ArrowTable
 from howsure.read.formats.workbooks import SheetText, sheet_as_text
 from howsure.read.table import Source, Table
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 
 @dataclass
@@ -40,7 +40,7 @@ def reading_once(patterns: Sequence[str], folder: Path) -> Iterator[None]:
 def reused(open_anew: Callable[[], Table], source: Source, read: Read, wanted: Sequence[str]) -> Table:
     opened, key = (_opened.get() or _Opened()).tables, (source, read)
     # Some readers keep only the columns that were wanted.
-    if key in opened and all(columns.find(opened[key], name) is not None for name in wanted):
+    if key in opened and all(headers.find(opened[key], name) is not None for name in wanted):
         return opened[key]
     table = open_anew()
     if table.convention or type(table) is ArrowTable:

@@ -29,7 +29,7 @@ from howsure.read.tools.evaluations import inspect_ai
 from howsure.read.tools.members import Members
 from howsure.read.tools.microbenchmarks import criterion, go
 from howsure.read.unheeded import refuse_unheeded
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 from howsure.spec.study import Study
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

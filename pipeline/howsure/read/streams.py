@@ -16,9 +16,9 @@ import pyarrow as pa
 from howsure.errors import Advice, HowsureError, Setting, refusal
 from howsure.files.decoding import encoding_of
 from howsure.files.locations import opened
+from howsure.numerics.series import Integers
 from howsure.read.arrays import Flags, text_array
 from howsure.read.table import Source
-from howsure.stats.series import Integers
 
 HEAD_BYTES = 1 << 18
 BLOCK_BYTES = 4 << 20

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from howsure.caveats import Caveat, LeftOut
 from howsure.errors import Problem
+from howsure.numerics.series import Integers, Moments
 from howsure.read.arrays import Columns, Flags, flags, in_one_piece
-from howsure.spec.models import Measure
-from howsure.stats.series import Integers, Moments
+from howsure.spec.keys import Measure
 
 MOST_COLUMNS = 10_000
 #: How many of a table's first rows settle its units and decimal marks.

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from howsure.errors import Advice, Setting
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.cells import is_missing
 from howsure.read.table import Table
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 from howsure.spec.study import Study
 
 _APPLIES_TO = {
@@ -51,5 +51,5 @@ def _heeds(table: Table, key: str, spec: Spec) -> bool:
 def _has_numbers_as_text(table: Table) -> bool:
     if table.convention and table.separator is None:
         return False
-    texts = (columns.head_cells(table, at) for at in range(len(table.columns)) if at not in table.typed)
+    texts = (headers.head_cells(table, at) for at in range(len(table.columns)) if at not in table.typed)
     return any(is_missing(cell) or re.match(r"\W*\d", cell) for cells in texts for cell in cells)

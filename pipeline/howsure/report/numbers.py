@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from howsure.results import Claim, Finding
-from howsure.spec import units
+from howsure.spec import dimensions
 
 UNBOUNDED = "unbounded"
 #: A relative change below this comes from floating-point arithmetic, not from the data.
 ROUNDING_ERROR = 1e-14
 #: Units that are written before the number.
-_LEADING = tuple(f" {currency}" for currency in units.CURRENCIES)
+_LEADING = tuple(f" {currency}" for currency in dimensions.CURRENCIES)
 
 
 def places_for(size: float, digits: int = 2) -> int:
@@ -124,10 +124,10 @@ def readable_unit(unit: str | None, size: float) -> tuple[float, str]:
     """The factor and suffix that keep a value of this size between about 1 and 1000, if its own unit does not."""
     if not unit:
         return 1.0, ""
-    factor, steps = 1.0, units.ladder(unit) if size and not 0.1 <= size < 10_000 else []
+    factor, steps = 1.0, dimensions.ladder(unit) if size and not 0.1 <= size < 10_000 else []
     original = unit
     for at, step in enumerate(steps):
-        conversion = float(units.conversion(original, step) or 1)
+        conversion = float(dimensions.conversion(original, step) or 1)
         if at == 0 or size * conversion >= 1:
             factor, unit = conversion, step
     head, slash, rest = unit.partition("/")

@@ -13,8 +13,8 @@ from howsure.report.wording.labels import Labeller
 from howsure.report.wording.words import plural, quantity, several, singular, system_name
 from howsure.results import Analysis, Effect, Finding, Relative, System
 from howsure.results.findings import whole
-from howsure.spec.models import TIMED_UNITS
-from howsure.spec.units import is_time
+from howsure.spec.dimensions import is_time
+from howsure.spec.keys import TIMED_UNITS
 
 #: A row's word where the claim holds, and only the interval that allows for the other findings leaves it open.
 HOLDS_ALONE = Outcome("holds alone", "good")

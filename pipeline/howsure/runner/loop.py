@@ -13,11 +13,11 @@ from howsure.questions import analyse, question_of
 from howsure.read.table import folded
 from howsure.results import Analysis, Finding
 from howsure.runner import stopping
-from howsure.runner.changes.watch import Watch, out_of_date
 from howsure.runner.execution.commands import Command, ParameterValues, commands_for, settings_of
 from howsure.runner.execution.executor import Execution, Executor, on_one_clock
 from howsure.runner.execution.machine import describe_machine
 from howsure.runner.execution.scratch import scratch_folder
+from howsure.runner.fingerprints.watch import Watch, out_of_date
 from howsure.runner.revisions import git
 from howsure.runner.revisions.checkouts import Checkouts
 from howsure.runner.revisions.resolving import moves, resolve
@@ -27,10 +27,10 @@ from howsure.runner.suites.crashes import Crashes
 from howsure.runner.suites.results import Benchmark
 from howsure.runner.suites.skipping import NOTHING, Skip, skip_for
 from howsure.runner.systems import Process, Systems, refuse_unexplained_failures
-from howsure.spec.models import UNNAMED
+from howsure.spec.dimensions import split_header
+from howsure.spec.keys import UNNAMED
 from howsure.spec.run import RECORDED, Run
 from howsure.spec.study import Study
-from howsure.spec.units import split_header
 
 Ending = Literal["met", "budget", "counted", "refuted", "crashed"]
 

@@ -1,8 +1,8 @@
 """When a finding has been measured enough."""
 
 from howsure import verdict
+from howsure.numerics.dependence import SHORTEST_SERIES
 from howsure.results import Analysis, Finding, FindingId
-from howsure.stats.dependence import SHORTEST_SERIES
 
 #: A handful of runs can agree by luck.
 FEWEST_BLOCKS = 10

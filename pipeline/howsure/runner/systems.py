@@ -15,18 +15,18 @@ from howsure.errors import Advice, HowsureError, Remedy, quoted
 from howsure.files.bundles import bundle_at
 from howsure.read.table import folded
 from howsure.read.tools.recorded_suite import Suite
-from howsure.runner.changes.project import Project
 from howsure.runner.execution.commands import Command, ParameterValues, filled, variables_of
 from howsure.runner.execution.counting import Counting
 from howsure.runner.execution.environment import environment_in
 from howsure.runner.execution.executor import LONGEST_OUTPUT, Execution, Executor, end_of
+from howsure.runner.fingerprints.project import Project
 from howsure.runner.revisions.checkouts import Checkouts
 from howsure.runner.revisions.isolation import Isolation
 from howsure.runner.suites.results import Benchmark, Result, read_results
 from howsure.runner.suites.skipping import NOTHING, Skip
+from howsure.spec.dimensions import split_header
 from howsure.spec.run import INSTRUCTIONS, OWN_TIME, RESULTS
 from howsure.spec.study import KeyPath, Study
-from howsure.spec.units import split_header
 
 _RUN_AGAIN = "Fix it and run again. If the data is being saved, the blocks measured so far are kept."
 #: Some file systems round their times to this many seconds.

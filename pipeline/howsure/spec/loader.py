@@ -11,7 +11,7 @@ from howsure.errors import HowsureError, Problem, Remedy, closest, quoted, refus
 from howsure.files.decoding import encoding_of
 from howsure.files.hashing import bytes_hash
 from howsure.files.locations import relative
-from howsure.spec.models import SPEC_FORMAT, UNNAMED, Figures, Measure, Power, Read, Spec
+from howsure.spec.keys import SPEC_FORMAT, UNNAMED, Figures, Measure, Power, Read, Spec
 from howsure.spec.quantities import Mistake
 from howsure.spec.run import Run
 from howsure.spec.study import Breach, KeyPath, Study, line_of

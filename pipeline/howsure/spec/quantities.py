@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Literal
 
 from howsure.errors import Advice, Remedy, Setting, listing, quoted
-from howsure.spec import units
+from howsure.spec import dimensions
 
 _QUANTITY = re.compile(r"([+-]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?)\s*([^\d\s.,+-].*)?")
 _POINTS = {"pp", "points", "point", "percentage points", "percentage point"}
@@ -56,7 +56,7 @@ class Quantity:
         return self.number, is_relative
 
     def _converted(self, unit: str | None) -> float:
-        factor = units.conversion(self.unit or "", unit) if unit else None
+        factor = dimensions.conversion(self.unit or "", unit) if unit else None
         if factor is None:
             has = f"is in {unit}" if unit else "has no unit"
             remedy = Advice("Write a bare number, or give the measure a like ", Setting(unit=None), ".")
@@ -97,7 +97,7 @@ def parse_quantity(value: object) -> Quantity:
         return Quantity(share, "relative", None, text)
     if suffix.casefold() in _POINTS:
         return Quantity(share, "points", None, text)
-    return Quantity(float(digits), "unit", units.canonical(suffix), text)
+    return Quantity(float(digits), "unit", dimensions.canonical(suffix), text)
 
 
 def parse_width(value: object) -> Quantity:
@@ -170,7 +170,7 @@ def parse_level(value: object) -> float:
 
 def parse_seconds(value: object) -> float:
     quantity = parse_width(value)
-    factor = units.conversion("min" if quantity.unit == "m" else quantity.unit or "", "s")
+    factor = dimensions.conversion("min" if quantity.unit == "m" else quantity.unit or "", "s")
     if factor is None:
         raise Mistake(f"{quoted(value)} is not a time.", "Write it with a unit, like 30 s, 5 min or 2 h.")
     return quantity.number * float(factor)

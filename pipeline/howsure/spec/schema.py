@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 
 
 class _ForEditors(GenerateJsonSchema):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from howsure.errors import HowsureError, Remedy, refusal
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 
 KeyPath = tuple[str | int, ...]
 

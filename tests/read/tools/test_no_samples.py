@@ -7,7 +7,7 @@ import pytest
 
 from helpers import alone
 from howsure.read import tools
-from howsure.spec.models import Format
+from howsure.spec.keys import Format
 
 STATISTICS = "Type,Name,Request Count,Failure Count,Median Response Time,95%\nGET,/a,9,0,10,20\nGET,/b,9,0,12,30\n"
 HISTORY = "Timestamp,User Count,Type,Name,95%,Total Request Count\n1,5,,Aggregated,20,9\n2,5,,Aggregated,21,19\n"

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from howsure.results import FindingId
-from howsure.spec.units import split_header
+from howsure.spec.dimensions import split_header
 
 
 def labels_of(findings: Sequence[FindingId]) -> list[str]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from howsure.files.locations import portable
 from howsure.questions.sampled.planned_size import is_tuned_by_guesses
 from howsure.spec.hypothesis import Hypothesis
-from howsure.spec.models import UNNAMED, Measure
+from howsure.spec.keys import UNNAMED, Measure
 from howsure.spec.quantities import Quantity
 from howsure.spec.study import Study
 

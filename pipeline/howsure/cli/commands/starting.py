@@ -102,7 +102,7 @@ def _spec_path(title: str) -> Path:
 
 def _drafted(files: list[str], given: Mapping[str, Any], options: "Options") -> "Draft":
     from howsure.infer import draft
-    from howsure.spec.models import Read
+    from howsure.spec.keys import Read
 
     return draft(list(map(named_file, files)), Read(), given, options)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.errors import Advice, Setting, listing
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.profile import Profile

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.errors import Advice
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.reading import POOL, Kind, Reading
 from howsure.infer.roles.kinds import is_named_as_measure, is_named_as_numbering
 from howsure.infer.weighing import Option, certain
-from howsure.stats.series import Floats, Integers
+from howsure.numerics.series import Floats, Integers
 
 #: With more levels than this, a column more likely holds measurements, or a suite's benchmarks.
 FEW_LEVELS = 6

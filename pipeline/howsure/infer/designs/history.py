@@ -1,13 +1,13 @@
 """The roles of a table's columns in a history: the commit, the machine, and what tells the series apart."""
 
-from howsure.bind import history_columns, names
+from howsure.columns import history_columns, names
 from howsure.errors import Advice, Phrase, Setting, listing, quoted
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.reading import Kind, Reading
 from howsure.infer.roles.kinds import is_named_as_measure, is_named_as_numbering
 from howsure.infer.weighing import Option, certain
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.cells import mostly_values
 
 
@@ -38,7 +38,7 @@ def _set_order_aside(reading: Reading) -> None:
     for column in reading.free():
         is_dated = names.matches(names.DATE, column.name) or history_columns.are_mostly_dates(column.values[:50])
         is_counted = names.matches(history_columns.BUILD_NUMBER, column.name)
-        is_release = columns.holds_versions(column.name) and patterns.determines(commits, column.codes)
+        is_release = headers.holds_versions(column.name) and patterns.determines(commits, column.codes)
         if is_dated or is_release or (is_counted and patterns.determines(column.codes, commits)):
             reading.taken.add(column.name)
 
@@ -95,9 +95,9 @@ def _refuse_columns_that_some_files_lack(reading: Reading) -> None:
     """They cannot be used, and a claim must not pass without a measure, or on the average of several benchmarks."""
     for name in reading.profile.unshared if reading.has_claim else ():
         owners = [table for table in reading.profile.tables if name in table.columns]
-        cells = columns.head_cells(owners[-1], owners[-1].columns.index(name))
+        cells = headers.head_cells(owners[-1], owners[-1].columns.index(name))
         if mostly_values(cells):
-            key, matters = "measure", names.is_metric(name) or bool(columns.unit_of(owners[-1], name))
+            key, matters = "measure", names.is_metric(name) or bool(headers.unit_of(owners[-1], name))
         else:
             key, matters = "for_each", len(set(cells)) > 1 and not history_columns.are_mostly_dates(cells)
         if matters and key not in reading.keys:

@@ -6,14 +6,14 @@ from howsure.errors import Advice, Setting, listing
 from howsure.infer.evidence.column import Column
 from howsure.infer.reading import Kind, Reading
 from howsure.infer.weighing import Option, certain
-from howsure.read import columns
+from howsure.read import headers
 
 
 def choose_against(reading: Reading) -> list[Option]:
     table = reading.profile.table
     if "against" in reading.keys:
-        if columns.find(table, reading.keys["against"]) is None:
-            raise columns.missing(table, reading.keys["against"])
+        if headers.find(table, reading.keys["against"]) is None:
+            raise headers.missing(table, reading.keys["against"])
         return certain(reading)
     settings = [column for column in reading.free(Kind.LABEL) if column.is_numeric]
     if not settings:

@@ -7,8 +7,8 @@ import numpy as np
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.observations import Observations
+from howsure.numerics.series import Floats, Integers
 from howsure.read.arrays import Flags, split_by
-from howsure.stats.series import Floats, Integers
 
 #: A change stands apart at this many standard deviations. Lone values have none, so twofold always does.
 _FAR, _TWOFOLD = 4, math.log(2)

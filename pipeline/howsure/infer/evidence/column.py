@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.infer.evidence import patterns
+from howsure.numerics.series import Floats, Integers
 from howsure.read import numbers
 from howsure.read.arrays import Flags
 from howsure.read.cells import CLOCK, MISSING, is_missing, is_value, mostly_values
 from howsure.read.table import folded
-from howsure.stats.series import Floats, Integers
 
 #: How many values are looked at to tell what sort they all are.
 _GLANCE = 200

@@ -8,7 +8,7 @@ import numpy as np
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.patterns import Likeness
-from howsure.stats.series import Floats, Integers
+from howsure.numerics.series import Floats, Integers
 
 
 @dataclass(frozen=True)

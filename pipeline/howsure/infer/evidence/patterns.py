@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from howsure.stats import codes as stats_codes
-from howsure.stats.series import Floats, Integers
+from howsure.numerics import codes as stats_codes
+from howsure.numerics.series import Floats, Integers
 
 #: Surprises: 1 in 10, in 100, in 300 and in 1,000.
 FAINT, NOTABLE, CLEAR, SURE = 1, 2, 2.5, 3

@@ -10,15 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howsure.bind import doubts, failures, names, unit_columns
-from howsure.bind.census import no_rows
+from howsure.columns import failures, names, units_of_measure, warning_signs
+from howsure.columns.row_totals import no_rows
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.sampling import Filters, Sample, sampled_rows
-from howsure.read import columns, missing_codes
+from howsure.numerics.series import Integers
+from howsure.read import headers, missing_codes
 from howsure.read.table import Table, folded
-from howsure.spec import units
-from howsure.stats.series import Integers
+from howsure.spec import dimensions
 
 #: A column is held against only so many others, so that a wide table costs no more than its size.
 MOST_PARTNERS = 6
@@ -46,7 +46,7 @@ class Profile:
         # A code that is a number leaves a column of numbers what it is, and may be a label in another.
         words = list(filterfalse(missing_codes.is_number, codes_for_missing))
         self.columns = {
-            name: Column(name, columns.unit_of(self.table, name), _cells(name, samples, words)) for name in shared
+            name: Column(name, headers.unit_of(self.table, name), _cells(name, samples, words)) for name in shared
         }
         headers = self.table.columns
         #: For each row, which kind of unit it has. Rows of different kinds are never averaged.
@@ -58,22 +58,22 @@ class Profile:
             name: marker for marker in failures.markers_in(self.table) if (name := headers[marker.position]) in shared
         }
         #: The columns that are named as the id of a person or a question.
-        self.sampled_ids = [headers[at] for at in doubts.sampled_ids(self.table) if headers[at] in shared]
+        self.sampled_ids = [headers[at] for at in warning_signs.sampled_ids(self.table) if headers[at] in shared]
         #: Among many columns, one shows a pattern by chance. This much of a surprise is expected.
         self.luck = math.log10(max(len(shared) / 5, 1))
         self._evenness: dict[str, float] = {}
 
     def _heed_units(self) -> dict[str, str]:
         """Puts each kind of number in one unit, so that 1.6 s is not taken for less than 800 ms."""
-        positions = {name: unit_columns.position_of(self.table, name) for name in self.columns}
+        positions = {name: units_of_measure.position_of(self.table, name) for name in self.columns}
         found = {name: self.table.columns[at] for name, at in positions.items() if at is not None}
         # The unit of a setting, as in 1 KB and 1 MB, is a label like any other.
         found = {name: own for name, own in found.items() if own in self.columns and not self._is_a_setting(name)}
-        found = {name: own for name, own in found.items() if unit_columns.are_units(self[own].values)}
+        found = {name: own for name, own in found.items() if units_of_measure.are_units(self[own].values)}
         for name, own in found.items():
-            kinds, written = unit_columns.kinds_of(self[own].values), self[own].cells
-            kind_of = {unit: kind for unit in set(written) for kind in kinds if units.conversion(unit, kind)}
-            factors = {unit: float(units.conversion(unit, kind) or 1) for unit, kind in kind_of.items()}
+            kinds, written = units_of_measure.kinds_of(self[own].values), self[own].cells
+            kind_of = {unit: kind for unit in set(written) for kind in kinds if dimensions.conversion(unit, kind)}
+            factors = {unit: float(dimensions.conversion(unit, kind) or 1) for unit, kind in kind_of.items()}
             self[name].convert(kinds[0], np.array([factors.get(unit, 1.0) for unit in written]))
             if len(kinds) > 1:
                 codes = np.unique([kind_of.get(unit, "") for unit in written], return_inverse=True)[1]
@@ -91,15 +91,15 @@ class Profile:
 
     def header(self, name: str) -> str | None:
         """A column as the table spells it."""
-        position = columns.find(self.table, name)
+        position = headers.find(self.table, name)
         header = None if position is None else self.table.columns[position]
         return header if header in self.columns else None
 
     def is_named_as_counter(self, name: str) -> bool:
-        return columns.is_counter(name) or name in self.sampled_ids
+        return headers.is_counter(name) or name in self.sampled_ids
 
     def blanks_may_be_zeros(self, name: str) -> bool:
-        return doubts.blanks_may_be_zeros(name, self[name].unit, self[name].cells)
+        return warning_signs.blanks_may_be_zeros(name, self[name].unit, self[name].cells)
 
     @cached_property
     def _recurring(self) -> list[Column]:

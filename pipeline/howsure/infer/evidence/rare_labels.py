@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howsure.numerics.series import Floats
 from howsure.read.formats.stored_cells import as_text
 from howsure.read.table import Rows
-from howsure.stats.series import Floats
 
 #: Their product is small beside the sample, which so stays nearly even.
 MOST_LABELS, ROWS_EACH = 64, 20

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howsure.infer.evidence.rare_labels import RareLabels
-from howsure.read import columns
+from howsure.numerics.series import Floats
+from howsure.read import headers
 from howsure.read.arrays import Flags, flags
 from howsure.read.formats.stored_cells import as_text
 from howsure.read.table import HEAD_ROWS, Request, Rows, Table, folded
-from howsure.reduce.workers import in_order
-from howsure.stats.series import Floats
+from howsure.units.workers import in_order
 
 MOST_ROWS, MOST_CELLS = 50_000, 1_000_000
 #: Of each table, however many there are.
@@ -70,7 +70,7 @@ def _selected(table: Table, cells: Sequence[pa.Array], where: Filters) -> Flags:
     """The rows that will be analysed. If the sample has none of them, all stand in."""
     selected = np.ones(len(cells[0]), bool)
     for name, accepted in where.items():
-        if (position := columns.find(table, name)) is not None:
+        if (position := headers.find(table, name)) is not None:
             labels = pa.array(list(map(str, np.atleast_1d(accepted))), pa.string())
             selected &= flags(pc.is_in(pc.utf8_trim_whitespace(cells[position]), labels))
     return selected if selected.any() else ~selected

@@ -1,6 +1,6 @@
 """Which system the others are compared with. Only names can tell."""
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.errors import Advice, Setting, listing
 from howsure.infer.reading import Reading
 from howsure.spec import baselines

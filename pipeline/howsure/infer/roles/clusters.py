@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.errors import Advice
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from howsure.bind import doubts, failures, names
+from howsure.columns import failures, names, warning_signs
 from howsure.errors import Advice
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
@@ -36,7 +36,9 @@ def choose(reading: Reading, is_fit: Fitness = lambda *_: True) -> list[Option]:
     ]
     for column in columns:
         if reading.kinds[column.name] is Kind.LABEL:
-            doubts.refuse_if_labelled_once(reading.profile.table, reading.profile.table.columns.index(column.name))
+            warning_signs.refuse_if_labelled_once(
+                reading.profile.table, reading.profile.table.columns.index(column.name)
+            )
     columns.sort(key=lambda column: -_as_groups(reading, seen, column))
     return contenders(reading, [*(partial(_group_or_not, column, is_fit) for column in columns), _say_so])
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.profile import Profile

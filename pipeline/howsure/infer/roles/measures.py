@@ -1,12 +1,12 @@
 """Which of the measured columns to analyse, and what their blanks and failures mean."""
 
-from howsure.bind import doubts, failures
+from howsure.columns import failures, warning_signs
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.reading import Kind, Reading
 from howsure.infer.roles.kinds import is_named_as_measure
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.cells import mostly_values
 
 
@@ -39,7 +39,7 @@ def _choose(reading: Reading) -> None:
     unclear = [name for name in found if _has_unclear_blanks(reading, name)]
     measures = [name for name in found if name not in unclear]
     if unclear and (reading.has_claim or not measures):
-        raise doubts.unclear_blanks(profile.table, unclear[0], unclear[0])
+        raise warning_signs.unclear_blanks(profile.table, unclear[0], unclear[0])
     if reading.has_claim and len(profile.tables) > 1:
         _refuse_if_a_measure_is_lost(reading, measures)
     if len(profile.table.columns) > 1:
@@ -63,7 +63,7 @@ def _refuse_if_a_measure_is_lost(reading: Reading, measures: list[str]) -> None:
     not_numeric = [name for name in reading.kinds if not profile[name].is_numeric]
     for name in (*profile.unshared, *not_numeric):
         is_numeric_in_first = name in first.columns and mostly_values(
-            columns.head_cells(first, first.columns.index(name))
+            headers.head_cells(first, first.columns.index(name))
         )
         if is_numeric_in_first and not profile.is_named_as_counter(name):
             cause = f"{quoted(name)} is measured in the first file, and not in every other."

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.errors import Advice, Phrase, Setting
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.reading import Kind, Reading
 from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, Option, certain, either, weigh
-from howsure.spec.models import ROW_ORDER
-from howsure.stats.series import Integers
+from howsure.numerics.series import Integers
+from howsure.spec.keys import ROW_ORDER
 
 #: A user who gives one of these has said that each unit gets one system.
 _UNPAIRED_KEYS = {"allocation", "traffic", "covariate"}

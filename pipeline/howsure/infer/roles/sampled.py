@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from howsure.bind import names
-from howsure.bind.sampled import ORDER_IS_IGNORED, noun_of
+from howsure.columns import names
+from howsure.columns.sampled import ORDER_IS_IGNORED, noun_of
 from howsure.infer.evidence import patterns
 from howsure.infer.reading import Reading
 

@@ -2,8 +2,8 @@
 
 import math
 
-from howsure.bind import names
-from howsure.bind.census import MOST_SYSTEMS
+from howsure.columns import names
+from howsure.columns.row_totals import MOST_SYSTEMS
 from howsure.errors import listing
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
@@ -11,7 +11,7 @@ from howsure.infer.reading import Kind, Reading
 from howsure.infer.roles import wide
 from howsure.infer.roles.kinds import is_named_as_measure, is_named_as_numbering
 from howsure.infer.weighing import CLOSE, DEFAULT, FAIR, HINT, NAME, STRONG, Option, certain, weigh
-from howsure.spec import units
+from howsure.spec import dimensions
 
 #: More values than these are a sample of something, if they look like ids.
 FEW_VALUES = 8
@@ -120,9 +120,9 @@ def _as_quantities(reading: Reading, column: Column) -> float:
 
 
 def _are_unlike_units(column: Column) -> bool:
-    first, *others = map(units.canonical, column.values[:20])
-    are_units = "unit" in column.name.casefold() or 2 * sum(map(units.is_time_or_size, others)) > len(others) > 1
-    return are_units and not all(units.conversion(other, first) for other in others)
+    first, *others = map(dimensions.canonical, column.values[:20])
+    are_units = "unit" in column.name.casefold() or 2 * sum(map(dimensions.is_time_or_size, others)) > len(others) > 1
+    return are_units and not all(dimensions.conversion(other, first) for other in others)
 
 
 def _preference(before: Reading, reading: Reading) -> float:

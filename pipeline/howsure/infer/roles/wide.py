@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.errors import listing
 from howsure.infer.evidence.column import Column
 from howsure.infer.reading import Kind, Reading
 from howsure.infer.weighing import FAIR, HINT, NAME, STRONG, Option, weigh
-from howsure.spec import units
+from howsure.spec import dimensions
 
 #: What a header says for the columns being systems, by `names.baseline_rank`.
 _BY_BASELINE = (0, HINT, STRONG, STRONG + HINT, STRONG + HINT)
@@ -71,7 +71,7 @@ def _grids(columns: Sequence[Column]) -> Iterator[list[list[Column]]]:
 
 def _could_be_rivals(columns: Sequence[Column]) -> bool:
     first, *others = (column.unit for column in columns)
-    return all(unit == first or units.conversion(unit or "", first or "") for unit in others)
+    return all(unit == first or dimensions.conversion(unit or "", first or "") for unit in others)
 
 
 def _as_systems(columns: Sequence[Column]) -> float:

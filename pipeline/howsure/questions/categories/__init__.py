@@ -3,13 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
-from howsure.bind.needs import Needs, TidyNeeds
+from howsure.columns.needs import Needs, TidyNeeds
 from howsure.questions.categories.keys import CategoryKeys
 from howsure.questions.categories.rules import RULES
 from howsure.questions.question import Question
-from howsure.reduce.cases import Measurements
 from howsure.results import Analysis
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
+from howsure.units.cases import Measurements
 
 
 class CountCategories(Question):

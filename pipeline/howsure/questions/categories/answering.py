@@ -6,9 +6,9 @@ from howsure import verdict
 from howsure.questions.categories.counting import Counting
 from howsure.questions.categories.judging import judged_groups
 from howsure.questions.question import Question
-from howsure.reduce.cases import Measurements
-from howsure.reduce.tidy import TidyRows
 from howsure.results import Analysis
+from howsure.units.cases import Measurements
+from howsure.units.tidy import TidyRows
 
 
 def answer(question: Question, measurements: Measurements) -> Analysis:

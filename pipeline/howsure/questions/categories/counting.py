@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.bind.ledger import Scope, file_and_line
 from howsure.caveats import Caveat, Missing, SummaryRow
+from howsure.columns.ledger import Scope, file_and_line
 from howsure.errors import Advice, HowsureError, Remedy, Setting, listing, quoted, refusal, suggestion
+from howsure.models.counts.streaks import design_effect_of
+from howsure.numerics.series import Floats, Integers
 from howsure.questions.categories import spelling
 from howsure.questions.categories.keys import MOST_LABELS, CategoryKeys
 from howsure.questions.categories.rules import LIST_THE_LABELS
 from howsure.read.arrays import split_by
 from howsure.read.cells import is_missing
 from howsure.read.text.summary_rows import is_average_or_total, is_summary_word
-from howsure.reduce.tidy import TidyRows
-from howsure.stats.counts.streaks import design_effect_of
-from howsure.stats.series import Floats, Integers
+from howsure.units.tidy import TidyRows
 
 MOST_GROUPS, MOST_SHARES = 200, 20_000
 _LARGEST_COUNT = 1e15

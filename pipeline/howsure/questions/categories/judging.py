@@ -4,6 +4,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from howsure.caveats import Caveat, LostLabels, Streaks, Untestable
+from howsure.models.counts.fit import ShortCuts, effective_count, fit_of, short_cuts_for
+from howsure.models.counts.share import LabelShare, count_for
+from howsure.numerics.losses import Loss, is_surely_over
 from howsure.questions.categories.counting import Counted, Counting
 from howsure.questions.categories.keys import CategoryKeys
 from howsure.questions.family import Allowance
@@ -11,12 +14,9 @@ from howsure.questions.judging import Judge
 from howsure.questions.sampled.losses import MOST_BLANK
 from howsure.results import Claim, Finding, Plan, System, Verdict
 from howsure.results.categories import Category, GoodnessOfFit, Precision
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 from howsure.spec.quantities import Mistake
 from howsure.spec.study import Study
-from howsure.stats.counts.fit import ShortCuts, effective_count, fit_of, short_cuts_for
-from howsure.stats.counts.share import LabelShare, count_for
-from howsure.stats.losses import Loss, is_surely_over
 
 _PLANNED_HALF_WIDTHS = (0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 _METHODS = {

@@ -6,7 +6,7 @@ from howsure.errors import Advice, Phrase, Setting, quoted
 from howsure.questions.categories.keys import CategoryKeys
 from howsure.questions.rules import Rule, foreign_keys
 from howsure.read.table import folded
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 from howsure.spec.quantities import Mistake
 from howsure.spec.study import Breach
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from howsure.bind.needs import Needs
+from howsure.columns.needs import Needs
 from howsure.questions import sampled
 from howsure.questions.compare import tails
 from howsure.questions.compare.geomean import geomeans
@@ -12,11 +12,11 @@ from howsure.questions.compare.rules import RULES, doubted_baseline
 from howsure.questions.compare.segments import with_segments
 from howsure.questions.compare.split import planned_split, with_split_checked
 from howsure.questions.question import Collect, Question
-from howsure.reduce.cases import Measurements
 from howsure.results import Analysis
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 from howsure.spec.run import BLOCK, SYSTEM, Run
 from howsure.spec.study import Study
+from howsure.units.cases import Measurements
 
 
 class Compare(Question):

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from howsure.caveats import LikeEmpty
+from howsure.models.geomean import across_groups, geometric_mean_change, log_bias, shared_noise
 from howsure.questions.sampled.finding import Draft
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.cells import is_value
 from howsure.results import Bounds, Finding, Geomean
-from howsure.spec.models import Spec
-from howsure.stats.geomean import across_groups, geometric_mean_change, log_bias, shared_noise
+from howsure.spec.keys import Spec
 
 _FEWEST_ACROSS = 3
 
@@ -65,7 +65,7 @@ def _geomean(spec: Spec, members: Members) -> Geomean:
 
 def _are_settings(groups: list[Mapping[str, str]]) -> bool:
     varying = [column for column in groups[0] if len({group[column] for group in groups}) > 1]
-    if len(varying) != 1 or columns.is_counter(varying[0]):
+    if len(varying) != 1 or headers.is_counter(varying[0]):
         return False
     return all(is_value(group[varying[0]]) for group in groups)
 

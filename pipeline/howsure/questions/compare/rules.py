@@ -8,7 +8,7 @@ from howsure.questions.compare.split import name_breaches
 from howsure.questions.rules import Rule
 from howsure.questions.sampled import rules as sampled
 from howsure.spec import baselines
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 from howsure.spec.study import Breach
 
 

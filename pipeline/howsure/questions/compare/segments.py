@@ -5,19 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from howsure.bind.needs import Needs
+from howsure.columns.needs import Needs
 from howsure.errors import Advice, HowsureError, Setting, quoted
+from howsure.intervals.method import Method
+from howsure.models.heterogeneity import Estimate, p_of_one_value
+from howsure.numerics.reference import z_critical
 from howsure.questions import sampled
 from howsure.questions.compare.split import with_broken_splits_of
 from howsure.questions.family import settle
 from howsure.questions.question import Collect
-from howsure.reduce.cases import Measurements
 from howsure.results import Analysis, Finding, Plan
 from howsure.results.segments import SEGMENT, SEGMENTS, Obstacle, SegmentTest
 from howsure.spec.study import Study
-from howsure.stats.heterogeneity import Estimate, p_of_one_value
-from howsure.stats.methods.method import Method
-from howsure.stats.reference import z_critical
+from howsure.units.cases import Measurements
 
 MOST_SEGMENTS = 100
 #: With fewer units in a system, a segment's standard error is too rough to weigh it by.

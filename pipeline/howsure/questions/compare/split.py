@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from howsure.bind import names
-from howsure.bind.counts import refuse_totals
 from howsure.caveats import SampleRatio
+from howsure.columns import names
+from howsure.columns.counts import refuse_totals
 from howsure.errors import Advice, Setting, listing, quoted, suggestion
+from howsure.models.counts.split import split_p_value
 from howsure.planner import Split
 from howsure.questions.compare.keys import CompareKeys
-from howsure.reduce.cases import Case, Measurements
 from howsure.results import Analysis
-from howsure.spec.models import TIMED_UNITS, Spec
+from howsure.spec.keys import TIMED_UNITS, Spec
 from howsure.spec.study import Breach, Study
-from howsure.stats.counts.split import split_p_value
+from howsure.units.cases import Case, Measurements
 
 #: How often a sound split is called broken.
 FALSE_ALARMS = 0.001

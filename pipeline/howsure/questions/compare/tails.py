@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from howsure.bind.per_process import WithTail
 from howsure.caveats import LikelyWorse
+from howsure.columns.per_process import WithTail
 from howsure.questions import sampled
 from howsure.questions.sampled.finding import Draft
 from howsure.results import Finding
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 
 
 def set_apart(spec: Spec, drafts: Sequence[Draft]) -> tuple[list[Draft], list[Draft]]:

@@ -6,9 +6,9 @@ from howsure.questions.factorial.experiment import Experiment
 from howsure.questions.factorial.findings import Describer
 from howsure.questions.factorial.layout import layouts_of
 from howsure.questions.question import Question
-from howsure.reduce.cases import Measurements
-from howsure.reduce.tidy import TidyRows
 from howsure.results import Analysis
+from howsure.units.cases import Measurements
+from howsure.units.tidy import TidyRows
 
 
 def answer(question: Question, measurements: Measurements) -> Analysis:

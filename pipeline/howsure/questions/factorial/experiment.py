@@ -4,18 +4,18 @@ import math
 
 from howsure.caveats import BackToBack, Caveat, EmptyCells, NoReplicates, NoVariation, RepeatsAveraged, Wanders
 from howsure.errors import Advice, Setting
+from howsure.intervals.pivots import Pivot
+from howsure.models.factorial.contrast import Contrast
+from howsure.models.factorial.drift import Halves, Wander, stretches_differ, stretches_of
+from howsure.models.factorial.fit import Fit
+from howsure.models.factorial.noise import Noise, own_spreads
+from howsure.models.factorial.plots import PlotNoise, Plots, Strata, factors_between, plots_of
+from howsure.models.factorial.terms import Term, highest_order
+from howsure.numerics.reference import STUDENT
+from howsure.numerics.series import Floats, Integers
 from howsure.questions.factorial.keys import FactorialKeys
 from howsure.questions.factorial.layout import Layout
 from howsure.spec.study import Study
-from howsure.stats.factorial.contrast import Contrast
-from howsure.stats.factorial.drift import Halves, Wander, stretches_differ, stretches_of
-from howsure.stats.factorial.fit import Fit
-from howsure.stats.factorial.noise import Noise, own_spreads
-from howsure.stats.factorial.plots import PlotNoise, Plots, Strata, factors_between, plots_of
-from howsure.stats.factorial.terms import Term, highest_order
-from howsure.stats.methods.pivots import Pivot
-from howsure.stats.reference import STUDENT
-from howsure.stats.series import Floats, Integers
 
 
 class Experiment:

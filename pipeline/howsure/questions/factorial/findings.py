@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure.caveats import Aliased, Caveat, Multiplies
+from howsure.models.factorial.contrast import Contrast
+from howsure.models.factorial.terms import Term
+from howsure.numerics.series import Floats
 from howsure.questions.factorial.experiment import Experiment
 from howsure.questions.factorial.goals import accuracy_of, claim_of
 from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge
 from howsure.results import Claim, Finding, Plan, System, finite
 from howsure.results.factorial import FactorialModel, LevelMean, ModelTerm, SettingMean
-from howsure.stats.factorial.contrast import Contrast
-from howsure.stats.factorial.terms import Term
-from howsure.stats.series import Floats
 
 _DIFFERENT = Claim(0.0, 0.0, excludes_point=True, stated=False)
 #: Over this ratio between settings, an interaction may be no more than two factors multiplying.

@@ -9,20 +9,20 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from howsure.bind.cleaning import Labels
 from howsure.caveats import Caveat, LostRows
+from howsure.columns.cleaning import Labels
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted
+from howsure.models.factorial.fit import Units
+from howsure.numerics.codes import renumbered, stable_order
+from howsure.numerics.losses import Loss, are_unequal, is_surely_over
+from howsure.numerics.series import Floats, Integers
 from howsure.questions.factorial.keys import FactorialKeys
 from howsure.questions.sampled.goals import stated_claim
 from howsure.questions.sampled.losses import MOST_BLANK, MOST_FAILED
-from howsure.read.columns import holds_versions
-from howsure.reduce.tidy import TidyRows
-from howsure.spec.models import Spec
+from howsure.read.headers import holds_versions
+from howsure.spec.keys import Spec
 from howsure.spec.run import SYSTEM
-from howsure.stats.codes import renumbered, stable_order
-from howsure.stats.factorial.fit import Units
-from howsure.stats.losses import Loss, are_unequal, is_surely_over
-from howsure.stats.series import Floats, Integers
+from howsure.units.tidy import TidyRows
 
 MOST_LEVELS, MOST_SETTINGS, MOST_SETTINGS_BY_BLOCKS = 100, 1024, 20_000_000
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.I | re.ASCII)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from howsure.errors import Advice, Setting, quoted
 from howsure.questions.factorial.keys import FactorialKeys
 from howsure.questions.rules import Rule, foreign_keys, only_means
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 from howsure.spec.run import SYSTEM, Run
 from howsure.spec.study import Breach
 

@@ -1,12 +1,12 @@
 """When did it change? Each lasting change in each series of commits, and whether a recent one breaks the claim."""
 
-from howsure.bind.needs import Needs, TidyNeeds
+from howsure.columns.needs import Needs, TidyNeeds
 from howsure.questions.history.keys import HistoryKeys, column_and_way
 from howsure.questions.history.rules import RULES
 from howsure.questions.question import Question
-from howsure.reduce.cases import Measurements
 from howsure.results import Analysis
-from howsure.spec.models import ROW_ORDER, Spec
+from howsure.spec.keys import ROW_ORDER, Spec
+from howsure.units.cases import Measurements
 
 
 class FindChanges(Question):

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from howsure import verdict
+from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
+from howsure.models.change_points.search import FEWEST_COMMITS
 from howsure.questions.history.findings import Describer, all_lost
 from howsure.questions.history.fitting import Fit
 from howsure.questions.history.judging import SeriesJudge
@@ -13,12 +15,10 @@ from howsure.questions.history.suite import told_once, with_suites
 from howsure.questions.history.window import Window
 from howsure.questions.question import Question
 from howsure.questions.sampled.goals import stated_claim
-from howsure.reduce.cases import Measurements
-from howsure.reduce.tidy import TidyRows
 from howsure.results import Analysis, Finding
 from howsure.results.history import History, Timeline
-from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
-from howsure.stats.changes.search import FEWEST_COMMITS
+from howsure.units.cases import Measurements
+from howsure.units.tidy import TidyRows
 
 
 def answer(question: Question, measurements: Measurements) -> Analysis:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure import verdict
+from howsure.models.change_points import sizes, today
+from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
+from howsure.models.change_points.sizes import Level, Shift
+from howsure.models.change_points.today import Move
+from howsure.numerics.series import median
 from howsure.questions.history.fitting import Fit
 from howsure.questions.history.window import Window
 from howsure.results import Claim, Verdict
 from howsure.results.history import Way
-from howsure.stats.changes import sizes, today
-from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
-from howsure.stats.changes.sizes import Level, Shift
-from howsure.stats.changes.today import Move
-from howsure.stats.series import median
 
 #: So many rows of the newest commit confirm it, if they all break the claim.
 _FEWEST_REPEATS = 3

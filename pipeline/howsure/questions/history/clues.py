@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.bind import history_columns, names
-from howsure.bind.cleaning import Labels
+from howsure.columns import history_columns, names
+from howsure.columns.cleaning import Labels
 from howsure.errors import HowsureError
+from howsure.numerics.series import Integers
 from howsure.questions.history import dates
 from howsure.questions.history.ranks import Ranks, are_numbered, ranked
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.cells import is_missing
 from howsure.read.sources import short_names
 from howsure.read.table import folded
-from howsure.reduce.tidy import TidyRows
-from howsure.stats.series import Integers
+from howsure.units.tidy import TidyRows
 
 #: The rank of a commit whose cells are blank.
 UNKNOWN = np.iinfo(np.int64).max
@@ -54,20 +54,20 @@ def found(rows: TidyRows) -> tuple[list[Clue], list[HowsureError]]:
 def _candidates(rows: TidyRows) -> Iterator[Callable[[], Clue]]:
     spec, table = rows.study.spec, rows.tables[0]
     if len(rows.tables) > 1 and (in_files := _dates_of_files(rows) or _versions_of_files(rows)):
-        yield partial(_clue, rows, columns.FILE, in_files)
+        yield partial(_clue, rows, headers.FILE, in_files)
     if spec.compare_by and _could_order(spec.compare_by, rows.system.names):
         yield partial(_clue, rows, spec.compare_by, rows.system)
     if table.convention:
         return
     used = (spec.compare_by, *spec.for_each, *(measure.column for measure in spec.measure))
-    taken = {columns.find(table, name) for name in used if name}
+    taken = {headers.find(table, name) for name in used if name}
     # A column may have been added since the first file.
     for name in dict.fromkeys((*table.columns, *rows.tables[-1].columns)):
         owner = table if name in table.columns else rows.tables[-1]
         position = owner.columns.index(name)
         if not name or owner.columns.count(name) > 1 or (owner is table and position in taken):
             continue
-        glance = columns.head_cells(owner, position)[:_GLANCE]
+        glance = headers.head_cells(owner, position)[:_GLANCE]
         if history_columns.is_named_as_order(name) or history_columns.are_mostly_dates(glance):
             labels = rows.column(name)
             if _could_order(name, labels.names) and _follows_commits(rows, labels):
@@ -115,7 +115,7 @@ def _is_surely_time(rows: TidyRows, column: str, texts: list[str], ranks: Ranks)
 
 
 def _means_files(rows: TidyRows, column: str) -> bool:
-    return folded(column) == columns.FILE and columns.find(rows.tables[0], column) is None
+    return folded(column) == headers.FILE and headers.find(rows.tables[0], column) is None
 
 
 def _names_of_files(rows: TidyRows) -> Labels:

@@ -7,6 +7,8 @@ from itertools import pairwise
 
 from howsure import verdict
 from howsure.caveats import Caveat, Gradual, Undone
+from howsure.models.change_points import sizes
+from howsure.models.change_points.sizes import Shift
 from howsure.questions.history.breaches import Breach, shift_for, verdict_on
 from howsure.questions.history.fitting import Fit
 from howsure.questions.history.judging import Ruling, SeriesJudge
@@ -14,9 +16,7 @@ from howsure.questions.history.series import Series
 from howsure.questions.history.window import Window, obstacle
 from howsure.results import Claim, Effect, Finding, Relative, System, finite
 from howsure.results.history import Course, Net, Stretch, Timeline
-from howsure.spec.models import Measure
-from howsure.stats.changes import sizes
-from howsure.stats.changes.sizes import Shift
+from howsure.spec.keys import Measure
 
 
 @dataclass(frozen=True)

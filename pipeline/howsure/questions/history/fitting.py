@@ -7,14 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from howsure.models.change_points import sizes
+from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
+from howsure.models.change_points.search import FEWEST_COMMITS, exact_steps, find_steps
+from howsure.models.change_points.sizes import Level
+from howsure.models.change_points.today import Move
+from howsure.numerics.series import median
 from howsure.questions.history.series import Series
-from howsure.spec.models import Measure
-from howsure.stats.changes import sizes
-from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
-from howsure.stats.changes.search import FEWEST_COMMITS, exact_steps, find_steps
-from howsure.stats.changes.sizes import Level
-from howsure.stats.changes.today import Move
-from howsure.stats.series import median
+from howsure.spec.keys import Measure
 
 
 class Fit:

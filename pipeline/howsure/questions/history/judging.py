@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
+from howsure.models.change_points.sizes import Level
 from howsure.questions.history.breaches import Breach, WithoutSteps, keeps, shift_for, verdict_on
 from howsure.questions.history.fitting import Fit
 from howsure.questions.history.window import Window, obstacle
 from howsure.results import Claim, Verdict
 from howsure.results.history import Doubt
-from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
-from howsure.stats.changes.sizes import Level
 
 #: A value this many standard deviations from its level is not its usual noise.
 _FAR = 3.0

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from howsure.numerics.series import Floats, Integers
 from howsure.read.arrays import Flags
-from howsure.stats.series import Floats, Integers
 
 #: With fewer switches to and from a machine, its effect cannot be told from a change in the code.
 FEWEST_SWITCHES = 4

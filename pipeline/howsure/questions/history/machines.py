@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from howsure.bind import history_columns, names
-from howsure.bind.cleaning import Labels
+from howsure.columns import history_columns, names
+from howsure.columns.cleaning import Labels
 from howsure.errors import Advice, Setting, quoted
+from howsure.models.change_points.search import FEWEST_COMMITS
+from howsure.numerics.series import Floats, Integers
 from howsure.questions.history.machine_effects import effects_of
 from howsure.questions.history.ordering import rows_in_order
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.cells import mostly_values
-from howsure.reduce.tidy import TidyRows
-from howsure.stats.changes.search import FEWEST_COMMITS
-from howsure.stats.series import Floats, Integers
+from howsure.units.tidy import TidyRows
 
 
 def without_machines(rows: TidyRows, block_by: str | None, order: Integers) -> TidyRows:
@@ -47,12 +47,12 @@ def without_machines(rows: TidyRows, block_by: str | None, order: Integers) -> T
 
 def _machines(rows: TidyRows, block_by: str) -> Labels:
     spec = rows.study.spec
-    owner = next((table for table in rows.tables if columns.find(table, block_by) is not None), None)
+    owner = next((table for table in rows.tables if headers.find(table, block_by) is not None), None)
     if owner is None:
-        raise columns.missing(rows.tables[0], block_by)
+        raise headers.missing(rows.tables[0], block_by)
     roles = {"compare_by": [spec.compare_by], "for_each": spec.for_each, "measure": [m.column for m in spec.measure]}
     for key, named in roles.items():
-        if columns.find(owner, block_by) in [columns.find(owner, name) for name in named if name]:
+        if headers.find(owner, block_by) in [headers.find(owner, name) for name in named if name]:
             remedy = Advice("Give ", Setting(**{key: None}), " without it, or remove ", Setting(block_by=None), ".")
             raise rows.study.error("block_by", f"{quoted(block_by)} is in both `block_by` and `{key}`.", remedy)
     return rows.column(block_by)
@@ -70,11 +70,11 @@ def _adjusted(commits: Integers, machines: Integers, values: Floats, count: int)
 def _unheeded(rows: TidyRows) -> list[str]:
     """A spec that makes no use of a column of machines is told so."""
     table, spec = rows.tables[-1], rows.study.spec
-    taken = {columns.find(table, name) for name in (spec.compare_by, *spec.for_each) if name}
+    taken = {headers.find(table, name) for name in (spec.compare_by, *spec.for_each) if name}
     for position, name in enumerate(table.columns):
         if position in taken or not names.matches(history_columns.MACHINE, name):
             continue
-        if not mostly_values(columns.head_cells(table, position)) and (
+        if not mostly_values(headers.head_cells(table, position)) and (
             1 < len(rows.column(name).names) <= len(rows.system.names) / 2
         ):
             return [f"the machines in {name} are alike (if not, block_by takes out their effects)"]

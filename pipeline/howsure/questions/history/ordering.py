@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.bind.commits import given_order, has_own_order, refuse_sorted_hashes
+from howsure.columns.commits import given_order, has_own_order, refuse_sorted_hashes
 from howsure.errors import Advice, HowsureError, Setting, listing, quoted
+from howsure.numerics.codes import stable_order
+from howsure.numerics.series import Integers
 from howsure.questions.history import ancestry, clues
 from howsure.questions.history.clues import UNKNOWN, Clue
 from howsure.questions.history.keys import column_and_way
 from howsure.questions.history.ranks import AS_THE_ROWS
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.arrays import factorized
-from howsure.reduce.tidy import TidyRows
-from howsure.spec.models import ROW_ORDER
-from howsure.stats.codes import stable_order
-from howsure.stats.series import Integers
+from howsure.spec.keys import ROW_ORDER
+from howsure.units.tidy import TidyRows
 
 #: Fewer values than this may fall by chance.
 _FEWEST_FALLING = 4
@@ -79,7 +79,7 @@ def _sorted_by(rows: TidyRows, by: list[Clue]) -> Order:
     given = _in_file_order(rows)
     given = np.arange(len(rows.system.names)) if given is None else given
     by = sorted(by, key=lambda clue: -len(set(clue.ranks.tolist())))
-    if by[0].column != columns.FILE and _steps(by[0].ranks, given).sum() < 0:
+    if by[0].column != headers.FILE and _steps(by[0].ranks, given).sum() < 0:
         given = given[::-1]
     commits = given[np.lexsort([clue.ranks[given] for clue in reversed(by)])]
     if any((_steps(clue.ranks, commits) < 0).any() for clue in by):

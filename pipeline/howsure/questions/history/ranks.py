@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 
 from howsure.errors import Advice, Setting, listing, quoted
+from howsure.numerics.series import Integers
 from howsure.questions.history import dates
-from howsure.read.columns import holds_versions
-from howsure.spec.models import ROW_ORDER
+from howsure.read.headers import holds_versions
+from howsure.spec.keys import ROW_ORDER
 from howsure.spec.study import Study
-from howsure.stats.series import Integers
 
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?", re.I)
 _VERSION = re.compile(r"(?P<prefix>[A-Za-z_ #-]*)(?P<release>\d+(\.\d+)*)(?P<rest>.*)")

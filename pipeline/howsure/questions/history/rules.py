@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
 from howsure.questions.history.keys import HistoryKeys
 from howsure.questions.rules import Rule, foreign_keys, only_means
 from howsure.questions.sampled.rules import hypothesis_key
-from howsure.spec.models import Measure, Spec
+from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Breach
-from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
 
 _FOREIGN_KEYS = (
     "summary", "assume", "baseline", "candidate", "cluster_by", "sampled", "between_runs", "accuracy", "power",

@@ -7,12 +7,12 @@ import numpy as np
 
 from howsure.caveats import Caveat, FailedRuns, Missing
 from howsure.errors import Advice, Setting
+from howsure.numerics.series import Floats, Integers
 from howsure.questions.history.keys import HistoryKeys
 from howsure.questions.history.machines import without_machines
 from howsure.questions.history.ordering import oldest_first, rows_in_order
-from howsure.reduce.cases import Measurements
-from howsure.reduce.tidy import TidyRows
-from howsure.stats.series import Floats, Integers
+from howsure.units.cases import Measurements
+from howsure.units.tidy import TidyRows
 
 
 @dataclass(frozen=True)

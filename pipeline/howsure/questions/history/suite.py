@@ -9,14 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from howsure.models.change_points.search import FEWEST_COMMITS
+from howsure.models.change_points.shared import FEWEST_SERIES, net_of, shared_by
+from howsure.numerics.series import Floats, Integers
 from howsure.questions.history.fitting import Fit
 from howsure.questions.history.series import Series
 from howsure.results import Finding
 from howsure.results.history import Timeline
-from howsure.spec.models import Measure
-from howsure.stats.changes.search import FEWEST_COMMITS
-from howsure.stats.changes.shared import FEWEST_SERIES, net_of, shared_by
-from howsure.stats.series import Floats, Integers
+from howsure.spec.keys import Measure
 
 NAME = "suite"
 #: A larger table of benchmarks by commits is nearly all gaps.

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
+from howsure.numerics.losses import Loss, fisher_p
 from howsure.questions.history.fitting import Fit
 from howsure.results.history import Doubt
-from howsure.stats.changes.evidence import FEWEST_AT_LEVEL
-from howsure.stats.losses import Loss, fisher_p
 
 
 class Window(NamedTuple):

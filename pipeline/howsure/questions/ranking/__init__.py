@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations, groupby
 from typing import Any
 
-from howsure.bind.needs import Needs
+from howsure.columns.needs import Needs
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.questions import sampled
 from howsure.questions.compare import Compare
@@ -16,10 +16,10 @@ from howsure.questions.ranking.board import ranking_of
 from howsure.questions.ranking.keys import RankKeys
 from howsure.questions.ranking.overall import any_difference
 from howsure.questions.ranking.rules import RULES
-from howsure.reduce.cases import Case, Measurements
 from howsure.results import Analysis, Finding
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 from howsure.spec.run import Run
+from howsure.units.cases import Case, Measurements
 
 #: The work grows with the square of the count of systems.
 MOST_RANKED, MOST_PAIRS = 200, 50_000

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from howsure.caveats import LostRows
+from howsure.models.ranking.bounds import Wins, rank_bounds
+from howsure.numerics.series import Integers
 from howsure.questions.ranking.values import values_of
 from howsure.results import Finding, System
 from howsure.results.ranking import RankDoubt, RankedSystem, Ranking
-from howsure.stats.ranking.bounds import Wins, rank_bounds
-from howsure.stats.series import Integers
 
 #: Two estimates this close, as a share of their size, differ only by rounding.
 _ROUNDING = 1e-13

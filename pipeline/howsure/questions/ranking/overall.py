@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from howsure.caveats import Dependent, LostRows
+from howsure.models.ranking import overall
+from howsure.models.ranking.overall import RankSums, Tested
+from howsure.numerics.clusters import linearised
+from howsure.numerics.samples import Samples
+from howsure.numerics.series import Moments
 from howsure.questions.ranking.keys import RankKeys
 from howsure.questions.sampled.finding import Draft
 from howsure.results import Finding
 from howsure.results.ranking import AnyDifference
-from howsure.spec.models import Spec
-from howsure.stats.clusters import linearised
-from howsure.stats.ranking import overall
-from howsure.stats.ranking.overall import RankSums, Tested
-from howsure.stats.samples import Samples
-from howsure.stats.series import Moments
+from howsure.spec.keys import Spec
 
 
 def any_difference(

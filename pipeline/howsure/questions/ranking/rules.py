@@ -7,7 +7,7 @@ from howsure.questions.compare.keys import CompareKeys
 from howsure.questions.compare.rules import OF_ANY_SYSTEMS
 from howsure.questions.rules import Rule
 from howsure.questions.sampled.rules import hypothesis_key
-from howsure.spec.models import Measure, Spec
+from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Breach
 
 RANK = Phrase(for_flags="--rank", for_spec="`rank`")

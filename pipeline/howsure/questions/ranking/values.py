@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure.caveats import Capped
+from howsure.numerics.series import Floats
 from howsure.results import Finding, System
-from howsure.stats.series import Floats
 
 
 class Values(NamedTuple):

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from howsure.bind.needs import Needs, TidyNeeds
+from howsure.columns.needs import Needs, TidyNeeds
 from howsure.questions.question import Question
 from howsure.questions.regression.keys import RegressionKeys
 from howsure.questions.regression.rules import RULES
-from howsure.reduce.cases import Measurements
 from howsure.results import Analysis
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 from howsure.spec.run import SYSTEM, Run
+from howsure.units.cases import Measurements
 
 
 class Regression(Question):

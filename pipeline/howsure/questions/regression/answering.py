@@ -13,10 +13,10 @@ from howsure.questions.regression.planning import with_shared_counts
 from howsure.questions.regression.series import has_clusters, series_of
 from howsure.questions.sampled.goals import stated_accuracy, stated_claim
 from howsure.questions.sampled.rules import hypothesis_key
-from howsure.reduce.cases import Measurements
-from howsure.reduce.tidy import TidyRows
 from howsure.results import Analysis
 from howsure.spec.study import Study
+from howsure.units.cases import Measurements
+from howsure.units.tidy import TidyRows
 
 MOST_FINDINGS = 10_000
 

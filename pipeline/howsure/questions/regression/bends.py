@@ -2,10 +2,10 @@
 
 from howsure import verdict
 from howsure.caveats import Bends
+from howsure.intervals.pivots import Pivot
+from howsure.models.linear.top_end import top_ends
 from howsure.questions.regression.fitting import Fit
 from howsure.results import Claim, finite
-from howsure.stats.linear.top_end import top_ends
-from howsure.stats.methods.pivots import Pivot
 
 #: A turn that has not yet taken the slope past the limit must be this sure.
 _SURE_TURN = 0.01

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from howsure.caveats import Caveat, Extrapolated, MayNotCross
+from howsure.intervals.method import Method
+from howsure.models.linear.estimates import Contrast, Crossover, NoLine
 from howsure.planner import Goals
 from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge
@@ -11,8 +13,6 @@ from howsure.questions.regression.bends import bend_of
 from howsure.questions.regression.fitting import Fit
 from howsure.questions.regression.planning import plan_of
 from howsure.results import Claim, Finding
-from howsure.stats.linear.estimates import Contrast, Crossover, NoLine
-from howsure.stats.methods.method import Method
 
 
 def _judge(fit: Fit, method: Method, claim: Claim | None = None, is_withheld: bool = False) -> Judge:

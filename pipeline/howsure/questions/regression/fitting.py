@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from howsure.caveats import Caveat, Dependent, NoVariation, OneProcess, PoorFit, TooFew, TwoSettings
+from howsure.models.linear.estimates import Contrast, Curve
+from howsure.models.linear.line import Line
 from howsure.questions.regression.keys import RegressionKeys
 from howsure.questions.regression.series import Series, against_of, is_of_one_process
 from howsure.questions.sampled.between_runs import USUAL_BETWEEN_RUNS
-from howsure.reduce.tidy import TidyRows
 from howsure.results import System, finite
 from howsure.results.regression import Drawing, FittedLine
-from howsure.stats.linear.estimates import Contrast, Curve
-from howsure.stats.linear.line import Line
+from howsure.units.tidy import TidyRows
 
 MOST_DRAWN = 400
 

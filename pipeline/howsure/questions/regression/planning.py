@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from howsure import verdict
+from howsure.intervals.pivots import Pivot, WithAssumedSpread
+from howsure.models.linear.estimates import Contrast
+from howsure.numerics.reference import STUDENT
 from howsure.planner import Goals, smallest_count
 from howsure.results import Finding, Plan
-from howsure.stats.linear.estimates import Contrast
-from howsure.stats.methods.pivots import Pivot, WithAssumedSpread
-from howsure.stats.reference import STUDENT
 
 
 def plan_of(finding: Finding, method: Contrast, goals: Goals, alpha: float) -> Plan:

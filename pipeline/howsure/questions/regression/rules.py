@@ -7,7 +7,7 @@ from howsure.questions.regression.keys import RegressionKeys
 from howsure.questions.rules import Rule, foreign_keys, only_means
 from howsure.questions.sampled.rules import hypothesis_key
 from howsure.spec.hypothesis import Hypothesis
-from howsure.spec.models import Measure, Spec
+from howsure.spec.keys import Measure, Spec
 from howsure.spec.quantities import Mistake, parse_number
 from howsure.spec.study import Breach
 

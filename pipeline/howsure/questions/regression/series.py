@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from howsure.bind.ledger import file_and_line
 from howsure.caveats import Caveat, LostRows, Missing, StopsShort
+from howsure.columns.ledger import file_and_line
 from howsure.errors import Advice, Setting, quoted, refusal, suggestion
+from howsure.models.linear.line import Points
+from howsure.numerics.codes import renumbered, stable_order
+from howsure.numerics.losses import Loss, are_unequal, is_surely_over
+from howsure.numerics.series import Floats, Integers
 from howsure.questions.regression.keys import RegressionKeys
 from howsure.questions.sampled.losses import MOST_BLANK, MOST_FAILED
 from howsure.read.arrays import Flags
-from howsure.reduce.tidy import Numbers, TidyRows
-from howsure.stats.codes import renumbered, stable_order
-from howsure.stats.linear.line import Points
-from howsure.stats.losses import Loss, are_unequal, is_surely_over
-from howsure.stats.series import Floats, Integers
+from howsure.units.tidy import Numbers, TidyRows
 
 MOST_SERIES = 2000
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from howsure.bind.needs import Needs
+from howsure.columns.needs import Needs
 from howsure.errors import Advice, Setting
 from howsure.planner import Split
 from howsure.questions.family import Allowance, settle, strictest_tail
@@ -14,9 +14,9 @@ from howsure.questions.sampled.goals import goals_of
 from howsure.questions.sampled.losses import loss_caveats
 from howsure.questions.sampled.methods import Chooser, keeps_rows
 from howsure.questions.sampled.planned_size import planned_size
-from howsure.reduce.cases import Measurements
 from howsure.results import Finding
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
+from howsure.units.cases import Measurements
 
 
 def needs(spec: Spec, cases: Callable[[Sequence[str]], list[tuple[str, ...]]], has_systems: bool) -> Needs:

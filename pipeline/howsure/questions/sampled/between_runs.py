@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
-from howsure.bind import names
 from howsure.caveats import OneProcess, OneRecording, OneValue
+from howsure.columns import names
 from howsure.errors import Advice, Setting
-from howsure.reduce.cases import Case
-from howsure.spec.models import Measure, Spec
+from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Study
+from howsure.units.cases import Case
 
 #: Between the processes of unchanged code in public JMH data, this keeps false alarms under 5%.
 USUAL_BETWEEN_RUNS = 0.05

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 
 from howsure.caveats import Caveat, Drift, LooksPaired, NoTime, Outliers, Skewed
+from howsure.numerics import diagnostics
+from howsure.numerics.samples import Sample, Samples
+from howsure.numerics.series import Series
 from howsure.questions.sampled.methods import Chooser
 from howsure.questions.sampled.ordering import residuals_of, take_turns
-from howsure.spec import units
-from howsure.spec.models import Measure, Spec
-from howsure.stats import diagnostics
-from howsure.stats.samples import Sample, Samples
-from howsure.stats.series import Series
+from howsure.spec import dimensions
+from howsure.spec.keys import Measure, Spec
 
 #: Below this skewness of the estimate, a bound's true error rate is within about a third of the stated one.
 _HARMLESS_SKEW = 0.1
@@ -21,7 +21,7 @@ _TIME = re.compile(r"(\b|_)((run)?time|latency|duration|elapsed)(\b|_)", re.I)
 
 def no_time_caveats(measure: Measure, samples: Samples) -> list[Caveat]:
     """Nothing takes no time. A count or a size may well fall to zero."""
-    is_time = units.is_time(measure.unit) if measure.unit else _TIME.search(measure.label)
+    is_time = dimensions.is_time(measure.unit) if measure.unit else _TIME.search(measure.label)
     if not is_time or measure.exact or measure.family == "proportion" or not samples.is_comparison:
         return []
     baseline, candidate = (system.units for system in samples.systems)

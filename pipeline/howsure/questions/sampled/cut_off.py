@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from howsure.caveats import CapDoubt, CapHides, Caveat
+from howsure.intervals.method import Method
+from howsure.numerics.samples import Cap, Sample, Samples
+from howsure.numerics.series import Moments
 from howsure.questions.judging import plain_verdict
 from howsure.questions.sampled.methods import Chooser
 from howsure.results import Claim
-from howsure.stats.methods.method import Method
-from howsure.stats.samples import Cap, Sample, Samples
-from howsure.stats.series import Moments
 
 #: Long tails make the uncapped t interval too hopeful, so it must clear the claim by far to excuse a worse tail.
 _BEYOND_DOUBT = 0.001

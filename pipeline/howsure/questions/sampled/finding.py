@@ -20,6 +20,12 @@ from howsure.caveats import (
     Skewed,
     TooFew,
 )
+from howsure.intervals.exact import NoInterval
+from howsure.intervals.method import Method
+from howsure.numerics import nesting
+from howsure.numerics.diagnostics import normal_quantiles
+from howsure.numerics.samples import Sample, Samples
+from howsure.numerics.series import Series
 from howsure.planner import Goals, Planner
 from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge, is_likely_worse, plain_verdict
@@ -31,14 +37,8 @@ from howsure.questions.sampled.like_empty import like_empty
 from howsure.questions.sampled.methods import Chooser
 from howsure.questions.sampled.ordering import Dependences, take_turns
 from howsure.questions.sampled.typical import typical_caveat
-from howsure.reduce.cases import Case
 from howsure.results import Claim, Finding, Plan, System, Trace, Variance, finite
-from howsure.stats import nesting
-from howsure.stats.diagnostics import normal_quantiles
-from howsure.stats.methods.exact import NoInterval
-from howsure.stats.methods.method import Method
-from howsure.stats.samples import Sample, Samples
-from howsure.stats.series import Series
+from howsure.units.cases import Case
 
 _NOTABLE_WIDENING = 0.02
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from howsure import verdict
 from howsure.errors import quoted
+from howsure.intervals.method import Method
 from howsure.planner import Goals
 from howsure.questions.sampled.rules import hypothesis_key, measure_breaches
 from howsure.results import Claim
 from howsure.spec.quantities import Mistake
 from howsure.spec.study import KeyPath, Study
-from howsure.stats.methods.method import Method
 
 
 @contextmanager

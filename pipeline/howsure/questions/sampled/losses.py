@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from howsure.caveats import Caveat, LostRows
-from howsure.reduce.cases import Case
-from howsure.spec.models import Spec
-from howsure.stats.losses import Loss, are_unequal, is_surely_over
+from howsure.numerics.losses import Loss, are_unequal, is_surely_over
+from howsure.spec.keys import Spec
+from howsure.units.cases import Case
 
 #: With no other system to compare with, these shares of failed runs and of blanks are too many.
 MOST_FAILED, MOST_BLANK = 0.01, 0.1

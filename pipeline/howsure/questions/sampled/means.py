@@ -4,16 +4,16 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from howsure.intervals.means import Means, OneMean, PairedMeans, TwoMeans
+from howsure.numerics.clusters import cluster_df
+from howsure.numerics.dependence import Dependence, dependence_of
+from howsure.numerics.diagnostics import excess_kurtosis
+from howsure.numerics.joint import Joint, Spread
+from howsure.numerics.reference import Reference
+from howsure.numerics.samples import Sample, Samples
+from howsure.numerics.series import Moments, Series
+from howsure.numerics.skew import NO_TAIL, Tail, tail_of
 from howsure.questions.sampled.ordering import residuals_of
-from howsure.stats.clusters import cluster_df
-from howsure.stats.dependence import Dependence, dependence_of
-from howsure.stats.diagnostics import excess_kurtosis
-from howsure.stats.joint import Joint, Spread
-from howsure.stats.methods.means import Means, OneMean, PairedMeans, TwoMeans
-from howsure.stats.reference import Reference
-from howsure.stats.samples import Sample, Samples
-from howsure.stats.series import Moments, Series
-from howsure.stats.skew import NO_TAIL, Tail, tail_of
 
 
 class Assumptions(NamedTuple):

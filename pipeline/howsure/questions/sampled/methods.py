@@ -7,32 +7,32 @@ from functools import cached_property, partial
 
 from howsure.caveats import NoVariation, TooFew
 from howsure.errors import Advice, Setting
-from howsure.questions.sampled import means, ordering
-from howsure.questions.sampled.ordering import Dependences
-from howsure.spec.models import Measure, Spec
-from howsure.spec.study import Study
-from howsure.stats.clusters import EffectiveSize
-from howsure.stats.dependence import Dependence
-from howsure.stats.methods import bootstrap, proportions
-from howsure.stats.methods.adjusted import Coarse
-from howsure.stats.methods.between_runs import BetweenRuns
-from howsure.stats.methods.exact import Exact, NoInterval
-from howsure.stats.methods.forecast import Fewest, Forecast
-from howsure.stats.methods.method import Method, Plannable
-from howsure.stats.methods.percentiles.anytime import AnytimeForecast, AnytimeOrderStatistics
-from howsure.stats.methods.percentiles.mover import Percentile
-from howsure.stats.methods.percentiles.order_statistics import (
+from howsure.intervals import bootstrap, proportions
+from howsure.intervals.adjusted import Coarse
+from howsure.intervals.between_runs import BetweenRuns
+from howsure.intervals.exact import Exact, NoInterval
+from howsure.intervals.forecast import Fewest, Forecast
+from howsure.intervals.method import Method, Plannable
+from howsure.intervals.percentiles.anytime import AnytimeForecast, AnytimeOrderStatistics
+from howsure.intervals.percentiles.mover import Percentile
+from howsure.intervals.percentiles.order_statistics import (
     OrderStatistics,
     fewest_to_bound,
     normal_sd_of_percentile,
     order_statistic_power,
     width_df,
 )
-from howsure.stats.methods.percentiles.paired import PairedPercentile
-from howsure.stats.methods.shift import Shift, fewest_to_bound_shift, shift_width_df
-from howsure.stats.reference import STUDENT, TEXTBOOK, Anytime, Reference, z_critical
-from howsure.stats.samples import Sample, Samples
-from howsure.stats.series import quantile_of_sorted
+from howsure.intervals.percentiles.paired import PairedPercentile
+from howsure.intervals.shift import Shift, fewest_to_bound_shift, shift_width_df
+from howsure.numerics.clusters import EffectiveSize
+from howsure.numerics.dependence import Dependence
+from howsure.numerics.reference import STUDENT, TEXTBOOK, Anytime, Reference, z_critical
+from howsure.numerics.samples import Sample, Samples
+from howsure.numerics.series import quantile_of_sorted
+from howsure.questions.sampled import means, ordering
+from howsure.questions.sampled.ordering import Dependences
+from howsure.spec.keys import Measure, Spec
+from howsure.spec.study import Study
 
 
 def keeps_rows(spec: Spec, measure: Measure) -> bool:

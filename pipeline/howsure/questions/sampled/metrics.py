@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from howsure.caveats import Adjusted, Capped, Caveat, CovariateDiffers, NotAdjusted
 from howsure.errors import Advice, Setting, quoted
+from howsure.intervals import stand_ins
+from howsure.numerics.clusters import linearised
+from howsure.numerics.samples import Samples
 from howsure.read.table import folded
-from howsure.spec.models import Measure, Spec
+from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Breach, Study
-from howsure.stats.clusters import linearised
-from howsure.stats.metrics import stand_ins
-from howsure.stats.samples import Samples
 
 _IMBALANCE_ALARM = 0.001
 

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from howsure.spec.models import Measure
-from howsure.stats.dependence import (
+from howsure.numerics.dependence import (
     Dependence,
     are_mixed,
     clipped,
@@ -13,8 +12,9 @@ from howsure.stats.dependence import (
     dependence_of_difference,
     robust_dependence,
 )
-from howsure.stats.samples import Sample, Samples
-from howsure.stats.series import Series, residuals
+from howsure.numerics.samples import Sample, Samples
+from howsure.numerics.series import Series, residuals
+from howsure.spec.keys import Measure
 
 #: One for each series analysed; None where its rows look independent.
 Dependences = tuple[Dependence | None, ...]

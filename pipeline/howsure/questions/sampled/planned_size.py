@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from howsure.bind.needs import Needs
+from howsure.columns.needs import Needs
 from howsure.errors import HowsureError
 from howsure.planner import Split
-from howsure.reduce.cases import Measurements
-from howsure.reduce.figures import from_figures
 from howsure.results import Finding
-from howsure.spec.models import UNNAMED, Spec
+from howsure.spec.keys import UNNAMED, Spec
 from howsure.spec.study import Study
+from howsure.units.cases import Measurements
+from howsure.units.figures import from_figures
 
 #: Gives the findings, and so the plans, of these guesses under this split, with intervals tuned to this size.
 PlanFor = Callable[[Measurements, Split | None, int | None], list[Finding]]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from howsure.errors import Advice, Setting, listing
 from howsure.questions.rules import Rule
-from howsure.spec.models import UNNAMED, Figures, Measure, Spec
+from howsure.spec.keys import UNNAMED, Figures, Measure, Spec
 from howsure.spec.quantities import Mistake
 from howsure.spec.study import Breach, KeyPath
 

@@ -4,10 +4,10 @@ from statistics import fmean, median
 
 from howsure import verdict
 from howsure.caveats import Caveat, TypicalDiffers
+from howsure.numerics.samples import Sample, Samples
+from howsure.numerics.series import Series
 from howsure.questions.sampled.methods import Chooser
 from howsure.results import Claim, finite
-from howsure.stats.samples import Sample, Samples
-from howsure.stats.series import Series
 
 
 def typical_caveat(chooser: Chooser, samples: Samples, claim: Claim, tail: float) -> Caveat | None:

@@ -19,7 +19,7 @@ from howsure.read.formats.stored_cells import JsonNumber, as_floats_or_text, as_
 from howsure.read.numbers import LARGEST
 from howsure.read.streams import NEWLINE, Cut, TextFile
 from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Block, Request, Rows, Source, folded
-from howsure.spec.units import split_header
+from howsure.spec.dimensions import split_header
 
 #: Each dot doubles the ways in which a key can be nested.
 _MOST_DOTS = 5

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from howsure.errors import refusal
+from howsure.numerics.series import Integers
 from howsure.read.formats.stored_cells import JsonNumber
 from howsure.read.streams import Cut
 from howsure.read.table import Source
-from howsure.stats.series import Integers
 
 #: An object, with nested keys as `outer.inner`.
 Record = dict[str, Any]

@@ -18,7 +18,7 @@ from howsure.read.formats.hidden_rows import hidden_rows
 from howsure.read.formats.stored_cells import has_comma, unmistakable
 from howsure.read.streams import TextFile
 from howsure.read.table import Source
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook

@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from howsure.errors import refusal
-from howsure.read.columns import COMMIT, direction_of_unit
+from howsure.numerics.series import Floats, Integers
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.stored_cells import as_text
+from howsure.read.headers import COMMIT, direction_of_unit
 from howsure.read.table import Commit, Convention, Source, Table, short_ids
 from howsure.results import Direction
-from howsure.spec import units
-from howsure.spec.models import Measure
-from howsure.stats.series import Floats, Integers
+from howsure.spec import dimensions
+from howsure.spec.keys import Measure
 
 _FAILED = "failed"
 #: Every run names the same series again, so a reader remembers up to this many.
@@ -107,10 +107,10 @@ def _taken(texts: list[str], codes: Integers) -> pa.Array:
 
 def _place_among(measures: list[Measure], series: Series) -> tuple[int, float]:
     """The position of its measure, which is added if need be, and the factor to that measure's unit."""
-    unit = re.sub(r"/iter$", "/op", units.canonical(series.unit))
+    unit = re.sub(r"/iter$", "/op", dimensions.canonical(series.unit))
     better = series.better or direction_of_unit(unit) or ("lower" if unit.endswith("/op") else None)
     for at, measure in enumerate(measures):
-        if measure.better == better and (factor := units.conversion(unit, measure.unit or "")):
+        if measure.better == better and (factor := dimensions.conversion(unit, measure.unit or "")):
             return at, float(factor)
     kind, taken = _kind_of(unit, better), {measure.column for measure in measures}
     name = next(name for name in (kind, f"{kind} {unit}", f"{kind} {len(measures) + 1}") if name not in taken)
@@ -119,7 +119,7 @@ def _place_among(measures: list[Measure], series: Series) -> tuple[int, float]:
 
 
 def _kind_of(unit: str, better: Direction | None) -> str:
-    if units.is_time(unit):
+    if dimensions.is_time(unit):
         return "time"
     if direction_of_unit(unit) == "lower":
         return "size"

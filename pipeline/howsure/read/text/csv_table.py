@@ -15,10 +15,11 @@ from pyarrow import csv as arrow_csv
 from howsure.caveats import Commented, SummaryRow
 from howsure.errors import Advice, Setting, refusal
 from howsure.files.locations import is_recorded_run
+from howsure.numerics.series import Integers
 from howsure.read import streams
 from howsure.read.arrays import Columns, Flags, bytes_of, flags, holds, in_one_piece, trimmed
 from howsure.read.cells import is_value, plain_number
-from howsure.read.columns import is_counter
+from howsure.read.headers import is_counter
 from howsure.read.streams import TextFile
 from howsure.read.table import HEAD_ROWS, Block, Convention, Request, Rows, Source
 from howsure.read.text import spaced, summary_rows
@@ -34,8 +35,7 @@ from howsure.read.text.dialect import (
     split_lines,
 )
 from howsure.read.text.summary_check import misjudged
-from howsure.spec.models import NO_SEPARATOR, SPACES, Read
-from howsure.stats.series import Integers
+from howsure.spec.keys import NO_SEPARATOR, SPACES, Read
 
 
 class _Parsed(NamedTuple):

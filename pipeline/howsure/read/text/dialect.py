@@ -17,7 +17,7 @@ from howsure.read.streams import LONGEST_LINE, TextFile, line_too_long
 from howsure.read.table import MOST_COLUMNS
 from howsure.read.text.header import HeaderFinder
 from howsure.read.text.summary_rows import states_a_figure
-from howsure.spec.models import NO_SEPARATOR, SPACES, Read
+from howsure.spec.keys import NO_SEPARATOR, SPACES, Read
 
 #: Columns set apart by two or more spaces, whose cells may hold single ones.
 ALIGNED = "  "

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from howsure.read.cells import is_missing, is_value, mostly_values
 from howsure.read.table import folded
 from howsure.read.text.numeric_header import names_the_columns
-from howsure.spec.units import split_header
+from howsure.spec.dimensions import split_header
 
 _FAILURE = re.compile(r"time[d ]*out|err(or)?|fail(ed|ure)?|crash(ed)?|killed|oom|dnf|-?inf(inity)?|#.*[!?]", re.I)
 

@@ -6,11 +6,11 @@ from functools import reduce
 import numpy as np
 import pyarrow.compute as pc
 
+from howsure.numerics.series import Integers
 from howsure.read.arrays import Columns, Flags, pieces
 from howsure.read.streams import NEWLINE, QUOTE
 from howsure.read.text.dialect import ALIGNED, is_suffix
-from howsure.spec.models import NO_SEPARATOR
-from howsure.stats.series import Integers
+from howsure.spec.keys import NO_SEPARATOR
 
 _SPACE = ord(" ")
 _USUAL_SPACES = " \t\r\n"

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howsure.numerics.series import Floats, Integers
 from howsure.read import numbers
 from howsure.read.arrays import Columns, Flags, flags
 from howsure.read.cells import is_value, mostly_values
 from howsure.read.text import summary_rows
-from howsure.stats.series import Floats, Integers
 
 #: A summary may have been worked out from values with more digits than the table shows.
 _TOLERANCE = 0.002

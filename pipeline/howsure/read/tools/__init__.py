@@ -25,7 +25,7 @@ from howsure.read.tools.microbenchmarks import (
     tinybench,
     vitest,
 )
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 LARGEST_JSON = 128 << 20
 #: Each costs up to a hundred bytes once parsed, however few it takes in the file.

@@ -13,12 +13,12 @@ import numpy as np
 from howsure.errors import refusal
 from howsure.files.locations import run_record_of
 from howsure.files.urls import is_url
+from howsure.numerics.series import Floats
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.table import Convention, Source, Table
 from howsure.read.tools.recorder import PASSED
-from howsure.spec.models import Measure
+from howsure.spec.keys import Measure
 from howsure.spec.run import SYSTEM
-from howsure.stats.series import Floats
 
 #: The key of a run record that holds a `Suite`.
 RECORD_KEY = "suite"

@@ -13,13 +13,13 @@ import pyarrow as pa
 
 from howsure.caveats import OneProcess
 from howsure.errors import quoted, refusal
+from howsure.numerics.series import Floats, Moments
 from howsure.read.formats.arrow_tables import Frame, arrow_table
 from howsure.read.formats.stored_cells import as_text
 from howsure.read.table import MOST_COLUMNS, Convention, Note, Source, Summary, Table
 from howsure.results import Direction
-from howsure.spec import units
-from howsure.spec.models import Measure
-from howsure.stats.series import Floats, Moments
+from howsure.spec import dimensions
+from howsure.spec.keys import Measure
 
 LARGEST_TEXT = 128 << 20
 PASSED = "passed"
@@ -53,7 +53,7 @@ class Recorder:
         first = self.measures[column].unit
         if unit == first:
             return 1.0
-        factor = units.conversion(unit or "", first or "")
+        factor = dimensions.conversion(unit or "", first or "")
         if factor is None:
             cause = f"{quoted(column)} is in {first} for one benchmark and in {unit} for another."
             raise refusal(cause, "Save them to separate files.", self.source.shown)

@@ -9,7 +9,7 @@ from howsure.report.wording.history import commit_name, value_scale
 from howsure.report.wording.words import plural
 from howsure.results import Finding
 from howsure.results.history import History, Timeline
-from howsure.spec.units import split_header
+from howsure.spec.dimensions import split_header
 
 _WIDE, _NARROW = (7.2, 2.7), (4.3, 2.2)
 

@@ -11,7 +11,7 @@ from howsure.report.wording.conclusions import open_question
 from howsure.report.wording.words import capitalised, group_label, joined, listed, plural, sentence
 from howsure.results import Analysis
 from howsure.results.factorial import FactorialModel, ModelTerm, SettingMean
-from howsure.spec.units import split_header
+from howsure.spec.dimensions import split_header
 
 _MOST_NAMED = 3
 

@@ -13,7 +13,7 @@ from howsure.report.wording.verbs import PLAIN, change_words
 from howsure.report.wording.words import group_label, listed, plural
 from howsure.results import Analysis, Finding
 from howsure.results.history import Doubt, History, Timeline, Way
-from howsure.spec.units import split_header
+from howsure.spec.dimensions import split_header
 
 #: For each doubt, gravest first: a table's word, what is so of such a series, and what to do.
 DOUBTS: dict[Doubt, tuple[str, str, str]] = {

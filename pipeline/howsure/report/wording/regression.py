@@ -8,7 +8,7 @@ from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.words import several, system_name
 from howsure.results import Finding
 from howsure.results.regression import FittedLine
-from howsure.spec.units import split_header
+from howsure.spec.dimensions import split_header
 
 PERFECT_FIT = (
     "Every value lies exactly on the line, so their uncertainty is unknown. If they are exact counts, give the measure "

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from howsure.report.wording.words import quantity
 from howsure.results import Direction
-from howsure.spec.units import CURRENCIES, is_time, is_time_or_size, split_header
+from howsure.spec.dimensions import CURRENCIES, is_time, is_time_or_size, split_header
 
 
 class Verbs(NamedTuple):

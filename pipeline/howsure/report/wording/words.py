@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from howsure.spec.units import split_header
+from howsure.spec.dimensions import split_header
 
 _IRREGULAR = {"person": "people", "child": "children", "mouse": "mice", "fish": "fish", "sheep": "sheep"}
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from howsure.read.tools.recorded_suite import Suite
-from howsure.runner.changes.project import Project
 from howsure.runner.execution.executor import Executor
+from howsure.runner.fingerprints.project import Project
 from howsure.runner.loop import data_path, run_section
 from howsure.runner.revisions.checkouts import Checkouts
 from howsure.runner.revisions.lineage import Commit

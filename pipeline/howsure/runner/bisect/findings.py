@@ -4,6 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from howsure.models.bisection.ends import Choice, sign_of
+from howsure.models.bisection.pairs import Block, Pair, as_relative, compare, pairs_of, trimmed_mean
+from howsure.models.bisection.search import Answer
 from howsure.report.wording.words import group_label
 from howsure.results import Effect, Finding, Relative, System, finite
 from howsure.results.bisection import Bisection, BisectionAnalysis, Found, TriedCommit
@@ -11,9 +14,6 @@ from howsure.runner.bisect.loop import Bisector
 from howsure.runner.bisect.series import Series
 from howsure.runner.execution.machine import describe_machine
 from howsure.spec.study import Study
-from howsure.stats.bisection.ends import Choice, sign_of
-from howsure.stats.bisection.pairs import Block, Pair, as_relative, compare, pairs_of, trimmed_mean
-from howsure.stats.bisection.search import Answer
 from howsure.version import VERSION
 
 

@@ -6,17 +6,17 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from howsure.errors import HowsureError, quoted, refusal
+from howsure.models.bisection.ends import Choice, Ends, choose
+from howsure.models.bisection.pairs import LOOKS, Block, pairs_of
+from howsure.models.bisection.search import Search
 from howsure.runner.bisect.builds import Builds
 from howsure.runner.bisect.series import Series, series_in
 from howsure.runner.execution.executor import on_one_clock
 from howsure.runner.revisions.lineage import Commit
 from howsure.runner.suites.results import Benchmark
 from howsure.runner.systems import Process, refuse_unexplained_failures
-from howsure.spec.models import Spec
+from howsure.spec.keys import Spec
 from howsure.spec.run import Budget
-from howsure.stats.bisection.ends import Choice, Ends, choose
-from howsure.stats.bisection.pairs import LOOKS, Block, pairs_of
-from howsure.stats.bisection.search import Search
 
 #: With no budget, it stops once it has both measured this long and taken this many blocks. Builds are not counted,
 #: so neither a slow build nor a slow command is left without an answer.

@@ -4,15 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from howsure.bind import own_columns
+from howsure.columns import own_columns
 from howsure.errors import quoted, refusal, suggestion
 from howsure.read.table import folded
 from howsure.read.tools.recorded_suite import Suite, column_of
 from howsure.runner.suites.results import Benchmark
 from howsure.runner.systems import Process
-from howsure.spec.models import Measure, Spec
+from howsure.spec.dimensions import split_header
+from howsure.spec.keys import Measure, Spec
 from howsure.spec.run import INSTRUCTIONS
-from howsure.spec.units import split_header
 
 #: Two builds of the same code can differ by so much in time. Their instructions differ far less.
 SMALLEST_CHANGE, SMALLEST_IN_INSTRUCTIONS = 0.01, 0.001

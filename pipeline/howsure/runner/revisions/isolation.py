@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from howsure.errors import quoted, refusal
-from howsure.runner.changes.project import Project
 from howsure.runner.execution.commands import Command
 from howsure.runner.execution.environment import environment_in, without_repository
+from howsure.runner.fingerprints.project import Project
 from howsure.runner.revisions import leaks
 from howsure.runner.revisions.checkouts import Checkouts
 from howsure.runner.revisions.relocation import Relocation

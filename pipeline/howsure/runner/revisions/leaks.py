@@ -9,8 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from howsure.errors import quoted, refusal
-from howsure.runner.changes.words import spellings, words_of
 from howsure.runner.execution.commands import Command
+from howsure.runner.fingerprints.words import spellings, words_of
 from howsure.runner.revisions.relocation import Relocation, has_content
 from howsure.runner.revisions.working_tree import Kind, is_script
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from howsure.errors import closest, quoted
 from howsure.files.hashing import content_hash
 from howsure.files.locations import relative, run_record_of
-from howsure.runner.changes.fingerprint import EXCLUDE, without_excluded
-from howsure.runner.changes.project import is_by_product
+from howsure.runner.fingerprints.fingerprint import EXCLUDE, without_excluded
+from howsure.runner.fingerprints.project import is_by_product
 from howsure.runner.revisions import git
 from howsure.runner.storage.archive import ARCHIVE
 from howsure.spec.run import WORKING_TREE

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
 
-from howsure.runner.changes.project import is_installed
+from howsure.runner.fingerprints.project import is_installed
 from howsure.runner.revisions import git
 from howsure.runner.revisions.checkouts import Checkouts
 

@@ -8,7 +8,7 @@ from typing import Any
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
 from howsure.read.tools.recorded_suite import RECORD_KEY, Suite
-from howsure.runner.changes.fingerprint import Fingerprint
+from howsure.runner.fingerprints.fingerprint import Fingerprint
 from howsure.runner.revisions.resolving import Revision
 from howsure.spec.run import Run
 

@@ -17,7 +17,7 @@ from howsure.files.atomic import write_atomically
 from howsure.files.locations import run_record_of
 from howsure.read.tools.recorded_suite import Suite
 from howsure.read.tools.recorder import PASSED
-from howsure.runner.changes.fingerprint import Fingerprint
+from howsure.runner.fingerprints.fingerprint import Fingerprint
 from howsure.runner.revisions.resolving import Revision
 from howsure.runner.storage import suite_rows
 from howsure.runner.storage.record import Record, procedure_of, read_record, write_record

@@ -6,22 +6,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from howsure.bind import Needs, failures, names, unit_columns
+from howsure.columns import Needs, failures, names, units_of_measure
 from howsure.errors import Advice, Setting, quoted, refusal
-from howsure.read import Table, columns, open_table, source_of
+from howsure.numerics.samples import Sample
+from howsure.numerics.series import quantile_of_sorted
+from howsure.read import Table, headers, open_table, source_of
 from howsure.read.cells import mostly_values
-from howsure.read.columns import direction_of_unit
+from howsure.read.headers import direction_of_unit
 from howsure.read.table import Convention, folded
 from howsure.read.tools.recorded_suite import Suite, column_of, statistic_within
 from howsure.read.tools.recorder import PASSED
-from howsure.reduce import Measurements, collect
 from howsure.runner.suites.settings import settings_in
-from howsure.spec import units
-from howsure.spec.models import UNNAMED, Measure, Spec
+from howsure.spec import dimensions
+from howsure.spec.keys import UNNAMED, Measure, Spec
 from howsure.spec.run import BLOCK, SYSTEM
 from howsure.spec.study import Study
-from howsure.stats.samples import Sample
-from howsure.stats.series import quantile_of_sorted
+from howsure.units import Measurements, collect
 
 #: A benchmark's labels that are not empty, each after its column.
 Benchmark = tuple[tuple[str, str], ...]
@@ -122,7 +122,7 @@ def _by_benchmark(measured: Measurements, columns: list[str], suite: Suite, spec
 
 
 def _factor(read: Measure, recorded: Measure) -> float:
-    factor = units.conversion(read.unit or recorded.unit or "", recorded.unit or "")
+    factor = dimensions.conversion(read.unit or recorded.unit or "", recorded.unit or "")
     if factor is None:
         cause = f"{quoted(read.label)} is in {read.unit}, where earlier it was in {recorded.unit or 'no unit'}."
         raise refusal(cause, "Report it in one kind of unit throughout.")
@@ -160,14 +160,14 @@ def _of_plain_table(table: Table, spec: Spec, earlier: Suite) -> Suite:
     markers = {table.columns[marker.position] for marker in failures.markers_in(table)}
     labels = _headers(table, list(spec.for_each))
     stated = _headers(table, [one.column or one.name or "" for one in spec.measure if one.column or one.name])
-    measures = stated or [name for name in columns.numeric(table) if name not in (*labels, *markers)]
+    measures = stated or [name for name in headers.numeric(table) if name not in (*labels, *markers)]
     if not measures:
         raise refusal("they hold no column of measurements.", "Write a header, and a row for each benchmark.")
     if not labels:
         units_of = {
             name: table.columns[at]
             for name in table.columns
-            if (at := unit_columns.position_of(table, name)) is not None
+            if (at := units_of_measure.position_of(table, name)) is not None
         }
         others = [name for name in table.columns if name not in (*stated, *markers, *units_of.values())]
         labels = _naming_columns(table, others, measures, earlier)
@@ -195,13 +195,13 @@ def _naming_columns(table: Table, free: list[str], measures: list[str], earlier:
 
 
 def _headers(table: Table, wanted: list[str]) -> list[str]:
-    positions = (columns.find(table, name) for name in wanted)
+    positions = (headers.find(table, name) for name in wanted)
     return list(dict.fromkeys(table.columns[at] for at in positions if at is not None))
 
 
 def _holds_names(table: Table, name: str) -> bool:
     is_moment = _MOMENT.fullmatch(folded(name))
-    return not is_moment and not mostly_values(columns.head_cells(table, table.columns.index(name)))
+    return not is_moment and not mostly_values(headers.head_cells(table, table.columns.index(name)))
 
 
 def _column(name: str, suite: Suite) -> str:

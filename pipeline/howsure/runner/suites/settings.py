@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from howsure.bind import names
+from howsure.columns import names
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import Column
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.evidence.profile import Profile
 from howsure.infer.roles.kinds import is_named_as_measure
 from howsure.read.table import Table
-from howsure.spec.units import split_header
+from howsure.spec.dimensions import split_header
 
 #: Unless they are round, more values than these were hardly chosen.
 _MOST_SETTINGS = 32

@@ -14,7 +14,7 @@ from howsure.files.locations import opened
 from howsure.read.formats.arrow_tables import Column, arrow_table, columns_of
 from howsure.read.table import Convention, Exam, Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, PASSED
-from howsure.spec.models import Measure
+from howsure.spec.keys import Measure
 
 NAME = "Inspect"
 #: As Inspect converts them.

@@ -15,7 +15,7 @@ from howsure.read.formats.arrow_tables import Column, arrow_table, columns_of
 from howsure.read.formats.json_records import flattened, object_in
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Exam, Source, Table, folded
-from howsure.spec.models import Measure, Read
+from howsure.spec.keys import Measure, Read
 
 NAME = "lm-evaluation-harness"
 _EXAM = Exam("documents", "doc_id", scoring="filter", fingerprint="doc_hash")

@@ -6,12 +6,12 @@ Each label is a finding of its own, which also keeps a transaction's total apart
 import re
 
 from howsure.caveats import OneTestRun
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Note, Table
 from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools.load_tests.jmeter_nesting import parents_of_labels
-from howsure.spec.models import Measure, Read
+from howsure.spec.keys import Measure, Read
 
 
 def is_csv(head: str) -> bool:
@@ -21,7 +21,7 @@ def is_csv(head: str) -> bool:
 
 def read_csv(file: TextFile, settings: Read) -> Table:
     table = CsvTable(file, settings, ["elapsed", "label"])
-    if columns.find(table, "elapsed") is None:
+    if headers.find(table, "elapsed") is None:
         raise KeyError("elapsed")
     measures = [
         Measure(column=name, unit="ms", better="lower")

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from howsure.caveats import DroppedLoad, OneTestRun
 from howsure.errors import Problem, quoted, refusal
+from howsure.numerics.series import Integers
 from howsure.read.arrays import Flags, factorized, in_one_piece
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.streams import TextFile
@@ -16,8 +17,7 @@ from howsure.read.tools.load_tests import k6_points
 from howsure.read.tools.load_tests.k6_points import CSV_HEADER, LINE, METRIC, VALUE, Kind
 from howsure.read.tools.recorder import PASSED
 from howsure.results import Direction
-from howsure.spec.models import Measure, Read
-from howsure.stats.series import Integers
+from howsure.spec.keys import Measure, Read
 
 #: The default measure is the first of these that the test has.
 _DEFAULTS = ("http_req_duration", "grpc_req_duration", "iteration_duration")

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howsure.caveats import OneTestRun
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.streams import TextFile
 from howsure.read.table import Block, Convention, Note, Request, Rows, Table
 from howsure.read.text.csv_table import CsvTable
-from howsure.spec.models import Measure, Read
+from howsure.spec.keys import Measure, Read
 
 _TIME, _METHOD, _STATUS, _MESSAGE, _SUCCESS = "response_time_ms", "request_type", "status_code", "exception", "success"
 _IN_EVERY_LOG = {_METHOD, "name", _TIME, "response_length"}
@@ -31,7 +31,7 @@ def is_csv(head: str) -> bool:
 
 def read_csv(file: TextFile, settings: Read) -> Table:
     table = CsvTable(file, settings, [_TIME, "name"])
-    has_success = columns.find(table, _SUCCESS) is not None
+    has_success = headers.find(table, _SUCCESS) is not None
     if not has_success:
         table = _LoggerTable(file, settings)
     table.convention = Convention(
@@ -60,7 +60,7 @@ class _LoggerTable(CsvTable):
         )
 
     def _position_of(self, name: str) -> int:
-        if (position := columns.find(self, name)) is None:
+        if (position := headers.find(self, name)) is None:
             raise KeyError(name)
         return position
 

@@ -3,12 +3,12 @@
 import re
 
 from howsure.caveats import OneTestRun
-from howsure.read import columns
+from howsure.read import headers
 from howsure.read.formats.json_lines import JsonLinesTable
 from howsure.read.streams import TextFile
 from howsure.read.table import Convention, Note, Table
 from howsure.read.text.csv_table import with_fixed_layout
-from howsure.spec.models import Measure, Read
+from howsure.spec.keys import Measure, Read
 
 #: Earlier versions have only the first nine.
 _CSV_COLUMNS = (
@@ -41,7 +41,7 @@ def read_csv(file: TextFile, settings: Read) -> Table:
 def _described(table: Table) -> Table:
     position = table.columns.index("attack")
     # The search doubles the time, and most attacks have no name.
-    attacks = columns.all_labels(table, position) if any(columns.head_cells(table, position)) else [""]
+    attacks = headers.all_labels(table, position) if any(headers.head_cells(table, position)) else [""]
     table.convention = Convention(
         "vegeta",
         (Measure(column="latency", unit="ns", better="lower"),),

@@ -14,7 +14,7 @@ from howsure.caveats import LikeEmpty
 from howsure.read.streams import TextFile
 from howsure.read.table import Note, Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, cluster_of, csv_records, number, numbered, numbers
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 NAME = "BenchmarkDotNet"
 _OWN_COLUMNS = ("benchmark", "job", "launch", "class", "method", "time", "memory")

@@ -13,7 +13,7 @@ from howsure.errors import refusal
 from howsure.read.streams import TextFile
 from howsure.read.table import Table
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, numbered
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 NAME = "Catch2"
 #: The root is Catch in version 2.

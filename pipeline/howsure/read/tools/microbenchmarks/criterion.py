@@ -17,7 +17,7 @@ from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools.members import Members
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, numbers
 from howsure.spec import baselines
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 _LATEST, _DEFAULT_BASELINE = "new", "base"
 _SAVED_AS = "saved_as"

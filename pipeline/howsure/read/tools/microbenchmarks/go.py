@@ -14,7 +14,7 @@ from howsure.read.table import Source, Table
 from howsure.read.tools.microbenchmarks.go_processors import Name, split_names
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder
 from howsure.results import Direction
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 _RESULT = re.compile(r"^Benchmark(?![a-z])[^\s,;]*[ \t]+\d+[ \t]+[-+\d.eE]+[ \t]+[^\s\d]", re.M)
 #: Go prints a benchmark's name before it runs, so a panic or a log line can take the result's place.

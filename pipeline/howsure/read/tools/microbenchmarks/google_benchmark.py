@@ -6,7 +6,7 @@ from typing import Any
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 _CSV_HEADER = re.compile(r"^name,iterations,real_time,cpu_time,time_unit", re.M)
 _AGGREGATE = re.compile(r"(.*)_(mean|median|stddev|cv|BigO|RMS)")

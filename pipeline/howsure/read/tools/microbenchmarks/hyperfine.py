@@ -10,7 +10,7 @@ from howsure.errors import Problem, refusal
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table, folded
 from howsure.read.tools.recorder import Recorder, numbers
-from howsure.spec.models import Read
+from howsure.spec.keys import Read
 
 _CLEAR_RISE = 1.05
 _MASKED = Problem(

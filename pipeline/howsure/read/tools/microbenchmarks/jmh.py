@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from howsure.caveats import PooledIterations
+from howsure.numerics.reference import t_critical
 from howsure.read.streams import TextFile
 from howsure.read.table import Note, Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, cluster_of, csv_records, number
-from howsure.spec import units
-from howsure.spec.models import Read
-from howsure.stats.reference import t_critical
+from howsure.spec import dimensions
+from howsure.spec.keys import Read
 
 _OWN_COLUMNS = ("benchmark", "mode", "threads", "fork", "time", "throughput")
 _CSV_HEADER = re.compile(r'"?Benchmark"?([,;])"?Mode"?\1"?Threads"?\1"?Samples')
@@ -97,7 +97,7 @@ def read_csv(file: TextFile, settings: Read) -> Table:
 def _declare(recorder: Recorder, mode: str, unit: str) -> tuple[str, float]:
     """The unit says what the numbers are. Other tools write this format, and some give every result one mode."""
     above, _, below = unit.partition("/")
-    if units.is_time(below) or (mode == "thrpt" and not units.is_time(above)):
+    if dimensions.is_time(below) or (mode == "thrpt" and not dimensions.is_time(above)):
         return "throughput", recorder.declare("throughput", unit, "higher")
     return "time", recorder.declare("time", unit, "lower")
 

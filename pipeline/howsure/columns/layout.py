@@ -1,0 +1,448 @@
+"""Where each thing that a spec names is in each file, and how its numbers are written there."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from itertools import chain, product
+from typing import NamedTuple
+
+from howsure.columns import counts, failures, units_of_measure, warning_signs
+from howsure.columns.commits import find_commits
+from howsure.columns.failures import Marker
+from howsure.columns.ids import share_to_follow
+from howsure.columns.implied import further_columns, is_wide, label_columns, with_implied
+from howsure.columns.needs import Needs, TidyNeeds
+from howsure.columns.sampled import id_columns, with_sampled
+from howsure.columns.units_of_measure import UnitColumn
+from howsure.errors import Advice, Setting, quoted, refusal
+from howsure.read import headers, numbers
+from howsure.read.numbers import Style
+from howsure.read.table import Request, Table, folded
+from howsure.spec import dimensions
+from howsure.spec.keys import ROW_ORDER, Measure, Spec
+from howsure.spec.study import Study
+
+#: A column's position, or the text that every row of the file has.
+Label = int | str
+
+
+class Values(NamedTuple):
+    """A column of one measure's values."""
+
+    #: As the spec has it.
+    name: str
+    #: Both None where a tool's file lacks it.
+    position: int | None = None
+    style: Style | None = None
+    #: Its first cells are bare numbers, which Arrow can parse.
+    is_plain: bool = False
+    unit_column: UnitColumn | None = None
+    #: A failed run's value is left out.
+    drops_failed: bool = False
+
+
+class CompanionColumn(NamedTuple):
+    """A measure's second column: its denominator, or its covariate."""
+
+    #: The measure's position.
+    measure: int
+    values: Values
+    is_denominator: bool
+    skips_blanks: bool
+
+
+class Condition(NamedTuple):
+    label: Label
+    accepted: tuple[str, ...]
+
+
+class TidyColumns(NamedTuple):
+    """What a tidy row holds besides its group and its measures."""
+
+    system: Label
+    cluster: tuple[Label, ...]
+    #: The factors, then the other labels.
+    named: tuple[Label, ...]
+    numbers: tuple[Values, ...]
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return (self.system, *self.cluster, *self.named)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read one file. It is all that a worker needs besides the block."""
+
+    index: int
+    system: Label
+    groups: tuple[Label, ...]
+    pair: tuple[Label, ...]
+    cluster: tuple[Label, ...]
+    where: tuple[Condition, ...]
+    #: The systems to keep; None for all.
+    systems: frozenset[str] | None
+    #: The systems that have a column each. Every line is unpivoted into a row for each of them.
+    side_by_side: Sequence[str]
+    #: By measure: its column, or one for each of `side_by_side`.
+    values: Sequence[Sequence[Values]]
+    #: The columns that say whether a run failed.
+    markers: Sequence[Marker]
+    #: Rows must be brought together by pair or by cluster. Otherwise any pairs arrive already aligned.
+    is_keyed: bool
+    #: From a tool, where an empty cell is a metric that does not apply.
+    is_sparse: bool
+    #: Even so, every question should have each of its task's scores.
+    expects_every_value: bool
+    #: Tools number their processes afresh in every file.
+    cluster_prefix: str
+    #: Which user or question a row is of, and the share of them to follow.
+    ids: tuple[Label, ...]
+    share_of_ids: float
+    notes_places: bool
+    #: Where rows are wanted as they are. A cell is then a whole group.
+    tidy: TidyColumns | None = None
+    companions: Sequence[CompanionColumn] = ()
+    #: Laid out as `values` is, where rows count successes. `pair` is then the day or week, if a column names it.
+    trials: Sequence[Sequence[Values]] = ()
+
+    @cached_property
+    def request(self) -> Request:
+        tidy = self.tidy or TidyColumns(self.system, self.cluster, (), ())
+        names = _positions(tidy.system, *self.groups, *(condition.label for condition in self.where))
+        keys = _positions(*self.groups, *self.pair, *tidy.cluster, *tidy.named)
+        texts, plain = (
+            {*names, *keys, *_positions(*self.ids), *(marker.position for marker in self.markers)},
+            set[int](),
+        )
+        for column in chain(*self.values, (one.values for one in self.companions), *self.trials, tidy.numbers):
+            (plain if column.is_plain else texts).update(_positions(column.position))
+            texts.update(_positions(column.unit_column and column.unit_column.position))
+        return Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys)
+
+
+def _positions(*labels: Label | None) -> frozenset[int]:
+    return frozenset(label for label in labels if isinstance(label, int))
+
+
+def wanted_columns(spec: Spec, needs: Needs) -> list[str]:
+    """The names that a header must have."""
+    values = [spec.baseline, *spec.candidate] if is_wide(spec, needs) else [measure.column for measure in spec.measure]
+    named = (*values, *(measure.companion for measure in spec.measure), *label_columns(spec), *further_columns(needs))
+    return [name for name in named if name and name not in (ROW_ORDER, headers.FILE)]
+
+
+class Binding:
+    """A study whose every key is settled, and how to read each of its tables."""
+
+    def __init__(self, study: Study, needs: Needs, tables: Sequence[Table]) -> None:
+        commits = find_commits(study, needs, tables)
+        tables, self._system_of_file = commits.tables, commits.names
+        study, implied = with_implied(commits.study, needs, tables)
+        self.study, inferred = (study, []) if needs.is_history else with_sampled(study, tables)
+        self.needs, self.tables, spec = needs, tables, self.study.spec
+        remarks = list(dict.fromkeys(table.remark for table in tables if table.remark))
+        #: What was guessed, in words.
+        self.implied: tuple[str, ...] = (*remarks[:3], *implied, *commits.said, *inferred)
+        self._side_by_side = list(dict.fromkeys([spec.baseline or "", *spec.candidate])) if is_wide(spec, needs) else []
+        #: The systems that are known before any row is read; none where a column's labels name them.
+        self.named_systems = self._side_by_side or [name for name in spec.data if name]
+        self.rows_per_line = len(self._side_by_side) or 1
+        #: One column may be shorter than the next, so the blanks below it are no loss.
+        self.may_be_ragged = not needs.has_systems or (bool(self._side_by_side) and not needs.is_paired)
+        #: The share of the sampled ids that is checked for those that recur, or are in two systems.
+        self.share_of_ids = share_to_follow(sum(table.size for table in tables))
+        self._units_written = cache(self._read_units)
+        #: Some measure has only the rows whose units are of its kind.
+        self.has_kinds = False
+        if needs.has_measures:
+            self._split_by_kind()
+        #: Each has the unit that all of its files are converted to.
+        self.measures = tuple(map(self._with_unit, self.study.spec.measure)) if needs.has_measures else ()
+        #: A tidy row's further columns of numbers, each with its unit.
+        self.numbers = self._further_numbers()
+        self.readings = self._readings()
+
+    def _further_numbers(self) -> list[Measure]:
+        return [self._with_unit(Measure(column=name)) for name in self.needs.tidy.numbers] if self.needs.tidy else []
+
+    def _readings(self) -> list[Reading]:
+        readings = [self._reading(index, table) for index, table in enumerate(self.tables)]
+        if self.study.spec.has_counts:
+            return list(map(self._counting, readings))
+        return [self._tidied(reading, self.needs.tidy) for reading in readings] if self.needs.tidy else readings
+
+    @property
+    def notes_places(self) -> bool:
+        """Where two systems take turns through a file, a drift that they share cancels."""
+        spec, needs = self.study.spec, self.needs
+        return spec.check_dependence and needs.has_systems and not needs.is_paired and not spec.has_named_data
+
+    @property
+    def has_sparse_pairs(self) -> bool:
+        """Whether a system may have a benchmark's rows without one of its measures, which no count of pairs shows."""
+        return self.needs.is_paired and (self.has_kinds or any(reading.is_sparse for reading in self.readings))
+
+    @property
+    def _joins_pairs(self) -> bool:
+        """Those of a wide table arrive aligned, but only the join sets all the systems side by side."""
+        return self.needs.ranks_within_blocks or (self.needs.is_paired and not self._side_by_side)
+
+    def id_columns(self, table: Table) -> tuple[str, ...]:
+        """Empty where every id is meant to be in every system."""
+        return () if self.needs.is_paired or self._side_by_side else id_columns(self.study.spec, table)
+
+    def _columns_of(self, measure: Measure) -> list[str]:
+        return self._side_by_side or [measure.column or ""]
+
+    def _with_unit(self, measure: Measure) -> Measure:
+        for name, table in product(self._columns_of(measure), self.tables):
+            position = _value_position(table, name)
+            if measure.unit is None and measure.success is None and position is not None:
+                unit = _header_unit(table, position) or numbers.first_unit(table.head.column(position))
+                measure = measure.model_copy(update={"unit": unit})
+        return measure
+
+    def _unit_position(self, table: Table, name: str) -> int | None:
+        return units_of_measure.position_of(table, name, is_of_a_system=bool(self._side_by_side))
+
+    def _read_units(self, *names: str) -> list[str]:
+        """All that any table's column of units says of these columns. Empty where there is no such column."""
+        written: list[str] = []
+        for name, table in product(names, self.tables):
+            if (position := self._unit_position(table, name)) is not None:
+                written += units_of_measure.written_in(table, name, position, self.study.spec.where)
+        return list(dict.fromkeys(written)) if units_of_measure.are_units(written) else []
+
+    def _split_by_kind(self) -> None:
+        measures = []
+        for measure in self.study.spec.measure:
+            written = [] if measure.family == "proportion" else self._units_written(*self._columns_of(measure))
+            measures += units_of_measure.measures_for(measure, written) if written else [measure]
+        self.has_kinds = len(measures) > len(self.study.spec.measure)
+        self.study = self.study.changed(measure=tuple(measures))
+        if self.has_kinds:
+            kinds = (one.label + (f" ({one.better} is better)" if one.better else "") for one in measures)
+            self.implied += (f"a measure for each kind of unit: {', '.join(kinds)}",)
+
+    def _unit_column(self, table: Table, name: str, measure: Measure) -> UnitColumn | None:
+        names = self._side_by_side if name in self._side_by_side else [name]
+        written = [] if measure.family == "proportion" else self._units_written(*names)
+        return (
+            units_of_measure.for_measure(self._unit_position(table, name), measure.unit, written) if written else None
+        )
+
+    def _label(self, table: Table, name: str) -> Label:
+        if (position := headers.find(table, name)) is not None:
+            return position
+        if name.casefold() == headers.FILE:
+            return table.source.name
+        if table.convention and any(headers.find(other, name) is not None for other in self.tables):
+            return ""
+        raise headers.missing(table, name)
+
+    def _reading(self, index: int, table: Table) -> Reading:
+        spec, is_paired, label = self.study.spec, self.needs.is_paired, partial(self._label, table)
+        system = label(spec.compare_by) if spec.compare_by else self._system_of_file[index]
+        groups, cluster = tuple(map(label, spec.for_each)), tuple(map(label, spec.cluster_by))
+        pair = tuple(label(name) for name in spec.pair_by if name != ROW_ORDER)
+        where = tuple(Condition(label(name), accepted) for name, accepted in spec.where.items())
+        for column in (system, *groups):
+            warning_signs.refuse_if_labelled_once(table, column)
+        further = map(label, further_columns(self.needs))
+        markers = failures.markers_in(table, _positions(system, *groups, *pair, *cluster, *dict(where), *further))
+        values = self._values(table, markers)
+        has_own_clusters = _names_own_clusters(spec, table) and not is_paired
+        return Reading(
+            index=index,
+            system=system,
+            groups=groups,
+            pair=pair,
+            cluster=cluster,
+            where=where,
+            systems=_chosen_systems(spec),
+            side_by_side=self._side_by_side,
+            values=values,
+            markers=markers if any(column.drops_failed for column in chain(*values)) else (),
+            is_keyed=bool(cluster or pair) or self._joins_pairs,
+            is_sparse=table.convention is not None and table.separator is None,
+            expects_every_value=_is_exam(table),
+            cluster_prefix=f"{index}:" if has_own_clusters else "",
+            ids=tuple(map(label, self.id_columns(table))),
+            share_of_ids=self.share_of_ids,
+            notes_places=self.notes_places,
+            companions=self._companions(table),
+        )
+
+    def _companions(self, table: Table) -> list[CompanionColumn]:
+        found = []
+        for at, measure in enumerate(self.measures):
+            if measure.per and (period := counts.period_of_totals(self.study.spec, table)):
+                counts.refuse_totals(self.study, f"each system has one row for each {quoted(period)}")
+            if measure.metric_keys and (table.convention or (measure.companion and self._side_by_side)):
+                cause = f"`{measure.metric_keys[0]}` needs a plain table with a row for each measurement."
+                raise refusal(cause, "Give the systems' names in a column, or a file for each.", table.source.shown)
+            if name := measure.companion:
+                # `_parsed_companion` has its own words for a blank.
+                stated = Measure(column=name, missing=measure.missing or "skip")
+                positions = _positions(_value_position(table, name), _value_position(table, measure.column or name))
+                decimals = _decimal_marks(table, positions, self.study.spec.read.decimal)
+                values = self._column(table, stated, self._with_unit(stated), name, decimals, ())
+                # Those who lack a covariate, such as new users, may be the very ones that a change harms.
+                skips_blanks = bool(measure.per) and measure.missing == "skip"
+                found.append(CompanionColumn(at, values, bool(measure.per), skips_blanks))
+        return found
+
+    def _counting(self, reading: Reading) -> Reading:
+        table = self.tables[reading.index]
+        if table.convention:
+            raise refusal("`out_of` reads only plain tables.", "Remove it.", table.source.shown)
+        period = counts.period_column(self.study.spec, self.tables[0])
+        pair = (self._label(table, period),) if period else ()
+        for label in pair:
+            warning_signs.refuse_if_labelled_once(table, label)
+        values = [[self._count(table, one, name) for name in self._columns_of(one)] for one in self.measures]
+        trials = [
+            [self._count(table, one, name) for name in counts.trials_of(table, self._side_by_side, one.out_of or "")]
+            for one in self.measures
+        ]
+        return replace(reading, values=values, trials=trials, pair=pair, markers=(), notes_places=True)
+
+    def _count(self, table: Table, measure: Measure, name: str | None) -> Values:
+        position, plain = _value_position(table, name or ""), Measure(column=name, missing=measure.missing)
+        assert name and position is not None
+        stated = "." if position in table.typed else self.study.spec.read.decimal
+        return self._column(table, plain, plain, name, {position: stated or counts.decimal_mark(table, position)}, ())
+
+    def _tidied(self, reading: Reading, needs: TidyNeeds) -> Reading:
+        """Systems and clusters become labels, so that there may be any number of them."""
+        table = self.tables[reading.index]
+        named = tuple(self._label(table, name) for name in (*needs.factors, *needs.labels))
+        for label in named:
+            warning_signs.refuse_if_labelled_once(table, label)
+        cluster = reading.cluster and (reading.cluster_prefix, *reading.cluster)
+        tidy = TidyColumns(reading.system, cluster, named, tuple(self._number(table, one) for one in self.numbers))
+        return replace(reading, system="", systems=None, cluster=(), is_keyed=False, ids=(), tidy=tidy)
+
+    def _number(self, table: Table, number: Measure) -> Values:
+        name = number.column or ""
+        decimals = _decimal_marks(table, _positions(_value_position(table, name)), self.study.spec.read.decimal)
+        return self._column(table, Measure(column=name), number, name, decimals, ())
+
+    def _values(self, table: Table, markers: Sequence[Marker]) -> list[list[Values]]:
+        names = [self._columns_of(measure) for measure in self.measures]
+        positions = _positions(*(_value_position(table, name) for name in chain(*names)))
+        decimals = _decimal_marks(table, positions, self.study.spec.read.decimal)
+        return [
+            [self._column(table, stated, measure, name, decimals, markers) for name in own]
+            for stated, measure, own in zip(self.study.spec.measure, self.measures, names, strict=False)
+        ]
+
+    def _column(
+        self,
+        table: Table,
+        stated: Measure,
+        measure: Measure,
+        name: str,
+        decimals: Mapping[int, str | None],
+        markers: Sequence[Marker],
+    ) -> Values:
+        spec, position = self.study.spec, _value_position(table, name)
+        if position is None:
+            return Values(name)
+        self._refuse_unclear_blanks(measure, table, position)
+        unit_column = self._unit_column(table, name, measure)
+        style = Style(
+            file=table.source.shown,
+            column=table.columns[position],
+            decimal=decimals[position],
+            distrusts_points=decimals[position] is None and _hints_at_decimal_commas(table, position),
+            unit=None if unit_column else measure.unit,
+            bare_unit=None if unit_column else _bare_unit(stated, measure, table, position),
+            success=measure.success,
+            must_be_binary=self.needs.is_outcome(measure),
+            blanks_are_zeros=measure.missing == "zero",
+            missing_codes=spec.read.missing_codes or (),
+        )
+        style, is_plain = numbers.settled(style, table.head.column(position))
+        may_fail = bool(markers) and all(marker.position != position for marker in markers)
+        drops_failed = may_fail and failures.is_spoilt_by_failure(measure, spec, self.needs, table, position)
+        return Values(name, position, style, is_plain, unit_column, drops_failed)
+
+    def _refuse_unclear_blanks(self, measure: Measure, table: Table, position: int) -> None:
+        """Blanks are to be expected below a column that is shorter than others, and in rows that `where` sets aside."""
+        spec, header, unit = self.study.spec, table.columns[position], measure.unit
+        is_set_aside = spec.where and not warning_signs.is_revenue_or_clicks(header, unit)
+        if measure.missing or table.convention or spec.run or is_set_aside:
+            return
+        own = headers.head_cells(table, position)
+        has_neighbours = self._side_by_side or (not self.needs.has_systems and len(spec.measure) > 1)
+        while has_neighbours and own and not own[-1]:
+            own.pop()
+        if warning_signs.blanks_may_be_zeros(header, unit, own):
+            raise warning_signs.unclear_blanks(table, header, None if self._side_by_side else header)
+
+
+def _is_exam(table: Table) -> bool:
+    return table.convention is not None and table.convention.exam is not None
+
+
+def _names_own_clusters(spec: Spec, table: Table) -> bool:
+    """Whether the clusters are those that a tool numbers. A parameter's value is the same cluster in every file."""
+    own = table.convention.cluster_by if table.convention else ()
+    return not set(map(folded, own)).isdisjoint(map(folded, spec.cluster_by))
+
+
+def _chosen_systems(spec: Spec) -> frozenset[str] | None:
+    return frozenset([spec.baseline, *spec.candidate]) if spec.compare_by and spec.baseline and spec.candidate else None
+
+
+def _value_position(table: Table, name: str) -> int | None:
+    if not table.has_header and len(table.columns) == 1:
+        return 0
+    position = headers.find(table, name)
+    if position is None and (table.convention is None or table.separator is not None):
+        # time_ms in one file and time_s in another are the same measure.
+        position = headers.find(table, dimensions.possible_stem(name)) if dimensions.possible_unit(name) else None
+        if position is None or dimensions.possible_unit(table.columns[position]) is None:
+            raise headers.missing(table, name)
+    return position
+
+
+def _header_unit(table: Table, position: int) -> str | None:
+    header = table.columns[position]
+    known = (
+        [measure.unit for measure in table.convention.measures if measure.column == header] if table.convention else []
+    )
+    return known[0] if known else dimensions.split_header(header)[1]
+
+
+def _decimal_marks(table: Table, positions: frozenset[int], stated: str | None) -> dict[int, str | None]:
+    """A column that does not show its own mark takes the one that the others agree on."""
+    proven = {position: numbers.proven_decimal(table.head.column(position)) for position in positions}
+    marks = set(proven.values()) - {None}
+    shared = marks.pop() if len(marks) == 1 else None
+    return {position: "." if position in table.typed else stated or own or shared for position, own in proven.items()}
+
+
+def _bare_unit(stated: Measure, measure: Measure, table: Table, position: int) -> str | None:
+    own, possible = _header_unit(table, position), dimensions.possible_unit(table.columns[position])
+    if not own and possible and measure.unit and dimensions.conversion(possible, measure.unit):
+        return possible
+    if own and measure.unit and dimensions.conversion(own, measure.unit) is None:
+        cause = f"column {quoted(table.columns[position])} is in {own}, but the measure is in {measure.unit}."
+        remedy = Advice("Compare like with like, or fix the measure's ", Setting(unit=None), ".")
+        raise refusal(cause, remedy, table.source.shown)
+    return own or stated.unit
+
+
+def _hints_at_decimal_commas(table: Table, position: int) -> bool:
+    if table.separator is None:
+        return False
+    own = headers.head_cells(table, position)[:500]
+    # 987 beside 1.250 is how thousands look; 0.987 beside it would be how decimals do.
+    if all(any(re.fullmatch(pattern, cell) for cell in own) for pattern in (r"\d{3}", r"\d\.\d{3}")):
+        return True
+    others = (table.head.column(other)[:200] for other in range(min(len(table.columns), 50)) if other != position)
+    return table.separator != "," and any(numbers.proven_decimal(other) == "," for other in others)

@@ -1,0 +1,180 @@
+"""What a column's name, or a label, usually means. Every pattern is matched against the whole folded name."""
+
+import re
+from collections.abc import Sequence
+
+from howsure.read.headers import direction_of_unit
+from howsure.read.table import folded
+from howsure.results import Direction
+from howsure.spec.dimensions import is_time, possible_unit, split_header
+
+_ID = r"[_ .]?(id|no|nr|number)"
+_WORKLOAD = (
+    r"bench(mark)?|task|test|test[_ ]?case|case|workload|input|query|data[_ ]?set|suite|scenario|operation|op|endpoint"
+    r"|kernel|function|program|metric"
+)
+SYSTEM = re.compile(
+    r"(system|version|variant|variation|arm|treatment|treated|exposed|is[_ ]treat(ed|ment)|condition|impl(ementation)?"
+    r"|config(uration)?|algo(rithm)?|model|method|library|build|branch|commit|compiler|engine|command|cohort"
+    r"|((test|ab|exp|experiment)[_ ])?group)([_ ]?name)?"
+)
+#: What names a step of a history, from the surest to the least sure.
+COMMIT = re.compile(r"(git[_ ]?)?(commit|sha1?|rev(ision)?|changeset)([_ ]?(id|hash|sha))?|(git[_ ]?)hash")
+BUILD = re.compile(rf"(build|version|release|tag|nightly|hash)({_ID})?")
+DATE = re.compile(
+    r"((commit|author|build|run)[_ ]?)?(date(time)?|timestamp)|day|commit[_ ]?time|(committed|created)[_ ]at"
+)
+#: Settings that an experimenter chooses, though they are numbers.
+FACTOR = re.compile(
+    r"(input|batch)[_ ]?size|threads?|workers?|cores?|clients|connections|batch|level|concurrency|k|n|lr"
+    r"|learning[_ ]rate|dropout|weight[_ ]decay|top[_ ][kp]|shots"
+)
+BLOCK = re.compile(r"blocks?")
+#: These are as often measured as chosen.
+SIZE = re.compile(r"size|length|depth")
+WORKLOAD, WORKLOAD_ID = re.compile(rf"({_WORKLOAD})([_ ]?name)?"), re.compile(rf"({_WORKLOAD}){_ID}")
+PROCESS = re.compile(rf"(run|fork|process|pid|invocation|session|seed|launch|trial)({_ID})?")
+#: A person or a question, drawn from the many that the study is about.
+SAMPLED = re.compile(
+    r"(user|customer|visitor|client|account|member|participant|patient|student|respondent|person|player|question|prompt"
+    rf"|problem|doc(ument)?|passage)({_ID})?|(subject|task|item|example|sample|device|order|anonymous){_ID}|[qu]?id|uuid"
+    r"|e-?mail"
+)
+#: Where the name of an id is not the singular of its noun. None where it could be anything's, a run's too.
+_NOUNS = {
+    "person": "people", "email": "people", "e-mail": "people", "doc": "documents", "anonymous": "visitors",
+    "qid": "questions", "uid": "users", "id": None, "uuid": None, "sample": None,
+}  # fmt: skip
+REPEAT = re.compile(rf"(rep(eat|etition|licate)?|seed|run|trial|iter(ation)?|round|epoch|attempt)({_ID})?")
+FOLD = re.compile(rf"((cv|k|test|outer)[_ -]?)?fold({_ID}|[_ ]?(idx|index))?")
+#: Text that a run produced. To split by it would split by the effect itself.
+PRODUCED = re.compile(
+    r"(.*[_ .])?(result|status|outcome|error|verdict|pred(iction|icted)?|answer|completion|output|response|reason)"
+)
+_METRIC = re.compile(
+    r"time|latency|duration|elapsed|memory|mem|rss|cpu|wall|sys|throughput|accuracy|acc|loss|score|bytes|size|count"
+    r"|rate|f1|precision|recall|auc|bleu|rouge\w*|perplexity|r?mse|mae|revenue|min|max|mean|median|avg|p\d\d+|\d+%"
+    r"|temp(erature)?|pressure|humidity|height|weight|length|width|price|cost|energy|power|income|volume"
+    r"|speed|distance|amount|population|voltage"
+)
+#: A column whose values name what was measured, or its unit.
+QUANTITY = re.compile(r"(metric|measure(ment)?|quantity|statistic|stat|scorer|sensor|counter|units?)([_ ]?name)?")
+#: Columns that stand beside the systems' own.
+BESIDE = re.compile(r"(% ?|.*[_ ])?(diff(erence)?|delta|change|ratio|speed-?up|improvement)( ?\(?%\)?)?|age|year")
+#: What a user who does nothing has none of.
+REVENUE_OR_CLICKS = re.compile(
+    r"(.*[_ ])?(revenue|spend|spent|sales|amount|purchases?|orders|clicks|conver(ted|sions?))([_ ].*)?"
+)
+_FORMER = r"old|base(line)?|before|control|prev(ious)?|existing"
+#: From the least sure sign of a baseline to the surest.
+_BASELINES = [
+    re.compile(r"((variant|variation|group|version|arm)[_ ]?)?a|v1|0|false|no|n|off|without|disabled"),
+    re.compile(r"pre|(main|master|default|reference|ref|original)([_ ].*)?"),
+    re.compile(rf"(.*[_ ])?({_FORMER})([_ -].*)?"),
+    re.compile(_FORMER),
+]
+#: The least `baseline_rank` that suggests that its column holds the systems, and the least that shows it.
+LIKELY_BASELINE, SURE_BASELINE = 2, 3
+PERIOD = re.compile(r"(.*[_ ])?(day|date|week|month|period)([_ ]?(id|no|number|of|start(ing)?|end(ing)?))?|dt|ds")
+#: What may tell repeats apart in the order that they were taken.
+IN_TIME = (REPEAT, PROCESS, BLOCK, DATE, PERIOD, COMMIT, BUILD, re.compile(r"(.*[_ ])?(time|hour|minute|second)s?"))
+#: What a benchmark is run on.
+INPUT = re.compile(r"file([_ ]?name)?|instance|graph|matrix|bytes|elements|items|nodes|(.*[_ ])(size|length)")
+FREQUENCY = re.compile(r"n|counts?|times|freq(uency)?|observed|occurrences|tally|votes|total")
+TRIALS = re.compile(
+    r"visitors|visits|users|sessions|impressions|exposures|(page)?views|trials|attempts|questions|sent"
+    r"|n|total|sample size"
+)
+#: How much was done, of which a total time or cost is the sum.
+WORK = re.compile(r"((n|num|total)[_ ])?(iterations|iters|loops|ops|operations|requests|items|rows|tokens|calls)|size")
+SUCCESSES = re.compile(r"conversions|converted|successes|clicks|sign-?ups|purchases|orders|correct|passed|opens|opened")
+SPREADS = {"stddev", "stdev", "sd", "std", "std dev", "standard deviation"}
+#: A word for success, with the words for failure that go with it.
+OUTCOMES = {
+    "y": {"n"},
+    "t": {"f"},
+    **{
+        good: {"fail", "failed", "failure", "error", "wrong", "incorrect", "timeout", "timed out", "crash"}
+        for good in ("pass", "passed", "ok", "success", "correct", "right")
+    },
+}
+_AVERAGE = re.compile(
+    r"rate|ratio|share|%|pct|percent|per|mean|avg|average|median|p\d\d+|acc(uracy)?|score|f1|auc|latency"
+)
+_HIGHER = re.compile(
+    r"accuracy|acc|f1|precision|recall|throughput|revenue|conver(ted|sions?)|pass(ed)?|correct|success|[qrt]ps"
+)
+#: Times and sizes of which more is better.
+_TO_SPARE = re.compile(r"life(time)?|uptime|mt[tb]f|free|available|saved|savings?")
+_LOWER = re.compile(r"time|latency|duration|elapsed|memory|loss|errors?|perplexity|cost|failed|failures?")
+_TIME_OR_SPEED = re.compile(
+    r"throughput|(per[_ ]|/)s(ec(ond)?)?\b|(\b|_)([qrtf]ps|ops|(run)?time|latency|duration|elapsed)(\b|_)"
+)
+
+
+def matches(pattern: re.Pattern[str], name: str) -> bool:
+    """`transactionId` matches as `transaction_id` does."""
+    return any(pattern.fullmatch(spelling) for spelling in (folded(name), "_".join(words_of(name))))
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"(?:[^\W_]|%)+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def own_words(headers: Sequence[str]) -> list[list[str]]:
+    """Each header without its unit and the words that all share: old, for old_time_ms."""
+    words = [words_of(split_header(header)[0]) for header in headers]
+    shared = set.intersection(*map(set, words))
+    return [[word for word in own if word not in shared] for own in words]
+
+
+def is_metric(name: str) -> bool:
+    """Whether it ends, before any unit, in the name of something that is measured."""
+    return any(map(_METRIC.fullmatch, words_of(split_header(name)[0])[-1:]))
+
+
+def is_average(name: str) -> bool:
+    """Whether it has been divided by something already."""
+    return any(map(_AVERAGE.fullmatch, words_of(name))) or "/" in name
+
+
+def _stem(header: str) -> str:
+    name = folded(header)
+    return name if name in _NOUNS else re.sub(rf"{_ID}$", "", name)
+
+
+def sampled_noun(header: str) -> str | None:
+    """The plural of what an id names: users, for user_id."""
+    stem = _stem(header)
+    return _NOUNS.get(stem, f"{stem}s")
+
+
+def baseline_rank(name: str) -> int:
+    """0 where nothing says that it is the baseline."""
+    return max((rank for rank, pattern in enumerate(_BASELINES, 1) if matches(pattern, name)), default=0)
+
+
+def likely_direction(name: str, unit: str | None) -> Direction | None:
+    """Sure enough to question a flag with, but not to judge by."""
+    words = re.split(r"[\W_]+", folded(name))
+    if re.search(r"(per[_ ]|/)s(ec(ond)?)?\b", folded(name)) or any(map(_TO_SPARE.fullmatch, words)):
+        return "higher"
+    if any(map(_LOWER.fullmatch, words)):
+        return "lower"
+    return "higher" if any(map(_HIGHER.fullmatch, words)) else direction_of_unit(unit)
+
+
+def direction_of_kind(unit: str) -> Direction | None:
+    """By a unit alone. More per second is better, unless it is errors that are counted."""
+    return None if any(map(_LOWER.fullmatch, words_of(unit))) else direction_of_unit(unit)
+
+
+def is_time_or_speed(name: str, unit: str | None) -> bool:
+    unit = unit or possible_unit(name)
+    if direction_of_unit(unit):
+        return is_time(unit) or direction_of_unit(unit) == "higher"
+    return _TIME_OR_SPEED.search(folded(name)) is not None
+
+
+def is_speed_or_cost(name: str, unit: str | None) -> bool:
+    return is_time_or_speed(name, unit) or bool(direction_of_unit(unit)) or likely_direction(name, unit) == "lower"

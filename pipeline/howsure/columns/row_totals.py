@@ -1,0 +1,219 @@
+"""The coordinator's running count of all blocks, in file order, and the checks that need the whole of it."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from howsure.columns import spellings
+from howsure.columns.cleaning import MOST_CELLS, Cell, Tally, too_many_groups
+from howsure.columns.ids import Roll
+from howsure.columns.layout import Binding
+from howsure.columns.ledger import Group, Ledger
+from howsure.errors import Advice, Setting, listing, quoted, refusal, suggestion
+from howsure.models.ranking.overall import RankSums
+from howsure.numerics.series import Integers
+from howsure.read.table import Table
+from howsure.spec.keys import Measure
+from howsure.spec.study import Study
+
+MOST_SYSTEMS = 1000
+
+
+#: Where each label was first seen: the file's index and the line, or 0 for none.
+Sightings = dict[str, tuple[int, int]]
+
+
+class Admitted(NamedTuple):
+    """By cell of a block: its id, its rows in earlier blocks, and how many of its rows in this one are warm-up."""
+
+    ids: Integers
+    before: Integers
+    warmup: Integers
+
+
+def warmup_among(rows: Integers | int, before: Integers, warmup: int) -> Integers:
+    """How many of the next `rows` of a cell or a cluster are warm-up, given how many came `before` them."""
+    return np.clip(warmup - before, 0, rows)
+
+
+class Census:
+    def __init__(self, binding: Binding) -> None:
+        self._binding, self._study, self._tables = binding, binding.study, binding.tables
+        spec = binding.study.spec
+        self.ids: dict[Cell, int] = {}
+        self._rows: list[int] = []
+        #: By cell of a tool's output, the files that it has rows in.
+        self.files_of: dict[Cell, set[int]] = {}
+        self.ledger, self.roll = Ledger(), Roll()
+        #: By measure and group, where the question `ranks_within_blocks`.
+        self.rank_sums: dict[tuple[int, Group], RankSums] = {}
+        self.read = self.filtered = self.warmed = 0
+        # Each cluster has its own warm-up, which is known only once the join has brought its rows together.
+        self._warmup = 0 if spec.cluster_by or binding.needs.tidy else spec.warmup
+        #: By measure: whether every value so far is 0 or 1.
+        self.is_binary = [True for _ in binding.measures]
+        #: The cells and measures with any value. Noted only where the binding `has_sparse_pairs`.
+        self.has_values: set[tuple[Cell, int]] = set()
+        self._systems: Sightings = {}
+        self._where: list[Sightings] = [{} for _ in spec.where]
+        self._decimals: dict[tuple[int, str], str] = {}
+        self._read_by_file = [0] * len(self._tables)
+        #: By cell and measure, then by file: how many blanks end the column.
+        self._last_blanks: dict[tuple[Cell, int], dict[int, int]] = {}
+
+    def admit(self, tally: Tally) -> Admitted:
+        ids = self.register(tally)
+        before = np.array([self._rows[at] for at in ids], dtype=np.int64)
+        for at, count in zip(ids, tally.counts, strict=True):
+            self._rows[at] += count
+        warmup = warmup_among(np.array(tally.counts, dtype=np.int64), before, self._warmup)
+        self.warmed += int(warmup.sum())
+        self.ledger.absorb(tally.ledger)
+        if tally.ids:
+            self.roll.add(tally.ids, ids)
+        self._count_last_blanks(tally)
+        if self._binding.has_sparse_pairs:
+            self._note_values(tally)
+        self.read, self.filtered = self.read + tally.read, self.filtered + tally.filtered
+        self._read_by_file[tally.file] += tally.read
+        self.is_binary = [one and other for one, other in zip(self.is_binary, tally.is_binary, strict=True)]
+        if len(self._systems) > MOST_SYSTEMS:
+            cause = f"{quoted(self._study.spec.compare_by)} names over {MOST_SYSTEMS:,} systems."
+            raise self._study.error("compare_by", cause, "Name a column of labels, not of measurements or ids.")
+        for column, mark in tally.decimals.items():
+            if self._decimals.setdefault((tally.file, column), mark) != mark:
+                cause = f"column {quoted(column)} has both decimal points and decimal commas."
+                raise refusal(cause, "Write every number the same way.", self._tables[tally.file].source.shown)
+        return Admitted(np.array(ids, dtype=np.int32), before, warmup)
+
+    def register(self, tally: Tally) -> list[int]:
+        """Notes the labels in a tally, and gives each of its cells an id."""
+        for known, seen in zip([self._systems, *self._where], [tally.systems, *tally.where], strict=True):
+            for name, line in seen.items():
+                known.setdefault(name, (tally.file, line))
+        if check_groups := self._binding.needs.check_groups:
+            check_groups(group for group, _ in tally.cells)
+        ids = [self.ids.setdefault(cell, len(self.ids)) for cell in tally.cells]
+        if len(self.ids) > MOST_CELLS * self._binding.rows_per_line:
+            raise too_many_groups()
+        if self._tables[tally.file].convention:
+            for cell in tally.cells:
+                self.files_of.setdefault(cell, set()).add(tally.file)
+        self._rows += [0] * (len(self.ids) - len(self._rows))
+        return ids
+
+    def _note_values(self, tally: Tally) -> None:
+        ends = np.cumsum(tally.counts)
+        for measure, missing in enumerate(tally.missing):
+            blanks = np.diff(np.searchsorted(missing, ends), prepend=0)
+            self.has_values.update((tally.cells[at], measure) for at in np.flatnonzero(blanks < tally.counts))
+
+    def _count_last_blanks(self, tally: Tally) -> None:
+        if not self._last_blanks and not any(map(len, tally.missing)):
+            return
+        ends = np.cumsum(tally.counts)
+        for measure, missing in enumerate(tally.missing):
+            # Along a run of blanks, a blank's position less its rank among them stays the same.
+            runs, before_end = missing - np.arange(len(missing)), np.searchsorted(missing, ends)
+            lengths = np.minimum(before_end - np.searchsorted(runs, ends - before_end), tally.counts)
+            for cell, count, length in zip(tally.cells, tally.counts, lengths.tolist(), strict=True):
+                if length or (cell, measure) in self._last_blanks:
+                    by_file = self._last_blanks.setdefault((cell, measure), {})
+                    by_file[tally.file] = length + (by_file.get(tally.file, 0) if length == count else 0)
+
+    def rows_in(self, cell: Cell) -> int:
+        """With or without a value."""
+        return self._rows[self.ids[cell]] if cell in self.ids else 0
+
+    def last_blanks(self, group: Group, system: str, measure: int) -> int:
+        """The blanks below a column that is shorter than its neighbours."""
+        return sum(self._last_blanks.get(((group, system), measure), {}).values())
+
+    @property
+    def row_counts(self) -> dict[str, int]:
+        """Rows read, and those that the spec itself set aside."""
+        return {"read": self.read, "filtered": self.filtered, "warmup": self.warmed // self._binding.rows_per_line}
+
+    def settled_study(self) -> Study:
+        """Each measure has its unit and its statistic."""
+        measures = tuple(map(self._settled, self._binding.measures, self.is_binary))
+        return self._study.changed(measure=measures) if measures else self._study
+
+    def _settled(self, measure: Measure, is_binary: bool) -> Measure:
+        """Zeros and ones are outcomes, unless the spec or a tool says what they measure."""
+        needs = self._binding.needs
+        tools = [table.convention for table in self._tables if table.convention and not table.convention.exam]
+        listed = {known.column for tool in tools for known in tool.measures}
+        is_unknown = measure.family is None and measure.column not in listed
+        return needs.settled(measure, is_binary if is_unknown else needs.is_outcome(measure))
+
+    def check(self) -> None:
+        """Refuses a file with no rows, and a `where` that does not fit the data."""
+        for table, read in zip(self._tables, self._read_by_file, strict=True):
+            if not read and not (table.convention and table.convention.summaries):
+                raise no_rows(table)
+        self._check_where()
+
+    def checked_systems(self) -> list[str]:
+        """The systems, baseline first, once the data is known to fit the spec."""
+        spec = self._study.spec
+        self.check()
+        if not self._binding.needs.has_systems:
+            return [next(iter(spec.data))]
+        if spec.compare_by:
+            spellings.check_systems(self._study, self._systems)
+        systems = self._baseline_first(self._binding.named_systems or list(filter(None, self._systems)))
+        if spec.compare_by and not self._tables[0].convention and not spec.run:
+            self._refuse_other_case(self._systems, systems, [systems[0], *spec.candidate], spec.compare_by)
+        return systems
+
+    def _check_where(self) -> None:
+        study = self._study
+        for (column, accepted), seen in zip(study.spec.where.items(), self._where, strict=True):
+            spellings.check_where(study, column, seen)
+            for value in accepted:
+                if value not in seen:
+                    cause = f"no row has {quoted(value)} in {quoted(column)}."
+                    raise study.error(("where", column), cause, suggestion(value, seen, "values"))
+            self._refuse_other_case(seen, accepted, accepted, column)
+        if not self.ids and not self._systems:
+            remedy = Advice("Check ", Setting(where=None), " and the labels.")
+            raise study.error("where" if study.spec.where else "data", "no row is left to analyse.", remedy)
+
+    def _baseline_first(self, names: list[str]) -> list[str]:
+        study, spec = self._study, self._study.spec
+        if spec.baseline is None and not spec.has_named_data and self._binding.needs.has_baseline:
+            remedy = Advice("Add ", Setting(baseline=None), f", one of {listing(names)}.")
+            raise study.error("compare_by", "the spec does not say which system is the baseline.", remedy)
+        baseline = spec.baseline or names[0]
+        for key, name in [("baseline", baseline), *(("candidate", name) for name in spec.candidate)]:
+            if name not in names:
+                raise study.error(key, f"the data has no system {quoted(name)}.", suggestion(name, names, "systems"))
+        candidates = spec.candidate or [name for name in names if name != baseline]
+        if not candidates:
+            remedy = Advice("Measure a candidate too, or use ", Setting(design="single"), ".")
+            raise study.error("compare_by", f"the data has only the system {quoted(baseline)}.", remedy)
+        return [baseline, *candidates]
+
+    def _refuse_other_case(self, seen: Sightings, used: Sequence[str], named: Sequence[str], column: str) -> None:
+        by_folded = {_loosely(name): name for name in reversed(used)}
+        for name, (file, line) in seen.items():
+            twin = by_folded.get(_loosely(name), name)
+            if twin != name and name not in named:
+                cause = (
+                    f"{quoted(name)} in {quoted(column)} differs from {quoted(twin)} only by case, "
+                    "spacing, a full stop or how it is encoded."
+                )
+                remedy = "Spell them the same way or, if they really differ, name both in the spec."
+                raise refusal(cause, remedy, self._tables[file].source.shown, line or None)
+
+
+def _loosely(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+
+
+def no_rows(table: Table) -> Exception:
+    cause = "the file has a header but no measurements." if table.has_header else "the file holds no measurements."
+    return refusal(cause, "Check that the run finished and wrote its results.", table.source.shown)

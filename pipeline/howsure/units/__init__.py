@@ -1,0 +1,129 @@
+"""Checked rows to summaries, on threads or on Dask. `collect` and `collect_tidy` are the ways in."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from howsure.caveats import Absent, Caveat, FailedRuns, Unmatched
+from howsure.columns import Binding, Census, Needs, TidyNeeds, no_rows, wanted_columns
+from howsure.columns.spellings import SpeltOtherwise
+from howsure.errors import Advice, Setting, listing, quoted, refusal
+from howsure.read import Table, open_tables
+from howsure.spec.study import Study
+from howsure.units.assembly import Assembly
+from howsure.units.by_count import counted_cases
+from howsure.units.by_row import reduce_rows
+from howsure.units.cases import Case, Measurements
+from howsure.units.figures import from_figures
+from howsure.units.join.by_key import reduce_keys
+from howsure.units.tidy import TidyRows, reduce_tidy
+from howsure.units.tool_summaries import tool_summaries
+from howsure.units.workers import LocalWorkers, Workers
+
+__all__ = [
+    "Case",
+    "LocalWorkers",
+    "Measurements",
+    "Needs",
+    "TidyNeeds",
+    "TidyRows",
+    "Workers",
+    "collect",
+    "collect_tidy",
+]
+
+
+Collected = TypeVar("Collected", bound=Measurements)
+_LARGEST_EMPTY_FILE = 1 << 16
+
+
+def collect(study: Study, needs: Needs, workers: Workers | None = None) -> Measurements:
+    """A study's data to the samples behind each of its findings."""
+    return _as_the_data_spells(study, lambda spelt: _collect(spelt, needs, workers))
+
+
+def collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None = None) -> TidyRows:
+    """A study's data to its cleaned rows."""
+    return _as_the_data_spells(study, lambda spelt: _collect_tidy(spelt, tidy, workers))
+
+
+def _as_the_data_spells(study: Study, read: Callable[[Study], Collected]) -> Collected:
+    try:
+        return read(study)
+    except SpeltOtherwise as other:
+        keys, said = other.keys, other.said
+    found = _as_the_data_spells(study.changed(**keys), read)
+    return replace(found, implied=(*said, *found.implied))
+
+
+def _collect(study: Study, needs: Needs, workers: Workers | None) -> Measurements:
+    tables = open_tables(study, wanted_columns(study.spec, needs))
+    if not _has_rows(study, tables):
+        return from_figures(study, needs)
+    binding = Binding(study, needs, tables)
+    census = Census(binding)
+    cases_of = counted_cases if study.spec.has_counts else _measured_cases
+    cases = cases_of(binding, census, workers or LocalWorkers())
+    _refuse_if_nothing_measured(binding, census, cases)
+    return Measurements(census.settled_study(), cases, "data", binding.implied, census.row_counts, census.rank_sums)
+
+
+def _measured_cases(binding: Binding, census: Census, workers: Workers) -> list[Case]:
+    summaries = tool_summaries(binding, census)
+    reduce = reduce_keys if binding.readings[0].is_keyed else reduce_rows
+    return Assembly(binding, census, reduce(binding, census, workers), summaries).all()
+
+
+def _collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None) -> TidyRows:
+    needs = Needs.of_rows(tidy)
+    tables = open_tables(study, wanted_columns(study.spec, needs))
+    if not _has_rows(study, tables):
+        raise study.error("data", f"a {study.spec.design} study needs measurements.", "Give their file as `data`.")
+    binding = Binding(study, needs, tables)
+    census = Census(binding)
+    rows = reduce_tidy(binding, census, workers or LocalWorkers())
+    if not rows.has_values:
+        caveats = (caveat for group, _ in census.ids for caveat in census.ledger.caveats(group, (), 0, tables))
+        raise _nothing_measured(binding, census, FailedRuns in map(type, caveats))
+    return rows
+
+
+def _has_rows(study: Study, tables: Sequence[Table]) -> bool:
+    """A file with only a header is an error, unless all are and the spec has guesses to plan from."""
+    empty = [one for one in tables if not (len(one.head.lines) or one.convention) and one.size < _LARGEST_EMPTY_FILE]
+    if empty and not (study.spec.assume and len(empty) == len(tables)):
+        raise no_rows(empty[0])
+    return len(tables) > len(empty)
+
+
+def _refuse_if_nothing_measured(binding: Binding, census: Census, cases: list[Case]) -> None:
+    rows = [[system.rows for system in case.samples.systems] for case in cases]
+    if any(map(all, rows)):
+        return
+    caveats = {type(caveat): caveat for case in reversed(cases) for caveat in case.caveats}
+    if Unmatched in caveats:
+        raise _no_pairs(binding.study, caveats[Unmatched])
+    if Absent not in caveats and (census.warmed or not any(map(any, rows))):
+        raise _nothing_measured(binding, census, FailedRuns in caveats)
+
+
+def _nothing_measured(binding: Binding, census: Census, has_failed_runs: bool) -> Exception:
+    study, tables = binding.study, binding.tables
+    if census.warmed:
+        cause = f"`warmup: {study.spec.warmup}` leaves no measurements."
+        return study.error("warmup", cause, "Lower it, or measure for longer.")
+    shown = tables[0].source.shown if len(tables) == 1 else None
+    if has_failed_runs:
+        remedy = Advice("Fix it and measure again, or use their values with ", Setting(failed="keep"), ".")
+        return refusal("every run failed.", remedy, shown)
+    cause = f"there is no value of {quoted(study.spec.measure[0].label)} to analyse."
+    return refusal(cause, "Check that the column is filled in.", shown)
+
+
+def _no_pairs(study: Study, unmatched: Caveat) -> Exception:
+    examples = listing(first.get("key", "") for first in unmatched.details["first"])
+    keys = Advice(Setting(pair_by=None))
+    if study.spec.cluster_by:
+        keys = Advice(keys, " and ", Setting(cluster_by=None))
+    remedy = Advice("Keys are text, so 01 is not 1. Check ", keys, f"; unmatched keys include {examples}.")
+    return study.error("pair_by", "no key occurs for both systems, so there are no pairs.", remedy)

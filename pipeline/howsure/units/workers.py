@@ -1,0 +1,113 @@
+"""Running the reduction on this machine's cores. `dask_workers` runs the same steps on many machines."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, contextmanager
+from itertools import chain, islice
+from typing import NamedTuple, Protocol, TypeVar
+
+from howsure.columns import Binding, Cleaned, Reading, Tally, clean
+from howsure.files.hashing import content_hash
+from howsure.read import Table
+from howsure.units.join.spill import Pieces, Spill
+
+A = TypeVar("A")
+B = TypeVar("B")
+#: Told the bytes done and the bytes in all.
+Progress = Callable[[int, int], None]
+#: More threads than this only add memory: one of them has to read the file.
+MOST_THREADS = 8
+
+
+class Job(NamedTuple):
+    table: Table
+    reading: Reading
+
+
+def jobs_of(binding: Binding) -> list[Job]:
+    return list(map(Job, binding.tables, binding.readings))
+
+
+class Partitions(Protocol):
+    def __call__(self, function: Callable[[list[bytes]], B]) -> Iterator[B]:
+        """The function of each partition's pieces, in order."""
+
+
+class Workers(Protocol):
+    """`advance` sees every block's tally in file order, here; what it returns goes with that block to `step`."""
+
+    def reduce(
+        self, jobs: Sequence[Job], advance: Callable[[Tally], A], step: Callable[[Cleaned, A], B]
+    ) -> Iterator[B]: ...
+
+    def shuffle(
+        self, jobs: Sequence[Job], advance: Callable[[Tally], A], step: Callable[[Cleaned, A], Pieces]
+    ) -> AbstractContextManager[Partitions]: ...
+
+    def hashes(self, locations: Sequence[str]) -> list[str]: ...
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_order(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
+    """A parallel map that keeps only a few items in flight."""
+    remaining = iter(items)
+    first = list(islice(remaining, 2))
+    if len(first) < 2:
+        yield from map(function, first)
+        return
+    threads = min(cores(), MOST_THREADS)
+    pending: deque[Future[B]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in chain(_handed_over(first), remaining):
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads + 1:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _handed_over(items: list[A]) -> Iterator[A]:
+    while items:
+        yield items.pop(0)
+
+
+class LocalWorkers:
+    def __init__(self, progress: Progress | None = None) -> None:
+        self._progress = progress
+
+    def hashes(self, locations: Sequence[str]) -> list[str]:
+        return list(in_order(content_hash, locations))
+
+    def reduce(
+        self, jobs: Sequence[Job], advance: Callable[[Tally], A], step: Callable[[Cleaned, A], B]
+    ) -> Iterator[B]:
+        def advanced() -> Iterator[tuple[Cleaned, A]]:
+            done, total = 0, sum(job.table.size for job in jobs)
+            blocks = ((job.reading, block) for job in jobs for block in job.table.blocks())
+            for cleaned in in_order(lambda item: clean(*item), blocks):
+                done += cleaned.tally.size
+                if self._progress:
+                    self._progress(min(done, total), total)
+                yield cleaned, advance(cleaned.tally)
+            if self._progress:
+                self._progress(total, total)
+
+        return in_order(lambda item: step(*item), advanced())
+
+    @contextmanager
+    def shuffle(
+        self, jobs: Sequence[Job], advance: Callable[[Tally], A], step: Callable[[Cleaned, A], Pieces]
+    ) -> Iterator[Partitions]:
+        with closing(Spill()) as spill:
+            for pieces in self.reduce(jobs, advance, step):
+                spill.add(pieces)
+
+            def partitions(function: Callable[[list[bytes]], B]) -> Iterator[B]:
+                return in_order(lambda number: function(spill.take(number)), spill.numbers)
+
+            yield partitions
