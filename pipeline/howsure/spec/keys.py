@@ -73,28 +73,59 @@ def _cap(value: object) -> float | str:
 
 
 class Measure(Model):
-    column: Text | None = Field(default=None, description="The column that holds the values.")
-    name: Prose | None = Field(default=None, description="What reports call it.")
-    unit: Text | None = Field(default=None, description="Values with a like unit are converted to this one.")
-    better: Annotated[Direction, Folded] | None = Field(default=None, description="Which way is good.")
-    statistic: Statistic | None = Field(
-        default=None, description="mean, proportion, median, p95 and the like, or shift."
+    column: Text | None = Field(
+        default=None,
+        description="The column of values. Case and spacing do not matter, and `time` finds `time (ms)` or `time_ms`.",
     )
-    success: Text | None = Field(default=None, description="The value that counts as a success.")
-    out_of: Text | None = Field(default=None, description="The column of trials, of which this one counts successes.")
+    name: Prose | None = Field(default=None, description="What reports call it.")
+    unit: Text | None = Field(
+        default=None,
+        description="Values in a like unit are converted to it. Default: the unit in the header or the cells.",
+    )
+    better: Annotated[Direction, Folded] | None = Field(
+        default=None, description="Which way is good: `lower` or `higher`."
+    )
+    statistic: Statistic | None = Field(
+        default=None,
+        description="`mean`, `proportion`, `median`, a percentile such as `p95` or `p99.9`, or `shift`. A column of "
+        "only 0 and 1, or true and false, is a proportion unless it has a `statistic`, a unit, `sigma` or "
+        "`exact`.",
+    )
+    success: Text | None = Field(
+        default=None, description="The value that counts as a success, such as `pass`. Every other value is a failure."
+    )
+    out_of: Text | None = Field(
+        default=None,
+        description="The column of trials, where this one counts successes. With a column for each system, `visitors` "
+        "finds `A_visitors` for `A_orders`.",
+    )
     missing: Annotated[Literal["skip", "zero"], Folded] | None = Field(
-        default=None, description="What an empty cell or a dash means."
+        default=None,
+        description="What an empty cell or a dash means: `skip` or `zero`. Either accepts the loss. Unset, it is "
+        "skipped unless that is in doubt.",
     )
     combine: Annotated[Literal["mean", "sum"], Folded] | None = Field(
-        default=None, description="Turns the rows of each cluster into one value."
+        default=None,
+        description="`mean` or `sum` turns each cluster into one value, as for revenue per user. Needs `cluster_by`.",
     )
-    per: Text | None = Field(default=None, description="A ratio of totals: the column's sum over this column's sum.")
-    covariate: Text | None = Field(default=None, description="A column from before the experiment, to adjust for.")
+    per: Text | None = Field(
+        default=None,
+        description="A column to divide by. The measure is the ratio of the totals, such as revenue per order.",
+    )
+    covariate: Text | None = Field(
+        default=None, description="A column measured before the experiment, to adjust for (CUPED)."
+    )
     cap: Annotated[float | str, PlainValidator(_cap, json_schema_input_type=float | str)] | None = Field(
-        default=None, description="Larger values count as this value, or as a percentile such as p99."
+        default=None,
+        description="Larger values count as this: a number in the measure's unit, or a percentile such as `p99`.",
     )
-    sigma: Positive | None = Field(default=None, description="A known population standard deviation.")
-    exact: bool | None = Field(default=None, description="Values that do not vary are exact, as byte counts are.")
+    sigma: Positive | None = Field(
+        default=None, description="A known standard deviation; in a paired design, that of the differences."
+    )
+    exact: bool | None = Field(
+        default=None,
+        description="`true` if values that do not vary are exact, as byte counts are. Otherwise they get no interval.",
+    )
     hypothesis: Claimed | None = Field(default=None, description="Replaces the spec's hypothesis for this measure.")
     accuracy: Width | None = Field(default=None, description="Replaces the spec's accuracy for this measure.")
 
@@ -142,16 +173,21 @@ class Measure(Model):
 class Figures(Model):
     """The numbers of a `summary` or an `assume`."""
 
-    n: Annotated[Count, AfterValidator(_positive)] | None = None
-    mean: Number | None = None
-    sd: NotNegative | None = None
-    baseline_mean: Number | None = None
-    successes: Count | None = None
-    proportion: Share | None = None
-    both: NotNegative | None = None
-    neither: NotNegative | None = None
-    baseline_only: NotNegative | None = None
-    candidate_only: NotNegative | None = None
+    n: Annotated[Count, AfterValidator(_positive)] | None = Field(default=None, description="How many units, or pairs.")
+    mean: Number | None = Field(default=None, description="The mean; in a paired design, of the differences.")
+    sd: NotNegative | None = Field(
+        default=None,
+        description="The standard deviation; in a paired design, of the differences. Not needed with `sigma`.",
+    )
+    baseline_mean: Number | None = Field(
+        default=None, description="Lets a paired mean be claimed as a percentage. It is taken as exact."
+    )
+    successes: Count | None = Field(default=None, description="How many of the `n` succeeded.")
+    proportion: Share | None = Field(default=None, description="The guessed share of successes.")
+    both: NotNegative | None = Field(default=None, description="Pairs in which both systems succeeded.")
+    neither: NotNegative | None = Field(default=None, description="Pairs in which neither succeeded.")
+    baseline_only: NotNegative | None = Field(default=None, description="Pairs in which only the baseline succeeded.")
+    candidate_only: NotNegative | None = Field(default=None, description="Pairs in which only the candidate succeeded.")
 
     @property
     def is_proportion(self) -> bool:
@@ -193,16 +229,22 @@ def _encoding(name: str) -> str:
 
 
 class Read(Model):
-    separator: Annotated[str, PlainValidator(_separator, json_schema_input_type=str)] | None = None
-    decimal: Literal[".", ","] | None = None
-    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
+    separator: Annotated[str, PlainValidator(_separator, json_schema_input_type=str)] | None = Field(
+        default=None, description="One character, or `tab`, `spaces` or `none`."
+    )
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark: `.` or `,`.")
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = Field(
+        default=None, description="The text encoding, such as `windows-1252`."
+    )
     header_row: Count | None = Field(default=None, description="The line that holds the header; 0 if there is none.")
-    sheet: Text | None = None
+    sheet: Text | None = Field(default=None, description="The workbook's sheet.")
     hidden_rows: Annotated[Literal["keep", "skip"], Folded] | None = Field(
-        default=None, description="Whether a sheet's hidden and filtered-out rows count."
+        default=None, description="`keep` or `skip` a sheet's hidden and filtered-out rows."
     )
     missing_codes: Texts | None = Field(default=None, description="What stands for no value, such as -999.")
-    format: Annotated[Format, Folded] | None = None
+    format: Annotated[Format, Folded] | None = Field(
+        default=None, description="The kind of file, or the tool that wrote it."
+    )
 
 
 def _measures(value: object) -> object:
@@ -245,52 +287,108 @@ Confidence = Annotated[float | Stakes, PlainValidator(_confidence, json_schema_i
 class Spec(Model):
     """A howsure study: what was measured, what is claimed, and how sure the answer must be."""
 
-    version: Count = Field(default=SPEC_FORMAT, description="The spec format.")
+    version: Count = Field(default=SPEC_FORMAT, description="The spec format. A newer one is refused.")
     title: Prose | None = Field(default=None, description="The report's title; the file's name by default.")
     description: Prose | None = Field(default=None, description="Text for the report.")
-    design: str = Field(description="One system, two measured in pairs or separately, or a history of commits.")
-    data: Paths = Field(default={}, description="A path, glob or list, relative to the spec; or those by system name.")
-    read: Read = Field(default_factory=Read, description="Settles what a file leaves ambiguous.")
-    summary: FiguresBySystem = Field(default={}, description="Summary figures, in place of data.")
-    assume: FiguresBySystem = Field(default={}, description="Guesses for planning before data exists.")
-    measure: Measures = Field(default=(), description="A column, a mapping, or a list of either.")
-    compare_by: Text | None = Field(default=None, description="The column that names the system.")
-    baseline: Text | None = Field(default=None, description="The system that others are compared with.")
-    candidate: Texts = Field(default=(), description="The systems to compare; every other one by default.")
-    pair_by: Texts = Field(default=(), description="The columns that join pairs, or row_order.")
-    cluster_by: Texts = Field(default=(), description="Columns whose rows are not independent.")
+    design: str = Field(description="How the systems were measured, which decides the question.")
+    data: Paths = Field(
+        default={},
+        description="A path, a glob or a list of them, relative to the spec; or a mapping from each system's name to "
+        "those.",
+    )
+    read: Read = Field(default_factory=Read, description="How to read a file, where howsure cannot tell.")
+    summary: FiguresBySystem = Field(default={}, description="Figures such as n and the mean, in place of `data`.")
+    assume: FiguresBySystem = Field(default={}, description="Guessed figures to plan from while there is no data.")
+    measure: Measures = Field(
+        default=(),
+        description="What to analyse: a column, a mapping, or a list of either. Optional where a file has one column "
+        "of measurements, or comes from a tool. A mapping with no column applies to each of a tool's "
+        "default measures.",
+    )
+    compare_by: Text | None = Field(
+        default=None,
+        description="The column that names the system, or in a history the commit. Without it, `baseline` and "
+        "`candidate` name columns.",
+    )
+    baseline: Text | None = Field(
+        default=None,
+        description="The system that the others are compared with. Default: the first key of `data`, `summary` or "
+        "`assume`. If the names suggest another, a claim of `better` or `no_worse_than` needs it stated.",
+    )
+    candidate: Texts = Field(
+        default=(), description="The systems to compare with the baseline. Default: all the others."
+    )
+    pair_by: Texts = Field(
+        default=(),
+        description="The columns whose value, the key, joins two rows into a pair; or `row_order`. Keys are text, so "
+        "`01` is not `1`. A repeated key is an error.",
+    )
+    cluster_by: Texts = Field(
+        default=(), description="Columns that mark rows which belong together, such as the iterations of one process."
+    )
     sampled: Annotated[Text, Folded, AfterValidator(_noun)] | None = Field(
-        default=None, description="The independent unit, as a plural noun: runs, users, questions."
+        default=None,
+        description="What the independent units are, as a plural noun: `runs` (the default), `users`, `questions`.",
     )
     between_runs: Share | None = Field(
         default=None,
-        description="How much one run differs from the next, beyond what the data can show.",
+        description="The spread to assume between runs, beyond what the data shows. The default depends on the data.",
     )
-    for_each: Texts = Field(default=(), description="Columns that split the data into separate findings.")
-    where: dict[Text, Texts] = Field(default={}, description="Keeps rows whose column has one of these values.")
+    for_each: Texts = Field(
+        default=(),
+        description="Columns that split the data into groups, such as benchmarks. Each group gets its own finding.",
+    )
+    where: dict[Text, Texts] = Field(
+        default={},
+        description="Keeps rows: `{column: value}` or `{column: [values]}`. A value that no row has is an error.",
+    )
     failed: Annotated[Literal["skip", "keep"], Folded] | None = Field(
-        default=None, description="Failed runs are harmless and left out, or their values are used."
+        default=None, description="`skip` accepts that failed runs are left out; `keep` uses their values."
     )
     unmatched: Annotated[Literal["skip"], Folded] | None = Field(
-        default=None, description="Keys that one system lacks are harmless."
+        default=None, description="`skip` accepts that one system lacks some of the other's keys."
     )
-    warmup: Count = Field(default=0, description="Rows to drop at the start of each system, group and cluster.")
-    hypothesis: Claimed | None = Field(default=None, description="What is claimed about the effect.")
-    confidence: Confidence = Field(default=0.95, description="95%, 0.95, 95, or {loss, gain}.")
-    accuracy: Width | None = Field(default=None, description="Target half-width of the two-sided interval.")
-    power: Power | None = Field(default=None, description="Also plan for supporting the claim at a given effect.")
+    warmup: Count = Field(
+        default=0,
+        description="Drops the first N rows of each system in each group and cluster. Nothing is ever dropped as an "
+        "outlier.",
+    )
+    hypothesis: Claimed | None = Field(
+        default=None,
+        description="The claim about the effect. A comparison defaults to `different`, and `single` to a plain "
+        "estimate.",
+    )
+    confidence: Confidence = Field(
+        default=0.95,
+        description="`95%`, `0.95` or `95`; `0.05` and `5%` look like error rates, and are refused. Or the stakes, "
+        "`{loss: L, gain: G}`, of a wrong and a right conclusion, which give L / (L + G).",
+    )
+    accuracy: Width | None = Field(
+        default=None,
+        description="The ± to aim for in the two-sided interval: `0.5`, `2 ms` or `5%`. A percentage is the ± of the "
+        "relative change, or in `single` a share of the value.",
+    )
+    power: Power | None = Field(
+        default=None,
+        description="`{effect: 5%, target: 80%}` plans for an 80% chance of supporting the claim if the true effect "
+        "is 5%.",
+    )
     method: Annotated[Literal["t", "textbook", "wilson", "bootstrap"], Folded] | None = Field(
-        default=None, description="In place of the default method."
+        default=None, description="`t`, `textbook`, `wilson` or `bootstrap`, in place of the default."
     )
     seed: Count = Field(default=0, description="Fixes the bootstrap and the order of runs.")
     multiplicity: Annotated[Literal["bonferroni", "none", "fdr"], Folded] = Field(
-        default="bonferroni", description="How several findings share the error rate."
+        default="bonferroni",
+        description="How to limit false alarms among many findings: `bonferroni`, `fdr` or `none`.",
     )
     check_dependence: bool = Field(
         default=True,
-        description="Widen intervals when neighbouring rows are correlated. Off if `sampled` is not timed.",
+        description="Widens intervals when neighbouring rows are correlated. Set `false` if the rows are not in the "
+        "order of measurement. Off if `sampled` is not timed.",
     )
-    sequential: bool = Field(default=False, description="Anytime-valid intervals, for data looked at while it grows.")
+    sequential: bool = Field(
+        default=False, description="`true` gives anytime-valid intervals, which allow looking while the data grows."
+    )
     run: Run | None = Field(default=None, description="Commands that produce the data, for `howsure run`.")
 
     @model_validator(mode="before")

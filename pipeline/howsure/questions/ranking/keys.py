@@ -6,4 +6,6 @@ from howsure.questions.compare.keys import CompareKeys
 
 
 class RankKeys(CompareKeys):
-    rank: bool = Field(default=False, description="Compare every pair of systems, and give each a rank.")
+    rank: bool = Field(
+        default=False, description="`true` compares every pair of systems and ranks them, with no baseline."
+    )
