@@ -8,8 +8,9 @@ from howsure.columns.needs import Needs
 from howsure.errors import Advice, Setting, listing, refusal
 from howsure.files.locations import natural_order
 from howsure.read import headers
+from howsure.read.convention import Commit, short_ids
 from howsure.read.sources import short_names
-from howsure.read.table import Commit, Table, short_ids
+from howsure.read.table import Table
 from howsure.spec.study import Study
 
 _HASH = re.compile(r"(.*[\W_])?(?=\d*[a-f])[0-9a-f]{7,40}")

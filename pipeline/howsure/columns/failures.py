@@ -8,7 +8,8 @@ from typing import NamedTuple
 from howsure.columns import names
 from howsure.columns.needs import Needs
 from howsure.read import cells, headers
-from howsure.read.table import Convention, Table, folded
+from howsure.read.convention import Convention
+from howsure.read.table import Table, folded
 from howsure.spec.keys import Measure, Spec
 
 _YES = {*cells.TRUE, "1", "1.0", "y", "t"}
@@ -39,6 +40,8 @@ CODES = (Meaning.EXIT_CODE, Meaning.SHELL_STATUS, Meaning.HTTP_STATUS)
 
 
 class Marker(NamedTuple):
+    """A column that marks failed rows, and how to read its cells."""
+
     position: int
     meaning: Meaning
     #: Some rows say "ok" or the like, so that any other word is a failure.
@@ -49,6 +52,7 @@ class Marker(NamedTuple):
     is_empty_unless_failed: bool = False
 
     def spoils(self, measure: str, cell: str) -> bool:
+        """Whether a row with this cell is left out of the measure."""
         return cell == measure if self.names_measure else self.has_failed(cell)
 
     def has_failed(self, cell: str) -> bool:
@@ -104,12 +108,11 @@ def markers_in(table: Table, labels: Collection[int] = ()) -> list[Marker]:
 
 
 def _tools_markers(table: Table, tool: Convention) -> list[Marker]:
-    name, meaning = (tool.error, Meaning.MESSAGE) if tool.error else (tool.passed, Meaning.SUCCESS)
-    position = headers.find(table, name) if name else None
-    if position is None:
+    if tool.failed is None or (position := headers.find(table, tool.failed.name)) is None:
         return []
-    is_history = tool.commit_order is not None
-    return [Marker(position, meaning, names_measure=is_history, is_empty_unless_failed=bool(tool.error))]
+    if tool.failed.holds == "message":
+        return [Marker(position, Meaning.MESSAGE, is_empty_unless_failed=True)]
+    return [Marker(position, Meaning.SUCCESS, names_measure=tool.failed.holds == "measure")]
 
 
 def is_cost(table: Table, column: str, unit: str | None, is_lower_better: bool) -> bool:
@@ -121,9 +124,11 @@ def is_cost(table: Table, column: str, unit: str | None, is_lower_better: bool) 
 
 
 def is_spoilt_by_failure(measure: Measure, spec: Spec, needs: Needs, table: Table, position: int) -> bool:
-    if table.convention and measure.column in table.convention.keeps_failed:
+    """Whether failed rows are left out of this measure. Unless the spec or a tool says, only a cost leaves them out."""
+    tool = table.convention
+    if tool and tool.failed and measure.column in tool.failed.exempt:
         return False
-    if spec.failed or table.convention:
+    if spec.failed or tool:
         return spec.failed != "keep"
     column, is_lower_better = table.columns[position], measure.better == "lower"
     return not needs.is_outcome(measure) and is_cost(table, column, measure.unit, is_lower_better)

@@ -385,7 +385,7 @@ class Binding:
 
 
 def _is_exam(table: Table) -> bool:
-    return table.convention is not None and table.convention.exam is not None
+    return table.convention is not None and table.convention.evaluation is not None
 
 
 def _names_own_clusters(spec: Spec, table: Table) -> bool:

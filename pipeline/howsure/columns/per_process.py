@@ -5,16 +5,11 @@ from typing import Any, ClassVar
 
 from howsure.columns import names
 from howsure.errors import Advice, Setting
-from howsure.read.table import Convention
-from howsure.read.tools.recorded_suite import column_of, statistic_within
+from howsure.read import tools
+from howsure.read.tools.recorded_suite import SuiteConvention, column_of, statistic_within
 from howsure.spec.keys import Measure
 from howsure.spec.study import Study
 
-#: Their samples are repeats of one piece of work. A load test's are unlike requests, whose tail is the point.
-MICROBENCHMARKS = {
-    "hyperfine", "JMH", "pytest-benchmark", "pyperf", "Google Benchmark", "criterion", "BenchmarkDotNet", "Go",
-    "Vitest", "tinybench",
-}  # fmt: skip
 _ONLY_MEANS = "each process counts by its mean, as only that was recorded; `howsure run --fresh` records its median"
 
 
@@ -24,12 +19,12 @@ class WithTail(Measure):
     SUFFIX: ClassVar[str] = " with its slow tail"
 
 
-def measures(study: Study, chosen: Sequence[Measure], tool: Convention) -> tuple[tuple[Measure, ...], list[str]]:
+def measures(study: Study, chosen: Sequence[Measure], tool: SuiteConvention) -> tuple[tuple[Measure, ...], list[str]]:
     """Each with the column that holds its statistic, and anything to be said of them."""
     found, tails, said = [], [], []
     for measure in chosen:
         statistic = _statistic(study, measure, tool)
-        if statistic == "median" and statistic not in (tool.within_processes or ()):
+        if statistic == "median" and statistic not in tool.statistics:
             said.append(_ONLY_MEANS)
         column = column_of(measure.column or "", statistic)
         # Where each process had one sample, that is every statistic of it.
@@ -43,8 +38,9 @@ def measures(study: Study, chosen: Sequence[Measure], tool: Convention) -> tuple
     return (*found, *tails), list(dict.fromkeys(said))
 
 
-def _statistic(study: Study, measure: Measure, tool: Convention) -> str:
-    stated, recorded = study.spec.run.per_process if study.spec.run else None, tool.within_processes or ()
+def _statistic(study: Study, measure: Measure, tool: SuiteConvention) -> str:
+    """The one that the spec asks for. Otherwise the median for a microbenchmark's times, and the mean for the rest."""
+    stated = study.spec.run.per_process if study.spec.run else None
     own = statistic_within(measure)
     if own and stated not in (None, own):
         cause = (
@@ -52,15 +48,14 @@ def _statistic(study: Study, measure: Measure, tool: Convention) -> str:
         )
         raise study.error(("run", "per_process"), cause, Advice("Remove ", Setting(per_process=None), "."))
     wanted = own or stated
-    if wanted not in (None, "mean", *recorded) and own != "median":
-        raise study.error(
-            "measure", f"the {wanted} of each process was not recorded.", "Measure again with `howsure run --fresh`."
-        )
+    if wanted not in (None, "mean", *tool.statistics) and own != "median":
+        cause = f"the {wanted} of each process was not recorded."
+        raise study.error("measure", cause, "Measure again with `howsure run --fresh`.")
+    if wanted:
+        return wanted
     # Another program that takes the core for a moment spoils a few samples. That moves their mean, not their median.
-    is_by_median = (
-        tool.tool in MICROBENCHMARKS and "median" in recorded and names.is_time_or_speed(measure.label, measure.unit)
-    )
-    return wanted or ("median" if is_by_median else "mean")
+    is_timed_work = tools.is_repeated_work(tool.tool) and names.is_time_or_speed(measure.label, measure.unit)
+    return "median" if is_timed_work and "median" in tool.statistics else "mean"
 
 
 def _by(measure: Measure, column: str, statistic: str) -> Measure:
@@ -73,11 +68,9 @@ def _by(measure: Measure, column: str, statistic: str) -> Measure:
 def _with_tail(study: Study, measure: Measure) -> list[Measure]:
     """A median is blind to a call that is slow one time in ten."""
     spec = study.spec
-    if (
-        not (measure.hypothesis or spec.hypothesis)
-        or spec.design not in ("paired", "unpaired")
-        or getattr(spec, "rank", False)
-    ):
+    has_claim = measure.hypothesis or spec.hypothesis
+    is_comparison = spec.design in ("paired", "unpaired") and not getattr(spec, "rank", False)
+    if not (has_claim and is_comparison):
         return []
     keys: dict[str, Any] = dict(measure) | {"name": measure.label + WithTail.SUFFIX}
     return [WithTail.model_construct(**keys)]

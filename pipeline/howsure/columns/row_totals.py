@@ -144,7 +144,7 @@ class Census:
     def _settled(self, measure: Measure, is_binary: bool) -> Measure:
         """Zeros and ones are outcomes, unless the spec or a tool says what they measure."""
         needs = self._binding.needs
-        tools = [table.convention for table in self._tables if table.convention and not table.convention.exam]
+        tools = [table.convention for table in self._tables if table.convention and not table.convention.evaluation]
         listed = {known.column for tool in tools for known in tool.measures}
         is_unknown = measure.family is None and measure.column not in listed
         return needs.settled(measure, is_binary if is_unknown else needs.is_outcome(measure))

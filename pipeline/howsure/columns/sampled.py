@@ -68,10 +68,10 @@ def _inferred(spec: Spec, tables: Sequence[Table]) -> tuple[str, str] | None:
         return _counted(spec.measure[0].out_of or "")
     keys = spec.cluster_by or spec.pair_by
     if tool := tables[0].convention:
-        if tool.exam:
-            return tool.exam.noun, f"as {tool.tool} records them, {ORDER_IS_IGNORED}"
+        if tool.evaluation:
+            return tool.evaluation.noun, f"as {tool.tool} records them, {ORDER_IS_IGNORED}"
         are_rows_the_units = keys == tool.cluster_by and _are_single_processes(tables)
-        return (tool.in_one_process or "", f"as {tool.tool} records them") if are_rows_the_units else None
+        return (tool.sampled or "", f"as {tool.tool} records them") if are_rows_the_units else None
     nouns = {key: noun for key in keys if (noun := noun_of(tables[0], key))}
     # With a seed or a repeat in the key, one question is several units.
     if not nouns or any(names.matches(names.REPEAT, key) for key in keys):
@@ -99,7 +99,7 @@ def id_columns(spec: Spec, table: Table) -> tuple[str, ...]:
 
 
 def _are_single_processes(tables: Sequence[Table]) -> bool:
-    return all(table.convention and table.convention.in_one_process for table in tables)
+    return all(table.convention and table.convention.sampled for table in tables)
 
 
 def names_the_file(keys: Sequence[str], table: Table) -> bool:

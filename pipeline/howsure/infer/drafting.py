@@ -89,13 +89,13 @@ def _with_systems_in_files(
 ) -> Mapping[str, Any]:
     """Where each file says which model it measured and the user named none, the models are the systems."""
     tool = tables[0].convention
-    if not (tool and tool.only_system) or any(name for name, _ in named) or given.get("design") == "single":
+    if not (tool and tool.model) or any(name for name, _ in named) or given.get("design") == "single":
         return given
     others = (open_table(source_of(name, Path(), ""), read, []) for _, file in named for name in _matches(file)[1:])
-    models = dict.fromkeys(table.convention and table.convention.only_system for table in chain(tables, others))
+    models = dict.fromkeys(table.convention and table.convention.model for table in chain(tables, others))
     if len(models) < 2 or None in models or "compare_by" in given:
         return given
-    return {"compare_by": tool.systems, "title": " vs ".join(map(str, models))} | dict(given)
+    return {"compare_by": tool.compare_by, "title": " vs ".join(map(str, models))} | dict(given)
 
 
 def _is_pooled(files: Mapping[str, str], given: Mapping[str, Any]) -> bool:

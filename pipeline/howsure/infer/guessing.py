@@ -12,7 +12,8 @@ from howsure.infer.evidence.profile import Profile
 from howsure.infer.reading import Guess, Kind, Options, Reading
 from howsure.infer.roles import baseline, clusters, groups, kinds, measures, pairs, sampled, systems
 from howsure.infer.weighing import Step, contenders
-from howsure.read.table import Convention, Table
+from howsure.read.convention import Convention
+from howsure.read.table import Table
 from howsure.spec.keys import Read
 
 
@@ -41,9 +42,9 @@ def _design(is_comparison: bool, is_paired: bool) -> str:
 
 
 def _from_tool(tool: Convention, files: int, given: Mapping[str, Any]) -> Guess:
-    has_systems = tool.systems not in (None, *given.get("cluster_by", ())) and not tool.only_system
+    has_systems = tool.compare_by not in (None, *given.get("cluster_by", ())) and not tool.model
     is_comparison = files > 1 or "compare_by" in given or has_systems
-    is_paired = bool(given.get("pair_by") or (is_comparison and tool.exam))
+    is_paired = bool(given.get("pair_by") or (is_comparison and tool.evaluation))
     return Guess({"design": _design(is_comparison, is_paired)} | dict(given))
 
 
@@ -92,8 +93,8 @@ def guess_history(
 def _guess_regression(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Guess:
     found, tool = Guess({"design": "regression"} | dict(given)), tables[0].convention
     if tool:
-        if tool.systems and not tool.parts_of_name and len(tables) == 1 and "compare_by" not in given:
-            found.assume("compare_by", tool.systems, f"as {tool.tool} names them")
+        if tool.compare_by and not tool.for_each.parts_of_name and len(tables) == 1 and "compare_by" not in given:
+            found.assume("compare_by", tool.compare_by, f"as {tool.tool} names them")
         return found
     lines = partial(groups.choose, is_fit=regression.leaves_lines)
     steps = (kinds.assign, regression.choose_against, systems.choose_label, lines, clusters.choose)

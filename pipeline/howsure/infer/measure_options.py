@@ -7,7 +7,8 @@ from howsure.columns import names, units_of_measure
 from howsure.errors import Advice, Setting, listing, refusal
 from howsure.infer.reading import Guess, Options
 from howsure.read import headers
-from howsure.read.table import Convention, Table
+from howsure.read.convention import Convention
+from howsure.read.table import Table
 
 
 def measures_of(found: Guess, table: Table, options: Options, named: Sequence[str]) -> list[Any]:
@@ -15,7 +16,7 @@ def measures_of(found: Guess, table: Table, options: Options, named: Sequence[st
     convention = table.convention
     chosen: list[str] = list(found.keys.get("measure", ()))
     if convention and options and not chosen:
-        chosen = [measure.column for measure in convention.measures[: convention.default_measures] if measure.column]
+        chosen = [measure.column for measure in convention.default_measures if measure.column]
     _check_counts(options, named, chosen, table)
     if convention and _needs_direction(found) and "better" not in options and not named:
         _refuse_unknown_directions(convention, _in_need(found))
@@ -74,7 +75,7 @@ def _assumed_direction(found: Guess, table: Table, name: str, unit: str | None, 
 
 
 def _refuse_unknown_directions(convention: Convention, in_need: str) -> None:
-    defaults = convention.measures[: convention.default_measures]
+    defaults = convention.default_measures
     if unknown := [measure.label for measure in defaults if measure.better is None]:
         examples = [_example(one.label, "better", one.better) for one in defaults]
         cause = f"{in_need} needs to know which way is better for {listing(unknown)}."

@@ -25,7 +25,8 @@ from howsure.columns.sampled import cell_of, names_the_file
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Moments
 from howsure.read import headers
-from howsure.read.table import Note, Table, folded
+from howsure.read.convention import Note
+from howsure.read.table import Table, folded
 from howsure.spec.keys import UNNAMED, Spec
 from howsure.units.accumulator import Accumulator, Key
 from howsure.units.caps import capped_at_percentiles
@@ -138,7 +139,7 @@ class Assembly:
     def _on_recordings(self, key: Key, samples: Samples) -> list[Caveat]:
         """Where a tool timed each system at another sitting. Its processes cannot show how sittings differ."""
         tool, measure = self._binding.tables[0].convention, self._binding.measures[key.measure]
-        if tool is None or tool.exam or len(samples.analysed) < 2 or measure.exact:
+        if tool is None or tool.evaluation or len(samples.analysed) < 2 or measure.exact:
             return []
         one, other = (self._census.files_of.get((key.group, name), set()) for name in key.systems)
         recordings = min(len(one), len(other))
@@ -184,9 +185,9 @@ def _parents(spec: Spec, tables: Sequence[Table]) -> dict[tuple[str, str], str]:
     """By a column of `for_each` and a label in it, the label that it is a part of. Each system's first file says."""
     found: dict[tuple[str, str], str] = {}
     for table in {table.source.system: table for table in reversed(tables)}.values():
-        if (tool := table.convention) and tool.find_parents:
-            for name in (name for name in spec.for_each if folded(name) == folded(tool.identity[0])):
-                found |= {(name, part): parent for part, parent in tool.find_parents(table).items()}
+        if (tool := table.convention) and tool.for_each.find_parents:
+            for name in (name for name in spec.for_each if folded(name) == folded(tool.for_each.columns[0])):
+                found |= {(name, part): parent for part, parent in tool.for_each.find_parents(table).items()}
     return found
 
 

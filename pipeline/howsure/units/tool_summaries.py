@@ -11,7 +11,8 @@ from howsure.columns.cleaning import Cleaned, accepted_by_where, clean_rows
 from howsure.columns.sampled import cell_of, names_the_file
 from howsure.errors import refusal
 from howsure.numerics.series import EMPTY, Moments
-from howsure.read.table import Convention, Rows, Summary, Table
+from howsure.read.convention import Convention, Summary
+from howsure.read.table import Rows, Table
 from howsure.spec import dimensions
 from howsure.spec.keys import Measure, Spec
 from howsure.units.accumulator import Key

@@ -48,17 +48,17 @@ class Profile:
         self.columns = {
             name: Column(name, headers.unit_of(self.table, name), _cells(name, samples, words)) for name in shared
         }
-        headers = self.table.columns
+        all_names = self.table.columns
         #: For each row, which kind of unit it has. Rows of different kinds are never averaged.
         self.kinds: Integers = np.zeros(self.rows, np.int64)
         #: By a column of numbers, the column that gives each row's unit.
         self.units_of = self._heed_units()
         #: The columns that say whether a run failed.
         self.markers = {
-            name: marker for marker in failures.markers_in(self.table) if (name := headers[marker.position]) in shared
+            name: marker for marker in failures.markers_in(self.table) if (name := all_names[marker.position]) in shared
         }
         #: The columns that are named as the id of a person or a question.
-        self.sampled_ids = [headers[at] for at in warning_signs.sampled_ids(self.table) if headers[at] in shared]
+        self.sampled_ids = [all_names[at] for at in warning_signs.sampled_ids(self.table) if all_names[at] in shared]
         #: Among many columns, one shows a pattern by chance. This much of a surprise is expected.
         self.luck = math.log10(max(len(shared) / 5, 1))
         self._evenness: dict[str, float] = {}

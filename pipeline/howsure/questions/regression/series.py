@@ -155,7 +155,7 @@ def has_clusters(rows: TidyRows) -> bool:
 
 def is_of_one_process(rows: TidyRows) -> bool:
     tool = rows.tables[0].convention
-    return bool(tool and tool.in_one_process) and (rows.cluster is None or len(rows.cluster.names) == 1)
+    return bool(tool and tool.sampled) and (rows.cluster is None or len(rows.cluster.names) == 1)
 
 
 def _is_grave(loss: Loss, causes: list[str], is_lost: Flags, is_largest: Flags) -> bool:

@@ -13,8 +13,9 @@ import pyarrow as pa
 from howsure.caveats import SummaryRow
 from howsure.errors import refusal
 from howsure.numerics.series import Integers
+from howsure.read.convention import Convention
 from howsure.read.formats.stored_cells import Cells, are_numbers, as_floats_or_text, as_list, as_stored_or_text, as_text
-from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Block, Convention, Request, Rows, Source
+from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Block, Request, Rows, Source
 from howsure.read.text import summary_rows
 from howsure.read.text.summary_check import misjudged
 

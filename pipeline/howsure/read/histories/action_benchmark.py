@@ -6,8 +6,9 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from howsure.read.convention import Commit
 from howsure.read.histories.timeline import MOST_REMEMBERED, Series, Timeline, from_milliseconds
-from howsure.read.table import Commit, Source, Table
+from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import number
 from howsure.results import Direction
 

@@ -9,8 +9,9 @@ from typing import Any, NoReturn
 
 from howsure.errors import Advice, Setting, listing, refusal
 from howsure.files.bundles import ASV
+from howsure.read.convention import Commit
 from howsure.read.histories.timeline import MOST_REMEMBERED, Series, Timeline, from_milliseconds
-from howsure.read.table import Commit, Source, Table
+from howsure.read.table import Source, Table
 from howsure.read.tools.members import Members
 from howsure.read.tools.recorder import number
 

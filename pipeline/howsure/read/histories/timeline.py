@@ -10,10 +10,11 @@ import pyarrow as pa
 
 from howsure.errors import refusal
 from howsure.numerics.series import Floats, Integers
+from howsure.read.convention import Commit, Convention, FailureColumn, Identity, short_ids
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.stored_cells import as_text
 from howsure.read.headers import COMMIT, direction_of_unit
-from howsure.read.table import Commit, Convention, Source, Table, short_ids
+from howsure.read.table import Source, Table
 from howsure.results import Direction
 from howsure.spec import dimensions
 from howsure.spec.keys import Measure
@@ -72,9 +73,9 @@ class Timeline:
         convention = Convention(
             tool=self._tool,
             measures=tuple(measures),
-            default_measures=len(measures),
-            identity=self._identity,
-            passed=_FAILED,
+            default_count=len(measures),
+            for_each=Identity(self._identity),
+            failed=FailureColumn(_FAILED, holds="measure"),
             commit_order=order,
         )
         table = arrow_table(self._source, columns, convention)

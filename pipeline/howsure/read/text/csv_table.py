@@ -19,9 +19,10 @@ from howsure.numerics.series import Integers
 from howsure.read import streams
 from howsure.read.arrays import Columns, Flags, bytes_of, flags, holds, in_one_piece, trimmed
 from howsure.read.cells import is_value, plain_number
+from howsure.read.convention import Convention
 from howsure.read.headers import is_counter
 from howsure.read.streams import TextFile
-from howsure.read.table import HEAD_ROWS, Block, Convention, Request, Rows, Source
+from howsure.read.table import HEAD_ROWS, Block, Request, Rows, Source
 from howsure.read.text import spaced, summary_rows
 from howsure.read.text.dialect import (
     ALIGNED,

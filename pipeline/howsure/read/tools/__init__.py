@@ -63,6 +63,9 @@ class Tool(NamedTuple):
     #: `files/bundles.py` recognises a bundle, and says which files it has.
     bundle: Callable[[Members], Table] | None = None
     stream: FromStream | None = None
+    #: Its samples repeat one piece of work, so `howsure run` may count a process by their median. A load test's are
+    #: unlike requests, whose tail is the point.
+    is_repeated_work: bool = False
 
 
 #: The first that recognises a file reads it.
@@ -72,15 +75,22 @@ TOOLS = (
         "hyperfine",
         FromJson(hyperfine.is_json, hyperfine.read_json),
         FromText(hyperfine.is_csv, hyperfine.refuse_csv),
+        is_repeated_work=True,
     ),
-    Tool("JMH", "jmh", FromJson(jmh.is_json, jmh.read_json), FromText(jmh.is_csv, jmh.read_csv)),
-    Tool("pytest-benchmark", "pytest-benchmark", FromJson(pytest_benchmark.is_json, pytest_benchmark.read_json)),
-    Tool("pyperf", "pyperf", FromJson(pyperf.is_json, pyperf.read_json)),
+    Tool("JMH", "jmh", FromJson(jmh.is_json, jmh.read_json), FromText(jmh.is_csv, jmh.read_csv), is_repeated_work=True),
+    Tool(
+        "pytest-benchmark",
+        "pytest-benchmark",
+        FromJson(pytest_benchmark.is_json, pytest_benchmark.read_json),
+        is_repeated_work=True,
+    ),
+    Tool("pyperf", "pyperf", FromJson(pyperf.is_json, pyperf.read_json), is_repeated_work=True),
     Tool(
         "Google Benchmark",
         "google-benchmark",
         FromJson(google_benchmark.is_json, google_benchmark.read_json),
         FromText(google_benchmark.is_csv, google_benchmark.read_csv),
+        is_repeated_work=True,
     ),
     Tool(
         "criterion",
@@ -88,16 +98,18 @@ TOOLS = (
         FromJson(criterion.is_json, criterion.read_json),
         FromText(criterion.is_csv, criterion.read_csv),
         bundle=criterion.read_bundle,
+        is_repeated_work=True,
     ),
     Tool(
         benchmark_dotnet.NAME,
         "benchmarkdotnet",
         FromJson(benchmark_dotnet.is_json, benchmark_dotnet.read_json),
         FromText(benchmark_dotnet.is_csv, benchmark_dotnet.read_csv),
+        is_repeated_work=True,
     ),
     Tool(catch2.NAME, "catch2", text=FromText(catch2.is_xml, catch2.read_xml)),
-    Tool(vitest.NAME, "vitest", FromJson(vitest.is_json, vitest.read_json)),
-    Tool(tinybench.NAME, "tinybench", FromJson(tinybench.is_json, tinybench.read_json)),
+    Tool(vitest.NAME, "vitest", FromJson(vitest.is_json, vitest.read_json), is_repeated_work=True),
+    Tool(tinybench.NAME, "tinybench", FromJson(tinybench.is_json, tinybench.read_json), is_repeated_work=True),
     Tool("Locust", "locust", text=FromText(locust.is_csv, locust.read_csv)),
     Tool(
         "vegeta",
@@ -114,7 +126,7 @@ TOOLS = (
         stream=FromStream(lm_eval.is_samples, lm_eval.read_samples),
     ),
     Tool(inspect_ai.NAME, "inspect", FromJson(inspect_ai.is_json, inspect_ai.read_json)),
-    Tool("Go", "go", text=FromText(go.is_text, go.read_text)),
+    Tool("Go", "go", text=FromText(go.is_text, go.read_text), is_repeated_work=True),
     Tool(action_benchmark.NAME, action_benchmark.NAME, FromJson(action_benchmark.is_json, action_benchmark.read_json)),
     Tool(asv.NAME, asv.NAME, FromJson(asv.is_json, asv.refuse_file), bundle=asv.read_bundle),
 )
@@ -177,6 +189,10 @@ def read_bundle(name: str, members: Members) -> Table:
 
 def format_of(name: str) -> str:
     return next(tool.format for tool in TOOLS if tool.name == name)
+
+
+def is_repeated_work(name: str) -> bool:
+    return any(tool.is_repeated_work for tool in TOOLS if tool.name == name)
 
 
 def read_stream(file: TextFile, settings: Read, wanted: Sequence[str]) -> Table | None:

@@ -14,8 +14,9 @@ from howsure.errors import refusal
 from howsure.files.locations import run_record_of
 from howsure.files.urls import is_url
 from howsure.numerics.series import Floats
+from howsure.read.convention import Convention, FailureColumn, Identity
 from howsure.read.formats.arrow_tables import arrow_table
-from howsure.read.table import Convention, Source, Table
+from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import PASSED
 from howsure.spec.keys import Measure
 from howsure.spec.run import SYSTEM
@@ -60,6 +61,14 @@ class Suite:
         return vars(self) | {"measures": [one.model_dump(exclude_none=True) for one in self.measures.values()]}
 
 
+@dataclass(frozen=True)
+class SuiteConvention(Convention):
+    """Each row of a recorded suite sums up one process."""
+
+    #: What is kept of a process's samples besides their mean, such as the median.
+    statistics: tuple[str, ...] = ()
+
+
 def column_of(measure: str, statistic: str) -> str:
     return f"{measure}: {statistic}"
 
@@ -95,14 +104,14 @@ def read_csv(source: Source, suite: Suite) -> Table:
     except (OSError, ValueError, LookupError, csv.Error):
         remedy = "Restore it, or measure again with `howsure run --fresh`."
         raise refusal("this is not the table that `howsure run` wrote.", remedy, source.shown) from None
-    convention = Convention(
+    convention = SuiteConvention(
         tool=suite.tool,
         measures=tuple(sorted(measures, key=lambda one: one.column not in suite.defaults)),
-        default_measures=sum(one.column in suite.defaults for one in measures),
-        identity=(*labels, *suite.parameters),
-        systems=SYSTEM,
-        passed=PASSED,
-        within_processes=tuple(suite.statistics),
+        default_count=sum(one.column in suite.defaults for one in measures),
+        for_each=Identity((*labels, *suite.parameters)),
+        compare_by=SYSTEM,
+        failed=FailureColumn(PASSED),
+        statistics=tuple(suite.statistics),
     )
     return arrow_table(source, {**cells, **values}, convention)
 

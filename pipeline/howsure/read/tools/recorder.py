@@ -14,9 +14,10 @@ import pyarrow as pa
 from howsure.caveats import OneProcess
 from howsure.errors import quoted, refusal
 from howsure.numerics.series import Floats, Moments
+from howsure.read.convention import Convention, FailureColumn, Identity, Note, Summary
 from howsure.read.formats.arrow_tables import Frame, arrow_table
 from howsure.read.formats.stored_cells import as_text
-from howsure.read.table import MOST_COLUMNS, Convention, Note, Source, Summary, Table
+from howsure.read.table import MOST_COLUMNS, Source, Table
 from howsure.results import Direction
 from howsure.spec import dimensions
 from howsure.spec.keys import Measure
@@ -30,6 +31,12 @@ Labels = Mapping[str, str | list[str]]
 
 
 class Recorder:
+    """Builds the table and the `Convention` of a file that is read whole.
+
+    A reader calls `declare` for each measure, then `add` or `add_rows` for each benchmark's samples, or `summarise` if
+    the tool kept none. `table` ends the job.
+    """
+
     def __init__(self, source: Source, tool: str) -> None:
         self.source, self.tool = source, tool
         self.measures: dict[str, Measure] = {}
@@ -70,7 +77,10 @@ class Recorder:
     def add_rows(self, labels: Labels, values: Mapping[str, list[float]], passed: Sequence[bool] | None = None) -> None:
         """A row for each value. Without `passed`, all did."""
         start = len(self._passed)
-        self._passed += [True] * len(next(iter(values.values()))) if passed is None else passed
+        if passed is None:
+            first_column = next(iter(values.values()))
+            passed = [True] * len(first_column)
+        self._passed += passed
         if len(self._passed) == start:
             return
         count = len(self._passed) - start
@@ -107,13 +117,24 @@ class Recorder:
             raise ValueError
         variance = math.nan if sd is None else sd * sd
         self.labels.update(dict.fromkeys(labels))
-        self._summaries.append(Summary(labels, column, Moments(n, mean, variance * (n - 1) if n > 1 else 0.0), median))
+        sum_of_squares = variance * (n - 1) if n > 1 else 0.0
+        self._summaries.append(Summary(labels, column, Moments(n, mean, sum_of_squares), median))
 
     def factor_name(self, name: str, taken: tuple[str, ...]) -> str:
         """A parameter's column, kept apart from the reader's own."""
         return f"param {name}" if name.casefold() in (*taken, PASSED) else name
 
-    def table(self, cluster_by: tuple[str, ...] = (), **convention: Any) -> Table:
+    def table(
+        self,
+        cluster_by: tuple[str, ...] = (),
+        *,
+        incidental: tuple[str, ...] = (),
+        parts_of_name: tuple[str, ...] = (),
+        unordered: tuple[str, ...] = (),
+        kind: type[Convention] = Convention,
+        **fields: Any,
+    ) -> Table:
+        """Every label that is not a cluster is part of a benchmark's `Identity`. `fields` go to the convention."""
         if not self._passed and not self._summaries:
             remedy = "Check that the benchmarks built and ran, and that the filter matched some."
             raise refusal(f"this {self.tool} output holds no results.", remedy, self.source.shown)
@@ -122,16 +143,17 @@ class Recorder:
             raise refusal("the file has too many different metrics and parameters.", "Split it.", self.source.shown)
         cells = [*map(self._label_column, self.labels), *map(self._floats, self.measures), np.array(self._passed, bool)]
         is_one_process = not self._has_processes and any(note.caveat is OneProcess for note in self.notes)
-        found = Convention(
+        identity = tuple(name for name in self.labels if name not in cluster_by)
+        found = kind(
             tool=self.tool,
             measures=tuple(self.measures.values()),
-            identity=tuple(name for name in self.labels if name not in cluster_by),
+            for_each=Identity(identity, incidental=incidental, parts_of_name=parts_of_name, unordered=unordered),
             cluster_by=cluster_by,
-            in_one_process="iterations" if is_one_process else None,
-            passed=PASSED,
+            sampled="iterations" if is_one_process else None,
+            failed=FailureColumn(PASSED),
             summaries=tuple(self._summaries),
             notes=tuple(self.notes),
-            **convention,
+            **fields,
         )
         return arrow_table(self.source, Frame(columns, cells), found)
 
@@ -140,8 +162,12 @@ class Recorder:
         repeats: list[int] = []
         for labels, count in zip(self._stretches, self._counts, strict=True):
             own = labels.get(name, "")
-            texts += [own] if isinstance(own, str) else own
-            repeats += [count] if isinstance(own, str) else [1] * count
+            if isinstance(own, str):
+                texts.append(own)
+                repeats.append(count)
+            else:
+                texts += own
+                repeats += [1] * count
         return as_text(texts).take(np.repeat(np.arange(len(texts)), repeats))
 
     def _floats(self, column: str) -> Floats:

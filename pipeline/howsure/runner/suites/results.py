@@ -12,8 +12,9 @@ from howsure.numerics.samples import Sample
 from howsure.numerics.series import quantile_of_sorted
 from howsure.read import Table, headers, open_table, source_of
 from howsure.read.cells import mostly_values
+from howsure.read.convention import Convention
 from howsure.read.headers import direction_of_unit
-from howsure.read.table import Convention, folded
+from howsure.read.table import folded
 from howsure.read.tools.recorded_suite import Suite, column_of, statistic_within
 from howsure.read.tools.recorder import PASSED
 from howsure.runner.suites.settings import settings_in
@@ -145,13 +146,13 @@ def _further_statistics(sample: Sample, statistics: list[str], measure: Measure)
 def _of_tool(table: Table) -> Suite:
     tool = table.convention
     assert tool
-    usable = [one for one in tool.measures if one.column not in (*tool.unusable, tool.passed)]
+    identity = tool.for_each
     return Suite(
         tool=tool.tool,
-        labels=[name for name in tool.identity if name not in tool.parts_of_name],
-        incidental=list(tool.incidental),
-        measures={one.column or "": one for one in usable},
-        defaults=[one.column or "" for one in tool.measures[: tool.default_measures]],
+        labels=[name for name in identity.columns if name not in identity.parts_of_name],
+        incidental=list(identity.incidental),
+        measures={one.column or "": one for one in tool.usable_measures},
+        defaults=[one.column or "" for one in tool.default_measures],
     )
 
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from howsure.errors import listing, quoted, refusal
 from howsure.files.locations import opened
+from howsure.read.convention import Convention, Evaluation, FailureColumn, Identity
 from howsure.read.formats.arrow_tables import Column, arrow_table, columns_of
-from howsure.read.table import Convention, Exam, Source, Table
+from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, PASSED
 from howsure.spec.keys import Measure
 
@@ -83,12 +84,11 @@ def read_json(source: Source, log: _Object) -> Table:
     convention = Convention(
         NAME,
         (*(_measure(name, scores[name], perplexities) for name in usable), *times),
-        default_measures=len(usable),
-        identity=("task",),
-        systems="model",
-        only_system=run["model"],
-        exam=Exam("samples", "id", are_repeated=len(set(ids)) < len(ids)),
-        passed=PASSED,
+        default_count=len(usable),
+        for_each=Identity(("task",)),
+        compare_by="model",
+        evaluation=Evaluation("samples", "id", are_repeated=len(set(ids)) < len(ids), model=run["model"]),
+        failed=FailureColumn(PASSED),
     )
     floats = {name: np.array(numbers[name], float) for name in usable}
     table = arrow_table(source, _own_columns(run, ids, samples) | floats, convention)

@@ -11,14 +11,15 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from howsure.errors import HowsureError, Problem, listing, quoted, refusal
+from howsure.read.convention import Convention, Evaluation, Identity
 from howsure.read.formats.arrow_tables import Column, arrow_table, columns_of
 from howsure.read.formats.json_records import flattened, object_in
 from howsure.read.streams import TextFile
-from howsure.read.table import Convention, Exam, Source, Table, folded
+from howsure.read.table import Source, Table, folded
 from howsure.spec.keys import Measure, Read
 
 NAME = "lm-evaluation-harness"
-_EXAM = Exam("documents", "doc_id", scoring="filter", fingerprint="doc_hash")
+_QUESTIONS = Evaluation("documents", "doc_id", scoring="filter", fingerprint="doc_hash")
 _FILE_NAME = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
 #: Older versions do not list their `metrics`. Every other key is one.
 _OWN_KEYS = re.compile(r"doc(_id)?|target|arguments|(filtered_)?resps|filter|(doc|prompt|target)_hash")
@@ -96,7 +97,7 @@ def _table(source: Source, records: Iterable[tuple[int, _Record]], wanted: Seque
         rows.append(labels | scores)
     usable = [name for name, is_mean in metrics.items() if is_mean]
     others = [name for name in metrics if name not in usable]
-    unusable = {name: _not_a_mean([name], source) for name in others}
+    refusals = {("measure", name): _not_a_mean([name], source) for name in others}
     if not metrics:
         raise KeyError("metrics")
     if not usable:
@@ -105,13 +106,11 @@ def _table(source: Source, records: Iterable[tuple[int, _Record]], wanted: Seque
     convention = Convention(
         NAME,
         tuple(map(_measure, usable + others)),
-        default_measures=len(usable),
-        identity=(*identity, _LENGTH) if by_length else identity,
-        always_apart=(_LENGTH,),
-        systems="model" if named else None,
-        only_system=named.get("model"),
-        exam=_EXAM,
-        unusable=unusable,
+        default_count=len(usable),
+        for_each=Identity((*identity, _LENGTH) if by_length else identity, always_apart=(_LENGTH,)),
+        compare_by="model" if named else None,
+        evaluation=_QUESTIONS._replace(model=named.get("model")),
+        refusals=refusals,
     )
     table = arrow_table(source, _columns(rows, usable, others), convention)
     if others:

@@ -7,8 +7,9 @@ import re
 
 from howsure.caveats import OneTestRun
 from howsure.read import headers
+from howsure.read.convention import Convention, FailureColumn, Identity, Note
 from howsure.read.streams import TextFile
-from howsure.read.table import Convention, Note, Table
+from howsure.read.table import Table
 from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools.load_tests.jmeter_nesting import parents_of_labels
 from howsure.spec.keys import Measure, Read
@@ -33,11 +34,10 @@ def read_csv(file: TextFile, settings: Read) -> Table:
     table.convention = Convention(
         "JMeter",
         tuple(measures),
-        identity=("label",),
-        in_one_process="requests",
-        passed="success",
+        for_each=Identity(("label",), find_parents=parents_of_labels),
+        sampled="requests",
+        failed=FailureColumn("success"),
         notes=(Note({}, OneTestRun),),
-        find_parents=parents_of_labels,
         has_other_measures=True,
     )
     return table

@@ -10,9 +10,10 @@ from howsure.caveats import DroppedLoad, OneTestRun
 from howsure.errors import Problem, quoted, refusal
 from howsure.numerics.series import Integers
 from howsure.read.arrays import Flags, factorized, in_one_piece
+from howsure.read.convention import Convention, FailureColumn, Identity, Note
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.streams import TextFile
-from howsure.read.table import Convention, Note, Source, Table, folded
+from howsure.read.table import Source, Table, folded
 from howsure.read.tools.load_tests import k6_points
 from howsure.read.tools.load_tests.k6_points import CSV_HEADER, LINE, METRIC, VALUE, Kind
 from howsure.read.tools.recorder import PASSED
@@ -97,15 +98,16 @@ def _table(source: Source, points: pa.Table, kinds: Mapping[str, Kind], wanted: 
 
 def _convention(columns: Sequence[str], kinds: Mapping[str, Kind], dropped: float) -> Convention:
     caveats = (OneTestRun, DroppedLoad) if dropped > MOST_DROPPED else (OneTestRun,)
+    rates = tuple(name for name, kind in kinds.items() if kind.type == "rate")
+    not_samples = [name for name, kind in kinds.items() if kind.type in ("counter", "gauge")]
     return Convention(
         "k6",
         tuple(map(_measure, kinds, kinds.values())),
-        identity=tuple(name for name in _IDENTITY if name in columns),
-        in_one_process="requests" if "name" in columns else "iterations",
-        passed=PASSED,
-        keeps_failed=tuple(name for name, kind in kinds.items() if kind.type == "rate"),
+        for_each=Identity(tuple(name for name in _IDENTITY if name in columns)),
+        sampled="requests" if "name" in columns else "iterations",
+        failed=FailureColumn(PASSED, exempt=rates),
         notes=tuple(Note({}, caveat) for caveat in caveats),
-        unusable={name: _unusable(name, kind) for name, kind in kinds.items() if kind.type in ("counter", "gauge")},
+        refusals={("measure", name): _unusable(name, kinds[name]) for name in not_samples},
     )
 
 

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 
 from howsure.caveats import OneTestRun
 from howsure.read import headers
+from howsure.read.convention import Convention, FailureColumn, Identity, Note
 from howsure.read.streams import TextFile
-from howsure.read.table import Block, Convention, Note, Request, Rows, Table
+from howsure.read.table import Block, Request, Rows, Table
 from howsure.read.text.csv_table import CsvTable
 from howsure.spec.keys import Measure, Read
 
@@ -37,11 +38,9 @@ def read_csv(file: TextFile, settings: Read) -> Table:
     table.convention = Convention(
         "Locust",
         (Measure(column=_TIME, name="response time", unit="ms", better="lower"),),
-        identity=("name", _METHOD),
-        always_apart=(_METHOD,),
-        in_one_process="requests",
-        passed=_SUCCESS if has_success else None,
-        error=None if has_success else _MESSAGE,
+        for_each=Identity(("name", _METHOD), always_apart=(_METHOD,)),
+        sampled="requests",
+        failed=FailureColumn(_SUCCESS) if has_success else FailureColumn(_MESSAGE, holds="message"),
         notes=(Note({}, OneTestRun),),
         has_other_measures=True,
     )

@@ -4,9 +4,10 @@ import re
 
 from howsure.caveats import OneTestRun
 from howsure.read import headers
+from howsure.read.convention import Convention, FailureColumn, Identity, Note
 from howsure.read.formats.json_lines import JsonLinesTable
 from howsure.read.streams import TextFile
-from howsure.read.table import Convention, Note, Table
+from howsure.read.table import Table
 from howsure.read.text.csv_table import with_fixed_layout
 from howsure.spec.keys import Measure, Read
 
@@ -45,14 +46,11 @@ def _described(table: Table) -> Table:
     table.convention = Convention(
         "vegeta",
         (Measure(column="latency", unit="ns", better="lower"),),
-        identity=("attack",),
-        incidental=("attack",),
-        labels={"attack": attacks},
-        systems="attack" if len(attacks) > 1 else None,
-        unordered=("attack",),
-        in_one_process="requests",
+        for_each=Identity(("attack",), incidental=("attack",), unordered=("attack",), values={"attack": attacks}),
+        compare_by="attack" if len(attacks) > 1 else None,
+        sampled="requests",
         # vegeta writes one for every code outside 200 to 399, too.
-        error="error",
+        failed=FailureColumn("error", holds="message"),
         notes=(Note({}, OneTestRun),),
         has_other_measures=True,
     )

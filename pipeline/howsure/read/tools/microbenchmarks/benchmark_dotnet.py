@@ -11,8 +11,9 @@ from statistics import fmean
 from typing import Any
 
 from howsure.caveats import LikeEmpty
+from howsure.read.convention import Note
 from howsure.read.streams import TextFile
-from howsure.read.table import Note, Source, Table
+from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, cluster_of, csv_records, number, numbered, numbers
 from howsure.spec.keys import Read
 
@@ -144,7 +145,7 @@ def _table(source: Source, cases: list[_Case]) -> Table:
         clusters,
         incidental=("job",),
         parts_of_name=tuple(parts),
-        systems="job" if has_rival_jobs else None,
+        compare_by="job" if has_rival_jobs else None,
         unordered=("job",),
     )
 

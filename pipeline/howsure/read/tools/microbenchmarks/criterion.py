@@ -6,13 +6,15 @@ A benchmark's folder holds `new`, the latest run, and a copy of that run under a
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from howsure.errors import listing, quoted, refusal
 from howsure.files.bundles import CRITERION, CRITERION_CSV, CRITERION_NAME, CRITERION_SAMPLES
+from howsure.read.convention import Convention
 from howsure.read.streams import TextFile
-from howsure.read.table import Request, SavedRun, Source, Table, folded
+from howsure.read.table import Request, Source, Table, folded
 from howsure.read.text.csv_table import CsvTable
 from howsure.read.tools.members import Members
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, numbers
@@ -37,6 +39,20 @@ class _Run(NamedTuple):
     @property
     def benchmark(self) -> str:
         return "/".join(filter(None, self.parts)) or _UNNAMED
+
+
+class SavedRun(NamedTuple):
+    """One benchmark's samples. criterion keeps copies of them under several names."""
+
+    benchmark: str
+    saved_as: str
+    #: Equal for copies.
+    digest: int
+
+
+@dataclass(frozen=True)
+class _CriterionConvention(Convention):
+    saved_runs: tuple[SavedRun, ...] = ()
 
 
 def is_json(document: Any) -> bool:
@@ -164,10 +180,11 @@ def _table(source: Source, runs: list[_Run]) -> Table:
         recorder.ran_in(1, labels)
         recorder.add_rows(labels, {column: list(run.per_iteration)})
     return recorder.table(
-        default_measures=len(recorder.measures),
+        default_count=len(recorder.measures),
         parts_of_name=_PARTS,
-        systems=_SAVED_AS if has_systems else None,
+        compare_by=_SAVED_AS if has_systems else None,
         unordered=("benchmark", *_PARTS) if baseline else ("benchmark", *_PARTS, _SAVED_AS),
+        kind=_CriterionConvention,
         saved_runs=tuple(SavedRun(run.benchmark, run.saved_as, hash(run.per_iteration)) for run in runs),
     )
 
@@ -190,7 +207,7 @@ def without_copies(tables: Sequence[Table]) -> list[Table]:
 
 
 def _saved_runs(table: Table) -> tuple[SavedRun, ...]:
-    return table.convention.saved_runs if table.convention else ()
+    return table.convention.saved_runs if isinstance(table.convention, _CriterionConvention) else ()
 
 
 def _copy_refusal(benchmark: str, one: Source, other: Source) -> Exception:
@@ -206,8 +223,8 @@ def _refuse_pooling(tables: Sequence[Table]) -> None:
     """Several files of one system count as repeats of a benchmark. A glob also matches files that are not."""
     found: dict[tuple[str, str], list[SavedRun]] = {}
     for table in tables:
-        if table.convention and not table.convention.systems:
-            for run in table.convention.saved_runs:
+        if table.convention and not table.convention.compare_by:
+            for run in _saved_runs(table):
                 found.setdefault((table.source.system, run.benchmark), []).append(run)
     for (_, benchmark), runs in found.items():
         names = list(dict.fromkeys(run.saved_as for run in runs))

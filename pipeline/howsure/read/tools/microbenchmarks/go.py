@@ -109,7 +109,7 @@ def _read(source: Source, text: str) -> Table:
         for run in repeats:
             recorder.add(labels, run.values or {}, passed=run.values is not None)
     systems = next((key for key in varying if key != "pkg"), None)
-    table = recorder.table(default_measures=len(recorder.measures), incidental=("pkg", "gomaxprocs"), systems=systems)
+    table = recorder.table(default_count=len(recorder.measures), incidental=("pkg", "gomaxprocs"), compare_by=systems)
     table.remark = f"{source.name} has no result for what Go skipped: {listing(skipped, 5)}" if skipped else None
     return table
 

@@ -57,13 +57,16 @@ def read_json(source: Source, document: Any) -> Table:
             recorder.declare("memory", "B", "lower")
             values["memory"] = numbers(memory[: len(times)])
         recorder.add_rows(own, values, [status == 0 for status in result.get("exit_codes") or [0] * len(times)])
-    unusable = {"memory": _MASKED._replace(file=source.shown)} if _masks_memory(results) else {}
+    refusals = {}
+    if _masks_memory(results):
+        refusals["measure", "memory"] = _MASKED._replace(file=source.shown)
+    if has_reference:
+        refusals |= {("cluster_by", folded(name)): _NOT_IN_REFERENCE for name in settings[-1]}
     return recorder.table(
         incidental=("command",),
-        systems=_systems([own["command"] for own in labels], settings),
+        compare_by=_systems([own["command"] for own in labels], settings),
         parts_of_name=tuple(labels[-1].keys() - {"command"}) if has_reference else (),
-        unusable=unusable,
-        not_clusters=dict.fromkeys(map(folded, settings[-1]), _NOT_IN_REFERENCE) if has_reference else {},
+        refusals=refusals,
     )
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from howsure.caveats import PooledIterations
 from howsure.numerics.reference import t_critical
+from howsure.read.convention import Note
 from howsure.read.streams import TextFile
-from howsure.read.table import Note, Source, Table
+from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, cluster_of, csv_records, number
 from howsure.spec import dimensions
 from howsure.spec.keys import Read
@@ -44,7 +45,7 @@ def read_json(source: Source, document: Any) -> Table:
             n, score = forks * entry["measurementIterations"], float(metric["score"])
             recorder.ran_in(forks, labels)
             _summarise(recorder, labels, column, n, score * factor, float(metric["scoreError"]) * factor)
-    return recorder.table(("fork",) if has_rows else (), default_measures=primary, is_averaged=is_averaged)
+    return recorder.table(("fork",) if has_rows else (), default_count=primary, is_averaged=is_averaged)
 
 
 def _add_iterations(recorder: Recorder, labels: dict[str, str], column: str, factor: float, entry: Any) -> None:
@@ -91,7 +92,7 @@ def read_csv(file: TextFile, settings: Read) -> Table:
         score, half_width = (float(text.replace(",", ".") or "nan") * factor for text in (record["Score"], error))
         labels = _labels(recorder, record["Benchmark"], record["Mode"], record["Threads"], parameters)
         _summarise(recorder, labels, column, int(record["Samples"]), score, half_width)
-    return recorder.table(default_measures=len(recorder.measures))
+    return recorder.table(default_count=len(recorder.measures))
 
 
 def _declare(recorder: Recorder, mode: str, unit: str) -> tuple[str, float]:

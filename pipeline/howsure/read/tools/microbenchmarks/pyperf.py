@@ -29,4 +29,4 @@ def read_json(source: Source, document: Any) -> Table:
             recorder.ran_in(len(runs), labels)
             cluster = cluster_of(process, len(runs), len(values))
             recorder.add_rows({**labels, "process": cluster}, {column: numbers(values)})
-    return recorder.table(("process",), default_measures=len(recorder.measures))
+    return recorder.table(("process",), default_count=len(recorder.measures))

@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import Any
 
-from howsure.read.table import Commit, Source, Table
+from howsure.read.convention import Commit
+from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import Recorder, number, numbers
 
 
