@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import howsure
-from howsure.runner.execution.machine import describe_machine
+from howsure.runner.storage.record import describe_machine
 from matrix import results
 from matrix.results import Cell
 from matrix.routes import ROUTES, Route, routes_of

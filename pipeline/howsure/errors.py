@@ -1,4 +1,10 @@
-"""The one error that users see."""
+"""The one error that users see, and the words that go in it.
+
+Bad input raises a `HowsureError`, usually made by `refusal`. Each of its problems has a cause and a remedy.
+
+A remedy often names a spec key, which someone who typed `howsure compare` knows only as a flag. So it is built as
+`Advice("Add ", Setting(pair_by="id"), ".")`, and whoever prints it chooses between `pair_by: id` and `--pair-by id`.
+"""
 
 import difflib
 import json
@@ -15,7 +21,8 @@ class Setting:
         self.section, self.values = section, values
 
     def as_yaml(self) -> str:
-        keys = ", ".join(key if value is None else f"{key}: {_yaml(value)}" for key, value in self.values.items())
+        entries = [key if value is None else f"{key}: {_yaml(value)}" for key, value in self.values.items()]
+        keys = ", ".join(entries)
         return f"{self.section}: {{{keys}}}" if self.section else keys
 
     def __str__(self) -> str:
@@ -37,9 +44,13 @@ class Phrase(Setting):
 
 
 def _yaml(value: str | Sequence[str]) -> str:
-    if not isinstance(value, str):
-        return _yaml(value[0]) if len(value) == 1 else f"[{', '.join(map(_yaml, value))}]"
-    return value if re.fullmatch(r"\w[\w .%-]*|\.\.\.", value) else json.dumps(value, ensure_ascii=False)
+    """As a person would write it: with no list of one, and no quotes unless they are needed."""
+    if isinstance(value, str):
+        is_bare = re.fullmatch(r"\w[\w .%-]*|\.\.\.", value)
+        return value if is_bare else json.dumps(value, ensure_ascii=False)
+    if len(value) == 1:
+        return _yaml(value[0])
+    return f"[{', '.join(map(_yaml, value))}]"
 
 
 class Advice:
@@ -57,7 +68,10 @@ class Advice:
 
     def _flattened(self) -> Iterator[str | Setting]:
         for part in self._parts:
-            yield from part._flattened() if isinstance(part, Advice) else [part]
+            if isinstance(part, Advice):
+                yield from part._flattened()
+            else:
+                yield part
 
     def __str__(self) -> str:
         return self.worded()
@@ -73,8 +87,11 @@ class Problem(NamedTuple):
     line: int | None = None
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
-        return f"{place + ': ' if place else ''}{self.cause}\n  {self.remedy}"
+        place = [self.file] if self.file else []
+        if self.line:
+            place.append(f"line {self.line}")
+        text = f"{self.cause}\n  {self.remedy}"
+        return f"{', '.join(place)}: {text}" if place else text
 
 
 class HowsureError(Exception):
@@ -107,12 +124,14 @@ def quoted(text: object, longest: int = 60) -> str:
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:
+    """As in: 'a', 'b' and 3 more."""
     items = list(names)
     rest = f" and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(quoted(item) for item in items[:most]) + rest
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that a mistyped word most likely meant, if any is near enough."""
     by_folded = {choice.casefold(): choice for choice in choices}
     matches = difflib.get_close_matches(word.casefold()[:100], by_folded, n=1)
     return by_folded[matches[0]] if matches else None
@@ -121,5 +140,7 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
 def suggestion(word: str, choices: Iterable[str], what: str) -> str:
     """A remedy for a name that was not found: the likely meaning, then all the choices."""
     known = list(choices)
-    meant = closest(word, known)
-    return (f"Did you mean {quoted(meant)}? " if meant else "") + f"The {what} are {listing(known, 30)}."
+    every_choice = f"The {what} are {listing(known, 30)}."
+    if meant := closest(word, known):
+        return f"Did you mean {quoted(meant)}? {every_choice}"
+    return every_choice

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from howsure.errors import HowsureError
 from howsure.read import streams
-from howsure.read.formats.json_lines import JsonLinesBlock, JsonLinesTable, Key
+from howsure.read.formats.json_lines import JsonKey, JsonLinesBlock, JsonLinesTable
 from howsure.read.table import Request, Source
 
 SOURCE = Source("", "d.jsonl", "d.jsonl")
@@ -24,7 +24,7 @@ ODD_LINES = ["", " ", "{}", "{} {}", "{},{}", "null", "[]", "{", '{"x":', "1}", 
 
 @st.composite
 def blocks(draw):
-    keys = [Key(name, draw(st.sampled_from(list(VALUES)))) for name in ("x", "a.b")]
+    keys = [JsonKey(name, draw(st.sampled_from(list(VALUES)))) for name in ("x", "a.b")]
     nestings = ['{"x": %s, "a": {"b": %s}}', '{"x":%s,"a.b":%s,"unused":[{}]}']
     usual = draw(st.sampled_from(nestings))
 

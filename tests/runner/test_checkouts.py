@@ -8,7 +8,7 @@ import pytest
 
 from howsure.errors import HowsureError
 from howsure.runner.revisions.checkouts import Checkouts
-from howsure.runner.revisions.resolving import Revision, as_it_is_now
+from howsure.runner.revisions.revision import Revision, as_it_is_now
 
 
 def git(*words):

@@ -6,7 +6,7 @@ import subprocess
 import pandas as pd
 import pytest
 
-from howsure.runner.execution import counting
+from howsure.runner.execution import instructions
 
 
 def loop(turns):
@@ -29,10 +29,10 @@ def test_a_count_settles_a_gate_in_a_few_blocks_and_includes_children(cli, progr
 
 def test_cachegrinds_count_is_the_one_that_it_prints(tmp_path, program):
     program("valgrind")
-    subprocess.run([*counting.CACHEGRIND.words(tmp_path), "true"], check=True)
+    subprocess.run([*instructions.CACHEGRIND.words(tmp_path), "true"], check=True)
     (log,), (counts,) = tmp_path.glob("log.*"), tmp_path.glob("count.*")
     printed = re.search(r"I\s+refs:\s+([\d,]+)", log.read_text())[1].replace(",", "")
-    assert counting.CACHEGRIND.pattern.findall(counts.read_text()) == [printed]
+    assert instructions.CACHEGRIND.pattern.findall(counts.read_text()) == [printed]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_cachegrinds_count_is_the_one_that_it_prints(tmp_path, program):
 )
 def test_perfs_lines(line, counts):
     """As perf 6.1 wrote them."""
-    assert counting.PERF.pattern.findall(f"# started on Sat\n\n{line}\n") == counts
+    assert instructions.PERF.pattern.findall(f"# started on Sat\n\n{line}\n") == counts
 
 
 def test_without_either_it_says_what_to_install(cli, monkeypatch):

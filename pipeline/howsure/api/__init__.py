@@ -1,4 +1,11 @@
-"""howsure from Python."""
+"""howsure from Python: `analyze`, `plan` and `compare`, which do what the commands of those names do.
+
+`data.py` turns what a caller hands over, such as a DataFrame or a list of numbers, into the frames that `read/` takes.
+From there the pipeline is the same as for a file. `result.py` wraps the answer in a `Result`, which can show itself as
+a table or a report.
+
+This is the only package that may import pandas, and it does so only when a caller's data or request needs it.
+"""
 
 import os
 from collections.abc import Mapping

@@ -14,7 +14,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from howsure.errors import refusal
-from howsure.read.formats.arrow_tables import Column, Frame, columns_of, frame_of, stacked
+from howsure.read.formats.arrow_tables import Frame, FrameColumn, columns_of, frame_of, stacked
 from howsure.read.formats.stored_cells import Cells
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def _from_list(items: Sequence[Any]) -> Frame | Sequence[Any]:
     return frame_of({"value": _typed(items)})
 
 
-def _typed(cells: Sequence[object]) -> Column:
+def _typed(cells: Sequence[object]) -> FrameColumn:
     """An array if they are all of one kind of number. Times and other objects are left to pandas, which knows them."""
     kinds = set(map(type, cells))
     if kinds in ({float}, {int}, {bool}):
@@ -101,11 +101,11 @@ def _typed(cells: Sequence[object]) -> Column:
     return _by_pandas(list(cells))
 
 
-def _of_array(cells: NDArray[Any]) -> Column:
+def _of_array(cells: NDArray[Any]) -> FrameColumn:
     return cells if cells.dtype.kind in "biuf" else _by_pandas(cells)
 
 
-def _by_pandas(cells: Cells) -> Column:
+def _by_pandas(cells: Cells) -> FrameColumn:
     import pandas as pd
 
     return _SeriesColumn(pd.Series(cells))

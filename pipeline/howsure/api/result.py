@@ -1,10 +1,11 @@
 """An answer as Python sees it: attributes, tables and a report."""
 
 import html
-from dataclasses import fields
+from collections.abc import Callable, Iterable
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
-from howsure.api.tables import other_table
+from howsure.errors import listing, quoted, refusal
 from howsure.report.document import compose
 from howsure.report.render import render
 from howsure.report.terminal import findings_text
@@ -22,6 +23,11 @@ _COLUMNS = {
     "p_value": "float", "verdict": "str", "method": "str", "plan_n": "Int64", "plan_more": "Int64",
     "caveats": "str", "conclusion": "str", "at": "str", "earliest": "str", "latest": "str",
 }  # fmt: skip
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Record = dict[str, Any]
 
 
 class Result(Analysis):
@@ -64,15 +70,69 @@ class Result(Analysis):
         return findings_text(self, lambda text, _: text)
 
 
-def _row(finding: Finding) -> tuple[Any, ...]:
-    baseline, candidate = finding.systems[0] if finding.kind in WITH_BASELINE else None, finding.systems[-1]
+def _row(finding: Finding) -> dict[str, Any]:
+    """By the names in `_COLUMNS`."""
+    baseline = finding.systems[0] if finding.kind in WITH_BASELINE else None
+    candidate = finding.systems[-1]
     effect, relative = finding.effect, finding.relative
-    return (
-        *(finding.measure, finding.statistic, finding.unit, group_label(finding.group)),
-        *(baseline and baseline.name, candidate.name, baseline and baseline.n, candidate.n),
-        *(baseline and baseline.value, candidate.value, effect.value, effect.low, effect.high, effect.confidence),
-        *((relative.value, relative.low, relative.high) if relative else (None, None, None)),
-        *(finding.p_value, finding.verdict, effect.method, finding.plan.n, finding.plan.more),
-        *(", ".join(caveat.code for caveat in finding.caveats), finding.conclusion),
-        *(finding.at, finding.earliest, finding.latest),
-    )
+    return {
+        "measure": finding.measure,
+        "statistic": finding.statistic,
+        "unit": finding.unit,
+        "group": group_label(finding.group),
+        "baseline": baseline and baseline.name,
+        "candidate": candidate.name,
+        "baseline_n": baseline and baseline.n,
+        "candidate_n": candidate.n,
+        "baseline_value": baseline and baseline.value,
+        "candidate_value": candidate.value,
+        "effect": effect.value,
+        "low": effect.low,
+        "high": effect.high,
+        "confidence": effect.confidence,
+        "relative": relative and relative.value,
+        "relative_low": relative and relative.low,
+        "relative_high": relative and relative.high,
+        "p_value": finding.p_value,
+        "verdict": finding.verdict,
+        "method": effect.method,
+        "plan_n": finding.plan.n,
+        "plan_more": finding.plan.more,
+        "caveats": ", ".join(caveat.code for caveat in finding.caveats),
+        "conclusion": finding.conclusion,
+        "at": finding.at,
+        "earliest": finding.earliest,
+        "latest": finding.latest,
+    }
+
+
+def _members(owners: list[Record], key: str) -> list[Record]:
+    """Each with the measure and the group of its owner."""
+    return [
+        {"measure": owner["measure"], "group": owner["group"]} | one for owner in owners for one in owner.get(key, ())
+    ]
+
+
+_TABLES: dict[str, Callable[[Record], Iterable[Record]]] = {
+    "rankings": lambda result: _members(result["rankings"], "systems"),
+    "terms": lambda result: _members(result["models"], "terms"),
+    "settings": lambda result: _members(result["models"], "settings"),
+    "models": lambda result: result["models"],
+    "geomeans": lambda result: result["geomeans"],
+    "series": lambda result: result["history"]["series"] if result["history"] else [],
+}
+
+
+def other_table(analysis: Analysis, name: str) -> "pd.DataFrame":
+    """One of the result's lists, other than its findings. Its columns are the JSON's fields."""
+    import pandas as pd
+
+    if name not in _TABLES:
+        raise refusal(f"there is no table {quoted(name)}.", f"Choose from {listing(['findings', *_TABLES])}.")
+    records = _TABLES[name](replace(analysis, findings=()).to_dict())
+    return pd.json_normalize(list(map(_flat_row, records)), sep="_")
+
+
+def _flat_row(record: Record) -> Record:
+    cells = {key: value for key, value in record.items() if not isinstance(value, list)}
+    return cells | {"group": group_label(record["group"])} if "group" in record else cells

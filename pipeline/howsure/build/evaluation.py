@@ -15,7 +15,7 @@ from howsure.questions.history.ancestry import consulting
 from howsure.read.reuse import reading_once
 from howsure.report.presenters import narrate
 from howsure.results import Analysis
-from howsure.runner.revisions import commit_order
+from howsure.runner.revisions import ancestry
 from howsure.runner.storage.recording import machines_in, revisions_in
 from howsure.spec.study import Study
 from howsure.units.workers import LocalWorkers, Workers
@@ -38,7 +38,7 @@ def evaluate(
         if hashes is None:
             hashes = dict(zip(files, workers.hashes(list(files.values())), strict=True))
         folders = [study.folder, *[Path(file).parent for file in files.values() if not is_url(file)][:1]]
-        ask_git = partial(commit_order.oldest_first, folders)
+        ask_git = partial(ancestry.oldest_first, folders)
         with consulting(ask_git if git_order is None else lambda _: git_order) as from_git:
             analysis = narrate(analyse(study, workers))
     provenance: dict[str, Any] = {

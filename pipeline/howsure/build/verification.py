@@ -14,7 +14,7 @@ from howsure.build.tracking import inputs
 from howsure.build.tracking.manifest import INDEX, Entry, has_tex
 from howsure.questions import load
 from howsure.results import RESULT_FORMAT
-from howsure.runner.revisions import commit_order
+from howsure.runner.revisions import ancestry
 from howsure.version import VERSION
 
 #: Far above what other processors and library versions change, and far below any digit that a report shows.
@@ -39,7 +39,7 @@ def differences(spec: Path, out: Path, entry: Entry | None) -> list[str]:
         return [f"{name}.json has format {stored.get('format')}, which this howsure does not know"]
     is_same_tool = recorded.get("howsure") == VERSION
     found += numbers_that_differ(stored, analysis.to_dict(), is_same_tool)
-    known = commit_order.oldest_first([study.folder], git_order)
+    known = ancestry.oldest_first([study.folder], git_order)
     if len(known) == len(git_order) and known != git_order:
         found.append("git has its commits in another order")
     found += entry.damaged(out) if entry else []

@@ -1,4 +1,13 @@
-"""The command line's entry point. It imports even Typer late, so that a failure to load it is reported too."""
+"""The command line: arguments, printing and exit statuses.
+
+`app.py` lists the commands, and `commands/` declares each with its flags. Most flags stand for a spec's keys, and are
+declared once, in `spec_flags.py`. The other modules hold what several commands share: `output.py` prints,
+`measuring.py` shows a run in progress, `checking.py` gates specs, and `answers.py` prints and gates for a command that
+has no spec.
+
+Two rules shape the code. Start-up must be quick, so a command imports its stages only when it runs. And exit status 1
+means that a claim is refuted, so `exiting.py` makes every failure exit with 2. That is why even Typer is imported late.
+"""
 
 import gc
 import os

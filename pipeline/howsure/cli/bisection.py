@@ -7,7 +7,7 @@ from pathlib import Path
 
 from howsure.build.gate import PASSED, UNDECIDED
 from howsure.cli import measuring, output
-from howsure.cli.answering import Answering
+from howsure.cli.answers import Answering
 from howsure.cli.bench.drafting import draft
 from howsure.cli.exiting import INTERRUPTED
 from howsure.cli.spec_flags import Given
@@ -23,8 +23,8 @@ from howsure.runner.execution.executor import processes
 from howsure.runner.execution.scratch import scratch_folder
 from howsure.runner.loop import data_path, run_section
 from howsure.runner.revisions import git
-from howsure.runner.revisions.lineage import commits_between
-from howsure.runner.revisions.resolving import resolve
+from howsure.runner.revisions.ancestry import commits_between
+from howsure.runner.revisions.revision import resolve
 from howsure.spec.run import WORKING_TREE
 from howsure.spec.study import Study
 

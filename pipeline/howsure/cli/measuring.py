@@ -25,7 +25,7 @@ from howsure.runner.fingerprints.staleness import untied
 from howsure.runner.fingerprints.watch import require_inputs
 from howsure.runner.loop import Ending, Loop, Status, all_commands, data_path, run_section
 from howsure.runner.revisions import git
-from howsure.runner.revisions.resolving import resolve
+from howsure.runner.revisions.revision import resolve
 from howsure.runner.storage.archive import move_aside
 from howsure.runner.storage.recording import Recording, as_provenance, exclusively
 from howsure.spec.run import OWN_TIME

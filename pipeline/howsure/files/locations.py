@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from howsure.errors import refusal
-from howsure.files import remote
+from howsure.files import urls
 from howsure.files.bundles import bundle_at, dataset_globs
 from howsure.files.urls import is_url, without_credentials
 
@@ -40,7 +40,7 @@ def portable(pattern: str, folder: Path) -> str:
 def table_names(pattern: str, folder: Path) -> list[str]:
     """The tables that a path, glob or URL names, with run2 before run10. Each is a file or a bundle's folder."""
     if is_url(pattern):
-        return sorted(remote.matches(pattern), key=natural_order)
+        return sorted(urls.matches(pattern), key=natural_order)
     if bundle_at(pattern, folder):
         return [pattern]
     if files := _dataset_files(pattern, folder) or _expand_path(pattern, folder):
@@ -102,7 +102,7 @@ def natural_order(name: str) -> list[str]:
 @contextmanager
 def opened(location: str) -> Iterator[IO[bytes]]:
     if is_url(location):
-        with remote.opened(location) as stream:
+        with urls.opened(location) as stream:
             yield stream
     else:
         try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from howsure.errors import refusal
-from howsure.files import remote
+from howsure.files import urls
 from howsure.files.locations import expand
 from howsure.files.urls import is_url, without_credentials
 
@@ -32,7 +32,7 @@ def unchanged(patterns: Sequence[str], folder: Path) -> Iterator[None]:
     before = _stamps(patterns, folder)
     _outwait_tick(max((stamp.changed for stamp in before.values()), default=0))
     try:
-        with remote.downloads.kept():
+        with urls.downloads.kept():
             yield
     except Exception:
         # A half-written file fails in ways that would mislead.
@@ -43,7 +43,7 @@ def unchanged(patterns: Sequence[str], folder: Path) -> Iterator[None]:
 
 def _stamps(patterns: Sequence[str], folder: Path) -> dict[str, _Stamp]:
     names = (name for pattern in patterns for name in expand(pattern, folder))
-    return {name: _Stamp(remote.version(name)) if is_url(name) else _local_stamp(folder / name) for name in names}
+    return {name: _Stamp(urls.version(name)) if is_url(name) else _local_stamp(folder / name) for name in names}
 
 
 def _local_stamp(path: Path) -> _Stamp:

@@ -1,7 +1,18 @@
-"""A spec for files that came without one.
+"""A spec for files that came without one, as `compare` and `init` need.
 
-`evidence/` says what the rows show, `roles/` scores each column's possible roles by it, and `weighing.py` keeps the
-readings that score about as well as the best. One reading is reported choice by choice; several are put to the user.
+Given a table with the columns `version,input,ms`, `draft` should find that `ms` is the measure, that `version` names
+the systems, and whether `input` makes pairs or groups. A tool's file needs none of this, since its format says.
+
+A **reading** is one way to give the columns their **roles**. It is built up in steps, each of which decides one role. A
+step adds up **clues**, from a column's values and from its name, into a score. Where two scores are close, the reading
+forks and both go on. If one reading is left at the end, it is used and each choice is reported as "assumed". If several
+are left, the user is asked, with a command for each.
+
+- `drafting.py` is the way in, and `guessing.py` has the order of the steps for each question.
+- `evidence/` says what the rows show. `roles/` and `designs/` have the steps, and `weighing.py` the weights.
+- `shapes.py` recognises tables whose rows are totals or summaries.
+- `unused.py` and `denominators.py` make a last check, that no column that was left out would change the answer.
+- `asking.py` puts several readings to the user, and `offers.py` names other questions that the table is fit for.
 """
 
 from howsure.infer.asking import UnclearTable

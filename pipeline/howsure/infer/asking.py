@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from howsure.errors import Advice, HowsureError, Problem, listing, quoted
-from howsure.infer.reading import Offer, Reading
+from howsure.infer.reading import Offer, TableReading
 from howsure.infer.roles import baseline, measures
 
 _MOST_SHOWN = 6
 #: From a reading and the keys that were given, a variant of it to offer too.
-SaferWay = Callable[[Reading, Collection[str]], Offer | None]
+SaferWay = Callable[[TableReading, Collection[str]], Offer | None]
 #: The keys that tell two readings apart, each with how it is said.
 _CLAUSES = {
     "against": "against {}",
@@ -39,9 +39,11 @@ class UnclearTable(HowsureError):
         return [*others, last._replace(remedy=Advice(last.remedy, *lines))]
 
 
-def the_only(readings: Sequence[Reading], given: Mapping[str, Any], safer: SaferWay = lambda *_: None) -> Reading:
+def the_only(
+    readings: Sequence[TableReading], given: Mapping[str, Any], safer: SaferWay = lambda *_: None
+) -> TableReading:
     """The best reading, unless another would give a different answer."""
-    distinct: list[tuple[dict[str, Any], Reading]] = []
+    distinct: list[tuple[dict[str, Any], TableReading]] = []
     for reading in readings:
         keys = _deciding_keys(reading)
         if all(keys != known for known, _ in distinct):
@@ -63,12 +65,12 @@ def the_only(readings: Sequence[Reading], given: Mapping[str, Any], safer: Safer
     raise UnclearTable([problem], ways, has_readings=True)
 
 
-def as_a_way(reading: Reading, given: Collection[str]) -> Offer:
+def as_a_way(reading: TableReading, given: Collection[str]) -> Offer:
     """What to add to the keys that were given, to get this reading and no questions."""
     return _way(_deciding_keys(reading), reading, set(given))
 
 
-def _deciding_keys(reading: Reading) -> dict[str, Any]:
+def _deciding_keys(reading: TableReading) -> dict[str, Any]:
     keys = {key: reading.keys[key] for key in ("compare_by", *_CLAUSES) if key in reading.keys}
     if reading.wide and reading.keys.get("rank"):
         return {"candidate": reading.wide} | keys
@@ -79,14 +81,14 @@ def _deciding_keys(reading: Reading) -> dict[str, Any]:
     return design | {"measure": reading.chosen("measure") or measures.candidates(reading)} | keys
 
 
-def _way(keys: Mapping[str, Any], reading: Reading, unsaid: set[str]) -> Offer:
+def _way(keys: Mapping[str, Any], reading: TableReading, unsaid: set[str]) -> Offer:
     clauses = [words.format(_names(keys[key])) for key, words in _CLAUSES.items() if key in keys]
     purpose = ", ".join([_main_clause(keys, reading), *(clauses or ["with all rows together"])])
     own = {key: value for key, value in keys.items() if key not in unsaid and value}
     return Offer("reading", purpose, own, {}, is_complete=reading.may_split)
 
 
-def _main_clause(keys: Mapping[str, Any], reading: Reading) -> str:
+def _main_clause(keys: Mapping[str, Any], reading: TableReading) -> str:
     if reading.wide:
         return f"compare the columns {listing(reading.wide, 4)}"
     measured = listing(keys["measure"], 4)

@@ -8,9 +8,9 @@ from howsure.columns import counts, names
 from howsure.errors import quoted
 from howsure.infer.asking import as_a_way
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
-from howsure.infer.reading import Doubt, Offer, Reading
+from howsure.infer.reading import Doubt, Offer, TableReading
 from howsure.infer.roles.kinds import is_named_as_numbering
 
 #: Totals within this ratio of each other are the same.
@@ -19,7 +19,7 @@ _SAME_TOTAL = 1.02
 _FEWEST_TO_TEST = 5
 
 
-def doubts(reading: Reading, seen: Observations, given: Collection[str]) -> Iterator[Doubt]:
+def doubts(reading: TableReading, seen: Observations, given: Collection[str]) -> Iterator[Doubt]:
     if not seen.is_comparison or reading.options.keys() & {"per", "out_of", "covariate"}:
         return
     if reading.wide:
@@ -38,7 +38,7 @@ def doubts(reading: Reading, seen: Observations, given: Collection[str]) -> Iter
                 yield Doubt(cause, _as_rate(reading, measure, count, given) if is_alone else None)
 
 
-def _is_a_count(reading: Reading, column: Column) -> bool:
+def _is_a_count(reading: TableReading, column: ColumnProfile) -> bool:
     if not column.is_numeric or not column.is_whole or column.unit or column.ascending[0] <= 0:
         return False
     name = column.name
@@ -47,19 +47,19 @@ def _is_a_count(reading: Reading, column: Column) -> bool:
     return not is_named_as_id and not is_counted_off
 
 
-def _differs(seen: Observations, count: Column) -> bool:
+def _differs(seen: Observations, count: ColumnProfile) -> bool:
     """Beyond chance or, in a few rows of totals, at all."""
     means = patterns.means_by(seen.systems, np.nan_to_num(count.numbers[seen.rows]))
     is_few = np.bincount(seen.cells).max() < _FEWEST_TO_TEST
     return bool(means.max() > _SAME_TOTAL * means.min()) and (is_few or seen.shift(count) > patterns.NOTABLE)
 
 
-def _is_out_of(measure: Column, count: Column) -> bool:
+def _is_out_of(measure: ColumnProfile, count: ColumnProfile) -> bool:
     is_counted = measure.is_whole and not measure.unit and not names.is_speed_or_cost(measure.name, None)
     return is_counted and measure.ascending[-1] > 1 and not (measure.numbers > count.numbers).any()
 
 
-def _could_divide(seen: Observations, measure: Column, count: Column) -> bool:
+def _could_divide(seen: Observations, measure: ColumnProfile, count: ColumnProfile) -> bool:
     """A time for each operation falls as their number rises, and is divided by it already."""
     known = ~np.isnan(measure.numbers + count.numbers)
     values, divisors, cells = measure.numbers[known], count.numbers[known], patterns.renumbered(seen.cells[known])
@@ -77,7 +77,7 @@ def _could_divide(seen: Observations, measure: Column, count: Column) -> bool:
     return is_named or goes_with_it
 
 
-def _moves_against(seen: Observations, measure: Column, count: Column) -> bool:
+def _moves_against(seen: Observations, measure: ColumnProfile, count: ColumnProfile) -> bool:
     """As a tool runs a slower benchmark fewer times, so that their product stays much the same."""
     values, divisors = (
         np.log(patterns.means_by(seen.systems, np.nan_to_num(one.numbers)) + 1e-300) for one in (measure, count)
@@ -85,7 +85,9 @@ def _moves_against(seen: Observations, measure: Column, count: Column) -> bool:
     return bool(np.ptp(values + divisors) < np.ptp(divisors) / 2)
 
 
-def _as_rate(reading: Reading, measure: Column, count: Column, given: Collection[str]) -> Offer | None:
+def _as_rate(
+    reading: TableReading, measure: ColumnProfile, count: ColumnProfile, given: Collection[str]
+) -> Offer | None:
     if {"pair_by", "cluster_by"} & set(given) or reading.keys.get("design") == "paired" or "rank" in given:
         return None
     now, key = as_a_way(reading, given), "out_of" if _is_out_of(measure, count) else "per"
@@ -95,7 +97,7 @@ def _as_rate(reading: Reading, measure: Column, count: Column, given: Collection
     return now._replace(purpose=purpose, keys=keys, options={key: [count.name]})
 
 
-def _beside_the_systems(reading: Reading, given: Collection[str]) -> Iterator[Doubt]:
+def _beside_the_systems(reading: TableReading, given: Collection[str]) -> Iterator[Doubt]:
     """Such as A_exposed and B_exposed, beside the systems A_bought and B_bought."""
     profile, first = reading.profile, names.own_words(reading.wide)[0]
     for other in reading.free():

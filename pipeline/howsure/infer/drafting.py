@@ -7,11 +7,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from howsure.errors import Advice, Remedy, Setting, refusal
+from howsure.errors import Advice, Remedy, Setting, listing, refusal
 from howsure.files.locations import NamedFile, relative, table_names
 from howsure.files.urls import is_url, without_credentials
 from howsure.infer.designs import categories, factorial
-from howsure.infer.designs.ranking import require_systems
 from howsure.infer.guessing import guess, guess_categories, guess_factorial, guess_history
 from howsure.infer.measure_options import measures_of
 from howsure.infer.offers import for_result
@@ -182,3 +181,9 @@ def _relocated(data: Any, folder: Path) -> Any:
     if isinstance(data, list):
         return [_relocated(item, folder) for item in data]
     return without_credentials(data) if is_url(data) else relative(os.path.realpath(data), os.path.realpath(folder))
+
+
+def require_systems(keys: Mapping[str, Any], given: Mapping[str, Any], table: Table) -> None:
+    if given.get("rank") and keys["design"] == "single" and "design" not in given:
+        remedy = Advice("Give a file for each, or ", Setting(compare_by=None), f" one of {listing(table.columns)}.")
+        raise refusal("a ranking needs several systems, and no column seems to name them.", remedy, table.source.shown)

@@ -9,7 +9,7 @@ from howsure.infer import offers, shapes, unused
 from howsure.infer.asking import UnclearTable, the_only
 from howsure.infer.designs import categories, factorial, history, regression
 from howsure.infer.evidence.profile import Profile
-from howsure.infer.reading import Guess, Kind, Options, Reading
+from howsure.infer.reading import ColumnKind, Guess, Options, TableReading
 from howsure.infer.roles import baseline, clusters, groups, kinds, measures, pairs, sampled, systems
 from howsure.infer.weighing import Step, contenders
 from howsure.read.convention import Convention
@@ -48,7 +48,7 @@ def _from_tool(tool: Convention, files: int, given: Mapping[str, Any]) -> Guess:
     return Guess({"design": _design(is_comparison, is_paired)} | dict(given))
 
 
-def _estimate_or_comparison(start: Reading) -> Reading:
+def _estimate_or_comparison(start: TableReading) -> TableReading:
     given = set(start.keys)
     if not _take_companions(start) and (shapes.read_totals_side_by_side(start) or shapes.read_totals(start)):
         reading = _read(start, kinds.assign, systems.choose_label)
@@ -110,36 +110,36 @@ def guess_categories(tables: Sequence[Table], given: Mapping[str, Any]) -> Guess
     return reading
 
 
-def _start(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> Reading:
+def _start(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, options: Options) -> TableReading:
     codes_for_missing = Read.model_validate(given.get("read") or {}).missing_codes or ()
     profile = Profile(tables, codes_for_missing, given.get("where", {}))
     taken = set(profile.units_of.values())
-    return Reading(dict(given), profile=profile, options=options, may_split=may_split, taken=taken)
+    return TableReading(dict(given), profile=profile, options=options, may_split=may_split, taken=taken)
 
 
-def _read(start: Reading, *steps: Step) -> Reading:
+def _read(start: TableReading, *steps: Step) -> TableReading:
     return the_only([option.reading for option in contenders(start, steps)], start.keys)
 
 
-def _take_companions(reading: Reading) -> bool:
+def _take_companions(reading: TableReading) -> bool:
     """A denominator or a covariate is neither a measure nor a label. Whether there is any."""
     companions = (*reading.options.get("per", ()), *reading.options.get("covariate", ()))
     reading.taken |= set(filter(None, map(reading.profile.header, companions)))
     return bool(companions)
 
 
-def _finish(reading: Reading) -> None:
+def _finish(reading: TableReading) -> None:
     measures.settle(reading)
     sampled.name_the_units(reading)
     measures.account_for_failures(reading)
     seen = reading.observations()
-    pooled = [one.name for one in reading.free(Kind.LABEL) if seen.splits_cells(one) and seen.most_rows(one) > 1]
+    pooled = [one.name for one in reading.free(ColumnKind.LABEL) if seen.splits_cells(one) and seen.most_rows(one) > 1]
     if pooled and reading.may_split and "factors" not in reading.keys:
         reading.said.append(Advice("all rows together (", Setting(for_each=pooled[0]), " splits them)"))
     _mention_unused(reading)
 
 
-def _mention_unused(reading: Reading) -> None:
+def _mention_unused(reading: TableReading) -> None:
     profile = reading.profile
     left = [
         one

@@ -10,9 +10,9 @@ from howsure.columns import names
 from howsure.infer.designs.categories import count_columns
 from howsure.infer.designs.factorial import FEW_LEVELS, likely_factors
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.profile import Profile
-from howsure.infer.reading import Kind, Offer, Reading
+from howsure.infer.reading import ColumnKind, Offer, TableReading
 from howsure.infer.roles import kinds
 from howsure.read.cells import is_value
 from howsure.results import Analysis
@@ -28,7 +28,7 @@ def is_open(given: Mapping[str, Any]) -> bool:
     return not _DECIDING_KEYS & given.keys() and given.get("design") in (None, "paired", "unpaired")
 
 
-def for_table(start: Reading) -> list[Offer]:
+def for_table(start: TableReading) -> list[Offer]:
     """By what its columns are, before any role is guessed for them."""
     reading = kinds.assign(start)[0].reading
     return list(
@@ -60,25 +60,25 @@ def _ranking(analysis: Analysis) -> Offer | None:
     return Offer("ranking", f"rank the systems, {better} first", keys, {"better": [better]})
 
 
-def _history(reading: Reading) -> Offer | None:
+def _history(reading: TableReading) -> Offer | None:
     commits = [column for column in reading.free() if names.matches(names.COMMIT, column.name)]
     if len(commits) == 1 and len(commits[0].values) >= _FEWEST_COMMITS:
         return Offer("history", "find the commits at which it changed", {"design": "history"}, {})
     return None
 
 
-def _factorial(reading: Reading) -> Offer | None:
+def _factorial(reading: TableReading) -> Offer | None:
     """Where several settings, each of a few levels, were measured in every combination."""
     chosen = [reading.profile[name] for name in reading.chosen("compare_by", "for_each")]
     # Coded levels such as 0 and 1 could be outcomes, but those would not be perfectly balanced.
-    for settings, must_balance in ((likely_factors(reading), True), (reading.free(Kind.LABEL), False)):
+    for settings, must_balance in ((likely_factors(reading), True), (reading.free(ColumnKind.LABEL), False)):
         factors = [column for column in (*chosen, *settings) if not names.matches(names.BLOCK, column.name)]
         if _are_crossed(factors, must_balance) and _has_a_measure(reading.profile, [*chosen, *settings]):
             return Offer("factorial", "find which factor matters", {"factors": [one.name for one in factors]}, {})
     return None
 
 
-def _are_crossed(factors: Sequence[Column], must_balance: bool) -> bool:
+def _are_crossed(factors: Sequence[ColumnProfile], must_balance: bool) -> bool:
     sizes = [column.distinct for column in factors]
     if len(factors) < 2 or max(sizes) > FEW_LEVELS:
         return False
@@ -86,16 +86,16 @@ def _are_crossed(factors: Sequence[Column], must_balance: bool) -> bool:
     return len(rows) == math.prod(sizes) and (not must_balance or np.ptp(rows) == 0)
 
 
-def _has_a_measure(profile: Profile, settings: Sequence[Column]) -> bool:
+def _has_a_measure(profile: Profile, settings: Sequence[ColumnProfile]) -> bool:
     others = [column for column in profile.columns.values() if column not in settings]
     return any(column.is_numeric and not profile.is_named_as_counter(column.name) for column in others)
 
 
-def _regression(reading: Reading) -> Offer | None:
+def _regression(reading: TableReading) -> Offer | None:
     """A number that was chosen. With no replicates, only its name says so."""
     profile, first = reading.profile, next(iter(reading.profile.columns.values()))
     named = [name for name in profile.columns if names.matches(names.FACTOR, name) or names.matches(names.SIZE, name)]
-    for name in (*reading.chosen("for_each"), *(one.name for one in reading.free(Kind.LABEL)), *named):
+    for name in (*reading.chosen("for_each"), *(one.name for one in reading.free(ColumnKind.LABEL)), *named):
         column = profile[name]
         # A tally of labels may be called n too.
         is_setting = column.is_numeric and (name not in named or not _is_tally(profile) or first.is_numeric)
@@ -147,5 +147,5 @@ def _is_lone_column_of_labels(profile: Profile) -> bool:
     return are_few and all(map(str.isdecimal, column.values)) and _could_be_labels(profile, column)
 
 
-def _could_be_labels(profile: Profile, column: Column) -> bool:
+def _could_be_labels(profile: Profile, column: ColumnProfile) -> bool:
     return not kinds.is_named_as_measure(column) and not kinds.is_named_as_numbering(profile, column.name)

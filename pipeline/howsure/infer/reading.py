@@ -11,7 +11,7 @@ import numpy as np
 from howsure.columns import failures
 from howsure.errors import Advice, HowsureError, Phrase, Remedy, Setting, refusal
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.evidence.profile import MOST_PARTNERS, Profile
 from howsure.numerics.series import Integers
@@ -82,7 +82,7 @@ class Guess:
         self.said.append(Advice(f"{key}: {value if isinstance(value, str) else ', '.join(value)} (", why, ")"))
 
 
-class Kind(Enum):
+class ColumnKind(Enum):
     """What a column is in itself, before it has a role in the design."""
 
     MEASURE = auto()
@@ -98,12 +98,12 @@ class Kind(Enum):
 
 
 @dataclass(kw_only=True)
-class Reading(Guess):
+class TableReading(Guess):
     profile: Profile
     options: Options
     #: Groups, clusters and pairs may be inferred.
     may_split: bool
-    kinds: dict[str, Kind] = field(default_factory=dict)
+    kinds: dict[str, ColumnKind] = field(default_factory=dict)
     #: Where each system is a column, those columns.
     wide: list[str] = field(default_factory=list)
     #: The columns that were found to make groups, until they are all known and become `for_each`.
@@ -111,12 +111,12 @@ class Reading(Guess):
     #: Columns that have a role, though no key of the spec's own names them.
     taken: set[str] = field(default_factory=set)
 
-    def varied(self, **changes: Any) -> "Reading":
+    def varied(self, **changes: Any) -> "TableReading":
         """A copy that can change without this one."""
         own: dict[str, Any] = {name: copy(value) for name, value in vars(self).items() if name != "profile"}
         return replace(self, **own | changes)
 
-    def assuming(self, key: str, value: str | list[str], why: Remedy) -> "Reading":
+    def assuming(self, key: str, value: str | list[str], why: Remedy) -> "TableReading":
         reading = self.varied()
         reading.assume(key, value, why)
         return reading
@@ -138,7 +138,7 @@ class Reading(Guess):
         headers = (self.profile.header(name) for one in named for name in ([one] if isinstance(one, str) else one))
         return list(filter(None, headers))
 
-    def free(self, *kinds: Kind) -> list[Column]:
+    def free(self, *kinds: ColumnKind) -> list[ColumnProfile]:
         """The columns that have no role yet: those of these kinds, or all."""
         taken = {*self.taken, *self.wide, *self.groups, *self.chosen(*_KEYS_OF_COLUMNS)}
         # Whether a run failed can be measured too, but the mean of its exit codes would mean nothing.
@@ -155,7 +155,9 @@ class Reading(Guess):
         splits = [*self.groups, *self.chosen("for_each", "factors", "block_by")]
         groups = patterns.combined(profile.kinds, *(profile[name].codes for name in splits))
         if not self.wide:
-            measured = [profile[name] for name in self.chosen("measure")] or self.free(Kind.MEASURE, Kind.OUTCOME)
+            measured = [profile[name] for name in self.chosen("measure")] or self.free(
+                ColumnKind.MEASURE, ColumnKind.OUTCOME
+            )
             return Observations(rows, self.systems(), groups, [one.numbers for one in measured[:MOST_PARTNERS]])
         columns = [profile[name] for name in self.wide[:MOST_PARTNERS]]
         systems, rows = np.nonzero([column.is_filled for column in columns])

@@ -9,7 +9,7 @@ import numpy as np
 
 from howsure.columns import counts, names
 from howsure.errors import Advice, Setting, listing, quoted, refusal
-from howsure.infer.reading import Options, Reading
+from howsure.infer.reading import Options, TableReading
 from howsure.numerics.series import Integers
 from howsure.read import headers
 from howsure.read.arrays import split_by
@@ -31,7 +31,7 @@ def _whole(cell: str) -> float:
     return math.nan if is_missing(cell) else float(re.sub(r"\.0$|[^-\d]", "", cell))
 
 
-def _counts(reading: Reading, pattern: re.Pattern[str]) -> dict[str, list[float]]:
+def _counts(reading: TableReading, pattern: re.Pattern[str]) -> dict[str, list[float]]:
     """The columns with such a name that hold only whole numbers, and their counts."""
     named = [name for name in reading.profile.columns if names.matches(pattern, name)]
     filled = {name: list(filterfalse(is_missing, reading.profile[name].cells)) for name in named}
@@ -42,7 +42,7 @@ def _counts(reading: Reading, pattern: re.Pattern[str]) -> dict[str, list[float]
     }
 
 
-def read_totals(reading: Reading) -> bool:
+def read_totals(reading: TableReading) -> bool:
     """Whether rows count successes out of trials: one for each system, or one for each day or week."""
     options = reading.options
     stated = list(filter(None, map(reading.profile.header, options.get("out_of", ()))))
@@ -60,7 +60,7 @@ def read_totals(reading: Reading) -> bool:
     return True
 
 
-def read_totals_side_by_side(reading: Reading) -> bool:
+def read_totals_side_by_side(reading: TableReading) -> bool:
     """Whether each system has a column of successes and one of trials, as A_orders and A_visitors."""
     profile, keys, stated = reading.profile, reading.keys, reading.options.get("out_of", ())
     if reading.is_comparison or keys.keys() & {"measure", *_KEYS_ABOUT_ROWS} or _are_about_values(reading.options):
@@ -86,13 +86,13 @@ def _are_about_values(options: Options) -> bool:
     return bool(options.keys() & _OPTIONS_OF_VALUES or set(options.get("statistic", ())) - {"proportion"})
 
 
-def _system_columns(reading: Reading) -> list[str]:
+def _system_columns(reading: TableReading) -> list[str]:
     if reading.keys.get("design") == "single":
         return []
     return reading.chosen("compare_by") or [one.name for one in reading.free() if names.matches(names.SYSTEM, one.name)]
 
 
-def _choose_successes(reading: Reading, trials: list[str]) -> None:
+def _choose_successes(reading: TableReading, trials: list[str]) -> None:
     if "measure" in reading.keys:
         return
     found = [name for name in _counts(reading, names.SUCCESSES) if name not in trials]
@@ -102,7 +102,7 @@ def _choose_successes(reading: Reading, trials: list[str]) -> None:
     reading.assume("measure", found, "by its name")
 
 
-def _counted_columns(reading: Reading) -> tuple[str, str] | None:
+def _counted_columns(reading: TableReading) -> tuple[str, str] | None:
     """Those of the successes and the trials, if their names and numbers leave no doubt."""
     trials, successes = _counts(reading, names.TRIALS), _counts(reading, names.SUCCESSES)
     if len(trials) != 1 or len(successes) != 1:
@@ -114,7 +114,7 @@ def _counted_columns(reading: Reading) -> tuple[str, str] | None:
     return (measure, total) if chosen in ([], [measure]) and max(ns) > 1 and may_fit else None
 
 
-def _is_by_period(reading: Reading, measure: str) -> bool:
+def _is_by_period(reading: TableReading, measure: str) -> bool:
     """A dated row may also be one user's, or one run's that passed or failed."""
     is_dated = any(names.matches(names.PERIOD, name) for name in reading.profile.columns)
     return (
@@ -124,7 +124,7 @@ def _is_by_period(reading: Reading, measure: str) -> bool:
     )
 
 
-def _assume_totals(reading: Reading) -> bool:
+def _assume_totals(reading: TableReading) -> bool:
     keys, counted, labels = reading.keys, _counted_columns(reading), _system_columns(reading)
     if not counted or keys.keys() & _KEYS_ABOUT_ROWS or keys.get("design") == "paired":
         return False
@@ -146,7 +146,7 @@ def _assume_totals(reading: Reading) -> bool:
     return True
 
 
-def _refuse_running_totals(reading: Reading, held: Integers, measure: str, total: str) -> None:
+def _refuse_running_totals(reading: TableReading, held: Integers, measure: str, total: str) -> None:
     """Added up, they would count each visitor many times."""
     totals = np.array([list(map(_whole, reading.profile[name].cells)) for name in (measure, total)]).T
     steps = np.concatenate([np.diff(totals[rows], axis=0) for rows in split_by(held, np.arange(len(held)))])
@@ -158,7 +158,7 @@ def _refuse_running_totals(reading: Reading, held: Integers, measure: str, total
         raise reading.refusal(cause, Advice(remedy, Setting(out_of=total), "."))
 
 
-def refuse_other_shapes(reading: Reading) -> None:
+def refuse_other_shapes(reading: TableReading) -> None:
     table = reading.profile.table
     named = {folded(split_header(name)[0]) for name in table.columns}
     if named & names.SPREADS and named & {"mean", "average", "avg"}:
@@ -176,7 +176,7 @@ def refuse_other_shapes(reading: Reading) -> None:
         raise refusal("the measurements seem to run along the rows.", remedy, table.source.shown)
 
 
-def _refuse_frequencies(reading: Reading) -> None:
+def _refuse_frequencies(reading: TableReading) -> None:
     """Values in order, and how often each came up. The mean of either column would answer nothing."""
     if len(reading.profile.columns) != 2:
         return

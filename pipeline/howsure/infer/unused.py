@@ -11,10 +11,10 @@ from howsure.errors import Advice, Problem, quoted
 from howsure.infer import denominators
 from howsure.infer.asking import UnclearTable, as_a_way
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.changes import odd_one_out
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
+from howsure.infer.evidence.heterogeneity import odd_one_out
 from howsure.infer.evidence.observations import Observations
-from howsure.infer.reading import Doubt, Kind, Offer, Reading
+from howsure.infer.reading import ColumnKind, Doubt, Offer, TableReading
 from howsure.infer.roles import groups, measures
 from howsure.infer.roles.kinds import is_named_as_measure
 from howsure.spec.keys import ROW_ORDER
@@ -23,7 +23,7 @@ from howsure.spec.keys import ROW_ORDER
 _LONGEST_LIST = 128
 
 
-def account_for(reading: Reading, given: Collection[str]) -> None:
+def account_for(reading: TableReading, given: Collection[str]) -> None:
     """`given` are the keys that the user chose."""
     if (doubt := _doubt(reading, given)) is None:
         return
@@ -34,7 +34,7 @@ def account_for(reading: Reading, given: Collection[str]) -> None:
     reading.doubts.append(Advice("But ", doubt.cause, remedy, "."))
 
 
-def safer_way(reading: Reading, given: Collection[str]) -> Offer | None:
+def safer_way(reading: TableReading, given: Collection[str]) -> Offer | None:
     """For a reading that is only offered. Its command turns this check off, so the other must stand beside it."""
     if not reading.wide and "measure" not in reading.keys:
         reading = reading.varied(keys=reading.keys | {"measure": measures.candidates(reading)})
@@ -42,16 +42,16 @@ def safer_way(reading: Reading, given: Collection[str]) -> Offer | None:
     return doubt and doubt.use
 
 
-def _doubt(reading: Reading, given: Collection[str]) -> Doubt | None:
+def _doubt(reading: TableReading, given: Collection[str]) -> Doubt | None:
     if not reading.may_split:
         return None
     seen = reading.observations()
     return next(denominators.doubts(reading, seen, given), None) or next(_pooled(reading, seen, given), None)
 
 
-def _pooled(reading: Reading, seen: Observations, given: Collection[str]) -> Iterator[Doubt]:
+def _pooled(reading: TableReading, seen: Observations, given: Collection[str]) -> Iterator[Doubt]:
     keys = [reading.profile[name] for name in reading.chosen(*({"pair_by", "cluster_by"} - set(given)))]
-    for column in [*keys, *reading.free(Kind.LABEL, Kind.ID, Kind.MEASURE)]:
+    for column in [*keys, *reading.free(ColumnKind.LABEL, ColumnKind.ID, ColumnKind.MEASURE)]:
         if not _could_name_groups(reading, seen, column):
             continue
         name = quoted(column.name)
@@ -64,7 +64,7 @@ def _pooled(reading: Reading, seen: Observations, given: Collection[str]) -> Ite
         yield Doubt(cause, _by_each(reading, column, given))
 
 
-def _could_name_groups(reading: Reading, seen: Observations, column: Column) -> bool:
+def _could_name_groups(reading: TableReading, seen: Observations, column: ColumnProfile) -> bool:
     profile, name = reading.profile, column.name
     is_shared = column.recurs or (seen.is_comparison and seen.overlap(seen.codes(column)) > 0.8)
     if name in profile.markers or not is_shared or not seen.splits_cells(column) or groups.is_caused(reading, column):
@@ -82,15 +82,15 @@ def _could_name_groups(reading: Reading, seen: Observations, column: Column) -> 
     return is_a_list and not any(names.matches(pattern, name) for pattern in names.IN_TIME)
 
 
-def _is_measured(reading: Reading, seen: Observations, column: Column) -> bool:
+def _is_measured(reading: TableReading, seen: Observations, column: ColumnProfile) -> bool:
     """Numbers that were taken for a measure may yet be a setting, if every system has the same ones."""
-    if reading.kinds.get(column.name) is not Kind.MEASURE:
+    if reading.kinds.get(column.name) is not ColumnKind.MEASURE:
         return False
     is_laid_out = seen.most_rows(column) == 1 or groups.is_dealt_out(reading, seen, column)
     return bool(column.unit) or is_named_as_measure(column) or not (column.is_whole and is_laid_out)
 
 
-def _by_each(reading: Reading, column: Column, given: Collection[str]) -> Offer:
+def _by_each(reading: TableReading, column: ColumnProfile, given: Collection[str]) -> Offer:
     now = as_a_way(reading, given)
     keys = {key: value for key, value in now.keys.items() if value not in ([column.name], [ROW_ORDER])}
     keys["for_each"] = [*keys.get("for_each", ()), column.name]

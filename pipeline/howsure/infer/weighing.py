@@ -7,7 +7,7 @@ cancels a default, so that the user is asked. A name or fair evidence overturns 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from howsure.infer.reading import Reading
+from howsure.infer.reading import TableReading
 
 #: A reading that trails the best by less than this is kept.
 CLOSE = 1
@@ -29,28 +29,28 @@ def points(surprise: float, most: float = STRONG) -> float:
 
 class Option(NamedTuple):
     score: float
-    reading: Reading
+    reading: TableReading
 
 
 class Contender(NamedTuple):
     #: How far its choices, together, fell short of the best ones.
     behind: float
-    reading: Reading
+    reading: TableReading
 
 
 #: One choice: the ways in which a reading could go on.
-Step = Callable[[Reading], Sequence[Option]]
+Step = Callable[[TableReading], Sequence[Option]]
 
 
-def certain(reading: Reading) -> list[Option]:
+def certain(reading: TableReading) -> list[Option]:
     return [Option(0, reading)]
 
 
-def either(score: float, if_positive: Callable[[], Reading], otherwise: Reading) -> list[Option]:
+def either(score: float, if_positive: Callable[[], TableReading], otherwise: TableReading) -> list[Option]:
     return [Option(score, if_positive()), Option(0, otherwise)] if score > -CLOSE else certain(otherwise)
 
 
-def contenders(start: Reading, steps: Iterable[Step]) -> list[Option]:
+def contenders(start: TableReading, steps: Iterable[Step]) -> list[Option]:
     """Takes each step in every way that stays close to the best. The best reading comes first."""
     kept = [Contender(0, start)]
     for step in steps:

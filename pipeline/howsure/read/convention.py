@@ -73,7 +73,7 @@ class FailureColumn(NamedTuple):
     exempt: tuple[str, ...] = ()
 
 
-class Summary(NamedTuple):
+class ToolSummary(NamedTuple):
     """A benchmark whose tool kept only its count, mean and standard deviation, and perhaps its median."""
 
     labels: Mapping[str, str]
@@ -120,7 +120,7 @@ class Convention:
     # What the file holds besides rows.
 
     notes: tuple[Note, ...] = ()
-    summaries: tuple[Summary, ...] = ()
+    summaries: tuple[ToolSummary, ...] = ()
     #: The rows are means of sampled times, so a percentile of them would not be the percentile meant.
     is_averaged: bool = False
     #: The commit that the whole file measured, where the tool records it.

@@ -21,7 +21,7 @@ class _JoinedTable:
         self._tables, first = tables, tables[0]
         self.source, self.columns, self.head, self.typed = first.source, first.columns, first.head, first.typed
         self.has_header, self.separator = first.has_header, first.separator
-        self.convention, self.remark, self.heeds = first.convention, first.remark, first.heeds
+        self.convention, self.remark, self.used_keys = first.convention, first.remark, first.used_keys
         self.size = sum(table.size for table in tables)
 
     def blocks(self) -> Iterator[Block]:

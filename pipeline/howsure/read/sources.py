@@ -18,17 +18,17 @@ from howsure.read import streams, tools
 from howsure.read.formats import parquet
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.json_lines import JsonLinesTable, is_json_lines
-from howsure.read.formats.json_tables import json_table, starts_as_json
+from howsure.read.formats.json_records import json_table, starts_as_json
 from howsure.read.histories import action_benchmark
 from howsure.read.joined import joined
 from howsure.read.reuse import reused, reused_sheet
+from howsure.read.streams import Members
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable, with_fixed_layout
 from howsure.read.tools import no_samples, recorded_suite
 from howsure.read.tools.evaluations import inspect_ai
-from howsure.read.tools.members import Members
 from howsure.read.tools.microbenchmarks import criterion, go
-from howsure.read.unheeded import refuse_unheeded
+from howsure.read.unused_keys import refuse_unused_keys
 from howsure.spec.keys import Read
 from howsure.spec.study import Study
 
@@ -97,7 +97,7 @@ def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
         else open_table(source, study.spec.read, wanted)
         for source in _find_sources(study)
     ]
-    refuse_unheeded(study, tables)
+    refuse_unused_keys(study, tables)
     return criterion.without_copies(tables)
 
 
@@ -133,7 +133,7 @@ def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
 def _read_as(format_: str, table: Table, read: Read) -> Table:
     """For a file whose content shows its format, whatever `read` says."""
     if read.format == format_:
-        table.heeds |= {"format"}
+        table.used_keys |= {"format"}
     return table
 
 
@@ -162,14 +162,14 @@ def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table
     no_samples.refuse_binary(source, start)
     file = streams.open_text(source, start, read.encoding)
     table = tools.read_stream(file, read, wanted) or _text_table(file, read, wanted)
-    table.heeds |= {"encoding", "format"}
+    table.used_keys |= {"encoding", "format"}
     return table
 
 
 def _sheet_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     sheet = reused_sheet(source, read)
     table = CsvTable(sheet.file, read.model_copy(update={"separator": "\t"}), list(wanted))
-    table.heeds = frozenset({"sheet", "hidden_rows", "header_row"})
+    table.used_keys = frozenset({"sheet", "hidden_rows", "header_row"})
     table.typed, table.remark = sheet.typed, "; ".join(filter(None, [table.remark, sheet.remark])) or None
     return table
 

@@ -5,10 +5,10 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import IO, NamedTuple, cast
+from typing import IO, Any, NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -228,3 +228,14 @@ def open_quote(block: bytes, separator: str) -> int | None:
         if match[1] is None and not match[0].startswith(b"#"):
             return match.start()
     return None
+
+
+class Members(NamedTuple):
+    """The files of a bundle, as its reader is given them."""
+
+    #: The bundle as a whole.
+    source: Source
+    files: list[Source]
+    text: Callable[[Source], TextFile]
+    #: A file's JSON. An error in using it names that file.
+    document: Callable[[Source], AbstractContextManager[Any]]

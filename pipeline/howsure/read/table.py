@@ -101,8 +101,8 @@ class Table(Protocol):
     typed: frozenset[int]
     #: What was guessed about its header.
     remark: str | None
-    #: The keys under `read` that its reader went by. `unheeded.py` refuses the others.
-    heeds: frozenset[str]
+    #: The keys under `read` that its reader went by. `unused_keys.py` refuses the others.
+    used_keys: frozenset[str]
 
     @property
     def head(self) -> Rows:

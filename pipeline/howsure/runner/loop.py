@@ -15,12 +15,12 @@ from howsure.results import Analysis, Finding
 from howsure.runner import stopping
 from howsure.runner.execution.commands import Command, ParameterValues, commands_for, settings_of
 from howsure.runner.execution.executor import Execution, Executor, on_one_clock
-from howsure.runner.execution.machine import describe_machine
 from howsure.runner.execution.scratch import scratch_folder
 from howsure.runner.fingerprints.watch import Watch, out_of_date
 from howsure.runner.revisions import git
 from howsure.runner.revisions.checkouts import Checkouts
-from howsure.runner.revisions.resolving import moves, resolve
+from howsure.runner.revisions.revision import moves, resolve
+from howsure.runner.storage.record import describe_machine
 from howsure.runner.storage.recording import Recording
 from howsure.runner.storage.suite_rows import NAME
 from howsure.runner.suites.crashes import Crashes

@@ -16,13 +16,13 @@ from howsure.files.bundles import bundle_at
 from howsure.read.table import folded
 from howsure.read.tools.recorded_suite import Suite
 from howsure.runner.execution.commands import Command, ParameterValues, filled, variables_of
-from howsure.runner.execution.counting import Counting
 from howsure.runner.execution.environment import environment_in
 from howsure.runner.execution.executor import LONGEST_OUTPUT, Execution, Executor, end_of
+from howsure.runner.execution.instructions import InstructionCounter
 from howsure.runner.fingerprints.project import Project
 from howsure.runner.revisions.checkouts import Checkouts
 from howsure.runner.revisions.isolation import Isolation
-from howsure.runner.suites.results import Benchmark, Result, read_results
+from howsure.runner.suites.results import Benchmark, BenchmarkResult, read_results
 from howsure.runner.suites.skipping import NOTHING, Skip
 from howsure.spec.dimensions import split_header
 from howsure.spec.run import INSTRUCTIONS, OWN_TIME, RESULTS
@@ -41,7 +41,7 @@ class Process:
 
     execution: Execution
     #: Empty unless it is a suite.
-    results: Mapping[Benchmark, Result] = field(default_factory=dict)
+    results: Mapping[Benchmark, BenchmarkResult] = field(default_factory=dict)
     #: What to raise about a suite's exit status, unless a failed benchmark explains it.
     failure: HowsureError | None = None
 
@@ -89,8 +89,8 @@ class Systems:
         return Process(replace(process.execution, instructions=self._counting.count()))
 
     @cached_property
-    def _counting(self) -> Counting:
-        return Counting(self._executor, self._counts)
+    def _counting(self) -> InstructionCounter:
+        return InstructionCounter(self._executor, self._counts)
 
     def _run_once(
         self, name: str, setting: ParameterValues, suite: Suite | None, finished: Callable[[Command], Command]

@@ -15,7 +15,7 @@ from howsure.spec.keys import SPEC_FORMAT, UNNAMED, Figures, Measure, Power, Rea
 from howsure.spec.quantities import Mistake
 from howsure.spec.run import Run
 from howsure.spec.study import Breach, KeyPath, Study, line_of
-from howsure.spec.yaml_text import Document
+from howsure.spec.yaml_text import YamlDocument
 
 LARGEST_SPEC = 1_000_000
 MOST_PROBLEMS = 50
@@ -63,7 +63,7 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any, grammar:
     if encoding is None:
         raise refusal("this is not a text file.", "Give the path of a YAML spec.", str(path))
     # A spec copied from a web page has no-break spaces, which YAML does not take for spaces.
-    document = Document(content.decode(encoding).removeprefix("\ufeff").replace("\u00a0", " "), str(path))
+    document = YamlDocument(content.decode(encoding).removeprefix("\ufeff").replace("\u00a0", " "), str(path))
     if not isinstance(document.value, dict):
         cause = (
             "the spec is empty." if document.value is None else "this is not a spec, which is a list of `key: value`."

@@ -19,7 +19,7 @@ _HARMLESS_TAGS = {None, "!"} | {f"tag:yaml.org,2002:{name}" for name in ("str", 
 _NAMING_KEYS = {"baseline", "candidate", "success", "where", "parameters", "expected"}
 
 
-class Document:
+class YamlDocument:
     def __init__(self, text: str, file: str) -> None:
         self.file = file
         self.lines: dict[KeyPath, int] = {}

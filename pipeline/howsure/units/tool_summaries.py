@@ -11,7 +11,7 @@ from howsure.columns.cleaning import Cleaned, accepted_by_where, clean_rows
 from howsure.columns.sampled import cell_of, names_the_file
 from howsure.errors import refusal
 from howsure.numerics.series import EMPTY, Moments
-from howsure.read.convention import Convention, Summary
+from howsure.read.convention import Convention, ToolSummary
 from howsure.read.table import Rows, Table
 from howsure.spec import dimensions
 from howsure.spec.keys import Measure, Spec
@@ -49,7 +49,7 @@ def _of_file(binding: Binding, census: Census, table: Table, reading: Reading) -
 
 def _admitted(
     spec: Spec, census: Census, table: Table, reading: Reading, convention: Convention
-) -> list[tuple[Summary, Cell]]:
+) -> list[tuple[ToolSummary, Cell]]:
     """The summaries that `where` accepts. Their labels go through it as rows do."""
     summaries, tally = convention.summaries, Tally(reading.index, 0)
     rows = _as_rows(table, reading, convention)
@@ -83,7 +83,7 @@ def _column(name: str, convention: Convention) -> pa.Array:
     return pa.array([one.labels.get(name, "") for one in convention.summaries], pa.string())
 
 
-def _in_unit_of(measure: Measure, summary: Summary, convention: Convention) -> Moments:
+def _in_unit_of(measure: Measure, summary: ToolSummary, convention: Convention) -> Moments:
     own_unit = next(known.unit for known in convention.measures if known.column == summary.column)
     factor = float(dimensions.conversion(own_unit or "", measure.unit or "") or 1)
     return Moments(summary.moments.n, summary.moments.mean * factor, summary.moments.m2 * factor**2)

@@ -1,4 +1,11 @@
-"""Recording an analysis plan, and finding each later departure from it."""
+"""Recording an analysis plan, and finding each later departure from it.
+
+A plan that is chosen after seeing the data can be made to show almost anything. So `howsure register` stores the keys
+that decide the analysis (`plan.py`) and the planned size of each finding (`sizes.py`), in a file beside the spec. A
+**departure** is any difference from those, and every report lists them.
+
+Entries are only ever added. Later versions must read them as they were meant, so no spelling here may change.
+"""
 
 import datetime
 import json

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from howsure.cli.answering import Answering
+from howsure.cli.answers import Answering
 from howsure.cli.output import Json, Markdown, Strict
 from howsure.cli.spec_flags import BENCH_FLAGS, Given, taking
 
@@ -30,7 +30,7 @@ def bench(
 
     It stops when the answer is known. A claim, such as --no-worse-than 5%, makes it a gate that exits as `check` does.
     """
-    from howsure.cli.bench import trial
+    from howsure.cli.bench import session
 
     answering = Answering("hypothesis" in given.keys, strict, as_json, markdown)
-    raise typer.Exit(trial.bench(commands, names or [], given, answering, save))
+    raise typer.Exit(session.bench(commands, names or [], given, answering, save))

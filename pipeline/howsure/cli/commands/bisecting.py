@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from howsure.cli.answering import Answering
+from howsure.cli.answers import Answering
 from howsure.cli.flags import CarefulCommand
 from howsure.cli.output import Json, Markdown
 from howsure.cli.spec_flags import BENCH_FLAGS, Given, taking

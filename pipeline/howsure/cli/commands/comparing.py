@@ -9,7 +9,7 @@ import typer
 
 from howsure.caveats import Absent, FailedRuns
 from howsure.cli import output
-from howsure.cli.answering import Answering, refuse_to_overwrite, save_spec
+from howsure.cli.answers import Answering, refuse_to_overwrite, save_spec
 from howsure.cli.commands.analyzing import evaluated, named_file
 from howsure.cli.flags import TYPED
 from howsure.cli.output import Json, Markdown, Scheduler, Strict

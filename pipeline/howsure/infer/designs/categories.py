@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from howsure.columns import names
 from howsure.errors import Advice, Setting, listing
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.profile import Profile
-from howsure.infer.reading import Reading
+from howsure.infer.reading import TableReading
 
 
 def is_asked(given: Mapping[str, object]) -> bool:
@@ -15,7 +15,7 @@ def is_asked(given: Mapping[str, object]) -> bool:
     return "expected" in given or "count" in given
 
 
-def settle(reading: Reading) -> None:
+def settle(reading: TableReading) -> None:
     keys = reading.keys
     counts = [column for column in count_columns(reading.profile) if column in reading.free()]
     if "count" not in keys and len(counts) == 1:
@@ -30,13 +30,13 @@ def settle(reading: Reading) -> None:
         reading.said.append(Advice("all files together (", Setting(for_each="file"), " splits them)"))
 
 
-def count_columns(profile: Profile) -> list[Column]:
+def count_columns(profile: Profile) -> list[ColumnProfile]:
     """A lone column is the labels, whatever its name."""
     named = [one for one in profile.columns.values() if one.is_numeric and names.matches(names.FREQUENCY, one.name)]
     return named if len(profile.columns) > 1 else []
 
 
-def _label_columns(reading: Reading) -> list[Column]:
+def _label_columns(reading: TableReading) -> list[ColumnProfile]:
     """Those that could hold the labels. Text is likelier than numbers."""
     profile, free = reading.profile, reading.free()
     if len(free) == 1:
@@ -45,7 +45,7 @@ def _label_columns(reading: Reading) -> list[Column]:
     return [one for one in recurring or free if not one.is_numeric] or recurring
 
 
-def _choose_labels(reading: Reading) -> None:
+def _choose_labels(reading: TableReading) -> None:
     likely = _label_columns(reading)
     if len(likely) != 1:
         choices = [column.name for column in likely] or reading.profile.columns
@@ -57,7 +57,7 @@ def _choose_labels(reading: Reading) -> None:
         reading.assume("measure", [likely[0].name], f"it holds {listing(likely[0].values, 3)}")
 
 
-def _refuse_if_each_comes_once(reading: Reading) -> None:
+def _refuse_if_each_comes_once(reading: TableReading) -> None:
     """Read as raw labels, a table of counts would always look perfectly even."""
     numeric = [column.name for column in reading.free() if column.is_numeric]
     for name in reading.chosen("measure"):

@@ -8,8 +8,8 @@ import numpy as np
 from howsure.columns import names
 from howsure.errors import Advice
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
-from howsure.infer.reading import POOL, Kind, Reading
+from howsure.infer.evidence.column import ColumnProfile
+from howsure.infer.reading import POOL, ColumnKind, TableReading
 from howsure.infer.roles.kinds import is_named_as_measure, is_named_as_numbering
 from howsure.infer.weighing import Option, certain
 from howsure.numerics.series import Floats, Integers
@@ -22,7 +22,7 @@ def is_asked(given: Mapping[str, Any]) -> bool:
     return given.get("design") == "factorial" or ("factors" in given and "design" not in given)
 
 
-def choose(reading: Reading) -> list[Option]:
+def choose(reading: TableReading) -> list[Option]:
     blocks = [column.name for column in reading.free() if names.matches(names.BLOCK, column.name)]
     if reading.may_split and blocks and "block_by" not in reading.keys:
         reading = reading.assuming("block_by", blocks[0], "by its name")
@@ -34,13 +34,13 @@ def choose(reading: Reading) -> list[Option]:
     return certain(reading)
 
 
-def _subject(reading: Reading) -> Column | None:
+def _subject(reading: TableReading) -> ColumnProfile | None:
     """A column of people or things that recur at several settings. Its name says so, or else its rows are alike."""
     profile, seen = reading.profile, reading.observations()
     settings = patterns.combined(seen.systems, *(profile[name].codes for name in reading.chosen("factors")))
     groups = patterns.combined(seen.systems, *(profile[name].codes for name in reading.chosen("for_each")))
     found = {}
-    for column in reading.free(Kind.LABEL, Kind.ID):
+    for column in reading.free(ColumnKind.LABEL, ColumnKind.ID):
         ids = patterns.combined(groups, column.codes)
         if column.is_constant or not column.is_filled.all() or patterns.determines(ids, settings):
             continue
@@ -59,15 +59,15 @@ def _likeness(values: Floats, ids: Integers, cells: Integers) -> float:
     return patterns.likeness(strays, patterns.renumbered(ids[known]), np.zeros(len(strays), np.int64)).surprise
 
 
-def likely_factors(reading: Reading) -> list[Column]:
+def likely_factors(reading: TableReading) -> list[ColumnProfile]:
     """Labels, and numbers with a few values that nobody measured. The last column is left to be the measure."""
     free = reading.free()
     spared = [] if "measure" in reading.keys else free[-1:]
     coded = [column for column in free if column not in spared and _could_be_coded(reading, column)]
-    return [column for column in free if reading.kinds.get(column.name) is Kind.LABEL or column in coded]
+    return [column for column in free if reading.kinds.get(column.name) is ColumnKind.LABEL or column in coded]
 
 
-def _could_be_coded(reading: Reading, column: Column) -> bool:
+def _could_be_coded(reading: TableReading, column: ColumnProfile) -> bool:
     profile, name = reading.profile, column.name
     has_few = column.is_numeric and column.recurs and column.distinct <= FEW_LEVELS
     return has_few and not (

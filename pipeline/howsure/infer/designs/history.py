@@ -3,21 +3,21 @@
 from howsure.columns import history_columns, names
 from howsure.errors import Advice, Phrase, Setting, listing, quoted
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
-from howsure.infer.reading import Kind, Reading
+from howsure.infer.evidence.column import ColumnProfile
+from howsure.infer.reading import ColumnKind, TableReading
 from howsure.infer.roles.kinds import is_named_as_measure, is_named_as_numbering
 from howsure.infer.weighing import Option, certain
 from howsure.read import headers
 from howsure.read.cells import mostly_values
 
 
-def choose_commits(reading: Reading, has_named_files: bool) -> None:
+def choose_commits(reading: TableReading, has_named_files: bool) -> None:
     if "compare_by" not in reading.keys and not has_named_files:
         _choose_commit(reading)
     _set_order_aside(reading)
 
 
-def _choose_commit(reading: Reading) -> None:
+def _choose_commit(reading: TableReading) -> None:
     """Several files with no column of commits are a commit each."""
     is_one_file = len(reading.profile.tables) == 1
     varying = [column.name for column in reading.free() if column.distinct > 1]
@@ -32,7 +32,7 @@ def _choose_commit(reading: Reading) -> None:
         raise reading.refusal("it is not clear which column names the commit.", remedy)
 
 
-def _set_order_aside(reading: Reading) -> None:
+def _set_order_aside(reading: TableReading) -> None:
     """The analysis chooses among these, and git, as it does for a spec. Here they only must not be given a role."""
     commits = reading.systems()
     for column in reading.free():
@@ -43,7 +43,7 @@ def _set_order_aside(reading: Reading) -> None:
             reading.taken.add(column.name)
 
 
-def choose_series(reading: Reading) -> list[Option]:
+def choose_series(reading: TableReading) -> list[Option]:
     """A column tells series apart if it names benchmarks, or splits the rows of a commit."""
     if not reading.may_split:
         return certain(reading)
@@ -56,9 +56,12 @@ def choose_series(reading: Reading) -> list[Option]:
     return certain(reading)
 
 
-def _split(reading: Reading, machines: list[Column]) -> Reading:
+def _split(reading: TableReading, machines: list[ColumnProfile]) -> TableReading:
     split = reading.varied()
-    labels = (*reading.free(Kind.LABEL), *(one for one in reading.free(Kind.ID) if _is_setting(reading, one)))
+    labels = (
+        *reading.free(ColumnKind.LABEL),
+        *(one for one in reading.free(ColumnKind.ID) if _is_setting(reading, one)),
+    )
     for column in (one for one in labels if one not in machines):
         # One benchmark may have replaced another, so that no commit has both.
         is_benchmark = names.matches(names.WORKLOAD, column.name) and not split.groups and not column.is_numeric
@@ -72,13 +75,13 @@ def _split(reading: Reading, machines: list[Column]) -> Reading:
     return reading.assuming("for_each", split.groups, pool) if split.groups else reading
 
 
-def _names_machines(column: Column) -> bool:
+def _names_machines(column: ColumnProfile) -> bool:
     """Numbers under `cpu` are times or loads."""
     is_label = not column.is_numeric or (column.is_whole and column.recurs and not is_named_as_measure(column))
     return names.matches(history_columns.MACHINE, column.name) and is_label and column.distinct > 1
 
 
-def _blocked(reading: Reading, machines: list[Column]) -> Reading:
+def _blocked(reading: TableReading, machines: list[ColumnProfile]) -> TableReading:
     """A name that is new at nearly every commit says nothing of the machine."""
     commits = reading.systems()
     recurring = [one for one in machines if patterns.count(patterns.combined(commits, one.codes)) >= 2 * one.distinct]
@@ -91,7 +94,7 @@ def _blocked(reading: Reading, machines: list[Column]) -> Reading:
     return reading.assuming("block_by", first.name, "it names the machine")
 
 
-def _refuse_columns_that_some_files_lack(reading: Reading) -> None:
+def _refuse_columns_that_some_files_lack(reading: TableReading) -> None:
     """They cannot be used, and a claim must not pass without a measure, or on the average of several benchmarks."""
     for name in reading.profile.unshared if reading.has_claim else ():
         owners = [table for table in reading.profile.tables if name in table.columns]
@@ -106,7 +109,7 @@ def _refuse_columns_that_some_files_lack(reading: Reading) -> None:
             raise reading.refusal(cause, remedy)
 
 
-def _is_setting(reading: Reading, column: Column) -> bool:
+def _is_setting(reading: TableReading, column: ColumnProfile) -> bool:
     """Numbers that nearly every commit has, and that are not named as those of repetitions."""
     if names.matches(names.WORKLOAD_ID, column.name):
         return True

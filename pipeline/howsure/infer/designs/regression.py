@@ -3,19 +3,19 @@
 import numpy as np
 
 from howsure.errors import Advice, Setting, listing
-from howsure.infer.evidence.column import Column
-from howsure.infer.reading import Kind, Reading
+from howsure.infer.evidence.column import ColumnProfile
+from howsure.infer.reading import ColumnKind, TableReading
 from howsure.infer.weighing import Option, certain
 from howsure.read import headers
 
 
-def choose_against(reading: Reading) -> list[Option]:
+def choose_against(reading: TableReading) -> list[Option]:
     table = reading.profile.table
     if "against" in reading.keys:
         if headers.find(table, reading.keys["against"]) is None:
             raise headers.missing(table, reading.keys["against"])
         return certain(reading)
-    settings = [column for column in reading.free(Kind.LABEL) if column.is_numeric]
+    settings = [column for column in reading.free(ColumnKind.LABEL) if column.is_numeric]
     if not settings:
         numeric = [column.name for column in reading.free() if column.is_numeric]
         remedy = Advice("Say which with ", Setting(against=None), f": {listing(numeric)}.")
@@ -23,7 +23,7 @@ def choose_against(reading: Reading) -> list[Option]:
     return [Option(0, reading.assuming("against", one.name, f"it holds {listing(one.values, 3)}")) for one in settings]
 
 
-def leaves_lines(reading: Reading, column: Column) -> bool:
+def leaves_lines(reading: TableReading, column: ColumnProfile) -> bool:
     """Whether most rows would still be in a group with two settings. One short benchmark must not pool the rest."""
     lines = reading.observations().units(column)
     for name in reading.chosen("against"):

@@ -26,7 +26,7 @@ _HASH = re.compile(r"[\da-f-]{7,}", re.IGNORECASE)
 _EPOCH = (1e9, 2.2e9)
 
 
-class Column:
+class ColumnProfile:
     def __init__(self, name: str, unit: str | None, cells: pa.Array) -> None:
         self.name, self.unit, self.rows = name, unit, len(cells)
         encoded = cells.dictionary_encode()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.patterns import Likeness
 from howsure.numerics.series import Floats, Integers
 
@@ -28,17 +28,17 @@ class Observations:
     def is_comparison(self) -> bool:
         return patterns.count(self.systems) > 1
 
-    def codes(self, column: Column) -> Integers:
+    def codes(self, column: ColumnProfile) -> Integers:
         return patterns.renumbered(column.codes[self.rows])
 
-    def units(self, column: Column) -> Integers:
+    def units(self, column: ColumnProfile) -> Integers:
         """A code for each of the column's values in each cell."""
         return patterns.combined(self.cells, self.codes(column))
 
-    def splits_cells(self, column: Column) -> bool:
+    def splits_cells(self, column: ColumnProfile) -> bool:
         return patterns.count(self.units(column)) > patterns.count(self.cells)
 
-    def most_rows(self, column: Column) -> int:
+    def most_rows(self, column: ColumnProfile) -> int:
         """That one value has in one cell. Blanks are no value."""
         return int(np.bincount(self.units(column)[column.is_filled[self.rows]]).max(initial=0))
 
@@ -48,7 +48,7 @@ class Observations:
         members = np.unique(pairs * systems + self.systems) // systems
         return float((np.bincount(members)[pairs] - 1).mean()) / max(systems - 1, 1)
 
-    def shift(self, column: Column) -> float:
+    def shift(self, column: ColumnProfile) -> float:
         """The surprise that its numbers are so much larger in one system. Each value of an id counts once."""
         numbers, at = column.numbers[self.rows], np.arange(len(self.rows))
         if column.recurs and column.looks_like_ids and column.distinct > 2 * patterns.count(self.systems):
@@ -57,7 +57,7 @@ class Observations:
         systems, groups = patterns.renumbered(self.systems[at]), patterns.renumbered(self.groups[at])
         return patterns.likeness(patterns.ranks(numbers[at]), systems, groups).surprise
 
-    def likeness(self, column: Column) -> Likeness:
+    def likeness(self, column: ColumnProfile) -> Likeness:
         """In the measure that shows it most. Ranks make the test safe from outliers."""
         found = [Likeness()]
         for values in self.measures:
@@ -68,7 +68,7 @@ class Observations:
             found.append(by_size._replace(surprise=patterns.likeness(ranked, codes, cells).surprise))
         return max(found, key=lambda one: one.surprise)
 
-    def scale_ratio(self, column: Column) -> float:
+    def scale_ratio(self, column: ColumnProfile) -> float:
         """How many times larger the measurements of its largest value are than those of its smallest."""
         ratios = [1.0]
         for values in self.measures:

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from howsure.columns import failures, names, units_of_measure, warning_signs
 from howsure.columns.row_totals import no_rows
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
-from howsure.infer.evidence.sampling import Filters, Sample, sampled_rows
+from howsure.infer.evidence.column import ColumnProfile
+from howsure.infer.evidence.sampling import Filters, RowSample, sampled_rows
 from howsure.numerics.series import Integers
 from howsure.read import headers, missing_codes
 from howsure.read.table import Table, folded
@@ -46,7 +46,8 @@ class Profile:
         # A code that is a number leaves a column of numbers what it is, and may be a label in another.
         words = list(filterfalse(missing_codes.is_number, codes_for_missing))
         self.columns = {
-            name: Column(name, headers.unit_of(self.table, name), _cells(name, samples, words)) for name in shared
+            name: ColumnProfile(name, headers.unit_of(self.table, name), _cells(name, samples, words))
+            for name in shared
         }
         all_names = self.table.columns
         #: For each row, which kind of unit it has. Rows of different kinds are never averaged.
@@ -86,7 +87,7 @@ class Profile:
         is_named = any(names.matches(pattern, name) for pattern in (names.SIZE, names.FACTOR, names.INPUT))
         return column.is_whole and (is_named or column.is_round) and (column.recurs or column.is_constant)
 
-    def __getitem__(self, name: str) -> Column:
+    def __getitem__(self, name: str) -> ColumnProfile:
         return self.columns[name]
 
     def header(self, name: str) -> str | None:
@@ -102,17 +103,17 @@ class Profile:
         return warning_signs.blanks_may_be_zeros(name, self[name].unit, self[name].cells)
 
     @cached_property
-    def _recurring(self) -> list[Column]:
+    def _recurring(self) -> list[ColumnProfile]:
         """Text before numbers, and few values before many."""
         found = [column for column in self.columns.values() if column.recurs]
         return sorted(found, key=lambda column: (column.is_numeric, column.distinct))
 
-    def partners(self, column: Column) -> list[Column]:
+    def partners(self, column: ColumnProfile) -> list[ColumnProfile]:
         """The other columns that may have laid the table out: words, and numbers with fewer values."""
         others = [one for one in self._recurring[: MOST_PARTNERS + 1] if one is not column]
         return [one for one in others if not one.is_numeric or one.distinct < column.distinct]
 
-    def evenness(self, column: Column) -> float:
+    def evenness(self, column: ColumnProfile) -> float:
         """The surprise that its values are so evenly dealt out, overall or within other labels."""
         if column.name not in self._evenness:
             others = [one.codes for one in self._recurring[: MOST_PARTNERS + 1] if one is not column]
@@ -122,11 +123,11 @@ class Profile:
             )
         return self._evenness[column.name]
 
-    def design(self, column: Column) -> float:
+    def design(self, column: ColumnProfile) -> float:
         """The surprise that its values are so even, or in such good order, unless someone chose them."""
         return max(self.evenness(column), patterns.orderliness(column.codes))
 
-    def follows_from_others(self, column: Column) -> bool:
+    def follows_from_others(self, column: ColumnProfile) -> bool:
         """As a binary's size follows from the system and the benchmark. Its evenness is then only theirs."""
         others = [self.files, *(one.codes for one in self.partners(column))]
         for chosen in (*combinations(others, 1), *combinations(others, 2)):
@@ -136,7 +137,7 @@ class Profile:
                 return True
         return False
 
-    def context(self, column: Column) -> Integers:
+    def context(self, column: ColumnProfile) -> Integers:
         """The cells that the other labels make, so far as they leave rows to judge this column by."""
         cells = self.files
         for other in self.partners(column):
@@ -151,7 +152,7 @@ class Profile:
         return cells
 
     @cached_property
-    def amounts(self) -> list[Column]:
+    def amounts(self) -> list[ColumnProfile]:
         """A few columns of numbers that may be measured, the likeliest first."""
         numeric = [one for one in self.columns.values() if (one.is_numeric or one.success) and not one.is_constant]
         likely = [one for one in numeric if not one.counts_up and not self.is_named_as_counter(one.name)]
@@ -165,6 +166,6 @@ def _unshared(tables: Sequence[Table]) -> list[str]:
     return [name for name in headers if name and folded(name) not in shared]
 
 
-def _cells(name: str, samples: Sequence[Sample], words_for_missing: Sequence[str]) -> pa.Array:
+def _cells(name: str, samples: Sequence[RowSample], words_for_missing: Sequence[str]) -> pa.Array:
     cells = pa.concat_arrays([sample.columns[folded(name)] for sample in samples])
     return pc.utf8_trim_whitespace(missing_codes.blanked(cells, words_for_missing))

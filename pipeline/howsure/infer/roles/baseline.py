@@ -2,11 +2,11 @@
 
 from howsure.columns import names
 from howsure.errors import Advice, Setting, listing
-from howsure.infer.reading import Reading
+from howsure.infer.reading import TableReading
 from howsure.spec import baselines
 
 
-def settle(reading: Reading) -> None:
+def settle(reading: TableReading) -> None:
     keys = reading.keys
     systems = reading.wide or next((reading.profile[name].values for name in reading.chosen("compare_by")), [])
     if systems and "baseline" not in keys and not keys.get("rank"):
@@ -20,7 +20,7 @@ def likeliest(systems: list[str]) -> list[str]:
     return [name for name in systems if names.baseline_rank(name) == highest]
 
 
-def _choose(reading: Reading, systems: list[str]) -> None:
+def _choose(reading: TableReading, systems: list[str]) -> None:
     eligible = [name for name in systems if name not in reading.keys.get("candidate", ())] or systems
     best, *as_likely = likeliest(eligible)
     if reading.has_claim and (as_likely or _is_in_doubt(best, [name for name in eligible if name != best])):

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from howsure.columns import names
 from howsure.errors import Advice
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
-from howsure.infer.reading import POOL, Kind, Reading
+from howsure.infer.reading import POOL, ColumnKind, TableReading
 from howsure.infer.roles.groups import is_dealt_out
 from howsure.infer.roles.systems import FEW_VALUES
 from howsure.infer.weighing import CLOSE, DEFAULT, FAIR, HINT, NAME, Option, certain, either, weigh
@@ -18,11 +18,15 @@ _MOST_TRAITS = 16
 _MOST_BLANKS = 0.05
 
 
-def choose(reading: Reading) -> list[Option]:
+def choose(reading: TableReading) -> list[Option]:
     if not reading.may_split or reading.keys.keys() & {"cluster_by", "pair_by"}:
         return certain(reading)
     seen = reading.observations()
-    columns = [one for one in reading.free(Kind.LABEL, Kind.ID, Kind.TIME) if _could_cluster(reading, seen, one)]
+    columns = [
+        one
+        for one in reading.free(ColumnKind.LABEL, ColumnKind.ID, ColumnKind.TIME)
+        if _could_cluster(reading, seen, one)
+    ]
     scores = {column: _as_clusters(reading, seen, column) for column in columns}
     # Where the rows of a doubtful cluster are not alike, both readings give the same answer.
     likely = [one for one in columns if scores[one] >= CLOSE or (scores[one] > -CLOSE and _are_alike(seen, one))]
@@ -35,15 +39,15 @@ def choose(reading: Reading) -> list[Option]:
     return either(scores[best], lambda: clustered, reading)
 
 
-def _left_out(seen: Observations, best: Column, likely: list[Column]) -> list[str]:
+def _left_out(seen: Observations, best: ColumnProfile, likely: list[ColumnProfile]) -> list[str]:
     crossed = [one for one in likely if one is not best and _are_alike(seen, one) and not _lies_within(seen, one, best)]
     return [f"rows with the same {one.name} are alike too, which the interval does not allow for" for one in crossed]
 
 
-def _could_cluster(reading: Reading, seen: Observations, column: Column) -> bool:
+def _could_cluster(reading: TableReading, seen: Observations, column: ColumnProfile) -> bool:
     if column.is_filled.mean() < 1 - _MOST_BLANKS or not seen.splits_cells(column) or seen.most_rows(column) < 2:
         return False
-    if reading.kinds[column.name] is Kind.TIME:
+    if reading.kinds[column.name] is ColumnKind.TIME:
         # Days that both systems share affect both alike.
         return column.recurs and _is_in_one_system(seen, column) and _are_alike(seen, column)
     if _describes_pairs(reading, seen, column):
@@ -53,23 +57,23 @@ def _could_cluster(reading: Reading, seen: Observations, column: Column) -> bool
     return may_be_rare or patterns.count(seen.units(column)) <= 0.8 * len(seen.rows)
 
 
-def _describes_pairs(reading: Reading, seen: Observations, column: Column) -> bool:
+def _describes_pairs(reading: TableReading, seen: Observations, column: ColumnProfile) -> bool:
     """As a number of loops follows from an input's size. The input is then the key, and its pairs are independent."""
-    keys = [one for one in reading.free(Kind.LABEL, Kind.ID) if seen.most_rows(one) == 1 and one.recurs]
+    keys = [one for one in reading.free(ColumnKind.LABEL, ColumnKind.ID) if seen.most_rows(one) == 1 and one.recurs]
     shared = [one for one in keys if seen.is_comparison and seen.overlap(seen.codes(one)) > 0.8]
     return any(patterns.determines(one.codes, column.codes) for one in shared)
 
 
-def _are_alike(seen: Observations, column: Column) -> bool:
+def _are_alike(seen: Observations, column: ColumnProfile) -> bool:
     return seen.likeness(column).surprise > patterns.NOTABLE
 
 
-def _most_telling(seen: Observations, scores: Mapping[Column, float]) -> Column:
+def _most_telling(seen: Observations, scores: Mapping[ColumnProfile, float]) -> ColumnProfile:
     """Only one column can make the clusters. Those that hold others cover both."""
     sure = [one for one, score in scores.items() if score >= CLOSE and _are_alike(seen, one)]
     outermost = [one for one in scores if not any(_lies_within(seen, one, other) for other in sure)]
 
-    def harm_if_ignored(column: Column) -> tuple[bool, bool, float, float]:
+    def harm_if_ignored(column: ColumnProfile) -> tuple[bool, bool, float, float]:
         """What the systems share cancels out of their difference."""
         are_alike, design_effect = _are_alike(seen, column), seen.likeness(column).design_effect
         return _is_in_one_system(seen, column), are_alike, scores[column], design_effect
@@ -77,17 +81,17 @@ def _most_telling(seen: Observations, scores: Mapping[Column, float]) -> Column:
     return max(outermost, key=harm_if_ignored)
 
 
-def _is_in_one_system(seen: Observations, column: Column) -> bool:
+def _is_in_one_system(seen: Observations, column: ColumnProfile) -> bool:
     return seen.is_comparison and seen.overlap(seen.codes(column)) < 0.2
 
 
-def _lies_within(seen: Observations, inner: Column, outer: Column) -> bool:
+def _lies_within(seen: Observations, inner: ColumnProfile, outer: ColumnProfile) -> bool:
     """As pupils lie within classes."""
     inners, outers = seen.units(inner), seen.units(outer)
     return patterns.count(outers) < patterns.count(inners) and patterns.determines(inners, outers)
 
 
-def _as_clusters(reading: Reading, seen: Observations, column: Column) -> float:
+def _as_clusters(reading: TableReading, seen: Observations, column: ColumnProfile) -> float:
     is_named = column.name in reading.profile.sampled_ids or names.matches(names.PROCESS, column.name)
     is_in_one_system = _is_in_one_system(seen, column)
     if is_named or is_in_one_system:
@@ -95,7 +99,7 @@ def _as_clusters(reading: Reading, seen: Observations, column: Column) -> float:
     return _as_shared_clusters(reading, seen, column)
 
 
-def _as_shared_clusters(reading: Reading, seen: Observations, column: Column) -> float:
+def _as_shared_clusters(reading: TableReading, seen: Observations, column: ColumnProfile) -> float:
     """Values that every system has may be raters, or only a trait such as a country."""
     profile, is_designed = reading.profile, is_dealt_out(reading, seen, column)
     are_many_ids = column.looks_like_ids and (is_designed or column.distinct > FEW_VALUES)

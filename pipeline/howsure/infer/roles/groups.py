@@ -12,9 +12,9 @@ import numpy as np
 from howsure.columns import failures, names, warning_signs
 from howsure.errors import Advice
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
-from howsure.infer.reading import POOL, Kind, Reading
+from howsure.infer.reading import POOL, ColumnKind, TableReading
 from howsure.infer.roles.kinds import is_named_as_numbering
 from howsure.infer.roles.systems import FEW_VALUES
 from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, STRONG, Option, certain, contenders, either, weigh
@@ -24,18 +24,20 @@ _USUAL_GROUPS = 32
 #: Benchmarks whose sizes are this far apart have no mean worth the name.
 _UNLIKE = 30
 #: A question may say which columns are fit to group by.
-Fitness = Callable[[Reading, Column], bool]
+Fitness = Callable[[TableReading, ColumnProfile], bool]
 
 
-def choose(reading: Reading, is_fit: Fitness = lambda *_: True) -> list[Option]:
+def choose(reading: TableReading, is_fit: Fitness = lambda *_: True) -> list[Option]:
     if not reading.may_split or "for_each" in reading.keys:
         return certain(reading)
     seen = reading.observations()
     columns = [
-        one for one in reading.free(Kind.LABEL, Kind.ID) if (one.recurs or _is_setting(one)) and seen.splits_cells(one)
+        one
+        for one in reading.free(ColumnKind.LABEL, ColumnKind.ID)
+        if (one.recurs or _is_setting(one)) and seen.splits_cells(one)
     ]
     for column in columns:
-        if reading.kinds[column.name] is Kind.LABEL:
+        if reading.kinds[column.name] is ColumnKind.LABEL:
             warning_signs.refuse_if_labelled_once(
                 reading.profile.table, reading.profile.table.columns.index(column.name)
             )
@@ -43,7 +45,7 @@ def choose(reading: Reading, is_fit: Fitness = lambda *_: True) -> list[Option]:
     return contenders(reading, [*(partial(_group_or_not, column, is_fit) for column in columns), _say_so])
 
 
-def _group_or_not(column: Column, is_fit: Fitness, reading: Reading) -> list[Option]:
+def _group_or_not(column: ColumnProfile, is_fit: Fitness, reading: TableReading) -> list[Option]:
     seen = reading.observations()
     if not seen.splits_cells(column) or not is_fit(reading, column):
         return certain(reading)
@@ -52,10 +54,12 @@ def _group_or_not(column: Column, is_fit: Fitness, reading: Reading) -> list[Opt
     return either(score, lambda: reading.varied(groups=[*reading.groups, column.name]), reading)
 
 
-def _say_so(reading: Reading) -> list[Option]:
+def _say_so(reading: TableReading) -> list[Option]:
     # A benchmark that is the only one with its kind of unit is apart already, but its result should bear its name.
     kinds = reading.profile.kinds
-    of_kinds = [one.name for one in reading.free(Kind.LABEL) if kinds.any() and patterns.determines(kinds, one.codes)]
+    of_kinds = [
+        one.name for one in reading.free(ColumnKind.LABEL) if kinds.any() and patterns.determines(kinds, one.codes)
+    ]
     if groups := [name for name in reading.profile.columns if name in (*reading.groups, *of_kinds)]:
         reading = reading.assuming("for_each", groups, Advice(POOL, " puts them together"))
     return certain(reading.varied(groups=[]))
@@ -66,11 +70,11 @@ def is_named_as_groups(name: str) -> bool:
     return any(names.matches(pattern, name) for pattern in patterns_of_names)
 
 
-def _is_setting(column: Column) -> bool:
+def _is_setting(column: ColumnProfile) -> bool:
     return column.is_numeric and (column.is_round or names.matches(names.FACTOR, column.name))
 
 
-def _as_groups(reading: Reading, seen: Observations, column: Column) -> float:
+def _as_groups(reading: TableReading, seen: Observations, column: ColumnProfile) -> float:
     if is_caused(reading, column) or (seen.is_comparison and seen.overlap(seen.codes(column)) < 0.5):
         return -math.inf
     is_designed = is_dealt_out(reading, seen, column)
@@ -85,22 +89,22 @@ def _as_groups(reading: Reading, seen: Observations, column: Column) -> float:
     return score + weigh((is_alone, FAIR), (_may_be_outcome(reading, seen, column), HINT))
 
 
-def _by_values(reading: Reading, column: Column) -> float:
+def _by_values(reading: TableReading, column: ColumnProfile) -> float:
     if column.looks_like_ids or (column.is_numeric and is_named_as_sample(reading, column)):
         return -FAIR if column.distinct <= FEW_VALUES else -STRONG
     return weigh((column.is_numeric and column.is_round, HINT))
 
 
-def is_named_as_sample(reading: Reading, column: Column) -> bool:
+def is_named_as_sample(reading: TableReading, column: ColumnProfile) -> bool:
     name = column.name
-    is_counted = reading.kinds[name] is Kind.ID and is_named_as_numbering(reading.profile, name)
+    is_counted = reading.kinds[name] is ColumnKind.ID and is_named_as_numbering(reading.profile, name)
     if names.matches(names.FACTOR, name):
         # n is a size, unless it numbers the rows.
         return column.is_index
     return is_counted or name in reading.profile.sampled_ids or names.matches(names.PROCESS, name)
 
 
-def _as_sample(reading: Reading, column: Column) -> float:
+def _as_sample(reading: TableReading, column: ColumnProfile) -> float:
     """That its values are some of many runs, people or inputs."""
     values = column.distinct
     return weigh(
@@ -111,13 +115,13 @@ def _as_sample(reading: Reading, column: Column) -> float:
     )
 
 
-def _as_trait(reading: Reading, seen: Observations, column: Column) -> float:
+def _as_trait(reading: TableReading, seen: Observations, column: ColumnProfile) -> float:
     """Where each person has one row, a label can only describe people."""
     ids = [reading.profile[name] for name in reading.profile.sampled_ids if name != column.name]
     return weigh((ids and all(seen.most_rows(one) == 1 for one in ids), FAIR + HINT))
 
 
-def _may_be_outcome(reading: Reading, seen: Observations, column: Column) -> bool:
+def _may_be_outcome(reading: TableReading, seen: Observations, column: ColumnProfile) -> bool:
     """A label that nobody dealt out, and that matters. It could be a setting, or something that the runs did."""
     if reading.profile.sampled_ids or reading.chosen("pair_by"):
         return False
@@ -126,7 +130,7 @@ def _may_be_outcome(reading: Reading, seen: Observations, column: Column) -> boo
     )
 
 
-def is_caused(reading: Reading, column: Column) -> bool:
+def is_caused(reading: TableReading, column: ColumnProfile) -> bool:
     """To split by what a system did would split by the effect itself."""
     if names.matches(names.WORKLOAD, column.name):
         return False
@@ -136,7 +140,7 @@ def is_caused(reading: Reading, column: Column) -> bool:
     return is_of_one_system or (is_failure and reading.profile.design(column) < patterns.SURE)
 
 
-def is_dealt_out(reading: Reading, seen: Observations, column: Column) -> bool:
+def is_dealt_out(reading: TableReading, seen: Observations, column: ColumnProfile) -> bool:
     """Whether its values come up as evenly, or in such order, as if someone chose them."""
     counts = patterns.counts_by(seen.systems, seen.codes(column))
     if counts is None:
@@ -146,20 +150,20 @@ def is_dealt_out(reading: Reading, seen: Observations, column: Column) -> bool:
     return is_same_in_each or bool(is_mostly_equal) or reading.profile.design(column) > patterns.CLEAR
 
 
-def _sets_the_scale(seen: Observations, column: Column) -> float:
+def _sets_the_scale(seen: Observations, column: ColumnProfile) -> float:
     """Benchmarks differ by far more than their noise. People differ by about as much."""
     share, ratio = seen.likeness(column).share, seen.scale_ratio(column)
     return weigh((share > 0.5 and ratio > 1.5, HINT), (share > 0.9 and ratio > 3, STRONG - HINT))
 
 
-def tells_rows_apart(seen: Observations, column: Column) -> bool:
+def tells_rows_apart(seen: Observations, column: ColumnProfile) -> bool:
     """A few rows cannot surprise a test, so a wide gap will do for them."""
     if is_named_as_groups(column.name) and seen.scale_ratio(column) > 3:
         return True
     return _sets_the_scale(seen, column) >= (HINT if seen.likeness(column).surprise > patterns.SURE else STRONG)
 
 
-def _as_groups_of_one_row(reading: Reading, seen: Observations, column: Column) -> float:
+def _as_groups_of_one_row(reading: TableReading, seen: Observations, column: ColumnProfile) -> float:
     """Such groups have no intervals, so pairs are the default. But unlike things cannot be averaged."""
     if not seen.is_comparison:
         are_averaged = _is_setting(column) and not is_named_as_sample(reading, column) and "against" not in reading.keys

@@ -7,9 +7,9 @@ import numpy as np
 
 from howsure.columns import names
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.profile import Profile
-from howsure.infer.reading import Kind, Reading
+from howsure.infer.reading import ColumnKind, TableReading
 from howsure.infer.weighing import (
     CLOSE,
     DEFAULT,
@@ -32,30 +32,30 @@ _MOST_GRADES = 7
 _MOST_DOUBTS = 3
 
 
-def assign(start: Reading) -> list[Option]:
+def assign(start: TableReading) -> list[Option]:
     profile, columns = start.profile, start.free()
     kinds = {column.name: _unmeasured_kind(profile, column) for column in columns}
     numeric = [column for column in columns if column.is_numeric]
     scores = _scores(profile, numeric)
-    if not start.chosen("measure") and Kind.OUTCOME not in kinds.values():
+    if not start.chosen("measure") and ColumnKind.OUTCOME not in kinds.values():
         scores |= dict.fromkeys(_last_resort(profile, numeric, scores), STRONG)
     doubtful = sorted((name for name, score in scores.items() if abs(score) < CLOSE), key=scores.__getitem__)
     asked = doubtful[:_MOST_DOUBTS]
-    kinds |= {name: Kind.MEASURE for name, score in scores.items() if score > -CLOSE and name not in asked}
+    kinds |= {name: ColumnKind.MEASURE for name, score in scores.items() if score > -CLOSE and name not in asked}
     return contenders(start.varied(kinds=kinds), [partial(_measured_or_not, name, scores[name]) for name in asked])
 
 
-def _scores(profile: Profile, numeric: list[Column]) -> dict[str, float]:
+def _scores(profile: Profile, numeric: list[ColumnProfile]) -> dict[str, float]:
     """For being measured. Constants have none."""
     varying = [column for column in numeric if not _says_nothing(profile, column)]
     return {column.name: _as_measure(profile, column) - _as_key(profile, column) for column in varying}
 
 
-def _measured_or_not(name: str, score: float, reading: Reading) -> list[Option]:
-    return either(score, lambda: reading.varied(kinds=reading.kinds | {name: Kind.MEASURE}), reading)
+def _measured_or_not(name: str, score: float, reading: TableReading) -> list[Option]:
+    return either(score, lambda: reading.varied(kinds=reading.kinds | {name: ColumnKind.MEASURE}), reading)
 
 
-def _last_resort(profile: Profile, numeric: list[Column], scores: dict[str, float]) -> list[str]:
+def _last_resort(profile: Profile, numeric: list[ColumnProfile], scores: dict[str, float]) -> list[str]:
     """Something must be measured. Even a constant is likelier than a counter, and of equals the last column is."""
     if max(scores.values(), default=0) >= CLOSE:
         return []
@@ -65,22 +65,26 @@ def _last_resort(profile: Profile, numeric: list[Column], scores: dict[str, floa
     return [max(reversed(varying), key=scores.__getitem__)] if varying else likely
 
 
-def reconsider(reading: Reading) -> list[Option]:
+def reconsider(reading: TableReading) -> list[Option]:
     """Once the systems are known. A column whose numbers differ between them may hold the very effect."""
     if reading.chosen("measure") or reading.wide or not reading.is_comparison:
         return certain(reading)
     seen = reading.observations()
-    others = [one for one in reading.free(Kind.LABEL, Kind.ID, Kind.TIME) if _could_be_an_effect(reading.profile, one)]
+    others = [
+        one
+        for one in reading.free(ColumnKind.LABEL, ColumnKind.ID, ColumnKind.TIME)
+        if _could_be_an_effect(reading.profile, one)
+    ]
     shifted = [one for one in others if seen.shift(one) > patterns.NOTABLE]
     # A column that is named as a count of iterations seldom is the effect. But a gate must not miss it.
-    named = {one.name: Kind.OTHER for one in shifted if _is_named_as_key(reading.profile, one)}
+    named = {one.name: ColumnKind.OTHER for one in shifted if _is_named_as_key(reading.profile, one)}
     asked = [one.name for one in shifted if reading.has_claim or one.name not in named][:_MOST_DOUBTS]
     return contenders(
         reading.varied(kinds=reading.kinds | named), [partial(_measured_or_not, name, 0) for name in asked]
     )
 
 
-def _could_be_an_effect(profile: Profile, column: Column) -> bool:
+def _could_be_an_effect(profile: Profile, column: ColumnProfile) -> bool:
     if not (column.is_numeric or column.is_clock) or column.name in profile.markers or column.rise > patterns.NOTABLE:
         return False
     if profile.is_named_as_counter(column.name):
@@ -89,32 +93,32 @@ def _could_be_an_effect(profile: Profile, column: Column) -> bool:
     return not is_numbering and not _is_named_as_key(profile, column)
 
 
-def _says_nothing(profile: Profile, column: Column) -> bool:
+def _says_nothing(profile: Profile, column: ColumnProfile) -> bool:
     is_constant = column.is_constant and profile.rows > 2 and not profile.blanks_may_be_zeros(column.name)
     return is_constant and not _is_one_of_two_systems(profile, column)
 
 
-def _unmeasured_kind(profile: Profile, column: Column) -> Kind:
+def _unmeasured_kind(profile: Profile, column: ColumnProfile) -> ColumnKind:
     name = column.name
     if column.success:
-        return Kind.OUTCOME
+        return ColumnKind.OUTCOME
     if (
         column.is_date
         or column.is_clock
         or names.matches(names.DATE, name)
         or (column.is_numeric and column.could_be_epoch)
     ):
-        return Kind.TIME
+        return ColumnKind.TIME
     if column.is_constant or name in profile.markers:
-        return Kind.OTHER
+        return ColumnKind.OTHER
     if column.recurs and _is_named_as_label(name):
-        return Kind.LABEL
+        return ColumnKind.LABEL
     if names.matches(names.PRODUCED, name):
-        return Kind.OTHER
-    return Kind.LABEL if column.recurs and not _numbers_things(profile, column) else Kind.ID
+        return ColumnKind.OTHER
+    return ColumnKind.LABEL if column.recurs and not _numbers_things(profile, column) else ColumnKind.ID
 
 
-def _numbers_things(profile: Profile, column: Column) -> bool:
+def _numbers_things(profile: Profile, column: ColumnProfile) -> bool:
     """1, 2, 3 number repetitions more often than settings."""
     if column.is_numeric:
         return column.looks_like_ids or is_named_as_numbering(profile, column.name)
@@ -133,13 +137,13 @@ def _is_named_as_label(name: str) -> bool:
     return any(names.matches(pattern, name) for pattern in (names.SYSTEM, names.FACTOR, names.WORKLOAD))
 
 
-def is_named_as_measure(column: Column) -> bool:
+def is_named_as_measure(column: ColumnProfile) -> bool:
     """A size is as often chosen as measured."""
     is_metric = names.is_metric(column.name) or names.likely_direction(column.name, column.unit) is not None
     return is_metric and not names.matches(names.SIZE, column.name) and not _is_named_as_label(column.name)
 
 
-def _is_one_of_two_systems(profile: Profile, column: Column) -> bool:
+def _is_one_of_two_systems(profile: Profile, column: ColumnProfile) -> bool:
     """Beside a column called control, one called treatment holds measurements, however they look."""
     if len(profile.tables) > 1 or len(profile.columns) > 4 or profile.is_named_as_counter(column.name):
         return False
@@ -148,7 +152,7 @@ def _is_one_of_two_systems(profile: Profile, column: Column) -> bool:
     return len(rivals) == 2 and max(map(names.baseline_rank, rivals)) >= names.LIKELY_BASELINE
 
 
-def _as_measure(profile: Profile, column: Column) -> float:
+def _as_measure(profile: Profile, column: ColumnProfile) -> float:
     return weigh(
         (True, DEFAULT),
         (is_named_as_measure(column) or names.baseline_rank(column.name) >= names.LIKELY_BASELINE, NAME),
@@ -158,19 +162,19 @@ def _as_measure(profile: Profile, column: Column) -> float:
     )
 
 
-def _is_named_as_key(profile: Profile, column: Column) -> bool:
+def _is_named_as_key(profile: Profile, column: ColumnProfile) -> bool:
     is_id = profile.is_named_as_counter(column.name) or names.matches(names.WORKLOAD_ID, column.name)
     return is_id or (column.recurs and _is_named_as_label(column.name))
 
 
-def _as_key(profile: Profile, column: Column) -> float:
+def _as_key(profile: Profile, column: ColumnProfile) -> float:
     """That the numbers were chosen, counted off or read from a clock."""
     laid_out = _as_chosen(profile, column) if column.recurs else _as_unique_id(profile, column)
     by_data = max(laid_out, _as_recurring_id(profile, column), _as_counter_or_clock(column))
     return by_data + weigh((_is_named_as_key(profile, column), NAME))
 
 
-def _as_chosen(profile: Profile, column: Column) -> float:
+def _as_chosen(profile: Profile, column: ColumnProfile) -> float:
     """Whoever chooses settings tries each about as often, and often in turn."""
     # Any measure with few values is in good order, once the file is sorted by it.
     is_only_sorted = column.is_sorted and column.distinct > 2 and not points(profile.evenness(column))
@@ -187,7 +191,7 @@ def _as_chosen(profile: Profile, column: Column) -> float:
     )
 
 
-def _as_recurring_id(profile: Profile, column: Column) -> float:
+def _as_recurring_id(profile: Profile, column: ColumnProfile) -> float:
     """Measurements bunch around a middle, and neighbouring ones have much in common. Neither is true of ids."""
     distinct = len(column.ascending)
     if not column.is_whole or not _MOST_GRADES < distinct <= 0.8 * len(column.known) or column.ascending[0] < 0:
@@ -201,7 +205,7 @@ def _as_recurring_id(profile: Profile, column: Column) -> float:
     )
 
 
-def _jaggedness(profile: Profile, column: Column) -> float:
+def _jaggedness(profile: Profile, column: ColumnProfile) -> float:
     context, found = profile.context(column), [0.0]
     for other in profile.amounts:
         known = ~np.isnan(other.numbers + column.numbers)
@@ -211,7 +215,7 @@ def _jaggedness(profile: Profile, column: Column) -> float:
     return max(found)
 
 
-def _as_unique_id(profile: Profile, column: Column) -> float:
+def _as_unique_id(profile: Profile, column: ColumnProfile) -> float:
     """Measurements this close together would coincide now and then. Random ids fill their range evenly."""
     distinct = len(column.ascending)
     if not column.is_whole or distinct < _MOST_GRADES or column.ascending[0] < 0:
@@ -224,13 +228,13 @@ def _as_unique_id(profile: Profile, column: Column) -> float:
     return points(lacking_ties)
 
 
-def _depends_on_labels(profile: Profile, column: Column) -> bool:
+def _depends_on_labels(profile: Profile, column: ColumnProfile) -> bool:
     known = ~np.isnan(column.numbers)
     cells = patterns.renumbered(profile.context(column)[known])
     return patterns.likeness(column.known, cells, np.zeros_like(cells)).surprise > patterns.SURE
 
 
-def _as_counter_or_clock(column: Column) -> float:
+def _as_counter_or_clock(column: ColumnProfile) -> float:
     """A sorted measure rises too, so rising alone only raises a doubt."""
     rises = column.rise > patterns.NOTABLE or (column.rise > 0 and len(column.ascending) == len(column.known) > 2)
     is_laid_out = column.is_progression or column.is_round

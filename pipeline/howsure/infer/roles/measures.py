@@ -3,19 +3,19 @@
 from howsure.columns import failures, warning_signs
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
-from howsure.infer.reading import Kind, Reading
+from howsure.infer.evidence.column import ColumnProfile
+from howsure.infer.reading import ColumnKind, TableReading
 from howsure.infer.roles.kinds import is_named_as_measure
 from howsure.read import headers
 from howsure.read.cells import mostly_values
 
 
-def candidates(reading: Reading) -> list[str]:
-    found = reading.free(Kind.MEASURE, Kind.OUTCOME)
+def candidates(reading: TableReading) -> list[str]:
+    found = reading.free(ColumnKind.MEASURE, ColumnKind.OUTCOME)
     return [one.name for one in [one for one in found if not _describes_a_key(reading, one)] or found]
 
 
-def _describes_a_key(reading: Reading, column: Column) -> bool:
+def _describes_a_key(reading: TableReading, column: ColumnProfile) -> bool:
     """As an age describes a person, or a length an input: it is the same whatever the system."""
     if column.unit or reading.profile.share < 1:
         return False
@@ -24,7 +24,7 @@ def _describes_a_key(reading: Reading, column: Column) -> bool:
     return reading.is_comparison and any(patterns.determines(key.codes, column.codes) for key in keys)
 
 
-def settle(reading: Reading) -> None:
+def settle(reading: TableReading) -> None:
     if "measure" not in reading.keys and not reading.wide:
         _choose(reading)
     for name in reading.chosen("measure"):
@@ -32,7 +32,7 @@ def settle(reading: Reading) -> None:
             reading.successes[name] = success
 
 
-def _choose(reading: Reading) -> None:
+def _choose(reading: TableReading) -> None:
     profile, found = reading.profile, candidates(reading)
     if not found:
         raise _none_found(reading)
@@ -45,19 +45,19 @@ def _choose(reading: Reading) -> None:
     if len(profile.table.columns) > 1:
         why = "the only column of measurements" if len(found) == 1 else "every column of measurements"
         reading.assume("measure", measures, why)
-    elif reading.free(Kind.OUTCOME):
+    elif reading.free(ColumnKind.OUTCOME):
         reading.keys["measure"] = measures
     for name in unclear:
         setting = Setting("measure", column=name, missing="zero")
         reading.said.append(Advice(f"{name} is left out, since its blanks may be zeros (", setting, ", or skip)"))
 
 
-def _has_unclear_blanks(reading: Reading, name: str) -> bool:
-    is_open = "missing" not in reading.options and reading.kinds[name] is Kind.MEASURE
+def _has_unclear_blanks(reading: TableReading, name: str) -> bool:
+    is_open = "missing" not in reading.options and reading.kinds[name] is ColumnKind.MEASURE
     return is_open and reading.profile.blanks_may_be_zeros(name)
 
 
-def _refuse_if_a_measure_is_lost(reading: Reading, measures: list[str]) -> None:
+def _refuse_if_a_measure_is_lost(reading: TableReading, measures: list[str]) -> None:
     """A gate must not pass on the columns that are left."""
     profile, first = reading.profile, reading.profile.table
     not_numeric = [name for name in reading.kinds if not profile[name].is_numeric]
@@ -71,7 +71,7 @@ def _refuse_if_a_measure_is_lost(reading: Reading, measures: list[str]) -> None:
             raise refusal(cause, remedy)
 
 
-def account_for_failures(reading: Reading) -> None:
+def account_for_failures(reading: TableReading) -> None:
     """Says that failed runs are left out, or asks where they might count."""
     used = reading.chosen("where", "for_each", "segment_by", "compare_by")
     for name, marker in reading.profile.markers.items():
@@ -80,7 +80,7 @@ def account_for_failures(reading: Reading) -> None:
             _account_for_marker(reading, name)
 
 
-def _account_for_marker(reading: Reading, name: str) -> None:
+def _account_for_marker(reading: TableReading, name: str) -> None:
     profile, measured = reading.profile, reading.chosen("measure") or reading.wide
     is_lower_better = set(map(str.casefold, reading.options.get("better", ()))) == {"lower"}
     others = [other for other in measured if other not in profile.markers]
@@ -98,7 +98,7 @@ def _account_for_marker(reading: Reading, name: str) -> None:
     reading.said.append(f"rows that failed, by {name}, still count in {', '.join(rest)}")
 
 
-def _none_found(reading: Reading) -> Exception:
+def _none_found(reading: TableReading) -> Exception:
     profile = reading.profile
     start = f"Give a table with a column of numbers, or name one of {listing(profile.table.columns)} with "
     remedy = Advice(start, Setting(measure=None), " (and ", Setting(success=None), " for outcomes).")

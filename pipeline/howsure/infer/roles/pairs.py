@@ -7,9 +7,9 @@ import numpy as np
 from howsure.columns import names
 from howsure.errors import Advice, Phrase, Setting
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
-from howsure.infer.reading import Kind, Reading
+from howsure.infer.reading import ColumnKind, TableReading
 from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, Option, certain, either, weigh
 from howsure.numerics.series import Integers
 from howsure.spec.keys import ROW_ORDER
@@ -19,7 +19,7 @@ _UNPAIRED_KEYS = {"allocation", "traffic", "covariate"}
 _NEARLY_ALL, _MANY = 0.8, 0.5
 
 
-def choose(reading: Reading) -> list[Option]:
+def choose(reading: TableReading) -> list[Option]:
     keys = reading.keys
     is_said = keys.keys() & {"pair_by", *_UNPAIRED_KEYS} or reading.options.keys() & _UNPAIRED_KEYS
     is_shift = "shift" in map(str.casefold, reading.options.get("statistic", ()))
@@ -38,17 +38,19 @@ def choose(reading: Reading) -> list[Option]:
     return either(scores[best], lambda: reading.assuming("pair_by", [best], why), reading)
 
 
-def _keys(reading: Reading, seen: Observations) -> list[Column]:
+def _keys(reading: TableReading, seen: Observations) -> list[ColumnProfile]:
     """The columns that could join pairs. With clusters, only they can, and each one's rows are averaged."""
     if "cluster_by" in reading.keys:
         clusters = reading.chosen("cluster_by")
         columns = [reading.profile[name] for name in clusters] if len(clusters) == 1 else []
     else:
-        columns = [one for one in reading.free(Kind.LABEL, Kind.ID, Kind.TIME) if seen.most_rows(one) == 1]
+        columns = [
+            one for one in reading.free(ColumnKind.LABEL, ColumnKind.ID, ColumnKind.TIME) if seen.most_rows(one) == 1
+        ]
     return [one for one in columns if one.is_filled[seen.rows].all() and _overlap(reading, seen, one) >= _MANY]
 
 
-def _overlap(reading: Reading, seen: Observations, column: Column) -> float:
+def _overlap(reading: TableReading, seen: Observations, column: ColumnProfile) -> float:
     """A sample of long rows holds both of a pair only by chance."""
     overlap, share = seen.overlap(seen.codes(column)), reading.profile.share
     if reading.wide or share == 1 or seen.most_rows(column) > 1:
@@ -56,11 +58,11 @@ def _overlap(reading: Reading, seen: Observations, column: Column) -> float:
     return overlap / share if overlap * len(seen.rows) >= 200 else 0
 
 
-def _as_pairs(reading: Reading, seen: Observations, column: Column) -> float:
+def _as_pairs(reading: TableReading, seen: Observations, column: ColumnProfile) -> float:
     name, together = column.name, _correlation(seen, seen.codes(column))
     is_repeat = names.matches(names.REPEAT, name) or names.matches(names.PROCESS, name)
     # Each system may well number its own runs, or people, from 1. Other values are not shared by chance.
-    is_counted = column.is_serial or is_repeat or reading.kinds.get(name) is Kind.TIME
+    is_counted = column.is_serial or is_repeat or reading.kinds.get(name) is ColumnKind.TIME
     is_person = name in reading.profile.sampled_ids and names.sampled_noun(name)
     score = weigh(
         (True, -DEFAULT),
@@ -80,7 +82,7 @@ def _by_correlation(surprise: float, may_ask: bool) -> float:
     return HINT if may_ask and surprise <= patterns.SURE else FAIR
 
 
-def _loses_rows(reading: Reading, seen: Observations, column: Column) -> bool:
+def _loses_rows(reading: TableReading, seen: Observations, column: ColumnProfile) -> bool:
     """Rows with no partner are left out, and they may be just those that got slower. So a gate allows none."""
     if not reading.has_claim or reading.profile.share < 1 or "unmatched" in reading.keys:
         return _overlap(reading, seen, column) < _NEARLY_ALL
@@ -94,7 +96,7 @@ def _correlation(seen: Observations, keys: Integers) -> float:
     return max(found, default=0) - math.log10(max(len(found), 1))
 
 
-def suggest(reading: Reading) -> None:
+def suggest(reading: TableReading) -> None:
     if not reading.is_comparison or reading.keys.get("pair_by") or reading.keys.get("design") == "paired":
         return
     keys = [column.name for column in _keys(reading, reading.observations())]

@@ -5,10 +5,10 @@ from collections import Counter
 from howsure.columns import names
 from howsure.columns.sampled import ORDER_IS_IGNORED, noun_of
 from howsure.infer.evidence import patterns
-from howsure.infer.reading import Reading
+from howsure.infer.reading import TableReading
 
 
-def name_the_units(reading: Reading) -> None:
+def name_the_units(reading: TableReading) -> None:
     """From an id that is no key, where each has one row. A key's own noun is found when the spec is bound."""
     profile = reading.profile
     is_named_by_key = any(noun_of(profile.table, key) for key in reading.chosen("pair_by"))
@@ -21,7 +21,7 @@ def name_the_units(reading: Reading) -> None:
         reading.assume("sampled", names.sampled_noun(name) or "", f"from {name}, {ORDER_IS_IGNORED}")
 
 
-def count_folds(reading: Reading) -> None:
+def count_folds(reading: TableReading) -> None:
     """Where each pair is one fold of a cross-validation, which may have been repeated."""
     pair_by = reading.chosen("pair_by")
     repeats = [name for name in pair_by if names.matches(names.REPEAT, name)]
@@ -37,7 +37,7 @@ def count_folds(reading: Reading) -> None:
         reading.said.append(f"folds: {folds} (from {others[0]}; they share training data, so the interval is wider)")
 
 
-def _is_t_interval(reading: Reading) -> bool:
+def _is_t_interval(reading: TableReading) -> bool:
     keys, options = reading.keys, reading.options
     is_mean = set(map(str.casefold, options.get("statistic", ()))) <= {"mean"} and "success" not in options
     return is_mean and str(keys.get("method", "t")).casefold() == "t" and "sequential" not in keys

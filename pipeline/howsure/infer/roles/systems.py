@@ -6,8 +6,8 @@ from howsure.columns import names
 from howsure.columns.row_totals import MOST_SYSTEMS
 from howsure.errors import listing
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
-from howsure.infer.reading import Kind, Reading
+from howsure.infer.evidence.column import ColumnProfile
+from howsure.infer.reading import ColumnKind, TableReading
 from howsure.infer.roles import wide
 from howsure.infer.roles.kinds import is_named_as_measure, is_named_as_numbering
 from howsure.infer.weighing import CLOSE, DEFAULT, FAIR, HINT, NAME, STRONG, Option, certain, weigh
@@ -19,7 +19,7 @@ FEW_VALUES = 8
 _BY_BASELINE = (0, HINT, HINT, FAIR + HINT, STRONG + HINT)
 
 
-def choose(reading: Reading) -> list[Option]:
+def choose(reading: TableReading) -> list[Option]:
     if reading.is_comparison or reading.keys.get("design") == "single":
         return certain(reading)
     if stated := wide.as_stated(reading):
@@ -27,12 +27,12 @@ def choose(reading: Reading) -> list[Option]:
     return _ranked(reading, [*_in_labels(reading), *wide.options(reading)])
 
 
-def choose_label(reading: Reading) -> list[Option]:
+def choose_label(reading: TableReading) -> list[Option]:
     """For a question that cannot have a column for each system."""
     return certain(reading) if reading.is_comparison else _ranked(reading, _in_labels(reading))
 
 
-def _ranked(reading: Reading, options: list[Option]) -> list[Option]:
+def _ranked(reading: TableReading, options: list[Option]) -> list[Option]:
     """A score says whether there are systems there at all. Of several such places, the likelier is then preferred."""
     plausible = [option for option in options if option.score > -CLOSE]
     if not plausible:
@@ -44,12 +44,14 @@ def _ranked(reading: Reading, options: list[Option]) -> list[Option]:
     return preferred if is_asked_for and "against" not in reading.keys else [*preferred, Option(nowhere, reading)]
 
 
-def _in_labels(reading: Reading) -> list[Option]:
-    columns = [one for one in reading.free(Kind.LABEL, Kind.ID) if one.recurs and one.distinct <= MOST_SYSTEMS]
+def _in_labels(reading: TableReading) -> list[Option]:
+    columns = [
+        one for one in reading.free(ColumnKind.LABEL, ColumnKind.ID) if one.recurs and one.distinct <= MOST_SYSTEMS
+    ]
     scored = [(_as_systems(reading, one), one) for one in columns]
-    scored += [(_as_coded_systems(reading, one), one) for one in reading.free(Kind.MEASURE) if one.distinct == 2]
+    scored += [(_as_coded_systems(reading, one), one) for one in reading.free(ColumnKind.MEASURE) if one.distinct == 2]
     scored.sort(key=lambda pair: -pair[0])
-    kept: list[tuple[float, Column]] = []
+    kept: list[tuple[float, ColumnProfile]] = []
     for score, column in scored:
         if score > -CLOSE and not any(_are_aliases(column, other) for _, other in kept):
             kept.append((score, column))
@@ -59,18 +61,18 @@ def _in_labels(reading: Reading) -> list[Option]:
     ]
 
 
-def _are_aliases(one: Column, other: Column) -> bool:
+def _are_aliases(one: ColumnProfile, other: ColumnProfile) -> bool:
     return one.distinct == other.distinct and patterns.determines(one.codes, other.codes)
 
 
-def _as_systems(reading: Reading, column: Column) -> float:
+def _as_systems(reading: TableReading, column: ColumnProfile) -> float:
     profile, name, values = reading.profile, column.name, column.values
     are_many_ids = len(values) > FEW_VALUES and (column.looks_like_ids or name in profile.sampled_ids)
     return _BY_BASELINE[_baseline_rank(column)] + weigh(
         (True, DEFAULT),
         (reading.keys.get("baseline") in values, 3 * STRONG),
         (names.matches(names.SYSTEM, name), NAME + HINT),
-        (reading.kinds[name] is Kind.ID and is_named_as_numbering(profile, name), -STRONG),
+        (reading.kinds[name] is ColumnKind.ID and is_named_as_numbering(profile, name), -STRONG),
         (column.is_numeric and len(values) > 2, -HINT if column.is_index else -FAIR),
         (column.is_numeric and not names.matches(names.SYSTEM, name) and _is_named_as_setting(name), -FAIR),
         (are_many_ids, -FAIR),
@@ -80,20 +82,20 @@ def _as_systems(reading: Reading, column: Column) -> float:
     )
 
 
-def _as_coded_systems(reading: Reading, column: Column) -> float:
+def _as_coded_systems(reading: TableReading, column: ColumnProfile) -> float:
     """A column of 0 and 1 may be an outcome. But if it halves the rows, it may as well say who was treated."""
     profile = reading.profile
-    has_other_measure = reading.chosen("measure") or len(reading.free(Kind.MEASURE, Kind.OUTCOME)) > 1
+    has_other_measure = reading.chosen("measure") or len(reading.free(ColumnKind.MEASURE, ColumnKind.OUTCOME)) > 1
     is_plain = column.is_whole and column.recurs and not (column.unit or is_named_as_measure(column))
     if not has_other_measure or not is_plain or column.name in profile.markers:
         return -math.inf
-    ids = [one for one in reading.free(Kind.ID, Kind.LABEL) if one.recurs and one.distinct > FEW_VALUES]
+    ids = [one for one in reading.free(ColumnKind.ID, ColumnKind.LABEL) if one.recurs and one.distinct > FEW_VALUES]
     is_fixed_by_an_id = any(patterns.determines(one.codes, column.codes) for one in ids)
     is_halved = column.is_filled.all() and patterns.unevenness(column.codes) < patterns.SURE
     return weigh((not is_halved and not is_fixed_by_an_id, -HINT), (is_fixed_by_an_id, HINT))
 
 
-def _baseline_rank(column: Column) -> int:
+def _baseline_rank(column: ColumnProfile) -> int:
     rank = max(map(names.baseline_rank, column.values))
     # 0 is the control's code only beside 1.
     return 0 if column.is_numeric and column.distinct > 2 else rank
@@ -103,12 +105,12 @@ def _is_named_as_setting(name: str) -> bool:
     return any(names.matches(pattern, name) for pattern in (names.FACTOR, names.SIZE, names.WORKLOAD))
 
 
-def _as_quantities(reading: Reading, column: Column) -> float:
+def _as_quantities(reading: TableReading, column: ColumnProfile) -> float:
     """That the values say what was measured, as accuracy and loss do. Those are not rivals."""
-    measures = [reading.profile[name] for name in reading.chosen("measure")] or reading.free(Kind.MEASURE)
+    measures = [reading.profile[name] for name in reading.chosen("measure")] or reading.free(ColumnKind.MEASURE)
     in_one_unit = [one for one in measures if one.name not in reading.profile.units_of]
     is_of_one_sort = any(one.unit or is_named_as_measure(one) for one in in_one_unit)
-    labels = [*reading.free(Kind.LABEL), *map(reading.profile.__getitem__, reading.profile.units_of.values())]
+    labels = [*reading.free(ColumnKind.LABEL), *map(reading.profile.__getitem__, reading.profile.units_of.values())]
     others = [other for other in labels if other is not column]
     has_own_units = any(_are_unlike_units(one) and patterns.determines(column.codes, one.codes) for one in others)
     return weigh(
@@ -119,13 +121,13 @@ def _as_quantities(reading: Reading, column: Column) -> float:
     )
 
 
-def _are_unlike_units(column: Column) -> bool:
+def _are_unlike_units(column: ColumnProfile) -> bool:
     first, *others = map(dimensions.canonical, column.values[:20])
     are_units = "unit" in column.name.casefold() or 2 * sum(map(dimensions.is_time_or_size, others)) > len(others) > 1
     return are_units and not all(dimensions.conversion(other, first) for other in others)
 
 
-def _preference(before: Reading, reading: Reading) -> float:
+def _preference(before: TableReading, reading: TableReading) -> float:
     """Systems are few, and of like size. Benchmarks are many, and differ more than systems do."""
     if reading.wide:
         return -HINT / 2

@@ -6,8 +6,8 @@ import numpy as np
 
 from howsure.columns import names
 from howsure.errors import listing
-from howsure.infer.evidence.column import Column
-from howsure.infer.reading import Kind, Reading
+from howsure.infer.evidence.column import ColumnProfile
+from howsure.infer.reading import ColumnKind, TableReading
 from howsure.infer.weighing import FAIR, HINT, NAME, STRONG, Option, weigh
 from howsure.spec import dimensions
 
@@ -15,19 +15,19 @@ from howsure.spec import dimensions
 _BY_BASELINE = (0, HINT, STRONG, STRONG + HINT, STRONG + HINT)
 
 
-def as_stated(reading: Reading) -> Reading | None:
+def as_stated(reading: TableReading) -> TableReading | None:
     """Where the user has named a column as the baseline or as a candidate."""
     named = reading.chosen("baseline", "candidate")
     if not named or ("baseline" in reading.keys and not reading.chosen("baseline")):
         return None
     if "baseline" in reading.keys and "candidate" in reading.keys:
         return reading.varied(wide=named)
-    others = _rivals([one for one in reading.free(Kind.MEASURE) if one.name not in named])
+    others = _rivals([one for one in reading.free(ColumnKind.MEASURE) if one.name not in named])
     return reading.varied(wide=[*named, *(one.name for one in others)])
 
 
-def options(reading: Reading) -> list[Option]:
-    columns = _rivals(reading.free(Kind.MEASURE))
+def options(reading: TableReading) -> list[Option]:
+    columns = _rivals(reading.free(ColumnKind.MEASURE))
     if "measure" in reading.keys or len(columns) < 2:
         return []
     grids = [sets for sets in _grids(columns) if all(map(_could_be_rivals, sets))]
@@ -42,26 +42,26 @@ def options(reading: Reading) -> list[Option]:
     return [Option(score, _as_wide(reading, own)) for own in (*together, *sets)]
 
 
-def _rivals(columns: list[Column]) -> list[Column]:
+def _rivals(columns: list[ColumnProfile]) -> list[ColumnProfile]:
     return [one for one in columns if not names.matches(names.BESIDE, one.name)] or columns
 
 
-def _sharing_a_unit(columns: Sequence[Column]) -> list[list[Column]]:
+def _sharing_a_unit(columns: Sequence[ColumnProfile]) -> list[list[ColumnProfile]]:
     sets = [[one for one in columns if one.unit == unit] for unit in dict.fromkeys(one.unit for one in columns) if unit]
     return [own for own in sets if len(own) > 1 and not _could_be_rivals(columns)]
 
 
-def _as_wide(reading: Reading, columns: Sequence[Column]) -> Reading:
+def _as_wide(reading: TableReading, columns: Sequence[ColumnProfile]) -> TableReading:
     reading = reading.varied(wide=[column.name for column in columns])
     reading.said.insert(0, f"a column for each system ({listing(reading.wide, 4)})")
     return reading
 
 
-def _grids(columns: Sequence[Column]) -> Iterator[list[list[Column]]]:
+def _grids(columns: Sequence[ColumnProfile]) -> Iterator[list[list[ColumnProfile]]]:
     """Headers such as slow_ms, fast_ms, slow_nodes, fast_nodes. The first word names the system, or the last does."""
     words = {column: tuple(names.words_of(column.name)) for column in columns}
     for system, measure in ((slice(1), slice(1, None)), (slice(-1, None), slice(-1))):
-        sets: dict[tuple[str, ...], list[Column]] = {}
+        sets: dict[tuple[str, ...], list[ColumnProfile]] = {}
         for column in columns:
             sets.setdefault(words[column][measure], []).append(column)
         full = [own for own in sets.values() if len(own) > 1]
@@ -69,12 +69,12 @@ def _grids(columns: Sequence[Column]) -> Iterator[list[list[Column]]]:
             yield full
 
 
-def _could_be_rivals(columns: Sequence[Column]) -> bool:
+def _could_be_rivals(columns: Sequence[ColumnProfile]) -> bool:
     first, *others = (column.unit for column in columns)
     return all(unit == first or dimensions.conversion(unit or "", first or "") for unit in others)
 
 
-def _as_systems(columns: Sequence[Column]) -> float:
+def _as_systems(columns: Sequence[ColumnProfile]) -> float:
     own_words = list(map(" ".join, names.own_words([column.name for column in columns])))
     have_units = [bool(column.unit) for column in columns]
     shares_a_word = any(
@@ -89,7 +89,7 @@ def _as_systems(columns: Sequence[Column]) -> float:
     )
 
 
-def _likeness(columns: Sequence[Column]) -> float:
+def _likeness(columns: Sequence[ColumnProfile]) -> float:
     """Rivals are written alike and vary alike, and are often of a size."""
     if not all(column.typical for column in columns):
         return 0

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from howsure.models.bisection.pairs import Estimate, Pair, compare
+from howsure.models.bisection.pairs import Pair, TrimmedMean, compare
 
 #: A quiet improvement shows sooner than a noisy regression, so it waits this many blocks for one to appear.
 PATIENCE = 30
@@ -28,7 +28,7 @@ class Choice(NamedTuple):
     others: tuple[int, ...] = ()
 
 
-def sign_of(change: Estimate, smallest: float) -> int:
+def sign_of(change: TrimmedMean, smallest: float) -> int:
     """0 unless the change is sure, and either exact or large enough."""
     if abs(change.value) < smallest and change.low != change.high:
         return 0

@@ -20,13 +20,13 @@ LOOKS = (6, 9, 13, 20, 30, 45, 70, 100, 150, 250, 400)
 TRIMMED = 0.2
 
 
-class Estimate(NamedTuple):
+class TrimmedMean(NamedTuple):
     value: float
     low: float
     high: float
 
-    def times(self, sign: int) -> "Estimate":
-        return self if sign > 0 else Estimate(-self.value, -self.high, -self.low)
+    def times(self, sign: int) -> "TrimmedMean":
+        return self if sign > 0 else TrimmedMean(-self.value, -self.high, -self.low)
 
 
 def pairs_of(blocks: Iterable[Block], older: int, newer: int) -> list[Pair]:
@@ -44,12 +44,12 @@ def as_relative(size: float) -> float:
     return math.inf if size >= 2 else max(2 * size / (2 - size), -1.0)
 
 
-def compare(pairs: Sequence[Pair], alpha: float) -> Estimate:
+def compare(pairs: Sequence[Pair], alpha: float) -> TrimmedMean:
     """The typical contrast."""
     return trimmed_mean([contrast(*pair) for pair in pairs], alpha)
 
 
-def trimmed_mean(values: Sequence[float], alpha: float) -> Estimate:
+def trimmed_mean(values: Sequence[float], alpha: float) -> TrimmedMean:
     """With Tukey and McLaughlin's t interval, which misses with chance `alpha` over all the looks together."""
     count = len(values)
     cut = int(TRIMMED * count)
@@ -57,11 +57,11 @@ def trimmed_mean(values: Sequence[float], alpha: float) -> Estimate:
     kept = ordered[cut : count - cut]
     mean = float(kept.mean())
     if count < LOOKS[0]:
-        return Estimate(mean, -math.inf, math.inf)
+        return TrimmedMean(mean, -math.inf, math.inf)
     if kept[0] == kept[-1]:
-        return Estimate(float(kept[0]), float(kept[0]), float(kept[0]))
+        return TrimmedMean(float(kept[0]), float(kept[0]), float(kept[0]))
     winsorized = np.clip(ordered, kept[0], kept[-1])
     standard_error = float(winsorized.std(ddof=1)) * math.sqrt(count) / len(kept)
     tail = alpha / 2 / (len(LOOKS) + 1)
     reach = t_critical(tail, len(kept) - 1) * standard_error
-    return Estimate(mean, mean - reach, mean + reach)
+    return TrimmedMean(mean, mean - reach, mean + reach)

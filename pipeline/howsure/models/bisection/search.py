@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from howsure.models.bisection import position
-from howsure.models.bisection.pairs import LOOKS, Block, Estimate, Pair, compare, pairs_of
+from howsure.models.bisection.pairs import LOOKS, Block, Pair, TrimmedMean, compare, pairs_of
 from howsure.numerics.series import Floats
 
 #: A commit is compared with its parent once it has this chance of being the one.
@@ -91,7 +91,7 @@ class Search:
     def _chances(self) -> Floats:
         return position.chances(self.blocks, self._good, self._bad, self._ruled_out)
 
-    def _change(self, older: int, newer: int) -> Estimate:
+    def _change(self, older: int, newer: int) -> TrimmedMean:
         """Positive in the direction of the whole change."""
         return compare(pairs_of(self.blocks, older, newer), self._alpha).times(self._sign)
 

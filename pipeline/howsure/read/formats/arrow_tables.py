@@ -17,14 +17,14 @@ from howsure.read.convention import Convention
 from howsure.read.formats.stored_cells import Cells, are_numbers, as_floats_or_text, as_list, as_stored_or_text, as_text
 from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Block, Request, Rows, Source
 from howsure.read.text import summary_rows
-from howsure.read.text.summary_check import misjudged
+from howsure.read.text.summary_rows import misjudged
 
 ROWS_PER_BLOCK = 1 << 18
 BYTES_PER_ROW = 32
 _ROWS_TYPED = 200
 
 
-class Column(Protocol):
+class FrameColumn(Protocol):
     """An Arrow or NumPy array or a list, or something that makes them on demand."""
 
     def __len__(self) -> int: ...
@@ -36,7 +36,7 @@ class Piece(NamedTuple):
     """The rows of these columns from `start`, one for each of `lines`."""
 
     names: Sequence[str]
-    columns: Sequence[Column]
+    columns: Sequence[FrameColumn]
     lines: Integers
     start: int = 0
 
@@ -95,7 +95,7 @@ class ArrowTable:
     has_header = True
     separator: str | None = None
     remark: str | None = None
-    heeds: frozenset[str] = frozenset()
+    used_keys: frozenset[str] = frozenset()
 
     def __init__(self, source: Source, pieces: Pieces, rows: int, convention: Convention | None = None) -> None:
         self.source, self.convention, self._pieces, self.size = source, convention, pieces, rows * BYTES_PER_ROW
@@ -119,7 +119,7 @@ class Frame:
     """A whole table in memory. Its names may repeat."""
 
     names: Sequence[str]
-    columns: Sequence[Column]
+    columns: Sequence[FrameColumn]
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -134,7 +134,7 @@ class Frame:
         return digest.hexdigest()
 
 
-def frame_of(columns: Mapping[str, Column] | pa.Table) -> Frame:
+def frame_of(columns: Mapping[str, FrameColumn] | pa.Table) -> Frame:
     if isinstance(columns, pa.Table):
         return Frame(columns.column_names, columns.columns)
     return Frame(list(columns), list(columns.values()))
@@ -186,7 +186,7 @@ def _slices(frame: Frame, lines: Integers | None, step: int) -> Iterator[Piece]:
 
 def arrow_table(
     source: Source,
-    columns: Mapping[str, Column] | pa.Table | Frame,
+    columns: Mapping[str, FrameColumn] | pa.Table | Frame,
     convention: Convention | None = None,
     lines: Integers | None = None,
 ) -> ArrowTable:

@@ -27,7 +27,7 @@ _MOST_DOTS = 5
 _MINUS_ZERO = re.compile(rb"-0\s*[,}]")
 
 
-class Key(NamedTuple):
+class JsonKey(NamedTuple):
     name: str
     #: What its first values were.
     kind: pa.DataType
@@ -44,7 +44,7 @@ def is_json_lines(file: TextFile) -> bool:
 class JsonLinesBlock:
     source: Source
     cut: Cut
-    keys: Sequence[Key]
+    keys: Sequence[JsonKey]
 
     @property
     def size(self) -> int:
@@ -75,11 +75,11 @@ class JsonLinesBlock:
         return Rows(columns, np.arange(self.cut.line_count) + self.cut.first_line)
 
 
-def _as_measure(key: Key) -> Key:
+def _as_measure(key: JsonKey) -> JsonKey:
     return key._replace(kind=pa.float64()) if key.kind == pa.int64() else key
 
 
-def _alters_labels(content: bytes, labels: Iterable[Key]) -> bool:
+def _alters_labels(content: bytes, labels: Iterable[JsonKey]) -> bool:
     """Arrow does not keep a number's text, and 1.10 is not the label 1.1."""
     kinds = {key.kind for key in labels}
     return pa.float64() in kinds or (pa.int64() in kinds and _MINUS_ZERO.search(content) is not None)
@@ -93,7 +93,7 @@ def _has_an_object_a_line(content: bytes) -> bool:
     return content.startswith(b"{") and bool(((codes[ends] == ord("}")) & (codes[breaks + 1] == ord("{"))).all())
 
 
-def _parsed(cut: Cut, keys: Sequence[Key]) -> dict[str, pa.ChunkedArray] | None:
+def _parsed(cut: Cut, keys: Sequence[JsonKey]) -> dict[str, pa.ChunkedArray] | None:
     from pyarrow import json
 
     if not keys or any(key.name.count(".") > _MOST_DOTS for key in keys):
@@ -154,7 +154,7 @@ class JsonLinesTable(ArrowTable):
             names = _with_keys_of(block[0], names, file.source)
         columns = [_cells(records[:HEAD_ROWS], name) for name in names]
         super().__init__(file.source, partial(iter, [Piece(names, columns, lines[:HEAD_ROWS])]), 0)
-        self._file, self._keys = file, list(map(Key, names, map(_kind_of, columns)))
+        self._file, self._keys = file, list(map(JsonKey, names, map(_kind_of, columns)))
         self.size = streams.size_of(file.source)
 
     def blocks(self) -> Iterator[Block]:

@@ -1,16 +1,19 @@
-"""The objects on the lines of JSON Lines."""
+"""JSON that no benchmark tool wrote: a whole document, or the objects on the lines of JSON Lines."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from itertools import chain
-from typing import Any
+from types import UnionType
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from howsure.errors import refusal
 from howsure.numerics.series import Integers
+from howsure.read.formats.arrow_tables import ArrowTable, arrow_table, columns_of
 from howsure.read.formats.stored_cells import JsonNumber
-from howsure.read.streams import Cut
+from howsure.read.streams import Cut, TextFile
 from howsure.read.table import Source
 
 #: An object, with nested keys as `outer.inner`.
@@ -68,3 +71,28 @@ def flattened(record: Mapping[str, Any], prefix: str = "") -> Record:
         else:
             flat[prefix + key] = value
     return flat
+
+
+def starts_as_json(file: TextFile) -> bool:
+    return re.match(r'\s*(\{\s*("|\}|$)|\[\s*([\[{"\]]|-?[\d.]+\s*[,\]]\s*([-\d]|$)|$))', file.head) is not None
+
+
+def _is_list_of(document: object, kind: type | UnionType) -> TypeGuard[list[Any]]:
+    return (
+        isinstance(document, list) and bool(document) and all(issubclass(one, kind) for one in set(map(type, document)))
+    )
+
+
+def json_table(source: Source, document: object, known_tools: str) -> ArrowTable:
+    """A list of numbers, a list of records, or lists of numbers by name."""
+    if _is_list_of(document, dict):
+        columns = columns_of(all_flattened(document))
+    elif _is_list_of(document, int | float | None):
+        columns = {"value": document}
+    elif isinstance(document, dict) and document and all(isinstance(item, list) and item for item in document.values()):
+        longest = max(map(len, document.values()))
+        columns = {name: values + [None] * (longest - len(values)) for name, values in document.items()}
+    else:
+        remedy = f"howsure reads a list of records or numbers, and the output of {known_tools}."
+        raise refusal("this JSON holds no measurements that howsure knows.", remedy, source.shown)
+    return arrow_table(source, columns)

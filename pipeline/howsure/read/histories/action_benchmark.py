@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from howsure.read.convention import Commit
-from howsure.read.histories.timeline import MOST_REMEMBERED, Series, Timeline, from_milliseconds
+from howsure.read.histories.recorder import MOST_REMEMBERED, HistoryRecorder, SeriesKey, from_milliseconds
 from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import number
 from howsure.results import Direction
@@ -24,7 +24,7 @@ def is_json(document: Any) -> bool:
 
 
 def read_json(source: Source, document: Any) -> Table:
-    timeline = Timeline(source, NAME, ("benchmark", "suite"))
+    timeline = HistoryRecorder(source, NAME, ("benchmark", "suite"))
     for suite, runs in document["entries"].items():
         for run in runs:
             added, written = number(run["date"]), run["commit"].get("timestamp")
@@ -33,7 +33,7 @@ def read_json(source: Source, document: Any) -> Table:
     return timeline.table("as the runs were added")
 
 
-def _results(suite: str, run: Any) -> Iterator[tuple[Series, float | None]]:
+def _results(suite: str, run: Any) -> Iterator[tuple[SeriesKey, float | None]]:
     benches, tool = run["benches"], run.get("tool")
     if tool == "googlecpp":
         names = {bench["name"] for bench in benches}
@@ -47,9 +47,9 @@ def _results(suite: str, run: Any) -> Iterator[tuple[Series, float | None]]:
 
 
 @lru_cache(maxsize=MOST_REMEMBERED, typed=True)
-def _series(suite: str, tool: str, name: object, unit: str) -> Series:
+def _series(suite: str, tool: str, name: object, unit: str) -> SeriesKey:
     # For Go, the unit may be followed by the rest of the line.
-    return Series((str(name), suite), unit.partition("\t")[0], _DIRECTIONS.get(tool))
+    return SeriesKey((str(name), suite), unit.partition("\t")[0], _DIRECTIONS.get(tool))
 
 
 def _is_aggregate(name: str, names: set[str]) -> bool:

@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 from howsure.errors import Advice, Setting, listing, refusal
 from howsure.files.bundles import ASV
 from howsure.read.convention import Commit
-from howsure.read.histories.timeline import MOST_REMEMBERED, Series, Timeline, from_milliseconds
+from howsure.read.histories.recorder import MOST_REMEMBERED, HistoryRecorder, SeriesKey, from_milliseconds
+from howsure.read.streams import Members
 from howsure.read.table import Source, Table
-from howsure.read.tools.members import Members
 from howsure.read.tools.recorder import number
 
 NAME = ASV
@@ -44,7 +44,7 @@ class _Results:
     """Takes a folder's files one by one."""
 
     def __init__(self, folder: Source, benchmarks: Any) -> None:
-        self._timeline = Timeline(folder, NAME, ("benchmark", "machine", "environment", "version"))
+        self._timeline = HistoryRecorder(folder, NAME, ("benchmark", "machine", "environment", "version"))
         self._benchmarks = {name: entry for name, entry in benchmarks.items() if name != "version"}
         self._removed: dict[str, None] = {}
         self._series = lru_cache(MOST_REMEMBERED)(self._series_of)
@@ -60,7 +60,7 @@ class _Results:
         remark = f"left out, as benchmarks.json no longer has them: {listing(self._removed)}" if self._removed else None
         return self._timeline.table("by the commit's date", remark)
 
-    def _results(self, document: Any) -> Iterator[tuple[Series, float | None]]:
+    def _results(self, document: Any) -> Iterator[tuple[SeriesKey, float | None]]:
         machine, environment = str(document["params"]["machine"]), str(document["env_name"])
         for name, cells in document["results"].items():
             if self._benchmarks.get(name) is None:
@@ -77,14 +77,14 @@ class _Results:
 
     def _series_of(
         self, name: str, machine: str, environment: str, version: str | None, params: tuple[tuple[str, ...], ...]
-    ) -> list[Series]:
+    ) -> list[SeriesKey]:
         """One for each setting of the parameters."""
         benchmark = self._benchmarks[name]
         version = "current" if version is None or version == benchmark.get("version") else version[:8]
         # "unit" is what asv writes when a benchmark names none.
         unit = "" if benchmark["unit"] == "unit" else benchmark["unit"]
         settings = (_in_brackets(setting, benchmark["param_names"]) for setting in product(*params))
-        return [Series((name + setting, machine, environment, version), unit) for setting in settings]
+        return [SeriesKey((name + setting, machine, environment, version), unit) for setting in settings]
 
 
 def _in_brackets(setting: tuple[str, ...], names: list[str]) -> str:

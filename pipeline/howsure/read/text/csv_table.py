@@ -28,14 +28,14 @@ from howsure.read.text.dialect import (
     ALIGNED,
     COMMENT_MARKS,
     Dialect,
-    Fit,
+    Score,
     find_dialect,
     is_comment,
     is_rule,
     may_be_skipped,
     split_lines,
 )
-from howsure.read.text.summary_check import misjudged
+from howsure.read.text.summary_rows import misjudged
 from howsure.spec.keys import NO_SEPARATOR, SPACES, Read
 
 
@@ -77,7 +77,7 @@ class CsvTable:
         if len(lines := file.head.split("\n", kept)) > kept and lines[-1]:
             self._file = replace(file, head="\n".join(lines[:kept]) + "\n", is_whole=False)
         self.typed: frozenset[int] = frozenset()
-        self.heeds = frozenset({"separator", "header_row"})
+        self.used_keys = frozenset({"separator", "header_row"})
         self.remark = _remark(self.source.name, dialect) if read.header_row is None else None
         self._is_recorded = is_recorded_run(self.source.location)
 
@@ -99,9 +99,9 @@ class CsvTable:
 
 
 def with_fixed_layout(file: TextFile, read: Read, wanted: Sequence[str], **fixed: object) -> CsvTable:
-    """For a format that settles some keys itself. They are heeded only where `read` says the same."""
+    """For a format that settles some keys itself. They count as used only where `read` says the same."""
     table = CsvTable(file, read.model_copy(update=fixed), list(wanted))
-    table.heeds -= {key for key, value in fixed.items() if getattr(read, key) != value}
+    table.used_keys -= {key for key, value in fixed.items() if getattr(read, key) != value}
     return table
 
 
@@ -110,7 +110,7 @@ def _remark(name: str, dialect: Dialect) -> str | None:
     if dialect.header_line is None:
         start = dialect.skipped_lines + 1
         return f"{name} has no header; its data starts on line {start}" if len(dialect.header) > 1 else None
-    if dialect.fit == Fit.WANTED_HEADER:
+    if dialect.score == Score.WANTED_HEADER:
         return None
     found = f"the header of {name} is on line {dialect.header_line}"
     if dialect.header_line > 1:

@@ -38,7 +38,7 @@ _WORD = re.compile(rf'"([^"]*)"|(\S+(?: (?:{_SUFFIX.pattern})(?!\S))?)')
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 
 
-class Fit(IntEnum):
+class Score(IntEnum):
     """How well a separator explains a file."""
 
     NONE = 0
@@ -56,7 +56,7 @@ class Dialect:
     skipped_lines: int
     #: False where the data itself starts with #.
     has_comments: bool
-    fit: Fit
+    score: Score
     #: The header holds numbers that no row of data could.
     has_numbers_as_names: bool
 
@@ -114,12 +114,12 @@ def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
     if separator is None and (_is_a_column_of_labels(cells) or _is_a_column_of_grades(cells)):
         separator = NO_SEPARATOR
         _refuse_if_header_is_a_label(file, lines, read)
-    fits = (
-        _fit(lines, choice, read, wanted, is_certain=separator is not None and choice != ALIGNED)
+    dialects = (
+        _dialect_with(lines, choice, read, wanted, is_certain=separator is not None and choice != ALIGNED)
         for choice in _choices(lines, separator)
     )
-    dialect = max(fits, key=lambda dialect: dialect.fit)
-    if separator is None and dialect.fit < Fit.WANTED_HEADER:
+    dialect = max(dialects, key=lambda dialect: dialect.score)
+    if separator is None and dialect.score < Score.WANTED_HEADER:
         _refuse_if_one_column_or_two(file, lines, dialect, read)
         _refuse_if_prose(file, lines, dialect)
     _refuse_if_stacked(file, lines, dialect)
@@ -211,10 +211,10 @@ def _sniff(lines: list[str]) -> str | None:
     return str(found.delimiter) if found else None
 
 
-def _fit(lines: list[str], separator: str, read: Read, wanted: Sequence[str], is_certain: bool) -> Dialect:
+def _dialect_with(lines: list[str], separator: str, read: Read, wanted: Sequence[str], is_certain: bool) -> Dialect:
     has_comments = not _is_hashed_data(lines)
     finder = _finder(lines, separator, has_comments)
-    line, fit = _header_line(finder, read, wanted)
+    line, score = _header_line(finder, read, wanted)
     if line is None:
         first = finder.first_without_header() if read.header_row is None else read.header_row
         header = [f"column {at + 1}" for at in range(max(map(len, finder.body.values()), default=1))]
@@ -223,10 +223,10 @@ def _fit(lines: list[str], separator: str, read: Read, wanted: Sequence[str], is
         while first < len(lines) - 1 and not lines[first].strip():
             first += 1
     if not is_certain and _splits_badly(finder, separator, len(header), first):
-        fit = Fit.NONE if fit < Fit.SOME_HEADER or separator.isspace() else Fit.NUMBERS
+        score = Score.NONE if score < Score.SOME_HEADER or separator.isspace() else Score.NUMBERS
     if line is None:
-        return Dialect(separator, tuple(header), None, first, has_comments, fit, has_numbers_as_names=False)
-    return Dialect(separator, tuple(header), line + 1, first, has_comments, fit, finder.is_unlike_the_rest(line))
+        return Dialect(separator, tuple(header), None, first, has_comments, score, has_numbers_as_names=False)
+    return Dialect(separator, tuple(header), line + 1, first, has_comments, score, finder.is_unlike_the_rest(line))
 
 
 def _is_hashed_data(lines: list[str]) -> bool:
@@ -250,16 +250,16 @@ def _finder(lines: list[str], separator: str, has_comments: bool) -> HeaderFinde
     return HeaderFinder(rows, comments)
 
 
-def _header_line(finder: HeaderFinder, read: Read, wanted: Sequence[str]) -> tuple[int | None, Fit]:
+def _header_line(finder: HeaderFinder, read: Read, wanted: Sequence[str]) -> tuple[int | None, Score]:
     if read.header_row is not None:
         stated = read.header_row - 1
-        return stated if stated in finder.rows else None, Fit.SOME_HEADER if finder.body else Fit.NONE
+        return stated if stated in finder.rows else None, Score.SOME_HEADER if finder.body else Score.NONE
     if (line := finder.row_with(wanted)) is not None:
-        return line, Fit.WANTED_HEADER if finder.is_full(line) else Fit.NUMBERS
+        return line, Score.WANTED_HEADER if finder.is_full(line) else Score.NUMBERS
     line = finder.guess()
     if not finder.body:
-        return line, Fit.NONE
-    return line, Fit.SOME_HEADER if line is not None and finder.is_full(line) else Fit.NUMBERS
+        return line, Score.NONE
+    return line, Score.SOME_HEADER if line is not None and finder.is_full(line) else Score.NUMBERS
 
 
 def _splits_badly(finder: HeaderFinder, separator: str, width: int, first: int) -> bool:

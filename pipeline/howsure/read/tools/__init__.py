@@ -1,4 +1,15 @@
-"""Tools' output, recognised by its content. Each tool has one file in a folder here, and a row in `TOOLS`."""
+"""The output of benchmark tools, recognised by its content.
+
+Each tool has one file in a folder here, and a row in `TOOLS`. The row lists the forms that its output takes: JSON,
+text, JSON Lines, a stream too large to keep whole, or a bundle of several files. Each form but the last has a function
+that recognises it and one that reads it.
+
+A reader returns a `Table` with a `Convention`, which gives the spec keys that the format implies. Most readers build
+both with a `Recorder`; `microbenchmarks/pyperf.py` is the shortest example.
+
+Readers take their tool's layout for granted. A missing key or a wrong type simply raises, and `expecting` turns that
+into an error that names the tool and the file.
+"""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -7,11 +18,10 @@ from typing import Any, NamedTuple
 
 from howsure.errors import Advice, Setting, refusal
 from howsure.read.histories import action_benchmark, asv
-from howsure.read.streams import TextFile
+from howsure.read.streams import Members, TextFile
 from howsure.read.table import Source, Table
 from howsure.read.tools.evaluations import inspect_ai, lm_eval
 from howsure.read.tools.load_tests import jmeter, k6, locust, vegeta
-from howsure.read.tools.members import Members
 from howsure.read.tools.microbenchmarks import (
     benchmark_dotnet,
     catch2,

@@ -14,7 +14,7 @@ import pyarrow as pa
 from howsure.caveats import OneProcess
 from howsure.errors import quoted, refusal
 from howsure.numerics.series import Floats, Moments
-from howsure.read.convention import Convention, FailureColumn, Identity, Note, Summary
+from howsure.read.convention import Convention, FailureColumn, Identity, Note, ToolSummary
 from howsure.read.formats.arrow_tables import Frame, arrow_table
 from howsure.read.formats.stored_cells import as_text
 from howsure.read.table import MOST_COLUMNS, Source, Table
@@ -51,7 +51,7 @@ class Recorder:
         #: By measure: the rows that have a value, and those values.
         self._values: defaultdict[str, tuple[array[int], array[float]]] = defaultdict(lambda: (array("q"), array("d")))
         self._passed: list[bool] = []
-        self._summaries: list[Summary] = []
+        self._summaries: list[ToolSummary] = []
 
     def declare(self, column: str, unit: str | None, better: Direction | None, exact: bool = False) -> float:
         """The factor from `unit` to the one that the measure was first declared in."""
@@ -118,7 +118,7 @@ class Recorder:
         variance = math.nan if sd is None else sd * sd
         self.labels.update(dict.fromkeys(labels))
         sum_of_squares = variance * (n - 1) if n > 1 else 0.0
-        self._summaries.append(Summary(labels, column, Moments(n, mean, sum_of_squares), median))
+        self._summaries.append(ToolSummary(labels, column, Moments(n, mean, sum_of_squares), median))
 
     def factor_name(self, name: str, taken: tuple[str, ...]) -> str:
         """A parameter's column, kept apart from the reader's own."""

@@ -1,9 +1,10 @@
-"""A chart's style and its files: the same bytes on every build."""
+"""A chart, its style and its files, which have the same bytes on every build; and what all charts draw alike."""
 
 import io
+import math
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,9 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from howsure.report.escaping import one_line
+from howsure.report.names import short
+from howsure.report.numbers import Scale
+from howsure.results import Claim, Trace
 from howsure.version import SIGNATURE
 
 #: From the Okabe-Ito palette, which stays distinct under colour blindness.
@@ -43,6 +47,10 @@ _STYLE = {
     "xtick.color": GREY,
     "ytick.color": GREY,
 } | dict.fromkeys(["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], INK)
+
+MOST_POINTS = 200
+#: A colour and a marker each, for the baseline and the candidate.
+SYSTEM_STYLES = ((ORANGE, "s"), (BLUE, "o"))
 
 
 @dataclass(frozen=True)
@@ -100,3 +108,33 @@ class Chart:
 def _tidied(tag: re.Match[str]) -> str:
     text = re.sub(r'^<g id="[^"]*"', "<g", tag[0])
     return re.sub(r"(\d\.\d\d)\d+", r"\1", " ".join(text.split())) if "transform" not in text else text
+
+
+def axis_label(text: str, scale: Scale) -> str:
+    return short(text, 44) + (f" ({short(scale.suffix.strip())})" if scale.suffix else "")
+
+
+def padded(points: Sequence[float], share: float) -> tuple[float, float]:
+    low, high = min(points), max(points)
+    margin = share * ((high - low) or abs(high) or 1.0)
+    return low - margin, high + margin
+
+
+def claimed_span(claim: Claim, factor: float, limits: tuple[float, float]) -> tuple[float, float]:
+    """An open side reaches the axis's limit."""
+    start = limits[0] if claim.low is None else claim.low * factor
+    end = limits[1] if claim.high is None else claim.high * factor
+    return start, end
+
+
+def shade_claim(axes: Axes, claim: Claim, factor: float, limits: tuple[float, float]) -> None:
+    if not claim.excludes_point:
+        axes.axvspan(*claimed_span(claim, factor, limits), color=GREEN, alpha=0.14, linewidth=0, label="claimed")
+    for edge in dict.fromkeys((claim.low, claim.high)):
+        if edge is not None:
+            axes.axvline(edge * factor, color=INK, linewidth=1, linestyle="--")
+
+
+def shown_values(trace: Trace, factor: float) -> tuple[list[float], int]:
+    step = math.ceil(len(trace.values) / MOST_POINTS)
+    return [value * factor for value in trace.values[::step]], step * trace.stride

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from howsure.report.charts.axes import MOST_POINTS, SYSTEM_STYLES, axis_label, shown_values
-from howsure.report.charts.canvas import INK, Axes, Chart
+from howsure.report.charts.canvas import INK, MOST_POINTS, SYSTEM_STYLES, Axes, Chart, axis_label, shown_values
 from howsure.report.names import short
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter

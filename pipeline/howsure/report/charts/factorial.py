@@ -3,8 +3,7 @@
 from functools import partial
 from itertools import cycle
 
-from howsure.report.charts.axes import axis_label
-from howsure.report.charts.canvas import BLUE, GREEN, GREY, INK, ORANGE, PAPER, VERMILION, Axes, Chart
+from howsure.report.charts.canvas import BLUE, GREEN, GREY, INK, ORANGE, PAPER, VERMILION, Axes, Chart, axis_label
 from howsure.report.names import short
 from howsure.report.wording.factorial import largest_first, measure_name, other_shares, share, value_scale
 from howsure.results.factorial import FactorialModel, ModelTerm

@@ -3,13 +3,20 @@
 import math
 from functools import partial
 
-from howsure.report.charts.axes import (
+from howsure.report.charts.canvas import (
+    BLUE,
+    GREEN,
+    INK,
+    ORANGE,
+    PAPER,
+    TONES,
+    Axes,
+    Chart,
     axis_label,
     claimed_span,
     padded,
     shade_claim,
 )
-from howsure.report.charts.canvas import BLUE, GREEN, INK, ORANGE, PAPER, TONES, Axes, Chart
 from howsure.report.names import short
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.plans import target

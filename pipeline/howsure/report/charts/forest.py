@@ -7,8 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from howsure.report import numbers
-from howsure.report.charts.axes import padded, shade_claim
-from howsure.report.charts.canvas import GREY, INK, MARKERS, PAPER, TONES, Axes, Chart
+from howsure.report.charts.canvas import GREY, INK, MARKERS, PAPER, TONES, Axes, Chart, padded, shade_claim
 from howsure.report.names import short
 from howsure.report.presenter import FindingPresenter
 from howsure.results import Effect, Relative
@@ -16,7 +15,7 @@ from howsure.results import Effect, Relative
 _LONGEST_LABEL = 44
 
 
-class Line(NamedTuple):
+class ForestRow(NamedTuple):
     """Its numbers are places on the axis."""
 
     label: str
@@ -48,20 +47,20 @@ class Forest:
             return math.log1p(value) if value > -1 else None
         return value * self._first.scales.effect.factor
 
-    def line(self, label: str, interval: Effect | Relative, tone: str | None = None) -> Line:
+    def line(self, label: str, interval: Effect | Relative, tone: str | None = None) -> ForestRow:
         value, low, high = map(self._place, (interval.value, interval.low, interval.high))
         excuse = "no estimate" if interval.value is None else f"{interval.value:+.0%}, off the scale"
-        return Line(label, value, low, high, tone, excuse)
+        return ForestRow(label, value, low, high, tone, excuse)
 
-    def finding_line(self, label: str, presenter: FindingPresenter) -> Line:
+    def finding_line(self, label: str, presenter: FindingPresenter) -> ForestRow:
         finding, tone = presenter.finding, presenter.outcome.tone
         if not self.is_ratio:
             return self.line(label, finding.effect, tone)
         if finding.change is None:
-            return Line(label, None, None, None, tone, "no relative change")
+            return ForestRow(label, None, None, None, tone, "no relative change")
         return self.line(label, finding.relative or Relative(finding.change, None, None), tone)
 
-    def chart(self, name: str, lines: Sequence[Line]) -> Chart:
+    def chart(self, name: str, lines: Sequence[ForestRow]) -> Chart:
         alt = f"Forest plot of the {self._axis_label()}, with intervals. The table gives the same numbers."
         width = 3.6 + 0.07 * min(max(len(line.label) for line in lines), _LONGEST_LABEL)
         return Chart(name, alt, partial(self._draw, lines), (max(width, 5.4), 1.2 + 0.25 * len(lines)))
@@ -74,7 +73,7 @@ class Forest:
         unit = "ratio scale" if self.is_ratio else short(first.scales.effect.suffix.strip())
         return f"{what} ({unit})" if unit else what
 
-    def _draw(self, lines: Sequence[Line], axes: Axes) -> None:
+    def _draw(self, lines: Sequence[ForestRow], axes: Axes) -> None:
         first, claim = self._first, self._claim
         marks = [0.0 if first.is_change else None, *((claim.low, claim.high) if claim else ())]
         limits = _limits(lines, marks)
@@ -106,7 +105,7 @@ def _is_in_units(presenter: FindingPresenter) -> bool:
     return presenter.finding.statistic == "proportion" or bool(claim.low or claim.high)
 
 
-def _limits(lines: Sequence[Line], marks: Sequence[float | None]) -> tuple[float, float]:
+def _limits(lines: Sequence[ForestRow], marks: Sequence[float | None]) -> tuple[float, float]:
     """One wild interval must not flatten all the others, so it runs off the edge."""
     anchors = [place for place in (*(line.value for line in lines), *marks) if place is not None]
     widths = sorted(line.high - line.low for line in lines if line.low is not None and line.high is not None)
@@ -130,7 +129,7 @@ def ratio_ticks(low: float, high: float) -> dict[float, str]:
     return {place: label if place else "same" for place, label in ticks.items() if low <= place <= high}
 
 
-def _draw_line(axes: Axes, row: int, line: Line, limits: tuple[float, float]) -> None:
+def _draw_line(axes: Axes, row: int, line: ForestRow, limits: tuple[float, float]) -> None:
     if line.value is None:
         axes.text(limits[0], row, line.excuse, color=GREY, style="italic", va="center")
         return

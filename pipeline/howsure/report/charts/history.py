@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from howsure.report.charts.axes import axis_label
-from howsure.report.charts.canvas import GREY, TONES, Axes, Chart
+from howsure.report.charts.canvas import GREY, TONES, Axes, Chart, axis_label
 from howsure.report.names import short
 from howsure.report.wording.history import commit_name, value_scale
 from howsure.report.wording.words import plural

@@ -4,8 +4,7 @@ import math
 from functools import partial
 
 from howsure.report import numbers
-from howsure.report.charts.axes import MOST_POINTS, SYSTEM_STYLES, axis_label, shown_values
-from howsure.report.charts.canvas import GREY, INK, Axes, Chart
+from howsure.report.charts.canvas import GREY, INK, MOST_POINTS, SYSTEM_STYLES, Axes, Chart, axis_label, shown_values
 from howsure.report.names import short
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.words import several

@@ -7,8 +7,7 @@ from itertools import cycle
 import numpy as np
 
 from howsure.report import numbers
-from howsure.report.charts.axes import SYSTEM_STYLES, axis_label
-from howsure.report.charts.canvas import BLUE, GREEN, GREY, INK, VERMILION, Axes, Chart
+from howsure.report.charts.canvas import BLUE, GREEN, GREY, INK, SYSTEM_STYLES, VERMILION, Axes, Chart, axis_label
 from howsure.report.names import short
 from howsure.report.numbers import Scale, readable_unit
 from howsure.report.wording.regression import bare_name, shape

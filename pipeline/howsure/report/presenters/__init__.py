@@ -1,4 +1,12 @@
-"""Presenters turn an analysis into blocks. A new question adds one file here, and one row to the table."""
+"""Presenters turn an analysis into blocks, such as paragraphs, tables and charts. Each format knows only blocks.
+
+A `StudyPresenter` shows a whole analysis: its headline, its conclusion, an **overview** with a row for each finding,
+and the **details** of each. It holds a `FindingPresenter` for each finding, which knows how to name and scale that
+finding's numbers. The sentences themselves are mostly in `wording/`.
+
+`study.py` has the default layout, made of `suite.py` for many findings and `details.py` for one. Each question has a
+file here that overrides what differs, and a row in `PRESENTERS`. `estimate.py` is the shortest to copy.
+"""
 
 from pkgutil import resolve_name
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Item, Outcome, Paragraph, Row, Table
 from howsure.report.names import short
 from howsure.report.presenter import FindingPresenter
-from howsure.report.presenters.history import Change
+from howsure.report.presenters.history import ChangePresenter
 from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import bisection as words
 from howsure.report.wording.history import commit_name
@@ -24,7 +24,7 @@ _WITHOUT_A_COMMIT = {
 
 
 class BisectionStudy(StudyPresenter):
-    kinds: ClassVar = {"change": Change}
+    kinds: ClassVar = {"change": ChangePresenter}
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
@@ -42,7 +42,9 @@ class BisectionStudy(StudyPresenter):
         return _WITHOUT_A_COMMIT[self.bisection.found]
 
     def conclusion(self) -> str:
-        return " ".join(words.conclusion(self.bisection, self.change, Change(self.analysis, self.bisection.whole)))
+        return " ".join(
+            words.conclusion(self.bisection, self.change, ChangePresenter(self.analysis, self.bisection.whole))
+        )
 
     def conclusion_of(self, presenter: FindingPresenter) -> str:
         return self.conclusion()

@@ -29,7 +29,7 @@ _LONGEST_HEADING = 16
 LIKELY_WORSE = Outcome("likely worse", "unsure")
 
 
-class Comparison(FindingPresenter):
+class ComparisonPresenter(FindingPresenter):
     is_change = True
 
     def __init__(self, analysis: Analysis, finding: Finding) -> None:
@@ -240,7 +240,7 @@ def _signs(interval: Effect | Relative) -> list[float | None]:
 class ComparisonStudy(StudyPresenter):
     """Segments are kept apart, so that all else reads as it would without them."""
 
-    kinds: ClassVar = {"comparison": Comparison}
+    kinds: ClassVar = {"comparison": ComparisonPresenter}
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(replace(analysis, findings=analysis.overall_findings))
@@ -248,7 +248,7 @@ class ComparisonStudy(StudyPresenter):
         tests = [model for model in analysis.models if isinstance(model, SegmentTest)]
         self._breakdowns = []
         for test, overall in zip(tests, self.findings, strict=False):
-            own = [Comparison(parts, one) for one in analysis.findings[test.finding + 1 :][: test.segments]]
+            own = [ComparisonPresenter(parts, one) for one in analysis.findings[test.finding + 1 :][: test.segments]]
             columns = self.columns([overall.finding], Labeller([overall.finding]))
             self._breakdowns.append(Breakdown(test, overall, own, columns))
 

@@ -10,7 +10,7 @@ from howsure.report.presenters.study import StudyPresenter
 from howsure.report.wording.words import system_name
 
 
-class Estimate(FindingPresenter):
+class EstimatePresenter(FindingPresenter):
     @property
     def subject(self) -> str:
         name = self.finding.systems[0].name
@@ -26,4 +26,4 @@ class Estimate(FindingPresenter):
 
 
 class EstimateStudy(StudyPresenter):
-    kinds: ClassVar = {"estimate": Estimate}
+    kinds: ClassVar = {"estimate": EstimatePresenter}

@@ -25,7 +25,7 @@ MOST_BRIEF_TERMS, MOST_BRIEF_LEVELS, MOST_BRIEF_SETTINGS = 16, 8, 5
 _MATTERS, _NOT_SHOWN = Outcome("matters", "found"), Outcome("not shown", "unsure")
 
 
-class TermEffect(FindingPresenter):
+class TermPresenter(FindingPresenter):
     is_change = True
 
     @cached_property
@@ -53,21 +53,21 @@ class TermEffect(FindingPresenter):
 
 
 class FactorialStudy(StudyPresenter):
-    kinds: ClassVar = {"term": TermEffect, "level": TermEffect}
+    kinds: ClassVar = {"term": TermPresenter, "level": TermPresenter}
 
     @cached_property
     def models(self) -> list[FactorialModel]:
         return [model for model in self.analysis.models if isinstance(model, FactorialModel)]
 
     @cached_property
-    def _by_model(self) -> dict[tuple[str, ...], list[TermEffect]]:
-        effects: dict[tuple[str, ...], list[TermEffect]] = {}
+    def _by_model(self) -> dict[tuple[str, ...], list[TermPresenter]]:
+        effects: dict[tuple[str, ...], list[TermPresenter]] = {}
         for one in self.findings:
-            assert isinstance(one, TermEffect)
+            assert isinstance(one, TermPresenter)
             effects.setdefault((one.finding.measure, *one.finding.group.values()), []).append(one)
         return effects
 
-    def _effects(self, model: FactorialModel) -> list[TermEffect]:
+    def _effects(self, model: FactorialModel) -> list[TermPresenter]:
         return self._by_model[model.measure, *model.group.values()]
 
     @property
@@ -144,7 +144,7 @@ class FactorialStudy(StudyPresenter):
             Table(("term", "share", "effect", interval, "p"), rows), remarks=remarks + _aliases(model, shown)
         )
 
-    def _term_rows(self, term: ModelTerm, effects: Sequence[TermEffect]) -> list[Row]:
+    def _term_rows(self, term: ModelTerm, effects: Sequence[TermPresenter]) -> list[Row]:
         outcome = None if term.p_adjusted is None else _outcome(term)
         p_value = NO_VALUE if term.p_adjusted is None else _p_cell(term.p_adjusted, 1 - self.analysis.confidence)
         if len(effects) != 1:
@@ -210,7 +210,7 @@ def _p_cell(p_value: float, alpha: float) -> str:
     )
 
 
-def _effect_row(name: str, share: str, effect: TermEffect, p_value: str, outcome: Outcome | None) -> Row:
+def _effect_row(name: str, share: str, effect: TermPresenter, p_value: str, outcome: Outcome | None) -> Row:
     """Under a stated claim the row's word is about the claim, so the p-value, which is not, is left out."""
     interval, scale = effect.leading
     if effect.finding.has_stated_claim:

@@ -31,7 +31,7 @@ _VERDICTS = {
 }
 
 
-class Change(FindingPresenter):
+class ChangePresenter(FindingPresenter):
     is_change = True
 
     @cached_property
@@ -58,7 +58,7 @@ class Change(FindingPresenter):
 
 
 class HistoryStudy(StudyPresenter):
-    kinds: ClassVar = {"change": Change}
+    kinds: ClassVar = {"change": ChangePresenter}
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)

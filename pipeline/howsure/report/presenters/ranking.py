@@ -9,7 +9,7 @@ from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.ranking import MOST_DRAWN, rank_chart
 from howsure.report.presenter import FindingPresenter, cell
-from howsure.report.presenters.comparison import Comparison
+from howsure.report.presenters.comparison import ComparisonPresenter
 from howsure.report.presenters.study import MOST_PLOTS, MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import plans
 from howsure.report.wording import ranking as words
@@ -26,7 +26,7 @@ _BESIDE_THE_POINT = (Absent, BaselineNearZero, DependentBaseline, FixedBaseline)
 
 
 class RankingStudy(StudyPresenter):
-    kinds: ClassVar = {"comparison": Comparison}
+    kinds: ClassVar = {"comparison": ComparisonPresenter}
 
     @cached_property
     def boards(self) -> list[Board]:

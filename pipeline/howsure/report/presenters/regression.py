@@ -66,7 +66,7 @@ class _OfLine(FindingPresenter):
         raise NotImplementedError
 
 
-class Slope(_OfLine):
+class SlopePresenter(_OfLine):
     @property
     def subject(self) -> str:
         return f"the {words.slope_name(self.model)}"
@@ -131,7 +131,7 @@ class Slope(_OfLine):
         return plans.to_settle(self)
 
 
-class Prediction(_OfLine):
+class PredictionPresenter(_OfLine):
     @property
     def subject(self) -> str:
         return f"at {self.against} = {words.setting(self.model, float(self.finding.at or 0))}"
@@ -146,7 +146,7 @@ class Prediction(_OfLine):
         ]
 
 
-class Crossover(_OfLine):
+class CrossoverPresenter(_OfLine):
     subject = "crossover"
 
     def sentences(self) -> list[str]:
@@ -189,12 +189,12 @@ class _Labeller(Labeller):
 
 
 class RegressionStudy(StudyPresenter):
-    kinds: ClassVar = {"slope": Slope, "prediction": Prediction, "crossover": Crossover}
+    kinds: ClassVar = {"slope": SlopePresenter, "prediction": PredictionPresenter, "crossover": CrossoverPresenter}
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
         self.lines = _lines_of(analysis)
-        self.slopes = [one for one in self.findings if isinstance(one, Slope)]
+        self.slopes = [one for one in self.findings if isinstance(one, SlopePresenter)]
 
     @cached_property
     def label(self) -> _Labeller:
@@ -209,24 +209,24 @@ class RegressionStudy(StudyPresenter):
         return _said(presenter.finding, presenter.sentences())
 
     def conclusion(self) -> str:
-        others = [one for one in self.findings if isinstance(one, Prediction | Crossover)]
+        others = [one for one in self.findings if isinstance(one, PredictionPresenter | CrossoverPresenter)]
         if len(self.slopes) == 1:
             return _said(self.slopes[0].finding, [text for one in (*self.slopes, *others) for text in one.sentences()])
         claimed = [one for one in self.slopes if one.finding.claim]
         if claimed and self.analysis.verdict != "supported":
             return self._worst_of(claimed)
-        crossovers = [one for one in others if isinstance(one, Crossover)]
+        crossovers = [one for one in others if isinstance(one, CrossoverPresenter)]
         crossing = self.conclusion_of(crossovers[0]) if len(crossovers) == 1 else ""
         ruling = self._all_hold(claimed) if claimed else ""
         return " ".join(filter(None, [self._all_slopes(crossing), ruling, crossing]))
 
-    def _all_hold(self, claimed: Sequence[Slope]) -> str:
+    def _all_hold(self, claimed: Sequence[SlopePresenter]) -> str:
         claims = {one.claimed for one in claimed}
         is_shared = len(claims) == 1 and len(claimed) == len(self.slopes)
         held = f"each {claims.pop()}, as claimed" if is_shared else "every claim holds"
         return f"With {self.slopes[0].confidence} confidence {held}."
 
-    def _worst_of(self, claimed: Sequence[Slope]) -> str:
+    def _worst_of(self, claimed: Sequence[SlopePresenter]) -> str:
         failing = [one for one in claimed if one.finding.verdict == "refuted"]
         still_open = [one for one in claimed if one.finding.verdict_alone != "supported"]
         worst = max(
@@ -281,7 +281,7 @@ class RegressionStudy(StudyPresenter):
         """The worst news first."""
         drawn: list[list[FittedLine]] = []
         for slope in suite.worst_first(self.slopes):
-            assert isinstance(slope, Slope)
+            assert isinstance(slope, SlopePresenter)
             if len(drawn) == MOST_CHARTS:
                 break
             lines = [line for line in slope.neighbours if line.drawing][:MOST_LINES]
@@ -336,7 +336,7 @@ class RegressionStudy(StudyPresenter):
         return [*blocks, Paragraph(["Counts are over all the settings together, spread as they are now."])]
 
 
-def _plan_sentences(slope: Slope) -> list[str]:
+def _plan_sentences(slope: SlopePresenter) -> list[str]:
     if slope.finding.plan.met is False and slope.finding.caveat(PoorFit):
         return [f"The accuracy target of {plans.target(slope)} is not met.", slope.to_settle()]
     return plans.plan_sentences(slope)

@@ -1,5 +1,6 @@
 """`howsure bisect`: measuring commits until one is shown to have brought a change.
 
-`models/bisection/` decides what to measure next. Here, `builds` checks out and runs the commits that it asks for,
-`series` picks the numbers to follow out of each run, `loop` goes between the two, and `findings` makes the result.
+`models/bisection/` decides what to measure next, and runs nothing. Here, `builds.py` checks out and runs the commits
+that it asks for, and `metrics.py` picks the numbers to follow out of each run. A **metric** is one measure of one
+benchmark. `loop.py` goes between the model and the builds, and `findings.py` makes the result.
 """

@@ -7,9 +7,9 @@ from howsure.read.tools.recorded_suite import Suite
 from howsure.runner.execution.executor import Executor
 from howsure.runner.fingerprints.project import Project
 from howsure.runner.loop import data_path, run_section
+from howsure.runner.revisions.ancestry import GitCommit
 from howsure.runner.revisions.checkouts import Checkouts
-from howsure.runner.revisions.lineage import Commit
-from howsure.runner.revisions.resolving import Revision
+from howsure.runner.revisions.revision import Revision
 from howsure.runner.systems import Process, Systems
 from howsure.spec.study import Study
 
@@ -17,7 +17,7 @@ from howsure.spec.study import Study
 class Builds:
     """A commit is known by its position among `commits`."""
 
-    def __init__(self, study: Study, commits: Sequence[Commit], executor: Executor, scratch: Path) -> None:
+    def __init__(self, study: Study, commits: Sequence[GitCommit], executor: Executor, scratch: Path) -> None:
         self._study, self._run, self._commits = study, run_section(study), commits
         self._executor, self._scratch = executor, scratch
         self._project = Project(study.folder, data_path(study), None)

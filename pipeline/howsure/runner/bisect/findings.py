@@ -11,8 +11,8 @@ from howsure.report.wording.words import group_label
 from howsure.results import Effect, Finding, Relative, System, finite
 from howsure.results.bisection import Bisection, BisectionAnalysis, Found, TriedCommit
 from howsure.runner.bisect.loop import Bisector
-from howsure.runner.bisect.series import Series
-from howsure.runner.execution.machine import describe_machine
+from howsure.runner.bisect.metrics import Metric
+from howsure.runner.storage.record import describe_machine
 from howsure.spec.study import Study
 from howsure.version import VERSION
 
@@ -71,7 +71,7 @@ def _found(answer: Answer | None, choice: Choice) -> Found:
     return "gradual" if answer.state == "gradual" else "unfinished"
 
 
-def _located(answer: Answer, whole: Finding, series: Series, bisector: Bisector) -> Finding:
+def _located(answer: Answer, whole: Finding, series: Metric, bisector: Bisector) -> Finding:
     commits = bisector.commits
     is_whole = answer.state != "confirmed" and (answer.older, answer.newer) == (0, bisector.last)
     names = commits[answer.older].name, commits[answer.newer].name
@@ -81,7 +81,7 @@ def _located(answer: Answer, whole: Finding, series: Series, bisector: Bisector)
     )
 
 
-def _change(series: Series, pairs: Sequence[Pair], older: str, newer: str, alpha: float) -> Finding:
+def _change(series: Metric, pairs: Sequence[Pair], older: str, newer: str, alpha: float) -> Finding:
     before = _system(older, [pair[0] for pair in pairs], alpha)
     after = _system(newer, [pair[1] for pair in pairs], alpha)
     if relative := _relative(pairs, alpha):
@@ -126,7 +126,7 @@ def _share(part: Finding, whole: Finding) -> float | None:
     return own / total if total else None
 
 
-def _name(other: Series, followed: Series) -> str:
+def _name(other: Metric, followed: Metric) -> str:
     measure = other.measure.label if other.column != followed.column else ""
     return " ".join(filter(None, [group_label(other.group), measure]))
 

@@ -10,9 +10,9 @@ from howsure.models.bisection.ends import Choice, Ends, choose
 from howsure.models.bisection.pairs import LOOKS, Block, pairs_of
 from howsure.models.bisection.search import Search
 from howsure.runner.bisect.builds import Builds
-from howsure.runner.bisect.series import Series, series_in
+from howsure.runner.bisect.metrics import Metric, series_in
 from howsure.runner.execution.executor import on_one_clock
-from howsure.runner.revisions.lineage import Commit
+from howsure.runner.revisions.ancestry import GitCommit
 from howsure.runner.suites.results import Benchmark
 from howsure.runner.systems import Process, refuse_unexplained_failures
 from howsure.spec.keys import Spec
@@ -44,7 +44,7 @@ class Bisector:
     def __init__(
         self,
         spec: Spec,
-        commits: Sequence[Commit],
+        commits: Sequence[GitCommit],
         builds: Builds,
         budget: Budget | None,
         report: Callable[[Progress], None],
@@ -57,7 +57,7 @@ class Bisector:
         #: The commits that have been in a finished block, and why others cannot be measured.
         self._working: set[int] = set()
         self.skipped: dict[int, str] = {}
-        self.series: list[Series] = []
+        self.series: list[Metric] = []
         self._at_ends: list[dict[int, Process]] = []
         #: Both are set once the ends are known to differ.
         self._choice: Choice | None = None
@@ -88,7 +88,7 @@ class Bisector:
         ends = [Ends(pairs_of(self.blocks_of(one), 0, self.last), one.worse, one.smallest) for one in self.series]
         return choose(ends, self.alpha)
 
-    def blocks_of(self, series: Series) -> list[Block]:
+    def blocks_of(self, series: Metric) -> list[Block]:
         """Those that compared the ends."""
         return [_values(block, series) for block in self._at_ends]
 
@@ -110,7 +110,7 @@ class Bisector:
             return self.taken >= (self._budget.blocks or 0)
         return time.monotonic() - self._started >= self._budget.seconds
 
-    def _take(self, wanted: Sequence[int], followed: Series | None) -> dict[int, Process]:
+    def _take(self, wanted: Sequence[int], followed: Metric | None) -> dict[int, Process]:
         for position in wanted:
             if not self._builds.has(position):
                 self._build(position)
@@ -136,7 +136,7 @@ class Bisector:
         except HowsureError as error:
             raise self._skipping(position, error) from None
 
-    def _run(self, position: int, followed: Series | None) -> Process:
+    def _run(self, position: int, followed: Metric | None) -> Process:
         tries_left = TRIES if position in self._working else 1
         while True:
             tries_left -= 1
@@ -146,7 +146,7 @@ class Bisector:
                 if not tries_left:
                     raise self._skipping(position, error) from None
 
-    def _checked(self, process: Process, position: int, followed: Series | None) -> Process:
+    def _checked(self, process: Process, position: int, followed: Metric | None) -> Process:
         if followed:
             refuse_unexplained_failures([process], self._benchmarks)
             if followed.value_in(process) is None:
@@ -174,6 +174,6 @@ class Bisector:
         return progress._replace(doing="confirming" if self.search.is_confirming else "searching")
 
 
-def _values(block: dict[int, Process], series: Series) -> Block:
+def _values(block: dict[int, Process], series: Metric) -> Block:
     values = {position: series.value_in(process) for position, process in block.items()}
     return {position: value for position, value in values.items() if value is not None}

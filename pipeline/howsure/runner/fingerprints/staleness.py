@@ -12,7 +12,7 @@ from howsure.runner.execution.commands import settings_of
 from howsure.runner.fingerprints.fingerprint import Fingerprint, in_words, shown
 from howsure.runner.fingerprints.project import Project
 from howsure.runner.revisions import git
-from howsure.runner.revisions.resolving import Revision, as_it_is_now, moves
+from howsure.runner.revisions.revision import Revision, as_it_is_now, moves
 from howsure.runner.storage.record import read_record
 from howsure.runner.storage.recording import Recording
 from howsure.spec.run import Run

@@ -23,7 +23,7 @@ from howsure.runner.fingerprints.fingerprint import (
     matches,
     without_excluded,
 )
-from howsure.runner.fingerprints.named import Named, named_by, named_from_checkouts
+from howsure.runner.fingerprints.named_files import Named, named_by, named_from_checkouts
 from howsure.runner.fingerprints.project import Project, is_under
 from howsure.runner.storage.recording import Recording
 from howsure.spec.study import Study

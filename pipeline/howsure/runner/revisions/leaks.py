@@ -10,9 +10,9 @@ from pathlib import Path
 
 from howsure.errors import quoted, refusal
 from howsure.runner.execution.commands import Command
-from howsure.runner.fingerprints.words import spellings, words_of
+from howsure.runner.fingerprints.named_files import spellings, words_of
 from howsure.runner.revisions.relocation import Relocation, has_content
-from howsure.runner.revisions.working_tree import Kind, is_script
+from howsure.runner.revisions.working_tree import PathKind, is_script
 
 _ENTERING = ("cd", "pushd", "-C")
 _COMMENT = re.compile(r"^\s*(#(?!!)|//).*", re.M)
@@ -44,14 +44,14 @@ def _is_readable_script(path: Path) -> bool:
 def _code_among(relocation: Relocation, names: Iterable[Path | None]) -> Path | None:
     tree = relocation.tree
     there = (name for name in names if name and os.path.exists(tree.root / name))
-    return next((name for name in there if tree.kind_of(name) in (Kind.TRACKED, Kind.BUILT)), None)
+    return next((name for name in there if tree.kind_of(name) in (PathKind.TRACKED, PathKind.BUILT)), None)
 
 
 def refuse_unbuilt(relocation: Relocation, system: str, names: Iterable[Path]) -> None:
     """Even after a command that succeeded, which may have fallen back on an installed copy."""
     for name in names:
         path = relocation.tree.root / name
-        is_built = relocation.tree.kind_of(name) is Kind.BUILT and path.exists()
+        is_built = relocation.tree.kind_of(name) is PathKind.BUILT and path.exists()
         if is_built and not has_content(relocation.folders[system] / name):
             cause = f"{path} holds code that git does not track, so the checkout of {quoted(system)} lacks it."
             remedy = "Build it in `setup`. If every revision is to share it, move it out of the repository."

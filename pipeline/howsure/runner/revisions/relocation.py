@@ -1,6 +1,7 @@
 """Pointing each revision's commands at its own checkout, wherever they name the user's working tree."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,8 +11,19 @@ from pathlib import Path
 from howsure.errors import refusing_os_errors
 from howsure.runner.revisions import git
 from howsure.runner.revisions.checkouts import Checkouts
-from howsure.runner.revisions.mentions import paths_in
-from howsure.runner.revisions.working_tree import PLACEHOLDERS, Kind, WorkingTree
+from howsure.runner.revisions.working_tree import PLACEHOLDERS, PathKind, WorkingTree
+
+_START = re.compile(
+    r"""
+    \$\{?\w+\}?"                                      # Passed over, as a slash after "$HOME" starts no path.
+    | (?: (?<![\w/.~*})-]) (?:-[A-Za-z]+)? | :// )    # It may follow an option, as in -I/src, or be in a file:// URL.
+      (?P<path> /(?!/) | (?:\./)?\.\./ )
+    """,
+    re.VERBOSE,
+)
+_BREAK = re.compile(r"""[\s:,;=<>|&()\[\]{}'"`$\\]|\Z""")
+_SLASH_OR_BREAK = re.compile(f"/|{_BREAK.pattern}")
+_LONGEST_PATH = 4096
 
 
 class Relocation:
@@ -41,7 +53,7 @@ class Relocation:
 
     def is_shared(self, name: Path) -> bool:
         """Data that `setup` has made in the checkouts is their own."""
-        is_data = self.tree.kind_of(name) is Kind.SHARED
+        is_data = self.tree.kind_of(name) is PathKind.SHARED
         return is_data and not all(has_content(folder / name) for folder in self.folders.values())
 
     def relocated(self, text: str, system: str) -> str:
@@ -58,7 +70,7 @@ class Relocation:
             return
         self._supplied.add((name, system))
         root, folder = self.tree.root, self.folders[system]
-        drafts = list(self.tree.files_under(name)) if self.tree.kind_of(name) is Kind.DRAFT else []
+        drafts = list(self.tree.files_under(name)) if self.tree.kind_of(name) is PathKind.DRAFT else []
         for one in (name, *drafts):
             if (root / one).parent.is_dir():
                 # The revision may have a file of that name. The command will then say so.
@@ -94,3 +106,28 @@ def has_content(path: Path) -> bool:
     if path.is_dir():
         return any(name not in PLACEHOLDERS for name in os.listdir(path))
     return path.exists()
+
+
+def paths_in(text: str, folder: Path) -> Iterator[tuple[int, int]]:
+    """The start and end of each path in an argument or a script that is absolute, or that climbs out of `folder`.
+
+    A path may hold spaces, so the disk says where it ends.
+    """
+    end = 0
+    for match in _START.finditer(text):
+        if match["path"] and (start := match.start("path")) >= end:
+            end = _end_of(text, start, folder)
+            yield start, end
+
+
+def _end_of(text: str, start: int, folder: Path) -> int:
+    """The first break after the longest stretch that exists."""
+    known = start
+    for stop in _SLASH_OR_BREAK.finditer(text, start + 1, start + _LONGEST_PATH):
+        if os.path.lexists(folder / text[start : stop.start()]):
+            known = stop.start()
+        elif stop[0] == "/":
+            break
+    end = _BREAK.search(text, known)
+    assert end
+    return end.start()

@@ -18,7 +18,7 @@ PLACEHOLDERS = (".gitignore", ".gitkeep", ".keep", "README", "README.md")
 _MOST_BYTES_TO_COPY = 1 << 20
 
 
-class Kind(Enum):
+class PathKind(Enum):
     #: Each revision has its own, or lacks it.
     TRACKED = auto()
     #: Untracked code. It was presumably built from the working tree, so no revision may use it.
@@ -39,7 +39,7 @@ class WorkingTree:
         # A folder that git keeps only by a placeholder is there for the untracked data in it.
         folders = {folder for name in tracked if name.name not in PLACEHOLDERS for folder in name.parents}
         self._tracked = {Path(), Path(".git"), *tracked, *folders}
-        self._kinds: dict[Path, Kind] = {}
+        self._kinds: dict[Path, PathKind] = {}
 
     def name_of(self, path: Path) -> Path | None:
         """None outside the tree, and in a virtual environment. A tracked link is each revision's to follow."""
@@ -54,29 +54,29 @@ class WorkingTree:
         is_environment = any(is_installed(self.root / one) for one in (name, *name.parents) if one not in self._tracked)
         return None if is_environment else name
 
-    def kind_of(self, name: Path) -> Kind:
+    def kind_of(self, name: Path) -> PathKind:
         """As it was when first asked, so that what a command writes cannot move a path in the middle of a run."""
         if name not in self._kinds:
             self._kinds[name] = self._examine(name)
         return self._kinds[name]
 
-    def _examine(self, name: Path) -> Kind:
+    def _examine(self, name: Path) -> PathKind:
         if name in self._tracked:
-            return Kind.TRACKED
+            return PathKind.TRACKED
         if name.parts[0] == ".git":
-            return Kind.SHARED
+            return PathKind.SHARED
         files = list(self.files_under(name))
         if not files and not os.path.lexists(self.root / name):
             return self.kind_of(name.parent)
         if glob.has_magic(str(name)) and not self._tracked.isdisjoint(files):
-            return Kind.TRACKED
+            return PathKind.TRACKED
         untracked = [one for one in files if one not in self._tracked]
         if any(map(self._is_built, untracked)):
-            return Kind.BUILT
+            return PathKind.BUILT
         if not untracked or not self._not_ignored.issuperset(untracked):
-            return Kind.SHARED
+            return PathKind.SHARED
         is_small = sum((self.root / one).lstat().st_size for one in untracked) <= _MOST_BYTES_TO_COPY
-        return Kind.DRAFT if is_small or any(is_script(self.root / one) for one in untracked) else Kind.SHARED
+        return PathKind.DRAFT if is_small or any(is_script(self.root / one) for one in untracked) else PathKind.SHARED
 
     def files_under(self, name: Path) -> Iterator[Path]:
         """Of a file, a folder or a glob. A link counts as a file, and caches are left out."""

@@ -1,6 +1,9 @@
 """The record beside a data file of how its runs were taken."""
 
 import json
+import os
+import platform
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,7 +12,7 @@ from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
 from howsure.read.tools.recorded_suite import RECORD_KEY, Suite
 from howsure.runner.fingerprints.fingerprint import Fingerprint
-from howsure.runner.revisions.resolving import Revision
+from howsure.runner.revisions.revision import Revision
 from howsure.spec.run import Run
 
 RECORD_FORMAT = 1
@@ -64,3 +67,16 @@ def write_record(path: Path, record: Record) -> None:
     if record.suite:
         stored[RECORD_KEY] = record.suite.to_json()
     write_atomically(path, (json.dumps(stored, indent=2) + "\n").encode())
+
+
+def describe_machine() -> dict[str, str | int]:
+    """What a reader should know of the machine. Nothing in it names the machine or its user."""
+    cpuinfo = Path("/proc/cpuinfo")
+    model = re.search(r"^model name\s*:\s*(.+)$", cpuinfo.read_text(), re.M) if cpuinfo.exists() else None
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return {
+        "processor": model[1] if model else platform.machine(),
+        "cores": os.cpu_count() or 1,
+        "memory": f"{memory / 2**30:.0f} GiB",
+        "system": f"{platform.system()} {platform.release().partition('-')[0]} {platform.machine()}",
+    }

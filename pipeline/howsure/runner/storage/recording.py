@@ -18,7 +18,7 @@ from howsure.files.locations import run_record_of
 from howsure.read.tools.recorded_suite import Suite
 from howsure.read.tools.recorder import PASSED
 from howsure.runner.fingerprints.fingerprint import Fingerprint
-from howsure.runner.revisions.resolving import Revision
+from howsure.runner.revisions.revision import Revision
 from howsure.runner.storage import suite_rows
 from howsure.runner.storage.record import Record, procedure_of, read_record, write_record
 from howsure.spec.run import BLOCK, OWN_TIME, RECORDED, RECORDED_WITHOUT_OWN_TIME, SYSTEM, WALL_TIME, Run
@@ -26,7 +26,7 @@ from howsure.spec.run import BLOCK, OWN_TIME, RECORDED, RECORDED_WITHOUT_OWN_TIM
 if TYPE_CHECKING:
     from howsure.runner.execution.commands import ParameterValues
     from howsure.runner.execution.executor import Execution
-    from howsure.runner.suites.results import Benchmark, Result
+    from howsure.runner.suites.results import Benchmark, BenchmarkResult
 
 _ELSEWHERE = "Point `data` at a new file, or move this one aside with `howsure run --fresh`."
 
@@ -212,7 +212,7 @@ class Recording:
     def append_results(
         self,
         setting: "ParameterValues",
-        results: "Mapping[str, Mapping[Benchmark, Result]]",
+        results: "Mapping[str, Mapping[Benchmark, BenchmarkResult]]",
         skipped: Collection[str] = (),
     ) -> None:
         """One block of a suite. The file is replaced whole, since a block that lacked some rows would look finished."""
@@ -233,7 +233,7 @@ class Recording:
         self._rewrite()
 
 
-def _cells(benchmark: "Benchmark", result: "Result") -> dict[str, str]:
+def _cells(benchmark: "Benchmark", result: "BenchmarkResult") -> dict[str, str]:
     labels = {column: _as_text(text) for column, text in benchmark}
     return (
         labels | {column: repr(value) for column, value in result.values.items()} | {PASSED: str(result.passed).lower()}

@@ -17,7 +17,7 @@ from howsure.read.headers import direction_of_unit
 from howsure.read.table import folded
 from howsure.read.tools.recorded_suite import Suite, column_of, statistic_within
 from howsure.read.tools.recorder import PASSED
-from howsure.runner.suites.settings import settings_in
+from howsure.runner.suites.plain_tables import settings_in
 from howsure.spec import dimensions
 from howsure.spec.keys import UNNAMED, Measure, Spec
 from howsure.spec.run import BLOCK, SYSTEM
@@ -31,13 +31,13 @@ _MOMENT = re.compile(r"(time)?stamp|date|datetime")
 
 
 @dataclass
-class Result:
+class BenchmarkResult:
     #: The mean of its rows and, where it has several, their other statistics; by column.
     values: dict[str, float] = field(default_factory=dict)
     passed: bool = True
 
 
-def read_results(path: Path, spec: Spec, suite: Suite) -> dict[Benchmark, Result]:
+def read_results(path: Path, spec: Spec, suite: Suite) -> dict[Benchmark, BenchmarkResult]:
     """Adds any new columns to `suite`. Values come in the units that it has already."""
     table = open_table(source_of(path.name, path.parent, UNNAMED), spec.read, ())
     found = _of_tool(table) if table.convention else _of_plain_table(table, spec, suite)
@@ -104,11 +104,17 @@ def _declare(suite: Suite, found: Suite, read: Measure) -> str:
     return column
 
 
-def _by_benchmark(measured: Measurements, columns: list[str], suite: Suite, spec: Spec) -> dict[Benchmark, Result]:
-    results: dict[Benchmark, Result] = {}
+def _by_benchmark(
+    measured: Measurements, columns: list[str], suite: Suite, spec: Spec
+) -> dict[Benchmark, BenchmarkResult]:
+    results: dict[Benchmark, BenchmarkResult] = {}
     for case in measured.cases:
         benchmark = _benchmark(case.group, suite)
-        result, sample, column = results.setdefault(benchmark, Result()), case.samples.systems[0], columns[case.measure]
+        result, sample, column = (
+            results.setdefault(benchmark, BenchmarkResult()),
+            case.samples.systems[0],
+            columns[case.measure],
+        )
         factor = _factor(measured.study.spec.measure[case.measure], suite.measures[column])
         if sample.units.n:
             result.values[column] = float(sample.units.mean) * factor

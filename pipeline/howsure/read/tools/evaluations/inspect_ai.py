@@ -12,7 +12,7 @@ import numpy as np
 from howsure.errors import listing, quoted, refusal
 from howsure.files.locations import opened
 from howsure.read.convention import Convention, Evaluation, FailureColumn, Identity
-from howsure.read.formats.arrow_tables import Column, arrow_table, columns_of
+from howsure.read.formats.arrow_tables import FrameColumn, arrow_table, columns_of
 from howsure.read.table import Source, Table
 from howsure.read.tools.recorder import LARGEST_TEXT, PASSED
 from howsure.spec.keys import Measure
@@ -96,7 +96,7 @@ def read_json(source: Source, log: _Object) -> Table:
     return table
 
 
-def _own_columns(run: Mapping[str, str], ids: list[str], samples: Sequence[_Object]) -> dict[str, Column]:
+def _own_columns(run: Mapping[str, str], ids: list[str], samples: Sequence[_Object]) -> dict[str, FrameColumn]:
     # Inspect counts a score despite an error, as under score_on_error. The time is still that of unfinished work.
     finished = [{} if sample.get("error") else sample for sample in samples]
     return {

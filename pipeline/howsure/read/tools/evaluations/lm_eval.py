@@ -12,7 +12,7 @@ import numpy as np
 
 from howsure.errors import HowsureError, Problem, listing, quoted, refusal
 from howsure.read.convention import Convention, Evaluation, Identity
-from howsure.read.formats.arrow_tables import Column, arrow_table, columns_of
+from howsure.read.formats.arrow_tables import FrameColumn, arrow_table, columns_of
 from howsure.read.formats.json_records import flattened, object_in
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table, folded
@@ -131,7 +131,7 @@ def _by_length(documents: Sequence[_Document]) -> list[_Document] | None:
     ]
 
 
-def _columns(rows: Sequence[_Record], usable: Sequence[str], others: Sequence[str]) -> dict[str, Column]:
+def _columns(rows: Sequence[_Record], usable: Sequence[str], others: Sequence[str]) -> dict[str, FrameColumn]:
     columns = {name: cells for name, cells in columns_of(rows).items() if name not in others}
     return {**columns, **{name: np.array(columns[name], float) for name in usable}}
 

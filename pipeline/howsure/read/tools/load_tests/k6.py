@@ -15,7 +15,7 @@ from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table, folded
 from howsure.read.tools.load_tests import k6_points
-from howsure.read.tools.load_tests.k6_points import CSV_HEADER, LINE, METRIC, VALUE, Kind
+from howsure.read.tools.load_tests.k6_points import CSV_HEADER, LINE, METRIC, VALUE, MetricKind
 from howsure.read.tools.recorder import PASSED
 from howsure.results import Direction
 from howsure.spec.keys import Measure, Read
@@ -48,7 +48,7 @@ def read_points(file: TextFile, settings: Read, wanted: Sequence[str]) -> Table:
     metrics, tags = {*_DEFAULTS, _DROPPED, *wanted}, list(dict.fromkeys([*_TAGS, *wanted]))
     is_json = file.head.lstrip().startswith("{")
     blocks = k6_points.in_json(file, metrics, tags) if is_json else k6_points.in_csv(file, metrics, tags)
-    kinds: dict[str, Kind] = {}
+    kinds: dict[str, MetricKind] = {}
     tables = []
     for block in blocks:
         kinds |= block.kinds
@@ -80,7 +80,7 @@ def _codes(column: pa.Array | pa.ChunkedArray) -> Integers:
     return np.asarray(in_one_piece(column).indices)
 
 
-def _table(source: Source, points: pa.Table, kinds: Mapping[str, Kind], wanted: Sequence[str]) -> Table:
+def _table(source: Source, points: pa.Table, kinds: Mapping[str, MetricKind], wanted: Sequence[str]) -> Table:
     # A group that the script itself calls "setup" runs in a scenario.
     is_setup = _where(points, "group", _SETUP.match) & _has(points, "scenario", "")
     default = next((name for name in _DEFAULTS if (_has(points, METRIC, name) & ~is_setup).any()), None)
@@ -96,7 +96,7 @@ def _table(source: Source, points: pa.Table, kinds: Mapping[str, Kind], wanted: 
     return table
 
 
-def _convention(columns: Sequence[str], kinds: Mapping[str, Kind], dropped: float) -> Convention:
+def _convention(columns: Sequence[str], kinds: Mapping[str, MetricKind], dropped: float) -> Convention:
     caveats = (OneTestRun, DroppedLoad) if dropped > MOST_DROPPED else (OneTestRun,)
     rates = tuple(name for name, kind in kinds.items() if kind.type == "rate")
     not_samples = [name for name, kind in kinds.items() if kind.type in ("counter", "gauge")]
@@ -182,13 +182,13 @@ def _dropped_share(points: pa.Table) -> float:
     return dropped / max(dropped + int(_has(points, METRIC, "iteration_duration").sum()), 1)
 
 
-def _measure(name: str, kind: Kind) -> Measure:
+def _measure(name: str, kind: MetricKind) -> Measure:
     if kind.type == "rate":
         return Measure(column=name, statistic="proportion", better=_RATES.get(name))
     return Measure(column=name, unit="ms", better="lower") if kind.is_time else Measure(column=name)
 
 
-def _unusable(name: str, kind: Kind) -> Problem:
+def _unusable(name: str, kind: MetricKind) -> Problem:
     cause = f"{quoted(name)} is a {kind.type} in k6, so its points are not separate measurements."
     return Problem(cause, "Use a trend or a rate, such as http_req_duration or http_req_failed.")
 

@@ -25,7 +25,7 @@ CSV_HEADER = re.compile(r'"?metric_name"?(?P<separator>[,;\t])"?timestamp"?(?P=s
 _HTTP_TIMES = ("duration", "blocked", "connecting", "tls_handshaking", "sending", "waiting", "receiving")
 
 
-class Kind(NamedTuple):
+class MetricKind(NamedTuple):
     """What a metric's points are."""
 
     #: trend, rate, counter or gauge.
@@ -35,24 +35,26 @@ class Kind(NamedTuple):
 
 #: The CSV does not say what its metrics are.
 _BUILT_IN = {
-    **{f"http_req_{part}": Kind("trend", is_time=True) for part in _HTTP_TIMES},
-    **dict.fromkeys(["iteration_duration", "group_duration", "grpc_req_duration"], Kind("trend", is_time=True)),
-    **dict.fromkeys(["ws_connecting", "ws_session_duration", "ws_ping"], Kind("trend", is_time=True)),
-    **dict.fromkeys(["http_req_failed", "checks"], Kind("rate")),
-    **dict.fromkeys(["http_reqs", "iterations", "dropped_iterations", "data_sent", "data_received"], Kind("counter")),
-    **dict.fromkeys(["ws_sessions", "ws_msgs_sent", "ws_msgs_received"], Kind("counter")),
-    **dict.fromkeys(["vus", "vus_max"], Kind("gauge")),
+    **{f"http_req_{part}": MetricKind("trend", is_time=True) for part in _HTTP_TIMES},
+    **dict.fromkeys(["iteration_duration", "group_duration", "grpc_req_duration"], MetricKind("trend", is_time=True)),
+    **dict.fromkeys(["ws_connecting", "ws_session_duration", "ws_ping"], MetricKind("trend", is_time=True)),
+    **dict.fromkeys(["http_req_failed", "checks"], MetricKind("rate")),
+    **dict.fromkeys(
+        ["http_reqs", "iterations", "dropped_iterations", "data_sent", "data_received"], MetricKind("counter")
+    ),
+    **dict.fromkeys(["ws_sessions", "ws_msgs_sent", "ws_msgs_received"], MetricKind("counter")),
+    **dict.fromkeys(["vus", "vus_max"], MetricKind("gauge")),
 }
 
 
-class Points(NamedTuple):
+class MetricPoints(NamedTuple):
     #: Every metric that was met.
-    kinds: dict[str, Kind]
+    kinds: dict[str, MetricKind]
     #: `METRIC`, `VALUE`, `LINE`, and a column of text for each tag.
     table: pa.Table
 
 
-def in_json(file: TextFile, metrics: Collection[str], tags: Sequence[str]) -> Iterator[Points]:
+def in_json(file: TextFile, metrics: Collection[str], tags: Sequence[str]) -> Iterator[MetricPoints]:
     """Lines are chosen by their text, which is far quicker than parsing them all."""
     names = "|".join(map(re.escape, metrics))
     for cut in streams.cut_into_blocks(file, 0, "", has_short_end=False):
@@ -63,9 +65,9 @@ def in_json(file: TextFile, metrics: Collection[str], tags: Sequence[str]) -> It
         texts = lines.take(chosen)
         declares = ~flags(pc.match_substring_regex(texts, r'"type": ?"Point"'))
         declared = (json.loads(text) for text in texts.filter(declares).to_pylist())
-        kinds = {one["metric"]: Kind(one["data"]["type"], one["data"]["contains"] == "time") for one in declared}
+        kinds = {one["metric"]: MetricKind(one["data"]["type"], one["data"]["contains"] == "time") for one in declared}
         table = _parsed(texts.filter(~declares), tags, file.source, cut.first_line)
-        yield Points(kinds, table.append_column(LINE, pa.array(chosen[~declares] + cut.first_line)))
+        yield MetricPoints(kinds, table.append_column(LINE, pa.array(chosen[~declares] + cut.first_line)))
 
 
 def _parsed(lines: pa.Array, tags: Sequence[str], source: Source, first_line: int) -> pa.Table:
@@ -87,17 +89,17 @@ def _parsed(lines: pa.Array, tags: Sequence[str], source: Source, first_line: in
     return pa.table({METRIC: table["metric"], VALUE: pc.struct_field(table["data"], "value"), **texts})
 
 
-def in_csv(file: TextFile, metrics: Collection[str], tags: Sequence[str]) -> Iterator[Points]:
+def in_csv(file: TextFile, metrics: Collection[str], tags: Sequence[str]) -> Iterator[MetricPoints]:
     wanted = pa.array([name.lower() for name in metrics])
     for line, batch in _batches(file, [*tags, "extra_tags"]):
         names = batch["metric_name"].dictionary_encode()
-        kinds = {name: _BUILT_IN.get(name, Kind("trend")) for name in names.dictionary.to_pylist()}
+        kinds = {name: _BUILT_IN.get(name, MetricKind("trend")) for name in names.dictionary.to_pylist()}
         is_wanted = flags(pc.is_in(pc.ascii_lower(names.dictionary), wanted))
         chosen = np.flatnonzero(is_wanted[names.indices.to_numpy()])
         own = batch.take(chosen)
         # A tag that the file has no column for is all null.
         labels = {tag: _extra_tag(own["extra_tags"], tag) if own[tag].null_count else own[tag] for tag in tags}
-        yield Points(
+        yield MetricPoints(
             kinds, pa.table({METRIC: own["metric_name"], VALUE: own["metric_value"], **labels, LINE: chosen + line})
         )
 

@@ -13,10 +13,9 @@ from typing import Any, NamedTuple
 from howsure.errors import listing, quoted, refusal
 from howsure.files.bundles import CRITERION, CRITERION_CSV, CRITERION_NAME, CRITERION_SAMPLES
 from howsure.read.convention import Convention
-from howsure.read.streams import TextFile
+from howsure.read.streams import Members, TextFile
 from howsure.read.table import Request, Source, Table, folded
 from howsure.read.text.csv_table import CsvTable
-from howsure.read.tools.members import Members
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder, csv_records, numbers
 from howsure.spec import baselines
 from howsure.spec.keys import Read

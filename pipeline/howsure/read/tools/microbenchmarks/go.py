@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -11,7 +11,6 @@ from typing import NamedTuple
 from howsure.errors import listing, quoted, refusal
 from howsure.read.streams import LONGEST_LINE, TextFile, line_too_long
 from howsure.read.table import Source, Table
-from howsure.read.tools.microbenchmarks.go_processors import Name, split_names
 from howsure.read.tools.recorder import LARGEST_TEXT, Recorder
 from howsure.results import Direction
 from howsure.spec.keys import Read
@@ -35,6 +34,22 @@ _KNOWN: dict[str, tuple[str, Direction, bool]] = {
     "MB/s": ("throughput", "higher", False),
 }
 _DIRECTIONS: dict[str, Direction] = {"better=lower": "lower", "better=higher": "higher"}
+
+#: Go never writes -1, or a leading zero.
+_SUFFIX = re.compile(r"(.*)-([2-9]|[1-9]\d{1,3})")
+#: With no other evidence, a larger number is more likely a size or a digest's length.
+_MOST_USUAL = 192
+#: `-cpu` lists start low.
+_MOST_AT_FIRST = 8
+
+
+class Name(NamedTuple):
+    benchmark: str
+    processors: int = 1
+
+    @property
+    def suffix(self) -> str:
+        return f"-{self.processors}" if self.processors > 1 else ""
 
 
 def is_text(head: str) -> bool:
@@ -231,3 +246,36 @@ def _labels(recorder: Recorder, name: Name) -> dict[str, str]:
     labels = {"benchmark": "/".join([first, *(part for part in parts if "=" not in part[1:])])}
     labels |= {recorder.factor_name(key, ("benchmark", "pkg")): value for key, value in factors.items()}
     return labels | {"gomaxprocs": str(name.processors)}
+
+
+def split_names(names: Collection[str]) -> dict[str, Name]:
+    """Each name without the `-8` at its end that counts processors. The `-256` of `sha-256` is part of the name.
+
+    Go adds GOMAXPROCS to every name, except on one processor. So only the names of a whole file can tell.
+    """
+    split = {name: Name(match[1], int(match[2])) for name in names if (match := _SUFFIX.fullmatch(name))}
+    whole = {name: Name(name) for name in names}
+    # A function's name has no hyphen, so there the number is surely a count.
+    sure = {name: one for name, one in split.items() if "/" not in name}
+    if repeats := _repeats_of_one_processor(whole, split):
+        return whole | sure | repeats
+    if len(split) < len(whole):
+        counts = {one.processors for one in sure.values()}
+        return whole | {name: one for name, one in split.items() if one.processors in counts}
+    return split if sure or _look_like_counts(split.values()) else whole
+
+
+def _repeats_of_one_processor(whole: Collection[str], split: dict[str, Name]) -> dict[str, Name]:
+    """Under `-cpu 1,2`, most names come again with -2."""
+    repeats = {name: one for name, one in split.items() if one.benchmark in whole}
+    times, benchmarks = Counter(one.processors for one in repeats.values()), len(whole) - len(repeats)
+    sure = {one.processors for name, one in repeats.items() if "/" not in name}
+    counts = sure | {count for count, seen in times.items() if 2 * seen > benchmarks}
+    return {name: one for name, one in repeats.items() if one.processors in counts}
+
+
+def _look_like_counts(names: Collection[Name]) -> bool:
+    counts = {one.processors for one in names}
+    if len(counts) == 1:
+        return len(names) > 1 or max(counts) <= _MOST_USUAL
+    return min(counts, default=0) <= _MOST_AT_FIRST and max(counts, default=0) <= _MOST_USUAL

@@ -18,7 +18,7 @@ from howsure.spec.run import INSTRUCTIONS
 SMALLEST_CHANGE, SMALLEST_IN_INSTRUCTIONS = 0.01, 0.001
 
 
-class Series(NamedTuple):
+class Metric(NamedTuple):
     #: Empty for a plain command.
     benchmark: Benchmark
     column: str
@@ -46,7 +46,7 @@ class Series(NamedTuple):
         return value if value is not None and math.isfinite(value) else None
 
 
-def series_in(ends: Sequence[Process], spec: Spec, suite: Suite | None) -> list[Series]:
+def series_in(ends: Sequence[Process], spec: Spec, suite: Suite | None) -> list[Metric]:
     """Those that the flags ask for, and that a run of each end has."""
     asked = spec.measure[0] if spec.measure else Measure()
     wanted = _of_suite(ends, asked, spec, suite) if suite else [_of_command(ends, asked)]
@@ -57,14 +57,14 @@ def series_in(ends: Sequence[Process], spec: Spec, suite: Suite | None) -> list[
     return shared
 
 
-def _of_command(ends: Sequence[Process], asked: Measure) -> Series:
+def _of_command(ends: Sequence[Process], asked: Measure) -> Metric:
     columns = list(dict.fromkeys(name for process in ends for name in process.execution.columns()))
     column = _named(asked.column or asked.label, columns, "measure")
     measure = own_columns.described(asked.model_copy(update={"column": column}))
-    return Series((), column, measure.model_copy(update={"unit": split_header(column)[1]}), {})
+    return Metric((), column, measure.model_copy(update={"unit": split_header(column)[1]}), {})
 
 
-def _of_suite(ends: Sequence[Process], asked: Measure, spec: Spec, suite: Suite) -> list[Series]:
+def _of_suite(ends: Sequence[Process], asked: Measure, spec: Spec, suite: Suite) -> list[Metric]:
     columns = [_named(asked.column, list(suite.measures), "measure")] if asked.column else suite.defaults
     if asked.better and len(columns) > 1:
         raise refusal(f"--better is given, and the suite has {len(columns)} measures.", "Choose one with --measure.")
@@ -73,7 +73,7 @@ def _of_suite(ends: Sequence[Process], asked: Measure, spec: Spec, suite: Suite)
     labels, per_process = _telling_labels(benchmarks, suite), (spec.run and spec.run.per_process) or "median"
     measures = {column: suite.measures[column].model_copy(update=stated) for column in columns}
     return [
-        Series(benchmark, column, measure, _group(benchmark, labels), per_process)
+        Metric(benchmark, column, measure, _group(benchmark, labels), per_process)
         for benchmark in _selected(benchmarks, spec.where, suite)
         for column, measure in measures.items()
     ]

@@ -1,4 +1,4 @@
-"""A key under `read` takes effect or is refused. Each reader lists those that it heeds in its table's `heeds`."""
+"""A key under `read` takes effect or is refused. Each reader lists those that it used in its table's `used_keys`."""
 
 import re
 from collections.abc import Sequence
@@ -22,22 +22,22 @@ _APPLIES_TO = {
 }
 
 
-def refuse_unheeded(study: Study, tables: Sequence[Table]) -> None:
-    """Files may be of several formats, so one that heeds a key is enough."""
+def refuse_unused_keys(study: Study, tables: Sequence[Table]) -> None:
+    """Files may be of several formats, so one that uses a key is enough."""
     spec = study.spec
     # A recorded suite's keys were for its commands' own output, and were checked as that was read.
     if not tables or (spec.run and tables[0].convention):
         return
     for key, value in spec.read.model_dump(exclude_none=True).items():
         # `bench` writes this one for its own record, and a suite's output is read with the same keys.
-        if (key, value) == ("separator", ",") or any(_heeds(table, key, spec) for table in tables):
+        if (key, value) == ("separator", ",") or any(_uses(table, key, spec) for table in tables):
             continue
         files = tables[0].source.shown if len(tables) == 1 else "any of the data"
         cause = f"`{key}` would do nothing to {files}: it applies to {_APPLIES_TO[key]}."
         raise study.error(("read", key), cause, Advice("Remove ", Setting("read", **{key: "..."}), "."))
 
 
-def _heeds(table: Table, key: str, spec: Spec) -> bool:
+def _uses(table: Table, key: str, spec: Spec) -> bool:
     """Two keys apply to cells, whichever reader gave them."""
     if key == "decimal":
         return _has_numbers_as_text(table)
@@ -45,7 +45,7 @@ def _heeds(table: Table, key: str, spec: Spec) -> bool:
         has_only_summaries = table.convention and table.convention.summaries and not len(table.head.lines)
         # In other designs a summary's mean is a row like any other.
         return not (has_only_summaries and spec.design in ("single", "paired", "unpaired"))
-    return key in table.heeds
+    return key in table.used_keys
 
 
 def _has_numbers_as_text(table: Table) -> bool:

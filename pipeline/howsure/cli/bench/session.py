@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from howsure.cli import measuring, output
-from howsure.cli.answering import Answering, refuse_to_overwrite, save_spec
+from howsure.cli.answers import Answering, refuse_to_overwrite, save_spec
 from howsure.cli.bench.drafting import draft
 from howsure.cli.commands.analyzing import evaluated
 from howsure.cli.exiting import INTERRUPTED

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
 from howsure.numerics.series import Floats, Integers
 from howsure.read.arrays import Flags, split_by
@@ -19,7 +19,7 @@ _MAD_TO_SD = 1.4826
 _MOST_SYSTEMS = 20
 
 
-def odd_one_out(seen: Observations, column: Column) -> int | None:
+def odd_one_out(seen: Observations, column: ColumnProfile) -> int | None:
     """A row of the value whose relative change stands apart from the others', if one does."""
     keys = patterns.combined(seen.groups, seen.codes(column))
     for values in seen.measures:

@@ -1,9 +1,14 @@
-"""The files, folders and programs that commands name."""
+"""The files, folders and programs that commands name.
+
+Any word of a command might be a path, so each is split as a shell would split it and looked for on the disk. Nothing is
+executed.
+"""
 
 import glob
 import hashlib
 import os
 import re
+import shlex
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,9 +16,13 @@ from itertools import pairwise
 
 from howsure.runner.execution.commands import Command
 from howsure.runner.fingerprints.project import Project
-from howsure.runner.fingerprints.words import spellings, words_of
 
 _WHOLE_FOLDER = ("*", "**")
+
+_SHELL_VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
+_OUTPUT_REDIRECTIONS = (">", ">>", ">|", ">&", "&>", "&>>")
+#: Enough for `sh -c` inside `shell: true`, with a `$(...)` inside that.
+_DEEPEST_SCRIPT = 3
 
 
 @dataclass
@@ -96,3 +105,36 @@ def _modules(words: list[str], folders: list[str], project: Project, environment
         module = word if re.fullmatch(r"-[BEIOPSsu]*m", before) else attached
         if (package := module.partition(".")[0]).isidentifier():
             yield from (os.path.join(place, package + ending) for place in search for ending in ("", ".py"))
+
+
+def words_of(command: Command, environment: Mapping[str, str]) -> list[str]:
+    """Its arguments, each followed by its own words where it could be a script, as after `sh -c`."""
+    variables = {**environment, **dict(command.variables)}
+    return [word for argument in command.arguments for word in _nested(argument, variables, _DEEPEST_SCRIPT)]
+
+
+def _nested(word: str, variables: Mapping[str, str], depth: int) -> Iterator[str]:
+    yield _SHELL_VARIABLE.sub(lambda match: variables.get(match[1] or match[2], match[0]), word)
+    tokens = _tokens(word)
+    if depth == 0 or tokens == [word]:
+        return
+    for before, token in zip(["", *tokens], tokens, strict=False):
+        if before not in _OUTPUT_REDIRECTIONS:
+            yield from _nested(token, variables, depth - 1)
+
+
+def _tokens(script: str) -> list[str]:
+    lexer = shlex.shlex(script, posix=True, punctuation_chars="();<>|&`")
+    lexer.whitespace_split, lexer.commenters = True, ""
+    try:
+        return list(lexer)
+    except ValueError:
+        return [token.strip("'\";") for token in script.split()]
+
+
+def spellings(word: str) -> list[str]:
+    """The word, and the paths that it may hold, as in `--input=a,b`, `PYTHONPATH=a:b`, `-Ia`, `@a` and `a::test`."""
+    value = word.partition("=")[2]
+    attached = word[2:] if re.match(r"-[A-Za-z]", word) else word.removeprefix("@")
+    found = dict.fromkeys([word, value, attached, *re.split(r"[=:,]", word)])
+    return [os.path.expanduser(one) for one in found if one and "\0" not in one]

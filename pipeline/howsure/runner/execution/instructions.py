@@ -14,7 +14,7 @@ from howsure.runner.execution.executor import Executor
 EVENT = "instructions:u"
 
 
-class Counter(NamedTuple):
+class _Backend(NamedTuple):
     #: From a folder for its files, the words to put before a command.
     words: Callable[[Path], tuple[str, ...]]
     #: Finds each count in those files.
@@ -30,11 +30,11 @@ def _cachegrind(folder: Path) -> tuple[str, ...]:
     return "valgrind", "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes", *files, "--"
 
 
-PERF = Counter(_perf, re.compile(r"^(\d+),", re.M))
-CACHEGRIND = Counter(_cachegrind, re.compile(r"^summary: (\d+)", re.M))
+PERF = _Backend(_perf, re.compile(r"^(\d+),", re.M))
+CACHEGRIND = _Backend(_cachegrind, re.compile(r"^summary: (\d+)", re.M))
 
 
-class Counting:
+class InstructionCounter:
     def __init__(self, executor: Executor, folder: Path) -> None:
         self._folder = folder
         for counter in (PERF, CACHEGRIND):

@@ -6,7 +6,7 @@ import numpy as np
 
 from howsure.columns import names
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import Column
+from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.evidence.profile import Profile
 from howsure.infer.roles.kinds import is_named_as_measure
@@ -36,7 +36,7 @@ def settings_in(table: Table, labels: Sequence[str], others: Sequence[str], meas
     return found
 
 
-def _was_chosen(profile: Profile, seen: Observations, column: Column) -> bool:
+def _was_chosen(profile: Profile, seen: Observations, column: ColumnProfile) -> bool:
     stem, is_few = split_header(column.name)[0], column.distinct <= _MOST_SETTINGS
     if names.matches(names.WORKLOAD_ID, stem) or names.matches(names.FACTOR, stem):
         return True

@@ -25,7 +25,7 @@ MOST_REMEMBERED = 1 << 15
 _MOST_CELLS = 100_000_000
 
 
-class Series(NamedTuple):
+class SeriesKey(NamedTuple):
     """One benchmark in one unit."""
 
     #: Its values of the timeline's `identity`.
@@ -47,13 +47,13 @@ def from_milliseconds(milliseconds: float) -> datetime:
     return datetime.fromtimestamp(milliseconds / 1000, UTC)
 
 
-class Timeline:
+class HistoryRecorder:
     def __init__(self, source: Source, tool: str, identity: tuple[str, ...]) -> None:
         self._source, self._tool, self._identity = source, tool, identity
-        self._series: dict[Series, int] = {}
+        self._series: dict[SeriesKey, int] = {}
         self._runs: list[_Run] = []
 
-    def add(self, position: float, commit: Commit, results: Iterable[tuple[Series, float | None]]) -> None:
+    def add(self, position: float, commit: Commit, results: Iterable[tuple[SeriesKey, float | None]]) -> None:
         """One run, which takes its place by `position`. None is the value of a benchmark that failed."""
         codes, values = [], []
         for series, value in results:
@@ -106,7 +106,7 @@ def _taken(texts: list[str], codes: Integers) -> pa.Array:
     return pa.DictionaryArray.from_arrays(codes.astype(np.int32, copy=False), as_text(texts))
 
 
-def _place_among(measures: list[Measure], series: Series) -> tuple[int, float]:
+def _place_among(measures: list[Measure], series: SeriesKey) -> tuple[int, float]:
     """The position of its measure, which is added if need be, and the factor to that measure's unit."""
     unit = re.sub(r"/iter$", "/op", dimensions.canonical(series.unit))
     better = series.better or direction_of_unit(unit) or ("lower" if unit.endswith("/op") else None)
