@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from howsure.cli.flags import Heading
 from howsure.errors import Advice, HowsureError, Phrase, Remedy, Setting, refusal
 
 #: A spec's keys and their values, as YAML would give them.
@@ -30,13 +31,16 @@ class Flag(NamedTuple):
     convert: Callable[[Any], object] | None = None
     #: In place of the one that the key gives.
     spellings: tuple[str, ...] = ()
+    #: Where `--help` lists it. The common flags have no heading, and come first.
+    heading: Heading | None = None
 
     @property
     def name(self) -> str:
         return self.spellings[0].partition("/")[0] if self.spellings else f"--{self.key.replace('_', '-')}"
 
     def as_parameter(self) -> inspect.Parameter:
-        option = typer.Option(*(self.spellings or [self.name]), metavar=self.metavar, help=self.help)
+        names = self.spellings or [self.name]
+        option = typer.Option(*names, metavar=self.metavar, help=self.help, rich_help_panel=self.heading)
         return inspect.Parameter(
             self.key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[self._kind | None, option]
         )
@@ -97,6 +101,10 @@ def _once_each(flag: str, assignments: list[tuple[str, str]]) -> dict[str, str]:
     return dict(assignments)
 
 
+def _under(heading: Heading, *flags: Flag) -> list[Flag]:
+    return [flag._replace(heading=heading) for flag in flags]
+
+
 #: For both `compare` and `bench`.
 SHARED_FLAGS = (
     Flag(
@@ -106,116 +114,167 @@ SHARED_FLAGS = (
         "claim",
         spellings=("--no-worse-than", "--margin"),
     ),
-    Flag("within", "MARGIN", "Gate: exit 1 if surely outside it.", "claim"),
-    Flag("less_than", "LIMIT", "Gate on the change, or on a single system's value.", "claim"),
-    Flag("greater_than", "LIMIT", "The same, from below.", "claim"),
-    Flag("hypothesis", "CLAIM", "Gate on less, greater, different or better."),
-    Flag("accuracy", "WIDTH", "Aim for this half-width, such as 2%."),
-    Flag("confidence", "LEVEL", "Default: 95%"),
     Flag("measure", "COLUMN", "What to compare; may be repeated.", repeats=True),
-    Flag("statistic", "NAME", "mean, median, p99, shift or proportion.", "each_measure", repeats=True),
-    Flag("unit", "NAME", "The measure's unit.", "each_measure", repeats=True),
     Flag("better", "WAY", "lower or higher; once, or after each --measure.", "each_measure", repeats=True),
-    Flag("success", "VALUE", "The value that counts as a success.", "each_measure", repeats=True),
-    Flag("missing", "WAY", "What an empty cell means: skip or zero.", "each_measure", repeats=True),
-    Flag("exact", None, "Values that do not vary are exact.", "each_measure", convert=lambda on: [on]),
+    Flag("statistic", "NAME", "mean, median, p99, shift or proportion.", "each_measure", repeats=True),
     Flag("baseline", "NAME", "The system that the others are compared with."),
-    Flag("rank", None, "Rank the systems, by comparing every pair."),
-    Flag("candidate", "NAME", "Compare only these systems.", repeats=True),
     Flag("for_each", "COLUMN", "A finding for each of its values; give each such column.", repeats=True),
     Flag("where", "COLUMN=VALUE", "Keep only these rows.", repeats=True, convert=_filters),
-    Flag("unmatched", "skip", "Accept keys that one system lacks."),
-    Flag("method", "NAME", "t, textbook, wilson or bootstrap."),
-    Flag("multiplicity", "NAME", "bonferroni, fdr or none."),
-    Flag("sequential", None, "Anytime-valid intervals."),
-    Flag(
-        "check_dependence",
-        None,
-        "Widen intervals on correlated rows. Default: if they are timed.",
-        spellings=("--check-dependence/--no-check-dependence",),
+    Flag("rank", None, "Rank the systems, by comparing every pair."),
+    *_under(
+        Heading.CLAIMS,
+        Flag("within", "MARGIN", "Gate: exit 1 if surely outside it.", "claim"),
+        Flag("less_than", "LIMIT", "Gate on the change, or one system's value, being below this.", "claim"),
+        Flag("greater_than", "LIMIT", "Gate on the change, or one system's value, being above this.", "claim"),
+        Flag("hypothesis", "CLAIM", "Gate on less, greater, different or better."),
+        Flag("accuracy", "WIDTH", "Aim for this half-width, such as 2%."),
+        Flag("confidence", "LEVEL", "Default: 95%"),
+    ),
+    *_under(
+        Heading.MEASURES,
+        Flag("unit", "NAME", "The measure's unit.", "each_measure", repeats=True),
+        Flag("success", "VALUE", "The value that counts as a success.", "each_measure", repeats=True),
+        Flag("missing", "WAY", "What an empty cell means: skip or zero.", "each_measure", repeats=True),
+        Flag("exact", None, "Values that do not vary are exact.", "each_measure", convert=lambda on: [on]),
+    ),
+    *_under(
+        Heading.LAYOUT,
+        Flag("candidate", "NAME", "Compare only these systems.", repeats=True),
+        Flag("unmatched", "skip", "Accept keys that one system lacks."),
+    ),
+    *_under(
+        Heading.METHODS,
+        Flag("sequential", None, "Anytime-valid intervals."),
+        Flag("method", "NAME", "t, textbook, wilson or bootstrap."),
+        Flag("multiplicity", "NAME", "bonferroni, fdr or none."),
+        Flag(
+            "check_dependence",
+            None,
+            "Widen intervals on correlated rows. Default: if they are timed.",
+            spellings=("--check-dependence/--no-check-dependence",),
+        ),
     ),
 )
 
 COMPARE_FLAGS = (
     *SHARED_FLAGS,
-    Flag("design", "KIND", "single, paired or unpaired. Other designs follow from their own flags."),
-    Flag("history", None, "Find the commits at which the measure changed."),
-    Flag("order_by", "COLUMN", "The numbers, dates or versions that order a history."),
-    Flag("recent", "N", "A history's gate is about the newest N commits. Default: 10"),
-    Flag("against", "COLUMN", "Fit how the measure scales with these numbers."),
-    Flag("fit", "SHAPE", "line, or power for an exponent. Default: line"),
-    Flag("predict", "N", "Give the fitted value there; may be repeated.", repeats=True),
-    Flag("factors", "COLUMN", "Find which of these settings matter.", repeats=True, spellings=("--factor",)),
-    Flag("block_by", "COLUMN", "Take its effect, such as a machine's, out of the noise."),
-    Flag("scale", "log", "The factors multiply the measure."),
-    Flag("interactions", "N", "The most factors in an interaction."),
-    Flag(
-        "expected", "SHARES", "Test labels against equal, A,B,C or each LABEL=SHARE.", repeats=True, convert=_expected
-    ),
-    Flag("count", "COLUMN", "How often each row's label came up."),
-    Flag("out_of", "COLUMN", "The measure counts successes out of these trials.", "each_measure", repeats=True),
     Flag("compare_by", "COLUMN", "The column that names the system."),
     Flag("pair_by", "COLUMN", "The key that joins pairs, or row_order.", repeats=True),
     Flag("cluster_by", "COLUMN", "Rows that share it are not independent.", repeats=True),
-    Flag("segment_by", "COLUMN", "Also the effect for each of its values, and whether it differs."),
-    Flag("sampled", "NOUN", "The independent unit, such as runs or users."),
-    Flag("combine", "WAY", "Make each cluster one value: mean or sum.", "each_measure", repeats=True),
-    Flag("per", "COLUMN", "Divide the measure's total by this column's.", "each_measure", repeats=True),
-    Flag("covariate", "COLUMN", "Adjust for this column from before the test.", "each_measure", repeats=True),
-    Flag("cap", "LIMIT", "Cap the values at a number, or at a percentile such as p99.", "each_measure", repeats=True),
-    Flag("between_runs", "SHARE", "How much runs differ, beyond what the data shows."),
-    Flag("allocation", "SHARES", "The planned split: A=90%,B=10%, equal or unplanned.", convert=_allocation),
-    Flag("traffic", "RATE", "Plan in days, given 5000/day or 35000/week."),
-    Flag("folds", "K", "The pairs are folds of a K-fold cross-validation."),
-    Flag("warmup", "N", "Drop the first N rows of each system."),
-    Flag("failed", "WAY", "Accept failed runs: skip them, or keep their values."),
-    Flag("separator", "CHARACTER", "Or tab, spaces or none.", "read"),
-    Flag("decimal", "MARK", "A point or a comma.", "read"),
-    Flag("encoding", "NAME", "Such as windows-1252.", "read"),
-    Flag("header_row", "LINE", "Where the header is; 0 for none.", "read"),
-    Flag(
-        "missing_codes",
-        "CODE",
-        "Stands for no value, as -999 may.",
-        "read",
-        repeats=True,
-        spellings=("--missing-code",),
+    *_under(
+        Heading.MEASURES,
+        Flag("out_of", "COLUMN", "The measure counts successes out of these trials.", "each_measure", repeats=True),
+        Flag("combine", "WAY", "Make each cluster one value: mean or sum.", "each_measure", repeats=True),
+        Flag("per", "COLUMN", "Divide the measure's total by this column's.", "each_measure", repeats=True),
+        Flag("covariate", "COLUMN", "Adjust for this column from before the test.", "each_measure", repeats=True),
+        Flag(
+            "cap", "LIMIT", "Cap the values at a number, or at a percentile such as p99.", "each_measure", repeats=True
+        ),
     ),
-    Flag("sheet", "NAME", "The workbook's sheet.", "read"),
-    Flag("hidden_rows", "WAY", "A sheet's hidden rows: keep or skip them.", "read"),
+    *_under(
+        Heading.LAYOUT,
+        Flag("design", "KIND", "single, paired or unpaired. Other designs follow from their own flags."),
+        Flag("sampled", "NOUN", "The independent unit, such as runs or users."),
+        Flag("folds", "K", "The pairs are folds of a K-fold cross-validation."),
+        Flag("warmup", "N", "Drop the first N rows of each system."),
+        Flag("failed", "WAY", "Accept failed runs: skip them, or keep their values."),
+    ),
+    *_under(
+        Heading.AB_TESTS,
+        Flag("segment_by", "COLUMN", "Also the effect for each of its values, and whether it differs."),
+        Flag("allocation", "SHARES", "The planned split: A=90%,B=10%, equal or unplanned.", convert=_allocation),
+        Flag("traffic", "RATE", "Plan in days, given 5000/day or 35000/week."),
+    ),
+    *_under(
+        Heading.HISTORIES,
+        Flag("history", None, "Find the commits at which the measure changed."),
+        Flag("order_by", "COLUMN", "The numbers, dates or versions that order a history."),
+        Flag("recent", "N", "A history's gate is about the newest N commits. Default: 10"),
+    ),
+    *_under(
+        Heading.SCALING,
+        Flag("against", "COLUMN", "Fit how the measure scales with these numbers."),
+        Flag("fit", "SHAPE", "line, or power for an exponent. Default: line"),
+        Flag("predict", "N", "Give the fitted value there; may be repeated.", repeats=True),
+    ),
+    *_under(
+        Heading.FACTORS,
+        Flag("factors", "COLUMN", "Find which of these settings matter.", repeats=True, spellings=("--factor",)),
+        Flag("block_by", "COLUMN", "Take its effect, such as a machine's, out of the noise."),
+        Flag("scale", "log", "The factors multiply the measure."),
+        Flag("interactions", "N", "The most factors in an interaction."),
+    ),
+    *_under(
+        Heading.CATEGORIES,
+        Flag(
+            "expected",
+            "SHARES",
+            "Test labels against equal, A,B,C or each LABEL=SHARE.",
+            repeats=True,
+            convert=_expected,
+        ),
+        Flag("count", "COLUMN", "How often each row's label came up."),
+    ),
+    *_under(
+        Heading.METHODS,
+        Flag("between_runs", "SHARE", "How much runs differ, beyond what the data shows."),
+    ),
+    *_under(
+        Heading.READING,
+        Flag("separator", "CHARACTER", "Or tab, spaces or none.", "read"),
+        Flag("decimal", "MARK", "A point or a comma.", "read"),
+        Flag("encoding", "NAME", "Such as windows-1252.", "read"),
+        Flag("header_row", "LINE", "Where the header is; 0 for none.", "read"),
+        Flag(
+            "missing_codes",
+            "CODE",
+            "Stands for no value, as -999 may.",
+            "read",
+            repeats=True,
+            spellings=("--missing-code",),
+        ),
+        Flag("sheet", "NAME", "The workbook's sheet.", "read"),
+        Flag("hidden_rows", "WAY", "A sheet's hidden rows: keep or skip them.", "read"),
+    ),
 )
 
 BENCH_FLAGS = (
     Flag("revisions", "BASE HEAD", "Run one command in two git revisions; . is the working tree.", "run"),
     Flag("setup", "COMMAND", "Runs once before measuring, in each revision.", "run"),
-    Flag("prepare", "COMMAND", "Runs, untimed, before every run.", "run"),
-    Flag("warmup", "N", "Unrecorded runs of each command. Default: 1", "run"),
     Flag(
         "budget",
         "LIMIT",
         "A time, or a count of blocks. Default: 10s, or 1min with a claim, --rank or --accuracy",
         "run",
     ),
-    Flag(
-        "until", "GOAL", "accuracy, or verdict for every finding. By default a gate stops at its first failure.", "run"
-    ),
-    Flag("timeout", "TIME", "Stop with an error if a run takes longer.", "run"),
     Flag("shell", None, "Run the commands through /bin/sh.", "run"),
-    Flag("env", "NAME=VALUE", "Set a variable for every command.", "run", repeats=True, convert=_variables),
-    Flag(
-        "parameters",
-        "NAME=A,B",
-        "A finding for each value of {NAME}.",
-        "run",
-        repeats=True,
-        convert=_parameters,
-        spellings=("--parameter",),
+    *_under(
+        Heading.RUNNING,
+        Flag("prepare", "COMMAND", "Runs, untimed, before every run.", "run"),
+        Flag("warmup", "N", "Unrecorded runs of each command. Default: 1", "run"),
+        Flag(
+            "until",
+            "GOAL",
+            "accuracy, or verdict for every finding. By default a gate stops at its first failure.",
+            "run",
+        ),
+        Flag("timeout", "TIME", "Stop with an error if a run takes longer.", "run"),
+        Flag("env", "NAME=VALUE", "Set a variable for every command.", "run", repeats=True, convert=_variables),
+        Flag(
+            "parameters",
+            "NAME=A,B",
+            "A finding for each value of {NAME}.",
+            "run",
+            repeats=True,
+            convert=_parameters,
+            spellings=("--parameter",),
+        ),
+        Flag("results", "stdout", "Read benchmarks from the output, in place of a {results} file.", "run"),
+        Flag("per_process", "WAY", "What stands for each process of a suite: median, mean or min.", "run"),
+        Flag("inputs", "GLOB", "Files that the results depend on and no command names.", "run", repeats=True),
+        Flag("seed", "N", "Fixes the order of the runs. Default: 0"),
     ),
-    Flag("results", "stdout", "Read benchmarks from the output, in place of a {results} file.", "run"),
-    Flag("per_process", "WAY", "What stands for each process of a suite: median, mean or min.", "run"),
-    Flag("inputs", "GLOB", "Files that the results depend on and no command names.", "run", repeats=True),
     *SHARED_FLAGS,
-    Flag("seed", "N", "Fixes the order of the runs. Default: 0"),
 )
 
 

@@ -11,8 +11,8 @@ from howsure.caveats import Absent, FailedRuns
 from howsure.cli import output
 from howsure.cli.answers import Answering, refuse_to_overwrite, save_spec
 from howsure.cli.commands.analyzing import evaluated, named_file
-from howsure.cli.flags import TYPED
-from howsure.cli.output import Json, Markdown, Scheduler, Strict
+from howsure.cli.flags import TYPED, Heading
+from howsure.cli.output import Json, Markdown, Strict
 from howsure.cli.spec_flags import COMPARE_FLAGS, Given, as_flags, taking
 from howsure.errors import HowsureError, listing, refusal
 from howsure.files.urls import without_credentials
@@ -34,13 +34,19 @@ def compare(
     ],
     given: Given,
     pool: Annotated[
-        bool, typer.Option("--pool", help="Infer no groups, clusters or pairs from a table's columns.")
+        bool,
+        typer.Option(
+            "--pool", help="Infer no groups, clusters or pairs from a table's columns.", rich_help_panel=Heading.LAYOUT
+        ),
     ] = False,
     strict: Strict = False,
     save: Annotated[Path | None, typer.Option(metavar="SPEC", help="Write the equivalent spec.")] = None,
     as_json: Json = False,
     markdown: Markdown = False,
-    scheduler: Scheduler = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Read the data on this Dask cluster.", rich_help_panel=Heading.READING),
+    ] = None,
 ) -> None:
     """Compare measurements in files, with no spec."""
     from howsure.infer import UnclearTable, draft
