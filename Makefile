@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FLOORS := .venv-floors
 
-.PHONY: reports test hunt test-floors lint verify clean
+.PHONY: reports test hunt test-floors lint verify reference clean
 
 reports: .venv/.ready
 	$(BIN)/howsure build
@@ -24,6 +24,9 @@ lint: .venv/.dev-ready
 
 verify: .venv/.ready
 	$(BIN)/howsure verify
+
+reference: .venv/.ready
+	PYTHONPATH=scripts $(BIN)/python -m reference
 
 clean:
 	rm -rf .venv $(FLOORS) .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache

@@ -2,7 +2,7 @@
 
     python benchmarks/real_data.py FOLDER [--replications 4000]
 
-FOLDER holds three files, which are other people's and not part of howsure; docs/coverage.md names their sources.
+FOLDER holds three files, which are other people's and not part of howsure; coverage.md names their sources.
 
 pyperf_recordings.csv  pair,benchmark,recording,time_s: a row for each process, in two recordings of one commit
 jmh_forks.csv          benchmark,fork,iteration,time_ns: ten forks of each benchmark, all of the same code

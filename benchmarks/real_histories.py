@@ -3,7 +3,7 @@
     python benchmarks/real_histories.py FILE... [--trials 200] [--replay]
 
 Each FILE is a github-action-benchmark data.js, or a CSV of suite,commit,benchmark,time_ns. They are other people's, and
-not part of howsure; docs/history.md names their sources.
+not part of howsure; history.md names their sources.
 """
 
 import argparse

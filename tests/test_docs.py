@@ -10,10 +10,9 @@ import zipfile
 
 import pytest
 
+import reference
 from helpers import ROOT
-from howsure.questions import SPEC, load
-from howsure.spec.keys import Measure
-from howsure.spec.run import Run
+from howsure.questions import load
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
@@ -39,19 +38,29 @@ def test_examples(page, cli, write, folder):
 
 
 def test_links_lead_somewhere():
-    for page in PAGES:
+    for page in [*PAGES, ROOT / "CHANGELOG.md", *(ROOT / "benchmarks").glob("*.md")]:
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
             path = page.parent / target if target else page
             assert path.exists(), f"{page.name}: {target}"
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.M) if anchor else []
-            anchors = [heading.lower().replace(",", "").replace(" ", "-") for heading in headings]
+            anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
             assert not anchor or anchor in anchors, f"{page.name}: {anchor}"
 
 
-def test_every_key_is_documented():
-    for model, page in ((SPEC, "spec"), (Measure, "spec"), (Run, "measuring")):
-        first_cells = "".join(re.findall(r"^\|[^|]*", (ROOT / f"docs/{page}.md").read_text(), re.M))
-        assert [key for key in model.model_fields if f"`{key}`" not in first_cells] == []
+def test_the_reference_is_up_to_date():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run `make reference`"
+
+
+def test_every_page_is_listed_in_the_readme():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []
+
+
+def test_pages_that_the_code_names_exist():
+    for folder in ("pipeline", "benchmarks", "scripts"):
+        for source in (ROOT / folder).rglob("*.py"):
+            for page in re.findall(r"docs/[\w-]+\.md", source.read_text(encoding="utf-8")):
+                assert (ROOT / page).exists(), f"{source.name}: {page}"
 
 
 def test_the_wheel_works_outside_the_checkout(write, folder):

@@ -21,6 +21,7 @@ RESULT_FORMAT = 1
 class Analysis:
     title: str
     verdict: Verdict | None
+    #: By measure, then by group as first seen, then by candidate. Changes come newest and largest first.
     findings: tuple[Finding, ...]
     geomeans: tuple[Geomean, ...]
     design: str
@@ -38,14 +39,16 @@ class Analysis:
     #: Rows read, and those that `where`, the choice of systems and `warmup` set aside.
     rows: Mapping[str, int] = field(default_factory=dict)
     conclusion: str = ""
+    #: howsure's version, the hashes of the spec and data, `machines`, `registrations`, `revisions` and `git_order`.
     provenance: Mapping[str, Any] = field(default_factory=dict)
-    #: Which question the spec asked, such as `estimate` or `compare`.
+    #: Which question the spec asked.
     question: str = "estimate"
-    #: The independent unit, as a plural noun.
+    #: The independent unit, as a plural noun. None for runs.
     sampled: str | None = None
     history: History | None = None
     rankings: tuple[Ranking, ...] = ()
     models: tuple[ModelTest, ...] = ()
+    #: The version of this JSON, which is 1.
     format: int = RESULT_FORMAT
 
     @property

@@ -25,12 +25,12 @@ class TriedCommit:
 @dataclass(frozen=True, kw_only=True)
 class Bisection:
     found: Found
-    #: The ends that were measured.
+    #: With `bad`, the ends that were measured.
     good: str
     bad: str
     #: GOOD as it was typed, if it is off the line of first parents. `good` is then where it left that line.
     replaced: str | None
-    #: How many commits could have brought the change, and how many of those are merges.
+    #: How many commits could have brought the change, and how many of those are `merges`.
     commits: int
     merges: int
     blocks: int
@@ -38,12 +38,12 @@ class Bisection:
     whole: Finding
     #: How much of `whole` the finding explains.
     share: float | None
-    #: The subject of the commit `at`, and whether it is a merge.
+    #: The subject of the commit `at`, and whether it `is_merge`.
     subject: str | None
     is_merge: bool
     #: How many commits there are from `earliest` to `latest`.
     in_range: int
-    #: How many measures of benchmarks were compared at the ends, and the others among them that surely got worse.
+    #: How many measures of benchmarks were compared at the ends. Others that surely got worse are `also_worse`.
     series: int
     also_worse: tuple[str, ...]
     #: Oldest first.

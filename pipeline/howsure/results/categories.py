@@ -35,4 +35,5 @@ class GoodnessOfFit(ModelTest):
     could_miss: float
     #: False under `expected: equal`, which cannot know of a label that never came up.
     has_listed_labels: bool
+    #: The counts that narrower intervals would take.
     precisions: tuple[Precision, ...]

@@ -61,6 +61,7 @@ class FactorialModel(ModelTest):
     terms: tuple[ModelTerm, ...]
     #: The terms that are missing from `terms`, because the data cannot tell them from others or from the blocks.
     aliased: tuple[str, ...]
+    #: With `residual_share`, the rest of the variation. With unequal cells the shares need not add up to 1.
     block_share: float
     residual_share: float
     residual_df: int

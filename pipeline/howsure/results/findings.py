@@ -42,19 +42,23 @@ class Claim:
 @dataclass(frozen=True, slots=True)
 class System:
     name: str
+    #: Independent units, which are fewer than `rows` where there are clusters.
     n: int
     rows: int
     value: float | None = None
     sd: float | None = None
+    #: With `high`, the system's own two-sided interval, unadjusted.
     low: float | None = None
     high: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Effect:
+    #: Candidate minus baseline, or a single system's value.
     value: float | None
     low: float | None
     high: float | None
+    #: After the adjustment for other findings.
     confidence: float
     sides: int
     method: str
@@ -65,6 +69,7 @@ class Effect:
 
 @dataclass(frozen=True, slots=True)
 class Relative:
+    #: Candidate / baseline - 1, as a fraction.
     value: float
     low: float | None
     high: float | None
@@ -74,16 +79,25 @@ class Relative:
 class Plan:
     """Counts are per system: pairs when paired, clusters when clustered."""
 
+    #: Whether `accuracy` is met now.
     met: bool | None = None
+    #: The count that meets `accuracy`, of which `more` are missing.
     n: int | None = None
     more: int | None = None
+    #: The same by the z formula, (z s / half-width)².
     n_textbook: int | None = None
+    #: Meets `accuracy` nine times in ten, allowing for luck in both the pilot and the new study.
     n_assured: int | None = None
+    #: Would settle an open claim if the estimate held. The odds at that count are about even.
     n_decide: int | None = None
+    #: Separates two unpaired systems' z intervals.
     n_non_overlap: int | None = None
+    #: Gives the `power` that was asked for.
     n_power: int | None = None
+    #: The smallest effect, measured from the claim's limit, that today's count would show four times in five. None
+    #: where a claimed range is too narrow for that.
     detectable: float | None = None
-    #: The accuracy target and today's half-width of the two-sided interval, in the measure's unit. For a
+    #: The accuracy target, and today's `half_width` of the two-sided interval, in the measure's unit. For a
     #: percentage in a comparison, they are those of the relative change, times the baseline.
     target: float | None = None
     half_width: float | None = None
@@ -91,21 +105,21 @@ class Plan:
     target_share: float | None = None
     #: Rows per cluster that would meet the target with no more clusters; None if no number would.
     rows_per_cluster: int | None = None
-    #: What `n_power` was asked for: the true effect, in the measure's unit, and the chance of showing it.
+    #: What `n_power` was asked for: the true effect, in the measure's unit, and the chance `power_target`.
     power_effect: float | None = None
     power_target: float | None = None
-    #: With `sequential`: the planned count that the interval is tuned to.
+    #: With `sequential`: the planned count that the interval is tuned to, if over 100.
     tuned_to: int | None = None
-    #: With `allocation`: each system's part of the largest count asked for. The counts above are then those of the
-    #: system with the smaller share.
+    #: With `allocation` or `traffic`: each system's units at the larger of `n` and `n_power`, or else at `n_decide`.
+    #: The counts above are then those of the system with the smaller share.
     n_by_system: Mapping[str, int] | None = None
-    #: The share of the units that each system is taken to get.
+    #: The split that the plan assumes. Unless the spec gives it, it is even, or today's if that is surely uneven.
     shares: Mapping[str, float] | None = None
     #: With `traffic`: the days, from the start, that the largest count takes.
     days: int | None = None
     #: With `traffic`: the further days that would settle an open claim, if the estimate holds.
     more_days: int | None = None
-    #: With `traffic`: `detectable` after 7 days and after 14, from the start.
+    #: With `traffic`: `detectable` after 7 days from the start; `detectable_in_two_weeks` is after 14.
     detectable_in_week: float | None = None
     detectable_in_two_weeks: float | None = None
 
@@ -176,15 +190,19 @@ class Finding:
     statistic: str
     better: Direction | None
     claim: Claim | None
+    #: The baseline first.
     systems: tuple[System, ...]
     effect: Effect
     relative: Relative | None = None
+    #: How two unpaired systems' own intervals lie. It never decides the verdict.
     overlap: Literal["apart", "mean_inside", "partial"] | None = None
+    #: Below 1 - confidence exactly when the claim is supported, as `p_refute` is when it is refuted.
     p_value: float | None = None
     p_refute: float | None = None
+    #: Grades the smaller of those at 5%, 1% and 0.1%. Reports omit it where it would seem to contradict the verdict.
     significance: str | None = None
     verdict: Verdict | None = None
-    #: The verdict that this finding would get with no adjustment for the others.
+    #: The verdict with no adjustment for the other findings. If only this is supported, a report says "holds alone".
     verdict_alone: Verdict | None = None
     conclusion: str = ""
     plan: Plan = Plan()
@@ -194,11 +212,13 @@ class Finding:
     combine: str | None = None
     #: For a mean: an event this rare, or rarer, could be missing from the sample at the stated confidence.
     unseen: float | None = None
-    #: Which presenter shows it: `estimate` has one system, and `comparison` a baseline and a candidate.
+    #: `estimate` for one system, `comparison` for a baseline and a candidate; or `segment`, `change`, `term`, `level`,
+    #: `slope`, `prediction`, `crossover` or `share`.
     kind: str = "estimate"
     #: Tells it from others of its kind, where the measure, the group and the systems do not.
     name: str | None = None
-    #: For a change: the first commit at the new level, and an interval for that. For a prediction: its setting.
+    #: For a change: the first commit at the new level, which lies from `earliest` to `latest`. For a prediction: its
+    #: setting.
     at: str | float | None = None
     earliest: str | None = None
     latest: str | None = None
@@ -255,6 +275,7 @@ class Geomean:
     statistic: str
     candidate: str
     groups: int
+    #: The change, as a fraction.
     value: float
     low: float | None
     high: float | None

@@ -53,7 +53,7 @@ class Timeline:
     unit: str | None
     group: Mapping[str, str]
     commits: int
-    #: The newest commit that has a value, and the level there.
+    #: The newest commit that has a value. `value` is the level there.
     last: str | None
     value: float | None
     changes: int
@@ -65,6 +65,7 @@ class Timeline:
     verdict: Verdict | None = None
     #: What refutes the claim.
     net: Net | None = None
+    #: Why it cannot support a claim.
     doubt: Doubt | None = None
     #: The rows that were left out.
     caveats: tuple[Caveat, ...] = ()
@@ -79,7 +80,7 @@ class History:
     commits: int
     recent: int
     series: tuple[Timeline, ...]
-    #: How many commits it takes, unless a measure is exact, to confirm a level and to judge a series.
+    #: How many commits it takes, unless a measure is exact, to confirm a level; `fewest_commits` is to judge a series.
     fewest_at_level: int
     fewest_commits: int
     #: Of the commits, oldest first.

@@ -21,11 +21,12 @@ class RankedSystem:
     high: float | None
     #: By the estimates. Equals share the better rank, and a system with no value has none.
     rank: int | None
-    #: All the systems' true ranks lie in these intervals at once, at the study's confidence.
+    #: With `rank_high`, an interval. All the true ranks lie in theirs at once, at the study's confidence.
     rank_low: int
     rank_high: int
     #: When paired: its average place on the keys that every system has.
     mean_rank: float | None = None
+    #: Why it could have any rank.
     doubt: RankDoubt | None = None
     #: It lacks some of the keys that the values are for, so its own is carried over from the rest, with no interval.
     is_estimated: bool = False

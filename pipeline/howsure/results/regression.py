@@ -26,11 +26,11 @@ class FittedLine(ModelTest):
     against: str
     against_unit: str | None
     fit: str
-    #: Under `power` these are of the natural logarithms. None with fewer than two settings.
+    #: Under `power`, this and the `slope` are of the natural logarithms. None with fewer than two settings.
     intercept: float | None = None
     slope: float | None = None
     r_squared: float | None = None
-    #: How many values of `against` were measured, and their range.
+    #: How many values of `against` were measured, from `smallest` to `largest`.
     settings: int = 0
     smallest: float | None = None
     largest: float | None = None

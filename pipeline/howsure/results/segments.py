@@ -12,7 +12,7 @@ Obstacle = Literal["withheld", "sequential", "overlapping", "too_few"]
 
 @dataclass(frozen=True, kw_only=True)
 class SegmentTest(ModelTest):
-    """`p_value` is the larger of the two below, since one effect can be the same amount or the same percentage."""
+    """`p_value` is the larger of `p_absolute` and `p_relative`."""
 
     column: str
     #: The position of the overall finding. Those of its segments follow it.
@@ -22,8 +22,9 @@ class SegmentTest(ModelTest):
     p_relative: float | None
     #: Allowing for the study's other tests of segments. None where there is no test.
     differs: bool | None
-    #: Why there is no test.
+    #: Why there is no test: a caveat withheld support, the data is sequential, clusters overlap or segments are too
+    #: few.
     obstacle: Obstacle | None
-    #: The segments that are too small to be in the test.
+    #: Segments with under 10 units in a system, or with no interval.
     left_out: tuple[str, ...]
     conclusion: str = ""

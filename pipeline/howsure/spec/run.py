@@ -50,34 +50,56 @@ BudgetField = Annotated[
 
 class Run(Model):
     commands: dict[Text, Prose] | None = Field(
-        default=None, min_length=1, description="The command for each system, by the system's name."
+        default=None,
+        min_length=1,
+        description="The command for each system, by its name. It runs in the spec's folder, with no standard input.",
     )
     revisions: dict[Text, Text] | None = Field(
-        default=None, min_length=1, description="The git revision of each system, by its name; . is the working tree."
+        default=None,
+        min_length=1,
+        description="In place of `commands`: the git revision of each system, by its name. `.` is the working tree.",
     )
     command: Prose | None = Field(default=None, description="What to measure in each revision's checkout.")
     results: Annotated[Literal["stdout"], Folded] | None = Field(
-        default=None, description="Read benchmarks from the command's output, in place of a {results} file."
+        default=None,
+        description="`stdout` reads a suite's results from the command's output, in place of a `{results}` file.",
     )
     per_process: Annotated[Literal["median", "mean", "min"], Folded] | None = Field(
-        default=None, description="What stands for each process of a suite. A microbenchmark's default is the median."
+        default=None,
+        description="What stands for each process of a suite: `median`, `mean` or `min` (for a speed, the greatest).",
     )
-    env: dict[Text, Prose] | None = Field(default=None, description="Environment variables for every command.")
+    env: dict[Text, Prose] | None = Field(
+        default=None,
+        description='Variables for every command, as in `{THREADS: "{n}", PATH: "$PWD/bin:$PATH"}`. `$PWD` is the '
+        "command's folder, and `$$` a dollar sign.",
+    )
     parameters: dict[Text, Texts] = Field(
-        default={}, description="Values for each {name}; every combination is a group."
+        default={}, description="Values for each `{name}`. Every combination is a group, up to 10,000."
     )
     warmup: Count = Field(default=0, description="Unrecorded runs of each command before its first block.")
     budget: BudgetField = Field(
-        default=Budget(seconds=300), description="A time (5 min) or a count of blocks per group."
+        default=Budget(seconds=300),
+        description="The most to spend: a time for each `howsure run`, or a total count of blocks for each group.",
     )
-    until: Annotated[Literal["accuracy", "verdict"], Folded] = Field(default="accuracy", description="When to stop.")
-    setup: Prose | None = Field(default=None, description="Runs once for each group before any measurement.")
+    until: Annotated[Literal["accuracy", "verdict"], Folded] = Field(
+        default="accuracy", description="When to stop: `accuracy`, or `verdict`, which implies `sequential: true`."
+    )
+    setup: Prose | None = Field(
+        default=None,
+        description="Runs once at the start of each `run`, and once for each value of a parameter that it uses.",
+    )
     prepare: Prose | None = Field(default=None, description="Runs, untimed, before every measured run.")
     inputs: Texts | None = Field(
-        default=None, description="Globs of files that the results depend on and no command names; !GLOB leaves out."
+        default=None,
+        description="Globs, relative to the spec, of files that the results depend on and no command names. `!GLOB` "
+        "leaves files out.",
     )
-    timeout: Seconds | None = Field(default=None, description="Stops the study if one command takes longer.")
-    shell: bool = Field(default=False, description="Run the commands through /bin/sh.")
+    timeout: Seconds | None = Field(
+        default=None, description="Stops the study if a command or `prepare` takes longer, as in `30 s`."
+    )
+    shell: bool = Field(
+        default=False, description="`true` runs commands through `/bin/sh`, whose start-up is then part of the time."
+    )
 
     @property
     def systems(self) -> dict[str, str]:

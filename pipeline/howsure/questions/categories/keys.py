@@ -43,6 +43,6 @@ _SCHEMA = {
 
 class CategoryKeys(Model):
     expected: Annotated[Expected, PlainValidator(_expected), WithJsonSchema(_SCHEMA)] | None = Field(
-        default=None, description="equal, a list of equally likely labels, or a mapping from label to share."
+        default=None, description="`equal`, a list of equally likely labels, or a mapping from label to share."
     )
     count: Text | None = Field(default=None, description="The column that says how often each row's label came up.")

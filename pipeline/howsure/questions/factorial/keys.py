@@ -13,8 +13,12 @@ class FactorialKeys(Model):
         default=None, description="A column, such as the day or machine, whose own effect is taken out."
     )
     scale: Annotated[Literal["linear", "log"], Folded] | None = Field(
-        default=None, description="log, where factors multiply the measure; effects are then percentages."
+        default=None,
+        description="`linear` (the default), or `log` where factors multiply the measure. Effects are then "
+        "percentages.",
     )
     interactions: Count | None = Field(
-        default=None, description="The most factors in an interaction; larger ones count as noise. 1 fits none."
+        default=None,
+        description="The most factors in an interaction; larger ones count as noise. Default: as many as keep the "
+        "model within 128 terms.",
     )

@@ -10,7 +10,8 @@ USUAL_RECENT = 10
 
 class HistoryKeys(Model):
     order_by: Text | None = Field(
-        default=None, description="A column of numbers, dates or versions that puts the commits in order."
+        default=None,
+        description="A column of numbers, dates or versions that orders the commits; or `file`, or `row_order`.",
     )
     recent: Count | None = Field(
         default=None, description=f"The hypothesis is about this many of the newest commits. Default {USUAL_RECENT}."

@@ -12,9 +12,14 @@ Numbers = Annotated[tuple[Number, ...], BeforeValidator(as_list, json_schema_inp
 class RegressionKeys(Model):
     against: Text | None = Field(default=None, description="The column of numbers that the measure depends on.")
     fit: Annotated[Literal["line", "power"], Folded] | None = Field(
-        default=None, description="line (the default), or power: a line through the logarithms."
+        default=None,
+        description="`line` (the default), or `power`: a line through the logarithms, whose slope is the exponent.",
     )
-    predict: Numbers = Field(default=(), description="Values of `against` at which to give the fitted value.")
+    predict: Numbers = Field(
+        default=(),
+        description="Up to 100 values of `against`, in its unit. Each gets the fitted mean, or under `power` the "
+        "geometric mean.",
+    )
 
     @property
     def is_power(self) -> bool:

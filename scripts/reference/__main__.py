@@ -1,0 +1,3 @@
+from reference import PAGE, page
+
+PAGE.write_text(page(), encoding="utf-8")

@@ -1,0 +1,7 @@
+"""Every caveat."""
+
+from collections.abc import Iterator
+
+
+def blocks() -> Iterator[str]:
+    yield "## Caveats"
