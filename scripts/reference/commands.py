@@ -19,12 +19,12 @@ STATUSES = {
     REFUTED: "A claim is refuted, or `verify` found a difference. Never anything else.",
     FAILED: "Bad input; a measured command failed or timed out; or howsure itself failed, as on a full disk. "
     "`HOWSURE_TRACEBACK=1` adds the traceback.",
-    UNDECIDED: "No answer: a gate cannot judge a claim, `run` spent its budget first, or `bisect` names no single commit.",
+    UNDECIDED: "No answer: a gate cannot judge a claim, `run` spent its budget first, or `bisect` names no commit.",
     INTERRUPTED: "Ctrl-C.",
 }
 PRECEDENCE = """\
 If several apply, 2 comes first, then 1, then 3. A pipe that closes early, as with `head`, changes no status. If the
-system kills howsure or a native library aborts, the status is 128 plus the signal's number, and build workers stop too."""
+system kills howsure or a native library aborts, the status is 128 plus the signal's number. Build workers stop too."""
 
 
 def blocks() -> Iterator[str]:

@@ -66,7 +66,8 @@ def _bullets(kind: type, own: list[str], hints: dict[str, Any]) -> Iterator[str]
     # A comment may explain the next field too, by naming it.
     covered = {name for before, name in pairwise(own) if not texts[name] and f"`{name}`" in texts[before]}
     for text, run in groupby((name for name in own if name not in covered), texts.__getitem__):
-        yield f"- {names(run)}: {_in_json(text)}" if text else f"- {names(run)}"
+        explanation = f": {_in_json(text)}" if text else ""
+        yield f"- {names(run)}{explanation}"
 
 
 def comments(kind: type) -> dict[str, str]:
