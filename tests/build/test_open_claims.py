@@ -8,9 +8,7 @@ from scipy import stats
 
 import howsure
 from helpers import codes, finding, frame_of, normal, spec_for
-from howsure import caveats
 from howsure.build.gate import gate
-from howsure.report.wording.conclusions import _WITHHOLDING
 
 TIME = {"column": "x", "better": "lower"}
 CLAIM = {"measure": TIME, "hypothesis": {"no_worse_than": "5%"}}
@@ -107,12 +105,6 @@ def test_a_pair_that_lost_both_halves_is_counted_once():
     old, new = normal(0, 40), normal(1, 40)
     old[:8], new[:20] = np.nan, np.nan
     assert "new lost 20 of 40 rows, and old 8 of 40" in finding("paired", old, new, **CLAIM).conclusion
-
-
-def test_whatever_withholds_a_samples_verdict_is_the_reason_that_its_conclusion_gives():
-    of_other_questions = {caveats.Bends, caveats.StopsShort, caveats.LostLabels}
-    withholding = {kind for kind in caveats.Caveat.__subclasses__() if kind.withholds_support}
-    assert withholding - of_other_questions <= _WITHHOLDING.keys()
 
 
 def test_a_claim_that_holds_only_alone_is_not_said_to_hold():

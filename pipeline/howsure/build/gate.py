@@ -1,89 +1,35 @@
-"""Whether an analysis lets a change through."""
+"""Whether an analysis lets a change through.
 
-from howsure.caveats import (
-    Absent,
-    BaselineNearZero,
-    Bends,
-    CapHides,
-    Caveat,
-    CovariateDiffers,
-    DroppedLoad,
-    FailedRuns,
-    LikeEmpty,
-    LikelyWorse,
-    LostLabels,
-    LostRows,
-    NoTime,
-    NoVariation,
-    SampleRatio,
-    Skewed,
-    StopsShort,
-    TooFew,
-    TypicalDiffers,
-    Unmatched,
-    Untestable,
-)
+A refuted claim fails the gate. An open one passes only if noise is all that keeps it open, and the gate is not strict.
+Each caveat says for itself whether it is more than noise.
+"""
+
+from howsure.caveats import DOUBTS, Standing, TooFew, Weight, heaviest_first
+from howsure.caveats.base import TOO_FEW
 from howsure.report.wording.missed import largest_missed
 from howsure.results import Analysis, Finding
-from howsure.results.history import Doubt, History
+from howsure.results.history import Timeline
 
 PASSED, REFUTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
+#: With fewer values than this for a system, a wide interval is put down to the count and not to noise.
 _ENOUGH_VALUES = 5
-_TOO_FEW = "there are too few values to judge"
-_LOST_ROWS = "too many rows were lost to judge by the rest"
-_SOME_FAILED = "some runs failed"
-_NO_PERCENTAGE = "a percentage cannot be judged against a baseline that is not surely positive"
-_UNJUDGED: dict[Doubt | None, str] = {
-    "too_short": "a series has too few commits to judge",
-    "stopped": "a series has stopped reporting",
-    "lost_rows": _LOST_ROWS,
-    "new_machine": "the recent commits ran on a new machine",
-    "no_percentage": _NO_PERCENTAGE,
-    "newest_far": "the newest commit is beyond any earlier spike",
-}
-#: With one of these caveats a claim cannot be judged, whatever its interval.
-_BLOCKING: dict[type[Caveat], str] = {
-    SampleRatio: "the split between the systems looks broken",
-    CovariateDiffers: "the covariate differs between the systems",
-    CapHides: "a cap may hide a change that breaks a claim",
-    LostRows: _LOST_ROWS,
-    LostLabels: _LOST_ROWS,
-    DroppedLoad: "a load test dropped too many of its iterations",
-    NoTime: "the candidate took no time at all, so it may have measured nothing",
-    Bends: "the slope among the largest settings puts a claim in doubt",
-    StopsShort: "a system lacks a group or the largest settings that the baseline has",
-    Untestable: _TOO_FEW,
-    LikelyWorse: "a change is surely for the worse, and probably past the limit",
-    TypicalDiffers: "the typical value breaks a claim that the mean leaves open",
-}
 
 
 def gate(analysis: Analysis, strict: bool) -> tuple[int, str]:
     """The exit status, and the reason in words."""
     if analysis.verdict == "refuted":
         return REFUTED, "a claim is refuted"
-    if analysis.history:
-        return _of_history(analysis, analysis.history, strict)
-    for finding in analysis.findings:
-        if finding.has_stated_claim and (obstacle := _obstacle(finding)):
+    standings = _standings(analysis)
+    claimed = [standing for standing in standings if standing.has_stated_claim]
+    for standing in claimed:
+        if obstacle := _obstacle(standing):
             return UNDECIDED, obstacle
-    loss = next(filter(None, map(_loss, analysis.overall_findings)), None)
+    loss = _loss(standings)
     if strict and loss:
         return UNDECIDED, loss
-    if not any(finding.count for finding in analysis.findings if finding.has_stated_claim):
-        return UNDECIDED, "nothing was measured for both systems" if analysis.rows else _TOO_FEW
+    if not any(standing.has_values for standing in claimed):
+        return UNDECIDED, "nothing was measured for both systems" if analysis.rows else TOO_FEW
     return _unobstructed(analysis, strict, loss)
-
-
-def _of_history(analysis: Analysis, history: History, strict: bool) -> tuple[int, str]:
-    """Its series are judged, since one with no change has no finding."""
-    for series in history.series:
-        if series.claim and series.doubt in _UNJUDGED:
-            return UNDECIDED, _UNJUDGED[series.doubt]
-    caveats = [caveat for series in history.series for caveat in series.caveats]
-    has_failed = any(isinstance(caveat, FailedRuns) and not caveat.accepted for caveat in caveats)
-    loss = _SOME_FAILED if has_failed else None
-    return (UNDECIDED, loss) if strict and loss else _unobstructed(analysis, strict, loss)
 
 
 def _unobstructed(analysis: Analysis, strict: bool, loss: str | None) -> tuple[int, str]:
@@ -91,35 +37,55 @@ def _unobstructed(analysis: Analysis, strict: bool, loss: str | None) -> tuple[i
         return PASSED, f"every claim is supported, but {loss}" if loss else "every claim is supported"
     if strict:
         return UNDECIDED, "a claim is inconclusive"
+    reason = "nothing is refuted, but a claim is inconclusive"
     missed = largest_missed(analysis)
-    return PASSED, f"nothing is refuted, but a claim is inconclusive{f': {missed.words}' if missed else ''}"
+    return PASSED, f"{reason}: {missed.words}" if missed else reason
 
 
-def _obstacle(finding: Finding) -> str | None:
-    """Why an open claim is more than a matter of noise."""
-    for kind, reason in _BLOCKING.items():
-        if finding.caveat(kind):
-            return reason
-    if (skewed := finding.caveat(Skewed)) and skewed.plain_refutes:
-        return "the values break a claim, but a long tail leaves too few of them to be sure"
-    if finding.verdict_alone == "supported":
-        return None
-    if absent := finding.caveat(Absent):
-        # A benchmark that only the candidate has is new, and no regression.
-        return "the candidate lacks a group that the baseline has" if absent.is_candidate else None
-    if finding.caveat(FailedRuns) and not finding.count:
-        return "every run of a benchmark failed"
-    if empty := finding.caveat(LikeEmpty):
-        return "a benchmark that took no measurable time now takes some" if empty.is_slower else None
-    return _why_unjudged(finding)
+def _obstacle(standing: Standing) -> str | None:
+    """Why a claim that is not refuted is more than a matter of noise."""
+    for caveat in heaviest_first(standing.caveats):
+        if caveat.stops_gate(standing):
+            return caveat.gate_reason
+        if caveat.weight is Weight.INCOMPARABLE:
+            # Lighter caveats, such as too few values, only follow from this one.
+            return None
+    return TOO_FEW if standing.is_open and standing.has_too_few else None
 
 
-def _why_unjudged(finding: Finding) -> str | None:
-    if finding.caveat(NoVariation):
-        return "values that do not vary cannot be judged unless the measure is exact"
-    if finding.judged is None and finding.caveat(BaselineNearZero):
-        return _NO_PERCENTAGE
-    return _TOO_FEW if _has_too_few(finding) else None
+def _loss(standings: list[Standing]) -> str | None:
+    """One that the spec has not accepted, however small."""
+    caveats = (caveat for standing in standings for caveat in heaviest_first(standing.caveats))
+    return next((caveat.strict_gate_reason for caveat in caveats if caveat.stops_strict_gate()), None)
+
+
+def _standings(analysis: Analysis) -> list[Standing]:
+    """A history's claims are about its series, since one with no change has no finding."""
+    if analysis.history:
+        return [_of_series(series) for series in analysis.history.series]
+    return [_of_finding(finding) for finding in analysis.overall_findings]
+
+
+def _of_series(series: Timeline) -> Standing:
+    doubts = [DOUBTS[series.doubt]()] if series.doubt else []
+    return Standing(
+        caveats=(*doubts, *series.caveats),
+        has_stated_claim=series.claim is not None,
+        is_open=series.verdict != "supported",
+        is_percentage=series.claim is not None and series.claim.relative,
+        has_values=series.commits > 0,
+    )
+
+
+def _of_finding(finding: Finding) -> Standing:
+    return Standing(
+        caveats=finding.caveats,
+        has_stated_claim=finding.has_stated_claim,
+        is_open=finding.verdict_alone != "supported",
+        is_percentage=finding.claim is not None and finding.claim.relative,
+        has_values=finding.count > 0,
+        has_too_few=_has_too_few(finding),
+    )
 
 
 def _has_too_few(finding: Finding) -> bool:
@@ -134,10 +100,8 @@ def _is_twofold_worse(finding: Finding) -> bool:
     estimate = finding.judged.value if finding.judged else None
     if claim is None or change is None or estimate is None or claim.excludes_point:
         return False
-    is_above, is_below = (
-        claim.high is not None and estimate > claim.high,
-        claim.low is not None and estimate < claim.low,
-    )
+    is_above = claim.high is not None and estimate > claim.high
+    is_below = claim.low is not None and estimate < claim.low
     return (is_above and change >= 1) or (is_below and change <= -0.5)
 
 
@@ -147,17 +111,6 @@ def _is_bounded(finding: Finding) -> bool:
     if claim is None or judged is None:
         return False
     return (claim.low is None or judged.low is not None) and (claim.high is None or judged.high is not None)
-
-
-def _loss(finding: Finding) -> str | None:
-    """One that the spec has not accepted, however small."""
-    for kind, words in (
-        (FailedRuns, _SOME_FAILED),
-        (Unmatched, "one system lacks some of the other's keys"),
-    ):
-        if (caveat := finding.caveat(kind)) and not caveat.accepted:
-            return words
-    return None
 
 
 def worst(statuses: list[int]) -> int:

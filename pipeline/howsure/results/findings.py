@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar
 
-from howsure.caveats import Caveat, LikeEmpty
+from howsure.caveats import Caveat, Fault, LikeEmpty, gravest_fault
 
 Verdict = Literal["supported", "refuted", "inconclusive"]
 Direction = Literal["lower", "higher"]
@@ -226,6 +226,11 @@ class Finding:
 
     def caveat(self, kind: type[SomeCaveat]) -> SomeCaveat | None:
         return next((caveat for caveat in self.caveats if isinstance(caveat, kind)), None)
+
+    @property
+    def fault(self) -> Fault | None:
+        """What keeps the interval from being taken at its word. A refutation stands in spite of it."""
+        return None if self.verdict == "refuted" else gravest_fault(self.caveats)
 
     @property
     def id(self) -> FindingId:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import ClassVar
 
-from howsure.caveats import Caveat, Undone
+from howsure.caveats import DOUBTS, Caveat, Undone
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.history import series_chart, tone_of
@@ -15,7 +15,6 @@ from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
 from howsure.report.presenters.details import affected_by
 from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import history as words
-from howsure.report.wording.caveats import GENERAL
 from howsure.report.wording.words import capitalised, plural
 from howsure.results import Analysis, Effect, Relative
 from howsure.results.history import Timeline
@@ -98,7 +97,7 @@ class HistoryStudy(StudyPresenter):
     def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
         most = min(most_rows, MOST_IN_TERMINAL if medium == "terminal" else MOST_CHANGES)
         blocks: list[Block] = [self._changes(most)] if self.findings else []
-        troubled = [series for doubt in words.DOUBTS for series in self._ranked if series.doubt == doubt]
+        troubled = [series for doubt in DOUBTS for series in self._ranked if series.doubt == doubt]
         if troubled and self.is_suite:
             blocks.append(Paragraph([f"In doubt: {len(troubled):,} of the {len(self.history.series):,} series."]))
         if troubled or not self.findings:
@@ -147,7 +146,7 @@ class HistoryStudy(StudyPresenter):
             remarks.append(f"A change is judged for {self.history.recent:,} commits, from when it is evident.")
         worse = [change.finding for change in self.findings if tone_of(change.finding) != "good"]
         remarks += self.narrator.bisect_advice(worse)
-        return Exhibit(Table(headings, rows), footnotes=[GENERAL[note] for note in notes], remarks=remarks)
+        return Exhibit(Table(headings, rows), footnotes=[note.in_general() for note in notes], remarks=remarks)
 
     def _change_row(self, presenter: FindingPresenter, notes: Sequence[type]) -> Row:
         change, (interval, scale) = presenter.finding, presenter.leading
@@ -168,7 +167,7 @@ class HistoryStudy(StudyPresenter):
     def _series_row(self, series: Timeline) -> Row:
         outcome = _VERDICTS[series.verdict] if series.verdict else None
         if series.doubt:
-            outcome = Outcome(words.DOUBTS[series.doubt][0], "unsure")
+            outcome = Outcome(DOUBTS[series.doubt].label, "unsure")
         cells = (
             self.narrator.name(series),
             f"{series.commits:,}",
@@ -197,7 +196,7 @@ class HistoryStudy(StudyPresenter):
 
 
 def _worded(caveat: Caveat) -> Caveat:
-    return replace(caveat, message=GENERAL[type(caveat)])
+    return replace(caveat, message=caveat.in_general())
 
 
 def _urgency(series: Timeline) -> tuple[bool, bool, int, float, bool, float]:

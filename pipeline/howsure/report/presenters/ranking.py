@@ -13,7 +13,7 @@ from howsure.report.presenters.comparison import ComparisonPresenter
 from howsure.report.presenters.study import MOST_PLOTS, MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import plans
 from howsure.report.wording import ranking as words
-from howsure.report.wording.caveats import GENERAL
+from howsure.report.wording.caveats import in_general
 from howsure.report.wording.ranking import Board
 from howsure.report.wording.words import group_label, listed, plural
 from howsure.results.ranking import RankedSystem
@@ -109,7 +109,7 @@ class RankingStudy(StudyPresenter):
 
     def _worded(self, caveats: Sequence[Caveat]) -> str:
         is_alike = len({caveat.message for caveat in caveats}) == 1
-        text = caveats[0].message if is_alike else GENERAL[type(caveats[0])]
+        text = caveats[0].message if is_alike else in_general(type(caveats[0]), self.analysis.findings)
         names = list(dict.fromkeys(caveat.details.get("system") or "" for caveat in caveats))
         if all(names):
             return text if is_alike else f"{text} This is about {listed(names, 5)}."

@@ -14,6 +14,7 @@ from howsure.report.presenters import details, suite
 from howsure.report.presenters.study import MOST_ROWS, MOST_SECTIONS, Medium, StudyPresenter
 from howsure.report.wording import conclusions, methods, plans
 from howsure.report.wording import regression as words
+from howsure.report.wording.caveats import FindingWording
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.words import capitalised, group_label, several, system_name
 from howsure.results import Analysis, Finding
@@ -93,7 +94,7 @@ class SlopePresenter(_OfLine):
         finding, model = self.finding, self.model
         if finding.verdict != "refuted" and (short := finding.caveat(StopsShort)):
             remedy = "Measure the rest, or accept the gap with unmatched: skip."
-            return [f"No conclusion can be drawn, because {words.shortfall(model, short)}.", remedy]
+            return [f"No conclusion can be drawn, because {short.because(FindingWording(self))}.", remedy]
         if finding.effect.value is None:
             return [f"No line can be fitted to {self.measured}.", words.too_few(self, model)]
         if finding.claim and finding.verdict != "refuted" and (withheld := self._withheld()):
@@ -116,11 +117,11 @@ class SlopePresenter(_OfLine):
         return f"The data cannot tell whether {self.measured} rises or falls with {self.against}: {slope}{doubt}."
 
     def _withheld(self) -> list[str]:
-        if reason := conclusions.why_withheld(self):
+        if self.finding.caveat(LostRows) and (reason := conclusions.why_withheld(self)):
             return [f"No conclusion can be drawn, because {reason}.", f"In the rest, {self.result}."]
         if bend := self.finding.caveat(Bends):
             return [
-                f"Overall {self.result}, but {words.top_end(self, self.model, bend)}.",
+                f"Overall {self.result}, but {bend.because(FindingWording(self))}.",
                 f"So the claim that it {self.claimed} is in doubt at the largest settings.",
             ]
         return []
@@ -254,7 +255,7 @@ class RegressionStudy(StudyPresenter):
 
     def message_of(self, presenter: FindingPresenter, caveat: Caveat) -> str:
         assert isinstance(presenter, _OfLine)
-        return words.message(presenter, presenter.model, caveat) or super().message_of(presenter, caveat)
+        return super().message_of(presenter, caveat)
 
     def study_sentences(self) -> list[str]:
         return [*words.method_sentences(self.analysis.findings, self.lines[0]), *super().study_sentences()]

@@ -10,7 +10,7 @@ from howsure.report.charts.forest import Forest
 from howsure.report.presenter import FindingPresenter
 from howsure.report.presenters.suite import Footnotes, finding_row
 from howsure.report.wording import segments as words
-from howsure.report.wording.caveats import GENERAL, fitted_to
+from howsure.report.wording.caveats import in_general
 from howsure.report.wording.words import listed, several
 from howsure.results.segments import SegmentTest
 
@@ -58,9 +58,7 @@ class Breakdown:
             for kind in dict.fromkeys(map(type, one.finding.caveats)):
                 if not self.overall.finding.caveat(kind):
                     names.setdefault(kind, []).append(_name(one))
-        return [
-            f"In {listed(own, 5)}: {fitted_to([self.overall.finding], GENERAL[kind])}" for kind, own in names.items()
-        ]
+        return [f"In {listed(own, 5)}: {in_general(kind, [self.overall.finding])}" for kind, own in names.items()]
 
 
 def _name(segment: FindingPresenter) -> str:

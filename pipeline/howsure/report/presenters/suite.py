@@ -7,7 +7,7 @@ from howsure.caveats import Caveat, NoTime
 from howsure.report.blocks import Row
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.caveats import GENERAL, fitted_to
+from howsure.report.wording.caveats import in_general
 from howsure.report.wording.words import quantity
 from howsure.results import Effect, Finding, Relative
 
@@ -73,7 +73,7 @@ class Footnotes:
     @property
     def texts(self) -> list[str]:
         return [
-            min(messages) if len(messages) == 1 else fitted_to(self._findings[kind], GENERAL[kind])
+            min(messages) if len(messages) == 1 else in_general(kind, self._findings[kind])
             for kind, messages in self._messages.items()
         ]
 

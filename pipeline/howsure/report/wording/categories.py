@@ -7,6 +7,8 @@ from typing import NamedTuple
 from howsure.caveats import LostLabels, Untestable
 from howsure.report import numbers
 from howsure.report.numbers import Scale, Scales
+from howsure.report.presenter import FindingPresenter
+from howsure.report.wording.conclusions import why_withheld
 from howsure.report.wording.words import group_label, listed, plural, singular
 from howsure.results import Analysis, Finding
 from howsure.results.categories import Category, GoodnessOfFit
@@ -113,7 +115,10 @@ class Narrator:
         effect = share.finding.effect
         interval = f"{share.percent(effect.low)} to {share.percent(effect.high)}"
         seen = f"{share.seen} ({interval})"
-        return f"The share of {_named(share)} is {seen}, against {share.expected} expected."
+        text = f"The share of {_named(share)} is {seen}, against {share.expected} expected."
+        if reason := why_withheld(FindingPresenter(self._analysis, share.finding)):
+            text += f" No conclusion can be drawn, because {reason}."
+        return text
 
     def of_study(self, groups: Sequence[Group]) -> list[str]:
         if has_margin(groups[0].first):

@@ -1,29 +1,11 @@
 """What a finding means, in three sentences at most: the result, how sure it is, and the next step."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
 
-from howsure.caveats import (
-    Absent,
-    BaselineNearZero,
-    CapHides,
-    Caveat,
-    CovariateDiffers,
-    DroppedLoad,
-    LikeEmpty,
-    LikelyWorse,
-    LostRows,
-    NoTime,
-    NoVariation,
-    SampleRatio,
-    Skewed,
-    TooFew,
-    TypicalDiffers,
-)
+from howsure.caveats import Absent, BaselineNearZero, Fault, LikeEmpty, LikelyWorse, NoVariation, Skewed, TooFew
 from howsure.report import numbers
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
-from howsure.report.wording.caveats import broken_split, lost_shares, typical_shift
-from howsure.report.wording.metrics import RAISE_THE_CAP, hidden_by_cap
+from howsure.report.wording.caveats import FindingWording
 from howsure.report.wording.plans import plan_sentences, to_settle
 from howsure.report.wording.words import group_label, sentence, several, system_name
 
@@ -39,9 +21,8 @@ def _sentences(presenter: FindingPresenter) -> list[str]:
         return [*plan_sentences(presenter)[:1], _guesses(presenter)]
     if absent := finding.caveat(Absent):
         return [f"There is nothing to compare: {system_name(absent.system)} has no measurements here."]
-    if caveat := _withholding(presenter):
-        next_steps = _WITHHOLDING[type(caveat)].next_steps(presenter, caveat)
-        return [f"No conclusion can be drawn, because {why_withheld(presenter)}.", *next_steps]
+    if fault := finding.fault:
+        return _no_conclusion(presenter, fault)
     if (empty := finding.caveat(LikeEmpty)) and len(finding.systems) > 1 and not finding.is_bounded:
         return _beside_an_empty_method(presenter, empty)
     if finding.caveat(LikelyWorse):
@@ -73,58 +54,19 @@ def _beside_an_empty_method(presenter: FindingPresenter, empty: LikeEmpty) -> li
     return [sentence(presenter.observation), f"No percentage can be given: {name} cannot be told from an empty method."]
 
 
-class _Withholding(NamedTuple):
-    """How a caveat that keeps the interval from being taken at its word is said."""
-
-    #: A clause that can follow "because".
-    reason: Callable[[FindingPresenter, Any], str]
-    next_steps: Callable[[FindingPresenter, Any], list[str]]
-
-
-def _after_broken_split(_: FindingPresenter, split: SampleRatio) -> list[str]:
-    if split.is_stated:
-        return ["Find what broke the split, and run the experiment again."]
-    return ["Find what broke the split or, if it was meant, give it in allocation."]
-
-
-def _after_loss(presenter: FindingPresenter, _: LostRows) -> list[str]:
-    rest = "" if presenter.finding.effect.value is None else f"In the rest, {presenter.observation}."
-    return [rest, "Find out why the rows were lost, and measure again."]
-
-
-#: The first that a finding has is the one that its conclusion gives.
-_WITHHOLDING: dict[type[Caveat], _Withholding] = {
-    SampleRatio: _Withholding(broken_split, _after_broken_split),
-    CovariateDiffers: _Withholding(
-        lambda _, caveat: f"{caveat.column} differs between the systems beyond chance, so adjusting for it may mislead",
-        lambda *_: ["Check that it was measured before the experiment, and that the split was random."],
-    ),
-    LostRows: _Withholding(lost_shares, _after_loss),
-    DroppedLoad: _Withholding(
-        lambda *_: "a load test dropped over 1% of its planned iterations",
-        lambda *_: ["Find out whether the system was too slow or the VUs too few, and test again."],
-    ),
-    NoTime: _Withholding(
-        lambda _, caveat: f"every time of {system_name(caveat.system)} is zero",
-        lambda *_: ["Check that it still does its work."],
-    ),
-    CapHides: _Withholding(hidden_by_cap, lambda *_: [RAISE_THE_CAP]),
-    TypicalDiffers: _Withholding(
-        lambda one, caveat: f"{typical_shift(one, caveat)}, which breaks the claim, while the mean leaves it open",
-        lambda one, _: [how_sure(one, one.values), "Look for a few extreme values, and measure again."],
-    ),
-}
-
-
-def _withholding(presenter: FindingPresenter) -> Caveat | None:
-    finding = presenter.finding
-    return None if finding.verdict == "refuted" else next(filter(None, map(finding.caveat, _WITHHOLDING)), None)
+def _no_conclusion(presenter: FindingPresenter, fault: Fault) -> list[str]:
+    words = FindingWording(presenter)
+    sentences = [f"No conclusion can be drawn, because {fault.because(words)}."]
+    if not fault.withholds_support:
+        # The interval is sound as far as it goes.
+        sentences.append(how_sure(presenter, presenter.values))
+    return [*sentences, *fault.next_steps(words)]
 
 
 def why_withheld(presenter: FindingPresenter) -> str:
-    """What keeps the interval from being taken at its word, or nothing."""
-    caveat = _withholding(presenter)
-    return _WITHHOLDING[type(caveat)].reason(presenter, caveat) if caveat else ""
+    """What keeps the interval from being taken at its word, or nothing. It can follow "because"."""
+    fault = presenter.finding.fault
+    return fault.because(FindingWording(presenter)) if fault else ""
 
 
 def probably_past(presenters: Sequence[FindingPresenter]) -> str:

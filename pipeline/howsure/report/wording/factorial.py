@@ -7,7 +7,7 @@ from howsure.caveats import BackToBack, LostRows, NoReplicates
 from howsure.report import numbers
 from howsure.report.numbers import Scale
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
-from howsure.report.wording.conclusions import open_question
+from howsure.report.wording.conclusions import open_question, why_withheld
 from howsure.report.wording.words import capitalised, group_label, joined, listed, plural, sentence
 from howsure.results import Analysis
 from howsure.results.factorial import FactorialModel, ModelTerm, SettingMean
@@ -173,6 +173,8 @@ def of_effect(presenter: FindingPresenter, where: str = "") -> str:
         return f"{start}, with no interval."
     heading = presenter.interval_heading(presenter.analysis.confidence)
     bounds = f"{start} ({heading} {scale.span(interval.low, interval.high, True)})"
+    if reason := why_withheld(presenter):
+        return f"{bounds}, but no conclusion can be drawn, because {reason}."
     if not finding.has_stated_claim:
         return f"{bounds}."
     if presenter.outcome == HOLDS_ALONE:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from howsure.caveats import Gradual, Undone
+from howsure.caveats import DOUBTS, Gradual, Undone
 from howsure.report import numbers
 from howsure.report.names import shared_prefix
 from howsure.report.numbers import Scale
@@ -12,40 +12,9 @@ from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.verbs import PLAIN, change_words
 from howsure.report.wording.words import group_label, listed, plural
 from howsure.results import Analysis, Finding
-from howsure.results.history import Doubt, History, Timeline, Way
+from howsure.results.history import History, Timeline, Way
 from howsure.spec.dimensions import split_header
 
-#: For each doubt, gravest first: a table's word, what is so of such a series, and what to do.
-DOUBTS: dict[Doubt, tuple[str, str, str]] = {
-    "stopped": ("stopped", "stopped reporting", "If that is intended, select the others with where."),
-    "lost_rows": (
-        "lost rows",
-        "lost too many recent rows to judge by the rest",
-        "If that is harmless, set failed: skip or the measure's missing: skip.",
-    ),
-    "new_machine": (
-        "new machine",
-        "moved to a machine of unknown speed, which could hide a change",
-        "Alternate between the two for a few commits, or remove block_by if they are alike.",
-    ),
-    "too_short": ("too short", "had too few commits to judge", "A series needs at least {history.fewest_commits}."),
-    "no_percentage": ("no percentage", "did not stay above zero", "State the limit in the measure's unit."),
-    "newest_far": (
-        "newest far out",
-        "ended past the limit, and beyond any earlier spike",
-        "Measure that commit again: three rows that agree settle it.",
-    ),
-    "newest_differs": (
-        "newest differs",
-        "ended on a value far from the level",
-        "It takes {history.fewest_at_level} commits to tell a change from a spike.",
-    ),
-    "too_noisy": (
-        "too noisy",
-        "varied too much to rule out a change past the limit",
-        "More runs of each commit, or a quieter machine, would help.",
-    ),
-}
 #: How a series came to break the claim where no one change did.
 _WAYS: dict[Way, str] = {
     "steps": "Several changes from commit {since} on add up to {size} in {name}.",
@@ -255,15 +224,14 @@ class Narrator:
         which = f" in the noisiest, {self.name(noisiest)}" if count > 1 else ""
         return [found, f"A step under {missed(noisiest)} in {self._recent} could have been missed{which}."]
 
-    def _gravest_doubt(self) -> Doubt | None:
+    def _gravest_doubt(self) -> str | None:
         found = {series.doubt for series in self.history.series}
         return next((doubt for doubt in DOUBTS if doubt in found), None)
 
     def _doubts(self) -> list[str]:
         if (doubt := self._gravest_doubt()) is None:
             return []
-        _, clause, remedy = DOUBTS[doubt]
         names = [self.name(series) for series in self.history.series if series.doubt == doubt]
         subject = "the series" if len(self.history.series) == 1 else listed(names, 3, "; ")
         opening = "But" if self.analysis.verdict else "Note that"
-        return [f"{opening} {subject} {clause}.", remedy.format(history=self.history)]
+        return [f"{opening} {subject} {DOUBTS[doubt].summary}.", DOUBTS[doubt].advice(self.history)]

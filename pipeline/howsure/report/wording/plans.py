@@ -1,20 +1,9 @@
 """Sentences about how much more to measure."""
 
-from howsure.caveats import (
-    CapHides,
-    CovariateDiffers,
-    LostRows,
-    NoVariation,
-    OneProcess,
-    OneValue,
-    SampleRatio,
-    Ties,
-    TooFew,
-)
+from howsure.caveats import CovariateDiffers, NoVariation, OneProcess, SampleRatio, Ties, TooFew
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.caveats import ONCE
-from howsure.report.wording.metrics import RAISE_THE_CAP
+from howsure.report.wording.caveats import FindingWording
 from howsure.report.wording.words import plural, several
 from howsure.results.findings import WEEK
 
@@ -39,15 +28,15 @@ def target(presenter: FindingPresenter) -> str:
 
 def to_settle(presenter: FindingPresenter) -> str:
     finding = presenter.finding
+    if instead := instead_of_a_plan(presenter):
+        return instead
     too_few, total = finding.caveat(TooFew), finding.plan.n_decide
     if total is not None and total <= 1000 * max(finding.count, 1000):
         days = f", in about {plural(finding.plan.more_days, 'more day')}" if finding.plan.more_days else ""
         return f"If the estimate holds, {more_in_all(presenter, total)} would settle it{days}."
     if too_few and too_few.needed:
         return f"An interval needs at least {presenter.count(too_few.needed)}."
-    if finding.judged is None or any(
-        map(finding.caveat, (TooFew, NoVariation, Ties, LostRows, SampleRatio, CovariateDiffers, CapHides))
-    ):
+    if finding.judged is None or any(map(finding.caveat, (TooFew, NoVariation, Ties))):
         return ""
     if beyond_one := beyond_one_process(presenter, "settle it"):
         return beyond_one
@@ -67,9 +56,13 @@ def beyond_one_process(presenter: FindingPresenter, goal: str) -> str:
     caveat = presenter.finding.caveat(OneProcess)
     if caveat is None or not caveat.between_runs:
         return ""
-    if isinstance(caveat, OneValue):
-        return f"To {goal}, run each several times."
-    return f"More {several(presenter.sampled)} would not {goal}; that takes {ONCE[type(caveat)].takes}."
+    return caveat.what_it_takes(FindingWording(presenter), goal)
+
+
+def instead_of_a_plan(presenter: FindingPresenter) -> str:
+    """Where a fault withholds support, what to do about that. Otherwise nothing."""
+    fault = presenter.finding.fault
+    return fault.instead_of_a_plan(FindingWording(presenter)) if fault and fault.withholds_support else ""
 
 
 def plan_sentences(presenter: FindingPresenter) -> list[str]:
@@ -96,10 +89,8 @@ def plan_sentences(presenter: FindingPresenter) -> list[str]:
 def next_steps(presenter: FindingPresenter) -> list[str]:
     """The plan, for a reader who asked for nothing else."""
     sentences = plan_sentences(presenter)
-    if any(map(presenter.finding.caveat, (SampleRatio, CovariateDiffers))):
-        return ["More data would not mend a broken split. Find its cause first.", *sentences]
-    if presenter.finding.caveat(CapHides):
-        return [RAISE_THE_CAP, *sentences]
+    if instead := instead_of_a_plan(presenter):
+        return [instead, *sentences]
     if presenter.finding.verdict == "inconclusive" and presenter.finding.count:
         sentences.append(f"The data cannot yet tell whether {presenter.claim}. {to_settle(presenter)}")
     return (

@@ -9,7 +9,8 @@ from howsure.report import numbers
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording import plans
-from howsure.report.wording.caveats import lost_shares
+from howsure.report.wording.caveats import FindingWording
+from howsure.report.wording.conclusions import why_withheld
 from howsure.report.wording.verbs import THROUGHPUT, TIME, change_words
 from howsure.report.wording.words import group_label, joined, listed, plural, quantity, sentence, several, system_name
 from howsure.results import Analysis
@@ -75,7 +76,14 @@ class Board:
             return [sentence(f"{tied} tie for first, each at exactly {self.scale(self.leader.value)}")]
         if self.winner:
             return [sentence(f"{system_name(self.winner)} is {self.superlative}: {self._lead}"), self._ruled_out]
+        if spoiled := self._spoiled_rivalry:
+            return [f"No winner can be named, because {why_withheld(spoiled)}.", self.next_step]
         return [self._open_question, self._ruled_out, self.next_step]
+
+    @property
+    def _spoiled_rivalry(self) -> FindingPresenter | None:
+        """A pair of the leaders that a fault, and not noise, keeps from being told apart."""
+        return next((pair for pair in self._rivalries if pair.finding.fault), None)
 
     @property
     def _lead(self) -> str:
@@ -124,6 +132,8 @@ class Board:
     @property
     def next_step(self) -> str:
         """For a first place that is open."""
+        if (spoiled := self._spoiled_rivalry) and (fault := spoiled.finding.fault):
+            return fault.next_steps(FindingWording(spoiled))[-1]
         pair, total = self._rivalries[0], self.ranking.n_decide
         if total and total <= 1000 * max(pair.finding.count, 1000):
             return f"If the estimates hold, {plans.more_in_all(pair, total)} would separate the leaders."
@@ -152,7 +162,7 @@ class Board:
         if system.doubt == "absent":
             return f"{system_name(system.name)} has no measurements to compare"
         losses = ((pair, pair.finding.caveat(LostRows)) for pair in self.pairs)
-        return next(lost_shares(pair, lost) for pair, lost in losses if lost and lost.system == system.name)
+        return next(lost.because(FindingWording(pair)) for pair, lost in losses if lost and lost.system == system.name)
 
 
 def _names(pair: FindingPresenter) -> list[str]:
