@@ -1,5 +1,6 @@
 """The keys of a spec, each with its description and its flag."""
 
+import inspect
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
@@ -42,9 +43,12 @@ def _rows(model: type[BaseModel], section: str | None = None) -> Iterable[list[s
 
 
 def _own_rows() -> Iterator[list[str]]:
-    for key in dict.fromkeys(key for question in QUESTIONS if question.keys for key in question.keys.model_fields):
-        takers = ", ".join(question.name for question in QUESTIONS if key in question.own_keys)
-        yield [_name(key, None), takers, _meaning(key, SPEC.model_fields[key])]
+    owners: dict[str, list[str]] = {}
+    for question in QUESTIONS:
+        for key in inspect.get_annotations(question.keys) if question.keys else ():
+            owners.setdefault(key, []).append(question.name)
+    for key, questions in owners.items():
+        yield [_name(key, None), ", ".join(questions), _meaning(key, SPEC.model_fields[key])]
 
 
 def _name(key: str, section: str | None) -> str:
