@@ -12,6 +12,7 @@ import pytest
 
 import reference
 from helpers import ROOT
+from howsure.caveats.reference import all_doubts
 from howsure.questions import load
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,6 +50,11 @@ def test_links_lead_somewhere():
 
 def test_the_reference_is_up_to_date():
     assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run `make reference`"
+
+
+def test_the_history_guide_explains_every_doubt():
+    guide = (ROOT / "docs/history.md").read_text()
+    assert [doubt.code for doubt in all_doubts() if f"| `{doubt.code}` |" not in guide] == []
 
 
 def test_every_page_is_listed_in_the_readme():
