@@ -14,12 +14,37 @@ from howsure.spec.run import Run
 from reference.markdown import names, table
 
 INTRODUCTION = """\
-[Writing a spec](spec.md) shows how the keys fit together. A flag beside a key says the same to `compare`, or for a key
-of `run` to `bench`. Their `--help` lists the flags by topic."""
+[Writing a spec](spec.md) shows how the keys fit together. A flag beside a key says the same to `compare` or `bench`.
+Their `--help` lists the flags that each takes, and gives `bench`'s own defaults."""
 #: By a `Flag.section` and a key.
 FLAGS = {(flag.section, flag.key): flag.name for flag in (*COMPARE_FLAGS, *BENCH_FLAGS)}
 #: Keys whose values are too many to keep in a description.
 CHOICES = {"design": get_args(SPEC.model_fields["design"].annotation), "format": get_args(Format)}
+#: Where the manual says more about a key.
+GUIDES = {
+    "data": "input.md",
+    "summary": "spec.md#figures",
+    "assume": "spec.md#figures",
+    "hypothesis": "spec.md#hypotheses",
+    "cluster_by": "methods.md#clusters",
+    "sampled": "methods.md#what-was-sampled",
+    "between_runs": "methods.md#one-process",
+    "multiplicity": "methods.md#suites",
+    "check_dependence": "methods.md#dependence",
+    "sequential": "methods.md#looking-while-the-data-grows",
+    "folds": "methods.md#cross-validation",
+    "out_of": "methods.md#counts-out-of-trials",
+    "per": "methods.md#ratios-covariates-and-caps",
+    "covariate": "methods.md#ratios-covariates-and-caps",
+    "cap": "methods.md#ratios-covariates-and-caps",
+    "failed": "input.md#failed-runs",
+    "unmatched": "ci.md#lost-rows",
+    "missing": "input.md#when-howsure-asks",
+    "segment_by": "ab-tests.md#segments",
+    "allocation": "ab-tests.md#the-split",
+    "order_by": "history.md#the-order-of-the-commits",
+    "run": "measuring.md#with-a-spec",
+}
 
 
 def blocks() -> Iterator[str]:
@@ -52,8 +77,9 @@ def _own_rows() -> Iterator[list[str]]:
 
 
 def _name(key: str, section: str | None) -> str:
+    name = f"[`{key}`]({GUIDES[key]})" if key in GUIDES else f"`{key}`"
     flag = FLAGS.get((section, key))
-    return f"`{key}`<br>`{flag}`" if flag else f"`{key}`"
+    return f"{name}<br>`{flag}`" if flag else name
 
 
 def _meaning(key: str, field: FieldInfo) -> str:
