@@ -1,15 +1,9 @@
-"""Whether rows were lost more often than chance explains."""
+"""Exact tests of whether rows were lost more often than chance explains."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
-
-LEVEL = 0.05
-#: Two systems' losses matter only if their shares are this far apart.
-SMALLEST_GAP = 0.01
-#: Among a few runs no test can tell, so a gap this wide counts by itself, from this many rows on.
-WIDE_GAP, FEWEST_ROWS = 0.2, 2
 
 
 class Loss(NamedTuple):
@@ -25,18 +19,18 @@ class Loss(NamedTuple):
     def is_most(self) -> bool:
         return 2 * self.lost > self.total
 
+    def plus(self, other: "Loss") -> "Loss":
+        return Loss(self.lost + other.lost, self.total + other.total)
 
-def are_unequal(one: Loss, other: Loss) -> bool:
-    better_off, worse_off = sorted((one, other), key=lambda loss: loss.share)
-    gap = round(worse_off.share - better_off.share, 12)
-    if gap >= WIDE_GAP and worse_off.lost >= FEWEST_ROWS:
-        return True
-    return gap >= SMALLEST_GAP and fisher_p(one, other) < LEVEL
+    def without(self, part: "Loss") -> "Loss":
+        return Loss(self.lost - part.lost, self.total - part.total)
 
 
-def is_surely_over(loss: Loss, share: float) -> bool:
-    """By the exact binomial test."""
-    return loss.lost > 0 and float(special.betainc(loss.lost, loss.total - loss.lost + 1, share)) < LEVEL
+def binomial_p(loss: Loss, share: float) -> float:
+    """The chance of losing so many or more, if each row is lost with a chance of `share`."""
+    if not loss.lost:
+        return 1.0
+    return float(special.betainc(loss.lost, loss.total - loss.lost + 1, share))
 
 
 def fisher_p(one: Loss, other: Loss) -> float:
@@ -50,4 +44,6 @@ def fisher_p(one: Loss, other: Loss) -> float:
     logarithms = -np.sum([special.gammaln(cell + 1) for cell in cells], axis=0)
     chances = np.exp(logarithms - logarithms.max())
     seen = chances[one.lost - possible[0]]
-    return float(chances[chances <= seen * (1 + 1e-7)].sum() / chances.sum())
+    # Tables that are equally likely may differ by a rounding error.
+    no_likelier = chances[chances <= seen * (1 + 1e-7)]
+    return float(no_likelier.sum() / chances.sum())

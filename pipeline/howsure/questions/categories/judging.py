@@ -6,12 +6,12 @@ from functools import cached_property
 from howsure.caveats import Caveat, LostLabels, Streaks, Untestable
 from howsure.models.counts.fit import ShortCuts, effective_count, fit_of, short_cuts_for
 from howsure.models.counts.share import LabelShare, count_for
-from howsure.numerics.losses import Loss, is_surely_over
+from howsure.numerics.losses import Loss
 from howsure.questions.categories.counting import Counted, Counting
 from howsure.questions.categories.keys import CategoryKeys
 from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge
-from howsure.questions.sampled.losses import MOST_BLANK
+from howsure.questions.losses import is_too_much
 from howsure.results import Claim, Finding, Plan, System, Verdict
 from howsure.results.categories import Category, GoodnessOfFit, Precision
 from howsure.spec.keys import Spec
@@ -60,7 +60,7 @@ class JudgedGroup:
             spec.method == "textbook",
             short_cuts,
         )
-        self._is_withheld = is_surely_over(Loss(counted.unlabelled, counted.unlabelled + self._n), MOST_BLANK)
+        self._is_withheld = is_too_much(Loss(counted.unlabelled, counted.unlabelled + self._n))
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -1,6 +1,5 @@
 """Tidy rows to the settings and units of each experiment: one for each measure of each group."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,16 +8,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from howsure.caveats import Caveat, LostRows
+from howsure.caveats import Caveat, FailedRuns
 from howsure.columns.cleaning import Labels
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted
 from howsure.models.factorial.fit import Units
 from howsure.numerics.codes import renumbered, stable_order
-from howsure.numerics.losses import Loss, are_unequal, is_surely_over
+from howsure.numerics.losses import Loss
 from howsure.numerics.series import Floats, Integers
 from howsure.questions.factorial.keys import FactorialKeys
+from howsure.questions.losses import is_lopsided, is_too_much, lost_rows, unaccepted
 from howsure.questions.sampled.goals import stated_claim
-from howsure.questions.sampled.losses import MOST_BLANK, MOST_FAILED
 from howsure.read.headers import holds_versions
 from howsure.spec.keys import Spec
 from howsure.spec.run import SYSTEM
@@ -214,20 +213,20 @@ class _Arranger:
 
     def _lost_rows(self, positions: Integers) -> list[Caveat]:
         """Where one setting lost more than the rest, or all of them too many."""
-        spec, lost = self.rows.study.spec, self.rows.lost(self.group, self.measure)
-        accepted = {"missing": spec.measure[self.measure].missing, "failed_runs": spec.failed}
-        causes = [code for code, way in accepted.items() if lost.get(code) and not way]
+        tally = self.rows.lost(self.group, self.measure)
+        causes = unaccepted(self.rows.study.spec, self.measure, tally)
         if not causes:
             return []
         settings = _combinations([labels.codes[positions] for labels in self.factors.values()])
-        totals, gone = np.bincount(settings), np.bincount(settings, np.isnan(self.rows.values[self.measure][positions]))
-        at = int(np.argmax(gone / totals))
-        worst, whole = Loss(int(gone[at]), int(totals[at])), Loss(int(gone.sum()), len(positions))
-        rest = Loss(whole.lost - worst.lost, whole.total - worst.total)
-        has_failures = "failed_runs" in causes and lost["failed_runs"] > math.floor(MOST_FAILED * whole.total)
-        if not (has_failures or are_unequal(worst, rest) or is_surely_over(whole, MOST_BLANK)):
+        is_lost = np.isnan(self.rows.values[self.measure][positions])
+        totals, lost = np.bincount(settings), np.bincount(settings, is_lost)
+        at = int(np.argmax(lost / totals))
+        worst = Loss(int(lost[at]), int(totals[at]))
+        whole = Loss(int(lost.sum()), len(positions))
+        rest = whole.without(worst)
+        failed = tally[FailedRuns.code] if FailedRuns.code in causes else 0
+        if not (is_lopsided(worst, rest) or is_too_much(whole, failed)):
             return []
         row = positions[np.argmax(settings == at)]
         name = ", ".join(f"{factor}={labels.names[labels.codes[row]]}" for factor, labels in self.factors.items())
-        systems = [{"name": name, **worst._asdict()}, {"name": "the other settings", **rest._asdict()}]
-        return [LostRows(system=name, systems=systems, causes=causes, in_all_groups=False)]
+        return [lost_rows({name: worst, "the other settings": rest}, causes)]

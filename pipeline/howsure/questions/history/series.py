@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from howsure.caveats import Caveat, FailedRuns, Missing
+from howsure.caveats import Caveat
 from howsure.errors import Advice, Setting
 from howsure.numerics.series import Floats, Integers
 from howsure.questions.history.keys import HistoryKeys
 from howsure.questions.history.machines import without_machines
 from howsure.questions.history.ordering import oldest_first, rows_in_order
+from howsure.questions.losses import unaccepted
 from howsure.units.cases import Measurements
 from howsure.units.tidy import TidyRows
 
@@ -71,9 +72,7 @@ def _series(rows: TidyRows, group: int, measure: int, positions: Integers, value
     kept = values[~is_lost]
     # From each commit's first value, so that equal values have exactly that mean however many there are.
     means = kept[starts] + np.add.reduceat(kept - np.repeat(kept[starts], counts), starts) / counts
-    spec = rows.study.spec
-    accepted = {FailedRuns: spec.failed, Missing: spec.measure[measure].missing}
-    matters = any(type(caveat) is kind for caveat in caveats for kind, way in accepted.items() if not way)
+    matters = bool(unaccepted(rows.study.spec, measure, rows.lost(group, measure)))
     lost = positions[is_lost & matters]
     return Series(
         measure,

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
-from howsure.numerics.losses import Loss, fisher_p
+from howsure.numerics.losses import Loss
 from howsure.questions.history.fitting import Fit
+from howsure.questions.losses import is_lopsided
 from howsure.results.history import Doubt
 
 
@@ -44,9 +45,10 @@ def _has_stopped(fit: Fit, window: Window) -> bool:
 
 
 def _has_lost_rows(fit: Fit, window: Window) -> bool:
-    """The recent commits lost more than the others did. A timeout leaves only the fast runs."""
+    """A timeout leaves only the fast runs. The test gets only the series' share of the error rate."""
     series, first = fit.series, window.commits - window.recent
-    lost, kept = int((series.lost >= first).sum()), int(series.rows[series.positions >= first].sum())
+    lost = int((series.lost >= first).sum())
+    kept = int(series.rows[series.positions >= first].sum())
     recent = Loss(lost, lost + kept)
-    older = Loss(len(series.lost) - lost, len(series.lost) + int(series.rows.sum()) - recent.total)
-    return lost > 0 and older.total > 0 and recent.share > older.share and fisher_p(older, recent) < fit.alpha
+    whole = Loss(len(series.lost), len(series.lost) + int(series.rows.sum()))
+    return is_lopsided(recent, whole.without(recent), fit.alpha)

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from howsure.caveats import Caveat, LostRows, Missing, StopsShort
+from howsure.caveats import Caveat, FailedRuns, Missing, StopsShort
 from howsure.columns.ledger import file_and_line
 from howsure.errors import Advice, Setting, quoted, refusal, suggestion
 from howsure.models.linear.line import Points
 from howsure.numerics.codes import renumbered, stable_order
-from howsure.numerics.losses import Loss, are_unequal, is_surely_over
+from howsure.numerics.losses import Loss
 from howsure.numerics.series import Floats, Integers
+from howsure.questions.losses import is_lopsided, is_too_much, lost_rows, unaccepted
 from howsure.questions.regression.keys import RegressionKeys
-from howsure.questions.sampled.losses import MOST_BLANK, MOST_FAILED
 from howsure.read.arrays import Flags
 from howsure.units.tidy import Numbers, TidyRows
 
@@ -130,12 +130,10 @@ def _series(rows: TidyRows, measure: int, group: int, system: int, own: Integers
     spec, name = rows.study.spec, rows.system.names[system]
     x, y = against_of(rows).values[own], rows.values[measure][own]
     is_lost, caveats = np.isnan(y), rows.caveats(group, measure)
-    accepted = {"missing": spec.measure[measure].missing, "failed_runs": spec.failed}
-    causes = [code for code, count in rows.lost(group, measure).items() if count and not accepted.get(code, True)]
+    causes = unaccepted(spec, measure, rows.lost(group, measure))
     loss = Loss(int(is_lost.sum()) + unplaced, len(own) + unplaced)
     if causes and len(own) and _is_grave(loss, causes, is_lost, x == x.max()):
-        systems = [{"name": name or spec.measure[measure].label, **loss._asdict()}]
-        caveats.append(LostRows(system=str(systems[0]["name"]), systems=systems, causes=causes, in_all_groups=False))
+        caveats.append(lost_rows({name or spec.measure[measure].label: loss}, causes))
     x, y = x[~is_lost], y[~is_lost]
     if spec.own(RegressionKeys).is_power:
         x, y = np.log(x), np.log(y)
@@ -160,7 +158,10 @@ def is_of_one_process(rows: TidyRows) -> bool:
 
 def _is_grave(loss: Loss, causes: list[str], is_lost: Flags, is_largest: Flags) -> bool:
     """A timeout takes the largest setting first, and that is where a claim would break."""
-    top, rest = (Loss(int(is_lost[part].sum()), int(part.sum())) for part in (is_largest, ~is_largest))
-    if top.share >= 0.5 or (top.share > rest.share and are_unequal(top, rest)):
+    top = Loss(int(is_lost[is_largest].sum()), int(is_largest.sum()))
+    rest = Loss(int(is_lost.sum()), len(is_lost)).without(top)
+    # The largest setting is slow, so it often has only two runs, and losing one of them is no small thing.
+    if is_lopsided(top, rest) or top.share >= 0.5:
         return True
-    return ("failed_runs" in causes and loss.share > MOST_FAILED) or is_surely_over(loss, MOST_BLANK)
+    # Causes are tallied by group and not by line, so where any run failed, each of this line's lost rows may have.
+    return is_too_much(loss, failed=loss.lost if FailedRuns.code in causes else 0)
