@@ -11,6 +11,7 @@ from statsmodels.stats import power, proportion
 
 import howsure
 from helpers import benchmark, finding, from_figures, normal
+from howsure.planner import Accuracy, Goals
 
 EQUAL = {"old": {"mean": 100, "sd": 10}, "new": {"mean": 100, "sd": 10}}
 
@@ -203,3 +204,12 @@ def test_no_count_is_promised_where_more_data_would_not_help():
         "unpaired", np.append(normal(0, 20), 0), normal(1, 20), statistic="shift", hypothesis={"less_than": "5%"}
     )
     assert (with_zero.verdict, with_zero.plan.n_decide) == ("inconclusive", None)
+
+
+@pytest.mark.parametrize(
+    ("half_width", "needed", "expected"),
+    [(1.0, 7, (True, 7, 0)), (1.0, None, (True, None, 0)), (3.0, 25, (False, 25, 15)), (2.1, 10, (False, 11, 1))],
+)
+def test_every_question_counts_what_more_a_target_needs_alike(half_width, needed, expected):
+    plan = Accuracy(Goals(accuracy=2.0), 2.0, 10, half_width).plan(needed)
+    assert (plan.met, plan.n, plan.more) == expected

@@ -1,9 +1,17 @@
-"""How many measurements are needed: one search, driven by each method's own forecast."""
+"""How many measurements are needed: one search, driven by each method's own forecast.
+
+A plan answers up to four questions, each with a count: how many meet the accuracy target (`n`), settle an open claim
+if the estimate holds (`n_decide`), show a stated effect often enough (`n_power`), and keep two systems' own intervals
+apart (`n_non_overlap`). It also gives the smallest effect that today's count would show (`detectable`).
+
+No formula is inverted. A method says what its interval would be at another count, and `smallest_count` searches.
+Every question puts its accuracy target through `Accuracy`. `Planner` adds the rest for a `Plannable` method.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 from howsure import verdict
 from howsure.intervals.method import USUAL_POWER, Bound, Method, Plannable, Scenario
@@ -14,6 +22,12 @@ from howsure.results.findings import WEEK, whole
 
 #: Past this count a plan says that no practical number will do.
 LARGEST_COUNT = 10**12
+#: The square root of a count is capped here, so that squaring it cannot overflow.
+_LARGEST_ROOT = 1e15
+#: A search by powers gives up after so many rounds. It usually settles in two.
+_ROUNDS = 4
+#: The search for a detectable effect goes out to 2⁷ half-widths.
+_DOUBLINGS = 8
 
 
 @dataclass(frozen=True)
@@ -36,9 +50,13 @@ class Goals:
     split: Split | None = None
 
     def target(self, method: Method) -> float | None:
+        return self.target_at(method.level)
+
+    def target_at(self, level: float) -> float | None:
+        """The accuracy in the measure's unit, where a percentage is of this level."""
         if self.accuracy is None or not self.accuracy_is_relative:
             return self.accuracy
-        return finite(self.accuracy * abs(method.level)) or None
+        return finite(self.accuracy * abs(level)) or None
 
     def true_effect(self, method: Method) -> float | None:
         if self.power_effect is None or not self.power_is_relative:
@@ -51,6 +69,7 @@ def smallest_count(
 ) -> int | None:
     """The first count from `fewest` on that is enough: gallop out from the guess, then bisect."""
     start = int(min(max(guess, fewest), LARGEST_COUNT))
+    # A guess is usually within a few percent.
     step = 1 if is_close else max(start // 32, 1)
     if is_enough(start):
         enough = start
@@ -65,14 +84,55 @@ def smallest_count(
                 return None
     while enough - short > 1:
         middle = (enough + short) // 2
-        short, enough = (short, middle) if is_enough(middle) else (middle, enough)
+        if is_enough(middle):
+            enough = middle
+        else:
+            short = middle
     return enough
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Today's interval against the spec's target. Widths are half-widths, in the measure's unit."""
+
+    goals: Goals
+    #: None without a target, and for a percentage that has nothing to be a percentage of.
+    target: float | None
+    #: Today's units, in the question's own terms: runs per system, replicates, labels counted.
+    count: int
+    #: None where nothing is measured yet, or the interval is unbounded.
+    half_width: float | None
+
+    @property
+    def is_met(self) -> bool:
+        return self.half_width is not None and self.half_width <= (self.target or 0.0)
+
+    def search(self, half_width_at: Callable[[int], float], fewest: int, guess: float = 0) -> int | None:
+        """The smallest count that meets the target, by a forecast that holds from `fewest` on."""
+        target = self.target
+        if target is None:
+            return None
+        return smallest_count(lambda n: half_width_at(n) <= target, fewest, guess)
+
+    def plan(self, needed: int | None = None) -> Plan:
+        """`needed` is None where no count would do, or none can be forecast."""
+        if self.goals.accuracy is None:
+            return Plan(half_width=self.half_width)
+        more = None
+        if self.is_met:
+            more = 0
+        elif needed is not None:
+            # A forecast for today's count may be a shade narrower than today's interval.
+            needed = max(needed, self.count + 1)
+            more = needed - self.count
+        share = self.goals.accuracy if self.goals.accuracy_is_relative else None
+        return Plan(self.is_met, needed, more, target=self.target, half_width=self.half_width, target_share=share)
 
 
 def _close_count(tail_at: Callable[[int], float], tail: float, fewest: int, guess: float) -> int | None:
     """About where a one-sided p-value falls to `tail`, if the square of its z grows with the count, as most do."""
     n = int(min(max(guess, fewest), LARGEST_COUNT))
-    for _ in range(4):
+    for _ in range(_ROUNDS):
         z = z_critical(tail_at(n))
         if not 1e-6 < z < math.inf:
             return None
@@ -102,6 +162,11 @@ def _largest_count(plan: Plan) -> int | None:
     return int(max(asked)) if max(asked) < math.inf else None
 
 
+def plan_without_interval(goals: Goals, level: float) -> Plan:
+    """There is no spread to forecast from, so a target is simply not met."""
+    return Plan(met=None if goals.accuracy is None else False, target=goals.target_at(level))
+
+
 class Planner:
     """`alpha` is the finding's error rate after adjustment, and `count` today's units per system (0 if guessed).
 
@@ -114,6 +179,7 @@ class Planner:
         self.goals = goals if claim is goals.claim else replace(goals, claim=claim)
         has_baseline = len(systems) == 2
         shares = [goals.split.shares[name] for name in systems] if goals.split else []
+        #: That of the system whose units are counted, and how many times as many each system gets, if they differ.
         self._share = min(shares, default=1.0)
         self._multiples = tuple(share / self._share for share in shares) if len(set(shares)) > 1 else ()
         #: A percentage in a comparison is about the relative change, which is the interval that the reader sees.
@@ -121,20 +187,17 @@ class Planner:
         self.claim_tail = alpha / (goals.claim.sides if goals.claim else 2)
 
     def plan(self, is_inconclusive: bool, is_unpaired: bool) -> Plan:
-        fields: dict[str, Any] = self._accuracy()
+        plan = self._for_accuracy()
         if is_inconclusive:
-            fields["n_decide"] = self._to_decide()
+            plan = replace(plan, n_decide=self._to_decide())
         if is_unpaired:
-            fields["n_non_overlap"] = self._to_separate()
-        if (effect := self.goals.true_effect(self.method)) is not None and self.method.gains_from_data:
-            fields |= {
-                "n_power": self._for_power(effect),
-                "power_effect": effect,
-                "power_target": self.goals.power_target,
-            }
+            plan = replace(plan, n_non_overlap=self._to_separate())
+        effect = self.goals.true_effect(self.method)
+        if effect is not None and self.method.gains_from_data:
+            n_power = self._for_power(effect)
+            plan = replace(plan, n_power=n_power, power_effect=effect, power_target=self.goals.power_target)
         if self.count:
-            fields["detectable"] = self._detectable()
-        plan = Plan(**fields)
+            plan = replace(plan, detectable=self._detectable())
         return self._with_split(plan, self.goals.split) if self.goals.split else plan
 
     def _with_split(self, plan: Plan, split: Split) -> Plan:
@@ -144,10 +207,15 @@ class Planner:
         if split.per_day is None:
             return plan
         per_day = split.per_day * self._share
+        days = more_days = None
+        if largest:
+            days = max(whole(largest / per_day), 1)
+        if plan.n_decide and self.count:
+            more_days = max(whole((plan.n_decide - self.count) / per_day), 1)
         return replace(
             plan,
-            days=largest and max(whole(largest / per_day), 1),
-            more_days=plan.n_decide and max(whole((plan.n_decide - self.count) / per_day), 1) if self.count else None,
+            days=days,
+            more_days=more_days,
             detectable_in_week=self._detectable_at(round(WEEK * per_day)),
             detectable_in_two_weeks=self._detectable_at(round(2 * WEEK * per_day)),
         )
@@ -184,6 +252,7 @@ class Planner:
         return smallest_count(lambda n: self._study(Scenario(n, tail)).effect.half_width(tail) < math.inf, fewest)
 
     def _is_assured(self, n: int) -> bool:
+        """Whether so many would meet the target even with an unlucky spread."""
         study = self._projected(n, "relative" if self.goals.accuracy_is_relative else "absolute")
         return self._half_width(study) <= (self.goals.target(study) or 0.0)
 
@@ -194,32 +263,18 @@ class Planner:
 
     def _z_count(self, tail: float, distance: float) -> float:
         """At which z standard errors are this distance."""
-        return min(z_critical(tail) * math.hypot(*self._unit_sds) / distance, 1e15) ** 2
+        return min(z_critical(tail) * math.hypot(*self._unit_sds) / distance, _LARGEST_ROOT) ** 2
 
-    def _accuracy(self) -> dict[str, Any]:
-        method, goals, tail = self.method, self.goals, self.alpha / 2
-        now = finite(self._half_width(method)) if self.count else None
-        target = goals.target(method)
-        share = goals.accuracy if goals.accuracy_is_relative else None
-        if goals.accuracy is None or target is None:
-            met = None if goals.accuracy is None else now == 0
-            return {"half_width": now, "met": met, "target_share": share, "more": 0 if met else None}
-
-        textbook = self._textbook_count(target)
-        fewest, met = method.smallest(tail), now is not None and now <= target
-        n = smallest_count(lambda n: self.half_width_at(n) <= target, fewest, textbook or self.count)
-        if n is not None and not met:
-            n = max(n, self.count + 1)
-        return {
-            "half_width": now,
-            "target": target,
-            "target_share": share,
-            "met": met,
-            "n": n,
-            "more": 0 if met else n and n - self.count,
-            "n_textbook": textbook,
-            "n_assured": n and smallest_count(self._is_assured, n),
-        }
+    def _for_accuracy(self) -> Plan:
+        now = finite(self._half_width(self.method)) if self.count else None
+        accuracy = Accuracy(self.goals, self.goals.target(self.method), self.count, now)
+        if accuracy.target is None:
+            return accuracy.plan()
+        textbook = self._textbook_count(accuracy.target)
+        fewest = self.method.smallest(self.alpha / 2)
+        plan = accuracy.plan(accuracy.search(self.half_width_at, fewest, guess=textbook or self.count))
+        assured = smallest_count(self._is_assured, plan.n) if plan.n else None
+        return replace(plan, n_textbook=textbook, n_assured=assured)
 
     def _smaller_p(self, claim: Claim, bound: Bound, n: int) -> float:
         study = self._study(Scenario(n, self.claim_tail, deciding=bound))
@@ -235,9 +290,11 @@ class Planner:
         return self.method.smallest(self.claim_tail, (claim.low is not None, claim.high is not None))
 
     def _to_decide(self) -> int | None:
+        """The count that would settle the claim, if the estimate holds."""
         claim, value = self.goals.claim, self.method.effect.value
         assert claim
         scale = self.method.level if claim.relative else 1.0
+        # From the estimate to the claim's nearer end.
         gap = min((end * scale - value for end in (claim.low, claim.high) if end is not None), key=abs)
         if not abs(gap) > 0:
             return None
@@ -263,13 +320,15 @@ class Planner:
         return smallest_count(lambda n: p_at(n) < self.alpha, fewest, close or guess, close is not None)
 
     def _to_separate(self) -> int | None:
+        """The count at which the two systems' own z intervals would stop overlapping."""
         gap = abs(self.method.effect.value)
         if len(self.method.unit_sds) != 2 or not gap:
             return None
-        n = min(z_critical(self.alpha / 2) * sum(self._unit_sds) / gap, 1e15) ** 2
+        n = min(z_critical(self.alpha / 2) * sum(self._unit_sds) / gap, _LARGEST_ROOT) ** 2
         return math.floor(n) + 1 if n < LARGEST_COUNT else None
 
     def _power(self, n: int, effect: float) -> float:
+        """The chance that so many would support the claim, if this is the true effect."""
         claim, tail = self.goals.claim, self.claim_tail
         assert claim
         study = self._study(Scenario(n, tail, effect))
@@ -300,10 +359,14 @@ class Planner:
         width = self.half_width_at(n)
         if not 0 < width < math.inf or surplus(0.0) > 0:
             return None
-        far = next((width * 2**doublings for doublings in range(8) if surplus(width * 2**doublings) > 0), None)
-        return far and find_root(surplus, 0.0, far)
+        for doublings in range(_DOUBLINGS):
+            far = width * 2**doublings
+            if surplus(far) > 0:
+                return find_root(surplus, 0.0, far)
+        return None
 
     def _detectable_at(self, n: int) -> float | None:
+        """How far inside the claim the truth must lie for so many to support it with the usual power."""
         claim = self.goals.claim
         if claim is None or not self.method.gains_from_data or n < 2:
             return None
@@ -324,6 +387,7 @@ class Planner:
         return threshold * (self.method.level if claim.relative else 1.0), side
 
     def _detectable(self) -> float | None:
+        """At today's count, where the method may know it without a search."""
         claim = self.goals.claim
         if claim is None:
             return None

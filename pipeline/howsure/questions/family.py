@@ -24,9 +24,15 @@ class Pending(Protocol):
     def finding(self, allowance: Allowance) -> Finding: ...
 
 
+def equal_share(spec: Spec, count: int) -> Allowance:
+    """Bonferroni's, for each of so many findings. Under `fdr` it is the least that one of them can get."""
+    sharers = 1 if spec.multiplicity == "none" else max(count, 1)
+    return Allowance((1 - spec.level) / sharers, sharers)
+
+
 def strictest_tail(spec: Spec, count: int) -> float:
     """The least chance of error that any bound in a family of this size can be given."""
-    return (1 - spec.level) / 2 / (1 if spec.multiplicity == "none" else count)
+    return equal_share(spec, count).alpha / 2
 
 
 def settle(spec: Spec, family: Sequence[Pending]) -> list[Finding]:

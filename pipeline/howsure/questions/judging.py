@@ -1,11 +1,17 @@
-"""A method and a claim to the intervals, the verdict and the p-values of a finding, whatever its kind."""
+"""A method and a claim to the intervals, the verdict and the p-values of a finding, whatever its question.
 
-from collections.abc import Mapping
+`alpha` is a finding's error rate, and `tail` is that of one bound. A claim with a limit is settled by one bound, which
+gets all of `alpha`. An estimate, or the claim that there is any difference, can be wrong on both sides, so each gets
+half. A finding has two verdicts: one at its share of the study's error rate, and one **alone**, at the whole of it.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from howsure import verdict
+from howsure.caveats import Caveat
 from howsure.intervals.method import Estimator, Method
 from howsure.questions.family import Allowance
 from howsure.results import Claim, Effect, Evidence, Finding, Relative, Verdict, finite
@@ -16,7 +22,7 @@ PValues = tuple[float, float | None]
 
 
 class _Ruling(NamedTuple):
-    """A finding's fields of these names."""
+    """The fields of a finding that follow from its claim."""
 
     verdict: Verdict | None = None
     verdict_alone: Verdict | None = None
@@ -34,13 +40,25 @@ class Judge:
     has_baseline: bool
     #: False where there is nothing to estimate from, as in a plan from guesses.
     is_measured: bool = True
-    #: Something, such as lost rows, lets the data refute the claim but not support it.
-    is_withheld: bool = False
-    #: Something, such as a broken split, may bias the estimate either way, so the data cannot refute the claim.
-    is_void: bool = False
+    #: Those that are known before the interval is. The heaviest may limit the verdict.
+    caveats: Sequence[Caveat] = ()
+
+    @property
+    def is_withheld(self) -> bool:
+        """Something, such as lost rows, lets the data refute the claim but not support it."""
+        return any(caveat.withholds_support for caveat in self.caveats)
+
+    @property
+    def is_void(self) -> bool:
+        """Something, such as a broken split, may bias the estimate either way, so the data cannot refute it either."""
+        return any(caveat.withholds_refutation for caveat in self.caveats)
+
+    @property
+    def _sides(self) -> int:
+        return self.claim.sides if self.claim else 2
 
     def tail(self, alpha: float) -> float:
-        return alpha / (self.claim.sides if self.claim else 2)
+        return alpha / self._sides
 
     def smaller_p(self, strictest_tail: float) -> float:
         """Unadjusted. A relative claim is not settled at any error rate that leaves its baseline in doubt."""
@@ -56,7 +74,9 @@ class Judge:
         change = method.relative(tail) if self.is_measured and self.has_baseline else None
         effect = self._effect(allowance.alpha)
         relative = Relative(change.value, *map(finite, change.bounds(tail))) if change else None
-        ruling = self._ruling(relative if self.claim.relative else effect, allowance) if self.claim else _Ruling()
+        ruling = _Ruling()
+        if self.claim:
+            ruling = self._ruling(relative if self.claim.relative else effect, allowance)
         return Finding(
             kind=kind,
             measure=measure.label,
@@ -78,7 +98,8 @@ class Judge:
         )
 
     def _effect(self, alpha: float) -> Effect:
-        method, sides = self.method, self.claim.sides if self.claim else 2
+        method, sides = self.method, self._sides
+        # 1 - (1 - 0.95) is not quite 0.95.
         confidence = self.confidence if alpha == 1 - self.confidence else 1 - alpha
         if not self.is_measured:
             return Effect(None, None, None, confidence, sides, method.name)
@@ -94,9 +115,11 @@ class Judge:
     def _p_values(self, judged: Estimator) -> PValues:
         assert self.claim
         support, refute = verdict.p_values(self.claim, judged)
+        if self.is_withheld:
+            support = 1.0
         if self.is_void and refute is not None:
             refute = 1.0
-        return 1.0 if self.is_withheld else support, refute
+        return support, refute
 
     def _verdict(self, low: float, high: float) -> Verdict:
         assert self.claim
@@ -125,11 +148,14 @@ class Judge:
         judged = self._judged(tail)
         outcome = self._verdict(*_bounds(shown, judged, tail)) if judged else "inconclusive"
         p_values = self._p_values(judged) if judged else None
-        alone = self._verdict_alone(p_values) if outcome == "inconclusive" and allowance.alpha != alpha else outcome
+        alone = outcome
+        if outcome == "inconclusive" and allowance.alpha != alpha:
+            alone = self._verdict_alone(p_values)
         if p_values is None:
             return _Ruling(outcome, alone)
         support, refute = p_values
         if refute is None and outcome == "refuted":
+            # Only exact values can refute that there is a difference.
             refute = 0.0
         support = verdict.in_agreement(min(support * allowance.p_factor, 1.0), outcome == "supported", alpha)
         if refute is not None:

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from howsure.intervals.method import Estimator
+from howsure.intervals.method import Estimator, Method
 from howsure.models.change_points import evidence
 from howsure.models.change_points.noise import CLIP, Noise, Values
 from howsure.numerics.reference import t_beyond, t_critical, z_critical
 from howsure.numerics.series import median
+from howsure.results import Step
 
 #: Under heavy tails a clipped mean varies this much more than the robust standard deviation suggests.
 _CLIPPED_SPREAD = 1.1
@@ -69,7 +70,8 @@ class Shift(Estimator):
 
 
 def difference(before: Level, after: Level) -> Shift:
-    return Shift(tidied(after.value - before.value), math.hypot(before.se, after.se), before.df)
+    se = math.hypot(before.se, after.se)
+    return Shift(tidied(after.value - before.value), se, before.df if se else math.inf)
 
 
 def relative(before: Level, after: Level) -> Shift | None:
@@ -83,6 +85,31 @@ def relative(before: Level, after: Level) -> Shift | None:
     if after.value <= 3 * after.se:
         return Shift(share, change.se / before.value, before.df)
     return Shift(share, math.hypot(before.se / before.value, after.se / after.value), before.df, is_ratio=True)
+
+
+class LevelChange(Method):
+    """The step from one level to the next, as a method that a claim can be judged by."""
+
+    formula = "the difference of the two levels' means, once spikes are clipped, ± t times its standard error"
+    effect: Shift
+
+    def __init__(self, before: Level, after: Level) -> None:
+        self.effect, self.level = difference(before, after), before.value
+        self._relative = relative(before, after)
+        self.name = "clipped means" if self.effect.se else "exact"
+
+    def inputs(self) -> dict[str, float]:
+        return {"se": self.effect.se}
+
+    def relative(self, tail: float) -> Shift | None:
+        """A move from exactly zero breaks any limit in percent, but has no percentage to show."""
+        return None if self._relative is None or math.isinf(self._relative.value) else self._relative
+
+    def judged_relative(self, tail: float) -> Shift | None:
+        return self._relative
+
+    def working(self, tail: float) -> list[Step]:
+        return []
 
 
 def tidied(number: float) -> float:

@@ -1,14 +1,12 @@
 """One effect of a factorial experiment, as a method that a claim can be judged by."""
 
 import math
-from bisect import bisect_left
 
 from howsure.intervals.method import Estimator, Method
 from howsure.intervals.pivots import Pivot
 from howsure.numerics.reference import t_critical
 from howsure.results import Step
 
-_MOST_REPLICATES = 10**9
 #: The largest logarithm whose exponential is a float.
 _LARGEST_LOG = 700.0
 
@@ -51,20 +49,12 @@ class Contrast(Method):
     def working(self, tail: float) -> list[Step]:
         return self.effect.working(tail, "effect") if 0 < self.effect.se < math.inf else []
 
-    def half_width(self, tail: float, growth: float = 1.0, more_df: float = 0.0) -> float:
-        """With `growth` times the replicates. For logarithms it is that of the relative change."""
-        effect = self.effect
-        reach = t_critical(tail, effect.df * growth + more_df) * effect.se / math.sqrt(growth)
-        return (as_change(effect.value + reach) - as_change(effect.value - reach)) / 2 if self._is_logarithm else reach
-
-    def replicates_for(self, target: float, tail: float, replicates: int) -> int | None:
-        """The fewest that would give this half-width, if the spread holds."""
-
-        def is_enough(count: int) -> bool:
-            # Degrees of freedom grow with the replicates after the first.
-            growth, df = count / replicates, self.effect.df
-            more_df = df * (count - 1) / (replicates - 1) - df * growth if replicates > 1 else 0.0
-            return self.half_width(tail, growth, more_df) <= target
-
-        count = bisect_left(range(_MOST_REPLICATES), True, lo=min(replicates, 2), key=is_enough)
-        return count if count < _MOST_REPLICATES else None
+    def half_width(self, tail: float, replicates: int = 1, planned: int = 1) -> float:
+        """With `planned` replicates in place of today's. For logarithms it is that of the relative change."""
+        effect, growth = self.effect, planned / replicates
+        # Degrees of freedom grow with the replicates after the first.
+        df_growth = (planned - 1) / (replicates - 1) if replicates > 1 else growth
+        reach = t_critical(tail, effect.df * df_growth) * effect.se / math.sqrt(growth)
+        if not self._is_logarithm:
+            return reach
+        return (as_change(effect.value + reach) - as_change(effect.value - reach)) / 2

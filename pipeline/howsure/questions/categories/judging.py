@@ -7,14 +7,14 @@ from howsure.caveats import Caveat, LostLabels, Streaks, Untestable
 from howsure.models.counts.fit import ShortCuts, effective_count, fit_of, short_cuts_for
 from howsure.models.counts.share import LabelShare, count_for
 from howsure.numerics.losses import Loss
+from howsure.planner import Accuracy, Goals
 from howsure.questions.categories.counting import Counted, Counting
 from howsure.questions.categories.keys import CategoryKeys
-from howsure.questions.family import Allowance
+from howsure.questions.family import equal_share
 from howsure.questions.judging import Judge
 from howsure.questions.losses import is_too_much
 from howsure.results import Claim, Finding, Plan, System, Verdict
 from howsure.results.categories import Category, GoodnessOfFit, Precision
-from howsure.spec.keys import Spec
 from howsure.spec.quantities import Mistake
 from howsure.spec.study import Study
 
@@ -30,12 +30,8 @@ _METHODS = {
 def judged_groups(study: Study, counting: Counting) -> list["JudgedGroup"]:
     counted = counting.groups()
     sizes = (effective_count(one.counts, one.design_effect) for one in counted)
-    short_cuts = short_cuts_for(sizes, counting.shares, _alpha_of_each(study.spec, len(counted)))
+    short_cuts = short_cuts_for(sizes, counting.shares, equal_share(study.spec, len(counted)).alpha)
     return [JudgedGroup(study, counting, one, len(counted), short_cuts) for one in counted]
-
-
-def _alpha_of_each(spec: Spec, groups: int) -> float:
-    return (1 - spec.level) / (1 if spec.multiplicity == "none" else groups)
 
 
 class JudgedGroup:
@@ -48,9 +44,9 @@ class JudgedGroup:
         self._margin = spec.hypothesis if spec.hypothesis and spec.hypothesis.kind == "within" else None
         # Of two shares, each is the other's remainder, so there is only one to get wrong.
         shares = len(self._categories) if len(self._categories) > 2 else 1
-        is_adjusted, alpha = spec.multiplicity != "none", 1 - spec.level
-        self._alpha = _alpha_of_each(spec, groups)
-        self._allowance = Allowance(self._alpha / shares, groups * shares) if is_adjusted else Allowance(alpha)
+        #: The error rate of the test of all its labels, and of the interval of each.
+        self._alpha = equal_share(spec, groups).alpha
+        self._allowance = equal_share(spec, groups * shares)
         self._fit = fit_of(
             counted.counts,
             counting.shares,
@@ -60,12 +56,11 @@ class JudgedGroup:
             spec.method == "textbook",
             short_cuts,
         )
-        self._is_withheld = is_too_much(Loss(counted.unlabelled, counted.unlabelled + self._n))
+        self._caveats = self._found_caveats()
 
     @cached_property
     def findings(self) -> list[Finding]:
-        caveats = self._caveats()
-        return [replace(self._finding(category), caveats=caveats) for category in self._categories]
+        return [self._finding(category) for category in self._categories]
 
     def verdicts(self) -> list[tuple[Verdict | None, Verdict | None]]:
         """Those that decide the spec's, each with and without adjustment."""
@@ -96,12 +91,14 @@ class JudgedGroup:
         )
 
     def _verdict(self, alpha: float) -> Verdict:
-        return "supported" if self._fit.p_value < alpha and not self._is_withheld else "inconclusive"
+        is_withheld = any(caveat.withholds_support for caveat in self._caveats)
+        return "supported" if self._fit.p_value < alpha and not is_withheld else "inconclusive"
 
-    def _caveats(self) -> tuple[Caveat, ...]:
+    def _found_caveats(self) -> tuple[Caveat, ...]:
         counted, caveats = self._counted, list(self._counted.caveats)
-        if self._is_withheld:
-            caveats.append(LostLabels(lost=counted.unlabelled, total=counted.unlabelled + self._n))
+        loss = Loss(counted.unlabelled, counted.unlabelled + self._n)
+        if is_too_much(loss):
+            caveats.append(LostLabels(lost=loss.lost, total=loss.total))
         if counted.design_effect > 1:
             caveats.append(Streaks(n=self._n, effective_n=self._n / counted.design_effect))
         if self._fit.least_p >= self._alpha:
@@ -111,12 +108,12 @@ class JudgedGroup:
     def _finding(self, category: Category) -> Finding:
         spec, share = self._spec, category.count / self._n
         method = LabelShare(share, self._n / self._counted.design_effect)
-        judge = Judge(method, self._claim(category.expected), spec.level, False, is_withheld=self._is_withheld)
+        judge = Judge(method, self._claim(category.expected), spec.level, has_baseline=False, caveats=self._caveats)
         measure = spec.measure[0].model_copy(update={"statistic": "proportion"})
         finding = judge.finding(self._allowance, "share", measure, self._counted.group)
         low, high = method.effect.bounds((1 - spec.level) / 2)
         system = System(category.name, self._n, self._n, share, low=low, high=high)
-        return replace(finding, name=category.name, systems=(system,), plan=self._plan)
+        return replace(finding, name=category.name, systems=(system,), plan=self._plan, caveats=self._caveats)
 
     def _claim(self, expected: float) -> Claim:
         if self._margin is None:
@@ -133,8 +130,9 @@ class JudgedGroup:
         if self._spec.accuracy is None:
             return Plan()
         target = self._spec.accuracy.number
-        n = self._count_for(target)
-        return Plan(met=n is not None and n <= self._n, n=n, more=n and max(n - self._n, 0), target=target)
+        least_precise = LabelShare(self._least_precise_share, self._n / self._counted.design_effect)
+        half_width = least_precise.effect.half_width(self._allowance.alpha / 2)
+        return Accuracy(Goals(accuracy=target), target, self._n, half_width).plan(self._count_for(target))
 
     @cached_property
     def _least_precise_share(self) -> float:

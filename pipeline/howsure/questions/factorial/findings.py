@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure.caveats import Aliased, Caveat, Multiplies
-from howsure.models.factorial.contrast import Contrast
 from howsure.models.factorial.terms import Term
 from howsure.numerics.series import Floats
 from howsure.questions.factorial.experiment import Experiment
-from howsure.questions.factorial.goals import accuracy_of, claim_of
-from howsure.questions.family import Allowance
+from howsure.questions.factorial.planning import accuracy_goals, plan_of
+from howsure.questions.family import Allowance, equal_share
 from howsure.questions.judging import Judge
-from howsure.results import Claim, Finding, Plan, System, finite
+from howsure.questions.sampled.goals import stated_claim
+from howsure.results import Claim, Finding, System
 from howsure.results.factorial import FactorialModel, LevelMean, ModelTerm, SettingMean
 
 _DIFFERENT = Claim(0.0, 0.0, excludes_point=True, stated=False)
@@ -36,8 +36,10 @@ class Describer:
     def __init__(self, experiment: Experiment, terms: int) -> None:
         self._experiment, self._fit, self._spec = experiment, experiment.fit, experiment.study.spec
         self._terms, self._alpha = terms, 1 - self._spec.level
-        self._claim = claim_of(experiment)
-        self._accuracy = accuracy_of(experiment)
+        claim = stated_claim(experiment.study, experiment.layout.measure)
+        # The rules allow only `different`, which means the same on either scale.
+        self._claim = replace(claim, relative=experiment.is_log) if claim else None
+        self._goals = accuracy_goals(experiment)
         self._has_lost_rows = any(caveat.withholds_support for caveat in experiment.caveats)
         self._require_claimed_factors()
 
@@ -48,8 +50,7 @@ class Describer:
                 raise self._experiment.study.error("factors", cause, "Vary it by itself, or remove it.")
 
     def _allowance(self, effects: int = 1) -> Allowance:
-        count = 1 if self._spec.multiplicity == "none" else self._terms * effects
-        return Allowance(self._alpha / count, count)
+        return equal_share(self._spec, self._terms * effects)
 
     def findings(self) -> list[Finding]:
         findings = []
@@ -88,35 +89,16 @@ class Describer:
         experiment, contrast = self._experiment, self._experiment.contrast(effect.weights)
         usual = _DIFFERENT if effect.kind == "term" else None
         claim = self._claim if self._claim and len(term) == 1 else usual
-        judge = Judge(contrast, claim, self._spec.level, experiment.is_log, is_withheld=self._has_lost_rows)
+        judge = Judge(contrast, claim, self._spec.level, experiment.is_log, caveats=experiment.caveats)
         finding = judge.finding(allowance, effect.kind, experiment.measure, experiment.layout.group)
         aliases = tuple(map(experiment.name, experiment.aliases(term)))
         return replace(
             finding,
             name=effect.name,
             systems=effect.systems,
-            plan=self._plan(contrast, allowance.alpha / 2),
+            plan=plan_of(experiment, contrast, self._goals, allowance.alpha / 2),
             caveats=(*experiment.caveats, Aliased(terms=aliases)) if aliases else tuple(experiment.caveats),
         )
-
-    def _plan(self, contrast: Contrast, tail: float) -> Plan:
-        """Counts are replicates of every setting."""
-        experiment, accuracy = self._experiment, self._accuracy
-        if not contrast.has_interval:
-            return Plan(met=False if accuracy else None)
-        # The half-width of a relative change is kept in the measure's unit, as in every plan.
-        unit = experiment.in_units(self._fit.mean) if experiment.is_log else 1.0
-        half_width = contrast.half_width(tail)
-        if accuracy is None:
-            return Plan(half_width=finite(half_width * unit))
-        is_met = half_width <= accuracy.width
-        plan = Plan(
-            is_met, target=accuracy.width * unit, half_width=finite(half_width * unit), target_share=accuracy.share
-        )
-        needed = (
-            None if experiment.noise.wander else contrast.replicates_for(accuracy.width, tail, experiment.replicates)
-        )
-        return replace(plan, n=needed, more=max(needed - experiment.replicates, 0)) if needed else plan
 
     def model(self) -> FactorialModel:
         experiment, fit = self._experiment, self._fit

@@ -6,6 +6,7 @@ from dataclasses import replace
 from howsure import verdict
 from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
 from howsure.models.change_points.search import FEWEST_COMMITS
+from howsure.questions.family import equal_share
 from howsure.questions.history.findings import Describer, all_lost
 from howsure.questions.history.fitting import Fit
 from howsure.questions.history.judging import SeriesJudge
@@ -28,15 +29,13 @@ def answer(question: Question, measurements: Measurements) -> Analysis:
     names, all_series = series_of(measurements)
     window = Window(len(names), spec.own(HistoryKeys).recent or USUAL_RECENT, measurements.moved_at)
 
-    def share_among(count: int) -> float:
-        return (1 - spec.level) / (1 if spec.multiplicity == "none" else max(count, 1))
-
     def fitted(series: Series) -> Fit:
-        return Fit(series, spec.measure[series.measure], share_among(len(all_series)), spec.level)
+        return Fit(series, spec.measure[series.measure], equal_share(spec, len(all_series)).alpha, spec.level)
 
     readings = with_suites(all_series, spec.measure, len(names), fitted)
     fits = [[fitted(series) for series in own if len(series.values)] for own in readings]
-    tail = share_among(sum(any(map(window.has_change, own)) for own in fits))
+    changed = sum(any(map(window.has_change, own)) for own in fits)
+    tail = equal_share(spec, changed).alpha
 
     def described(series: Series, own: Sequence[Fit]) -> Timeline:
         """The first reading of it, unless only the second is refuted. There, a climb may be a few slow runners."""

@@ -1,20 +1,20 @@
 """A fitted series as results: a finding for each change, and a timeline that holds them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from howsure import verdict
 from howsure.caveats import Caveat, Gradual, Undone
-from howsure.models.change_points import sizes
-from howsure.models.change_points.sizes import Shift
-from howsure.questions.history.breaches import Breach, shift_for, verdict_on
+from howsure.models.change_points.sizes import LevelChange, Shift
+from howsure.questions.family import Allowance
+from howsure.questions.history.breaches import Breach
 from howsure.questions.history.fitting import Fit
 from howsure.questions.history.judging import Ruling, SeriesJudge
 from howsure.questions.history.series import Series
 from howsure.questions.history.window import Window, obstacle
-from howsure.results import Claim, Effect, Finding, Relative, System, finite
+from howsure.questions.judging import Judge
+from howsure.results import Claim, Finding, System
 from howsure.results.history import Course, Net, Stretch, Timeline
 from howsure.spec.keys import Measure
 
@@ -73,33 +73,26 @@ class Describer:
         return breach and Net(self._commit(breach.since), breach.value, breach.low, breach.high, breach.way)
 
     def _finding(self, number: int, ruling: Ruling) -> Finding:
-        fit, measure, step = self.fit, self.fit.measure, self.fit.steps[number]
+        fit, step = self.fit, self.fit.steps[number]
         claim = self.claim if number in ruling.standing else None
-        sides, alpha = (1, self.tail) if claim else (2, fit.alpha)
-        before, after = fit.levels[number : number + 2]
-        shift, tail = sizes.difference(before, after), alpha / sides
-        method, df = ("clipped means", shift.df) if shift.se else ("exact", None)
-        p_value = min(step.p_value * (1 - self.confidence) / fit.alpha, 1.0)
-        finding = Finding(
-            kind="change",
-            measure=measure.label,
-            unit=measure.unit,
-            group=fit.series.group,
+        alpha = self.tail if claim else fit.alpha
+        allowance = Allowance(alpha, (1 - self.confidence) / alpha)
+        judge = Judge(LevelChange(*fit.levels[number : number + 2]), claim, self.confidence, has_baseline=True)
+        finding = replace(
+            judge.finding(allowance, "change", fit.measure, fit.series.group),
             statistic="mean",
-            better=measure.better,
-            claim=claim,
             systems=(self._system("before", number), self._system("after", number + 1)),
-            effect=Effect(shift.value, *shift.bounds(tail), 1 - alpha, sides, method, df, {"se": shift.se}),
-            relative=_relative(sizes.relative(before, after), tail),
-            p_value=p_value,
-            significance=verdict.significance(p_value),
             caveats=self._caveats(number, ruling),
             at=self._commit(step.location.at),
             # A commit that the series skipped may be the cause.
             earliest=self.names[fit.series.positions[step.location.earliest - 1] + 1],
             latest=self._commit(step.location.latest),
         )
-        return self._judged(finding, claim, number) if claim else finding
+        if claim:
+            return finding
+        # With no claim to be about, the p-value is that of there being a change at all.
+        p_value = min(step.p_value * (1 - self.confidence) / alpha, 1.0)
+        return replace(finding, p_value=p_value, significance=verdict.significance(p_value))
 
     def _system(self, name: str, number: int) -> System:
         level, (start, end) = self.fit.levels[number], self.fit.edges[number : number + 2]
@@ -111,18 +104,6 @@ class Describer:
         if number in ruling.undone:
             caveats.append(Undone(is_sure=ruling.undone[number]))
         return tuple(caveats)
-
-    def _judged(self, finding: Finding, claim: Claim, number: int) -> Finding:
-        """Its p-values are then about the claim, as every finding's are."""
-        before, after = self.fit.levels[number : number + 2]
-        alpha, shift = 1 - self.confidence, shift_for(claim, before, after)
-        outcome, alone = (verdict_on(claim, before, after, tail) for tail in (self.tail, alpha))
-        p_values = verdict.p_values(claim, shift) if shift else (1.0, 1.0)
-        support, refute = (min((p or 0.0) * alpha / self.tail, 1.0) for p in p_values)
-        label = verdict.significance(min(support, refute))
-        return replace(
-            finding, verdict=outcome, verdict_alone=alone, p_value=support, p_refute=refute, significance=label
-        )
 
 
 def all_lost(series: Series, measure: Measure, claim: Claim | None) -> Timeline:
@@ -140,9 +121,3 @@ def all_lost(series: Series, measure: Measure, claim: Claim | None) -> Timeline:
         doubt="lost_rows",
         caveats=series.caveats,
     )
-
-
-def _relative(shift: Shift | None, tail: float) -> Relative | None:
-    if shift is None or math.isinf(shift.value):
-        return None
-    return Relative(shift.value, *map(finite, shift.bounds(tail)))

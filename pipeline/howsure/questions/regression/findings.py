@@ -1,5 +1,6 @@
 """A regression's findings, each waiting for its share of the error rate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,8 +16,8 @@ from howsure.questions.regression.planning import plan_of
 from howsure.results import Claim, Finding
 
 
-def _judge(fit: Fit, method: Method, claim: Claim | None = None, is_withheld: bool = False) -> Judge:
-    return Judge(method, claim, fit.spec.level, has_baseline=False, is_withheld=is_withheld)
+def _judge(fit: Fit, method: Method, claim: Claim | None = None, caveats: Sequence[Caveat] = ()) -> Judge:
+    return Judge(method, claim, fit.spec.level, has_baseline=False, caveats=caveats)
 
 
 def _finding(judge: Judge, fit: Fit, kind: str, allowance: Allowance) -> Finding:
@@ -43,8 +44,8 @@ class Slope:
 
     @cached_property
     def _judge(self) -> Judge:
-        is_withheld = any(caveat.withholds_support for caveat in (*self.fit.caveats, *self._bend))
-        return _judge(self.fit, Contrast(self.fit.curve) if self.fit.curve else NoLine(), self.goals.claim, is_withheld)
+        method = Contrast(self.fit.curve) if self.fit.curve else NoLine()
+        return _judge(self.fit, method, self.goals.claim, (*self.fit.caveats, *self._bend))
 
     def smaller_p(self) -> float:
         return self._judge.smaller_p(0.5) if self._judge.method.has_interval else 1.0

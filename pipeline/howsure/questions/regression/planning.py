@@ -8,38 +8,35 @@ from howsure import verdict
 from howsure.intervals.pivots import Pivot, WithAssumedSpread
 from howsure.models.linear.estimates import Contrast
 from howsure.numerics.reference import STUDENT
-from howsure.planner import Goals, smallest_count
-from howsure.results import Finding, Plan
+from howsure.planner import Accuracy, Goals, plan_without_interval, smallest_count
+from howsure.results import Finding, Plan, finite
 
 
 def plan_of(finding: Finding, method: Contrast, goals: Goals, alpha: float) -> Plan:
-    count, claim, target = finding.count, finding.claim, goals.target(method)
     if not method.has_interval:
-        return Plan(met=None if goals.accuracy is None else False, target=target)
+        return plan_without_interval(goals, method.level)
+    plan = Plan() if goals.accuracy is None else _for_accuracy(method, goals, finding.count, alpha / 2)
+    return replace(plan, n_decide=_to_decide(finding, method, alpha))
+
+
+def _for_accuracy(method: Contrast, goals: Goals, count: int, tail: float) -> Plan:
+    accuracy = Accuracy(goals, goals.target(method), count, finite(method.effect.half_width(tail)))
     # More replicates do not bring the settings' means any nearer to a line that does not fit.
-    can_gain = not method.has_poor_fit
+    if accuracy.is_met or method.has_poor_fit:
+        return accuracy.plan()
+    return accuracy.plan(accuracy.search(lambda n: _forecast(method, count, n).half_width(tail), fewest=count + 1))
+
+
+def _to_decide(finding: Finding, method: Contrast, alpha: float) -> int | None:
+    claim, count = finding.claim, finding.count
+    if claim is None or finding.verdict != "inconclusive" or finding.fault or method.has_poor_fit:
+        return None
 
     def settles(n: int) -> bool:
-        assert claim
-        return verdict.judge(claim, *_forecast(method, count, n).bounds(alpha / claim.sides)) != "inconclusive"
+        low, high = _forecast(method, count, n).bounds(alpha / claim.sides)
+        return verdict.judge(claim, low, high) != "inconclusive"
 
-    is_open = can_gain and finding.verdict == "inconclusive" and not settles(count)
-    n_decide = smallest_count(settles, count + 1) if is_open else None
-    if goals.accuracy is None:
-        return Plan(n_decide=n_decide)
-    half_width = method.effect.half_width(alpha / 2)
-    is_met, n = half_width <= (target or 0.0), None
-    if target and can_gain and not is_met:
-        n = smallest_count(lambda n: _forecast(method, count, n).half_width(alpha / 2) <= target, count + 1)
-    return Plan(
-        met=is_met,
-        n=n,
-        more=n - count if n else None,
-        n_decide=n_decide,
-        target=target,
-        half_width=half_width,
-        target_share=goals.accuracy if goals.accuracy_is_relative else None,
-    )
+    return None if settles(count) else smallest_count(settles, count + 1)
 
 
 def with_shared_counts(findings: Sequence[Finding]) -> list[Finding]:
@@ -58,8 +55,10 @@ def with_shared_counts(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _forecast(method: Contrast, count: int, n: int) -> Pivot:
+    """The slope from `n` measurements in place of `count`. A spread that is assumed between processes stays."""
     now = method.on_line
     own = now.within if isinstance(now, WithAssumedSpread) else now
+    # More rows under the same drift give no more independent stretches.
     df = own.df if method.errors and method.errors.is_of_drift else own.df + n - count
     later = Pivot(own.value, own.se * math.sqrt(count / n), df, n, STUDENT)
     return WithAssumedSpread(later, now.sd) if isinstance(now, WithAssumedSpread) else later

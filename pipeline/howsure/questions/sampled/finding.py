@@ -26,7 +26,7 @@ from howsure.numerics import nesting
 from howsure.numerics.diagnostics import normal_quantiles
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Series
-from howsure.planner import Goals, Planner
+from howsure.planner import Goals, Planner, plan_without_interval
 from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge, is_likely_worse, plain_verdict
 from howsure.questions.sampled import between_runs, metrics
@@ -78,16 +78,13 @@ class Draft:
         self._empty = like_empty(case, chooser.measure)
         self._allow_for_empty()
         self._own_caveats += cap_caveats(chooser, case.samples, goals.claim, self.method.effect.value)
-        is_withheld = any(caveat.withholds_support for caveat in self._own_caveats)
-        is_void = any(caveat.withholds_refutation for caveat in self._own_caveats)
         self._judge = Judge(
             self.method,
             goals.claim,
             self._spec.level,
             case.samples.is_comparison and not self._empty,
             self._count > 0,
-            is_withheld,
-            is_void,
+            self._own_caveats,
         )
         if (self._count or case.samples.is_assumed) and not self._empty:
             check_against(chooser.study, goals, self.method, chooser.measure.family == "proportion")
@@ -186,7 +183,7 @@ class Draft:
 
     def _plan(self, planner: Planner | None, finding: Finding, tail: float) -> Plan:
         if planner is None:
-            return Plan(met=None if self._goals.accuracy is None else False, target=self._goals.target(self.method))
+            return plan_without_interval(self._goals, self.method.level)
         is_stuck = self._judge.is_withheld or not (finding.is_bounded or planner.method.can_forecast_a_bound(tail))
         plan = planner.plan(finding.verdict == "inconclusive" and not is_stuck, len(self._samples.analysed) == 2)
         is_clustered_mean = self._spec.cluster_by and self._chooser.family == "mean"
