@@ -19,6 +19,8 @@ _PARAGRAPH_BREAK = re.compile(r"\n *\n|\n(?= *(?:[-*•]|\d+[.)]) )")
 
 @dataclass(frozen=True)
 class Document:
+    """All that a report's template is given. A study's own templates use these names, so they must not change."""
+
     title: str
     description: list[str]
     headline: Outcome

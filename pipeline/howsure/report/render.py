@@ -31,7 +31,10 @@ def _finalizer(escape: Callable[[str], str], longest: int | None) -> Callable[[o
 
 def _environment(suffix: str, own: Path | None, longest: int | None) -> jinja2.Environment:
     ours = jinja2.FileSystemLoader(TEMPLATES)
-    loaders = [jinja2.PrefixLoader({"howsure": ours}), *([jinja2.FileSystemLoader(own)] if own else []), ours]
+    # A study's own template hides ours, which it can still extend as howsure/NAME.
+    loaders = [jinja2.PrefixLoader({"howsure": ours}), ours]
+    if own:
+        loaders.insert(1, jinja2.FileSystemLoader(own))
     escape = {"html": escaping.one_line, "md": escaping.markdown, "tex": escaping.tex}[suffix]
     # TeX is full of braces and percent signs, so its templates use <% %> and << >>.
     delimiters = ("<%", "%>", "<<", ">>", "<#", "#>") if suffix == "tex" else ()
@@ -85,7 +88,8 @@ def _check_blocks(environment: jinja2.Environment, template: Path) -> None:
 def render(template: str, own: Path | None = None, longest: int | None = None, **context: Any) -> str:
     """With `longest`, each value is shortened to so many characters."""
     try:
-        environment = (_environment if own else _our_environment)(template.rpartition(".")[2], own, longest)
+        make_environment = _environment if own else _our_environment
+        environment = make_environment(template.rpartition(".")[2], own, longest)
         text = environment.get_template(template).render(context)
         if own and (own / template).is_file():
             _check_blocks(environment, own / template)

@@ -30,7 +30,8 @@ def pull_request_summary(
     analyses: Sequence[Analysis], status: str = "", failures: Sequence[str] = (), notes: Sequence[str] = ()
 ) -> str:
     """Give the worst news first: what does not fit is cut from the end of each list, and counted."""
-    studies, count = [present(analysis) for analysis in analyses], max(len(analyses), len(failures), len(notes))
+    studies = [present(analysis) for analysis in analyses]
+    count = max(len(analyses), len(failures), len(notes))
     entries = [_entry(study, MOST_ROWS) for study in studies]
 
     news = worst_news(studies)
@@ -40,8 +41,10 @@ def pull_request_summary(
         shown: dict[str, Any] = {"entries": entries[:most], "failures": failures[:most], "notes": notes[:most]}
         return render("check.md", longest=longest, status=status, news=news, omitted=omitted, **shown).rstrip()
 
-    if _fits(text := comment(count, None)) or _fits(text := comment(count, LONGEST_TEXT)):
-        return text
+    # First the long texts are cut, then the tables, and only then the lists.
+    for longest in (None, LONGEST_TEXT):
+        if _fits(text := comment(count, longest)):
+            return text
     entries = [_entry(study, FEWEST_ROWS) for study in studies]
     while not _fits(text := comment(count, LONGEST_TEXT)):
         count = count * 3 // 4

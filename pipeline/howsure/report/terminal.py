@@ -35,6 +35,7 @@ Paint = Callable[[str, Tone], str]
 
 
 def wrapped(text: str, first: str = "", rest: str | None = None) -> str:
+    """Text filled to the width. `first` starts its first line, and `rest` the others."""
     rest = " " * len(first) if rest is None else rest
     # A number stays on one line with its unit.
     joined = re.sub(r"(?<=\d) (?=(pp|[nµm]?s|[kMG]?B)\b)", "\0", one_line(text))
@@ -50,10 +51,10 @@ def findings_text(analysis: Analysis, paint: Paint) -> str:
     study = present(analysis)
     word, tone = study.headline()
     overview = study.overview("terminal") if study.has_overview else []
-    assumed = [wrapped(line, "        " if at else "assumed ", " " * 10) for at, line in enumerate(analysis.implied)]
+
     parts = [
         wrapped(analysis.title),
-        "\n".join(assumed),
+        _assumptions(analysis.implied),
         _shown(overview, paint),
         f"{paint(word.upper(), tone)}\n{wrapped(analysis.conclusion)}",
         _footnotes(overview),
@@ -61,6 +62,16 @@ def findings_text(analysis: Analysis, paint: Paint) -> str:
         wrapped(" ".join(provenance.registration_sentences(analysis))),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _assumptions(implied: Sequence[str]) -> str:
+    """One to a line, with the word "assumed" before the first and the others lined up below it."""
+    lines = []
+    margin = "assumed "
+    for assumption in implied:
+        lines.append(wrapped(assumption, margin, " " * (len(margin) + 2)))
+        margin = " " * len(margin)
+    return "\n".join(lines)
 
 
 def plan_text(analysis: Analysis) -> str:
@@ -126,11 +137,15 @@ def _table(table: Table, paint: Paint) -> list[str]:
     prefix = shared_prefix([one_line(row.cells[0]) for row in table.rows if not row.is_total])
     headings = [heading if cell_len(heading) < 24 else "estimate" for heading in table.headings[1:]]
     rows = [_printable(row, prefix) for row in (Row((table.headings[0], *headings)), *table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*(row.cells for row in rows), strict=True)]
+    columns = zip(*(row.cells for row in rows), strict=True)
+    widths = [max(map(cell_len, column)) for column in columns]
     ending = max(len(_ending(row, lambda text, _: text)) for row in rows)
-    widths[0] = min(widths[0], max(WIDTH - sum(widths[1:]) - len(_GAP) * len(widths) - ending, 0))
-    key = [wrapped(prefix, "… = ")] if prefix else []
-    return key + [_row(row, widths, paint) for row in rows]
+    room_for_labels = WIDTH - sum(widths[1:]) - len(_GAP) * len(widths) - ending
+    widths[0] = min(widths[0], max(room_for_labels, 0))
+    lines = [_row(row, widths, paint) for row in rows]
+    if prefix:
+        lines.insert(0, wrapped(prefix, "… = "))
+    return lines
 
 
 def _printable(row: Row, prefix: str) -> Row:
@@ -141,14 +156,17 @@ def _printable(row: Row, prefix: str) -> Row:
 
 
 def _ending(row: Row, paint: Paint) -> str:
-    return f"{paint(*row.outcome) if row.outcome else ''} {_raised(row.notes)}".strip()
+    """What follows a row's cells: its outcome, and the numbers of its footnotes."""
+    outcome = paint(*row.outcome) if row.outcome else ""
+    return f"{outcome} {_raised(row.notes)}".strip()
 
 
 def _row(row: Row, widths: Sequence[int], paint: Paint) -> str:
     label, *cells = row.cells
     above = []
     if cell_len(label) > widths[0]:
-        above, label = [part for line in chunks(label, WIDTH) for part in chop_cells(line.rstrip(), WIDTH)], ""
+        above = [part for line in chunks(label, WIDTH) for part in chop_cells(line.rstrip(), WIDTH)]
+        label = ""
     padded = [" " * (width - cell_len(cell)) + cell for cell, width in zip(cells, widths[1:], strict=True)]
     line = _GAP.join([label + " " * (widths[0] - cell_len(label)), *padded, _ending(row, paint)])
     return "\n".join([*above, line.rstrip()])

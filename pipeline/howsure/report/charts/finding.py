@@ -39,7 +39,9 @@ def _draw_interval(presenter: FindingPresenter, axes: Axes) -> None:
     if presenter.finding.judged is None:
         # The claim is about a percentage that does not exist.
         claim = None
-    marks = [interval.value, interval.low, interval.high, *((claim.low, claim.high) if claim else ())]
+    marks = [interval.value, interval.low, interval.high]
+    if claim:
+        marks += [claim.low, claim.high]
     limits = padded([mark * scale.factor for mark in marks if mark is not None], 0.3)
     if claim:
         shade_claim(axes, claim, scale.factor, limits)
@@ -82,8 +84,12 @@ def plan_charts(presenter: FindingPresenter, suffix: str) -> list[Chart]:
 
 
 def _sample_sizes(finding: Finding) -> list[int]:
+    """Where the curve is drawn: 40 equal steps on a log scale, from below the sizes of interest to above them."""
     counts = [n for n in (finding.count, finding.plan.n) if n]
-    start, end = max(min(counts) / 3, 3), max(counts) * (2.5 if finding.plan.n else 20) + 3
+    # With no planned size to show, it looks much further ahead.
+    headroom = 2.5 if finding.plan.n else 20
+    start = max(min(counts) / 3, 3)
+    end = max(counts) * headroom + 3
     return sorted({round(start * (end / start) ** (step / 40)) for step in range(41)})
 
 
@@ -94,24 +100,12 @@ def _draw_plan(presenter: FindingPresenter, axes: Axes) -> None:
     widths = {n: width * scale.factor for n in _sample_sizes(finding) if math.isfinite(width := half_width_at(n))}
     axes.plot(list(widths), list(widths.values()), color=BLUE, linewidth=1.8)
     if plan.target and plan.n:
-        axes.axhline(plan.target * scale.factor, color=INK, linewidth=1, linestyle="--")
-        axes.plot(
-            plan.n,
-            plan.target * scale.factor,
-            "s",
-            color=GREEN,
-            markersize=7,
-            label=f"{target(presenter)} at {plan.n:,}",
-        )
+        height, label = plan.target * scale.factor, f"{target(presenter)} at {plan.n:,}"
+        axes.axhline(height, color=INK, linewidth=1, linestyle="--")
+        axes.plot(plan.n, height, "s", color=GREEN, markersize=7, label=label)
     if finding.count and plan.half_width is not None:
-        axes.plot(
-            finding.count,
-            plan.half_width * scale.factor,
-            "o",
-            color=ORANGE,
-            markersize=8,
-            label=f"now: {finding.count:,}",
-        )
+        height, label = plan.half_width * scale.factor, f"now: {finding.count:,}"
+        axes.plot(finding.count, height, "o", color=ORANGE, markersize=8, label=label)
     axes.set(
         xscale="log",
         xlabel=presenter.counted,
@@ -127,6 +121,9 @@ def _tick_counts(axes: Axes) -> None:
     low, high = axes.get_xlim()
     steps = (1, 2, 5) if high / low < 100 and high < 1e6 else (1,)
     ticks = [step * 10**power for power in range(14) for step in steps if low <= step * 10**power <= high]
-    ticks = ticks[:: math.ceil(len(ticks) / (7 if high < 1e5 else 4)) or 1]
+    # Longer numbers leave room for fewer.
+    most = 7 if high < 1e5 else 4
+    stride = max(math.ceil(len(ticks) / most), 1)
+    ticks = ticks[::stride]
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.minorticks_off()

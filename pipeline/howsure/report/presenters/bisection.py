@@ -2,9 +2,10 @@
 
 from typing import ClassVar
 
-from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Item, Outcome, Paragraph, Row, Table
+from howsure.report.blocks import NO_VALUE, Block, Exhibit, Item, Outcome, Paragraph, Row, Table
 from howsure.report.names import short
 from howsure.report.presenter import FindingPresenter
+from howsure.report.presenters.details import bullets
 from howsure.report.presenters.history import ChangePresenter
 from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import bisection as words
@@ -61,9 +62,10 @@ class BisectionStudy(StudyPresenter):
 
     def caveats(self) -> list[Block]:
         skipped = [f"Skipped {commit_name(one.commit)}: {one.skipped}" for one in self.bisection.tried if one.skipped]
-        remarks = words.remarks(self.bisection)
-        blocks: list[Block] = [Paragraph(remarks)] if remarks else []
-        return [*blocks, Bullets([Item(text) for text in skipped])] if skipped else blocks
+        blocks: list[Block] = []
+        if remarks := words.remarks(self.bisection):
+            blocks.append(Paragraph(remarks))
+        return blocks + bullets([Item(text) for text in skipped])
 
     def brief_details(self) -> list[Block]:
         return [*self.caveats(), Paragraph(self.study_sentences())]
@@ -74,5 +76,6 @@ class BisectionStudy(StudyPresenter):
         cells = (label, f"{tried.runs:,}", f"{tried.relative:+.1%}" if has_change else NO_VALUE)
         if tried.skipped:
             return Row(cells, Outcome("skipped", "unsure"))
-        is_named = self.change and self.bisection.found == "commit" and tried.commit == self.change.finding.at
-        return Row(cells, self.change.outcome if self.change and is_named else None)
+        if self.change and self.bisection.found == "commit" and tried.commit == self.change.finding.at:
+            return Row(cells, self.change.outcome)
+        return Row(cells)

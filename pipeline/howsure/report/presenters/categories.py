@@ -6,13 +6,13 @@ from typing import ClassVar
 
 from howsure.caveats import LostLabels, Untestable
 from howsure.report import numbers
-from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Item, Outcome, Paragraph, Row, Table
+from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.categories import shares_chart
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
-from howsure.report.presenters.details import affected_by
+from howsure.report.presenters.details import affected_by, bullets, only_in_json
 from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording.categories import Group, Narrator, Share, has_margin, points
-from howsure.report.wording.words import plural, several
+from howsure.report.wording.words import several
 from howsure.results import Analysis
 from howsure.results.categories import GoodnessOfFit
 
@@ -54,13 +54,14 @@ class CategoriesStudy(StudyPresenter):
 
     def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
         most_labels = min(most_rows, MOST_LABELS)
-        shown = self._ranked[: max(most_rows // min(len(self.groups[0].shares), most_labels), 1)]
+        rows_per_group = min(len(self.groups[0].shares), most_labels)
+        shown = self._ranked[: max(most_rows // rows_per_group, 1)]
         blocks: list[Block] = []
         for number, group in enumerate(shown, 1):
-            chart = f"shares-{number}" if medium == "page" and number <= MOST_CHARTS else None
-            blocks.append(self._exhibit(group, most_labels, chart))
-        if len(self.groups) > len(shown):
-            blocks.append(Paragraph([f"The JSON has {plural(len(self.groups) - len(shown), 'more group')}."]))
+            is_charted = medium == "page" and number <= MOST_CHARTS
+            blocks.append(self._exhibit(group, most_labels, f"shares-{number}" if is_charted else None))
+        if omitted := only_in_json(len(self.groups) - len(shown), "more group"):
+            blocks.append(Paragraph(omitted))
         return blocks
 
     def details(self, with_charts: bool) -> list[Block]:
@@ -70,11 +71,13 @@ class CategoriesStudy(StudyPresenter):
     def caveats(self) -> list[Block]:
         affected = affected_by((group.name, caveat) for group in self.groups for caveat in group.first.caveats)
         items = [Item(message, names) for message, names in affected.items()]
-        return [Bullets(items[:MOST_LABELS])] if items else []
+        return bullets(items[:MOST_LABELS])
 
     def brief_details(self) -> list[Block]:
-        plans = [sentence for group in self._ranked for sentence in self.narrator.of_plan(group)]
-        return [Paragraph(plans), *self.caveats(), Paragraph(self.study_sentences())]
+        return [Paragraph(self._plans()), *self.caveats(), Paragraph(self.study_sentences())]
+
+    def _plans(self) -> list[str]:
+        return [sentence for group in self._ranked for sentence in self.narrator.of_plan(group)]
 
     def plan(self) -> list[Block]:
         return [*self._precisions(), *self.caveats(), Paragraph(self.study_sentences())]
@@ -93,7 +96,8 @@ class CategoriesStudy(StudyPresenter):
         shares, model = _shown(group, most_labels), group.model
         outcomes = [self._outcome(group, share) for share in shares]
         title = ", ".join(filter(None, [group.name, model.measure]))
-        interval = f"{numbers.level(self.analysis.confidence)} {'bounds' if has_margin(group.first) else 'interval'}"
+        kind = "bounds" if has_margin(group.first) else "interval"
+        interval = f"{numbers.level(self.analysis.confidence)} {kind}"
         table = Table((title, "count", "expected", "share", interval), list(map(_row, shares, outcomes)))
         remarks = [self.narrator.of_test(model)]
         if len(group.shares) > len(shares):
@@ -115,14 +119,18 @@ class CategoriesStudy(StudyPresenter):
         return Outcome("too common" if share.excess > 0 else "too rare", "found")
 
     def _precisions(self) -> list[Block]:
-        """For the group that needs the most."""
-        plans = [sentence for group in self._ranked for sentence in self.narrator.of_plan(group)]
+        """How many must be counted for each of several accuracies, in the group that needs the most."""
         rows = []
         for alike in zip(*(group.model.precisions for group in self.groups), strict=True):
             needed = max(precision.n or 0 for precision in alike)
             rows.append(Row((f"±{points(alike[0].half_width)}", f"{needed:,}" if needed else NO_VALUE)))
-        counted = several(self.narrator.unit) + (" per group" if len(self.groups) > 1 else "")
-        return [*([Paragraph(plans)] if plans else []), Table(("to know every share within", counted), rows)]
+        counted = several(self.narrator.unit)
+        if len(self.groups) > 1:
+            counted += " per group"
+        table = Table(("to know every share within", counted), rows)
+        if plans := self._plans():
+            return [Paragraph(plans), table]
+        return [table]
 
     def _working(self, group: Group) -> list[Block]:
         model, rows = group.model, []

@@ -22,7 +22,7 @@ from howsure.report.wording.labels import Labeller
 from howsure.report.wording.segments import family_sentence
 from howsure.report.wording.verbs import PLAIN, change_words
 from howsure.report.wording.words import system_name
-from howsure.results import Analysis, Effect, Finding, Relative
+from howsure.results import Analysis, Claim, Effect, Finding, Relative
 from howsure.results.segments import SEGMENT, SegmentTest
 
 _LONGEST_HEADING = 16
@@ -30,6 +30,12 @@ LIKELY_WORSE = Outcome("likely worse", "unsure")
 
 
 class ComparisonPresenter(FindingPresenter):
+    """Words a difference between two systems, as in "new is 5% faster than old".
+
+    The first half of the class makes phrases, from which `wording/conclusions.py` builds sentences. The second half
+    fills tables, charts and macros.
+    """
+
     is_change = True
 
     def __init__(self, analysis: Analysis, finding: Finding) -> None:
@@ -50,7 +56,9 @@ class ComparisonPresenter(FindingPresenter):
         direction = "higher" if (finding.effect.value or 0) > 0 else "lower"
         if finding.better is None:
             return Outcome(direction, "found")
-        return Outcome("better", "good") if direction == finding.better else Outcome("worse", "bad")
+        if direction == finding.better:
+            return Outcome("better", "good")
+        return Outcome("worse", "bad")
 
     @cached_property
     def leading(self) -> tuple[Effect | Relative, Scale]:
@@ -89,6 +97,7 @@ class ComparisonPresenter(FindingPresenter):
 
     @property
     def claim(self) -> str:
+        """The claim as a clause, such as "new is within 2% of old"."""
         claim = self.finding.claim
         assert claim
         low, high = claim.low, claim.high
@@ -105,33 +114,43 @@ class ComparisonPresenter(FindingPresenter):
 
     @property
     def claimed(self) -> str:
-        """Of a claim with one limit, or of any difference."""
+        """What is claimed of the candidate, such as "at most 5% slower". Not for a claim with two limits."""
         claim = self.finding.claim
         assert claim
         if claim.excludes_point:
             return self._words.verbs.either
-        end, side = (claim.high or 0.0, -1) if claim.low is None else (claim.low, 1)
+        end, side = _only_limit(claim)
+        if not end and claim.includes_ends:
+            return self._words.predicate(-side, "no")
         if not end:
-            return self._words.predicate(-side, "no") if claim.includes_ends else self._words.predicate(side)
+            return self._words.predicate(side)
         if end * side > 0:
+            # The claim is of a change beyond the limit, as in "over 5% faster".
             return self._words.predicate(end, f"over {self._limit(end)}")
-        return self._words.predicate(end, f"{'at most' if claim.includes_ends else 'under'} {self._limit(end)}")
+        extent = "at most" if claim.includes_ends else "under"
+        return self._words.predicate(end, f"{extent} {self._limit(end)}")
 
     @property
     def is_established(self) -> bool:
+        """Whether the interval excludes zero, or is exactly zero."""
         low, high = self.leading[0].low, self.leading[0].high
         return (low or 0) > 0 or (high or 0) < 0 or low == high == 0
 
     @property
     def result(self) -> str:
+        """The change as a fact, with both systems' values."""
         value, word = self.leading[0].value, self.outcome.word
         if not value:
             return f"the {self.quantity} of {self._candidate} and that of {self.reference} are {self._equal}"
         text = self._clause(self._words.predicate(value, self._size(value))) + self.values
-        return f"{text}, which is {word}" if self._words.verbs is PLAIN and word in ("better", "worse") else text
+        # "Faster" says by itself that it is better, and "lower" does not.
+        if self._words.verbs is PLAIN and word in ("better", "worse"):
+            text += f", which is {word}"
+        return text
 
     @property
     def observation(self) -> str:
+        """The change as something that was only seen, for a finding that is not sure."""
         value = self.leading[0].value
         if not value:
             return f"the {self.quantity} came out {self._equal}"
@@ -148,10 +167,12 @@ class ComparisonPresenter(FindingPresenter):
         return f"equal ({baseline})" if baseline == candidate else f"equal{self.values}"
 
     def bound(self, end: float, is_low: bool) -> str:
+        """One end of the interval, such as "at least 3% faster"."""
         side = 1 if is_low else -1
         if not end:
             return self._words.predicate(-side, "no")
-        return self._words.predicate(end, f"{'at least' if end * side > 0 else 'at most'} {self._size(end)}")
+        extent = "at least" if end * side > 0 else "at most"
+        return self._words.predicate(end, f"{extent} {self._size(end)}")
 
     def span(self, low: float, high: float) -> str:
         if low <= 0 <= high:
@@ -161,25 +182,25 @@ class ComparisonPresenter(FindingPresenter):
 
     @property
     def ruling(self) -> str:
+        """The end of a sentence on the interval, which says what that means for the claim."""
         claim, value = self.finding.claim, self.leading[0].value or 0
         assert claim
         if claim.excludes_point and not claim.low:
             return f", so the claim of a difference {self._holds}"
         if claim.low is not None and claim.high is not None:
-            return self._against_limit(claim.high) if claim.low == -claim.high else self._in_full()
-        end, side = (claim.high or 0.0, -1) if claim.low is None else (claim.low, 1)
+            if claim.low == -claim.high:
+                return self._against_limit(claim.high)
+            return f", so the claim that {self.claim} {self._holds}"
+        end, side = _only_limit(claim)
         if end * value <= 0:
             # The limit is on the other side of zero, so its size alone would mislead.
             return super().ruling
-        return (
-            f", so the claim of over {self._limit(end)} {self._holds}" if end * side > 0 else self._against_limit(end)
-        )
+        if end * side > 0:
+            return f", so the claim of over {self._limit(end)} {self._holds}"
+        return self._against_limit(end)
 
     def _against_limit(self, end: float) -> str:
         return f", {'within' if self.finding.verdict == 'supported' else 'past'} the limit of {self._limit(end)}"
-
-    def _in_full(self) -> str:
-        return f", so the claim that {self.claim} {self._holds}"
 
     def in_brief(self, label: Labeller) -> str:
         value = self.leading[0].value
@@ -224,6 +245,13 @@ class ComparisonPresenter(FindingPresenter):
         }
 
 
+def _only_limit(claim: Claim) -> tuple[float, int]:
+    """The limit of a one-sided claim, and 1 if the effect is claimed to be above it or -1 if below."""
+    if claim.low is None:
+        return claim.high or 0.0, -1
+    return claim.low, 1
+
+
 def _without_rounding_error(finding: Finding) -> Finding:
     """Two means of the same number can differ in the last bit, and that is no change to report."""
     effect, size = finding.effect, abs(finding.systems[0].value or 0)
@@ -248,7 +276,9 @@ class ComparisonStudy(StudyPresenter):
         tests = [model for model in analysis.models if isinstance(model, SegmentTest)]
         self._breakdowns = []
         for test, overall in zip(tests, self.findings, strict=False):
-            own = [ComparisonPresenter(parts, one) for one in analysis.findings[test.finding + 1 :][: test.segments]]
+            # A finding's segments come straight after it.
+            start = test.finding + 1
+            own = [ComparisonPresenter(parts, one) for one in analysis.findings[start : start + test.segments]]
             columns = self.columns([overall.finding], Labeller([overall.finding]))
             self._breakdowns.append(Breakdown(test, overall, own, columns))
 
@@ -272,7 +302,10 @@ class ComparisonStudy(StudyPresenter):
             blocks += [Heading(self._title(one)), one.exhibit("", chart_name)]
         blocks += self._about_segments()
         own = super().details(with_charts)
-        return [*blocks, *own] if self.has_overview else [*own[:1], *blocks, *own[1:]]
+        if self.has_overview:
+            return [*blocks, *own]
+        # A lone finding's own table comes before its segments.
+        return [*own[:1], *blocks, *own[1:]]
 
     def brief_details(self) -> list[Block]:
         tables = [one.exhibit(self._title(one), None) for one in self._breakdowns[:MOST_SECTIONS]]

@@ -1,7 +1,7 @@
 """One finding in full, whatever its kind."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from howsure.caveats import Caveat
 from howsure.report import numbers
@@ -11,7 +11,7 @@ from howsure.report.charts.diagnostics import diagnostic_charts
 from howsure.report.charts.finding import interval_charts, plan_charts
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording import methods, plans
-from howsure.report.wording.words import listed
+from howsure.report.wording.words import listed, plural
 from howsure.results import Step
 
 
@@ -20,7 +20,8 @@ def finding_blocks(presenter: FindingPresenter, chart_suffix: str | None) -> lis
     answer, plan, diagnostics = [], [], []
     if chart_suffix is not None:
         answer = interval_charts(presenter, chart_suffix) + presenter.charts(chart_suffix)
-        plan, diagnostics = plan_charts(presenter, chart_suffix), diagnostic_charts(presenter, chart_suffix)
+        plan = plan_charts(presenter, chart_suffix)
+        diagnostics = diagnostic_charts(presenter, chart_suffix)
     table = None if presenter.analysis.basis == "assumptions" else presenter.table()
     blocks: list[Block] = [Exhibit(table, answer), *_plan(presenter, plan)]
     if errors := methods.error_items(presenter):
@@ -51,20 +52,24 @@ def _plan(presenter: FindingPresenter, charts: list[Chart]) -> list[Block]:
 
 
 def plan_table(presenter: FindingPresenter) -> Table | None:
-    plan = presenter.finding.plan
+    """The sample size that each goal takes."""
+    finding, plan = presenter.finding, presenter.finding.plan
+    condition = "estimate holds" if finding.count else "guesses hold"
     counts = {
         "meet the accuracy target": plan.n,
         "meet it nine times in ten": plan.n_assured,
         "meet it by the z formula": plan.n_textbook,
         "support the claim as often as power asks": plan.n_power,
-        f"settle the claim, if the {'estimate holds' if presenter.finding.count else 'guesses hold'}": plan.n_decide,
-        "separate the systems' own intervals": plan.n_non_overlap if presenter.finding.overlap != "apart" else None,
+        f"settle the claim, if the {condition}": plan.n_decide,
     }
+    if finding.overlap != "apart":
+        counts["separate the systems' own intervals"] = plan.n_non_overlap
     rows = [Row((goal, f"{count:,}")) for goal, count in counts.items() if count]
     return Table(("to", presenter.counted), rows) if rows else None
 
 
 def method_blocks(presenter: FindingPresenter) -> list[Block]:
+    """The method in words, and its working as a table that a reader can check with a calculator."""
     sentences, unit = methods.method_sentences(presenter), presenter.finding.unit
     rows = [_step_row(step) for step in presenter.finding.evidence.working()]
     if not rows:
@@ -96,3 +101,13 @@ def affected_by(named: Iterable[tuple[str, Caveat]]) -> dict[str, str]:
     for name, caveat in named:
         names.setdefault(caveat.message, []).append(name)
     return {text: listed(own, 5, "; ") for text, own in names.items()}
+
+
+def bullets(items: Sequence[Item]) -> list[Block]:
+    """A list of the items, or nothing at all if there are none."""
+    return [Bullets(list(items))] if items else []
+
+
+def only_in_json(count: int, noun: str) -> list[str]:
+    """A sentence on what was cut from a report, if anything was. As in: The JSON has 3 more rows."""
+    return [f"The JSON has {plural(count, noun)}."] if count > 0 else []

@@ -14,12 +14,16 @@ class EstimatePresenter(FindingPresenter):
     @property
     def subject(self) -> str:
         name = self.finding.systems[0].name
-        return f"the {self.quantity}" + ("" if name == self.finding.measure else f" of {system_name(name)}")
+        if name == self.finding.measure:
+            return f"the {self.quantity}"
+        return f"the {self.quantity} of {system_name(name)}"
 
     def rows(self) -> list[Row]:
         own = self.system_row(self.finding.systems[0])
+        if self.finding.effect.value is None:
+            return [own]
         name, count = own.cells[:2]
-        return [own if self.finding.effect.value is None else self.interval_row(name, count, *self.leading)]
+        return [self.interval_row(name, count, *self.leading)]
 
     def charts(self, suffix: str) -> list[Chart]:
         return measurement_charts(self, suffix)

@@ -11,7 +11,7 @@ from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Headi
 from howsure.report.charts.factorial import model_charts
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
-from howsure.report.presenters.details import affected_by
+from howsure.report.presenters.details import affected_by, bullets, only_in_json
 from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import factorial as words
 from howsure.report.wording.caveats import message
@@ -26,12 +26,15 @@ _MATTERS, _NOT_SHOWN = Outcome("matters", "found"), Outcome("not shown", "unsure
 
 
 class TermPresenter(FindingPresenter):
+    """The effect of a factor or an interaction, or that of one level of a factor that has several."""
+
     is_change = True
 
     @cached_property
     def leading(self) -> tuple[Effect | Relative, Scale]:
-        finding = self.finding
-        return (finding.relative, self.scales.change) if finding.relative else (finding.effect, self.scales.effect)
+        if self.finding.relative:
+            return self.finding.relative, self.scales.change
+        return self.finding.effect, self.scales.effect
 
     @property
     def step(self) -> str:
@@ -46,7 +49,9 @@ class TermPresenter(FindingPresenter):
 
     @property
     def subject(self) -> str:
-        return f"the effect of {self.factor}" + (f" going from {self.step}" if self.step else "")
+        if self.step:
+            return f"the effect of {self.factor} going from {self.step}"
+        return f"the effect of {self.factor}"
 
     def macro_intervals(self) -> dict[str, ScaledInterval]:
         return {"Effect": ScaledInterval(*self.leading, True)}
@@ -117,36 +122,37 @@ class FactorialStudy(StudyPresenter):
 
     def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
         is_brief = medium in ("terminal", "summary")
+        most_terms = min(most_rows, MOST_BRIEF_TERMS) if is_brief else most_rows
+        shown = self.models[: min(MOST_MODELS, most_rows)]
         blocks: list[Block] = []
-        for model in self.models[: min(MOST_MODELS, most_rows)]:
+        for model in shown:
             if len(self.models) > 1:
-                blocks += [
-                    Heading(words.title(model)),
-                    Paragraph(words.of_model(model, numbers.level(self.analysis.confidence))),
-                ]
-            blocks.append(self._terms(model, min(most_rows, MOST_BRIEF_TERMS) if is_brief else most_rows, is_brief))
-        if (omitted := len(self.models) - min(MOST_MODELS, most_rows)) > 0:
-            blocks.append(Paragraph([f"The JSON has {plural(omitted, 'more model')}."]))
+                sentences = words.of_model(model, numbers.level(self.analysis.confidence))
+                blocks += [Heading(words.title(model)), Paragraph(sentences)]
+            blocks.append(self._terms(model, most_terms, is_brief))
+        if omitted := only_in_json(len(self.models) - len(shown), "more model"):
+            blocks.append(Paragraph(omitted))
         return blocks
 
     def _terms(self, model: FactorialModel, most: int, is_brief: bool) -> Exhibit:
+        """The table of a model's terms, the largest first."""
         shown, effects = words.largest_first(model.terms)[:most], self._effects(model)
         rows: list[Row] = []
         omitted = len(model.terms) - len(shown)
         for term in shown:
             own = self._term_rows(term, [one for one in effects if one.factor == term.name])
             kept = own[: MOST_BRIEF_LEVELS + 1] if is_brief else own
-            rows, omitted = rows + kept, omitted + len(own) - len(kept)
+            rows += kept
+            omitted += len(own) - len(kept)
         rows += [Row((name, words.share(size), "", "", "")) for name, size in words.other_shares(model)]
         interval = effects[0].interval_heading(self.analysis.confidence)
-        remarks = [f"The JSON has {plural(omitted, 'more row')}."] if omitted else []
-        return Exhibit(
-            Table(("term", "share", "effect", interval, "p"), rows), remarks=remarks + _aliases(model, shown)
-        )
+        table = Table(("term", "share", "effect", interval, "p"), rows)
+        return Exhibit(table, remarks=only_in_json(omitted, "more row") + _aliases(model, shown))
 
     def _term_rows(self, term: ModelTerm, effects: Sequence[TermPresenter]) -> list[Row]:
-        outcome = None if term.p_adjusted is None else _outcome(term)
-        p_value = NO_VALUE if term.p_adjusted is None else _p_cell(term.p_adjusted, 1 - self.analysis.confidence)
+        """One row for a term with one effect. Otherwise a row for the term, and one for each of its levels."""
+        outcome = _outcome(term)
+        p_value = _p_cell(term.p_adjusted, 1 - self.analysis.confidence)
         if len(effects) != 1:
             levels = [_effect_row(f"{term.name} ({one.step})", "", one, "", None) for one in effects]
             return [Row((term.name, words.share(term.share), "", "", p_value), outcome), *levels]
@@ -157,18 +163,23 @@ class FactorialStudy(StudyPresenter):
     def details(self, with_charts: bool) -> list[Block]:
         blocks = self.caveats()
         for number, model in enumerate(self.models[:MOST_MODELS], 1):
-            of = f": {words.title(model)}" if len(self.models) > 1 else ""
-            remarks = words.interactions(model)[:MOST_BRIEF_TERMS]
-            charts = model_charts(model, f"-{number}" if of else "") if with_charts and number <= MOST_CHARTED else []
-            if charts:
-                remarks.append("Lines that are not parallel show an interaction. Dotted lines could be noise.")
-            if remarks:
-                blocks += [Heading(f"Effects and interactions{of}"), Exhibit(charts=charts, remarks=remarks)]
-            blocks += [Heading(f"The settings{of}"), _settings(model, MOST_SETTINGS), Paragraph([self._plan(model)])]
-            blocks.append(
-                Fold(f"Analysis of variance{of}", [_analysis_of_variance(model, 1 - self.analysis.confidence)])
-            )
+            blocks += self._model_details(model, number, with_charts and number <= MOST_CHARTED)
         return blocks
+
+    def _model_details(self, model: FactorialModel, number: int, with_charts: bool) -> list[Block]:
+        title, chart_suffix = "", ""
+        if len(self.models) > 1:
+            title, chart_suffix = f": {words.title(model)}", f"-{number}"
+        blocks: list[Block] = []
+        remarks = words.interactions(model)[:MOST_BRIEF_TERMS]
+        charts = model_charts(model, chart_suffix) if with_charts else []
+        if charts:
+            remarks.append("Lines that are not parallel show an interaction. Dotted lines could be noise.")
+        if remarks:
+            blocks += [Heading(f"Effects and interactions{title}"), Exhibit(charts=charts, remarks=remarks)]
+        blocks += [Heading(f"The settings{title}"), _settings(model, MOST_SETTINGS), Paragraph([self._plan(model)])]
+        variance = _analysis_of_variance(model, 1 - self.analysis.confidence)
+        return [*blocks, Fold(f"Analysis of variance{title}", [variance])]
 
     def caveats(self) -> list[Block]:
         affected = affected_by((words.title(model), caveat) for model in self.models for caveat in model.caveats)
@@ -176,18 +187,25 @@ class FactorialStudy(StudyPresenter):
             Item(text if len(self.models) == 1 else f"{text} This affects {titles}.")
             for text, titles in affected.items()
         ]
-        return [Bullets(items[:MOST_MODELS])] if items else []
+        return bullets(items[:MOST_MODELS])
 
     def brief_details(self) -> list[Block]:
-        first = self.models[0]
-        settings = [_settings(first, MOST_BRIEF_SETTINGS)] if len(self.models) == 1 and first.better else []
-        has_target = any(one.finding.plan.met is not None for one in self.findings)
-        return [*settings, *(self._plans() if has_target else []), *self.caveats(), Paragraph(self.study_sentences())]
+        blocks: list[Block] = []
+        if len(self.models) == 1 and self.models[0].better:
+            blocks.append(_settings(self.models[0], MOST_BRIEF_SETTINGS))
+        if self._has_target:
+            blocks += self._plans()
+        return [*blocks, *self.caveats(), Paragraph(self.study_sentences())]
 
     def plan(self) -> list[Block]:
-        has_target = any(one.finding.plan.met is not None for one in self.findings)
-        hint = [] if has_target else ["Give an accuracy, such as 2%, to learn how many replicates that takes."]
-        return [*self._plans(), *self.caveats(), Paragraph(hint + self.study_sentences())]
+        sentences = self.study_sentences()
+        if not self._has_target:
+            sentences = ["Give an accuracy, such as 2%, to learn how many replicates that takes.", *sentences]
+        return [*self._plans(), *self.caveats(), Paragraph(sentences)]
+
+    @property
+    def _has_target(self) -> bool:
+        return any(one.finding.plan.met is not None for one in self.findings)
 
     def _plan(self, model: FactorialModel) -> str:
         return words.plan_sentence(self._effects(model), model)
@@ -198,16 +216,19 @@ class FactorialStudy(StudyPresenter):
         return [Bullets([Item(self._plan(model), words.title(model)) for model in self.models])]
 
 
-def _outcome(term: ModelTerm) -> Outcome:
+def _outcome(term: ModelTerm) -> Outcome | None:
+    if term.p_adjusted is None:
+        return None
     return _MATTERS if term.matters else _NOT_SHOWN
 
 
-def _p_cell(p_value: float, alpha: float) -> str:
-    return (
-        "<0.0001"
-        if p_value < min(1e-4, alpha)
-        else numbers.p_value(p_value, alpha).removeprefix("p ").removeprefix("= ")
-    )
+def _p_cell(p_value: float | None, alpha: float) -> str:
+    """Without the "p =" that a sentence has, since the column's heading says that."""
+    if p_value is None:
+        return NO_VALUE
+    if p_value < min(1e-4, alpha):
+        return "<0.0001"
+    return numbers.p_value(p_value, alpha).removeprefix("p ").removeprefix("= ")
 
 
 def _effect_row(name: str, share: str, effect: TermPresenter, p_value: str, outcome: Outcome | None) -> Row:
@@ -215,13 +236,13 @@ def _effect_row(name: str, share: str, effect: TermPresenter, p_value: str, outc
     interval, scale = effect.leading
     if effect.finding.has_stated_claim:
         p_value, outcome = "", effect.outcome
-    return Row(
-        (name, share, cell(scale, interval.value, True), scale.span(interval.low, interval.high, True), p_value),
-        outcome,
-    )
+    estimate = cell(scale, interval.value, True)
+    span = scale.span(interval.low, interval.high, True)
+    return Row((name, share, estimate, span, p_value), outcome)
 
 
 def _aliases(model: FactorialModel, shown: Sequence[ModelTerm]) -> list[str]:
+    """A remark on the terms that the design confounds, as a fractional factorial does."""
     mixed = [f"{term.name} from {listed(term.aliased, 1)}" for term in shown if term.aliased]
     in_terms = {name for term in model.terms for name in term.aliased}
     if constant := [name for name in model.aliased if name not in in_terms]:
@@ -230,29 +251,25 @@ def _aliases(model: FactorialModel, shown: Sequence[ModelTerm]) -> list[str]:
 
 
 def _settings(model: FactorialModel, most: int) -> Exhibit:
-    scale, contenders = words.value_scale(model), sum(bool(one.could_be_best) for one in model.settings)
+    """The table of the settings that were measured, with those marked that could be the best."""
+    scale = words.value_scale(model)
+    contenders = sum(bool(one.could_be_best) for one in model.settings)
     best = Outcome("best", "good") if contenders == 1 else Outcome("could be best", "unsure")
-    rows = [
-        Row((words.setting_name(one), f"{one.n:,}", scale(one.value)), best if one.could_be_best else None)
-        for one in model.settings[:most]
-    ]
-    remarks = [f"These are {most} of {len(model.settings):,} settings."] if len(model.settings) > most else []
+    rows = []
+    for setting in model.settings[:most]:
+        cells = (words.setting_name(setting), f"{setting.n:,}", scale(setting.value))
+        rows.append(Row(cells, best if setting.could_be_best else None))
+    remarks = []
+    if len(model.settings) > most:
+        remarks.append(f"These are {most} of {len(model.settings):,} settings.")
     if contenders > 1 and model.method != "exact":
         remarks.append("The best of several close results is usually a little lucky, so expect less of it next time.")
     return Exhibit(Table(("setting", "n", words.measure_name(model)), rows), remarks=remarks)
 
 
 def _analysis_of_variance(model: FactorialModel, alpha: float) -> Table:
-    rows = [
-        Row(
-            (
-                term.name,
-                f"{term.df:,}",
-                words.share(term.share),
-                NO_VALUE if term.p_value is None else _p_cell(term.p_value, alpha),
-            )
-        )
-        for term in model.terms
-    ]
+    rows = []
+    for term in model.terms:
+        rows.append(Row((term.name, f"{term.df:,}", words.share(term.share), _p_cell(term.p_value, alpha))))
     rows.append(Row(("noise", f"{model.residual_df:,}", words.share(model.residual_share), "")))
     return Table(("term", "degrees of freedom", "share", "p, unadjusted"), rows)

@@ -39,35 +39,51 @@ def _total(geomean: Geomean, example: Finding, label: Labeller) -> Total:
 
 
 def _remark(geomean: Geomean, of: str) -> str:
-    sentences, name = [], f"The geometric mean of {of}" if of else "The geometric mean"
+    """What the mean depends on or leaves out. Only the first sentence names it."""
+    facts = []
     if geomean.of_settings:
-        sentences.append(f"{name} depends on which settings were tried.")
+        facts.append("depends on which settings were tried")
     elif (across := geomean.across) and across.high - across.low > ROUNDING_ERROR:
         span = numbers.change_scale(geomean.value, across.low, across.high).span(across.low, across.high, True)
-        sentences.append(
-            f"{name} has an interval for these {geomean.groups:,} groups; for others like them it is {span}."
-        )
+        facts.append(f"has an interval for these {geomean.groups:,} groups; for others like them it is {span}")
     if left_out := [group_label(group) for group in geomean.left_out]:
-        sentences.append(f"{'It' if sentences else name} leaves out what has no ratio: {listed(left_out, 10)}.")
+        facts.append(f"leaves out what has no ratio: {listed(left_out, 10)}")
     if parts := [group_label(group) for group in geomean.parts]:
-        sentences.append(f"{'It' if sentences else name} leaves out the parts of other groups: {listed(parts, 10)}.")
-    return " ".join(sentences)
+        facts.append(f"leaves out the parts of other groups: {listed(parts, 10)}")
+    if not facts:
+        return ""
+    name = f"The geometric mean of {of}" if of else "The geometric mean"
+    return f"{name} {'. It '.join(facts)}."
 
 
 def _sentence(geomean: Geomean, example: Finding, change: Relative, scale: Scale) -> str:
+    """`example` is any finding of the same measure, which gives the words for a change in it."""
     words = change_words(example.measure, example.statistic, example.unit, example.better)
     names = system_name(geomean.candidate), system_name(example.systems[0].name)
-    bounds = f"{numbers.level(geomean.confidence)} interval {scale.span(change.low, change.high, True)}"
-    if change.low == change.high:
-        bounds = "no interval" if change.low is None else "exact"
     if change.low == change.high == 0:
         finding = f"the {quantity(example.measure, example.statistic)} is equal"
-    elif (change.low or 0) > 0 or (change.high or 0) < 0:
+    elif _excludes_zero(change):
         finding = words.clause(words.predicate(change.value, scale.size(change.value)), *names)
-        if change.low is not None and change.high is not None and change.low != change.high:
-            near, far = map(scale.size, sorted((change.low, change.high), key=abs))
-            bounds = f"{numbers.level(geomean.confidence)} interval {near} to {far}"
     else:
         finding = f"the data cannot tell whether {words.clause(words.verbs.either, *names)}"
-    left_out = f", with {len(geomean.left_out):,} left out" if geomean.left_out else ""
-    return f"By the geometric mean of {plural(geomean.groups, 'group')}{left_out}, {finding} ({bounds})."
+    basis = plural(geomean.groups, "group")
+    if geomean.left_out:
+        basis += f", with {len(geomean.left_out):,} left out"
+    return f"By the geometric mean of {basis}, {finding} ({_bounds(geomean, change, scale)})."
+
+
+def _excludes_zero(change: Relative) -> bool:
+    return (change.low or 0) > 0 or (change.high or 0) < 0
+
+
+def _bounds(geomean: Geomean, change: Relative, scale: Scale) -> str:
+    if change.low is None and change.high is None:
+        return "no interval"
+    if change.low == change.high:
+        return "exact"
+    heading = f"{numbers.level(geomean.confidence)} interval"
+    if _excludes_zero(change) and change.low is not None and change.high is not None:
+        # The sentence has given the direction, so the ends need no sign.
+        near, far = map(scale.size, sorted((change.low, change.high), key=abs))
+        return f"{heading} {near} to {far}"
+    return f"{heading} {scale.span(change.low, change.high, True)}"

@@ -8,11 +8,11 @@ from typing import ClassVar
 
 from howsure.caveats import DOUBTS, Caveat, Undone
 from howsure.report import numbers
-from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
+from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.history import series_chart, tone_of
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
-from howsure.report.presenters.details import affected_by
+from howsure.report.presenters.details import affected_by, bullets, only_in_json
 from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import history as words
 from howsure.report.wording.words import capitalised, plural
@@ -48,9 +48,13 @@ class ChangePresenter(FindingPresenter):
             return Outcome("undone", "neutral") if undone.is_sure else Outcome("perhaps undone", "unsure")
         if finding.verdict == "refuted":
             return Outcome("past the limit", "bad")
+        if finding.verdict_alone == "supported":
+            return Outcome("allowed", "good")
         if finding.verdict_alone:
-            return Outcome("allowed", "good") if finding.verdict_alone == "supported" else _VERDICTS["inconclusive"]
-        return Outcome("not judged", "neutral") if self.analysis.verdict else direction
+            return _VERDICTS["inconclusive"]
+        if self.analysis.verdict:
+            return Outcome("not judged", "neutral")
+        return direction
 
     def macro_intervals(self) -> dict[str, ScaledInterval]:
         return super().macro_intervals() | {"Change": ScaledInterval(self.finding.relative, self.scales.change, True)}
@@ -87,8 +91,10 @@ class HistoryStudy(StudyPresenter):
         return " ".join(self.narrator.of_change(presenter))
 
     def study_sentences(self) -> list[str]:
-        names = [f"Every benchmark's name starts with {self.narrator.prefix}."] if self.narrator.prefix else []
-        return [*words.method_sentences(self.analysis, self.history), *names]
+        sentences = list(words.method_sentences(self.analysis, self.history))
+        if self.narrator.prefix:
+            sentences.append(f"Every benchmark's name starts with {self.narrator.prefix}.")
+        return sentences
 
     def narrated(self) -> Analysis:
         series = tuple(replace(one, caveats=tuple(map(_worded, one.caveats))) for one in self.history.series)
@@ -105,15 +111,19 @@ class HistoryStudy(StudyPresenter):
         return blocks
 
     def details(self, with_charts: bool) -> list[Block]:
-        blocks = [*self.caveats(), *(self._charts() if with_charts else [])]
-        return [*blocks, Fold("The series", [self._series(self._ranked, MOST_SERIES)])] if self.is_suite else blocks
+        blocks = self.caveats()
+        if with_charts:
+            blocks += self._charts()
+        if self.is_suite:
+            blocks.append(Fold("The series", [self._series(self._ranked, MOST_SERIES)]))
+        return blocks
 
     def caveats(self) -> list[Block]:
         affected = affected_by(
             (self.narrator.name(series), caveat) for series in self.history.series for caveat in series.caveats
         )
         items = [Item(f"{message} This affects {names}.") for message, names in affected.items()]
-        return [Bullets(items)] if items else []
+        return bullets(items)
 
     def brief_details(self) -> list[Block]:
         return [*self.caveats(), Paragraph(self.study_sentences())]
@@ -139,9 +149,11 @@ class HistoryStudy(StudyPresenter):
                 rows.append(_commit_row(commit, len(changes)))
             rows += [self._change_row(change, notes) for change in chosen]
             shown += len(chosen)
-        interval = f"{numbers.level(self.analysis.confidence)} {'bounds' if self.analysis.verdict else 'interval'}"
-        headings = ("series" if self.is_suite else "commit", "before to after", "change", interval, "came at")
-        remarks = _only_in_json(len(self.findings) - shown, "smaller or older change")
+        kind = "bounds" if self.analysis.verdict else "interval"
+        interval = f"{numbers.level(self.analysis.confidence)} {kind}"
+        subject = "series" if self.is_suite else "commit"
+        headings = (subject, "before to after", "change", interval, "came at")
+        remarks = only_in_json(len(self.findings) - shown, "smaller or older change")
         if self.analysis.verdict:
             remarks.append(f"A change is judged for {self.history.recent:,} commits, from when it is evident.")
         worse = [change.finding for change in self.findings if tone_of(change.finding) != "good"]
@@ -162,7 +174,7 @@ class HistoryStudy(StudyPresenter):
     def _series(self, ranked: Sequence[Timeline], most: int) -> Exhibit:
         headings = ("series", "commits", "last", "level", "changes", "could miss")
         rows = [self._series_row(series) for series in ranked[:most]]
-        return Exhibit(Table(headings, rows), remarks=_only_in_json(len(ranked) - most, "more row"))
+        return Exhibit(Table(headings, rows), remarks=only_in_json(len(ranked) - most, "more row"))
 
     def _series_row(self, series: Timeline) -> Row:
         outcome = _VERDICTS[series.verdict] if series.verdict else None
@@ -200,22 +212,18 @@ def _worded(caveat: Caveat) -> Caveat:
 
 
 def _urgency(series: Timeline) -> tuple[bool, bool, int, float, bool, float]:
-    newest = series.course.stretches[-1].first if series.changes else 0
-    size = abs(series.course.changes[-1].change or 0.0) if series.changes else 0.0
-    return (
-        series.is_suite,
-        series.verdict == "refuted",
-        newest,
-        size,
-        bool(series.doubt),
-        series.detectable_relative or 0.0,
-    )
+    """A key to sort by, highest first."""
+    newest_change, its_size = 0, 0.0
+    if series.changes:
+        newest_change = series.course.stretches[-1].first
+        its_size = abs(series.course.changes[-1].change or 0.0)
+    is_refuted = series.verdict == "refuted"
+    return series.is_suite, is_refuted, newest_change, its_size, bool(series.doubt), series.detectable_relative or 0.0
 
 
 def _commit_row(commit: str | float | None, count: int) -> Row:
-    title = f"At {words.commit_name(commit)}" + (f": {plural(count, 'change')}" if count > 1 else "")
+    """The heading above one commit's changes."""
+    title = f"At {words.commit_name(commit)}"
+    if count > 1:
+        title += f": {plural(count, 'change')}"
     return Row((title, "", "", "", ""), is_total=True)
-
-
-def _only_in_json(count: int, noun: str) -> list[str]:
-    return [f"The JSON has {plural(count, noun)}."] if count > 0 else []

@@ -6,10 +6,11 @@ from typing import ClassVar
 
 from howsure.caveats import Absent, BaselineNearZero, Caveat, DependentBaseline, FixedBaseline
 from howsure.report import numbers
-from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
+from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.ranking import MOST_DRAWN, rank_chart
 from howsure.report.presenter import FindingPresenter, cell
 from howsure.report.presenters.comparison import ComparisonPresenter
+from howsure.report.presenters.details import bullets, only_in_json
 from howsure.report.presenters.study import MOST_PLOTS, MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import plans
 from howsure.report.wording import ranking as words
@@ -20,6 +21,7 @@ from howsure.results.ranking import RankedSystem
 
 #: These keep a report legible. The JSON has every ranking and every pair.
 MOST_BOARDS, MOST_PAIRS_SHOWN, MOST_PAIRS_AS_MACROS = 30, 200, 100
+_MOST_AT_A_GLANCE = 3
 _DOUBTS = {"absent": Outcome("absent", "unsure"), "lost_rows": Outcome("lost rows", "unsure")}
 #: The leaderboard shows who is absent. The others are about a pair's percentage, which no rank rests on.
 _BESIDE_THE_POINT = (Absent, BaselineNearZero, DependentBaseline, FixedBaseline)
@@ -57,21 +59,26 @@ class RankingStudy(StudyPresenter):
         return Outcome(f"{len(first.ranking.best):,} could be first", "unsure")
 
     def conclusion(self) -> str:
-        is_one = len(self.boards) == 1
-        return " ".join(self.boards[0].sentences() if is_one else words.of_many(self.boards, self._labels))
+        if len(self.boards) == 1:
+            return " ".join(self.boards[0].sentences())
+        return " ".join(words.of_many(self.boards, self._labels))
 
     def study_sentences(self) -> list[str]:
         return [words.method_sentence(self.analysis), *super().study_sentences()]
 
     def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
-        count = max(min(MOST_BOARDS, most_rows // len(self.boards[0].ranking.systems)), 1)
-        blocks: list[Block] = [self._winners(most_rows)] if len(self.boards) > min(count, 3) else []
-        if blocks and medium == "summary":
-            return blocks
+        """The leaderboards that there is room for. Many of them get a table of their winners first."""
+        room = most_rows // len(self.boards[0].ranking.systems)
+        count = max(min(MOST_BOARDS, room), 1)
+        blocks: list[Block] = []
+        if len(self.boards) > min(count, _MOST_AT_A_GLANCE):
+            blocks.append(self._winners(most_rows))
+            if medium == "summary":
+                return blocks
         for number, board in enumerate(self.boards[:count], 1):
             blocks += self._leaderboard(board, number, medium, most_rows)
-        if len(self.boards) > count:
-            blocks.append(Paragraph([f"The JSON has {plural(len(self.boards) - count, 'more ranking')}."], True))
+        if omitted := only_in_json(len(self.boards) - count, "more ranking"):
+            blocks.append(Paragraph(omitted, is_aside=True))
         return blocks
 
     def details(self, with_charts: bool) -> list[Block]:
@@ -86,7 +93,7 @@ class RankingStudy(StudyPresenter):
             for caveat in finding.caveats:
                 kinds.setdefault(type(caveat), []).append(caveat)
         items = [Item(self._worded(own)) for kind, own in kinds.items() if kind not in _BESIDE_THE_POINT]
-        return [Bullets(items)] if items else []
+        return bullets(items)
 
     def brief_details(self) -> list[Block]:
         return [*self.caveats(), *self._accuracy(), Paragraph(self.study_sentences())]
@@ -122,6 +129,7 @@ class RankingStudy(StudyPresenter):
         aimed = [pair for pair in self.findings if pair.finding.plan.met is not None]
         if not aimed:
             return []
+        # A pair that has missed its target, and has no plan, needs more than any other.
         last = max(aimed, key=lambda pair: (not pair.finding.plan.met, pair.finding.plan.n or float("inf")))
         opening = f"The pair that needs most data is {self.label(last.finding)}."
         return [Paragraph([opening, *plans.plan_sentences(last)[:1]])]
@@ -143,7 +151,8 @@ class RankingStudy(StudyPresenter):
         charts = []
         if medium == "page" and number <= MOST_PLOTS:
             charts.append(rank_chart(f"ranks-{number}", board.title, ranking, confidence))
-            remarks += [f"The chart has the first {MOST_DRAWN}."] if len(ranking.systems) > MOST_DRAWN else []
+            if len(ranking.systems) > MOST_DRAWN:
+                remarks.append(f"The chart has the first {MOST_DRAWN}.")
         if len(self.boards) == 1:
             return [Exhibit(table, charts, [Item(board.title)], remarks=remarks, layout="wide")]
         return [
@@ -181,15 +190,21 @@ def _row(board: Board, system: RankedSystem, has_mean_ranks: bool) -> Row:
 
 
 def _standing(board: Board) -> Outcome:
-    if doubt := next((system.doubt for system in board.ranking.systems if system.doubt), None):
-        return _DOUBTS[doubt]
-    return _first_place(board) if board.winner or board.is_tie else Outcome("open", "unsure")
+    """How sure a whole board's first place is."""
+    for system in board.ranking.systems:
+        if system.doubt:
+            return _DOUBTS[system.doubt]
+    if board.winner or board.is_tie:
+        return _first_place(board)
+    return Outcome("open", "unsure")
 
 
 def _first_place(board: Board) -> Outcome:
     if board.winner:
         return Outcome("first", "good")
-    return Outcome("same", "neutral") if board.is_tie else Outcome("could be first", "unsure")
+    if board.is_tie:
+        return Outcome("same", "neutral")
+    return Outcome("could be first", "unsure")
 
 
 def _plan(board: Board) -> str:

@@ -27,11 +27,13 @@ def _lines_of(analysis: Analysis) -> list[FittedLine]:
     return [model for model in analysis.models if isinstance(model, FittedLine)]
 
 
-def _is_beside(one: FittedLine | Finding, other: FittedLine | Finding) -> bool:
+def _is_same_plot(one: FittedLine | Finding, other: FittedLine | Finding) -> bool:
     return one.measure == other.measure and one.group == other.group
 
 
 class _OfLine(FindingPresenter):
+    """A finding that was read off a fitted line. Each kind writes its own conclusion, in `sentences`."""
+
     @cached_property
     def neighbours(self) -> list[FittedLine]:
         """The lines of its measure and group, by system."""
@@ -58,8 +60,10 @@ class _OfLine(FindingPresenter):
     def interval(self) -> str:
         """In brackets, to follow the estimate."""
         effect = self.finding.effect
+        if effect.low is None and effect.high is None:
+            return " (no interval)"
         if effect.low == effect.high:
-            return " (no interval)" if effect.low is None else " exactly"
+            return " exactly"
         kind = "interval" if effect.sides == 2 else "bounds"
         return f" ({self.confidence} {kind} {self.scales.effect.span(effect.low, effect.high)})"
 
@@ -74,13 +78,16 @@ class SlopePresenter(_OfLine):
 
     @property
     def result(self) -> str:
+        """As in "time grows as n^1.9". It names a direction only if that is sure."""
         scale, value = self.scales.effect, self.finding.effect.value or 0.0
         if self.model.fit == "power":
-            return f"{self.measured} {'grows' if self._sign > 0 else 'scales'} as {self.against}^{scale(value)}"
+            verb = "grows" if self._sign > 0 else "scales"
+            return f"{self.measured} {verb} as {self.against}^{scale(value)}"
         step = f"each {self.model.against_unit or 'unit'} of {self.against}"
         if not self._sign:
             return f"{self.measured} changes by {scale(value, True)} for {step}"
-        return f"{self.measured} {'rises' if value > 0 else 'falls'} by {scale.size(value)} for {step}"
+        verb = "rises" if value > 0 else "falls"
+        return f"{self.measured} {verb} by {scale.size(value)} for {step}"
 
     @property
     def _sign(self) -> int:
@@ -88,7 +95,9 @@ class SlopePresenter(_OfLine):
         effect = self.finding.effect
         if effect.low is not None and effect.low > 0:
             return 1
-        return -1 if effect.high is not None and effect.high < 0 else 0
+        if effect.high is not None and effect.high < 0:
+            return -1
+        return 0
 
     def sentences(self) -> list[str]:
         finding, model = self.finding, self.model
@@ -139,12 +148,13 @@ class PredictionPresenter(_OfLine):
 
     def sentences(self) -> list[str]:
         finding = self.finding
-        value = "too large to write" if finding.effect.value is None else self.scales.effect(finding.effect.value)
-        condition = ", if the curve keeps its shape that far" if finding.caveat(Extrapolated) else ""
-        doubt = words.doubt(finding, self.model)
-        return [
-            f"{capitalised(self.subject)} the fit puts {self.measured} at {value}{self.interval}{condition}{doubt}."
-        ]
+        value = "too large to write"
+        if finding.effect.value is not None:
+            value = self.scales.effect(finding.effect.value)
+        sentence = f"{capitalised(self.subject)} the fit puts {self.measured} at {value}{self.interval}"
+        if finding.caveat(Extrapolated):
+            sentence += ", if the curve keeps its shape that far"
+        return [f"{sentence}{words.doubt(finding, self.model)}."]
 
 
 class CrossoverPresenter(_OfLine):
@@ -161,8 +171,10 @@ class CrossoverPresenter(_OfLine):
         if beyond and not beyond.smallest <= finding.effect.value <= beyond.largest:
             return [f"{both} would cross only outside the measured range, at {where}."]
         ahead = f"{steeper} is higher" if finding.better == "higher" else f"{flatter} is lower"
-        reach = ", but the interval reaches outside the measured range" if beyond else ""
-        return [f"{both} cross at {where}, above which {ahead}{reach}{words.doubt(finding, self.model)}."]
+        sentence = f"{both} cross at {where}, above which {ahead}"
+        if beyond:
+            sentence += ", but the interval reaches outside the measured range"
+        return [f"{sentence}{words.doubt(finding, self.model)}."]
 
 
 class _Labeller(Labeller):
@@ -178,10 +190,15 @@ class _Labeller(Labeller):
         return ", ".join(filter(None, [self.series(finding), self._estimated(finding)]))
 
     def series(self, finding: Finding) -> str:
-        measure = words.bare_name(finding.measure) if self.by_measure else ""
-        has_system = self._systems > 1 and (finding.kind != "crossover" or self._systems > 2)
-        systems = " and ".join(system.name for system in finding.systems) if has_system else ""
-        return ", ".join(filter(None, [group_label(finding.group), measure, systems]))
+        """The name of the finding's line or lines, without what is estimated of them."""
+        parts = [group_label(finding.group)]
+        if self.by_measure:
+            parts.append(words.bare_name(finding.measure))
+        # A crossover is of two systems, so it needs their names only among three or more.
+        systems_in_it = 2 if finding.kind == "crossover" else 1
+        if self._systems > systems_in_it:
+            parts.append(" and ".join(system.name for system in finding.systems))
+        return ", ".join(filter(None, parts))
 
     def _estimated(self, finding: Finding) -> str:
         if finding.kind == "prediction":
@@ -207,12 +224,14 @@ class RegressionStudy(StudyPresenter):
 
     def conclusion_of(self, presenter: FindingPresenter) -> str:
         assert isinstance(presenter, _OfLine)
-        return _said(presenter.finding, presenter.sentences())
+        return _conclusion(presenter.finding, presenter.sentences())
 
     def conclusion(self) -> str:
         others = [one for one in self.findings if isinstance(one, PredictionPresenter | CrossoverPresenter)]
         if len(self.slopes) == 1:
-            return _said(self.slopes[0].finding, [text for one in (*self.slopes, *others) for text in one.sentences()])
+            return _conclusion(
+                self.slopes[0].finding, [text for one in (*self.slopes, *others) for text in one.sentences()]
+            )
         claimed = [one for one in self.slopes if one.finding.claim]
         if claimed and self.analysis.verdict != "supported":
             return self._worst_of(claimed)
@@ -228,14 +247,16 @@ class RegressionStudy(StudyPresenter):
         return f"With {self.slopes[0].confidence} confidence {held}."
 
     def _worst_of(self, claimed: Sequence[SlopePresenter]) -> str:
-        failing = [one for one in claimed if one.finding.verdict == "refuted"]
-        still_open = [one for one in claimed if one.finding.verdict_alone != "supported"]
-        worst = max(
-            failing or still_open, key=lambda one: any(map(one.finding.caveat, (Bends, LostRows, StopsShort, TooFew)))
-        )
-        outcome, count = "fails" if failing else "is open", len(failing or still_open)
-        tally = f"The claim {outcome} for {count:,} of the {len(claimed):,} lines."
-        return f"{_said(worst.finding, worst.sentences()[:2])} {tally}"
+        """One line that breaks the claim or leaves it open, and how many do. One with a grave caveat goes first."""
+        troubled = [one for one in claimed if one.finding.verdict == "refuted"]
+        outcome = "fails"
+        if not troubled:
+            troubled = [one for one in claimed if one.finding.verdict_alone != "supported"]
+            outcome = "is open"
+        grave = (Bends, LostRows, StopsShort, TooFew)
+        worst = max(troubled, key=lambda one: any(map(one.finding.caveat, grave)))
+        tally = f"The claim {outcome} for {len(troubled):,} of the {len(claimed):,} lines."
+        return f"{_conclusion(worst.finding, worst.sentences()[:2])} {tally}"
 
     def _all_slopes(self, later: str) -> str:
         """A doubt that the `later` sentence raises is not said twice."""
@@ -243,15 +264,18 @@ class RegressionStudy(StudyPresenter):
         if not known:
             return words.too_few(self.slopes[0], self.slopes[0].model)
         known.sort(key=lambda one: one.finding.effect.value or 0.0)
-        is_many = len(known) > MOST_SAID
-        said = [
-            f"{one.scales.effect(one.finding.effect.value)} for {self.label.series(one.finding)}"
-            for one in ((known[0], known[-1]) if is_many else known)
-        ]
-        extent = f"runs from {' to '.join(said)}" if is_many else f"is {' and '.join(said)}"
+        if len(known) > MOST_SAID:
+            extent = f"runs from {self._named_slope(known[0])} to {self._named_slope(known[-1])}"
+        else:
+            extent = f"is {' and '.join(map(self._named_slope, known))}"
+        sentence = f"Against {known[0].against}, {known[0].subject} {extent}"
         poor = next((one for one in known if one.finding.caveat(PoorFit)), None)
-        doubt = words.doubt(poor.finding, poor.model) if poor else ""
-        return f"Against {known[0].against}, {known[0].subject} {extent}{'' if doubt in later else doubt}."
+        if poor and (doubt := words.doubt(poor.finding, poor.model)) not in later:
+            sentence += doubt
+        return f"{sentence}."
+
+    def _named_slope(self, slope: SlopePresenter) -> str:
+        return f"{slope.scales.effect(slope.finding.effect.value)} for {self.label.series(slope.finding)}"
 
     def message_of(self, presenter: FindingPresenter, caveat: Caveat) -> str:
         assert isinstance(presenter, _OfLine)
@@ -293,7 +317,7 @@ class RegressionStudy(StudyPresenter):
     def _chart(self, name: str, lines: Sequence[FittedLine]) -> Chart:
         first = lines[0]
         title = f"{words.bare_name(first.measure)} against {words.bare_name(first.against)}"
-        findings = [finding for finding in self.analysis.findings if _is_beside(finding, first)]
+        findings = [finding for finding in self.analysis.findings if _is_same_plot(finding, first)]
         return fit_chart(name, ": ".join(filter(None, [group_label(first.group), title])), lines, findings)
 
     def details(self, with_charts: bool) -> list[Block]:
@@ -319,10 +343,11 @@ class RegressionStudy(StudyPresenter):
         return _plan_sentences(self.slopes[0]) if len(self.slopes) == 1 else []
 
     def brief_details(self) -> list[Block]:
-        evidence = methods.evidence(self.slopes[0]) if len(self.slopes) == 1 else []
-        if any(map(self.slopes[0].finding.caveat, (Bends, LostRows))):
-            evidence = []
-        return [Paragraph([*self._plans(), *suite.needs_sentences(self.findings), *self.study_sentences(), *evidence])]
+        sentences = [*self._plans(), *suite.needs_sentences(self.findings), *self.study_sentences()]
+        first, *others = self.slopes
+        if not others and not any(map(first.finding.caveat, (Bends, LostRows))):
+            sentences += methods.evidence(first)
+        return [Paragraph(sentences)]
 
     def plan(self) -> list[Block]:
         blocks: list[Block] = []
@@ -330,8 +355,11 @@ class RegressionStudy(StudyPresenter):
             sentences = _plan_sentences(slope)
             if slope.finding.verdict == "inconclusive":
                 sentences += slope.sentences()
-            name = self.label.series(slope.finding)
-            blocks += [Paragraph([f"{name}:", *sentences] if name else sentences)] if sentences else []
+            if not sentences:
+                continue
+            if name := self.label.series(slope.finding):
+                sentences = [f"{name}:", *sentences]
+            blocks.append(Paragraph(sentences))
         if not blocks:
             return [Paragraph(["There is nothing to plan for. Add accuracy (how wide the slope's interval may be)."])]
         return [*blocks, Paragraph(["Counts are over all the settings together, spread as they are now."])]
@@ -343,8 +371,11 @@ def _plan_sentences(slope: SlopePresenter) -> list[str]:
     return plans.plan_sentences(slope)
 
 
-def _said(finding: Finding, sentences: Sequence[str]) -> str:
+def _conclusion(finding: Finding, sentences: Sequence[str]) -> str:
+    """The first few sentences as one conclusion, after the name of the finding's group."""
     first, *rest = filter(None, sentences)
-    # A column's name keeps its case.
-    text = " ".join([capitalised(first) if first.startswith("the ") else first, *rest[: MOST_SAID - 1]])
+    # A sentence may also start with a column's name, which keeps its case.
+    if first.startswith("the "):
+        first = capitalised(first)
+    text = " ".join([first, *rest[: MOST_SAID - 1]])
     return f"{group_label(finding.group)}: {text}" if finding.group else text

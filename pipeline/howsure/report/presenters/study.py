@@ -22,6 +22,8 @@ from howsure.results import Analysis, Finding
 MOST_ROWS, MOST_SECTIONS, MOST_CHARTED = 1000, 30, 3
 MOST_PLOTS, MOST_PLOTTED_ROWS, MOST_PLOTTED_TOTALS = 4, 40, 5
 _TONES: dict[str, Tone] = {"supported": "good", "refuted": "bad", "inconclusive": "unsure"}
+#: Where there is no claim, the headline takes the first of these tones that any finding has.
+_LEADING_TONES = ("bad", "good", "found", "unsure", "neutral")
 #: A `page` has charts. `text` is a page without them, and `summary` is for a pull request.
 Medium = Literal["page", "text", "summary", "terminal"]
 
@@ -29,8 +31,11 @@ Medium = Literal["page", "text", "summary", "terminal"]
 class StudyPresenter:
     """As it stands this shows one finding in full, or many as a table. A question overrides what differs.
 
-    One with a picture of its own, such as a leaderboard, overrides `headline`, `conclusion` and `overview`, and
-    sets `has_overview`. Every format then opens with those blocks, and there need be no findings.
+    One with a picture of its own, such as a leaderboard, overrides `headline`, `conclusion` and `overview`, and sets
+    `has_overview`. Every format then opens with those blocks, and there need be no findings.
+
+    A page shows the overview and then `details`. A terminal shows the overview and then `brief_details`. A pull
+    request's summary shows the overview and then `caveats`.
     """
 
     #: The presenter for each `Finding.kind` that this question gives.
@@ -60,7 +65,7 @@ class StudyPresenter:
             return Outcome(capitalised(verdict), _TONES[verdict])
         tones: list[Tone] = [presenter.outcome.tone for presenter in self.findings]
         word = capitalised(self.findings[0].outcome.word) if is_one else suites.tally(self.findings)
-        return Outcome(word, min(tones, key=("bad", "good", "found", "unsure", "neutral").index))
+        return Outcome(word, min(tones, key=_LEADING_TONES.index))
 
     def conclusion(self) -> str:
         totals = self.totals(self.analysis.findings, self.label)
@@ -102,10 +107,11 @@ class StudyPresenter:
         return ["n", "estimate" if label.by_measure else quantity(findings[0].measure, findings[0].statistic)]
 
     def column_key(self, findings: Sequence[Finding], label: Labeller) -> dict[str, str]:
-        """The names that were too long to be headings, by the heading that stands in."""
+        """The full names of the columns whose headings had to be shortened, such as {"baseline": "a long command"}."""
         return {}
 
     def totals(self, findings: Sequence[Finding], label: Labeller) -> list[Total]:
+        """The rows below a table of these findings that sum them up, such as their geometric mean."""
         return []
 
     def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
@@ -122,15 +128,18 @@ class StudyPresenter:
         """Each finding in full."""
         if len(self.findings) == 1 and not self.has_overview:
             return details.finding_blocks(self.findings[0], "" if with_charts else None)
-        blocks: list[Block] = [Heading("Each finding")] if self.findings else []
+        if not self.findings:
+            return []
+        blocks: list[Block] = [Heading("Each finding")]
         for number, presenter in enumerate(worst_first(self.findings)[:MOST_SECTIONS], 1):
-            blocks.append(self._section(presenter, f"-{number}" if with_charts and number <= MOST_CHARTED else None))
+            is_charted = with_charts and number <= MOST_CHARTED
+            blocks.append(self._section(presenter, f"-{number}" if is_charted else None))
         if (omitted := len(self.findings) - MOST_SECTIONS) > 0:
             blocks.append(Paragraph([f"The details of the other {omitted} findings are in the JSON."], is_aside=True))
         return blocks
 
     def further_tables(self) -> list[Table]:
-        """Those among the details that a paper needs too."""
+        """The tables among the details that the TeX for a paper should have too."""
         return []
 
     def caveats(self) -> list[Block]:
@@ -176,7 +185,10 @@ class StudyPresenter:
                 charts.append(chart)
                 plotted.update(shown)
         rest = [self.label(one.finding) for one in worst_first(self.findings) if one not in plotted]
-        return Exhibit(charts=charts, remarks=[f"Not plotted: {listed(rest, 5, '; ')}."] if charts and rest else [])
+        remarks = []
+        if charts and rest:
+            remarks.append(f"Not plotted: {listed(rest, 5, '; ')}.")
+        return Exhibit(charts=charts, remarks=remarks)
 
     def _forest_plot(self, shown: Sequence[FindingPresenter], name: str) -> Chart | None:
         findings = [presenter.finding for presenter in shown]
@@ -191,14 +203,20 @@ class StudyPresenter:
         self, ranked: Sequence[FindingPresenter], label: Labeller, footnotes: Footnotes, in_words: bool = False
     ) -> Table:
         """`in_words` opens each row that has a result with it, as in: parse is 53% slower."""
-        shown, findings = suite.in_reading_order(ranked), [presenter.finding for presenter in ranked]
+        shown = suite.in_reading_order(ranked)
+        findings = [presenter.finding for presenter in ranked]
         has_needs = any(presenter.more_needed for presenter in shown)
         columns = self.columns(findings, label)
-        names = [(in_words and one.in_brief(label)) or label(one.finding) for one in shown]
-        rows = [suite.finding_row(one, name, has_needs, footnotes) for one, name in zip(shown, names, strict=True)]
-        rows += [suite.total_row(one, len(columns), has_needs) for one in self.totals(findings, label)[: len(ranked)]]
-        headings = (label.heading, *columns, self._interval_heading(shown))
-        return Table((*headings, "needs") if has_needs else headings, rows)
+        rows = []
+        for presenter in shown:
+            result = presenter.in_brief(label) if in_words else ""
+            rows.append(suite.finding_row(presenter, result or label(presenter.finding), has_needs, footnotes))
+        for total in self.totals(findings, label)[: len(ranked)]:
+            rows.append(suite.total_row(total, len(columns), has_needs))
+        headings = [label.heading, *columns, self._interval_heading(shown)]
+        if has_needs:
+            headings.append("needs")
+        return Table(tuple(headings), rows)
 
     def _interval_heading(self, shown: Sequence[FindingPresenter]) -> str:
         if len({presenter.finding.effect.sides for presenter in shown}) > 1:

@@ -32,20 +32,26 @@ class Total(NamedTuple):
 
 
 def worst_first(presenters: Sequence[FindingPresenter]) -> list[FindingPresenter]:
+    """By the tone of their outcomes, and then by how much harm each change does."""
+
     def badness(presenter: FindingPresenter) -> tuple[int, float]:
         word, tone = presenter.outcome
-        return _TONES_WORST_FIRST.index(word if word == "absent" else tone), -harm(presenter.finding)
+        rank = _TONES_WORST_FIRST.index("absent" if word == "absent" else tone)
+        return rank, -harm(presenter.finding)
 
     return sorted(presenters, key=badness)
 
 
 def harm(finding: Finding) -> float:
+    """The relative change, positive if it is for the worse. Where nothing says which way that is, its size."""
     change, claim = finding.change or 0.0, finding.claim
     if finding.better:
         return change if finding.better == "lower" else -change
     if claim and claim.low is None:
         return change
-    return -change if claim and claim.high is None else abs(change)
+    if claim and claim.high is None:
+        return -change
+    return abs(change)
 
 
 def in_reading_order(ranked: Sequence[FindingPresenter]) -> list[FindingPresenter]:
@@ -54,7 +60,9 @@ def in_reading_order(ranked: Sequence[FindingPresenter]) -> list[FindingPresente
         settings = {one: [float(value) for value in one.finding.group.values()] for one in ranked}
     except ValueError:
         return list(ranked)
-    return sorted(ranked, key=lambda one: (one.quantity, settings[one])) if all(settings.values()) else list(ranked)
+    if not all(settings.values()):
+        return list(ranked)
+    return sorted(ranked, key=lambda one: (one.quantity, settings[one]))
 
 
 class Footnotes:
@@ -101,9 +109,13 @@ def finding_row(presenter: FindingPresenter, label: str, has_needs: bool, footno
 
 
 def total_row(total: Total, columns: int, has_needs: bool) -> Row:
-    cells = [total.label, *[""] * (columns - 1), total.scale(total.interval.value, True)]
-    cells.append(_span(total.interval, total.scale, True))
-    return Row((*cells, "") if has_needs else tuple(cells), is_total=True)
+    """Of the `columns` that a finding fills, a total has only the last, which is the change."""
+    blanks = [""] * (columns - 1)
+    change = total.scale(total.interval.value, True)
+    cells = [total.label, *blanks, change, _span(total.interval, total.scale, True)]
+    if has_needs:
+        cells.append("")
+    return Row(tuple(cells), is_total=True)
 
 
 def _needs(count: int | None) -> str:
@@ -127,8 +139,12 @@ def by_measure(presenters: Sequence[FindingPresenter]) -> list[list[FindingPrese
 def title(findings: Sequence[Finding]) -> str:
     """As in: mean time, lower is better; n = 10 to 12."""
     first = findings[0]
-    text = quantity(first.measure, first.statistic) + (f", {first.better} is better" if first.better else "")
+    text = quantity(first.measure, first.statistic)
+    if first.better:
+        text += f", {first.better} is better"
     counts = sorted({system.n for finding in findings for system in finding.systems if system.n})
+    if counts:
+        text += f"; n = {counts[0]:,}"
     if len(counts) > 1:
-        return f"{text}; n = {counts[0]:,} to {counts[-1]:,}"
-    return f"{text}; n = {counts[0]:,}" if counts else text
+        text += f" to {counts[-1]:,}"
+    return text
