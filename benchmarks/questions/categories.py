@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from scipy import stats
 
-from howsure.models.counts.fit import fit_of
+from howsure.models.counts.fit import pearson_test
 from howsure.models.counts.streaks import design_effect_of
 
 ALPHA = 0.05
@@ -32,7 +32,7 @@ def false_alarms(draw: Draw, shares: tuple[float, ...], replications: int) -> tu
     for _ in range(replications):
         labels = draw(generator)
         counts = np.bincount(labels, minlength=len(shares)).astype(float)
-        fit = fit_of(
+        fit = pearson_test(
             counts,
             np.array(shares),
             ALPHA,

@@ -5,13 +5,13 @@ import pytest
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from howsure.models.counts.fit import fit_of
+from howsure.models.counts.fit import pearson_test
 from howsure.models.counts.share import count_for
 from howsure.models.counts.streaks import design_effect_of
 
 
 def fit(counts, shares, **keys):
-    return fit_of(np.array(counts, float), np.array(shares), 0.05, **keys)
+    return pearson_test(np.array(counts, float), np.array(shares), 0.05, **keys)
 
 
 def test_large_counts_match_scipy():

@@ -12,7 +12,7 @@ from howsure.intervals.method import FromBounds
 from howsure.intervals.percentiles.order_statistics import OrderStatistics
 from howsure.intervals.percentiles.paired import PairedPercentile
 from howsure.models.counts import fit
-from howsure.models.counts.curve import Curve, curve_holds, moments_of
+from howsure.models.counts.curve import CorrectedChiSquare, curve_holds, moments_of
 from howsure.numerics.roots import last_positive
 from howsure.numerics.samples import Sample
 from howsure.numerics.series import Series
@@ -84,7 +84,7 @@ def test_the_corrected_curve_keeps_to_its_error_rate(labels_by_count):
     expected = np.repeat(list(labels_by_count), list(labels_by_count.values()))
     n, shares = expected.sum(), expected / expected.sum()
     values, chances = exact_distribution(labels_by_count)
-    p_values = np.vectorize(Curve(n, shares).p_value)(values)
+    p_values = np.vectorize(CorrectedChiSquare(n, shares).p_value)(values)
     for alpha in (0.05, 0.01, 1e-3, 2.5e-4, 4e-5):
         assert curve_holds(n, shares, alpha)
         assert 0.25 * alpha < chances[p_values < alpha].sum() <= alpha

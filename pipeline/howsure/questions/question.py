@@ -49,7 +49,7 @@ class Question(ABC):
     def answer(self, measurements: Measurements) -> Analysis:
         """The numbers only; the report layer adds the words.
 
-        Every run loads every question for its keys, so statistics that only one uses are imported here.
+        Every run loads every question for its keys, so the modules that only one needs are imported here.
         """
 
     def broken_down(self, analysis: Analysis, study: Study, collect: Collect) -> Analysis:

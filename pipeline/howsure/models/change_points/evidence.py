@@ -53,10 +53,13 @@ def _by_ranks(sides: Sides, noise: Noise) -> float:
     """It finds a small step between long levels."""
     scores = normal_scores(np.concatenate([sides.shorter, sides.longer]))
     few, count = len(sides.shorter), len(scores)
-    variance = float(scores @ scores) / (count - 1) * few * (count - few) / count * noise.inflation_of(few)
+    # Of the sum of so few scores, drawn without replacement.
+    variance = float(scores @ scores) / (count - 1) * few * (count - few) / count
+    variance *= noise.inflation_of(few)
     z = abs(float(scores[:few].sum())) / math.sqrt(variance) if variance else 0.0
     # The largest z over all cuts has a tail that grows like z² log n (James, James and Siegmund, 1987).
     looks = 1 + _LOOKS * z**2 * math.log(count / FEWEST_AT_LEVEL)
+    # A level in the middle of a series could also have ended elsewhere.
     other_ends = max(1.0, 4 * sides.places / few)
     return 2 * float(special.ndtr(-z)) * looks * other_ends / _RANKS_SHARE
 
@@ -66,11 +69,14 @@ def _by_distance(sides: Sides, noise: Noise) -> float:
     offsets = sides.shorter[:_MOST_DISTANT] - median(sides.longer)
     direction = math.copysign(1.0, median(offsets))
     # What each commit adds to the echo of its neighbour, farthest first. A spike adds nothing after the first.
-    surprises = np.sort(direction * (offsets - noise.correlation * np.concatenate([[0.0], offsets[:-1]])))[::-1]
+    echoes = noise.correlation * np.concatenate([[0.0], offsets[:-1]])
+    surprises = np.sort(direction * (offsets - echoes))[::-1]
     distances = surprises[FEWEST_AT_LEVEL - 1 :]
     sd = max(noise.sd_of(sides.shorter), noise.sd_of(sides.longer))
     chances = np.maximum(_assumed_tail(distances, sd, len(sides.longer)), _seen_tail(distances, direction, noise))
+    # The chance that at least three, at least four and so on would be so far out.
     as_many = special.bdtrc(np.arange(FEWEST_AT_LEVEL - 1, len(offsets)), len(offsets), chances)
+    # Either direction, each of those counts, each length of the level, and each place for it.
     looks = 2 * len(distances) * len(sides.shorter) * sides.places
     return float(as_many.min()) * looks / (1 - _RANKS_SHARE)
 

@@ -33,6 +33,7 @@ def locate(values: Values, cut: int, noise: Noise, confidence: float = 0.95) -> 
 
 
 def _log_density(errors: Values) -> Values:
+    """Up to a constant, that of a Student's t, so that one spike cannot decide the place."""
     return -(TAIL_DF + 1) / 2 * np.log1p(errors**2 / (TAIL_DF - 1))
 
 

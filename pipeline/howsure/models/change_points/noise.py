@@ -50,12 +50,14 @@ class Noise:
 def robust_sd(deviations: Values) -> float:
     """Spikes cannot inflate it. Unlike the median deviation, it is not zero for coarsely rounded values."""
     sizes = np.sort(np.abs(deviations))
-    capped = np.minimum(sizes, sizes[int(0.8 * (len(sizes) - 1) + 0.5)])
+    percentile_80 = sizes[int(0.8 * (len(sizes) - 1) + 0.5)]
+    capped = np.minimum(sizes, percentile_80)
     return math.sqrt(float(capped @ capped) / len(capped)) / _CAPPED_RMS
 
 
 def sd_from_neighbours(values: Values) -> float:
     """It needs no levels, since a step spoils only one difference."""
+    # The difference of two neighbours has 2 × (1 - correlation) times the variance of one.
     return robust_sd(np.diff(values)) / math.sqrt(2 * (1 - _USUAL_CORRELATION))
 
 

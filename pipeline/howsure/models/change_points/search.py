@@ -18,19 +18,19 @@ FEWEST_COMMITS = 10
 SHORTEST_EXCURSION = 5
 
 
-class Step(NamedTuple):
+class ChangePoint(NamedTuple):
     location: Location
     #: For its own series, before any allowance for the others.
     p_value: float
     is_gradual: bool = False
 
 
-class Steps(NamedTuple):
-    steps: list[Step]
+class ChangePoints(NamedTuple):
+    steps: list[ChangePoint]
     noise: Noise
 
 
-def find_steps(values: Values, alpha: float, confidence: float = 0.95) -> Steps:
+def find_steps(values: Values, alpha: float, confidence: float = 0.95) -> ChangePoints:
     """A series with no change has a chance of about `alpha` of getting one. `confidence` is that of the locations."""
     cuts = _candidates(values, alpha) if len(values) >= FEWEST_COMMITS else []
     while True:
@@ -39,25 +39,30 @@ def find_steps(values: Values, alpha: float, confidence: float = 0.95) -> Steps:
         p_values = _p_values(values, edges, noise)
         if max(p_values, default=0.0) < alpha:
             steps = [_step(values, edges[at : at + 3], noise, p, confidence) for at, p in enumerate(p_values)]
-            return Steps(steps, noise)
+            return ChangePoints(steps, noise)
         cuts = _without_weakest(edges[1:-1], p_values, alpha)
 
 
-def exact_steps(values: Values) -> Steps:
+def exact_steps(values: Values) -> ChangePoints:
     """With no noise every new value is a change, unless the old one is soon back."""
     cuts, at = [], 1
     while at < len(values):
         returns = np.flatnonzero(values[at : at + SHORTEST_EXCURSION] == values[at - 1])
-        if not len(returns):
+        if len(returns):
+            at += int(returns[0])
+        else:
             cuts.append(at)
-        at += 1 + int(returns[0]) if len(returns) else 1
-    return Steps([Step(Location(cut, cut, cut), 0.0) for cut in cuts], Noise(0.0, 0.0, np.zeros(len(values))))
+        at += 1
+    return ChangePoints(
+        [ChangePoint(Location(cut, cut, cut), 0.0) for cut in cuts], Noise(0.0, 0.0, np.zeros(len(values)))
+    )
 
 
 def _candidates(values: Values, alpha: float) -> list[int]:
     sd = sd_from_neighbours(values)
     if sd > 1e-6 * np.ptp(values):
         return candidate_cuts(values, sd, alpha)
+    # Next to no noise, so there is nothing to scale a penalty by.
     return [step.location.at for step in exact_steps(values).steps]
 
 
@@ -73,12 +78,14 @@ def _p_values(values: Values, edges: list[int], noise: Noise) -> list[float]:
     """One for each cut. It is infinite beside a level that does not last."""
     levels = [values[start:end] for start, end in pairwise(edges)]
     fleeting = [_is_fleeting(levels, at) for at in range(len(levels))]
-    return [
-        math.inf
-        if any(fleeting[at : at + 2])
-        else evidence.p_value(evidence.sides_of(values, *edges[at : at + 3]), noise)
-        for at in range(len(edges) - 2)
-    ]
+    p_values = []
+    for at in range(len(edges) - 2):
+        if fleeting[at] or fleeting[at + 1]:
+            p_values.append(math.inf)
+        else:
+            start, cut, end = edges[at : at + 3]
+            p_values.append(evidence.p_value(evidence.sides_of(values, start, cut, end), noise))
+    return p_values
 
 
 def _is_fleeting(levels: list[Values], at: int) -> bool:
@@ -101,9 +108,9 @@ def _is_weakest(before: float, own: float, after: float, alpha: float) -> bool:
     return own >= alpha and own > before and own >= after
 
 
-def _step(values: Values, edges: list[int], noise: Noise, p_value: float, confidence: float) -> Step:
+def _step(values: Values, edges: list[int], noise: Noise, p_value: float, confidence: float) -> ChangePoint:
     start, cut, end = edges
     if noise.sd and is_gradual(values[start:end], cut - start, noise):
-        return Step(Location(cut, start + 1, end - 1), p_value, is_gradual=True)
+        return ChangePoint(Location(cut, start + 1, end - 1), p_value, is_gradual=True)
     _, earliest, latest = locate(values[start:end], cut - start, noise, confidence)
-    return Step(Location(cut, min(start + earliest, cut), max(start + latest, cut)), p_value)
+    return ChangePoint(Location(cut, min(start + earliest, cut), max(start + latest, cut)), p_value)

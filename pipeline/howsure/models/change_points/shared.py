@@ -26,7 +26,8 @@ def shared_by(series: Values) -> Shared:
     is_known = ~np.isnan(series)
     is_known &= is_known.sum(axis=0) >= FEWEST_SERIES
     rough, is_shared = np.zeros(series.shape[1]), is_known.any(axis=0)
-    rough[is_shared] = np.nanmedian((series - np.nanmedian(series, axis=1)[:, None])[:, is_shared], axis=0)
+    from_usual = series - np.nanmedian(series, axis=1)[:, None]
+    rough[is_shared] = np.nanmedian(from_usual[:, is_shared], axis=0)
     own, weights = np.zeros(series.shape), np.zeros(series.shape)
     for at, (row, ran) in enumerate(zip(series, is_known, strict=True)):
         if ran.sum() > 1:
@@ -47,6 +48,7 @@ def net_of(values: Values, noise: Values) -> Values | None:
     moves, shared_moves = np.diff(values), np.diff(noise)
     if not (squares := float(shared_moves @ shared_moves)):
         return None
+    # A robust regression through the origin, by a few rounds on clipped residuals.
     multiple = 1.0
     for _ in range(3):
         left = moves - multiple * shared_moves

@@ -17,7 +17,12 @@ _CLIPPED_SPREAD = 1.1
 _POWER = 0.9
 #: In standard deviations. The search for the detectable step stays between these.
 _SMALLEST_STEP, _LARGEST_STEP = 0.2, 200.0
+#: Of that range on a logarithmic scale, which finds the step to within about 11%.
 _HALVINGS = 6
+#: A level this many standard errors above zero can have a percentage taken of it.
+_SURELY_POSITIVE = 3
+#: The exponential of much more is too large for a float.
+LARGEST_LOG = 700.0
 
 
 class Level(NamedTuple):
@@ -38,7 +43,7 @@ def level_of(values: Values, sd: float, noise: Noise) -> Level:
 
 
 @dataclass
-class Shift(Estimator):
+class LevelShift(Estimator):
     """With a t interval. It is exact where `se` is zero."""
 
     value: float
@@ -52,7 +57,7 @@ class Shift(Estimator):
             return self.value, self.value
         reach = t_critical(tail, self.df) * self.se
         if self.is_ratio:
-            factor = math.exp(min(reach, 700.0))
+            factor = math.exp(min(reach, LARGEST_LOG))
             return (1 + self.value) / factor - 1, (1 + self.value) * factor - 1
         return self.value - reach, self.value + reach
 
@@ -69,29 +74,29 @@ class Shift(Estimator):
         return excess / self.se
 
 
-def difference(before: Level, after: Level) -> Shift:
+def difference(before: Level, after: Level) -> LevelShift:
     se = math.hypot(before.se, after.se)
-    return Shift(tidied(after.value - before.value), se, before.df if se else math.inf)
+    return LevelShift(tidied(after.value - before.value), se, before.df if se else math.inf)
 
 
-def relative(before: Level, after: Level) -> Shift | None:
+def relative(before: Level, after: Level) -> LevelShift | None:
     """None unless the level before is surely positive. From exactly zero, any move is infinite."""
     change = difference(before, after)
     if before.value == before.se == 0:
-        return Shift(math.copysign(math.inf, change.value) if change.value else 0.0)
-    if before.value <= 3 * before.se:
+        return LevelShift(math.copysign(math.inf, change.value) if change.value else 0.0)
+    if before.value <= _SURELY_POSITIVE * before.se:
         return None
     share = tidied(change.value / before.value)
-    if after.value <= 3 * after.se:
-        return Shift(share, change.se / before.value, before.df)
-    return Shift(share, math.hypot(before.se / before.value, after.se / after.value), before.df, is_ratio=True)
+    if after.value <= _SURELY_POSITIVE * after.se:
+        return LevelShift(share, change.se / before.value, before.df)
+    return LevelShift(share, math.hypot(before.se / before.value, after.se / after.value), before.df, is_ratio=True)
 
 
 class LevelChange(Method):
     """The step from one level to the next, as a method that a claim can be judged by."""
 
     formula = "the difference of the two levels' means, once spikes are clipped, ± t times its standard error"
-    effect: Shift
+    effect: LevelShift
 
     def __init__(self, before: Level, after: Level) -> None:
         self.effect, self.level = difference(before, after), before.value
@@ -101,11 +106,11 @@ class LevelChange(Method):
     def inputs(self) -> dict[str, float]:
         return {"se": self.effect.se}
 
-    def relative(self, tail: float) -> Shift | None:
+    def relative(self, tail: float) -> LevelShift | None:
         """A move from exactly zero breaks any limit in percent, but has no percentage to show."""
         return None if self._relative is None or math.isinf(self._relative.value) else self._relative
 
-    def judged_relative(self, tail: float) -> Shift | None:
+    def judged_relative(self, tail: float) -> LevelShift | None:
         return self._relative
 
     def working(self, tail: float) -> list[Step]:
@@ -130,7 +135,10 @@ def detectable(values: Values, newest: int, noise: Noise, alpha: float) -> float
     missed, found = _SMALLEST_STEP, _LARGEST_STEP
     for _ in range(_HALVINGS):
         middle = math.sqrt(missed * found)
-        missed, found = (missed, middle) if is_found(middle) else (middle, found)
+        if is_found(middle):
+            found = middle
+        else:
+            missed = middle
     if found == _LARGEST_STEP:
         return None
     # Noise can hide part of a step.

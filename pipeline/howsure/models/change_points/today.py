@@ -65,9 +65,9 @@ def by_newest_three(values: Values, first: int, last_step: int, alpha: float) ->
     before, newest = median(values[max(first - _BEFORE, last_step) :][:_BEFORE]), values[-FEWEST_AT_LEVEL:]
     # Neighbours resemble each other, so three count as two.
     chance = math.sqrt(alpha) / 2
-    reach = max(
-        t_critical(chance, TAIL_DF) * _local_sd(values), float(np.quantile(_spikes(values[:first]), 1 - chance))
-    )
+    assumed = t_critical(chance, TAIL_DF) * _local_sd(values)
+    seen = float(np.quantile(_spikes(values[:first]), 1 - chance))
+    reach = max(assumed, seen)
     return Move(before, median(newest), float(newest.min()) - reach, float(newest.max()) + reach)
 
 
@@ -103,15 +103,15 @@ def by_creep(values: Values, recent: int, alpha: float) -> Move | None:
         return None
     left = stretch - slope * positions
     noise = noise_around([left])
-    se = float(left.std(ddof=2)) * math.sqrt(noise.inflation / float(positions @ positions))
+    sd = float(left.std(ddof=2))
+    se = sd * math.sqrt(noise.inflation / float(positions @ positions))
     # A climb that is over has left the newest values below the line.
     shortfall = float(left[-_BEFORE:].mean() - left[-recent - _BEFORE : -recent].mean())
-    if abs(shortfall) > 2 * float(left.std(ddof=2)) * math.sqrt(2 / _BEFORE) and shortfall * slope < 0:
+    se_of_shortfall = sd * math.sqrt(2 / _BEFORE)
+    if abs(shortfall) > 2 * se_of_shortfall and shortfall * slope < 0:
         return None
-    today, reach = (
-        float(stretch.mean()) + slope * float(positions[-1]),
-        recent * se * t_critical(alpha, len(stretch) - 2),
-    )
+    today = float(stretch.mean()) + slope * float(positions[-1])
+    reach = recent * se * t_critical(alpha, len(stretch) - 2)
     return Move(today - slope * recent, today, today - reach, today + reach)
 
 
@@ -136,4 +136,5 @@ def beyond_spikes(values: Values, alpha: float) -> Move | None:
     largest, by_chance = float(_spikes(past).max()), t_critical(alpha, TAIL_DF) * _local_sd(past)
     gaps = (newest - before) * math.copysign(1, newest[-1] - before)
     is_beyond = gaps[-1] > max(_BEYOND_SPIKES * largest, by_chance) or gaps.min() > max(largest, by_chance)
-    return Move(before, *(float(newest[-1]),) * 3) if is_beyond else None
+    today = float(newest[-1])
+    return Move(before, today, low=today, high=today) if is_beyond else None

@@ -14,28 +14,28 @@ _LEAST_ALPHA = 4e-5
 _CAUTION = 3
 
 
-class Moments(NamedTuple):
+class PearsonMoments(NamedTuple):
     mean: float
     variance: float
     third: float
 
 
-def moments_of(n: int, shares: Floats) -> Moments:
+def moments_of(n: int, shares: Floats) -> PearsonMoments:
     k, inverses, squares = len(shares), float((1 / shares).sum()), float((1 / shares**2).sum())
     variance = 2 * (k - 1) + (inverses - k**2 - 2 * k + 2) / n
     third = 8 * (k - 1) + (22 * inverses - 18 * k**2 - 36 * k + 32) / n
     third += (squares - (3 * k + 22) * inverses + 2 * k**3 + 18 * k**2 + 28 * k - 24) / n**2
-    return Moments(k - 1, variance, third)
+    return PearsonMoments(k - 1, variance, third)
 
 
 def curve_holds(n: int, shares: Floats, alpha: float) -> bool:
     """Whether a test by the curve keeps to its error rate."""
     if len(shares) < _FEWEST_LABELS or n * shares.min() < _LEAST_EXPECTED or alpha < _LEAST_ALPHA:
         return False
-    return Curve(n, shares).df >= _LEAST_DF
+    return CorrectedChiSquare(n, shares).df >= _LEAST_DF
 
 
-class Curve:
+class CorrectedChiSquare:
     """A chi-square variable, scaled and shifted. Its small p-values err on the large side."""
 
     def __init__(self, n: int, shares: Floats) -> None:

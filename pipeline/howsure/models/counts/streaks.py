@@ -23,6 +23,7 @@ def design_effect_of(counts: Floats, changes: int) -> float:
     squares, cubes = (float(((counts / n) ** power).sum()) for power in (2, 3))
     # The mean and the large-sample variance of the number of changes, over all orders of these rows.
     usual, variance = n * (1 - squares), n * (squares + squares**2 - 2 * cubes)
+    # The half is a correction for continuity.
     if usual - changes - 0.5 <= _CRITICAL_Z * math.sqrt(max(variance, 0.0)):
         return 1.0
     correlation = 1 - changes / usual

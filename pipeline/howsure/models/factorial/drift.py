@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from howsure.models.factorial.fit import Fit, Units
+from howsure.models.factorial.fit import FactorialFit, Observations
 from howsure.models.linear.drift import SURELY_ALIKE, Scatter
 from howsure.numerics.dependence import SHORTEST_SERIES
 from howsure.numerics.series import Floats, Integers
 
-_DRIFTS = 0.01
+#: The error rates of the tests for a drift within stretches, and for stretches that differ.
+_DRIFTS, _STRETCHES_DIFFER = 0.01, 0.05
 
 
 class Wander(NamedTuple):
@@ -19,7 +20,7 @@ class Wander(NamedTuple):
     df: int
 
 
-def stretches_of(units: Units) -> Integers:
+def stretches_of(units: Observations) -> Integers:
     """Numbers each unit by its stretch: a run of neighbours with one setting and block."""
     starts = (np.diff(units.settings) != 0) | (np.diff(units.blocks) != 0)
     return np.concatenate([[0], np.cumsum(starts)])
@@ -28,7 +29,7 @@ def stretches_of(units: Units) -> Integers:
 class Halves:
     """The step from the first half of each stretch to the second, which no setting can explain."""
 
-    def __init__(self, fit: Fit, stretches: Integers) -> None:
+    def __init__(self, fit: FactorialFit, stretches: Integers) -> None:
         self._fit, self._stretches = fit, stretches
         self._lengths = np.bincount(stretches)
         is_split = self._lengths > 1
@@ -64,15 +65,18 @@ class Halves:
         """
         # Under a walk, the means of two adjoining spans differ with a third of the variance of their whole length.
         per_unit = float(np.mean(3 * self._steps**2 / (self._early + self._late)))
-        return Wander(per_unit * len(self._stretches) ** 2 / 12 * self._fit.information, len(self._steps))
+        # That is n / 3 steps for an effect between the halves of n units. Independent noise gives it 4 / n of a unit's
+        # variance, so the walk counts as a noise of n² / 12 steps.
+        as_noise = per_unit * len(self._stretches) ** 2 / 12
+        return Wander(as_noise * self._fit.information, len(self._steps))
 
 
-def stretches_differ(rows: Fit, stretches: Fit) -> bool:
-    """Whether the stretches' means scatter more than their rows explain, by the F test at 5%."""
+def stretches_differ(rows: FactorialFit, stretches: FactorialFit) -> bool:
+    """Whether the stretches' means scatter more than their rows explain, by the F test."""
     length, df = len(rows.residuals) / len(stretches.residuals), rows.df - stretches.df
     between = length * stretches.residual_squares
     if not stretches.df or between >= rows.residual_squares:
         return bool(stretches.df)
-    return bool(
-        special.fdtrc(stretches.df, df, between / stretches.df / ((rows.residual_squares - between) / df)) < 0.05
-    )
+    within = rows.residual_squares - between
+    ratio = between / stretches.df / (within / df)
+    return bool(special.fdtrc(stretches.df, df, ratio) < _STRETCHES_DIFFER)

@@ -16,25 +16,27 @@ from howsure.numerics.series import Floats, Integers
 _ROUNDING = 1e-12
 
 
-class Units(NamedTuple):
+class Observations(NamedTuple):
     """The independent observations, in file order. Settings and blocks are numbered from 0, with no gaps."""
 
     values: Floats
     settings: Integers
     blocks: Integers
 
-    def unblocked(self) -> "Units":
+    def unblocked(self) -> "Observations":
         return self._replace(blocks=np.zeros_like(self.blocks))
 
-    def averaged(self, codes: Integers) -> "Units":
+    def averaged(self, codes: Integers) -> "Observations":
         """One for each code. All that share a code must share their setting and block."""
         _, firsts, own = np.unique(codes, return_index=True, return_inverse=True)
         means, order = np.bincount(own, self.values) / np.bincount(own), np.argsort(firsts)
-        return Units(means[order], self.settings[firsts[order]], self.blocks[firsts[order]])
+        return Observations(means[order], self.settings[firsts[order]], self.blocks[firsts[order]])
 
 
-class Fit:
-    def __init__(self, units: Units, settings: Integers, order: int) -> None:
+class FactorialFit:
+    """`settings` has a row of levels for each setting, and `order` is the most factors in an interaction."""
+
+    def __init__(self, units: Observations, settings: Integers, order: int) -> None:
         self.units, self.mean = units, float(units.values.mean())
         self.resolution = _ROUNDING * float(np.abs(units.values).max())
         shape = len(settings), int(units.blocks.max()) + 1
@@ -43,6 +45,7 @@ class Fit:
         self.incidence = self.incidence.reshape(shape)
         self.counts, self._block_sizes = self.incidence.sum(axis=1), self.incidence.sum(axis=0)
         self.block_shares = self.incidence / self._block_sizes
+        #: The covariance of the totals if each unit has a variance of 1. What the blocks absorb is taken off.
         self.information = np.diag(self.counts) - self.block_shares @ self.incidence.T
         self.design = Design(settings, self.information, order)
         columns = self.design.columns
@@ -72,6 +75,7 @@ class Fit:
         return self._levelled(self.fitting @ self.totals)
 
     def _levelled(self, values: Floats) -> Floats:
+        """Moved by a constant, so that their mean over the units is the overall mean."""
         return np.asarray(self.mean + values - np.average(values, weights=self.counts))
 
     def estimate(self, weights: Floats) -> float:
@@ -120,8 +124,11 @@ class Fit:
 
     def means(self, term: Term) -> Floats:
         """The values that `mean_weights` give, in the measure's own terms."""
-        whole = self.design.columns[:, : len(own := self._coefficients_for(term))] @ (own @ self.totals)
-        return np.asarray(self.mean_weights(term) @ self.totals + (self._levelled(whole) - whole)[0])
+        weights = self._coefficients_for(term)
+        fitted = self.design.columns[:, : len(weights)] @ (weights @ self.totals)
+        # Weights give values only up to a constant.
+        constant = (self._levelled(fitted) - fitted)[0]
+        return np.asarray(self.mean_weights(term) @ self.totals + constant)
 
     def _coefficients_for(self, term: Term) -> Floats:
         if self.design.is_whole:

@@ -8,12 +8,14 @@ from scipy import special
 
 from howsure.intervals.pivots import Pivot
 from howsure.models.factorial.drift import Wander
-from howsure.models.factorial.fit import Fit
+from howsure.models.factorial.fit import FactorialFit
 from howsure.numerics.reference import STUDENT
 from howsure.numerics.series import Floats
 
 #: A setting with less of the residual than this cannot show its own spread.
 _FEWEST_DF = 0.4
+#: With this many, a setting whose values are all equal is believed.
+_AMPLE_DF = 10
 #: Assuming one spread wrongly costs more than giving it up wrongly, so little evidence is asked for.
 _SPREADS_DIFFER = 0.1
 
@@ -23,7 +25,7 @@ class Spreads(NamedTuple):
     df: Floats
 
 
-def own_spreads(fit: Fit) -> Spreads | None:
+def own_spreads(fit: FactorialFit) -> Spreads | None:
     """Each setting's (HC2, pooled within it), or None where one spread will do, or is all that the data can give.
 
     Equal counts make the classical tests tolerate mild differences. Unequal counts do not.
@@ -36,7 +38,7 @@ def own_spreads(fit: Fit) -> Spreads | None:
     if np.ptp(fit.counts) == 0 and not spreads_differ(variances[is_known], df[is_known]):
         return None
     # A lone value, or a few that were rounded to the same, may come from the noisiest setting of all.
-    is_known &= (variances > fit.resolution**2) | (df >= 10)
+    is_known &= (variances > fit.resolution**2) | (df >= _AMPLE_DF)
     if not is_known.any() or not variances[is_known].max():
         return None
     return Spreads(np.where(is_known, variances, variances[is_known].max()), np.maximum(df, 1.0))
@@ -51,8 +53,10 @@ def spreads_differ(variances: Floats, df: Floats) -> bool:
     return bool(special.chdtrc(len(df) - 1, max(statistic, 0.0) / correction) <= _SPREADS_DIFFER)
 
 
-class Noise:
-    def __init__(self, fit: Fit, spreads: Spreads | None = None, wander: Wander | None = None) -> None:
+class FactorialNoise:
+    """The covariance of the settings' totals, which gives any weighted sum of them its error."""
+
+    def __init__(self, fit: FactorialFit, spreads: Spreads | None = None, wander: Wander | None = None) -> None:
         self.fit, self.spreads, self.wander = fit, spreads, wander
         pooled = fit.residual_squares / max(fit.df, 1)
         self.covariance = fit.covariance(spreads.variances) if spreads else pooled * fit.information
@@ -80,6 +84,7 @@ class Noise:
         return float(special.fdtrc(df, self._df(weights), ((weights @ self.fit.totals) ** 2).sum() / expected))
 
     def _df(self, weights: Floats) -> float:
+        """Satterthwaite's, where the settings have their own spreads."""
         most = float(self.wander.df if self.wander else self.fit.df) or math.inf
         if self.spreads is None:
             return most
@@ -102,9 +107,11 @@ class Noise:
         return [not is_beaten for is_beaten in (leads > margins + fit.resolution).any(axis=1)]
 
     def _pair_df(self) -> Floats:
+        """Welch's, for the difference of each two settings."""
         most = self.wander.df if self.wander else max(self.fit.df, 1)
         if self.spreads is None:
             return np.array(float(most))
+        # Scaled, and kept above zero, so that two constant settings do not give 0 / 0.
         parts = self.spreads.variances / self.spreads.variances.max() / self.fit.counts + 1e-100
         doubts = parts**2 / self.spreads.df
         return np.asarray(np.minimum((parts[:, None] + parts) ** 2 / (doubts[:, None] + doubts), most))

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, special
 
-from howsure.models.factorial.fit import Fit, Units
-from howsure.models.factorial.noise import Noise, spreads_differ
+from howsure.models.factorial.fit import FactorialFit, Observations
+from howsure.models.factorial.noise import FactorialNoise, spreads_differ
 from howsure.numerics.codes import renumbered
 from howsure.numerics.series import Floats, Integers
 
 
-def factors_between(units: Units, settings: Integers) -> list[int]:
+def factors_between(units: Observations, settings: Integers) -> list[int]:
     """The positions of those that never change within a block."""
     example = np.zeros(int(units.blocks.max()) + 1, np.int64)
     example[units.blocks] = units.settings
@@ -24,14 +24,16 @@ def factors_between(units: Units, settings: Integers) -> list[int]:
     return [at for at, levels in enumerate(settings.T) if (levels[first] == levels[units.settings]).all()]
 
 
-class Family:
+class PlotFamily:
     """Plots with the same levels of the factors between plots."""
 
-    def __init__(self, units: Units) -> None:
+    def __init__(self, units: Observations) -> None:
         columns, self.settings = renumbered(units.settings)
         rows, self.plots = renumbered(units.blocks)
-        shape, cells = (len(self.plots), len(self.settings)), rows * len(self.settings) + columns
-        counts, totals = (np.bincount(cells, one, math.prod(shape)).reshape(shape) for one in (None, units.values))
+        shape = len(self.plots), len(self.settings)
+        cells = rows * len(self.settings) + columns
+        counts = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+        totals = np.bincount(cells, units.values, math.prod(shape)).reshape(shape)
         self.has = counts > 0
         #: A row for each plot, with zero at a setting that it lacks.
         self._means = totals / np.maximum(counts, 1)
@@ -59,7 +61,7 @@ class Family:
 class Pool(NamedTuple):
     """Families that are taken to vary alike."""
 
-    families: list[Family]
+    families: list[PlotFamily]
     #: Of one plot's values.
     covariance: Floats
     df: int
@@ -67,17 +69,17 @@ class Pool(NamedTuple):
 
 class Plots(NamedTuple):
     #: A value for each plot at each of its family's settings, all in one block.
-    units: Units
+    units: Observations
     pools: list[Pool]
     #: For each setting, the plots that were measured at it.
     counts: Integers
 
 
-def plots_of(units: Units, settings: Integers, is_classical: bool) -> Plots | None:
+def plots_of(units: Observations, settings: Integers, is_classical: bool) -> Plots | None:
     """The blocks are the plots. None where too few of them have all their family's settings."""
     between = factors_between(units, settings)
     codes = np.unique(settings[:, between], axis=0, return_inverse=True)[1].ravel()[units.settings]
-    families = [Family(Units(*(part[codes == code] for part in units))) for code in range(codes.max() + 1)]
+    families = [PlotFamily(Observations(*(part[codes == code] for part in units))) for code in range(codes.max() + 1)]
     within = np.delete(settings, between, axis=1)
     are_alike = all(
         one.has.all() and np.array_equal(within[one.settings], within[families[0].settings]) for one in families
@@ -96,10 +98,10 @@ def plots_of(units: Units, settings: Integers, is_classical: bool) -> Plots | No
     counts = np.zeros(len(settings), np.int64)
     for one in families:
         counts[one.settings] = one.has.sum(axis=0)
-    return Plots(Units(np.concatenate(values, axis=None), own, np.zeros_like(own)), pools, counts)
+    return Plots(Observations(np.concatenate(values, axis=None), own, np.zeros_like(own)), pools, counts)
 
 
-def _own_pool(family: Family, moves: Floats) -> Pool:
+def _own_pool(family: PlotFamily, moves: Floats) -> Pool:
     df = int(family.has.sum(axis=0).min()) - 1
     return Pool([family], moves.T @ moves * len(family.plots) * (df + 1) / max(df, 1), df)
 
@@ -114,10 +116,10 @@ def _vary_alike(pools: list[Pool]) -> bool:
     return not (spreads_differ(levels, df) or (len(pools[0].covariance) > 1 and spreads_differ(rest, df)))
 
 
-class PlotNoise(Noise):
+class PlotNoise(FactorialNoise):
     """Its F tests have the correction of Greenhouse and Geisser, or Box's where families keep their own spreads."""
 
-    def __init__(self, fit: Fit, pools: list[Pool]) -> None:
+    def __init__(self, fit: FactorialFit, pools: list[Pool]) -> None:
         super().__init__(fit)
         self._pools, self.covariance = pools, np.zeros_like(self.covariance)
         for pool in pools:
@@ -138,11 +140,13 @@ class PlotNoise(Noise):
 
     def _df(self, weights: Floats) -> float:
         weights = weights - weights @ self.fit.block_shares
+        # Satterthwaite's: the variance squared, over half the variance of its estimate.
         total = doubt = 0.0
         for pool in self._pools:
             parts = (len(one.plots) * weights[:, one.settings].T @ weights[:, one.settings] for one in pool.families)
             load = sum(parts) @ pool.covariance
-            total, doubt = total + float(np.trace(load)), doubt + float((load * load.T).sum()) / pool.df
+            total += float(np.trace(load))
+            doubt += float((load * load.T).sum()) / pool.df
         return total**2 / doubt if doubt > 0 else 1.0
 
     def _pair_df(self) -> Floats:
@@ -162,7 +166,7 @@ class Strata(NamedTuple):
     residual_df: int
 
     @staticmethod
-    def of(without_plots: Fit, with_plots: Fit) -> "Strata":
+    def of(without_plots: FactorialFit, with_plots: FactorialFit) -> "Strata":
         squares = max(without_plots.residual_squares - with_plots.residual_squares, 0.0)
         return Strata(squares, without_plots.df - with_plots.df, with_plots.residual_squares, with_plots.df)
 

@@ -17,11 +17,13 @@ from howsure.numerics.series import Floats, Integers, Series
 
 #: A parabola stands in for the curve over about this many settings.
 _WINDOW = 15
+#: Independent neighbours are this alike, in standard errors, once in a hundred.
 SURELY_ALIKE = z_critical(0.01)
 #: Rows that drift are seldom less alike than this, in standard errors.
 _UNLIKE = -0.25
 #: About a line, a random walk has the variance of a fifteenth of its steps, and seldom three times that.
 _FARTHEST_WALK = 3 / 15
+#: A scatter this small beside the values is only arithmetic.
 _ROUNDING = 1e-10
 
 
@@ -64,7 +66,7 @@ class Scatter:
         return float(products.sum()) / math.sqrt(len(products))
 
 
-class Drift(NamedTuple):
+class SweepDrift(NamedTuple):
     #: The rows, in the order that it ran through them.
     order: Integers
     correlation: float
@@ -74,7 +76,7 @@ class Drift(NamedTuple):
     batches: int
 
 
-def drift_of(x: Floats, residuals: Floats, settings: Integers) -> Drift | None:
+def drift_of(x: Floats, residuals: Floats, settings: Integers) -> SweepDrift | None:
     """The rows are in file order, and `settings` numbers their values of x in rising order."""
     if len(x) < SHORTEST_SERIES:
         return None
@@ -82,7 +84,8 @@ def drift_of(x: Floats, residuals: Floats, settings: Integers) -> Drift | None:
     if len(x) >= 2 * count or count < _WINDOW:
         scatter = Scatter(residuals, settings)
     else:
-        scatter = Scatter(residuals, settings * round(count / _WINDOW) // count, x)
+        windows = settings * round(count / _WINDOW) // count
+        scatter = Scatter(residuals, windows, x)
     found = (_along(order, is_file_order, residuals, scatter) for order, is_file_order in _orders(settings))
     return max(filter(None, found), key=lambda drift: drift.correlation, default=None)
 
@@ -100,12 +103,12 @@ def _orders(settings: Integers) -> Iterator[tuple[Integers, bool]]:
         yield np.arange(len(settings)), True
 
 
-def _along(order: Integers, is_file_order: bool, residuals: Floats, scatter: Scatter) -> Drift | None:
+def _along(order: Integers, is_file_order: bool, residuals: Floats, scatter: Scatter) -> SweepDrift | None:
     likeness = scatter.likeness(order, across_windows=is_file_order)
     step = float(np.mean(np.diff(scatter.noise[order]) ** 2))
     dependence = dependence_of(Series.of(residuals[order]))
     # Short runs of repeats show a drift poorly, so a pattern in the residuals counts unless they speak against it.
     is_within_reach = residuals.var() < _FARTHEST_WALK * step * len(order)
     if dependence and (likeness > SURELY_ALIKE or (is_within_reach and likeness > _UNLIKE)):
-        return Drift(order, dependence.correlation, step, int(dependence.df) + 1)
+        return SweepDrift(order, dependence.correlation, step, int(dependence.df) + 1)
     return None

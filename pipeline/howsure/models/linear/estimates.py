@@ -12,6 +12,8 @@ from howsure.numerics.reference import t_critical
 from howsure.numerics.series import Floats
 from howsure.results import Step
 
+#: The exponential of much more is too large for a float.
+_LARGEST_LOG = 700
 _NAMES = {
     "clusters": "least squares, jackknifed over clusters",
     "batches": "least squares, jackknifed over stretches of the file",
@@ -44,7 +46,7 @@ def _unbounded(value: float) -> Estimator:
 
 
 def _exponential(power: float) -> float:
-    return math.exp(power) if power < 700 else math.inf
+    return math.exp(power) if power < _LARGEST_LOG else math.inf
 
 
 def _exponentiated(of_logarithm: Estimator) -> Estimator:
@@ -65,7 +67,7 @@ class NoLine(_OfLines):
     effect = _unbounded(math.nan)
 
 
-class Contrast(_OfLines):
+class LineEstimate(_OfLines):
     """The slope, or with `at` the fitted value there."""
 
     def __init__(self, curve: Curve, at: float | None = None) -> None:
@@ -126,11 +128,13 @@ def _name(line: Line, errors: Errors | None) -> str:
         return "none"
     if line.is_perfect:
         return "exact"
-    plain = f"least squares with {'classical' if line.is_classical else 'HC3'} errors"
-    return _NAMES.get(errors.unit) or plain + (", on the settings' means" if errors.unit == "settings" else "")
+    if errors.unit in _NAMES:
+        return _NAMES[errors.unit]
+    plain = "least squares with classical errors" if line.is_classical else "least squares with HC3 errors"
+    return f"{plain}, on the settings' means" if errors.unit == "settings" else plain
 
 
-class Crossover(_OfLines):
+class LineCrossing(_OfLines):
     """The values of x at which a t test cannot tell two independent lines' heights apart (Fieller 1954)."""
 
     name = "Fieller's interval"
@@ -161,7 +165,9 @@ class Crossover(_OfLines):
         curvature = self._rate**2 - of_rate
         if curvature <= 0:
             return side * math.inf
-        return self._x + float(shared + side * math.sqrt(max(shared**2 + curvature * of_gap, 0.0))) / float(curvature)
+        discriminant = max(shared**2 + curvature * of_gap, 0.0)
+        distance = float(shared + side * math.sqrt(discriminant)) / float(curvature)
+        return self._x + distance
 
 
 def _about(curve: Curve, x: float) -> Errors | None:
@@ -170,4 +176,5 @@ def _about(curve: Curve, x: float) -> Errors | None:
     if errors is None:
         return None
     own = np.zeros((2, 2)) if curve.line.is_perfect else errors.covariance
-    return errors._replace(covariance=moved @ (own + np.outer(curve.shared_error, curve.shared_error)) @ moved.T)
+    covariance = own + np.outer(curve.shared_error, curve.shared_error)
+    return errors._replace(covariance=moved @ covariance @ moved.T)

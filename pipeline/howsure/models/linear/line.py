@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from howsure.intervals.pivots import Pivot
-from howsure.models.linear.drift import Drift, drift_of
+from howsure.models.linear.drift import SweepDrift, drift_of
 from howsure.models.linear.least_squares import LeastSquares
 from howsure.numerics.codes import renumbered
 from howsure.numerics.reference import STUDENT, t_critical
@@ -57,10 +57,14 @@ class Points:
     def has_replicates(self) -> bool:
         """Enough to show the noise. A copied row shows none, unless every setting is repeated, as exact counts are."""
         counts = self.settings.counts
-        if counts.min() > 1 or counts.max() == 1:
-            return bool(counts.min() > 1)
+        if counts.min() > 1:
+            return True
+        if counts.max() == 1:
+            return False
         is_repeated = counts[self.settings.codes] > 1
-        codes, values = self.settings.codes[is_repeated], np.unique(self.y[is_repeated], return_inverse=True)[1]
+        codes = self.settings.codes[is_repeated]
+        values = np.unique(self.y[is_repeated], return_inverse=True)[1]
+        # Each distinct value of a setting, after its first, is one degree of freedom.
         pairs = np.sort(codes * len(values) + values)
         distinct = 1 + np.count_nonzero(np.diff(pairs))
         return bool(distinct - np.count_nonzero(counts > 1) >= _FEWEST_REPLICATES)
@@ -79,6 +83,8 @@ class Points:
 
 
 class Errors(NamedTuple):
+    """One account of a line's uncertainty, by what it takes as the independent unit."""
+
     #: Of the level at the line's centre, and the slope.
     covariance: Floats
     df: float
@@ -111,7 +117,7 @@ class Line:
         own = self._of_rows(self._fit, "rows") if points.clusters is None else self._of_clusters(points.clusters)
         #: Accounts of the uncertainty, of which each estimate takes the widest. Empty if the data can give none.
         self.errors: list[Errors] = [own] if own else []
-        self.drift: Drift | None = None
+        self.drift: SweepDrift | None = None
         self.has_poor_fit = False
 
     def _design(self, x: Floats) -> Floats:
@@ -158,7 +164,7 @@ class Line:
         else:
             self.errors.append(min(of_batches, self._of_walk(drift), key=lambda one: one.reach(SLOPE)))
 
-    def _of_walk(self, drift: Drift) -> Errors:
+    def _of_walk(self, drift: SweepDrift) -> Errors:
         design = self._design(self.points.x[drift.order])
         weights = design / np.square(design).sum(axis=0)
         # A step moves every later row.
@@ -174,7 +180,9 @@ class Line:
             return None
         pure = float(np.square(y - settings.means[settings.codes]).sum())
         misfit = max(self._fit.residual_squares - pure, 0.0)
-        return float(special.fdtrc(between, within, misfit / between / (pure / within))) if pure else 0.0
+        if not pure:
+            return 0.0
+        return float(special.fdtrc(between, within, misfit / between / (pure / within)))
 
     @property
     def slope(self) -> float:

@@ -46,9 +46,11 @@ def _top_end(points: Points, count: int) -> TopEnd | None:
 def _with_borrowed_noise(points: Points, top: Line) -> Pivot | None:
     """A few points show little noise of their own, yet a jump at the last one must not go unseen."""
     x = points.settings.x
-    before = Line(points.between(x[:-1][-_LENDERS:][0], x[-2]))
+    lenders = x[:-1][-_LENDERS:]
+    before = Line(points.between(lenders[0], lenders[-1]))
     df = len(before.points.x) - 2
     if df < 1:
         return None
     variance = 0.0 if before.is_perfect else before.residual_variance
-    return Pivot(top.slope, math.sqrt(variance / (top.points.x.var() * len(top.points.x))), df, df + 2, STUDENT)
+    squares_of_x = top.points.x.var() * len(top.points.x)
+    return Pivot(top.slope, math.sqrt(variance / squares_of_x), df, df + 2, STUDENT)

@@ -12,8 +12,7 @@ from howsure.errors import Advice, HowsureError, Remedy, Setting, listing, quote
 from howsure.models.counts.streaks import design_effect_of
 from howsure.numerics.series import Floats, Integers
 from howsure.questions.categories import spelling
-from howsure.questions.categories.keys import MOST_LABELS, CategoryKeys
-from howsure.questions.categories.rules import LIST_THE_LABELS
+from howsure.questions.categories.spec import LIST_THE_LABELS, MOST_LABELS, CategoryKeys
 from howsure.read.arrays import split_by
 from howsure.read.cells import is_missing
 from howsure.read.text.summary_rows import is_average_or_total, is_summary_word

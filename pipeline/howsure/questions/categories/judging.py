@@ -1,22 +1,39 @@
-"""One group's counts to the test of all its labels, and a finding for each."""
+"""Each group's counts to the test of all its labels, and a finding for each label."""
 
 from dataclasses import replace
 from functools import cached_property
 
+from howsure import verdict
 from howsure.caveats import Caveat, LostLabels, Streaks, Untestable
-from howsure.models.counts.fit import ShortCuts, effective_count, fit_of, short_cuts_for
+from howsure.models.counts.fit import ShortCuts, effective_count, pearson_test, short_cuts_for
 from howsure.models.counts.share import LabelShare, count_for
 from howsure.numerics.losses import Loss
 from howsure.planner import Accuracy, Goals
 from howsure.questions.categories.counting import Counted, Counting
-from howsure.questions.categories.keys import CategoryKeys
+from howsure.questions.categories.spec import CategoryKeys
 from howsure.questions.family import equal_share
 from howsure.questions.judging import Judge
 from howsure.questions.losses import is_too_much
-from howsure.results import Claim, Finding, Plan, System, Verdict
+from howsure.questions.question import Question
+from howsure.results import Analysis, Claim, Finding, Plan, System, Verdict
 from howsure.results.categories import Category, GoodnessOfFit, Precision
 from howsure.spec.quantities import Mistake
 from howsure.spec.study import Study
+from howsure.units.cases import Measurements
+from howsure.units.tidy import TidyRows
+
+
+def answer(question: Question, measurements: Measurements) -> Analysis:
+    assert isinstance(measurements, TidyRows)
+    counting = Counting(measurements)
+    groups = judged_groups(measurements.study, counting)
+    return replace(
+        question.analysis(measurements, [finding for group in groups for finding in group.findings]),
+        verdict=verdict.overall(one for group in groups for one in group.verdicts()),
+        models=tuple(group.model() for group in groups),
+        implied=(*measurements.implied, *counting.assumed),
+    )
+
 
 _PLANNED_HALF_WIDTHS = (0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 _METHODS = {
@@ -47,7 +64,7 @@ class JudgedGroup:
         #: The error rate of the test of all its labels, and of the interval of each.
         self._alpha = equal_share(spec, groups).alpha
         self._allowance = equal_share(spec, groups * shares)
-        self._fit = fit_of(
+        self._fit = pearson_test(
             counted.counts,
             counting.shares,
             self._alpha,

@@ -1,10 +1,23 @@
-"""Which factor matters? Each term's share of the variation, its effect, and the settings that could be best."""
+"""Which factor matters? Each term's share of the variation, its effect, and the settings that could be best.
+
+A **factor** is a column that was varied, such as the cache's size, and its values are **levels**. A **setting** is one
+level of each factor, and its repeats are **replicates**. A **term** is one factor or an interaction of several. An
+**experiment** is one measure of one group.
+
+A **block** is a day or a machine whose own effect is taken out. It is a **plot** if some factor never changes within
+it, as a subject takes only one drug. That factor is then judged by how plots differ, not by how rows do.
+
+    spec.py         the keys and their rules
+    layout.py       rows to the settings, blocks and units of each experiment
+    experiment.py   fits one with `models/factorial/`, and chooses the errors that its data can bear
+    findings.py     `answer`: a finding for each effect, and a model that holds the terms
+    planning.py     how many replicates an effect needs
+"""
 
 from typing import Any
 
 from howsure.columns.needs import Needs, TidyNeeds
-from howsure.questions.factorial.keys import FactorialKeys
-from howsure.questions.factorial.rules import RULES, varied_by
+from howsure.questions.factorial.spec import RULES, FactorialKeys, varied_by
 from howsure.questions.question import Question
 from howsure.results import Analysis
 from howsure.spec.keys import Spec
@@ -13,7 +26,9 @@ from howsure.units.cases import Measurements
 
 
 class Factorial(Question):
-    name, designs, rules = "factorial", ("factorial",), RULES
+    name = "factorial"
+    designs = ("factorial",)
+    rules = RULES
     keys = FactorialKeys
     compares_settings = True
 
@@ -26,6 +41,6 @@ class Factorial(Question):
         return Needs.of_rows(TidyNeeds(factors=keys.factors, labels=(keys.block_by,) if keys.block_by else ()))
 
     def answer(self, measurements: Measurements) -> Analysis:
-        from howsure.questions.factorial.answering import answer
+        from howsure.questions.factorial.findings import answer
 
         return answer(self, measurements)

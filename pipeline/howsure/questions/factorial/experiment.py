@@ -7,18 +7,20 @@ from howsure.errors import Advice, Setting
 from howsure.intervals.pivots import Pivot
 from howsure.models.factorial.contrast import Contrast
 from howsure.models.factorial.drift import Halves, Wander, stretches_differ, stretches_of
-from howsure.models.factorial.fit import Fit
-from howsure.models.factorial.noise import Noise, own_spreads
+from howsure.models.factorial.fit import FactorialFit
+from howsure.models.factorial.noise import FactorialNoise, own_spreads
 from howsure.models.factorial.plots import PlotNoise, Plots, Strata, factors_between, plots_of
 from howsure.models.factorial.terms import Term, highest_order
 from howsure.numerics.reference import STUDENT
 from howsure.numerics.series import Floats, Integers
-from howsure.questions.factorial.keys import FactorialKeys
 from howsure.questions.factorial.layout import Layout
+from howsure.questions.factorial.spec import FactorialKeys
 from howsure.spec.study import Study
 
 
 class Experiment:
+    """One measure of one group, fitted. Its caveats grow as its errors are chosen."""
+
     def __init__(self, study: Study, layout: Layout) -> None:
         self.study, self.layout, self.measure = study, layout, study.spec.measure[layout.measure]
         self.keys, self.factors = study.spec.own(FactorialKeys), list(layout.levels)
@@ -26,17 +28,17 @@ class Experiment:
         self.order = self._order()
         self.caveats: list[Caveat] = list(layout.caveats)
         #: The factors that never change within a block.
-        self.between = (
-            [self.factors[at] for at in factors_between(layout.units, layout.settings)] if layout.blocks else []
-        )
+        self.between: list[str] = []
+        if layout.blocks:
+            self.between = [self.factors[at] for at in factors_between(layout.units, layout.settings)]
         self.plots = self._plots()
-        self.fit = Fit(self.plots.units if self.plots else layout.units, layout.settings, self.order)
+        self.fit = FactorialFit(self.plots.units if self.plots else layout.units, layout.settings, self.order)
         self.noise = PlotNoise(self.fit, self.plots.pools) if self.plots else self._noise_of_units()
         #: The variation is shared out in this one. With plots, it holds what varies within a plot's setting too.
-        self.whole = Fit(layout.units.unblocked(), layout.settings, self.order) if self.plots else self.fit
+        self.whole = FactorialFit(layout.units.unblocked(), layout.settings, self.order) if self.plots else self.fit
         self.strata = Strata(self.fit.block_squares, 0, self.fit.residual_squares, self.fit.df)
         if self.plots:
-            self.strata = Strata.of(self.whole, Fit(layout.units, layout.settings, self.order))
+            self.strata = Strata.of(self.whole, FactorialFit(layout.units, layout.settings, self.order))
         self._require_factors_within_blocks()
         self.is_exact = bool(self.measure.exact) and not self.fit.residual_squares
         self.has_errors = self.is_exact or self.fit.residual_squares > 0
@@ -59,11 +61,13 @@ class Experiment:
             return None
         return plots_of(layout.units, layout.settings, is_classical=self.study.spec.method == "textbook")
 
-    def _noise_of_units(self) -> Noise:
-        is_plain = self.study.spec.method == "textbook" or not self.fit.residual_squares
-        wander = None if is_plain else self._allow_for_order()
-        is_plain |= not self.fit.residual_squares
-        return Noise(self.fit, None if is_plain else own_spreads(self.fit), wander)
+    def _noise_of_units(self) -> FactorialNoise:
+        if self.study.spec.method == "textbook" or not self.fit.residual_squares:
+            return FactorialNoise(self.fit)
+        # This may average the repeats, and so replace the fit.
+        wander = self._allow_for_order()
+        spreads = own_spreads(self.fit) if self.fit.residual_squares else None
+        return FactorialNoise(self.fit, spreads, wander)
 
     def _require_factors_within_blocks(self) -> None:
         blocks = self.layout.blocks
@@ -87,14 +91,16 @@ class Experiment:
         stretches = stretches_of(units)
         count = int(stretches[-1]) + 1
         has_turns = count >= 2 * len(self.layout.settings)
-        if 2 * count > len(stretches) or (has_turns and 3 * count > len(stretches) and not self.layout.blocks):
+        # Stretches this short on average come about by chance when the order is shuffled.
+        shortest = 3 if has_turns and not self.layout.blocks else 2
+        if len(stretches) < shortest * count:
             return None
         halves = Halves(self.fit, stretches)
         is_dependent = halves.show_dependence()
         if not has_turns:
             self.caveats.append(Wanders() if is_dependent else BackToBack())
             return halves.wander() if is_dependent else None
-        averaged = Fit(units.averaged(stretches), self.layout.settings, self.order)
+        averaged = FactorialFit(units.averaged(stretches), self.layout.settings, self.order)
         if is_dependent or stretches_differ(self.fit, averaged):
             self.fit = averaged
             self.caveats.append(RepeatsAveraged())

@@ -1,4 +1,4 @@
-"""A fitted experiment as results: a finding for each effect, and the model that holds its terms."""
+"""Fits each experiment, and gives a finding for each effect and a model that holds its terms."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,12 +11,28 @@ from howsure.caveats import Aliased, Caveat, Multiplies
 from howsure.models.factorial.terms import Term
 from howsure.numerics.series import Floats
 from howsure.questions.factorial.experiment import Experiment
+from howsure.questions.factorial.layout import layouts_of
 from howsure.questions.factorial.planning import accuracy_goals, plan_of
 from howsure.questions.family import Allowance, equal_share
 from howsure.questions.judging import Judge
+from howsure.questions.question import Question
 from howsure.questions.sampled.goals import stated_claim
-from howsure.results import Claim, Finding, System
+from howsure.results import Analysis, Claim, Finding, System
 from howsure.results.factorial import FactorialModel, LevelMean, ModelTerm, SettingMean
+from howsure.units.cases import Measurements
+from howsure.units.tidy import TidyRows
+
+
+def answer(question: Question, measurements: Measurements) -> Analysis:
+    assert isinstance(measurements, TidyRows)
+    experiments = [Experiment(measurements.study, layout) for layout in layouts_of(measurements)]
+    terms = sum(experiment.term_count for experiment in experiments)
+    judged = [JudgedExperiment(experiment, terms) for experiment in experiments]
+    analysis = question.analysis(measurements, [finding for one in judged for finding in one.findings()])
+    # Nobody claims that every term matters.
+    verdict = analysis.verdict if measurements.study.spec.states_hypothesis else None
+    return replace(analysis, verdict=verdict, models=tuple(one.model() for one in judged))
+
 
 _DIFFERENT = Claim(0.0, 0.0, excludes_point=True, stated=False)
 #: Over this ratio between settings, an interaction may be no more than two factors multiplying.
@@ -30,8 +46,8 @@ class _Effect(NamedTuple):
     systems: tuple[System, ...]
 
 
-class Describer:
-    """`terms` is how many share the error rate, in the whole study."""
+class JudgedExperiment:
+    """An experiment as findings and a model. `terms` is how many share the error rate, in the whole study."""
 
     def __init__(self, experiment: Experiment, terms: int) -> None:
         self._experiment, self._fit, self._spec = experiment, experiment.fit, experiment.study.spec
@@ -71,12 +87,11 @@ class Describer:
                 whole = System("all settings", experiment.replicates, int(experiment.layout.rows.sum()), mean)
                 yield _Effect("term", name, self._fit.effect_weights(term), (whole,))
             return
-        levels, weights, means = (
-            experiment.layout.settings[:, term[0]],
-            self._fit.mean_weights(term),
-            self._fit.means(term),
-        )
-        examples, rows = np.unique(levels, return_index=True)[1], np.bincount(levels, experiment.layout.rows)
+        levels = experiment.layout.settings[:, term[0]]
+        weights, means = self._fit.mean_weights(term), self._fit.means(term)
+        # Any one setting at a level has that level's weights and mean.
+        examples = np.unique(levels, return_index=True)[1]
+        rows = np.bincount(levels, experiment.layout.rows)
         first, *others = (
             System(level, experiment.replicates, int(count), experiment.in_units(means[example]))
             for level, count, example in zip(experiment.layout.levels[name], rows, examples, strict=True)
@@ -91,13 +106,15 @@ class Describer:
         claim = self._claim if self._claim and len(term) == 1 else usual
         judge = Judge(contrast, claim, self._spec.level, experiment.is_log, caveats=experiment.caveats)
         finding = judge.finding(allowance, effect.kind, experiment.measure, experiment.layout.group)
-        aliases = tuple(map(experiment.name, experiment.aliases(term)))
+        caveats = list(experiment.caveats)
+        if aliases := tuple(map(experiment.name, experiment.aliases(term))):
+            caveats.append(Aliased(terms=aliases))
         return replace(
             finding,
             name=effect.name,
             systems=effect.systems,
             plan=plan_of(experiment, contrast, self._goals, allowance.alpha / 2),
-            caveats=(*experiment.caveats, Aliased(terms=aliases)) if aliases else tuple(experiment.caveats),
+            caveats=tuple(caveats),
         )
 
     def model(self) -> FactorialModel:
@@ -132,7 +149,9 @@ class Describer:
         return min(squares / total, 1.0) if total else 0.0
 
     def _adjusted(self, p_value: float | None) -> float | None:
-        return None if p_value is None or self._has_lost_rows else min(p_value * self._allowance().p_factor, 1.0)
+        if p_value is None or self._has_lost_rows:
+            return None
+        return min(p_value * self._allowance().p_factor, 1.0)
 
     def _nested_term(self) -> Iterator[ModelTerm]:
         """Its levels are samples, so it has a share and a test, but no effects."""
@@ -155,6 +174,7 @@ class Describer:
         experiment, weights = self._experiment, self._fit.test_weights(term)
         p_value = deciding = experiment.p_value(weights)
         if self._is_two_level(term):
+            # So that whether it matters agrees with its effect's interval.
             deciding = experiment.p_value(self._fit.effect_weights(term)[None])
         adjusted, whole = self._adjusted(deciding), experiment.whole
         parts = weights if whole is self._fit else whole.test_weights(term)

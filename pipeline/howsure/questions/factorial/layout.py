@@ -11,11 +11,11 @@ import numpy as np
 from howsure.caveats import Caveat, FailedRuns
 from howsure.columns.cleaning import Labels
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted
-from howsure.models.factorial.fit import Units
+from howsure.models.factorial.fit import Observations
 from howsure.numerics.codes import renumbered, stable_order
 from howsure.numerics.losses import Loss
 from howsure.numerics.series import Floats, Integers
-from howsure.questions.factorial.keys import FactorialKeys
+from howsure.questions.factorial.spec import FactorialKeys
 from howsure.questions.losses import is_lopsided, is_too_much, lost_rows, unaccepted
 from howsure.questions.sampled.goals import stated_claim
 from howsure.read.headers import holds_versions
@@ -23,7 +23,10 @@ from howsure.spec.keys import Spec
 from howsure.spec.run import SYSTEM
 from howsure.units.tidy import TidyRows
 
-MOST_LEVELS, MOST_SETTINGS, MOST_SETTINGS_BY_BLOCKS = 100, 1024, 20_000_000
+#: A column with more levels is more likely a measurement than a factor.
+MOST_LEVELS = 100
+#: The fit keeps a matrix of settings by settings, and one of settings by blocks.
+MOST_SETTINGS, MOST_SETTINGS_BY_BLOCKS = 1024, 20_000_000
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.I | re.ASCII)
 _MAJOR_MINOR = re.compile(r"\d+(\.(0|[1-9]\d*))?")
 
@@ -46,7 +49,7 @@ class Layout:
     settings: Integers
     #: For each setting.
     rows: Integers
-    units: Units
+    units: Observations
     blocks: Blocks | None
     caveats: tuple[Caveat, ...]
 
@@ -68,6 +71,7 @@ def _low_to_high(spec: Spec, name: str, labels: Labels) -> Labels:
         known = {level: at for at, level in enumerate(listed.get(name, ()))}
         places = np.array([known.get(level, len(known)) for level in labels.names])
     elif _are_versions(name, labels.names):
+        # 1.9 and 1.10 become 1 × 11 + 9 and 1 × 11 + 10.
         minors = [float(level.partition(".")[2] or 0) for level in labels.names]
         places = np.floor(places) * (max(minors) + 1) + minors
     order = np.argsort(places, kind="stable")
@@ -93,6 +97,8 @@ def _combinations(columns: Sequence[Integers]) -> Integers:
 
 @dataclass(frozen=True)
 class _Arranger:
+    """Makes the layout of one measure of one group, or says why its rows have none."""
+
     rows: TidyRows
     factors: Mapping[str, Labels]
     group: int
@@ -122,7 +128,7 @@ class _Arranger:
             levels={name: tuple(labels.names) for name, labels in factors.items()},
             settings=np.column_stack([labels.codes[examples] for labels in factors.values()]),
             rows=counts,
-            units=self._clustered(Units(values, settings, codes), kept),
+            units=self._clustered(Observations(values, settings, codes), kept),
             blocks=blocks,
             caveats=(*losses, *self.rows.caveats(self.group, self.measure)),
         )
@@ -193,12 +199,13 @@ class _Arranger:
                 return Blocks("cluster_by", " and ".join(spec.cluster_by)), clusters
         return None, np.zeros(len(kept), np.int64)
 
-    def _clustered(self, units: Units, kept: Integers) -> Units:
+    def _clustered(self, units: Observations, kept: Integers) -> Observations:
         """A cluster counts once. One that spans settings must be a block."""
         if self.rows.cluster is None:
             return units
         clusters = _combinations([self.rows.cluster.codes[kept]])
         parts = _combinations([clusters, units.blocks, units.settings])
+        # Two numberings part the rows alike if they have as many combinations as each has values.
         is_each_a_block = _combinations([clusters, units.blocks]).max() == clusters.max() == units.blocks.max()
         if parts.max() > clusters.max() and not is_each_a_block:
             remedy = Advice(

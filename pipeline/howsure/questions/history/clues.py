@@ -21,6 +21,7 @@ from howsure.units.tidy import TidyRows
 
 #: The rank of a commit whose cells are blank.
 UNKNOWN = np.iinfo(np.int64).max
+#: So many cells of a column show whether it may hold dates.
 _GLANCE = 50
 
 
@@ -34,7 +35,7 @@ class Clue(NamedTuple):
     is_sure: bool
 
 
-def stated(rows: TidyRows, column: str, way: dates.Way | None) -> Clue:
+def stated(rows: TidyRows, column: str, way: dates.DateStyle | None) -> Clue:
     if _means_files(rows, column):
         return _clue(rows, column, _dates_of_files(rows) or _names_of_files(rows), way)
     return _clue(rows, column, rows.labels[column], way)
@@ -87,7 +88,7 @@ def _follows_commits(rows: TidyRows, labels: Labels) -> bool:
     return bool(np.bincount(pairs // commits).max() < commits)
 
 
-def _clue(rows: TidyRows, column: str, labels: Labels, way: dates.Way | None = None) -> Clue:
+def _clue(rows: TidyRows, column: str, labels: Labels, way: dates.DateStyle | None = None) -> Clue:
     filled = [at for at, text in enumerate(labels.names) if not is_missing(text)]
     texts = [labels.names[at] for at in filled]
     ranks = ranked(rows.study, column, texts, way)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Literal
 
-Way = Literal["day first", "month first", "year first"]
-WAYS: tuple[Way, ...] = ("day first", "month first", "year first")
+DateStyle = Literal["day first", "month first", "year first"]
+DATE_STYLES: tuple[DateStyle, ...] = ("day first", "month first", "year first")
 #: A time, and the nanoseconds that `datetime` drops.
 Instant = tuple[datetime, int]
 
@@ -39,9 +39,9 @@ def in_names(names: Sequence[str]) -> list[str] | None:
     return None
 
 
-def readings(texts: Sequence[str], stated: Way | None = None) -> dict[str, list[Instant]]:
+def readings(texts: Sequence[str], stated: DateStyle | None = None) -> dict[str, list[Instant]]:
     """Each way to read the texts that makes dates of them all. Its name is empty if they can be read in no other."""
-    ways: Sequence[str] = [stated] if stated else WAYS
+    ways: Sequence[str] = [stated] if stated else DATE_STYLES
     found = {}
     for way in ways if any(map(_YEAR_LAST.fullmatch, texts)) else [""]:
         try:

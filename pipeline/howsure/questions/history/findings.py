@@ -1,4 +1,4 @@
-"""A fitted series as results: a finding for each change, and a timeline that holds them."""
+"""Fits each series, and gives a finding for each change and a timeline that holds them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,22 +6,79 @@ from itertools import pairwise
 
 from howsure import verdict
 from howsure.caveats import Caveat, Gradual, Undone
-from howsure.models.change_points.sizes import LevelChange, Shift
-from howsure.questions.family import Allowance
-from howsure.questions.history.breaches import Breach
-from howsure.questions.history.fitting import Fit
-from howsure.questions.history.judging import Ruling, SeriesJudge
-from howsure.questions.history.series import Series
+from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
+from howsure.models.change_points.search import FEWEST_COMMITS
+from howsure.models.change_points.sizes import LevelChange, LevelShift
+from howsure.questions.family import Allowance, equal_share
+from howsure.questions.history.fitting import FittedSeries
+from howsure.questions.history.judging import SeriesJudge, SeriesRuling
+from howsure.questions.history.series import CommitSeries, series_of
+from howsure.questions.history.spec import USUAL_RECENT, HistoryKeys
+from howsure.questions.history.suite import told_once, with_suites
+from howsure.questions.history.violations import Violation
 from howsure.questions.history.window import Window, obstacle
 from howsure.questions.judging import Judge
-from howsure.results import Claim, Finding, System
-from howsure.results.history import Course, Net, Stretch, Timeline
+from howsure.questions.question import Question
+from howsure.questions.sampled.goals import stated_claim
+from howsure.results import Analysis, Claim, Finding, System
+from howsure.results.history import Course, History, Net, Stretch, Timeline
 from howsure.spec.keys import Measure
+from howsure.units.cases import Measurements
+from howsure.units.tidy import TidyRows
+
+
+def answer(question: Question, measurements: Measurements) -> Analysis:
+    assert isinstance(measurements, TidyRows)
+    study, spec = measurements.study, measurements.study.spec
+    claims = [stated_claim(study, position) for position in range(len(spec.measure))]
+    names, all_series = series_of(measurements)
+    window = Window(len(names), spec.own(HistoryKeys).recent or USUAL_RECENT, measurements.moved_at)
+
+    def fitted(series: CommitSeries) -> FittedSeries:
+        return FittedSeries(series, spec.measure[series.measure], equal_share(spec, len(all_series)).alpha, spec.level)
+
+    readings = with_suites(all_series, spec.measure, len(names), fitted)
+    fits = [[fitted(series) for series in own if len(series.values)] for own in readings]
+    changed = sum(any(map(window.has_change, own)) for own in fits)
+    tail = equal_share(spec, changed).alpha
+
+    def described(series: CommitSeries, own: Sequence[FittedSeries]) -> Timeline:
+        """Net of the suite's noise, unless it breaks the claim only as it was measured."""
+        claim = claims[series.measure]
+        if not own:
+            return all_lost(series, spec.measure[series.measure], claim)
+        first = TimelineBuilder(own[0], claim, names, window, tail, spec.level)
+        timeline = first.timeline()
+        if claim is None or timeline.net or len(own) == 1:
+            return timeline
+        violation = SeriesJudge(own[1], claim, window, tail, spec.level).violation()
+        # As measured, a climb may be no more than a few slow runners.
+        if violation and violation.way != "climb":
+            return replace(first, fit=own[1]).timeline()
+        return timeline
+
+    timelines = [described(series, own) for (series, *_), own in zip(readings, fits, strict=True)]
+    return replace(
+        question.analysis(measurements, _newest_and_largest_first(told_once(timelines), names)),
+        verdict=verdict.overall((one.verdict, one.verdict) for one in timelines),
+        history=History(len(names), window.recent, tuple(timelines), FEWEST_AT_LEVEL, FEWEST_COMMITS, names),
+        sampled="commits",
+    )
+
+
+def _newest_and_largest_first(changes: Sequence[Finding], names: Sequence[str]) -> list[Finding]:
+    positions = {name: position for position, name in enumerate(names)}
+
+    def rank(change: Finding) -> tuple[int, float]:
+        assert isinstance(change.at, str)
+        return positions[change.at], abs(change.relative.value) if change.relative else float("inf")
+
+    return sorted(changes, key=rank, reverse=True)
 
 
 @dataclass(frozen=True)
-class Describer:
-    fit: Fit
+class TimelineBuilder:
+    fit: FittedSeries
     claim: Claim | None
     names: Sequence[str]
     window: Window
@@ -47,16 +104,16 @@ class Describer:
             detectable_relative=missed / now if missed is not None and now > 0 else None,
             claim=self.claim,
             verdict=ruling.verdict,
-            net=self._net(ruling.breach),
+            net=self._net(ruling.violation),
             doubt=ruling.doubt,
             caveats=series.caveats,
             is_suite=series.is_suite,
             is_net_of_suite=series.is_net_of_suite,
         )
 
-    def _ruling(self) -> Ruling:
+    def _ruling(self) -> SeriesRuling:
         if self.claim is None:
-            return Ruling(doubt=obstacle(self.fit, self.window))
+            return SeriesRuling(doubt=obstacle(self.fit, self.window))
         return SeriesJudge(self.fit, self.claim, self.window, self.tail, self.confidence).ruling()
 
     def _commit(self, index: int) -> str:
@@ -69,10 +126,12 @@ class Describer:
             for (start, end), level in zip(pairwise(self.fit.edges), self.fit.levels, strict=True)
         ]
 
-    def _net(self, breach: Breach | None) -> Net | None:
-        return breach and Net(self._commit(breach.since), breach.value, breach.low, breach.high, breach.way)
+    def _net(self, violation: Violation | None) -> Net | None:
+        return violation and Net(
+            self._commit(violation.since), violation.value, violation.low, violation.high, violation.way
+        )
 
-    def _finding(self, number: int, ruling: Ruling) -> Finding:
+    def _finding(self, number: int, ruling: SeriesRuling) -> Finding:
         fit, step = self.fit, self.fit.steps[number]
         claim = self.claim if number in ruling.standing else None
         alpha = self.tail if claim else fit.alpha
@@ -96,17 +155,17 @@ class Describer:
 
     def _system(self, name: str, number: int) -> System:
         level, (start, end) = self.fit.levels[number], self.fit.edges[number : number + 2]
-        bounds = Shift(level.value, level.se, level.df).bounds((1 - self.confidence) / 2)
+        bounds = LevelShift(level.value, level.se, level.df).bounds((1 - self.confidence) / 2)
         return System(name, level.commits, int(self.fit.series.rows[start:end].sum()), level.value, level.sd, *bounds)
 
-    def _caveats(self, number: int, ruling: Ruling) -> tuple[Caveat, ...]:
+    def _caveats(self, number: int, ruling: SeriesRuling) -> tuple[Caveat, ...]:
         caveats: list[Caveat] = [Gradual()] if self.fit.steps[number].is_gradual else []
         if number in ruling.undone:
             caveats.append(Undone(is_sure=ruling.undone[number]))
         return tuple(caveats)
 
 
-def all_lost(series: Series, measure: Measure, claim: Claim | None) -> Timeline:
+def all_lost(series: CommitSeries, measure: Measure, claim: Claim | None) -> Timeline:
     return Timeline(
         measure=measure.label,
         unit=measure.unit,

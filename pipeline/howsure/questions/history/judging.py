@@ -6,8 +6,8 @@ import numpy as np
 
 from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
 from howsure.models.change_points.sizes import Level
-from howsure.questions.history.breaches import Breach, WithoutSteps, keeps, shift_for, verdict_on
-from howsure.questions.history.fitting import Fit
+from howsure.questions.history.fitting import FittedSeries
+from howsure.questions.history.violations import Violation, WithoutSteps, keeps, shift_for, verdict_on
 from howsure.questions.history.window import Window, obstacle
 from howsure.results import Claim, Verdict
 from howsure.results.history import Doubt
@@ -19,7 +19,7 @@ _LOOKS_BACK = 20
 
 
 @dataclass
-class Ruling:
+class SeriesRuling:
     verdict: Verdict | None = None
     doubt: Doubt | None = None
     #: The steps, by number, that the claim applies to.
@@ -27,7 +27,7 @@ class Ruling:
     #: Those that broke it and no longer do, and whether that is sure.
     undone: dict[int, bool] = field(default_factory=dict)
     #: How the series surely breaks the claim.
-    breach: Breach | None = None
+    violation: Violation | None = None
 
 
 class SeriesJudge:
@@ -37,25 +37,25 @@ class SeriesJudge:
     to the claim needs no share.
     """
 
-    def __init__(self, fit: Fit, claim: Claim, window: Window, tail: float, confidence: float) -> None:
+    def __init__(self, fit: FittedSeries, claim: Claim, window: Window, tail: float, confidence: float) -> None:
         self.fit, self.claim, self.window, self.tail, self.tail_alone = fit, claim, window, tail, 1 - confidence
         self.now, self.newest = fit.levels[-1], fit.level(fit.count - 1, fit.count)
         self._first_recent = window.first_recent(fit)
         self._without_steps = WithoutSteps(fit, claim, window, tail)
 
-    def breach(self) -> Breach | None:
-        return self._weighed().breach
+    def violation(self) -> Violation | None:
+        return self._weighed().violation
 
-    def _weighed(self) -> Ruling:
-        ruling = Ruling()
+    def _weighed(self) -> SeriesRuling:
+        ruling = SeriesRuling()
         for number in self._steps_to_judge():
             self._weigh(number, ruling)
-        ruling.breach = ruling.breach or self._without_steps.breach()
+        ruling.violation = ruling.violation or self._without_steps.violation()
         return ruling
 
-    def ruling(self) -> Ruling:
+    def ruling(self) -> SeriesRuling:
         ruling = self._weighed()
-        if ruling.breach:
+        if ruling.violation:
             ruling.verdict = "refuted"
             return ruling
         ruling.doubt = obstacle(self.fit, self.window) or self._doubt(ruling)
@@ -83,9 +83,9 @@ class SeriesJudge:
             return False
         then = fit.as_it_was(latest)
         window = self.window._replace(commits=int(then.series.positions[-1]) + 1)
-        return not WithoutSteps(then, self.claim, window, self.tail).breach()
+        return not WithoutSteps(then, self.claim, window, self.tail).violation()
 
-    def _had_evident_step(self, then: Fit, near: range) -> bool:
+    def _had_evident_step(self, then: FittedSeries, near: range) -> bool:
         befores = [then.levels[own] for own, step in enumerate(then.steps) if step.location.at in near]
         return any(self._is_evident(before, then.levels[-1]) for before in befores)
 
@@ -93,7 +93,7 @@ class SeriesJudge:
         """Unlike `tail`, this error rate was the same at earlier commits."""
         return verdict_on(self.claim, before, after, self.fit.alpha) == "refuted"
 
-    def _weigh(self, number: int, ruling: Ruling) -> None:
+    def _weigh(self, number: int, ruling: SeriesRuling) -> None:
         """It goes by today's level, so that small steps add up and a reverted one does not count."""
         before, after = self.fit.levels[number : number + 2]
         if any(self._direction(earlier) != self._direction(number) for earlier in ruling.undone):
@@ -108,9 +108,9 @@ class SeriesJudge:
             if is_still_broken:
                 shift = shift_for(self.claim, before, self.now)
                 assert shift
-                ruling.breach = Breach("steps", self.fit.edges[number + 1], shift.value, *shift.bounds(self.tail))
+                ruling.violation = Violation("steps", self.fit.edges[number + 1], shift.value, *shift.bounds(self.tail))
 
-    def _doubt(self, ruling: Ruling) -> Doubt | None:
+    def _doubt(self, ruling: SeriesRuling) -> Doubt | None:
         if shift_for(self.claim, self.now, self.now) is None:
             return "no_percentage"
         if self._without_steps.newest_beyond_spikes:

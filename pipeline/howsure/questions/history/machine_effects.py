@@ -14,7 +14,9 @@ from howsure.read.arrays import Flags
 FEWEST_SWITCHES = 4
 #: A smaller effect than this many standard errors may be noise, and taking it out would add to the noise.
 _SURE = 3
+#: For normal noise: one over the 75th percentile of the standard normal.
 _SD_PER_MAD = 1.4826
+#: How many times each effect is estimated again, once all of its family are known.
 _REFINEMENTS = 2
 
 
@@ -47,7 +49,8 @@ def effects_of(commits: Integers, machines: Integers, values: Floats, count: int
             family[machine], is_open[machine] = first, False
             members.append(machine)
         # The first to join were set against only a few of the others.
-        for machine in members * _REFINEMENTS if len(members) > 1 else ():
+        refinements = _REFINEMENTS if len(members) > 1 else 0
+        for machine in members * refinements:
             added[machine] = _effect(switches, machine, family == first, added, noise)
     return Effects(added, family)
 

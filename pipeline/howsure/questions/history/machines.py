@@ -22,16 +22,22 @@ def without_machines(rows: TidyRows, block_by: str | None, order: Integers) -> T
         return replace(rows, implied=(*rows.implied, *_unheeded(rows)))
     machines = _machines(rows, block_by)
     positions, members = rows_in_order(rows, order)
-    adjusted, moves, departures = [values.copy() for values in rows.values], [], []
+    adjusted = [values.copy() for values in rows.values]
+    # A move is to a family of machines that cannot be compared with the one before. These are each series' last.
+    moves, departures = [], []
     for values in adjusted:
-        for own in (group[~np.isnan(values[group])] for group in members):
-            if len(own):
-                values[own], families = _adjusted(positions[own], machines.codes[own], values[own], len(machines.names))
-                starts = positions[own[np.flatnonzero(np.diff(families, prepend=-1))]]
-                moves += own[1:][np.diff(families) != 0][-1:].tolist()
-                # Machines that never stay, such as hosts with a new name each time, are only noise.
-                if len(starts) > 1 and starts[-1] - starts[-2] >= FEWEST_COMMITS:
-                    departures.append(int(starts[-1]))
+        for group in members:
+            own = group[~np.isnan(values[group])]
+            if not len(own):
+                continue
+            values[own], families = _adjusted(positions[own], machines.codes[own], values[own], len(machines.names))
+            firsts = own[np.flatnonzero(np.diff(families, prepend=-1))]
+            if len(firsts) < 2:
+                continue
+            moves.append(int(firsts[-1]))
+            # Machines that never stay, such as hosts with a new name each time, are only noise.
+            if positions[firsts[-1]] - positions[firsts[-2]] >= FEWEST_COMMITS:
+                departures.append(int(positions[firsts[-1]]))
     is_changed = any(not np.array_equal(*pair, equal_nan=True) for pair in zip(adjusted, rows.values, strict=True))
     done = "values are as on each series' commonest one" if is_changed else "none is known to differ from another"
     said = [f"machines in {block_by}: {done}"]
@@ -64,7 +70,8 @@ def _adjusted(commits: Integers, machines: Integers, values: Floats, count: int)
     cells, cell_of = np.unique(commits * count + machines, return_inverse=True)
     means = np.bincount(cell_of, np.log(values) if is_positive else values) / np.bincount(cell_of)
     added, family = effects_of(cells // count, cells % count, means, count)
-    return values / np.exp(added[machines]) if is_positive else values - added[machines], family[machines]
+    adjusted = values / np.exp(added[machines]) if is_positive else values - added[machines]
+    return adjusted, family[machines]
 
 
 def _unheeded(rows: TidyRows) -> list[str]:

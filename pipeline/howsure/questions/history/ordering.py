@@ -12,8 +12,8 @@ from howsure.numerics.codes import stable_order
 from howsure.numerics.series import Integers
 from howsure.questions.history import ancestry, clues
 from howsure.questions.history.clues import UNKNOWN, Clue
-from howsure.questions.history.keys import column_and_way
 from howsure.questions.history.ranks import AS_THE_ROWS
+from howsure.questions.history.spec import column_and_way
 from howsure.read import headers
 from howsure.read.arrays import factorized
 from howsure.spec.keys import ROW_ORDER

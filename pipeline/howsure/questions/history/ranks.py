@@ -40,7 +40,7 @@ def are_numbered(texts: Sequence[str]) -> bool:
     return is_plain and _of_versions(texts) is not None
 
 
-def ranked(study: Study, column: str, texts: Sequence[str], way: dates.Way | None = None) -> Ranks:
+def ranked(study: Study, column: str, texts: Sequence[str], way: dates.DateStyle | None = None) -> Ranks:
     # 1.2.10 is a date too.
     may_be_versions = not way and all(re.fullmatch(r"\d\d?\.\d\d?\.\d\d", text) for text in texts)
     is_date_like = all(re.fullmatch(r"\d\d\.\d\d\.\d\d", text) for text in texts) and not holds_versions(column)
@@ -75,7 +75,7 @@ def _of_numbers(study: Study, column: str, texts: Sequence[str]) -> Integers:
     raise study.error("order_by", cause, "Call the column version, or give every number as many decimals.")
 
 
-def _of_dates(study: Study, column: str, texts: Sequence[str], stated: dates.Way | None) -> Ranks | None:
+def _of_dates(study: Study, column: str, texts: Sequence[str], stated: dates.DateStyle | None) -> Ranks | None:
     found = {way: _dense_ranks(instants) for way, instants in dates.readings(texts, stated).items()}
     if not found:
         return None

@@ -8,16 +8,16 @@ import numpy as np
 from howsure.caveats import Caveat
 from howsure.errors import Advice, Setting
 from howsure.numerics.series import Floats, Integers
-from howsure.questions.history.keys import HistoryKeys
 from howsure.questions.history.machines import without_machines
 from howsure.questions.history.ordering import oldest_first, rows_in_order
+from howsure.questions.history.spec import HistoryKeys
 from howsure.questions.losses import unaccepted
 from howsure.units.cases import Measurements
 from howsure.units.tidy import TidyRows
 
 
 @dataclass(frozen=True)
-class Series:
+class CommitSeries:
     #: Its position among the study's measures.
     measure: int
     group: Mapping[str, str]
@@ -48,7 +48,7 @@ def prepared(rows: Measurements) -> TidyRows:
     return without_machines(rows, keys.block_by, order.commits)
 
 
-def series_of(rows: TidyRows) -> tuple[list[str], list[Series]]:
+def series_of(rows: TidyRows) -> tuple[list[str], list[CommitSeries]]:
     """With the commits' names. The rows have been `prepared`."""
     order = rows.order
     assert order is not None
@@ -61,12 +61,12 @@ def series_of(rows: TidyRows) -> tuple[list[str], list[Series]]:
     return [rows.system.names[code] for code in order], [series for series in found if _was_measured(series)]
 
 
-def _was_measured(series: Series) -> bool:
+def _was_measured(series: CommitSeries) -> bool:
     """A benchmark need not have every measure."""
     return len(series.values) > 0 or len(series.lost) > 0
 
 
-def _series(rows: TidyRows, group: int, measure: int, positions: Integers, values: Floats) -> Series:
+def _series(rows: TidyRows, group: int, measure: int, positions: Integers, values: Floats) -> CommitSeries:
     is_lost, caveats = np.isnan(values), rows.caveats(group, measure)
     commits, starts, counts = np.unique(positions[~is_lost], return_index=True, return_counts=True)
     kept = values[~is_lost]
@@ -74,7 +74,7 @@ def _series(rows: TidyRows, group: int, measure: int, positions: Integers, value
     means = kept[starts] + np.add.reduceat(kept - np.repeat(kept[starts], counts), starts) / counts
     matters = bool(unaccepted(rows.study.spec, measure, rows.lost(group, measure)))
     lost = positions[is_lost & matters]
-    return Series(
+    return CommitSeries(
         measure,
         rows.group_named(group),
         commits,

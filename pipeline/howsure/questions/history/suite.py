@@ -12,8 +12,8 @@ import numpy as np
 from howsure.models.change_points.search import FEWEST_COMMITS
 from howsure.models.change_points.shared import FEWEST_SERIES, net_of, shared_by
 from howsure.numerics.series import Floats, Integers
-from howsure.questions.history.fitting import Fit
-from howsure.questions.history.series import Series
+from howsure.questions.history.fitting import FittedSeries
+from howsure.questions.history.series import CommitSeries
 from howsure.results import Finding
 from howsure.results.history import Timeline
 from howsure.spec.keys import Measure
@@ -23,14 +23,18 @@ NAME = "suite"
 _MOST_CELLS = 20_000_000
 #: A change of the suite stands for those of its benchmarks if over this share of them had it.
 _NEARLY_ALL = 0.75
+#: A benchmark's change is the suite's within this factor of its size, and a leap of its own beyond this one.
+_ALIKE, _LEAP = 1.5, 4
 
-Fitter = Callable[[Series], Fit]
+Fitter = Callable[[CommitSeries], FittedSeries]
 #: A series without the suite's swings, if that steadies it, and then as it was measured. Both are judged, because
 #: a new change in many benchmarks looks like a swing at first.
-Readings = list[Series]
+Readings = list[CommitSeries]
 
 
-def with_suites(series: Sequence[Series], measures: Sequence[Measure], commits: int, fitted: Fitter) -> list[Readings]:
+def with_suites(
+    series: Sequence[CommitSeries], measures: Sequence[Measure], commits: int, fitted: Fitter
+) -> list[Readings]:
     """Each measure's series, and then its suite."""
     result = []
     for position, measure in enumerate(measures):
@@ -39,7 +43,7 @@ def with_suites(series: Sequence[Series], measures: Sequence[Measure], commits: 
     return result
 
 
-def _with_suite(series: list[Series], commits: int, fitted: Fitter) -> list[Readings]:
+def _with_suite(series: list[CommitSeries], commits: int, fitted: Fitter) -> list[Readings]:
     """There is no suite where they share neither noise nor a change."""
     readings = [[one] for one in series]
     members = {at: one for at, one in enumerate(series) if _can_share(one)}
@@ -61,16 +65,16 @@ def _with_suite(series: list[Series], commits: int, fitted: Fitter) -> list[Read
     return [*readings, [suite.series]] if is_shared else readings
 
 
-def _can_share(series: Series) -> bool:
+def _can_share(series: CommitSeries) -> bool:
     return bool(len(series.values) >= FEWEST_COMMITS and series.values.min() > 0 and np.ptp(series.values) > 0)
 
 
-def _as_series(member: Series, positions: Integers, values: Floats) -> Series:
+def _as_series(member: CommitSeries, positions: Integers, values: Floats) -> CommitSeries:
     group, rows = dict.fromkeys(list(member.group)[:1], NAME), np.ones_like(positions)
-    return Series(member.measure, group, positions, values, rows, positions[:0], (), values[-1:], is_suite=True)
+    return CommitSeries(member.measure, group, positions, values, rows, positions[:0], (), values[-1:], is_suite=True)
 
 
-def _lasting(fit: Fit, commits: int) -> Floats:
+def _lasting(fit: FittedSeries, commits: int) -> Floats:
     """The logarithm of its level at each commit."""
     levels = np.repeat([level.value for level in fit.levels], np.diff(fit.edges))
     for _, earliest, latest in (step.location for step in fit.steps):
@@ -95,12 +99,15 @@ def told_once(timelines: Sequence[Timeline]) -> list[Finding]:
 
 
 def _is_like(own: Finding, shared: Finding) -> bool:
-    return bool(own.change and shared.change and 2 / 3 < own.change / shared.change < 3 / 2) and _covers(shared, own)
+    if not (own.change and shared.change):
+        return False
+    return 1 / _ALIKE < own.change / shared.change < _ALIKE and _covers(shared, own)
 
 
 def _only_echoes(shared: Finding, there: Sequence[Finding], members: int) -> bool:
     """Most benchmarks tell it themselves, or a few that leapt have nudged the median."""
-    return 2 * len(there) > members or all(abs(own.change or 0.0) > 4 * abs(shared.change or 0.0) for own in there)
+    leap = _LEAP * abs(shared.change or 0.0)
+    return 2 * len(there) > members or all(abs(own.change or 0.0) > leap for own in there)
 
 
 def _covers(told: Finding, untold: Finding) -> bool:

@@ -1,11 +1,24 @@
-"""How does it scale? A slope or an exponent, the values that it predicts, and where two systems cross."""
+"""How does it scale? A slope or an exponent, the values that it predicts, and where two systems cross.
+
+A **setting** is one value of the column named by `against`, such as an input's size. A **sweep** is the points of one
+measure, for one system in one group, over all its settings. Each sweep gets a straight line, through the logarithms
+for a power law, and a claim is about its slope.
+
+One line can hide a turn at the largest settings, which is where a claim about scaling would break. So the **top end**
+is fitted again by itself, and rows that were lost there weigh more than others.
+
+    spec.py       the keys and their rules
+    sweeps.py     rows to sweeps, with what each lost or never reached
+    fitting.py    a sweep with its line from `models/linear/`, and the caveats on that line
+    findings.py   `answer`: slopes, predictions and crossings, which share the error rate
+    planning.py   how many more measurements a slope needs
+"""
 
 from typing import Any
 
 from howsure.columns.needs import Needs, TidyNeeds
 from howsure.questions.question import Question
-from howsure.questions.regression.keys import RegressionKeys
-from howsure.questions.regression.rules import RULES
+from howsure.questions.regression.spec import RULES, RegressionKeys
 from howsure.results import Analysis
 from howsure.spec.keys import Spec
 from howsure.spec.run import SYSTEM, Run
@@ -13,7 +26,9 @@ from howsure.units.cases import Measurements
 
 
 class Regression(Question):
-    name, designs, rules = "regression", ("regression",), RULES
+    name = "regression"
+    designs = ("regression",)
+    rules = RULES
     keys = RegressionKeys
 
     def run_defaults(self, spec: Spec, run: Run) -> dict[str, Any]:
@@ -28,6 +43,6 @@ class Regression(Question):
         return Needs.of_rows(TidyNeeds(factors=against if spec.warmup else (), numbers=against))
 
     def answer(self, measurements: Measurements) -> Analysis:
-        from howsure.questions.regression.answering import answer
+        from howsure.questions.regression.findings import answer
 
         return answer(self, measurements)

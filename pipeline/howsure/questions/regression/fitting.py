@@ -1,4 +1,4 @@
-"""A series with its line, and what a reader should know about that line."""
+"""A sweep with its line, what a reader should know about that line, and whether its top end bears out a claim."""
 
 import math
 from dataclasses import replace
@@ -6,31 +6,37 @@ from functools import cached_property
 
 import numpy as np
 
-from howsure.caveats import Caveat, Dependent, NoVariation, OneProcess, PoorFit, TooFew, TwoSettings
-from howsure.models.linear.estimates import Contrast, Curve
+from howsure import verdict
+from howsure.caveats import Bends, Caveat, Dependent, NoVariation, OneProcess, PoorFit, TooFew, TwoSettings
+from howsure.intervals.pivots import Pivot
+from howsure.models.linear.estimates import Curve, LineEstimate
 from howsure.models.linear.line import Line
-from howsure.questions.regression.keys import RegressionKeys
-from howsure.questions.regression.series import Series, against_of, is_of_one_process
+from howsure.models.linear.top_end import top_ends
+from howsure.questions.regression.spec import RegressionKeys
+from howsure.questions.regression.sweeps import Sweep, against_of, is_of_one_process
 from howsure.questions.sampled.between_runs import USUAL_BETWEEN_RUNS
-from howsure.results import System, finite
+from howsure.results import Claim, System, finite
 from howsure.results.regression import Drawing, FittedLine
 from howsure.units.tidy import TidyRows
 
+#: A chart shows at most this many of a sweep's points.
 MOST_DRAWN = 400
+#: A turn that has not yet taken the slope past the limit must be this sure.
+_SURE_TURN = 0.01
 
 
-class Fit:
-    def __init__(self, rows: TidyRows, series: Series) -> None:
-        self.spec, self.series, self._rows = rows.study.spec, series, rows
+class FittedSweep:
+    def __init__(self, rows: TidyRows, sweep: Sweep) -> None:
+        self.spec, self.sweep, self._rows = rows.study.spec, sweep, rows
         self.keys, self.against_unit = self.spec.own(RegressionKeys), against_of(rows).unit
-        self.measure = self.spec.measure[series.measure]
-        self.system = System(series.system or self.measure.label, series.points.count, series.rows)
-        self.settings = len(series.points.settings.x)
+        self.measure = self.spec.measure[sweep.measure]
+        self.system = System(sweep.system or self.measure.label, sweep.points.count, sweep.rows)
+        self.settings = len(sweep.points.settings.x)
         #: None with fewer than two settings.
         self.curve = self._curve() if self.settings > 1 else None
 
     def _curve(self) -> Curve:
-        line = Line(self.series.points, is_classical=self.spec.method == "textbook")
+        line = Line(self.sweep.points, is_classical=self.spec.method == "textbook")
         line.allow_for_misfit()
         if self.spec.check_dependence:
             line.allow_for_drift()
@@ -45,18 +51,18 @@ class Fit:
         return self.spec.between_runs
 
     def as_measured(self, x: float) -> float:
-        """From the line's scale to the column's."""
+        """From the line's scale to the column's. Rounded, so that exp(log(1024)) is 1024 again."""
         return float(f"{math.exp(x):.13g}") if self.keys.is_power else float(x)
 
     @cached_property
     def range(self) -> tuple[float, float]:
-        x = self.series.points.settings.x
+        x = self.sweep.points.settings.x
         return self.as_measured(x[0]), self.as_measured(x[-1])
 
     @cached_property
     def caveats(self) -> tuple[Caveat, ...]:
         """Those of everything that is estimated from it."""
-        return (*self.series.caveats, *filter(None, [self._doubt()]))
+        return (*self.sweep.caveats, *filter(None, [self._doubt()]))
 
     def _doubt(self) -> Caveat | None:
         line = self.curve.line if self.curve else None
@@ -68,7 +74,7 @@ class Fit:
             return PoorFit(p_value=line.p_lack_of_fit or 0.0, settings=self.settings)
         return TwoSettings() if self.settings == 2 else None
 
-    def widenings(self, method: Contrast, tail: float) -> list[Caveat]:
+    def widenings(self, method: LineEstimate, tail: float) -> list[Caveat]:
         """Why this estimate's interval is wider than its rows alone would make it."""
         assert self.curve
         low, high = map(finite, method.plain.bounds(tail))
@@ -87,7 +93,7 @@ class Fit:
         model = FittedLine(
             kind="regression",
             measure=self.measure.label,
-            group=self.series.group,
+            group=self.sweep.group,
             p_value=None,
             method="none",
             system=self.system.name,
@@ -99,7 +105,7 @@ class Fit:
         )
         if self.curve is None:
             return model
-        line, slope = self.curve.line, Contrast(self.curve)
+        line, slope = self.curve.line, LineEstimate(self.curve)
         p_value = min(2 * slope.effect.p_above(0.0), 2 * slope.effect.p_below(0.0), 1.0)
         return replace(
             model,
@@ -115,7 +121,7 @@ class Fit:
         )
 
     def _drawing(self) -> Drawing:
-        points = self.series.points
+        points = self.sweep.points
         # Thinned in the order of x, so that no setting is skipped in every block.
         order = np.argsort(points.x, kind="stable")
         shown = order[np.linspace(0, len(order) - 1, min(len(order), MOST_DRAWN)).astype(int)]
@@ -124,5 +130,31 @@ class Fit:
 
     def _band(self, x: float) -> tuple[float, float, float]:
         assert self.curve
-        fitted = Contrast(self.curve, x).effect
+        fitted = LineEstimate(self.curve, x).effect
         return fitted.value, *fitted.bounds((1 - self.spec.level) / 2)
+
+
+def bend_of(fit: FittedSweep, claim: Claim, alpha: float) -> Bends | None:
+    """The top end with the strongest evidence against the claim, if any puts it in doubt."""
+    if fit.curve is None or claim.excludes_point:
+        return None
+    ends, overall = top_ends(fit.sweep.points), fit.curve.line.slope
+    tried = [(end.start, slope) for end in ends for slope in end.slopes]
+    doubtful = [(start, slope) for start, slope in tried if _casts_doubt(slope, overall, claim, alpha, len(ends))]
+    if not doubtful:
+        return None
+    start, slope = min(doubtful, key=lambda one: verdict.p_values(claim, one[1])[1] or 0.0)
+    low, high = map(finite, slope.bounds(alpha / len(ends)))
+    return Bends(start=fit.as_measured(start), slope=slope.value, low=low, high=high)
+
+
+def _casts_doubt(slope: Pivot, overall: float, claim: Claim, alpha: float, looks: int) -> bool:
+    """It surely breaks the claim, or has surely turned towards a limit that it cannot be shown to keep."""
+    if verdict.judge(claim, *slope.bounds(alpha / looks)) == "refuted":
+        return True
+    low, high = slope.bounds(alpha)
+    is_past = verdict.judge(claim, slope.value, slope.value) == "refuted"
+    level = (alpha if is_past else min(alpha, _SURE_TURN)) / looks
+    rises = claim.high is not None and high > claim.high and slope.p_above(overall) < level
+    falls = claim.low is not None and low < claim.low and slope.p_below(overall) < level
+    return rises or falls

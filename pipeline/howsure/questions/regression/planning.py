@@ -6,20 +6,20 @@ from dataclasses import replace
 
 from howsure import verdict
 from howsure.intervals.pivots import Pivot, WithAssumedSpread
-from howsure.models.linear.estimates import Contrast
+from howsure.models.linear.estimates import LineEstimate
 from howsure.numerics.reference import STUDENT
 from howsure.planner import Accuracy, Goals, plan_without_interval, smallest_count
 from howsure.results import Finding, Plan, finite
 
 
-def plan_of(finding: Finding, method: Contrast, goals: Goals, alpha: float) -> Plan:
+def plan_of(finding: Finding, method: LineEstimate, goals: Goals, alpha: float) -> Plan:
     if not method.has_interval:
         return plan_without_interval(goals, method.level)
     plan = Plan() if goals.accuracy is None else _for_accuracy(method, goals, finding.count, alpha / 2)
     return replace(plan, n_decide=_to_decide(finding, method, alpha))
 
 
-def _for_accuracy(method: Contrast, goals: Goals, count: int, tail: float) -> Plan:
+def _for_accuracy(method: LineEstimate, goals: Goals, count: int, tail: float) -> Plan:
     accuracy = Accuracy(goals, goals.target(method), count, finite(method.effect.half_width(tail)))
     # More replicates do not bring the settings' means any nearer to a line that does not fit.
     if accuracy.is_met or method.has_poor_fit:
@@ -27,7 +27,7 @@ def _for_accuracy(method: Contrast, goals: Goals, count: int, tail: float) -> Pl
     return accuracy.plan(accuracy.search(lambda n: _forecast(method, count, n).half_width(tail), fewest=count + 1))
 
 
-def _to_decide(finding: Finding, method: Contrast, alpha: float) -> int | None:
+def _to_decide(finding: Finding, method: LineEstimate, alpha: float) -> int | None:
     claim, count = finding.claim, finding.count
     if claim is None or finding.verdict != "inconclusive" or finding.fault or method.has_poor_fit:
         return None
@@ -54,7 +54,7 @@ def with_shared_counts(findings: Sequence[Finding]) -> list[Finding]:
     return list(map(shared, findings))
 
 
-def _forecast(method: Contrast, count: int, n: int) -> Pivot:
+def _forecast(method: LineEstimate, count: int, n: int) -> Pivot:
     """The slope from `n` measurements in place of `count`. A spread that is assumed between processes stays."""
     now = method.on_line
     own = now.within if isinstance(now, WithAssumedSpread) else now

@@ -33,17 +33,21 @@ def _sentences(presenter: FindingPresenter) -> list[str]:
         ]
     if finding.verdict == "inconclusive":
         return [open_question(presenter), how_sure(presenter, presenter.values), _next_step(presenter)]
-    interval, _ = presenter.leading
+    return _settled(presenter)
+
+
+def _settled(presenter: FindingPresenter) -> list[str]:
+    """For a claim that has a verdict, or an estimate with no claim."""
+    finding, (interval, _) = presenter.finding, presenter.leading
     if interval.low is None and interval.high is None:
         return [how_sure(presenter, "")]
     if presenter.is_established:
         return [sentence(presenter.result), how_sure(presenter, presenter.ruling if finding.has_stated_claim else "")]
     # The estimate could have either sign, so it would mislead as the first thing said.
-    ruling = (
-        f"{presenter.claim}, as claimed"
-        if finding.verdict == "supported"
-        else f"the claim that {presenter.claim} fails"
-    )
+    if finding.verdict == "supported":
+        ruling = f"{presenter.claim}, as claimed"
+    else:
+        ruling = f"the claim that {presenter.claim} fails"
     return [sentence(ruling), how_sure(presenter, presenter.values)]
 
 
@@ -110,11 +114,14 @@ def how_sure(presenter: FindingPresenter, ending: str, subject: str = "it") -> s
         return f"{exact}{ending}."
     low, high = _telling_bounds(presenter)
     sureness = f"With {presenter.confidence} confidence"
-    if low is None or high is None:
-        extent = presenter.bound(high or 0.0, is_low=False) if low is None else presenter.bound(low, is_low=True)
+    if low is None:
+        extent = presenter.bound(high or 0.0, is_low=False)
+    elif high is None:
+        extent = presenter.bound(low, is_low=True)
     else:
         extent = presenter.span(low, high)
-        sureness += " in each bound" if finding.effect.sides == 1 else ""
+        if finding.effect.sides == 1:
+            sureness += " in each bound"
     return f"{sureness}{_allowance(presenter)} {subject} {extent}{ending}{_open_side(presenter)}{_skew(presenter)}."
 
 

@@ -1,4 +1,7 @@
-"""A product experiment's decision: what improved, which guardrails held, and what is still open."""
+"""A product experiment's decision: what improved, which guardrails held, and what is still open.
+
+The **goal** is a measure that is claimed to get better. A **guardrail** is one that may get worse only up to a limit.
+"""
 
 from collections.abc import Sequence
 
@@ -89,4 +92,6 @@ def _wait(presenter: FindingPresenter) -> str:
     if not plan.n_decide:
         return "no telling how much more data it needs"
     more = presenter.count(plan.n_decide - presenter.finding.count, "more")
-    return f"about {plural(plan.more_days, 'more day') if plan.more_days else more} if its estimate holds"
+    if plan.more_days:
+        more = plural(plan.more_days, "more day")
+    return f"about {more} if its estimate holds"

@@ -1,6 +1,7 @@
 """The worst news of some studies in a few words, for the first line of a pull request's summary."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 
 from howsure.caveats import Absent, LikelyWorse, LostRows, TypicalDiffers
 from howsure.report import numbers
@@ -20,25 +21,34 @@ def worst_news(studies: Sequence[StudyPresenter]) -> str:
     if not claimed:
         return ""
     worst, label = max(claimed, key=lambda pair: (_gravity(pair[0]), harm(pair[0].finding)))
-    others = sum(_gravity(one) > 0 for one, _ in claimed) - 1
-    return _news(worst, label, len(claimed) > 1) + (f", and {others:,} more failed" if others > 0 else "")
+    others = sum(_gravity(one) > _Gravity.FINE for one, _ in claimed) - 1
+    news = _news(worst, label, is_one_of_many=len(claimed) > 1)
+    return f"{news}, and {others:,} more failed" if others > 0 else news
 
 
-def _gravity(presenter: FindingPresenter) -> int:
+class _Gravity(IntEnum):
+    FINE = 0
+    UNJUDGED = 1
+    PROBABLY_WORSE = 2
+    WORSE = 3
+
+
+def _gravity(presenter: FindingPresenter) -> _Gravity:
     finding = presenter.finding
     if presenter.outcome.tone == "bad":
-        return 3
+        return _Gravity.WORSE
     if finding.caveat(LikelyWorse) or finding.caveat(TypicalDiffers):
-        return 2
+        return _Gravity.PROBABLY_WORSE
     absent = finding.caveat(Absent)
-    return int(bool(absent.is_candidate if absent else why_withheld(presenter)))
+    is_unjudged = absent.is_candidate if absent else finding.fault is not None
+    return _Gravity.UNJUDGED if is_unjudged else _Gravity.FINE
 
 
 def _news(presenter: FindingPresenter, label: Labeller, is_one_of_many: bool) -> str:
     finding, name = presenter.finding, label(presenter.finding)
     if typical := finding.caveat(TypicalDiffers):
         return presenter.as_brief(typical.shift, presenter.claim_scale, label)
-    if _gravity(presenter) > 1 and (brief := presenter.in_brief(label)):
+    if _gravity(presenter) >= _Gravity.PROBABLY_WORSE and (brief := presenter.in_brief(label)):
         return brief
     if finding.change is None:
         lacking = finding.caveat(Absent) or finding.caveat(LostRows)

@@ -1,15 +1,38 @@
-"""What a regression's spec may say."""
+"""What the spec of a regression may say: its own keys, and its rules for those and the rest."""
 
 from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
 
 from howsure.errors import Advice, Setting, listing, quoted
-from howsure.questions.regression.keys import RegressionKeys
 from howsure.questions.rules import Rule, foreign_keys, only_means
 from howsure.questions.sampled.rules import hypothesis_key
+from howsure.spec.fields import Folded, Model, Number, Text, as_list
 from howsure.spec.hypothesis import Hypothesis
 from howsure.spec.keys import Measure, Spec
 from howsure.spec.quantities import Mistake, parse_number
 from howsure.spec.study import Breach
+
+Numbers = Annotated[tuple[Number, ...], BeforeValidator(as_list, json_schema_input_type=Number | list[Number])]
+
+
+class RegressionKeys(Model):
+    against: Text | None = Field(default=None, description="The column of numbers that the measure depends on.")
+    fit: Annotated[Literal["line", "power"], Folded] | None = Field(
+        default=None,
+        description="`line` (the default), or `power`: a line through the logarithms, whose slope is the exponent.",
+    )
+    predict: Numbers = Field(
+        default=(),
+        description="Up to 100 values of `against`, in its unit. Each gets the fitted mean, or under `power` the "
+        "geometric mean.",
+    )
+
+    @property
+    def is_power(self) -> bool:
+        return self.fit == "power"
+
 
 MOST_PREDICTIONS = 100
 _FOREIGN_KEYS = ("summary", "assume", "candidate", "power", "sequential")

@@ -1,13 +1,40 @@
-"""What a history's spec may say."""
+"""What the spec of a history may say: its own keys, and its rules for those and the rest."""
 
 from collections.abc import Iterator
 
+from pydantic import Field
+
 from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
-from howsure.questions.history.keys import HistoryKeys
+from howsure.questions.history.dates import DATE_STYLES, DateStyle
 from howsure.questions.rules import Rule, foreign_keys, only_means
 from howsure.questions.sampled.rules import hypothesis_key
+from howsure.spec.fields import Count, Model, Text
 from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Breach
+
+USUAL_RECENT = 10
+
+
+class HistoryKeys(Model):
+    order_by: Text | None = Field(
+        default=None,
+        description="A column of numbers, dates or versions that orders the commits; or `file`, or `row_order`.",
+    )
+    recent: Count | None = Field(
+        default=None, description=f"The hypothesis is about this many of the newest commits. Default {USUAL_RECENT}."
+    )
+    block_by: Text | None = Field(
+        default=None, description="A column, such as the day or machine, whose own effect is taken out."
+    )
+
+
+def column_and_way(order_by: str) -> tuple[str, DateStyle | None]:
+    """`date (day first)` names a column, and says how to read it."""
+    for way in DATE_STYLES:
+        if order_by.endswith(f" ({way})"):
+            return order_by.removesuffix(f" ({way})"), way
+    return order_by, None
+
 
 _FOREIGN_KEYS = (
     "summary", "assume", "baseline", "candidate", "cluster_by", "sampled", "between_runs", "accuracy", "power",

@@ -1,4 +1,4 @@
-"""How a move between two levels breaks a claim, and the breaches that the search for steps cannot see."""
+"""How a move between two levels breaks a claim, and the violations that the search for steps cannot see."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +9,10 @@ import numpy as np
 from howsure import verdict
 from howsure.models.change_points import sizes, today
 from howsure.models.change_points.evidence import FEWEST_AT_LEVEL
-from howsure.models.change_points.sizes import Level, Shift
+from howsure.models.change_points.sizes import Level, LevelShift
 from howsure.models.change_points.today import Move
 from howsure.numerics.series import median
-from howsure.questions.history.fitting import Fit
+from howsure.questions.history.fitting import FittedSeries
 from howsure.questions.history.window import Window
 from howsure.results import Claim, Verdict
 from howsure.results.history import Way
@@ -21,7 +21,7 @@ from howsure.results.history import Way
 _FEWEST_REPEATS = 3
 
 
-class Breach(NamedTuple):
+class Violation(NamedTuple):
     """From the level before the value at `since` to today's, on the claim's scale."""
 
     way: Way
@@ -31,7 +31,7 @@ class Breach(NamedTuple):
     high: float
 
 
-def shift_for(claim: Claim, before: Level, after: Level) -> Shift | None:
+def shift_for(claim: Claim, before: Level, after: Level) -> LevelShift | None:
     return sizes.relative(before, after) if claim.relative else sizes.difference(before, after)
 
 
@@ -49,13 +49,13 @@ def keeps(claim: Claim, before: Level, after: Level) -> bool:
 class WithoutSteps:
     """Today's level against that before the recent commits, however it got there."""
 
-    fit: Fit
+    fit: FittedSeries
     claim: Claim
     window: Window
     #: As in `SeriesJudge`.
     tail: float
 
-    def breach(self) -> Breach | None:
+    def violation(self) -> Violation | None:
         fit, first = self.fit, max(self.window.first_recent(self.fit), FEWEST_AT_LEVEL)
         if fit.is_too_short or fit.measure.exact or first > fit.count - FEWEST_AT_LEVEL:
             return None
@@ -64,9 +64,9 @@ class WithoutSteps:
         recent, level = fit.count - first, fit.scaled[fit.edges[-2] :]
         last_step = max(edge for edge in fit.edges if edge < first)
         return (
-            self._breach("creep", first, today.by_creep(fit.scaled, recent, fit.alpha))
-            or self._breach("climb", first, today.by_recent_level(level, recent, fit.noise, fit.alpha, self.tail))
-            or self._breach("climb", first, today.by_newest_three(fit.scaled, first, last_step, fit.alpha))
+            self._violation("creep", first, today.by_creep(fit.scaled, recent, fit.alpha))
+            or self._violation("climb", first, today.by_recent_level(level, recent, fit.noise, fit.alpha, self.tail))
+            or self._violation("climb", first, today.by_newest_three(fit.scaled, first, last_step, fit.alpha))
             or self._confirmed_by_repeats()
         )
 
@@ -75,35 +75,39 @@ class WithoutSteps:
         values, recent = self.fit.series.values, self.window.recent
         earlier = (values[-3 * recent :][:recent], values[max(first - recent, 0) : first])
         later = (values[-recent:], values[-today.FEWEST_LASTING :], values[-1:])
-        olds, news = (
-            [self.fit.levels[-1]._replace(value=median(part)) for part in parts] for parts in (earlier, later)
-        )
+        now = self.fit.levels[-1]
+        olds = [now._replace(value=median(part)) for part in earlier]
+        news = [now._replace(value=median(part)) for part in later]
         return keeps(self.claim, min(olds), max(news)) and keeps(self.claim, max(olds), min(news))
 
-    def _breach(self, way: Way, since: int, move: Move | None) -> Breach | None:
+    def _violation(self, way: Way, since: int, move: Move | None) -> Violation | None:
         if move is None:
             return None
         before, *ends = self.fit.unscaled(move)
         if self.claim.relative and not before > 0:
             return None
-        value, low, high = (sizes.tidied((end - before) / (before if self.claim.relative else 1)) for end in ends)
-        return Breach(way, since, value, low, high) if verdict.judge(self.claim, low, high) == "refuted" else None
+        scale = before if self.claim.relative else 1
+        value, low, high = (sizes.tidied((end - before) / scale) for end in ends)
+        return Violation(way, since, value, low, high) if verdict.judge(self.claim, low, high) == "refuted" else None
 
     @cached_property
-    def newest_beyond_spikes(self) -> Breach | None:
+    def newest_beyond_spikes(self) -> Violation | None:
         fit = self.fit
         if fit.measure.exact or fit.is_too_short:
             return None
-        if keeps(self.claim, fit.level(fit.count - 7, fit.count - 2), fit.level(fit.count - 1, fit.count)):
+        # The five commits before the newest two, which is the level that `today.beyond_spikes` starts from.
+        before = fit.level(fit.count - 7, fit.count - 2)
+        if keeps(self.claim, before, fit.level(fit.count - 1, fit.count)):
             return None
-        return self._breach("repeats", fit.count - 1, today.beyond_spikes(fit.scaled, fit.alpha))
+        return self._violation("repeats", fit.count - 1, today.beyond_spikes(fit.scaled, fit.alpha))
 
-    def _confirmed_by_repeats(self) -> Breach | None:
+    def _confirmed_by_repeats(self) -> Violation | None:
         fit, repeats = self.fit, self.fit.series.newest_rows
         if len(repeats) < _FEWEST_REPEATS or (far := self.newest_beyond_spikes) is None:
             return None
-        # Each row, as far from the level as it is from their mean.
-        before = fit.series.values[-1] / (1 + far.value) if self.claim.relative else fit.series.values[-1] - far.value
-        ends = fit.series.values[-1] + np.array([repeats.min(), repeats.max()]) - repeats.mean() - before
+        newest = fit.series.values[-1]
+        before = newest / (1 + far.value) if self.claim.relative else newest - far.value
+        # The suite's noise may have been taken out of the value, so each row is moved along with their mean.
+        ends = newest + np.array([repeats.min(), repeats.max()]) - repeats.mean() - before
         low, high = (ends / before if self.claim.relative else ends).tolist()
         return far._replace(low=low, high=high) if verdict.judge(self.claim, low, high) == "refuted" else None

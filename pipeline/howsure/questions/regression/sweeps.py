@@ -1,4 +1,4 @@
-"""The data as series: the points of one measure, for one system in one group."""
+"""The data as sweeps: the points of one measure, for one system in one group."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,15 +13,15 @@ from howsure.numerics.codes import renumbered, stable_order
 from howsure.numerics.losses import Loss
 from howsure.numerics.series import Floats, Integers
 from howsure.questions.losses import is_lopsided, is_too_much, lost_rows, unaccepted
-from howsure.questions.regression.keys import RegressionKeys
+from howsure.questions.regression.spec import RegressionKeys
 from howsure.read.arrays import Flags
 from howsure.units.tidy import Numbers, TidyRows
 
-MOST_SERIES = 2000
+MOST_SWEEPS = 2000
 
 
 @dataclass(frozen=True)
-class Series:
+class Sweep:
     #: Its position among the study's measures.
     measure: int
     group: Mapping[str, str]
@@ -36,14 +36,14 @@ def against_of(rows: TidyRows) -> Numbers:
     return next(iter(rows.numbers.values()))
 
 
-def series_of(rows: TidyRows) -> list[list[Series]]:
-    """For each measure of each group, the series of its systems, baseline first."""
+def sweeps_of(rows: TidyRows) -> list[list[Sweep]]:
+    """For each measure of each group, the sweeps of its systems, baseline first."""
     _check_columns(rows)
     _refuse_emptied_groups(rows)
     order, systems = _system_order(rows), len(rows.system.names)
-    if len(rows.groups) * systems * len(rows.values) > MOST_SERIES:
+    if len(rows.groups) * systems * len(rows.values) > MOST_SWEEPS:
         remedy = Advice("Choose some with ", Setting(where=None), ", or split the study.")
-        raise rows.study.error("data", f"there are over {MOST_SERIES:,} lines to fit.", remedy)
+        raise rows.study.error("data", f"there are over {MOST_SWEEPS:,} lines to fit.", remedy)
     cells = rows.group_codes.astype(np.int64) * systems + rows.system.codes
     sizes = np.bincount(cells, minlength=len(rows.groups) * systems)
     members = np.split(stable_order(cells), np.cumsum(sizes)[:-1])
@@ -94,19 +94,19 @@ def _system_order(rows: TidyRows) -> list[int]:
     return sorted(range(len(names)), key=lambda code: names[code] != baseline)
 
 
-def _panel(rows: TidyRows, measure: int, group: int, members: Mapping[int, Integers]) -> list[Series]:
+def _panel(rows: TidyRows, measure: int, group: int, members: Mapping[int, Integers]) -> list[Sweep]:
     """A benchmark need not have every measure or every system."""
     values, lost = rows.values[measure], sum(rows.lost(group, measure).values())
-    # These lack a setting or a system, so any series may have lost them.
+    # These lack a setting or a system, so any sweep may have lost them.
     unplaced = max(lost - sum(int(np.isnan(values[own]).sum()) for own in members.values()), 0)
     short = _shortfalls(rows, measure, members)
     panel = []
     for system, own in members.items():
         if system in short:
-            series = _series(rows, measure, group, system, own, unplaced)
-            panel.append(replace(series, caveats=(*series.caveats, short[system])))
+            sweep = _sweep(rows, measure, group, system, own, unplaced)
+            panel.append(replace(sweep, caveats=(*sweep.caveats, short[system])))
         elif len(own) and (lost or not np.isnan(values[own]).all()):
-            panel.append(_series(rows, measure, group, system, own, unplaced))
+            panel.append(_sweep(rows, measure, group, system, own, unplaced))
     return panel
 
 
@@ -126,7 +126,7 @@ def _shortfalls(rows: TidyRows, measure: int, members: Mapping[int, Integers]) -
     }
 
 
-def _series(rows: TidyRows, measure: int, group: int, system: int, own: Integers, unplaced: int) -> Series:
+def _sweep(rows: TidyRows, measure: int, group: int, system: int, own: Integers, unplaced: int) -> Sweep:
     spec, name = rows.study.spec, rows.system.names[system]
     x, y = against_of(rows).values[own], rows.values[measure][own]
     is_lost, caveats = np.isnan(y), rows.caveats(group, measure)
@@ -137,13 +137,14 @@ def _series(rows: TidyRows, measure: int, group: int, system: int, own: Integers
     x, y = x[~is_lost], y[~is_lost]
     if spec.own(RegressionKeys).is_power:
         x, y = np.log(x), np.log(y)
-    points = Points(
-        x, y, renumbered(rows.cluster.codes[own][~is_lost])[0] if has_clusters(rows) and rows.cluster else None
-    )
-    # Timed clusters count once each, however many iterations they hold.
-    return Series(
-        measure, rows.group_named(group), name, points.averaged() if spec.is_ordered else points, len(x), tuple(caveats)
-    )
+    clusters = None
+    if rows.cluster and has_clusters(rows):
+        clusters = renumbered(rows.cluster.codes[own][~is_lost])[0]
+    points = Points(x, y, clusters)
+    if spec.is_ordered:
+        # Timed clusters count once each, however many iterations they hold.
+        points = points.averaged()
+    return Sweep(measure, rows.group_named(group), name, points, len(x), tuple(caveats))
 
 
 def has_clusters(rows: TidyRows) -> bool:

@@ -1,13 +1,34 @@
-"""What a factorial experiment's spec may say."""
+"""What the spec of a factorial experiment may say: its own keys, and its rules for those and the rest."""
 
 from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from howsure.errors import Advice, Setting, quoted
-from howsure.questions.factorial.keys import FactorialKeys
 from howsure.questions.rules import Rule, foreign_keys, only_means
+from howsure.spec.fields import Count, Folded, Model, Text, Texts
 from howsure.spec.keys import Spec
 from howsure.spec.run import SYSTEM, Run
 from howsure.spec.study import Breach
+
+
+class FactorialKeys(Model):
+    factors: Texts = Field(default=(), description="The columns that a factorial experiment varied.")
+    block_by: Text | None = Field(
+        default=None, description="A column, such as the day or machine, whose own effect is taken out."
+    )
+    scale: Annotated[Literal["linear", "log"], Folded] | None = Field(
+        default=None,
+        description="`linear` (the default), or `log` where factors multiply the measure. Effects are then "
+        "percentages.",
+    )
+    interactions: Count | None = Field(
+        default=None,
+        description="The most factors in an interaction; larger ones count as noise. Default: as many as keep the "
+        "model within 128 terms.",
+    )
+
 
 MOST_FACTORS = 31
 _FOREIGN_KEYS = ("summary", "assume", "compare_by", "baseline", "candidate", "between_runs", "power", "sequential")
