@@ -58,3 +58,33 @@ def test_a_setting_that_lost_its_only_row_withholds_a_factorial_and_each_effect_
     spec = {"design": "factorial", "factors": list("abcd"), "interactions": 1}
     first = howsure.analyze(spec | {"measure": {"column": "x", "missing": missing}}, frame).findings[0]
     assert ("lost_rows" in codes(first)) == ("lost 1 of 1 row" in first.conclusion) == (missing is None)
+
+
+def in_two_groups(frame, column):
+    """The second lost every third value."""
+    spoiled = frame.assign(group="spoiled")
+    spoiled[column] = spoiled[column].mask(np.arange(len(frame)) % 3 == 0)
+    return pd.concat([frame.assign(group="sound"), spoiled])
+
+
+def test_a_study_of_many_groups_of_labels_names_the_loss():
+    frame = in_two_groups(pd.DataFrame({"face": list("ht") * 30}), "face")
+    spec = {"design": "categories", "measure": "face", "expected": ["h", "t"], "for_each": "group"}
+    conclusion = howsure.analyze(spec | {"check_dependence": False}, frame).conclusion
+    assert conclusion.endswith("No conclusion can be drawn for spoiled, because 20 of 60 rows have no label.")
+
+
+def test_a_study_of_many_experiments_names_the_loss():
+    frame = in_two_groups(pd.DataFrame({"cache": list("lh") * 30, "x": normal(0, 60)}), "x")
+    spec = {"design": "factorial", "measure": "x", "factors": "cache", "for_each": "group"}
+    conclusion = howsure.analyze(spec, frame).conclusion
+    assert "Too many rows were lost to be sure of any effect for" in conclusion
+    assert conclusion.count("spoiled") == 1
+
+
+def test_a_study_of_many_rankings_names_the_loss():
+    frame = in_two_groups(pd.DataFrame({"system": list("abc") * 20, "x": normal(0, 60)}), "x")
+    frame.iloc[60, 1] = 100.0
+    spec = {"design": "unpaired", "compare_by": "system", "rank": True, "for_each": "group"}
+    conclusion = howsure.analyze(spec | {"measure": {"column": "x", "better": "lower"}}, frame).conclusion
+    assert "No winner can be named in spoiled, because a lost 19 of 20 rows" in conclusion

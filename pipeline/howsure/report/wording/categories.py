@@ -116,9 +116,19 @@ class Narrator:
         interval = f"{share.percent(effect.low)} to {share.percent(effect.high)}"
         seen = f"{share.seen} ({interval})"
         text = f"The share of {_named(share)} is {seen}, against {share.expected} expected."
-        if reason := why_withheld(FindingPresenter(self._analysis, share.finding)):
+        if reason := self._why_withheld(share.finding):
             text += f" No conclusion can be drawn, because {reason}."
         return text
+
+    def _why_withheld(self, finding: Finding) -> str:
+        return why_withheld(FindingPresenter(self._analysis, finding))
+
+    def _rest(self, groups: Sequence[Group], opening: str) -> str:
+        """Of the groups that are not shown to differ: a fault if one has any, or else what could have been missed."""
+        for group in groups:
+            if reason := self._why_withheld(group.first):
+                return f"No conclusion can be drawn for {group.name}, because {reason}."
+        return self._missed(groups, opening)
 
     def of_study(self, groups: Sequence[Group]) -> list[str]:
         if has_margin(groups[0].first):
@@ -131,11 +141,11 @@ class Narrator:
         if not differing:
             return [
                 f"The shares are not shown to differ from those expected in any of the {len(groups)} groups.",
-                self._missed(others, "That does not show that they match"),
+                self._rest(others, "That does not show that they match"),
             ]
         names = listed([one.name for one in differing], 3)
         result = f"The shares differ from those expected in {len(differing)} of {len(groups)} groups: {names}."
-        return [result, self._oddest(differing), self._missed(others, "The rest are not shown to match")]
+        return [result, self._oddest(differing), self._rest(others, "The rest are not shown to match")]
 
     def _of_group(self, group: Group) -> list[str]:
         model, subject = group.model, f"The shares of {group.model.measure}"

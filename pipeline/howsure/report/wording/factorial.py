@@ -155,7 +155,11 @@ def of_model(model: FactorialModel, confidence: str) -> list[str]:
 
 def of_models(models: Sequence[FactorialModel]) -> str:
     leaders: dict[str, list[str]] = {}
+    withheld = []
     for model in models:
+        if LostRows in map(type, model.caveats):
+            withheld.append(title(model))
+            continue
         leader = next((_spoken(term) for term in largest_first(model.terms) if term.matters), "")
         leaders.setdefault(leader, []).append(title(model))
     silent = leaders.pop("", [])
@@ -163,6 +167,8 @@ def of_models(models: Sequence[FactorialModel]) -> str:
     sentences = [f"What matters most is {_joined(clauses)}."] if clauses else []
     if silent:
         sentences.append(f"No factor is shown to matter for {listed(silent, 3, '; ')}.")
+    if withheld:
+        sentences.append(f"Too many rows were lost to be sure of any effect for {listed(withheld, 3, '; ')}.")
     return " ".join(sentences)
 
 

@@ -76,9 +76,17 @@ class Board:
             return [sentence(f"{tied} tie for first, each at exactly {self.scale(self.leader.value)}")]
         if self.winner:
             return [sentence(f"{system_name(self.winner)} is {self.superlative}: {self._lead}"), self._ruled_out]
-        if spoiled := self._spoiled_rivalry:
-            return [f"No winner can be named, because {why_withheld(spoiled)}.", self.next_step]
+        if self.fault:
+            return [f"No winner can be named, because {self.fault}.", self.next_step]
         return [self._open_question, self._ruled_out, self.next_step]
+
+    @property
+    def fault(self) -> str:
+        """What keeps first place open, if that is not noise. It can follow "because"."""
+        if self.in_doubt:
+            return self._why(self.in_doubt[0])
+        spoiled = self._spoiled_rivalry
+        return why_withheld(spoiled) if spoiled else ""
 
     @property
     def _spoiled_rivalry(self) -> FindingPresenter | None:
@@ -148,7 +156,7 @@ class Board:
     def _withheld(self) -> list[str]:
         first, *others = self.in_doubt
         rest = f"; {plural(len(others), 'other')} cannot be placed either" if others else ""
-        sentences = [f"No winner can be named, because {self._why(first)}{rest}."]
+        sentences = [f"No winner can be named, because {self.fault}{rest}."]
         placed = [system for system in self.ranking.systems if not system.doubt]
         leaders = [system.name for system in placed if system.rank_low == 1]
         if len(leaders) < len(placed):
@@ -182,8 +190,14 @@ def of_many(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
         won.setdefault(board.winner or "", []).append(label)
     unwon, count = won.pop("", []), len(boards)
     every = "both" if count == 2 else f"all {count:,}"
+    faults = [
+        f"No winner can be named in {label}, because {board.fault}."
+        for board, label in zip(boards, labels, strict=True)
+        if board.fault
+    ][:1]
     if not won:
-        return [f"None of the {count:,} rankings has a sure winner.", "The tables show which systems could be first."]
+        none = f"None of the {count:,} rankings has a sure winner."
+        return [none, *faults, "The tables show which systems could be first."]
     sure = f"That holds with {boards[0].pairs[0].confidence} confidence."
     if len(won) == 1 and not unwon:
         return [sentence(f"{system_name(next(iter(won)))} is first in {every} rankings"), sure]
@@ -193,7 +207,7 @@ def of_many(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
         for at, (name, _) in enumerate(tally)
     ]
     rest = [f"There is no sure winner in {_joined(unwon, 'or')}."] if unwon else []
-    return [sentence(listed(clauses, 3, "; ")), sure, *rest]
+    return [sentence(listed(clauses, 3, "; ")), sure, *rest, *faults]
 
 
 def overall_test(model: ModelTest, analysis: Analysis) -> list[str]:
