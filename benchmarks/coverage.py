@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import stats
 
 import howsure
-from questions import categories, counts, factorial, metrics, ranking, regression, segments, split
+from questions import adjustments, categories, counts, factorial, ranking, regression, segments, split
 from scenarios import (
     Scenario,
     above,
@@ -34,7 +34,7 @@ from scenarios import (
     tied,
 )
 
-QUESTIONS = (ranking, factorial, regression, categories, metrics, counts, split, segments)
+QUESTIONS = (ranking, factorial, regression, categories, adjustments, counts, split, segments)
 BOOTSTRAP = {"method": "bootstrap"}
 LOGNORMAL_MEAN = math.exp(0.5)
 

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from howsure.numerics.metrics.comoments import Comoments, Companion, blend
 from scipy import stats
 
 import howsure
 from helpers import bounds, codes, refusal
 from howsure.api.data import as_frames
 from howsure.build.gate import gate
-from howsure.numerics.metrics.comoments import Comoments, Companion, blend
 from howsure.numerics.series import Series
 from howsure.questions import analyse, load
 

@@ -1,6 +1,6 @@
 """What limits or widens an interval."""
 
-from howsure.caveats.base import NO_PERCENTAGE, TOO_FEW, Caveat, Standing, Weight
+from howsure.caveats.base import NO_PERCENTAGE, TOO_FEW, Caveat, Fault, Standing, Weight
 from howsure.caveats.wording import LineWording, Wording
 
 
@@ -42,6 +42,25 @@ class TooFew(Caveat):
             f"An interval needs three or more {words.several_sampled}, and two values of {line.against} left when any "
             "one of them, or any stretch of dependent rows, is set aside. Measure more, at more settings, in turns."
         )
+
+
+class NotDefined(Fault):
+    """A system's rows have no such statistic, as there is no recall where no row is truly positive."""
+
+    code = "not_defined"
+    summary = "The statistic cannot be worked out for one of the systems."
+    remedy = "Check its rows, or add some that have what it lacks."
+    gate_reason = "the statistic cannot be worked out for a system"
+
+    system: str
+    #: As a clause, such as "no row is truly positive".
+    reason: str
+
+    def because(self, words: Wording) -> str:
+        return f"for {words.name(self.system)} {self.reason}"
+
+    def sentence(self, words: Wording) -> str:
+        return f"There is no {words.quantity}: {self.because(words)}."
 
 
 class NoVariation(Caveat):

@@ -3,9 +3,6 @@
 A table with a column for each system is unpivoted here, so later stages see one layout.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -13,98 +10,28 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howsure.caveats import FailedRuns, LeftOut, Missing
-from howsure.columns.counts import check_counts
+from howsure.caveats import Missing
+from howsure.columns.blocks import Cell, Cleaned, Labels, Origins, Tally, TidyBlock, encoded
 from howsure.columns.ids import Sighted
-from howsure.columns.layout import CompanionColumn, Label, Reading, TidyColumns, Values
-from howsure.columns.ledger import Group, Ledger, Scope, places
-from howsure.errors import Advice, Setting, quoted, refusal
+from howsure.columns.layout import Label, Reading, TidyColumns
+from howsure.columns.ledger import Scope, places
+from howsure.columns.parsing import Parser, parsed
+from howsure.errors import Advice, Setting, refusal
+from howsure.numerics.samples import VALUE
 from howsure.numerics.series import Floats, Integers
-from howsure.read import numbers
 from howsure.read.arrays import Flags, factorized, split_by, trimmed
 from howsure.read.cells import plain_number
 from howsure.read.table import Block, Rows
 
-Cell = tuple[Group, str]
 MOST_CELLS = 200_000
 KEY_JOINT = "\x1f"
 _MOST_LABELS_NOTED = 2000
-
-
-@dataclass
-class Tally:
-    """What the coordinator needs to know of a block."""
-
-    file: int
-    size: int
-    read: int = 0
-    filtered: int = 0
-    cells: list[Cell] = field(default_factory=list)
-    counts: list[int] = field(default_factory=list)
-    ledger: Ledger = field(default_factory=Ledger)
-    #: By measure: the positions of missing values among the sorted rows, and whether all others are 0 or 1.
-    missing: list[Integers] = field(default_factory=list)
-    is_binary: list[bool] = field(default_factory=list)
-    #: By column, the decimal mark that its values proved.
-    decimals: dict[str, str] = field(default_factory=dict)
-    #: The first line of each system's name, and of each value in each `where` column.
-    systems: dict[str, int] = field(default_factory=dict)
-    where: list[dict[str, int]] = field(default_factory=list)
-    ids: Sighted | None = None
-
-
-class Origins(NamedTuple):
-    """Where sorted rows came from. Few of their places are wanted, so each is looked up only when it is."""
-
-    file: int
-    lines: Integers
-    #: For each sorted row, its position among `lines`.
-    sources: Integers
-
-    def places_of(self, sources: Integers) -> Integers:
-        return places(self.file, self.lines[sources])
-
-
-@dataclass
-class Cleaned:
-    """Rows cell after cell, in file order within each."""
-
-    tally: Tally
-    #: By measure.
-    values: list[Floats]
-    origins: Origins | None = None
-    pair: pa.Array | None = None
-    cluster: pa.Array | None = None
-    #: Tidy rows stay in file order, and have this in place of the three above.
-    tidy: "TidyBlock | None" = None
-    #: By the position of each measure that has a second column.
-    companions: dict[int, Floats] = field(default_factory=dict)
-    #: By measure, where its values count successes.
-    trials: list[Floats] = field(default_factory=list)
 
 
 def too_many_groups() -> Exception:
     keys = Advice(Setting(for_each=None), " and ", Setting(compare_by=None))
     remedy = Advice("Check that ", keys, " name columns of labels, not of measurements or ids.")
     return refusal(f"there are over {MOST_CELLS:,} combinations of group and system.", remedy)
-
-
-class Labels(NamedTuple):
-    #: A code for each row, and the text of each code in order of first appearance.
-    codes: Integers
-    names: list[str]
-
-    def rows_where(self, test: Callable[[str], bool]) -> Flags:
-        return np.array(list(map(test, self.names)), bool)[self.codes]
-
-
-class TidyBlock(NamedTuple):
-    #: Each row's position among the tally's cells.
-    cells: Integers
-    #: As in `TidyColumns`.
-    labels: list[Labels]
-    numbers: list[Floats]
-    places: Integers
 
 
 class _Labelled(NamedTuple):
@@ -129,15 +56,15 @@ def clean_rows(reading: Reading, rows: Rows, tally: Tally) -> Cleaned:
 
 def _in_file_order(reading: Reading, tidy: TidyColumns, rows: Rows, tally: Tally) -> Cleaned:
     labels = [encoded(rows, label) for label in tidy.labels]
-    further = [_parsed(rows, column, tally) for column in tidy.numbers]
+    further = [parsed(rows, column, tally) for column in tidy.numbers]
     if (is_blank := _lacks_any(tidy, labels, further)).any():
         _leave_out_unlabelled(reading, rows.only(is_blank), tally)
         return _in_file_order(reading, tidy, rows.only(~is_blank), tally)
     codes, tally.cells, tally.counts = _cells(reading, rows, encoded(rows, ""))
-    parser = _Parser(reading, rows, codes, tally)
-    values = [parser.values(measure, column, tally.cells) for measure, (column,) in enumerate(reading.values)]
-    tally.is_binary = list(map(_is_binary, values))
-    return Cleaned(tally, values, tidy=TidyBlock(codes, labels, further, places(reading.index, rows.lines)))
+    parser = Parser(reading, rows, codes, tally)
+    measured = [parser.columns(measure, 0, tally.cells) for measure in range(len(reading.measures))]
+    tally.is_binary = [_is_binary(columns[VALUE]) for columns in measured]
+    return Cleaned(tally, measured, tidy=TidyBlock(codes, labels, further, places(reading.index, rows.lines)))
 
 
 def _lacks_any(tidy: TidyColumns, labels: list[Labels], further: list[Floats]) -> Flags:
@@ -158,22 +85,26 @@ def _by_cell(reading: Reading, rows: Rows, tally: Tally) -> Cleaned:
     # Each system that has its own column gets its own copy of the cells, with the rows in the same order.
     copies = [[(group, name) for group, _ in cells] for name in reading.side_by_side] or [cells]
     tally.cells, tally.counts = list(chain(*copies)), counts * len(copies)
-    parser, values = _Parser(reading, rows, codes, tally), []
-    for measure, columns in enumerate(reading.values):
-        parts = [parser.values(measure, column, own)[order] for column, own in zip(columns, copies, strict=True)]
-        values.append(np.concatenate(parts) if len(parts) > 1 else parts[0])
-        tally.missing.append(np.flatnonzero(np.isnan(values[-1])))
-        tally.is_binary.append(_is_binary(values[-1]))
+    parser, measured = Parser(reading, rows, codes, tally), []
+    for measure in range(len(reading.measures)):
+        parts = [parser.columns(measure, at, own) for at, own in enumerate(copies)]
+        columns = {name: _end_to_end([part[name][order] for part in parts]) for name in parts[0]}
+        measured.append(columns)
+        tally.column_names.append(tuple(columns))
+        tally.missing.append(np.flatnonzero(np.isnan(columns[VALUE])))
+        tally.is_binary.append(_is_binary(columns[VALUE]))
     if (ids := _key(rows, reading.ids)) is not None:
         tally.ids = Sighted.of(ids, codes, reading.share_of_ids)
-    companions = {measure: own[order] for measure, own in parser.companions.items()}
     if not reading.is_keyed and not reading.notes_places:
-        return Cleaned(tally, values, companions=companions)
+        return Cleaned(tally, measured)
     sources = np.arange(len(codes)) if isinstance(order, slice) else order
     origins = Origins(reading.index, rows.lines, np.tile(sources, len(copies)) if len(copies) > 1 else sources)
     pair, cluster = _sorted_keys(reading, pair, cluster, origins.sources)
-    trials = [np.concatenate([part[order] for part in parts]) for parts in parser.trials.values()]
-    return Cleaned(tally, values, origins, pair, cluster, trials=trials, companions=companions)
+    return Cleaned(tally, measured, origins, pair, cluster)
+
+
+def _end_to_end(parts: list[Floats]) -> Floats:
+    return np.concatenate(parts) if len(parts) > 1 else parts[0]
 
 
 def _sorted_keys(
@@ -204,19 +135,6 @@ def _labelled_only(reading: Reading, rows: Rows, tally: Tally) -> _Labelled:
     _leave_out_unlabelled(reading, rows.only(unlabelled), tally)
     rows = rows.only(~unlabelled)
     return _Labelled(rows, encoded(rows, reading.system), _key(rows, reading.pair), _key(rows, reading.cluster))
-
-
-def encoded(rows: Rows, label: Label) -> Labels:
-    if isinstance(label, str):
-        return Labels(np.zeros(len(rows.lines), np.int8), [label] if len(rows.lines) else [])
-    whole = rows.column(label).dictionary_encode()
-    # An apostrophe before a label such as -O2 only tells spreadsheets that it is text.
-    trimmed = pc.replace_substring_regex(pc.utf8_trim_whitespace(whole.dictionary), "^'('*[-+=@])", r"\1")
-    trimmed = trimmed.dictionary_encode()
-    codes = whole.indices.to_numpy()
-    if len(trimmed.dictionary) < len(whole.dictionary):
-        codes = trimmed.indices.to_numpy()[codes]
-    return Labels(codes, trimmed.dictionary.to_pylist())
 
 
 def _first_rows(codes: Integers, count: int) -> Integers:
@@ -301,107 +219,3 @@ def _leave_out_unlabelled(reading: Reading, rows: Rows, tally: Tally) -> None:
         group, system = cells[codes[part[0]]]
         scope = Scope(Missing, group, system) if system or reading.tidy else Scope(Missing)
         tally.ledger.add(scope, places(reading.index, rows.lines[part]))
-
-
-class _Parser:
-    """Turns a block's columns into numbers, and notes each value that is failed or missing."""
-
-    def __init__(self, reading: Reading, rows: Rows, codes: Integers, tally: Tally) -> None:
-        self._reading, self._rows, self._codes, self._tally = reading, rows, codes, tally
-        #: By measure, then as its columns come.
-        self.trials: dict[int, list[Floats]] = {}
-        self.companions: dict[int, Floats] = {}
-        self._marks = {marker: encoded(rows, marker.position) for marker in reading.markers}
-
-    def _failed_in(self, column: Values) -> Flags | None:
-        """None if no row is left out as failed."""
-        if not column.drops_failed:
-            return None
-        failed = np.zeros(len(self._codes), bool)
-        for marker, marks in self._marks.items():
-            failed |= marks.rows_where(partial(marker.spoils, column.name))
-        return failed if failed.any() else None
-
-    def values(self, measure: int, column: Values, cells: list[Cell]) -> Floats:
-        failed = self._failed_in(column)
-        values = _parsed(self._rows, column, self._tally, failed)
-        if self._reading.trials:
-            values = self._out_of(values, measure, column)
-        for companion in self._reading.companions:
-            if companion.measure == measure:
-                self.companions[measure] = own = _parsed_companion(self._rows, companion, values, self._tally, failed)
-                values = np.where(np.isnan(own), np.nan, values)
-        is_missing = np.isnan(values)
-        if (is_other := _is_of_another_kind(self._rows, column)) is not None:
-            is_missing &= ~is_other
-            failed = None if failed is None else failed & ~is_other
-        if failed is not None:
-            self._note(FailedRuns, failed, measure, cells)
-            values, is_missing = np.where(failed, np.nan, values), is_missing & ~failed
-        if (self._reading.expects_every_value or not self._reading.is_sparse) and is_missing.any():
-            self._note(Missing, is_missing, measure, cells)
-        return values
-
-    def _out_of(self, successes: Floats, measure: int, column: Values) -> Floats:
-        """Notes the trials. A row that lacks them is missing."""
-        of_trials = self._reading.trials[measure][self._reading.values[measure].index(column)]
-        assert column.style and of_trials.style
-        trials = _parsed(self._rows, of_trials, self._tally)
-        check_counts(successes, trials, self._rows.lines, column.style, of_trials.style)
-        self.trials.setdefault(measure, []).append(trials)
-        return np.where(np.isnan(trials), np.nan, successes)
-
-    def _note(self, cause: type[LeftOut], dropped: Flags, measure: int, cells: list[Cell]) -> None:
-        for part in split_by(self._codes, np.flatnonzero(dropped)):
-            group, system = cells[self._codes[part[0]]]
-            self._tally.ledger.add(
-                Scope(cause, group, system, measure), places(self._reading.index, self._rows.lines[part])
-            )
-
-
-def _parsed_companion(
-    rows: Rows, column: CompanionColumn, values: Floats, tally: Tally, failed: Flags | None
-) -> Floats:
-    assert column.values.style
-    own, name, file = _parsed(rows, column.values, tally, failed), quoted(column.values.name), column.values.style.file
-    if not column.skips_blanks and (is_blank := np.isnan(own) & ~np.isnan(values)).any():
-        zero, skip = Setting(missing="zero"), Setting(missing="skip")
-        remedy = Advice("Fill it in, count blanks as 0 with ", zero, ", or leave such rows out with ", skip, ".")
-        if not column.is_denominator:
-            remedy = Advice("Fill every blank in it with one constant, such as 0 or its mean. Keep those rows.")
-        raise refusal(f"{name} is blank in a row that has a value.", remedy, file, int(rows.lines[is_blank.argmax()]))
-    if column.is_denominator and (is_negative := own < 0).any():
-        remedy = Advice("Check that ", Setting(per=None), " names a count or an amount.")
-        raise refusal(f"the denominator {name} is negative.", remedy, file, int(rows.lines[is_negative.argmax()]))
-    return own
-
-
-def _parsed(rows: Rows, column: Values, tally: Tally, failed: Flags | None = None) -> Floats:
-    if column.position is None or column.style is None:
-        return np.full(len(rows.lines), np.nan)
-    text = rows.column(column.position)
-    if failed is not None:
-        # What a failed run wrote may be no number at all.
-        text = pc.if_else(failed, "" if text.type == pa.string() else None, text)
-    parsed = numbers.parse(text, rows.lines, column.style)
-    if parsed.decimal:
-        tally.decimals[column.name] = parsed.decimal
-    return _converted(parsed.values, rows, column) if column.unit_column else parsed.values
-
-
-def _converted(values: Floats, rows: Rows, column: Values) -> Floats:
-    assert column.unit_column and column.style
-    position, factors, others = column.unit_column
-    written = encoded(rows, position)
-    lacks_unit = written.rows_where(lambda unit: unit not in factors and unit not in others) & (np.abs(values) > 0)
-    if lacks_unit.any():
-        cause = f"this value of {quoted(column.name)} has no unit, and the others have several."
-        raise refusal(cause, "Give it one.", column.style.file, int(rows.lines[lacks_unit.argmax()]))
-    scales = [np.nan if unit in others else factors.get(unit, 1.0) for unit in written.names]
-    return np.asarray(values * np.array(scales)[written.codes])
-
-
-def _is_of_another_kind(rows: Rows, column: Values) -> Flags | None:
-    if not column.unit_column or not column.unit_column.others:
-        return None
-    return encoded(rows, column.unit_column.position).rows_where(column.unit_column.others.__contains__)

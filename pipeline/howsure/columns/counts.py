@@ -14,6 +14,8 @@ from howsure.read.table import Table
 from howsure.spec.keys import Spec
 from howsure.spec.study import Study
 
+#: Among a measure's columns, the name of the one that says which day or week a row counts.
+PERIOD = "period"
 _LARGEST_COUNT = 1e15
 
 
@@ -32,9 +34,11 @@ def beside_each(table: Table, systems: Sequence[str], name: str) -> list[str] | 
     return None if None in found else list(filter(None, found))
 
 
-def trials_of(table: Table, systems: Sequence[str], name: str) -> list[str]:
-    """Where each system has a column of successes, each has its own trials, or all share one column."""
-    return (beside_each(table, systems, name) or [name] * len(systems)) if systems else [name]
+def for_each_system(table: Table, systems: Sequence[str], name: str) -> list[str]:
+    """Where each system has a column of values, each has its own further column, or all share one."""
+    if not systems:
+        return [name]
+    return beside_each(table, systems, name) or [name] * len(systems)
 
 
 def decimal_mark(table: Table, position: int) -> str | None:

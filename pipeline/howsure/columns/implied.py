@@ -59,7 +59,8 @@ def further_columns(needs: Needs) -> tuple[str, ...]:
 
 
 def _without_labels(spec: Spec, names: Sequence[str], further: Sequence[str] = ()) -> list[str]:
-    labels = set(map(folded, [*label_columns(spec), *further]))
+    beside = [column for measure in spec.measure for column in measure.further_columns.values()]
+    labels = set(map(folded, [*label_columns(spec), *further, *beside]))
     return [name for name in names if folded(name) not in labels]
 
 
@@ -120,6 +121,6 @@ def _wide(study: Study, table: Table) -> Study:
 
 
 def _system_columns(spec: Spec, table: Table) -> list[str]:
-    if any(measure.success is not None for measure in spec.measure):
+    if any(one.success is not None and (one.likely_statistic.reads_outcomes or not one.truth) for one in spec.measure):
         return _without_labels(spec, [name for name in table.columns if not headers.is_counter(name)])
     return _without_labels(spec, headers.numeric(table))

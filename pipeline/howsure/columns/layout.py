@@ -16,15 +16,19 @@ from howsure.columns.needs import Needs, TidyNeeds
 from howsure.columns.sampled import id_columns, with_sampled
 from howsure.columns.units_of_measure import UnitColumn
 from howsure.errors import Advice, Setting, quoted, refusal
+from howsure.numerics.samples import VALUE
 from howsure.read import headers, numbers
 from howsure.read.numbers import Style
 from howsure.read.table import Request, Table, folded
 from howsure.spec import dimensions
 from howsure.spec.keys import ROW_ORDER, Measure, Spec
 from howsure.spec.study import Study
+from howsure.statistics import PROPORTION
 
 #: A column's position, or the text that every row of the file has.
 Label = int | str
+#: By a column's position; None where nothing settles it.
+DecimalMarks = Mapping[int, str | None]
 
 
 class Values(NamedTuple):
@@ -42,14 +46,12 @@ class Values(NamedTuple):
     drops_failed: bool = False
 
 
-class CompanionColumn(NamedTuple):
-    """A measure's second column: its denominator, or its covariate."""
+class MeasureColumns(NamedTuple):
+    """Where one measure is in one file."""
 
-    #: The measure's position.
-    measure: int
-    values: Values
-    is_denominator: bool
-    skips_blanks: bool
+    measure: Measure
+    #: Its columns by name: `VALUE`, then the further ones. There is one such set for each system with its own columns.
+    sets: Sequence[Mapping[str, Values]]
 
 
 class Condition(NamedTuple):
@@ -85,8 +87,7 @@ class Reading:
     systems: frozenset[str] | None
     #: The systems that have a column each. Every line is unpivoted into a row for each of them.
     side_by_side: Sequence[str]
-    #: By measure: its column, or one for each of `side_by_side`.
-    values: Sequence[Sequence[Values]]
+    measures: Sequence[MeasureColumns]
     #: The columns that say whether a run failed.
     markers: Sequence[Marker]
     #: Rows must be brought together by pair or by cluster. Otherwise any pairs arrive already aligned.
@@ -103,20 +104,18 @@ class Reading:
     notes_places: bool
     #: Where rows are wanted as they are. A cell is then a whole group.
     tidy: TidyColumns | None = None
-    companions: Sequence[CompanionColumn] = ()
-    #: Laid out as `values` is, where rows count successes. `pair` is then the day or week, if a column names it.
-    trials: Sequence[Sequence[Values]] = ()
+    #: Where rows count trials: the column that says which day or week they are of.
+    period: Label | None = None
 
     @cached_property
     def request(self) -> Request:
         tidy = self.tidy or TidyColumns(self.system, self.cluster, (), ())
         names = _positions(tidy.system, *self.groups, *(condition.label for condition in self.where))
-        keys = _positions(*self.groups, *self.pair, *tidy.cluster, *tidy.named)
-        texts, plain = (
-            {*names, *keys, *_positions(*self.ids), *(marker.position for marker in self.markers)},
-            set[int](),
-        )
-        for column in chain(*self.values, (one.values for one in self.companions), *self.trials, tidy.numbers):
+        keys = _positions(*self.groups, *self.pair, self.period, *tidy.cluster, *tidy.named)
+        texts = {*names, *keys, *_positions(*self.ids), *(marker.position for marker in self.markers)}
+        plain: set[int] = set()
+        measured = [column for one in self.measures for named in one.sets for column in named.values()]
+        for column in (*measured, *tidy.numbers):
             (plain if column.is_plain else texts).update(_positions(column.position))
             texts.update(_positions(column.unit_column and column.unit_column.position))
         return Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys)
@@ -128,8 +127,12 @@ def _positions(*labels: Label | None) -> frozenset[int]:
 
 def wanted_columns(spec: Spec, needs: Needs) -> list[str]:
     """The names that a header must have."""
-    values = [spec.baseline, *spec.candidate] if is_wide(spec, needs) else [measure.column for measure in spec.measure]
-    named = (*values, *(measure.companion for measure in spec.measure), *label_columns(spec), *further_columns(needs))
+    values = [measure.column for measure in spec.measure]
+    values += [column for measure in spec.measure for column in measure.further_columns.values()]
+    if is_wide(spec, needs):
+        # Each system may have its own further columns, whose names only contain the spec's.
+        values = [spec.baseline, *spec.candidate]
+    named = (*values, *label_columns(spec), *further_columns(needs))
     return [name for name in named if name and name not in (ROW_ORDER, headers.FILE)]
 
 
@@ -169,8 +172,6 @@ class Binding:
 
     def _readings(self) -> list[Reading]:
         readings = [self._reading(index, table) for index, table in enumerate(self.tables)]
-        if self.study.spec.has_counts:
-            return list(map(self._counting, readings))
         return [self._tidied(reading, self.needs.tidy) for reading in readings] if self.needs.tidy else readings
 
     @property
@@ -218,7 +219,7 @@ class Binding:
     def _split_by_kind(self) -> None:
         measures = []
         for measure in self.study.spec.measure:
-            written = [] if measure.family == "proportion" else self._units_written(*self._columns_of(measure))
+            written = [] if measure.is_share else self._units_written(*self._columns_of(measure))
             measures += units_of_measure.measures_for(measure, written) if written else [measure]
         self.has_kinds = len(measures) > len(self.study.spec.measure)
         self.study = self.study.changed(measure=tuple(measures))
@@ -228,7 +229,7 @@ class Binding:
 
     def _unit_column(self, table: Table, name: str, measure: Measure) -> UnitColumn | None:
         names = self._side_by_side if name in self._side_by_side else [name]
-        written = [] if measure.family == "proportion" else self._units_written(*names)
+        written = [] if measure.is_share else self._units_written(*names)
         return (
             units_of_measure.for_measure(self._unit_position(table, name), measure.unit, written) if written else None
         )
@@ -252,7 +253,9 @@ class Binding:
             warning_signs.refuse_if_labelled_once(table, column)
         further = map(label, further_columns(self.needs))
         markers = failures.markers_in(table, _positions(system, *groups, *pair, *cluster, *dict(where), *further))
-        values = self._values(table, markers)
+        marks = self._decimal_marks_in(table)
+        measures = [self._measure_columns(table, at, marks, markers) for at in range(len(self.measures))]
+        drops_failed = any(named[VALUE].drops_failed for one in measures for named in one.sets)
         has_own_clusters = _names_own_clusters(spec, table) and not is_paired
         return Reading(
             index=index,
@@ -263,8 +266,8 @@ class Binding:
             where=where,
             systems=_chosen_systems(spec),
             side_by_side=self._side_by_side,
-            values=values,
-            markers=markers if any(column.drops_failed for column in chain(*values)) else (),
+            measures=measures,
+            markers=markers if drops_failed else (),
             is_keyed=bool(cluster or pair) or self._joins_pairs,
             is_sparse=table.convention is not None and table.separator is None,
             expects_every_value=_is_exam(table),
@@ -272,48 +275,16 @@ class Binding:
             ids=tuple(map(label, self.id_columns(table))),
             share_of_ids=self.share_of_ids,
             notes_places=self.notes_places,
-            companions=self._companions(table),
+            period=self._period(table),
         )
 
-    def _companions(self, table: Table) -> list[CompanionColumn]:
-        found = []
-        for at, measure in enumerate(self.measures):
-            if measure.per and (period := counts.period_of_totals(self.study.spec, table)):
-                counts.refuse_totals(self.study, f"each system has one row for each {quoted(period)}")
-            if measure.metric_keys and (table.convention or (measure.companion and self._side_by_side)):
-                cause = f"`{measure.metric_keys[0]}` needs a plain table with a row for each measurement."
-                raise refusal(cause, "Give the systems' names in a column, or a file for each.", table.source.shown)
-            if name := measure.companion:
-                # `_parsed_companion` has its own words for a blank.
-                stated = Measure(column=name, missing=measure.missing or "skip")
-                positions = _positions(_value_position(table, name), _value_position(table, measure.column or name))
-                decimals = _decimal_marks(table, positions, self.study.spec.read.decimal)
-                values = self._column(table, stated, self._with_unit(stated), name, decimals, ())
-                # Those who lack a covariate, such as new users, may be the very ones that a change harms.
-                skips_blanks = bool(measure.per) and measure.missing == "skip"
-                found.append(CompanionColumn(at, values, bool(measure.per), skips_blanks))
-        return found
-
-    def _counting(self, reading: Reading) -> Reading:
-        table = self.tables[reading.index]
-        if table.convention:
-            raise refusal("`out_of` reads only plain tables.", "Remove it.", table.source.shown)
-        period = counts.period_column(self.study.spec, self.tables[0])
-        pair = (self._label(table, period),) if period else ()
-        for label in pair:
-            warning_signs.refuse_if_labelled_once(table, label)
-        values = [[self._count(table, one, name) for name in self._columns_of(one)] for one in self.measures]
-        trials = [
-            [self._count(table, one, name) for name in counts.trials_of(table, self._side_by_side, one.out_of or "")]
-            for one in self.measures
-        ]
-        return replace(reading, values=values, trials=trials, pair=pair, markers=(), notes_places=True)
-
-    def _count(self, table: Table, measure: Measure, name: str | None) -> Values:
-        position, plain = _value_position(table, name or ""), Measure(column=name, missing=measure.missing)
-        assert name and position is not None
-        stated = "." if position in table.typed else self.study.spec.read.decimal
-        return self._column(table, plain, plain, name, {position: stated or counts.decimal_mark(table, position)}, ())
+    def _period(self, table: Table) -> Label | None:
+        name = counts.period_column(self.study.spec, self.tables[0]) if self.study.spec.counts_trials else None
+        if name is None:
+            return None
+        label = self._label(table, name)
+        warning_signs.refuse_if_labelled_once(table, label)
+        return label
 
     def _tidied(self, reading: Reading, needs: TidyNeeds) -> Reading:
         """Systems and clusters become labels, so that there may be any number of them."""
@@ -330,14 +301,50 @@ class Binding:
         decimals = _decimal_marks(table, _positions(_value_position(table, name)), self.study.spec.read.decimal)
         return self._column(table, Measure(column=name), number, name, decimals, ())
 
-    def _values(self, table: Table, markers: Sequence[Marker]) -> list[list[Values]]:
-        names = [self._columns_of(measure) for measure in self.measures]
-        positions = _positions(*(_value_position(table, name) for name in chain(*names)))
+    def _measure_columns(self, table: Table, at: int, marks: DecimalMarks, markers: Sequence[Marker]) -> MeasureColumns:
+        stated, measure = self.study.spec.measure[at], self.measures[at]
+        self._refuse_if_unsuited(table, measure)
+        sets = []
+        for name in self._columns_of(measure):
+            if measure.out_of:
+                values = self._count(table, measure, name)
+            else:
+                values = self._column(table, _as_read(stated), _as_read(measure), name, marks, markers)
+            sets.append({VALUE: values})
+        for key, column in measure.further_columns.items():
+            for named, name in zip(sets, counts.for_each_system(table, self._side_by_side, column), strict=True):
+                named[key] = self._further_column(table, measure, key, name, marks)
+        return MeasureColumns(measure, sets)
+
+    def _refuse_if_unsuited(self, table: Table, measure: Measure) -> None:
+        if measure.per and (period := counts.period_of_totals(self.study.spec, table)):
+            counts.refuse_totals(self.study, f"each system has one row for each {quoted(period)}")
+        if measure.further_columns and table.convention:
+            cause = f"`{next(iter(measure.further_columns))}` needs a plain table with a row for each measurement."
+            raise refusal(cause, "Give the systems' names in a column, or a file for each.", table.source.shown)
+
+    def _decimal_marks_in(self, table: Table) -> DecimalMarks:
+        """Of all the measures' values."""
+        names = chain.from_iterable(map(self._columns_of, self.measures))
+        positions = _positions(*(_value_position(table, name) for name in names))
+        return _decimal_marks(table, positions, self.study.spec.read.decimal)
+
+    def _further_column(self, table: Table, measure: Measure, key: str, name: str, marks: DecimalMarks) -> Values:
+        if key == "out_of":
+            return self._count(table, measure, name)
+        # `checks.py` has its own words for a blank.
+        stated = Measure(column=name, missing=measure.missing or "skip")
+        if key == "truth":
+            stated = Measure(column=name, missing="skip", success=measure.success, statistic=PROPORTION.name)
+        positions = _positions(*marks, _value_position(table, name))
         decimals = _decimal_marks(table, positions, self.study.spec.read.decimal)
-        return [
-            [self._column(table, stated, measure, name, decimals, markers) for name in own]
-            for stated, measure, own in zip(self.study.spec.measure, self.measures, names, strict=False)
-        ]
+        return self._column(table, stated, self._with_unit(stated), name, decimals, ())
+
+    def _count(self, table: Table, measure: Measure, name: str) -> Values:
+        position, plain = _value_position(table, name), Measure(column=name, missing=measure.missing)
+        assert position is not None
+        stated = "." if position in table.typed else self.study.spec.read.decimal
+        return self._column(table, plain, plain, name, {position: stated or counts.decimal_mark(table, position)}, ())
 
     def _column(
         self,
@@ -345,7 +352,7 @@ class Binding:
         stated: Measure,
         measure: Measure,
         name: str,
-        decimals: Mapping[int, str | None],
+        decimals: DecimalMarks,
         markers: Sequence[Marker],
     ) -> Values:
         spec, position = self.study.spec, _value_position(table, name)
@@ -384,6 +391,12 @@ class Binding:
             raise warning_signs.unclear_blanks(table, header, None if self._side_by_side else header)
 
 
+def _as_read(measure: Measure) -> Measure:
+    """Beside a column of scores, `success` is a label of the `truth` column."""
+    holds_scores = measure.truth and not measure.likely_statistic.reads_outcomes
+    return measure.model_copy(update={"success": None}) if holds_scores else measure
+
+
 def _is_exam(table: Table) -> bool:
     return table.convention is not None and table.convention.evaluation is not None
 
@@ -418,7 +431,7 @@ def _header_unit(table: Table, position: int) -> str | None:
     return known[0] if known else dimensions.split_header(header)[1]
 
 
-def _decimal_marks(table: Table, positions: frozenset[int], stated: str | None) -> dict[int, str | None]:
+def _decimal_marks(table: Table, positions: frozenset[int], stated: str | None) -> DecimalMarks:
     """A column that does not show its own mark takes the one that the others agree on."""
     proven = {position: numbers.proven_decimal(table.head.column(position)) for position in positions}
     marks = set(proven.values()) - {None}

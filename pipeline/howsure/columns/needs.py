@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from howsure.spec.keys import Measure
+from howsure.statistics import MEAN, PROPORTION, Interval
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,14 @@ class Needs:
 
     def is_outcome(self, measure: Measure) -> bool:
         """Whether each value must be a success or a failure."""
-        return measure.family == "proportion"
+        return measure.likely_statistic.reads_outcomes
 
     def needs_raw_values(self, measure: Measure) -> bool:
         """Whether a tool's averages of the values would answer another question."""
-        return measure.family == "percentile"
+        statistic = measure.likely_statistic
+        return not statistic.streams and statistic.interval is not Interval.SHIFT
 
     def settled(self, measure: Measure, is_binary: bool) -> Measure:
         """The measure with its statistic, once it is known whether its values are successes and failures."""
-        return measure.model_copy(update={"statistic": measure.statistic or ("proportion" if is_binary else "mean")})
+        statistic = measure.known_statistic or (PROPORTION if is_binary else MEAN)
+        return measure.model_copy(update={"statistic": statistic.name})

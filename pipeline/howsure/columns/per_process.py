@@ -59,7 +59,7 @@ def _statistic(study: Study, measure: Measure, tool: SuiteConvention) -> str:
 
 
 def _by(measure: Measure, column: str, statistic: str) -> Measure:
-    if measure.quantile in (None, 0.5):
+    if measure.likely_statistic.quantile in (None, 0.5):
         return measure.model_copy(update={"column": column, "name": measure.label})
     # A percentile of the processes' percentiles would be another thing, so they are averaged.
     return measure.model_copy(update={"column": column, "name": f"{statistic} {measure.label}", "statistic": "mean"})

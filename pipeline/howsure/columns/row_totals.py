@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure.columns import spellings
-from howsure.columns.cleaning import MOST_CELLS, Cell, Tally, too_many_groups
+from howsure.columns.blocks import Cell, Tally
+from howsure.columns.cleaning import MOST_CELLS, too_many_groups
 from howsure.columns.ids import Roll
 from howsure.columns.layout import Binding
 from howsure.columns.ledger import Group, Ledger
@@ -54,6 +55,7 @@ class Census:
         self._warmup = 0 if spec.cluster_by or binding.needs.tidy else spec.warmup
         #: By measure: whether every value so far is 0 or 1.
         self.is_binary = [True for _ in binding.measures]
+        self.column_names: list[tuple[str, ...]] = []
         #: The cells and measures with any value. Noted only where the binding `has_sparse_pairs`.
         self.has_values: set[tuple[Cell, int]] = set()
         self._systems: Sightings = {}
@@ -78,6 +80,7 @@ class Census:
             self._note_values(tally)
         self.read, self.filtered = self.read + tally.read, self.filtered + tally.filtered
         self._read_by_file[tally.file] += tally.read
+        self.column_names = tally.column_names
         self.is_binary = [one and other for one, other in zip(self.is_binary, tally.is_binary, strict=True)]
         if len(self._systems) > MOST_SYSTEMS:
             cause = f"{quoted(self._study.spec.compare_by)} names over {MOST_SYSTEMS:,} systems."
@@ -146,8 +149,7 @@ class Census:
         needs = self._binding.needs
         tools = [table.convention for table in self._tables if table.convention and not table.convention.evaluation]
         listed = {known.column for tool in tools for known in tool.measures}
-        is_unknown = measure.family is None and measure.column not in listed
-        return needs.settled(measure, is_binary if is_unknown else needs.is_outcome(measure))
+        return needs.settled(measure, is_binary and measure.column not in listed)
 
     def check(self) -> None:
         """Refuses a file with no rows, and a `where` that does not fit the data."""

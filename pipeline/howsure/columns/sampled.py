@@ -64,7 +64,7 @@ def _counted(column: str) -> tuple[str, str]:
 
 def _inferred(spec: Spec, tables: Sequence[Table]) -> tuple[str, str] | None:
     """The noun, and the reason for it."""
-    if spec.has_counts:
+    if spec.counts_trials:
         return _counted(spec.measure[0].out_of or "")
     keys = spec.cluster_by or spec.pair_by
     if tool := tables[0].convention:
@@ -75,7 +75,8 @@ def _inferred(spec: Spec, tables: Sequence[Table]) -> tuple[str, str] | None:
     nouns = {key: noun for key in keys if (noun := noun_of(tables[0], key))}
     # With a seed or a repeat in the key, one question is several units.
     if not nouns or any(names.matches(names.REPEAT, key) for key in keys):
-        return None
+        is_a_test_set = all(measure.truth for measure in spec.measure) and spec.measure and not spec.cluster_by
+        return ("examples", f"each has a true label, {ORDER_IS_IGNORED}") if is_a_test_set else None
     key, noun = nouns.popitem()
     return noun, f"from {key}, {ORDER_IS_IGNORED}"
 
@@ -88,7 +89,7 @@ def noun_of(table: Table, column: str) -> str | None:
 
 def id_columns(spec: Spec, table: Table) -> tuple[str, ...]:
     """The columns that say which of the sampled users, say, a row is of. Runs have no identity to check."""
-    if spec.is_ordered or table.convention or spec.has_counts:
+    if spec.is_ordered or table.convention or spec.counts_trials:
         return ()
     if spec.cluster_by:
         return spec.cluster_by

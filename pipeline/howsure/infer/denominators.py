@@ -20,7 +20,7 @@ _FEWEST_TO_TEST = 5
 
 
 def doubts(reading: TableReading, seen: Observations, given: Collection[str]) -> Iterator[Doubt]:
-    if not seen.is_comparison or reading.options.keys() & {"per", "out_of", "covariate"}:
+    if not seen.is_comparison or reading.options.keys() & {"per", "out_of", "covariate", "truth"}:
         return
     if reading.wide:
         yield from _beside_the_systems(reading, given)

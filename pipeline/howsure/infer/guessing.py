@@ -50,7 +50,7 @@ def _from_tool(tool: Convention, files: int, given: Mapping[str, Any]) -> Guess:
 
 def _estimate_or_comparison(start: TableReading) -> TableReading:
     given = set(start.keys)
-    if not _take_companions(start) and (shapes.read_totals_side_by_side(start) or shapes.read_totals(start)):
+    if not _take_further_columns(start) and (shapes.read_totals_side_by_side(start) or shapes.read_totals(start)):
         reading = _read(start, kinds.assign, systems.choose_label)
         baseline.settle(reading)
         _mention_unused(reading)
@@ -121,11 +121,11 @@ def _read(start: TableReading, *steps: Step) -> TableReading:
     return the_only([option.reading for option in contenders(start, steps)], start.keys)
 
 
-def _take_companions(reading: TableReading) -> bool:
-    """A denominator or a covariate is neither a measure nor a label. Whether there is any."""
-    companions = (*reading.options.get("per", ()), *reading.options.get("covariate", ()))
-    reading.taken |= set(filter(None, map(reading.profile.header, companions)))
-    return bool(companions)
+def _take_further_columns(reading: TableReading) -> bool:
+    """A denominator, a covariate or a column of true labels is neither a measure nor a label. Whether there is any."""
+    further = [name for key in ("per", "covariate", "truth") for name in reading.options.get(key, ())]
+    reading.taken |= set(filter(None, map(reading.profile.header, further)))
+    return bool(further)
 
 
 def _finish(reading: TableReading) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from howsure import statistics
 from howsure.columns import names, units_of_measure
 from howsure.errors import Advice, Setting, listing, refusal
 from howsure.infer.reading import Guess, Options
@@ -28,7 +29,9 @@ def _measure(found: Guess, table: Table, options: Options, chosen: Sequence[str]
     name = chosen[at] if chosen else ""
     own = {} if "success" in options else _outcome(found, name)
     own |= {key: values[at % len(values)] for key, values in options.items()}
-    if _needs_direction(found) and "better" not in own and not _has_own_directions(table, name):
+    statistic = statistics.find(str(own.get("statistic")).casefold())
+    is_directed = "better" in own or (statistic and statistic.better) or _has_own_directions(table, name)
+    if _needs_direction(found) and not is_directed:
         own["better"] = _assumed_direction(found, table, name, own.get("unit"), chosen)
     if name in found.trials:
         own = {"out_of": found.trials[name]} | own

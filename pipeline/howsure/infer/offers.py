@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from howsure import statistics
 from howsure.columns import names
 from howsure.infer.designs.categories import count_columns
 from howsure.infer.designs.factorial import FEW_LEVELS, likely_factors
@@ -55,7 +56,7 @@ def _ranking(analysis: Analysis) -> Offer | None:
         return Offer("ranking", "rank the systems", keys, {})
     if len({finding.measure for finding in analysis.findings}) > 1:
         keys["measure"] = [first.measure]
-    usual = "higher" if first.statistic == "proportion" else "lower"
+    usual = "higher" if statistics.named(first.statistic).is_share else "lower"
     better = first.better or names.likely_direction(first.measure, first.unit) or usual
     return Offer("ranking", f"rank the systems, {better} first", keys, {"better": [better]})
 

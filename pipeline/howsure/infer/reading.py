@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from howsure import statistics
 from howsure.columns import failures
 from howsure.errors import Advice, HowsureError, Phrase, Remedy, Setting, refusal
 from howsure.infer.evidence import patterns
@@ -15,6 +16,7 @@ from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.evidence.profile import MOST_PARTNERS, Profile
 from howsure.numerics.series import Integers
+from howsure.statistics import Statistic
 
 #: By a measure's key, one value for all the measures, or one for each.
 Options = Mapping[str, Sequence[Any]]
@@ -163,3 +165,8 @@ class TableReading(Guess):
         systems, rows = np.nonzero([column.is_filled for column in columns])
         values = np.array([column.numbers for column in columns])[systems, rows]
         return Observations(rows, patterns.renumbered(systems), patterns.renumbered(groups[rows]), [values])
+
+
+def statistics_in(options: Options) -> list[Statistic]:
+    """Those that the user asked for. A misspelt one is refused later, when the spec loads."""
+    return list(filter(None, (statistics.find(name.casefold()) for name in options.get("statistic", ()))))

@@ -7,9 +7,10 @@ from itertools import filterfalse
 
 import numpy as np
 
+from howsure import statistics
 from howsure.columns import counts, names
 from howsure.errors import Advice, Setting, listing, quoted, refusal
-from howsure.infer.reading import Options, TableReading
+from howsure.infer.reading import Options, TableReading, statistics_in
 from howsure.numerics.series import Integers
 from howsure.read import headers
 from howsure.read.arrays import split_by
@@ -83,7 +84,8 @@ def read_totals_side_by_side(reading: TableReading) -> bool:
 
 
 def _are_about_values(options: Options) -> bool:
-    return bool(options.keys() & _OPTIONS_OF_VALUES or set(options.get("statistic", ())) - {"proportion"})
+    can_count = all(statistics.reading(statistic, "out_of") for statistic in statistics_in(options))
+    return bool(options.keys() & _OPTIONS_OF_VALUES) or not can_count
 
 
 def _system_columns(reading: TableReading) -> list[str]:

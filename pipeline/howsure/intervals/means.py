@@ -186,7 +186,7 @@ class Means(Plannable):
             shift = float(special.nctdtrinc(effect.df, 1 - USUAL_POWER, critical))
         return shift * effect.se
 
-    def projected(self, scenario: Scenario) -> Plannable:
+    def projected(self, scenario: Scenario) -> "Means":
         terms, inflate, shift = self.terms, self._unluckiness(scenario), 0.0
         if scenario.effect is not None:
             terms = list(map(_with_known_mean, terms))

@@ -64,6 +64,11 @@ class Pivot(Estimator):
     def symbol(self) -> str:
         return "z" if self.df == math.inf else "t"
 
+    def moved(self, value: float, scale: float) -> "Pivot":
+        """About another value, with its standard error multiplied by `scale`."""
+        borrowed = self.borrowed and Borrowed(self.borrowed.side, self.borrowed.se * scale)
+        return Pivot(value, self.se * scale, self.df, self.n, self.reference, self.skew, borrowed)
+
     def _critical(self, tail: float, side: int) -> float:
         critical = self.reference.critical(tail, self.df, self.n)
         if self.is_symmetric or critical == math.inf:

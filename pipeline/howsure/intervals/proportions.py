@@ -87,9 +87,9 @@ def counted_trials(sample: Sample, is_compared: bool) -> Trials:
 
 
 def share_and_size(sample: Sample) -> tuple[float, EffectiveSize]:
-    return (
-        (sample.units.mean, EffectiveSize()) if sample.sizes is None else clusters.share_and_size(sample, sample.values)
-    )
+    if sample.sizes is not None:
+        return clusters.share_and_size(sample, sample.values)
+    return sample.share, EffectiveSize()
 
 
 class Changes(NamedTuple):

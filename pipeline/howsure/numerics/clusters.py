@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.numerics.samples import ClusterMeans, Sample, Samples
-from howsure.numerics.series import Floats, Series
+from howsure.numerics.samples import VALUE, ClusterMeans, Sample, Samples
+from howsure.numerics.series import Floats, Moments, Series
 
 
 class EffectiveSize(NamedTuple):
@@ -54,29 +54,36 @@ def cluster_df(clusters: float, evenness: float) -> float:
     return max(clusters * evenness - 1, 1.0)
 
 
-def linearised(samples: Samples) -> Samples:
-    """With a stand-in for each cluster, so that every method for a mean gives that of the rows.
+def pseudo_values_of_clusters(clusters: ClusterMeans) -> tuple[Floats, float]:
+    """One for each cluster, and how evenly the rows are spread over them.
 
-    The stand-ins' mean is the rows' mean, and their variance over their count is its cluster-robust variance.
+    Their mean is that of all the rows, and their variance over their count is its cluster-robust variance.
     """
+    weights, means = clusters.counts / clusters.counts.sum(), clusters.means
+    if Moments.of(means).is_constant():
+        return means, _evenness(weights)
+    mean = float(weights @ means)
+    pulls = _pulls(means - mean, weights)
+    # The correction for leverage moves the pulls off centre. They go back with their sum of squares unchanged.
+    scale = math.sqrt((len(means) - 1) * float(pulls @ pulls)) / pulls.std()
+    return mean + (pulls - pulls.mean()) * scale, _evenness(weights)
+
+
+def as_means_of_rows(samples: Samples) -> Samples:
+    """With a pseudo-value for each cluster, so that every method for a mean gives that of the rows."""
     clusters = [system.clusters for system in samples.systems]
-    systems = tuple(map(_linearised, samples.systems, clusters))
+    systems = tuple(map(_as_mean_of_rows, samples.systems, clusters))
     if samples.differences is None or clusters[0] is None or clusters[1] is None:
         return replace(samples, systems=systems)
     steps = replace(clusters[0], means=clusters[1].means - clusters[0].means)
-    return replace(samples, systems=systems, differences=_linearised(samples.differences, steps))
+    return replace(samples, systems=systems, differences=_as_mean_of_rows(samples.differences, steps))
 
 
-def _linearised(sample: Sample, clusters: ClusterMeans | None) -> Sample:
+def _as_mean_of_rows(sample: Sample, clusters: ClusterMeans | None) -> Sample:
     real = sample.units
     if clusters is None or not isinstance(real, Series) or clusters.counts.min() == clusters.counts.max():
         return sample
-    weights, values = clusters.counts / clusters.counts.sum(), clusters.means
-    if not real.is_constant():
-        mean = float(weights @ values)
-        pulls = _pulls(values - mean, weights)
-        # The correction for leverage moves the pulls off centre. They go back with their sum of squares unchanged.
-        values = mean + (pulls - pulls.mean()) * math.sqrt((real.n - 1) * float(pulls @ pulls)) / pulls.std()
+    values, evenness = pseudo_values_of_clusters(clusters)
     # Whether the measurements can be negative is a fact about the real ones.
     units = replace(Series.of(values), lowest=real.lowest, places=real.places)
-    return Sample(sample.name, units, sample.rows, sample.nesting, kept=values, evenness=_evenness(weights))
+    return Sample(sample.name, units, sample.rows, sample.nesting, columns={VALUE: values}, evenness=evenness)

@@ -1,13 +1,24 @@
-"""What a design makes of rows, and all that a method sees of them."""
+"""What a design makes of rows, and all that a statistic or an interval sees of them.
+
+A **unit** is what was sampled independently: a row, or a cluster of rows such as one process's iterations. A
+**sample** is one system in one group. It always has a running summary of its units, and it keeps its rows, as named
+columns, only when its statistic needs them.
+"""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from howsure.numerics.metrics.comoments import Companion
-from howsure.numerics.series import EMPTY, Floats, Integers, Moments, Series, dot
+from howsure.numerics.series import EMPTY, Floats, Integers, Moments, Series
+
+#: One measure's columns, all of a length. Any but `VALUE` goes by the key that names it in the spec, such as "per".
+Columns = Mapping[str, Floats]
+VALUE = "value"
+COVARIATE = "covariate"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +37,7 @@ class Nesting:
 class ClusterMeans:
     means: Floats
     #: The rows behind each mean, or the pairs.
-    counts: Integers
+    counts: Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,29 +51,11 @@ class Widening:
     part: float = 1.0
 
 
-@dataclass(frozen=True, slots=True)
-class Cap:
-    value: float
-    #: How many units were lowered to it.
-    above: int
-    uncapped: Moments
-    #: Of what was cut off each unit, which is zero for those under the cap.
-    excess: Moments
+class Trials(NamedTuple):
+    """How many independent trials a share, such as an F1 score, is worth."""
 
-    @staticmethod
-    def of(values: Floats, cap: float) -> "Cap":
-        excess = np.maximum(values - cap, 0.0)
-        return Cap(cap, int(np.count_nonzero(excess)), _moments(values), _moments(excess))
-
-    def pooled(self, other: "Cap") -> "Cap":
-        uncapped, excess = self.uncapped.pooled(other.uncapped), self.excess.pooled(other.excess)
-        return Cap(self.value, self.above + other.above, uncapped, excess)
-
-
-def _moments(values: Floats) -> Moments:
-    mean = float(values.mean())
-    centred = values - mean
-    return Moments(len(values), mean, dot(centred, centred))
+    effective: float
+    df: float
 
 
 @dataclass(frozen=True)
@@ -72,9 +65,9 @@ class Sample:
     units: Moments = EMPTY
     rows: int = 0
     nesting: Nesting | None = None
-    #: Every row, cluster after cluster, when the method asks for them.
-    kept: Floats | None = None
-    #: The rows in each cluster, when there are clusters and `kept` rows.
+    #: Every row, cluster after cluster, when the statistic asks for them.
+    columns: Columns = field(default_factory=dict)
+    #: The rows in each cluster, when there are clusters and their rows are kept.
     sizes: Integers | None = None
     #: What each kept row counts for, where a pair's two sides have unequal repeats; they then weigh the same.
     weights: Floats | None = None
@@ -82,16 +75,28 @@ class Sample:
     clusters: ClusterMeans | None = None
     #: Below 1 where the units stand for clusters of unequal weight, which leaves fewer degrees of freedom.
     evenness: float = 1.0
-    companion: Companion | None = None
-    cap: Cap | None = None
     #: Per unit, the variance that adjusted means have in common. It bears on their level, but not their difference.
     common_variance: float = 0.0
     widening: Widening | None = None
+    #: Set where the units are the pseudo-values of a share.
+    trials: Trials | None = None
 
     @property
     def values(self) -> Floats:
-        assert self.kept is not None, "the rows were not kept"
-        return self.kept
+        return self.columns[VALUE]
+
+    @property
+    def share(self) -> float:
+        """The mean, where that is a share. A covariate can move it just past 0 or 1."""
+        return min(max(self.units.mean, 0.0), 1.0)
+
+    @property
+    def weight(self) -> float:
+        """How many rows the kept ones count for."""
+        return len(self.values) if self.weights is None else float(self.weights.sum())
+
+    def mean_of(self, per_row: Floats) -> float:
+        return float(np.average(per_row, weights=self.weights))
 
     @cached_property
     def sorted_values(self) -> Floats:
@@ -120,6 +125,29 @@ class Sample:
     @property
     def sorted_unit_values(self) -> Floats:
         return self.sorted_values if self.sizes is None and self.weights is None else np.sort(self.unit_values)
+
+    def combined(self, how: str) -> "Sample":
+        """With one row for each cluster: the sum or the mean of its own."""
+        if self.sizes is None:
+            return self
+        columns, sizes = {}, self.weighted_sizes
+        for name, column in self.columns.items():
+            totals = self.totals(column)
+            columns[name] = totals if is_summed(name, how) else totals / sizes
+        return replace(self, columns=columns, sizes=None, weights=None)
+
+    def with_unit_values(self, values: Floats, mean: float) -> "Sample":
+        """With other values in place of its units', such as their pseudo-values."""
+        real = self.units
+        assert isinstance(real, Series)
+        # Whether the measurements can be negative, whether they were sorted, and where they lie are facts about them.
+        facts = {name: getattr(real, name) for name in ("lowest", "highest", "rises", "falls", "places")}
+        return Sample(self.name, replace(Series.of(values), mean=mean, **facts), self.rows, columns={VALUE: values})
+
+
+def is_summed(column: str, how: str | None) -> bool:
+    """A covariate is a fact about the whole cluster, which each of its rows repeats, so it is never added up."""
+    return how == "sum" and column != COVARIATE
 
 
 @dataclass(frozen=True, slots=True)

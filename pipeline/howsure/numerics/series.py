@@ -31,6 +31,12 @@ class Moments:
     #: The sum of squares about the mean.
     m2: float
 
+    @staticmethod
+    def of(values: Floats) -> "Moments":
+        mean = float(values.mean())
+        centred = values - mean
+        return Moments(len(values), mean, dot(centred, centred))
+
     @property
     def variance(self) -> float:
         return self.m2 / (self.n - 1) if self.n > 1 else math.nan

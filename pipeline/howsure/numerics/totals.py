@@ -17,9 +17,9 @@ _OVERDISPERSED, _SPLIT_CHANGES = 0.1, 0.01
 _HARMLESS_BIAS = 0.25
 
 
-@dataclass
+@dataclass(frozen=True)
 class Totals:
-    """One system's rows, summed as they arrive."""
+    """One system's rows, summed."""
 
     rows: int = 0
     #: Those with any trial.
@@ -28,19 +28,13 @@ class Totals:
     sums: Floats = field(default_factory=lambda: np.zeros(2))
     products: Floats = field(default_factory=lambda: np.zeros((2, 2)))
     #: The same two sums for each day or week, where the table names those.
-    periods: dict[str, Floats] = field(default_factory=dict)
+    periods: dict[int, Floats] = field(default_factory=dict)
 
     @staticmethod
-    def of(counts: Floats, periods: Mapping[str, Floats]) -> "Totals":
+    def of(counts: Floats, periods: Mapping[int, Floats]) -> "Totals":
         """`counts` has a row of successes and trials for each of the table's."""
         filled = int(np.count_nonzero(counts[:, 1]))
         return Totals(len(counts), filled, counts.sum(axis=0), counts.T @ counts, dict(periods))
-
-    def add(self, other: "Totals") -> None:
-        self.rows, self.filled = self.rows + other.rows, self.filled + other.filled
-        self.sums, self.products = self.sums + other.sums, self.products + other.products
-        for name, counts in other.periods.items():
-            self.periods[name] = self.periods.get(name, 0.0) + counts
 
     @property
     def trials(self) -> int:

@@ -17,7 +17,7 @@ from howsure.questions.history import FindChanges
 from howsure.questions.question import Question
 from howsure.questions.ranking import Rank
 from howsure.questions.regression import Regression
-from howsure.questions.sampled import metrics
+from howsure.questions.sampled import abilities
 from howsure.results import Analysis
 from howsure.spec import loader
 from howsure.spec.fields import Folded
@@ -87,11 +87,11 @@ def _completed(spec: Spec) -> Spec:
 def _breaches(spec: Spec, unreadable: set[str]) -> Iterator[Breach]:
     """Every broken rule, except those that rest on a key already reported as unreadable."""
     asked = question_of(spec)
-    for rule in (*rules.COMMON, rules.Rule(metrics.breaches), *asked.rules):
+    for rule in (*rules.COMMON, rules.Rule(abilities.in_other_designs), *asked.rules):
         if not unreadable.intersection(rule.rests_on):
             yield from rule.check(spec)
     for key in dict.fromkeys(key for other in QUESTIONS for key in sorted(other.own_keys - asked.own_keys)):
         if getattr(spec, key):
-            designs = [design for other in QUESTIONS if key in other.own_keys for design in other.designs]
+            designs = dict.fromkeys(one for other in QUESTIONS if key in other.own_keys for one in other.designs)
             remedy = f"Remove it. It belongs to the design {' or '.join(designs)}."
             yield Breach((key,), f"`{key}` does not apply to this {spec.design} study.", remedy)

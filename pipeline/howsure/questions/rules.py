@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from howsure.errors import Advice, Setting, quoted
-from howsure.questions import count_rules
 from howsure.spec.keys import ROW_ORDER, UNNAMED, Spec
 from howsure.spec.study import Breach
+from howsure.statistics import named
 
 
 class Rule(NamedTuple):
@@ -30,7 +30,7 @@ def only_means(study: str, reason: str, foreign: Sequence[str]) -> Rule:
             for key in foreign:
                 if getattr(measure, key) is not None:
                     yield Breach(("measure", position, key), f"`{key}` does not apply to {study}.", "Remove it.")
-            if measure.statistic not in (None, "mean"):
+            if measure.statistic and not named(measure.statistic).is_a_mean:
                 cause = f"{study} {reason}, so it has no {measure.statistic}."
                 remedy = "Remove it, or record it in a column of its own."
                 yield Breach(("measure", position, "statistic"), cause, remedy)
@@ -105,7 +105,6 @@ COMMON = (
     Rule(_distinct_measures),
     Rule(_methods),
     Rule(_columns, ("run",)),
-    Rule(count_rules.breaches, ("data", "measure")),
     Rule(_codes_are_of_numbers),
     Rule(_summary_has_no_rows),
     Rule(_run_has_a_file, ("data",)),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from howsure import statistics
 from howsure.results import Claim, Finding
 from howsure.spec import dimensions
 
@@ -142,7 +143,7 @@ class Scales:
         factor, suffix = _unit_of(finding)
         width_suffix = " pp" if suffix == "%" else suffix
         # 99.996% is not 100%.
-        whole = (1.0,) if finding.statistic == "proportion" else ()
+        whole = (1.0,) if statistics.named(finding.statistic).is_share else ()
         places = _places(effect.value, effect.low, effect.high, factor)
         effect_ends, change_ends = _claim_ends(finding.claim)
         self.effect = Scale(factor, width_suffix if is_change else suffix, places, whole + effect_ends)
@@ -158,7 +159,11 @@ def _sizes(finding: Finding) -> list[float]:
 
 
 def _unit_of(finding: Finding) -> tuple[float, str]:
-    return (100.0, "%") if finding.statistic == "proportion" else readable_unit(finding.unit, _sizes(finding)[0])
+    return (
+        (100.0, "%")
+        if statistics.named(finding.statistic).is_share
+        else readable_unit(finding.unit, _sizes(finding)[0])
+    )
 
 
 def _claim_ends(claim: Claim | None) -> tuple[tuple[float, ...], tuple[float, ...]]:

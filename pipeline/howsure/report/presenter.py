@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
+from howsure import statistics
 from howsure.caveats import Absent, TooFew
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Outcome, Row, Table
@@ -157,7 +158,7 @@ class FindingPresenter:
             return (word[1] or word[2].lower()) if word else "cluster"
         if self.analysis.design == "paired":
             return "pair"
-        if self.finding.statistic == "proportion":
+        if statistics.named(self.finding.statistic).is_share:
             return "trial"
         return "run" if is_time(self.finding.unit) else "measurement"
 

@@ -1,13 +1,13 @@
 """The value types of a spec: how each is parsed, and how the JSON Schema describes it."""
 
 import os
-import re
 from collections.abc import Mapping
 from numbers import Real
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, PlainValidator, WithJsonSchema
 
+from howsure import statistics
 from howsure.errors import quoted
 from howsure.spec import quantities
 from howsure.spec.hypothesis import WITH_THRESHOLD, WORDS, Hypothesis, parse_hypothesis
@@ -56,12 +56,9 @@ def _texts(value: object) -> tuple[str, ...]:
 
 def _statistic(value: object) -> str:
     name = _one_text(value).casefold()
-    is_percentile = re.fullmatch(r"p\d{1,2}(\.\d+)?", name) and float(name[1:]) > 0
-    if not is_percentile and name not in ("mean", "proportion", "median", "shift"):
-        raise Mistake(
-            f"{quoted(value)} is not a statistic.",
-            "Choose mean, proportion, median, shift, or a percentile such as p95 or p99.9.",
-        )
+    if statistics.find(name) is None:
+        names = ", ".join(statistic.name for statistic in statistics.STATISTICS)
+        raise Mistake(f"{quoted(value)} is not a statistic.", f"Choose {names}, or a percentile such as p95 or p99.9.")
     return name
 
 
@@ -91,7 +88,9 @@ Texts = Annotated[
     PlainSerializer(list),
     WithJsonSchema({"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]}),
 ]
-Statistic = Annotated[str, PlainValidator(_statistic), WithJsonSchema({"type": "string", "examples": ["mean", "p99"]})]
+StatisticName = Annotated[
+    str, PlainValidator(_statistic), WithJsonSchema({"type": "string", "examples": ["mean", "p99"]})
+]
 Number = Annotated[float, PlainValidator(quantities.parse_number), WithJsonSchema(_AMOUNT)]
 Count = Annotated[int, PlainValidator(quantities.parse_count), WithJsonSchema(_AMOUNT)]
 Share = Annotated[float, PlainValidator(quantities.parse_share), WithJsonSchema(_AMOUNT)]

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
+from howsure import statistics
 from howsure.errors import quoted
 from howsure.results import Direction
 from howsure.spec.fields import (
@@ -19,7 +20,7 @@ from howsure.spec.fields import (
     Number,
     Prose,
     Share,
-    Statistic,
+    StatisticName,
     Text,
     Texts,
     Width,
@@ -27,6 +28,7 @@ from howsure.spec.fields import (
 )
 from howsure.spec.quantities import Mistake, parse_level, parse_number
 from howsure.spec.run import Run
+from howsure.statistics import Statistic
 
 SPEC_FORMAT = 1
 #: The key of `data`, `summary` or `assume` when the spec gives them without system names.
@@ -85,14 +87,18 @@ class Measure(Model):
     better: Annotated[Direction, Folded] | None = Field(
         default=None, description="Which way is good: `lower` or `higher`."
     )
-    statistic: Statistic | None = Field(
+    statistic: StatisticName | None = Field(
         default=None,
-        description="`mean`, `proportion`, `median`, a percentile such as `p95` or `p99.9`, or `shift`. A column of "
-        "only 0 and 1, or true and false, is a proportion unless it has a `statistic`, a unit, `sigma` or "
-        "`exact`.",
+        description="What to estimate, such as `median`, `p95` or `f1`. Default: `mean`, or `proportion` for a column "
+        "of only 0 and 1, or true and false, that has no unit, `sigma` or `exact`.",
     )
     success: Text | None = Field(
-        default=None, description="The value that counts as a success, such as `pass`. Every other value is a failure."
+        default=None,
+        description="The value that counts as a success, such as `pass`, or with `truth` the positive label. Every "
+        "other value is a failure.",
+    )
+    truth: Text | None = Field(
+        default=None, description="The column of true labels, where this one holds a classifier's labels or scores."
     )
     out_of: Text | None = Field(
         default=None,
@@ -129,45 +135,67 @@ class Measure(Model):
     hypothesis: Claimed | None = Field(default=None, description="Replaces the spec's hypothesis for this measure.")
     accuracy: Width | None = Field(default=None, description="Replaces the spec's accuracy for this measure.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_direction_of_statistic(cls, keys: Any) -> Any:
+        """A higher F1 is better, and a lower sd, whatever a tool or a unit says of the values themselves."""
+        if not isinstance(keys, Mapping) or keys.get("better") is not None:
+            return keys
+        statistic = statistics.find(str(keys.get("statistic")).strip().casefold())
+        return {**keys, "better": statistic.better} if statistic and statistic.better else keys
+
     @property
     def label(self) -> str:
         column = self.column or "value"
         return self.name or (f"{column} per {self.per}" if self.per else column)
 
     @property
-    def metric_keys(self) -> list[str]:
-        return [key for key in ("per", "covariate", "cap") if getattr(self, key) is not None]
+    def further_columns(self) -> dict[str, str]:
+        """Those read beside the values, by the key that names each."""
+        named = {"per": self.per, "out_of": self.out_of, "truth": self.truth, "covariate": self.covariate}
+        return {key: column for key, column in named.items() if column}
 
     @property
-    def companion(self) -> str | None:
-        """A second column that is read beside the values."""
-        return self.per or self.covariate
-
-    @property
-    def cap_value(self) -> float | None:
-        return None if isinstance(self.cap, str) else self.cap
+    def is_adjusted(self) -> bool:
+        """Its values are capped, or adjusted for a covariate."""
+        return self.cap is not None or self.covariate is not None
 
     @property
     def cap_quantile(self) -> float | None:
-        return float(f"{self.cap[1:]}e-2") if isinstance(self.cap, str) else None
+        return statistics.named(self.cap).quantile if isinstance(self.cap, str) else None
 
     @property
-    def quantile(self) -> float | None:
-        if self.statistic == "median":
-            return 0.5
-        is_percentile = self.statistic and self.statistic[1].isdigit()
-        return float(f"{self.statistic[1:]}e-2") if self.statistic and is_percentile else None
+    def known_statistic(self) -> Statistic | None:
+        """None while only the data can tell a mean from a proportion."""
+        statistic = statistics.named(self.statistic) if self.statistic else self._implied_statistic()
+        if statistic and (self.per or self.out_of):
+            return statistics.reading(statistic, "per" if self.per else "out_of") or statistic
+        return statistic
+
+    def _implied_statistic(self) -> Statistic | None:
+        if self.out_of or (self.success is not None and not (self.combine or self.per)):
+            return statistics.PROPORTION
+        is_an_amount = self.per or self.is_adjusted or self.unit or self.exact or self.sigma or self.combine
+        return statistics.MEAN if is_an_amount else None
 
     @property
-    def family(self) -> str | None:
-        """mean, proportion, percentile or shift; None while only the data can tell."""
-        if self.statistic:
-            return self.statistic if self.quantile is None else "percentile"
-        if self.metric_keys:
-            return "mean"
-        if self.out_of or (self.success is not None and not self.combine):
-            return "proportion"
-        return "mean" if self.unit or self.exact or self.sigma or self.combine else None
+    def likely_statistic(self) -> Statistic:
+        """Once the data has been read, this is certain."""
+        return self.known_statistic or statistics.MEAN
+
+    @property
+    def is_share(self) -> bool:
+        return self.likely_statistic.is_share
+
+    @property
+    def is_plain_mean(self) -> bool:
+        return self.likely_statistic.is_a_mean and not self.needs_pseudo_values
+
+    @property
+    def needs_pseudo_values(self) -> bool:
+        """False where the values themselves serve, as for a plain mean or a percentile."""
+        statistic = self.likely_statistic
+        return self.is_adjusted or not (statistic.streams or statistic.is_by_order)
 
 
 class Figures(Model):
@@ -417,9 +445,11 @@ class Spec(Model):
         return self.sampled is None or self.sampled in TIMED_UNITS
 
     @property
-    def has_counts(self) -> bool:
-        """Whether each row counts successes out of trials."""
-        return any(measure.out_of for measure in self.measure)
+    def counts_trials(self) -> bool:
+        """Whether rows count successes out of trials, and each trial is a unit. In pairs or clusters, those are."""
+        if self.design == "paired" or self.cluster_by:
+            return False
+        return any(measure.out_of and not measure.covariate for measure in self.measure)
 
     @property
     def has_named_data(self) -> bool:

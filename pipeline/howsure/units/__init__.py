@@ -11,13 +11,13 @@ from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.read import Table, open_tables
 from howsure.spec.study import Study
 from howsure.units.assembly import Assembly
-from howsure.units.by_count import counted_cases
 from howsure.units.by_row import reduce_rows
 from howsure.units.cases import Case, Measurements
 from howsure.units.figures import from_figures
 from howsure.units.join.by_key import reduce_keys
 from howsure.units.tidy import TidyRows, reduce_tidy
 from howsure.units.tool_summaries import tool_summaries
+from howsure.units.trials import with_trials_as_units
 from howsure.units.workers import LocalWorkers, Workers
 
 __all__ = [
@@ -62,16 +62,16 @@ def _collect(study: Study, needs: Needs, workers: Workers | None) -> Measurement
         return from_figures(study, needs)
     binding = Binding(study, needs, tables)
     census = Census(binding)
-    cases_of = counted_cases if study.spec.has_counts else _measured_cases
-    cases = cases_of(binding, census, workers or LocalWorkers())
+    cases = _cases(binding, census, workers or LocalWorkers())
     _refuse_if_nothing_measured(binding, census, cases)
     return Measurements(census.settled_study(), cases, "data", binding.implied, census.row_counts, census.rank_sums)
 
 
-def _measured_cases(binding: Binding, census: Census, workers: Workers) -> list[Case]:
+def _cases(binding: Binding, census: Census, workers: Workers) -> list[Case]:
     summaries = tool_summaries(binding, census)
     reduce = reduce_keys if binding.readings[0].is_keyed else reduce_rows
-    return Assembly(binding, census, reduce(binding, census, workers), summaries).all()
+    cases = Assembly(binding, census, reduce(binding, census, workers), summaries).all()
+    return [with_trials_as_units(case, binding) for case in cases] if binding.study.spec.counts_trials else cases
 
 
 def _collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None) -> TidyRows:

@@ -29,7 +29,6 @@ from howsure.read.convention import Note
 from howsure.read.table import Table, folded
 from howsure.spec.keys import UNNAMED, Spec
 from howsure.units.accumulator import Accumulator, Key
-from howsure.units.caps import capped_at_percentiles
 from howsure.units.cases import Case
 
 
@@ -43,7 +42,6 @@ class Assembly:
         self._systems = census.checked_systems()
         self._whole_samples: dict[Key, Sample] = {}
         self._found = {key: self._finished(key, accumulator) for key, accumulator in gathered.items()}
-        self._found |= capped_at_percentiles(binding, gathered, self._found)
         for key, moments in summaries.items():
             moments = moments.pooled(self._found[key].systems[0].units) if key in self._found else moments
             self._found[key] = Samples((Sample(key.systems[0], moments, moments.n),))

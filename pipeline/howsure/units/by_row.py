@@ -1,7 +1,7 @@
 """The reduction that needs no join: each row is an independent unit, or pairs arrive already aligned."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure.columns import Binding, Cell, Census, Cleaned, Tally
-from howsure.columns.cleaning import Origins
+from howsure.columns.blocks import Origins
 from howsure.columns.ledger import Group
+from howsure.numerics.samples import VALUE, Columns
 from howsure.numerics.series import Floats, Integers
-from howsure.units.accumulator import Accumulator, Key, Summary, Units
+from howsure.units.accumulator import Accumulator, Key, Summaries, Vector, summarised
 from howsure.units.workers import Workers, jobs_of
 
 
@@ -27,26 +28,24 @@ class Span(NamedTuple):
     #: The sample's units in earlier blocks.
     start: int
     keeps_rows: bool
-    cap: float | None
 
 
 class Part(NamedTuple):
     key: Key
-    summary: Summary
-    kept: Units
+    summaries: Summaries
+    #: By system; none unless the statistic needs the rows.
+    kept: Sequence[Columns]
 
 
 def reduce_rows(binding: Binding, census: Census, workers: Workers) -> dict[Key, Accumulator]:
     units: Counter[Key] = Counter()
     gathered: dict[Key, Accumulator] = {}
     for parts in workers.reduce(jobs_of(binding), lambda tally: list(_spans(binding, census, units, tally)), _parts):
-        for key, summary, kept in parts:
+        for key, summaries, kept in parts:
             accumulator = gathered.get(key) or gathered.setdefault(key, Accumulator(len(key.systems)))
-            accumulator.take(summary)
-            for side, values in enumerate(kept.sides):
-                accumulator.kept[side].append(values)
-            if kept.companion is not None:
-                accumulator.kept_companions.append(kept.companion)
+            accumulator.add(summaries)
+            for side, columns in enumerate(kept):
+                accumulator.keep(side, columns)
     return gathered
 
 
@@ -66,7 +65,6 @@ def _spans(binding: Binding, census: Census, units: Counter[Key], tally: Tally) 
     rows, matched = list(map(slice, starts.tolist(), ends.tolist())), _matched(binding, tally.cells)
     for measure, missing in enumerate(tally.missing):
         keeps_rows = binding.needs.keeps_rows(binding.measures[measure])
-        cap = binding.measures[measure].cap_value
         low, high = np.searchsorted(missing, starts), np.searchsorted(missing, ends)
         gaps_of = {cell: missing[low[cell] : high[cell]] - starts[cell] for cell in np.flatnonzero(high > low).tolist()}
         for (group, systems), cells in matched.items():
@@ -74,31 +72,30 @@ def _spans(binding: Binding, census: Census, units: Counter[Key], tally: Tally) 
             own = [gaps_of[cell] for cell in cells if cell in gaps_of]
             gaps = reduce(np.union1d, own) if own else None
             if count := first.stop - first.start - (0 if gaps is None else len(gaps)):
-                yield Span(key, [rows[cell] for cell in cells], gaps, units[key], keeps_rows, cap)
+                yield Span(key, [rows[cell] for cell in cells], gaps, units[key], keeps_rows)
                 units[key] += count
 
 
 def _parts(cleaned: Cleaned, spans: list[Span]) -> list[Part]:
     parts = []
     for span in spans:
-        sides = [_present(cleaned.values[span.key.measure][rows], span) for rows in span.rows]
-        column = cleaned.companions.get(span.key.measure)
-        companion = None if column is None else _present(column[span.rows[0]], span)
-        kept = Units([side.copy() for side in sides], companion) if span.keeps_rows else Units([])
-        parts.append(Part(span.key, _summary(Units(sides, companion, span.cap), span, cleaned.origins), kept))
+        columns = cleaned.measured[span.key.measure]
+        sides = [{name: _present(column[rows], span) for name, column in columns.items()} for rows in span.rows]
+        summaries = _summaries([side[VALUE] for side in sides], span, cleaned.origins)
+        # A slice would keep the whole block in memory.
+        kept = [{name: column.copy() for name, column in side.items()} for side in sides if span.keeps_rows]
+        parts.append(Part(span.key, summaries, kept))
     return parts
 
 
-def _present(values: Floats, span: Span) -> Floats:
-    return values if span.gaps is None else np.delete(values, span.gaps)
+def _present(column: Vector, span: Span) -> Vector:
+    return column if span.gaps is None else np.delete(column, span.gaps)
 
 
-def _summary(units: Units, span: Span, origins: Origins | None) -> Summary:
+def _summaries(sides: list[Floats], span: Span, origins: Origins | None) -> Summaries:
     if origins is None:
-        return units.summarised(span.start)
-    sources = origins.sources[span.rows[0]]
+        return summarised(sides, span.start)
     # A summary keeps few places, so it is given the rows' positions, and only those that it keeps are looked up.
-    summary = units.summarised(span.start, sources if span.gaps is None else np.delete(sources, span.gaps))
-    (part,) = summary.parts
+    (part,) = summarised(sides, span.start, _present(origins.sources[span.rows[0]], span))
     assert part.places is not None
-    return summary._replace(parts=[replace(part, places=origins.places_of(part.places))])
+    return [replace(part, places=origins.places_of(part.places))]

@@ -1,13 +1,16 @@
 """What the measurement layer hands to the analyzer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from howsure.caveats import Caveat
 from howsure.models.ranking.overall import RankSums
-from howsure.numerics.samples import Samples
+from howsure.numerics.samples import Sample, Samples
 from howsure.spec.study import Study
+
+#: A measure's position and a group's values: what the systems of a comparison or a ranking have in common.
+Board = tuple[int, tuple[str, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,21 @@ class Case:
     part_of: Mapping[str, str] | None = None
     #: For each system, its rows with or without a value.
     rows_read: tuple[int, ...] = ()
+
+    @property
+    def board(self) -> Board:
+        return self.measure, tuple(self.group.values())
+
+
+def systems_by_group(cases: Iterable[Case]) -> dict[Board, list[Sample]]:
+    """Each system once, though it may be in many cases. In pairs it is as its fullest pair has it."""
+    found: dict[Board, dict[str, Sample]] = {}
+    for case in cases:
+        known = found.setdefault(case.board, {})
+        for sample in case.samples.systems:
+            if sample.name not in known or sample.rows > known[sample.name].rows:
+                known[sample.name] = sample
+    return {board: list(known.values()) for board, known in found.items()}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.columns.cleaning import Labels, TidyBlock
+from howsure.columns.blocks import Labels, TidyBlock
 from howsure.numerics.codes import stable_order
 from howsure.numerics.series import Integers
 from howsure.read.arrays import factorized

@@ -9,9 +9,10 @@ import numpy as np
 
 from howsure.caveats import Caveat, FailedRuns
 from howsure.columns import KEY_JOINT, Binding, Census, Cleaned, TidyNeeds
-from howsure.columns.cleaning import Labels, TidyBlock, encoded
+from howsure.columns.blocks import Labels, TidyBlock, encoded
 from howsure.columns.ledger import Group, Ledger, places
 from howsure.numerics.codes import rank_within
+from howsure.numerics.samples import VALUE
 from howsure.numerics.series import Floats, Integers
 from howsure.read.arrays import Flags, factorized
 from howsure.read.headers import find
@@ -151,7 +152,7 @@ def _part(needs: TidyNeeds, cleaned: Cleaned, _: object) -> _Part:
     assert block
     if needs.counted_as:
         return _Part(file, groups, [], *condensed(block, needs.counted_as(block.labels[-1].names)))
-    return _Part(file, groups, cleaned.values, block)
+    return _Part(file, groups, [columns[VALUE] for columns in cleaned.measured], block)
 
 
 def _successions(parts: Iterable[_Part]) -> dict[Group, Succession]:

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from howsure.columns import Binding, Cell, Census, Reading, Tally
-from howsure.columns.cleaning import Cleaned, accepted_by_where, clean_rows
+from howsure.columns.blocks import Cleaned
+from howsure.columns.cleaning import accepted_by_where, clean_rows
 from howsure.columns.sampled import cell_of, names_the_file
 from howsure.errors import refusal
 from howsure.numerics.series import EMPTY, Moments

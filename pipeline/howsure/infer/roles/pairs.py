@@ -9,10 +9,11 @@ from howsure.errors import Advice, Phrase, Setting
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
-from howsure.infer.reading import ColumnKind, TableReading
+from howsure.infer.reading import ColumnKind, TableReading, statistics_in
 from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, Option, certain, either, weigh
 from howsure.numerics.series import Integers
 from howsure.spec.keys import ROW_ORDER
+from howsure.statistics import Interval
 
 #: A user who gives one of these has said that each unit gets one system.
 _UNPAIRED_KEYS = {"allocation", "traffic", "covariate"}
@@ -22,7 +23,8 @@ _NEARLY_ALL, _MANY = 0.8, 0.5
 def choose(reading: TableReading) -> list[Option]:
     keys = reading.keys
     is_said = keys.keys() & {"pair_by", *_UNPAIRED_KEYS} or reading.options.keys() & _UNPAIRED_KEYS
-    is_shift = "shift" in map(str.casefold, reading.options.get("statistic", ()))
+    # A shift of pairs is another quantity than that of two samples, so pairing would change the question.
+    is_shift = any(statistic.interval is Interval.SHIFT for statistic in statistics_in(reading.options))
     if not reading.is_comparison or not reading.may_split or is_said or is_shift or "design" in keys:
         return certain(reading)
     seen = reading.observations()

@@ -43,7 +43,7 @@ def _without_parts(suite: Members) -> tuple[Members, tuple[Mapping[str, str], ..
 
 def _geomean(spec: Spec, members: Members) -> Geomean:
     used = [(draft, finding.change or 0.0) for draft, finding in members if _has_ratio(finding)]
-    tail, samples = (1 - spec.level) / 2, [draft.case.samples for draft, _ in used]
+    tail, samples = (1 - spec.level) / 2, [draft.noise for draft, _ in used]
     changes, first = [change for _, change in used], members[0][1]
     variances = _log_variances([draft for draft, _ in used], tail)
     is_keyed = bool(spec.cluster_by) or spec.design == "paired"

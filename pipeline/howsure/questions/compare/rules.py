@@ -62,8 +62,7 @@ def _folds(spec: Spec) -> Iterator[Breach]:
     if spec.design != "paired":
         remedy = Advice("Name the columns of repeats and folds in ", Setting(pair_by=None), ", with a paired design.")
         yield Breach(("folds",), "`folds` compares two systems on the same folds.", remedy)
-    is_plain_mean = all(measure.family in (None, "mean") and not measure.sigma for measure in spec.measure)
-    if not is_plain_mean or spec.method not in (None, "t") or spec.is_sequential:
+    if any(measure.sigma for measure in spec.measure) or spec.method not in (None, "t") or spec.is_sequential:
         yield Breach(
             ("folds",), "`folds` corrects only the t interval of a mean.", "Compare the mean of each fold's score."
         )
@@ -106,7 +105,7 @@ def _shares(spec: Spec) -> Iterator[Breach]:
     for systems in list(sampled.named_systems(spec).values())[:1]:
         yield from name_breaches(spec, list(systems))
     is_uneven = isinstance(allocation, dict) and len(set(allocation.values())) > 1
-    is_of_order = any(measure.family in ("percentile", "shift") for measure in spec.measure)
+    is_of_order = any(measure.likely_statistic.is_by_order for measure in spec.measure)
     if is_uneven and spec.assume and (is_of_order or spec.method == "bootstrap"):
         cause = "an unequal split can be planned from guesses only for a mean or a proportion, without the bootstrap."
         yield Breach(("allocation",), cause, "Plan from a pilot's `data` in place of `assume`.")

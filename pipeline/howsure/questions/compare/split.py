@@ -14,7 +14,7 @@ from howsure.questions.compare.keys import CompareKeys
 from howsure.results import Analysis
 from howsure.spec.keys import TIMED_UNITS, Spec
 from howsure.spec.study import Breach, Study
-from howsure.units.cases import Case, Measurements
+from howsure.units.cases import Board, Case, Measurements
 
 #: How often a sound split is called broken.
 FALSE_ALARMS = 0.001
@@ -27,8 +27,6 @@ _ARMS = re.compile(r"(?<![a-z])(variant|variation|arm|bucket|control|treatment|e
 
 #: Units by system.
 Counts = dict[str, int]
-#: A measure's position, and a group's values.
-Table = tuple[int, tuple[str, ...]]
 
 
 def with_split_checked(measurements: Measurements) -> Measurements:
@@ -44,7 +42,7 @@ def with_split_checked(measurements: Measurements) -> Measurements:
             refuse_totals(study, evidence)
     level = FALSE_ALARMS / max(len({group for _, group in tables}), 1)
     found = {table: _mismatch(study.spec, counts, level) for table, counts in tables.items()}
-    return replace(measurements, cases=[_with(case, found[_table(case)]) for case in measurements.cases])
+    return replace(measurements, cases=[_with(case, found[case.board]) for case in measurements.cases])
 
 
 def _sign_of_totals(spec: Spec, case: Case) -> str | None:
@@ -54,10 +52,11 @@ def _sign_of_totals(spec: Spec, case: Case) -> str | None:
     if spec.sampled in TIMED_UNITS and not spec.cluster_by:
         return f"the rows are {spec.sampled}"
     traffic = spec.own(CompareKeys).traffic
-    denominators = [system.companion.units for system in case.samples.systems if system.companion]
-    rows = sum(own.n for own in denominators)
+    measured = [system for system in case.samples.systems if system.columns]
+    rows = sum(system.units.n for system in measured)
+    usual = sum(float(system.columns["per"].sum()) / system.units.n for system in measured)
     # A pilot has few rows too, but none of them holds a good part of a day's traffic.
-    if traffic and 10 * rows < traffic <= 20 * sum(own.mean for own in denominators):
+    if traffic and 10 * rows < traffic <= 20 * usual:
         return f"{rows:,} rows with such large denominators look like totals, at {traffic:,.0f} users a day"
     return None
 
@@ -87,17 +86,13 @@ def planned_split(measurements: Measurements) -> Split | None:
     return Split({name: weight / sum(weights.values()) for name, weight in weights.items()}, keys.traffic)
 
 
-def _table(case: Case) -> Table:
-    return case.measure, tuple(case.group.values())
-
-
-def _counts(measurements: Measurements) -> dict[Table, Counts]:
-    tables: dict[Table, Counts] = {}
+def _counts(measurements: Measurements) -> dict[Board, Counts]:
+    tables: dict[Board, Counts] = {}
     for case in measurements.cases:
         systems = case.samples.systems
         lost = case.lost_units or (0,) * len(systems)
         counts = {system.name: system.units.n + gone for system, gone in zip(systems, lost, strict=True)}
-        tables.setdefault(_table(case), {}).update(counts)
+        tables.setdefault(case.board, {}).update(counts)
     return tables
 
 
@@ -109,7 +104,7 @@ def _are_users(spec: Spec, counts: Counts) -> bool:
     """Where nothing says what was sampled, a rate in each variant is taken to be one of users."""
     if spec.sampled or spec.run:
         return spec.sampled in _USERS
-    has_rate = any(measure.family == "proportion" for measure in spec.measure)
+    has_rate = any(measure.is_share and not measure.truth for measure in spec.measure)
     return has_rate and any(_ARMS.search(name.casefold()) for name in (spec.compare_by or "", *counts))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure.columns import history_columns, names
-from howsure.columns.cleaning import Labels
+from howsure.columns.blocks import Labels
 from howsure.errors import HowsureError
 from howsure.numerics.series import Integers
 from howsure.questions.history import dates

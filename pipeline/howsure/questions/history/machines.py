@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from howsure.columns import history_columns, names
-from howsure.columns.cleaning import Labels
+from howsure.columns.blocks import Labels
 from howsure.errors import Advice, Setting, quoted
 from howsure.models.change_points.search import FEWEST_COMMITS
 from howsure.numerics.series import Floats, Integers

@@ -14,12 +14,12 @@ from howsure.questions.family import settle
 from howsure.questions.question import Question
 from howsure.questions.ranking.board import ranking_of
 from howsure.questions.ranking.keys import RankKeys
-from howsure.questions.ranking.overall import any_difference
+from howsure.questions.ranking.overall import any_difference, ranks_its_rows
 from howsure.questions.ranking.rules import RULES
 from howsure.results import Analysis, Finding
 from howsure.spec.keys import Spec
 from howsure.spec.run import Run
-from howsure.units.cases import Case, Measurements
+from howsure.units.cases import Board, Case, Measurements
 
 #: The work grows with the square of the count of systems.
 MOST_RANKED, MOST_PAIRS = 200, 50_000
@@ -49,7 +49,9 @@ class Rank(Question):
         rankings, tests = [], []
         for (measure, group), positions in _boards(cases):
             pairs, ranks = {at: findings[at] for at in positions}, measurements.rank_sums.get((measure, group))
-            mean_ranks = ranks.mean_ranks(spec.measure[measure].better == "lower") if ranks else {}
+            mean_ranks = {}
+            if ranks and ranks_its_rows(spec.measure[measure]):
+                mean_ranks = ranks.mean_ranks(spec.measure[measure].better == "lower")
             rankings.append(ranking_of(names, pairs, mean_ranks))
             tests.append(any_difference(spec, [drafts[at] for at in pairs], list(pairs.values()), ranks))
         analysis = self.analysis(measurements, findings)
@@ -74,9 +76,9 @@ def _every_pair(chosen: Sequence[str], names: Sequence[str]) -> list[tuple[str, 
     return list(combinations(ranked, 2))
 
 
-def _boards(cases: Sequence[Case]) -> Iterable[tuple[tuple[int, tuple[str, ...]], Iterable[int]]]:
+def _boards(cases: Sequence[Case]) -> Iterable[tuple[Board, Iterable[int]]]:
     """The positions of the cases, by measure and group."""
-    return groupby(range(len(cases)), lambda at: (cases[at].measure, tuple(cases[at].group.values())))
+    return groupby(range(len(cases)), lambda at: cases[at].board)
 
 
 def _check(measurements: Measurements) -> None:

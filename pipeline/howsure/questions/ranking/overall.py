@@ -5,29 +5,34 @@ from collections.abc import Sequence
 from howsure.caveats import Dependent, LostRows
 from howsure.models.ranking import overall
 from howsure.models.ranking.overall import RankSums, Tested
-from howsure.numerics.clusters import linearised
-from howsure.numerics.samples import Samples
 from howsure.numerics.series import Moments
 from howsure.questions.ranking.keys import RankKeys
 from howsure.questions.sampled.finding import Draft
 from howsure.results import Finding
 from howsure.results.ranking import AnyDifference
-from howsure.spec.keys import Spec
+from howsure.spec.keys import Measure, Spec
+
+
+def ranks_its_rows(measure: Measure) -> bool:
+    """Whether a system with the better value on a key is the better system there. Not so for a ratio's numerator."""
+    return measure.likely_statistic.is_typical_value and not measure.covariate
 
 
 def any_difference(
     spec: Spec, drafts: Sequence[Draft], pairs: Sequence[Finding], ranks: RankSums | None
 ) -> AnyDifference | None:
-    """Unpaired percentiles have no such test."""
-    first = pairs[0]
+    """Unpaired percentiles have no such test, and nor do pairs whose rows have no rank of their own."""
+    first, measure = pairs[0], spec.measure[drafts[0].case.measure]
     if spec.design == "paired":
+        if not ranks_its_rows(measure):
+            return None
         kind, method, outcome = "friedman", "Friedman's test", overall.friedman(ranks) if ranks else None
-    elif first.statistic == "mean":
-        kind, method, outcome = "anova", "Welch's analysis of variance", overall.welch_anova(_units(drafts))
-    elif first.statistic == "proportion":
+    elif measure.likely_statistic.is_by_order:
+        return None
+    elif measure.is_share and not any(system.trials for draft in drafts for system in draft.samples.systems):
         kind, method, outcome = "chi_square", "chi-square test", _of_proportions(spec, drafts)
     else:
-        return None
+        kind, method, outcome = "anova", "Welch's analysis of variance", overall.welch_anova(_units(drafts))
     figures = outcome._asdict() if outcome and _is_plain_sample(spec, drafts, pairs) else {"p_value": None}
     return AnyDifference(kind=kind, measure=first.measure, group=first.group, method=method, **figures)
 
@@ -37,8 +42,8 @@ def _of_proportions(spec: Spec, drafts: Sequence[Draft]) -> Tested | None:
 
 
 def _units(drafts: Sequence[Draft]) -> list[Moments]:
-    samples = {one.name: one for draft in drafts for one in draft.case.samples.systems if one.units.n}
-    return [linearised(Samples((one,))).systems[0].units for one in samples.values()]
+    samples = {one.name: one for draft in drafts for one in draft.samples.systems if one.units.n}
+    return [one.units for one in samples.values()]
 
 
 def _is_plain_sample(spec: Spec, drafts: Sequence[Draft], pairs: Sequence[Finding]) -> bool:

@@ -30,10 +30,6 @@ def _ranks_hold_together(spec: Spec) -> Iterator[Breach]:
     if spec.multiplicity != "bonferroni":
         cause = f"a rank rests on many pairs at once, and with `multiplicity: {spec.multiplicity}` some may be wrong."
         yield Breach(("multiplicity",), cause, Advice("Remove ", Setting(multiplicity=None), "."))
-    for position, measure in enumerate(spec.measure):
-        if measure.family == "shift":
-            cause = "shifts need not put systems in an order: a can beat b, b beat c, and c beat a."
-            yield Breach(("measure", position, "statistic"), cause, Advice("Use ", Setting(statistic="median"), "."))
 
 
 def _needs_measurements(spec: Spec) -> Iterator[Breach]:

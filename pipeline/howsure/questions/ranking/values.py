@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.caveats import Capped
+from howsure.caveats import Adjusted
 from howsure.numerics.series import Floats
 from howsure.results import Finding, System
+from howsure.statistics import named
 
 
 class Values(NamedTuple):
@@ -28,15 +29,15 @@ def values_of(names: Sequence[str], pairs: Sequence[Finding]) -> Values:
             if own.value is not None:
                 seen[own.name][other.name] = own
     fullest = {name: max(seen[name].values(), key=lambda one: one.rows, default=System(name, 0, 0)) for name in names}
-    # A cap may be set by each pair, which moves a system's value though its rows are the same.
-    is_capped = any(pair.caveat(Capped) for pair in pairs)
+    # Each pair fits its own slope to a covariate, which moves a system's value though its rows are the same.
+    is_adjusted = any(pair.caveat(Adjusted) for pair in pairs)
     views = [(one, fullest[name]) for name in names for one in seen[name].values()]
-    if all(one.rows == whole.rows and (is_capped or _are_equal(one, whole)) for one, whole in views):
+    if all(one.rows == whole.rows and (is_adjusted or _are_equal(one, whole)) for one, whole in views):
         return Values(list(fullest.values()))
     most = max(one.n for one in fullest.values())
     # The fewer keys a system has, the likelier that the others have them all, and that no value is an estimate.
     choices = sorted((one for one in fullest.values() if 2 * one.n >= most), key=lambda one: one.n)
-    tried = (_on_keys_of(one, seen, fullest, pairs[0].statistic == "proportion") for one in choices)
+    tried = (_on_keys_of(one, seen, fullest, named(pairs[0].statistic).is_share) for one in choices)
     signs = _signs(names, pairs)
     return min(tried, key=lambda values: _contradictions(values, signs))
 

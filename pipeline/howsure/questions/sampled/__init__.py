@@ -9,11 +9,13 @@ from howsure.errors import Advice, Setting
 from howsure.planner import Split
 from howsure.questions.family import Allowance, settle, strictest_tail
 from howsure.questions.sampled import between_runs
+from howsure.questions.sampled.caps import capped
 from howsure.questions.sampled.finding import Described, Draft
 from howsure.questions.sampled.goals import goals_of
 from howsure.questions.sampled.losses import loss_caveats
 from howsure.questions.sampled.methods import Chooser, keeps_rows
 from howsure.questions.sampled.planned_size import planned_size
+from howsure.questions.sampled.preparing import prepared
 from howsure.results import Finding
 from howsure.spec.keys import Spec
 from howsure.units.cases import Measurements
@@ -33,9 +35,10 @@ def drafts(measurements: Measurements, folds: int | None = None, split: Split | 
 
 
 def _drafts(measurements: Measurements, folds: int | None, split: Split | None, tuned_to: int | None) -> list[Draft]:
-    study, cases, spec = measurements.study, measurements.cases, measurements.study.spec
+    study, spec = measurements.study, measurements.study.spec
+    cases = capped(study, measurements.cases)
     choosers = [Chooser(study, measure, strictest_tail(spec, len(cases)), folds, tuned_to) for measure in spec.measure]
-    if folds and any(measure.family != "mean" for measure in spec.measure):
+    if folds and any(measure.is_share for measure in spec.measure):
         remedy = Advice(
             "Give each fold's score in a row of its own, or set ", Setting("measure", statistic="mean"), "."
         )
@@ -44,8 +47,8 @@ def _drafts(measurements: Measurements, folds: int | None, split: Split | None, 
     goals = [replace(goals_of(study, position), split=split) for position in range(len(spec.measure))]
     described = Described()
     return [
-        Draft(case, choosers[case.measure], goals[case.measure], loss, described)
-        for case, loss in zip(cases, loss_caveats(spec, cases), strict=True)
+        Draft(case, ready, choosers[case.measure], goals[case.measure], loss, described)
+        for case, ready, loss in zip(cases, prepared(study, cases), loss_caveats(spec, cases), strict=True)
     ]
 
 

@@ -42,14 +42,14 @@ def refuse_if_useless(study: Study) -> None:
 
 
 def _can_vary(measure: Measure) -> bool:
-    return not measure.exact and measure.family != "proportion"
+    return not measure.exact and not measure.is_share
 
 
 def _is_one_time_each(measure: Measure, case: Case) -> bool:
     """Times and speeds vary by a share of their size. Nothing of the kind is known of a score."""
     samples = case.samples
     is_one_each = len(samples.analysed) == 2 and all(system.rows == 1 for system in samples.systems)
-    is_plain_mean = measure.family == "mean" and not measure.sigma and not samples.is_assumed
+    is_plain_mean = measure.is_plain_mean and not measure.sigma and not samples.is_assumed
     return is_one_each and is_plain_mean and samples.lowest > 0 and names.is_time_or_speed(measure.label, measure.unit)
 
 

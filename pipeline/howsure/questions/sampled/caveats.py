@@ -22,7 +22,13 @@ _TIME = re.compile(r"(\b|_)((run)?time|latency|duration|elapsed)(\b|_)", re.I)
 def no_time_caveats(measure: Measure, samples: Samples) -> list[Caveat]:
     """Nothing takes no time. A count or a size may well fall to zero."""
     is_time = dimensions.is_time(measure.unit) if measure.unit else _TIME.search(measure.label)
-    if not is_time or measure.exact or measure.family == "proportion" or not samples.is_comparison:
+    if (
+        not is_time
+        or measure.exact
+        or not measure.likely_statistic.is_typical_value
+        or measure.is_share
+        or not samples.is_comparison
+    ):
         return []
     baseline, candidate = (system.units for system in samples.systems)
     has_vanished = samples.count and baseline.mean > 0 and candidate.mean == 0 and candidate.is_constant()
@@ -39,7 +45,7 @@ def shape_caveats(
     drift = _drift(spec, samples) if chooser.checks_dependence and not _are_sorted_pairs(samples) else None
     if drift and (drift.warmup or is_dependent or not _is_shared(samples)):
         yield drift
-    if measure.family == "mean" and not measure.exact:
+    if chooser.statistic.is_a_mean and not measure.exact:
         yield from _about_a_mean(spec, measure, samples, series, skewed)
     if spec.is_ordered:
         yield from _looks_paired(series, drift)
@@ -64,8 +70,8 @@ def _about_a_mean(
 ) -> Iterator[Caveat]:
     if spec.method != "bootstrap" and (caveat := skewed()):
         yield caveat
-    if measure.per:
-        # A ratio's stand-ins are no values that a reader could look up.
+    if not measure.likely_statistic.is_typical_value:
+        # A ratio's pseudo-values are no values that a reader could look up.
         return
     # A long series keeps a sample of its values that depends on their order.
     if spec.is_ordered or all(one.stride == 1 for one in series):

@@ -29,7 +29,7 @@ def stated_claim(study: Study, position: int) -> Claim | None:
     if hypothesis is None:
         return None
     with _at(study, hypothesis_key(measure, position)):
-        return hypothesis.claim(measure.unit, measure.family == "proportion", spec.design == "single", measure.better)
+        return hypothesis.claim(measure.unit, measure.is_share, spec.design == "single", measure.better)
 
 
 def stated_accuracy(study: Study, position: int) -> Goals:
@@ -38,15 +38,15 @@ def stated_accuracy(study: Study, position: int) -> Goals:
     if accuracy is None:
         return Goals()
     with _at(study, ("measure", position, "accuracy") if measure.accuracy else ("accuracy",)):
-        width, is_relative = accuracy.resolve(measure.unit, measure.family == "proportion")
+        width, is_relative = accuracy.resolve(measure.unit, measure.is_share)
     return Goals(accuracy=width, accuracy_is_relative=is_relative)
 
 
 def goals_of(study: Study, position: int) -> Goals:
     spec, measure = study.spec, study.spec.measure[position]
-    for breach in measure_breaches(spec, measure, position, measure.family):
+    for breach in measure_breaches(spec, measure, position):
         raise study.error(*breach)
-    is_proportion, is_single = measure.family == "proportion", spec.design == "single"
+    is_proportion, is_single = measure.is_share, spec.design == "single"
     goals = Goals(None if is_single else Claim(0.0, 0.0, excludes_point=True, stated=False))
     if claim := stated_claim(study, position):
         goals = Goals(claim)

@@ -7,12 +7,14 @@ from functools import cached_property, partial
 
 from howsure.caveats import NoVariation, TooFew
 from howsure.errors import Advice, Setting
-from howsure.intervals import bootstrap, proportions
+from howsure.intervals import bootstrap, proportions, shares
 from howsure.intervals.adjusted import Coarse
 from howsure.intervals.between_runs import BetweenRuns
 from howsure.intervals.exact import Exact, NoInterval
 from howsure.intervals.forecast import Fewest, Forecast
+from howsure.intervals.means import Means
 from howsure.intervals.method import Method, Plannable
+from howsure.intervals.on_logs import OnLogs
 from howsure.intervals.percentiles.anytime import AnytimeForecast, AnytimeOrderStatistics
 from howsure.intervals.percentiles.mover import Percentile
 from howsure.intervals.percentiles.order_statistics import (
@@ -28,16 +30,17 @@ from howsure.numerics.clusters import EffectiveSize
 from howsure.numerics.dependence import Dependence
 from howsure.numerics.reference import STUDENT, TEXTBOOK, Anytime, Reference, z_critical
 from howsure.numerics.samples import Sample, Samples
-from howsure.numerics.series import quantile_of_sorted
+from howsure.numerics.series import Series, quantile_of_sorted
 from howsure.questions.sampled import means, ordering
 from howsure.questions.sampled.ordering import Dependences
 from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Study
+from howsure.statistics import SHIFT, Interval, Statistic
 
 
 def keeps_rows(spec: Spec, measure: Measure) -> bool:
     """Whether the measure's method needs every value."""
-    return measure.family in ("percentile", "shift") or spec.method == "bootstrap" or bool(measure.cap_quantile)
+    return not measure.likely_statistic.streams or measure.is_adjusted or spec.method == "bootstrap"
 
 
 @dataclass(frozen=True)
@@ -61,15 +64,16 @@ class Chooser:
         return replace(self, is_beside_comparison=True)
 
     @cached_property
-    def family(self) -> str | None:
+    def statistic(self) -> Statistic:
         """Looked up once, since every group asks many times."""
-        return self.measure.family
+        return self.measure.likely_statistic
 
     @cached_property
     def by_rank(self) -> "Chooser":
         """For the shift of the same measure."""
         study = self.study.changed(method=None, sequential=False, run=None)
-        return replace(self, study=study, measure=self.measure.model_copy(update={"statistic": "shift", "sigma": None}))
+        measure = self.measure.model_copy(update={"statistic": SHIFT.name, "sigma": None, "cap": None})
+        return replace(self, study=study, measure=measure)
 
     @cached_property
     def ignoring_skew(self) -> "Chooser":
@@ -105,33 +109,37 @@ class Chooser:
         """Made once, since a system of a ranking is in many pairs."""
         known, key = self._order_statistics, (id(sample), dependence)
         if key not in known:
-            given = sample, self.measure.quantile or 0.5, dependence
+            given = sample, self.statistic.quantile or 0.5, dependence
             known[key] = AnytimeOrderStatistics(*given, self.anytime) if self.anytime else OrderStatistics(*given)
         return known[key]
 
     def dependences(self, samples: Samples) -> Dependences:
         if not self.checks_dependence:
             return (None,) * len(samples.analysed)
-        return ordering.dependences(samples, self.measure)
+        return ordering.dependences(samples, self.statistic)
 
     def choose(self, samples: Samples, dependences: Dependences) -> Method:
-        family = self.family or "mean"
+        interval, is_by_order = self.statistic.interval, self.statistic.is_by_order
         if degenerate := self._degenerate(samples):
             return degenerate
-        if samples.is_assumed and family in ("percentile", "shift"):
+        if samples.is_assumed and is_by_order:
             return self._guessed(samples)
-        method = _BUILDERS[family](self, samples, dependences)
+        method = _BUILDERS[interval](self, samples, dependences)
         is_resampled = self.resamples and not samples.is_assumed
         if is_resampled:
             if (resampled := self._resampled(method, samples, dependences)) is None:
                 return NoInterval(method.effect.value, method.level, self._too_few(samples))
             method = resampled
-        is_by_order = family in ("percentile", "shift")
         if is_by_order and not self.measure.exact and self._is_a_point(method):
             method = Coarse(method, samples)
-        if self.between_runs and (is_by_order or is_resampled or samples.differences is not None):
+        if self.between_runs and not self.adds_between_runs_to_variance(samples):
             return BetweenRuns(method, self.between_runs, samples.is_comparison)
         return method
+
+    def adds_between_runs_to_variance(self, samples: Samples) -> bool:
+        """Only a t interval on separate samples has a variance to add it to. Any other is widened afterwards."""
+        is_resampled = self.resamples and not samples.is_assumed
+        return self.statistic.interval is Interval.STUDENT and not is_resampled and samples.differences is None
 
     def _is_a_point(self, method: Method) -> bool:
         return method.effect.is_a_point(min(1 - self.study.spec.level, 0.25))
@@ -148,7 +156,7 @@ class Chooser:
             return None
         spec = self.study.spec
         resampling = bootstrap.Resampling(spec.seed, bootstrap.resamples_for(self.strictest_tail), (1 - spec.level) / 2)
-        kind = bootstrap.MeanBootstrap if self.family == "mean" else bootstrap.PercentileBootstrap
+        kind = bootstrap.PercentileBootstrap if self.statistic.is_by_order else bootstrap.MeanBootstrap
         return kind(samples, method, _strongest(dependences), resampling)
 
     def reference(self, dependences: Dependences) -> Reference:
@@ -164,7 +172,7 @@ class Chooser:
     def too_steady(self, samples: Samples) -> int | None:
         """The smaller of two unpaired systems, if it is constant: a few rounded values often agree by luck."""
         measure, series = self.measure, [one.units for one in samples.analysed]
-        if len(series) < 2 or self.family != "mean" or measure.exact or measure.sigma or samples.is_assumed:
+        if len(series) < 2 or not self.statistic.is_a_mean or measure.exact or measure.sigma or samples.is_assumed:
             return None
         at = 1 if series[1].n < series[0].n else 0
         is_lucky = series[at].n < series[1 - at].n and series[at].is_constant() and not series[1 - at].is_constant()
@@ -173,10 +181,10 @@ class Chooser:
     def rests_on_assumed_spread(self, samples: Samples) -> bool:
         """With one value for each system, that is all there is to make an interval of."""
         is_one_each = samples.differences is None and all(system.rows == 1 for system in samples.systems)
-        return is_one_each and self.between_runs > 0 and self.family == "mean" and not self.resamples
+        return is_one_each and self.between_runs > 0 and self.measure.is_plain_mean and not self.resamples
 
     def _too_few(self, samples: Samples) -> TooFew:
-        needed = bootstrap.FEWEST_UNITS if self.study.spec.method == "bootstrap" else 2
+        needed = bootstrap.FEWEST_UNITS if self.study.spec.method == "bootstrap" else self.statistic.fewest_units
         # JMH gives no spread for two values, but does for three.
         lacks_spread = any(one.units.n == 2 and math.isnan(one.units.m2) for one in samples.analysed)
         return TooFew(n=samples.count, needed=max(needed, 3) if lacks_spread else needed)
@@ -185,16 +193,18 @@ class Chooser:
         """For samples that are too small or too steady for any method."""
         if not samples.count:
             return NoInterval(math.nan, math.nan, self._too_few(samples))
-        if self.family == "proportion":
-            is_one_cluster = samples.count < 2 and samples.systems[0].nesting is not None
-            return NoInterval(*self._point(samples), self._too_few(samples)) if is_one_cluster else None
+        if self.statistic.is_share:
+            return None if _has_trials(samples) else NoInterval(*self._point(samples), self._too_few(samples))
         if self.sigma or self.rests_on_assumed_spread(samples):
             return None
-        if any(math.isnan(one.units.m2) for one in samples.analysed):
+        is_too_few = self.measure.needs_pseudo_values and samples.count < self.statistic.fewest_units
+        if is_too_few or any(math.isnan(one.units.m2) for one in samples.analysed):
             return NoInterval(*self._point(samples), self._too_few(samples))
+        if self.statistic.interval is Interval.LOG_STUDENT and not all(one.units.mean > 0 for one in samples.systems):
+            return NoInterval(*self._point(samples), NoVariation())
         if all(one.units.is_constant(samples.scale if samples.differences else 0.0) for one in samples.analysed):
             return self._constant(samples)
-        if samples.count < 2 and not (self.measure.exact and self.family == "mean"):
+        if samples.count < 2 and not (self.measure.exact and self.statistic.is_a_mean):
             return NoInterval(*self._point(samples), self._too_few(samples))
         return None
 
@@ -203,13 +213,13 @@ class Chooser:
             return Exact(*self._point(samples))
         if samples.count < 2:
             return NoInterval(*self._point(samples), self._too_few(samples))
-        if self.family == "percentile" and any(one.nesting and one.nesting.within for one in samples.systems):
+        if self.statistic.quantile and any(one.nesting and one.nesting.within for one in samples.systems):
             return None
         return NoInterval(*self._point(samples), NoVariation())
 
     def _point(self, samples: Samples) -> tuple[float, float]:
         """The effect and the baseline's level, with no interval."""
-        quantile = self.measure.quantile
+        quantile = self.statistic.quantile
         if quantile and not samples.is_assumed:
             values = [quantile_of_sorted(system.sorted_values, quantile) for system in samples.systems]
         else:
@@ -220,7 +230,7 @@ class Chooser:
 
     def _guessed(self, samples: Samples) -> Method:
         """With only a mean and a spread to go on, the values are taken to be normal."""
-        quantile, series, n = self.measure.quantile, samples.analysed, samples.analysed[0].units.n
+        quantile, series, n = self.statistic.quantile, samples.analysed, samples.analysed[0].units.n
         if quantile and samples.differences is not None:
             cause = "the spread of paired differences does not tell how a percentile of each system varies."
             raise self.study.error("assume", cause, "Measure a pilot of pairs and plan from that `data`.")
@@ -254,6 +264,14 @@ def _effect_of(values: list[float]) -> float:
     return values[1] - values[0] if len(values) == 2 else values[0]
 
 
+def _has_trials(samples: Samples) -> bool:
+    """One trial gives a proportion an interval. One cluster does not, nor does a system whose share is undefined."""
+    if any(math.isnan(system.units.mean) for system in samples.systems):
+        return False
+    first = samples.systems[0]
+    return samples.count > 1 or (first.nesting is None and first.trials is None)
+
+
 def _varies_within_one_cluster(samples: Samples) -> bool:
     return any(one.units.n == 1 and one.nesting is not None and one.nesting.within > 0 for one in samples.systems)
 
@@ -262,7 +280,7 @@ def _strongest(dependences: Dependences) -> Dependence | None:
     return max(filter(None, dependences), key=lambda dependence: dependence.widening, default=None)
 
 
-def _mean(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
+def _student(chooser: Chooser, samples: Samples, dependences: Dependences) -> Means:
     spec = chooser.study.spec
     assumptions = means.Assumptions(
         sigma=chooser.sigma,
@@ -272,18 +290,29 @@ def _mean(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plann
         is_ordered=spec.is_ordered,
         plans_accuracy=bool(chooser.measure.accuracy or spec.accuracy),
         folds=chooser.folds,
-        # The bootstrap and pairs get it afterwards, as a percentile does.
-        between_runs=0.0 if chooser.resamples or samples.differences is not None else chooser.between_runs,
+        between_runs=chooser.between_runs if chooser.adds_between_runs_to_variance(samples) else 0.0,
         too_steady=chooser.too_steady(samples),
     )
     return means.method_for(samples, dependences, chooser.reference(dependences), assumptions)
 
 
-def _proportion(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
+def _log_student(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
+    # The logarithm takes out the long tail that values near zero would otherwise be taken to imply.
+    unbounded = [
+        replace(one, units=replace(one.units, lowest=-math.inf))
+        for one in samples.systems
+        if isinstance(one.units, Series)
+    ]
+    return OnLogs(_student(chooser, replace(samples, systems=tuple(unbounded)), dependences))
+
+
+def _score(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
     spec, is_clustered = chooser.study.spec, samples.systems[0].sizes is not None
     reference = STUDENT if chooser.is_half_of_pairs and spec.method == "textbook" else chooser.reference(dependences)
 
     def trials(at: int, effective_size: EffectiveSize) -> proportions.Trials:
+        if samples.systems[at].trials:
+            return shares.as_trials(samples.systems[at], dependences[at])
         if samples.systems[at].widening:
             return proportions.counted_trials(samples.systems[at], samples.is_comparison)
         return proportions.trials_of(
@@ -291,18 +320,20 @@ def _proportion(chooser: Chooser, samples: Samples, dependences: Dependences) ->
         )
 
     method: proportions.Proportion
-    if samples.differences is not None:
+    if samples.differences is not None and samples.systems[0].trials:
+        method = proportions.PairedProportions(*shares.as_paired_trials(samples, dependences[0]), reference)
+    elif samples.differences is not None:
         changes, effective_size = proportions.changed_shares(samples)
         method = proportions.PairedProportions(changes, trials(0, effective_size), reference)
     else:
-        shares, effective_sizes = zip(*map(proportions.share_and_size, samples.systems), strict=True)
-        if len(shares) == 1:
+        rates, effective_sizes = zip(*map(proportions.share_and_size, samples.systems), strict=True)
+        if len(rates) == 1:
             method = proportions.OneProportion(
-                shares[0], trials(0, effective_sizes[0]), reference, spec.method == "wilson"
+                rates[0], trials(0, effective_sizes[0]), reference, spec.method == "wilson"
             )
         else:
             method = proportions.TwoProportions(
-                (shares[0], shares[1]), (trials(0, effective_sizes[0]), trials(1, effective_sizes[1])), reference
+                (rates[0], rates[1]), (trials(0, effective_sizes[0]), trials(1, effective_sizes[1])), reference
             )
     if reference is TEXTBOOK and method.rarest_count < proportions.TEXTBOOK_FEWEST - 1e-6 and not samples.is_assumed:
         outcomes = "pairs that disagree" if samples.differences else "successes and 10 failures"
@@ -327,9 +358,10 @@ def _shift(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plan
     )
 
 
-_BUILDERS: dict[str, Callable[[Chooser, Samples, Dependences], Plannable]] = {
-    "mean": _mean,
-    "proportion": _proportion,
-    "percentile": _percentile,
-    "shift": _shift,
+_BUILDERS: dict[Interval, Callable[[Chooser, Samples, Dependences], Plannable]] = {
+    Interval.STUDENT: _student,
+    Interval.LOG_STUDENT: _log_student,
+    Interval.SCORE: _score,
+    Interval.ORDER: _percentile,
+    Interval.SHIFT: _shift,
 }

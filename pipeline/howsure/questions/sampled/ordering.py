@@ -14,22 +14,22 @@ from howsure.numerics.dependence import (
 )
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Series, residuals
-from howsure.spec.keys import Measure
+from howsure.statistics import Statistic
 
 #: One for each series analysed; None where its rows look independent.
 Dependences = tuple[Dependence | None, ...]
 
 
-def dependences(samples: Samples, measure: Measure) -> Dependences:
+def dependences(samples: Samples, statistic: Statistic) -> Dependences:
     if not all(isinstance(one.units, Series) for one in samples.analysed):
         return (None,) * len(samples.analysed)
     if samples.differences is not None:
-        return (_of_pairs(samples, measure),)
-    is_by_moments = measure.family in ("mean", "proportion")
+        return (_of_pairs(samples, statistic),)
+    is_by_moments = not statistic.is_by_order
     if is_by_moments:
         own = tuple(dependence_of(one.units) for one in samples.systems)
     else:
-        quantile = measure.quantile if samples.systems[0].sizes is None else None
+        quantile = statistic.quantile if samples.systems[0].sizes is None else None
         own = tuple(robust_dependence(one.unit_values, quantile, one.sorted_unit_values) for one in samples.systems)
     return _of_mixed(samples, is_by_moments) if any(own) and take_turns(samples) else own
 
@@ -55,13 +55,13 @@ def _series(sample: Sample, is_by_moments: bool) -> Series:
     return replace(Series.of(clipped(sample.unit_values, sample.sorted_unit_values)), places=sample.units.places)
 
 
-def _of_pairs(samples: Samples, measure: Measure) -> Dependence | None:
+def _of_pairs(samples: Samples, statistic: Statistic) -> Dependence | None:
     differences = samples.analysed[0].units
     # Outcomes listed cell by cell from a two-by-two table have sorted halves, though not sorted differences.
-    halves = [system.units for system in samples.systems if measure.family == "proportion"]
+    halves = [system.units for system in samples.systems if statistic.is_share]
     if any(isinstance(half, Series) and half.is_arranged for half in halves) or differences.is_constant(samples.scale):
         return None
-    if measure.family not in ("mean", "proportion"):
+    if statistic.is_by_order:
         return _of_pairs_by_order(samples)
     found = dependence_of(differences)
     # A load that drifts scales a steady relative change, so the differences drift though nothing is amiss.

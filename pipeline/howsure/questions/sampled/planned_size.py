@@ -59,7 +59,7 @@ def _from_guesses(study: Study, plan_for: PlanFor) -> int | None:
 def _guesses(study: Study) -> Measurements:
     """As they are before there is data, which may bring other systems and another kind of measure."""
     spec, measure = study.spec, study.spec.measure[0]
-    if (measure.family == "proportion") != next(iter(spec.assume.values())).is_proportion:
+    if measure.is_share != next(iter(spec.assume.values())).is_proportion:
         # A count may have been only 0 or 1 so far.
         study = study.changed(measure=(measure.model_copy(update={"statistic": None}),))
     if UNNAMED not in spec.assume:

@@ -1,60 +1,33 @@
-"""Which statistics, methods, claims and figures go together."""
+"""Which claims and figures fit a study of one or two samples. `abilities.py` has what fits each statistic."""
 
 from collections.abc import Iterator, Mapping
 
 from howsure.errors import Advice, Setting, listing
 from howsure.questions.rules import Rule
+from howsure.questions.sampled import abilities
 from howsure.spec.keys import UNNAMED, Figures, Measure, Spec
 from howsure.spec.quantities import Mistake
 from howsure.spec.study import Breach, KeyPath
+from howsure.statistics import MEAN, PROPORTION, Statistic
 
-#: What `method` may be, besides absent, for each family of statistic.
-METHODS = {
-    "mean": ("t", "textbook", "bootstrap"),
-    "proportion": ("textbook", "wilson"),
-    "percentile": ("bootstrap",),
-    "shift": (),
-}
-SEQUENTIAL_FAMILIES = ("mean", "proportion", "percentile")
 _TABLE = {"both", "neither", "baseline_only", "candidate_only"}
 
 
-def measure_breaches(spec: Spec, measure: Measure, position: int, family: str | None) -> Iterator[Breach]:
+def measure_breaches(spec: Spec, measure: Measure, position: int) -> Iterator[Breach]:
     """The rules for one measure. They are checked again once the data has shown its unit and its kind."""
-    yield from _own_keys(spec, measure, ("measure", position), family)
-    if measure.combine:
-        yield from _combining(spec, ("measure", position, "combine"), family)
-    if family and spec.method and spec.method not in METHODS[family]:
-        others = "".join(f" or {method}" for method in METHODS[family])
-        remedy = Advice("Use the default (no ", Setting(method=None), f"){others}.")
-        yield Breach(("method",), f"`method: {spec.method}` does not apply to a {family}.", remedy)
-    if family and spec.is_sequential and family not in SEQUENTIAL_FAMILIES:
-        remedy = Advice("Use a median, a mean or a proportion, or fix the sample size in advance.")
-        yield Breach(("sequential",), f"there is no anytime-valid interval for a {family}.", remedy)
+    own = ("measure", position)
+    yield from abilities.breaches(spec, measure, position)
+    if measure.sigma and (spec.method == "bootstrap" or spec.cluster_by or measure.exact):
+        cause = "a known `sigma` cannot be combined with the bootstrap, `cluster_by` or `exact`."
+        yield Breach((*own, "sigma"), cause, "Remove `sigma` to estimate the spread from the data.")
+    if measure.combine and not spec.cluster_by:
+        remedy = Advice("Add ", Setting(cluster_by=None), " with the column that a cluster's rows share.")
+        cause = "`combine` turns each cluster into one value, and there are no clusters."
+        yield Breach((*own, "combine"), cause, remedy)
     hypothesis = measure.hypothesis or spec.hypothesis
     if hypothesis and hypothesis.is_one_sided and spec.level <= 0.5:
         remedy = Advice("Raise ", Setting(confidence=None), ".")
         yield Breach(("confidence",), "a one-sided claim needs a confidence above 50%.", remedy)
-
-
-def _own_keys(spec: Spec, measure: Measure, own: KeyPath, family: str | None) -> Iterator[Breach]:
-    if measure.success is not None and family != "proportion" and not measure.combine:
-        remedy = Advice("Remove ", Setting(success=None), " or ", Setting(statistic=None), ".")
-        yield Breach((*own, "success"), "`success` makes a proportion.", remedy)
-    if measure.sigma and family != "mean":
-        yield Breach((*own, "sigma"), "`sigma` applies only to a mean.", "Remove `sigma` or `statistic`.")
-    if measure.sigma and (spec.method == "bootstrap" or spec.cluster_by or measure.exact):
-        cause = "a known `sigma` cannot be combined with the bootstrap, `cluster_by` or `exact`."
-        yield Breach((*own, "sigma"), cause, "Remove `sigma` to estimate the spread from the data.")
-
-
-def _combining(spec: Spec, key: KeyPath, family: str | None) -> Iterator[Breach]:
-    if not spec.cluster_by:
-        remedy = Advice("Add ", Setting(cluster_by=None), " with the column that a cluster's rows share.")
-        yield Breach(key, "`combine` turns each cluster into one value, and there are no clusters.", remedy)
-    if family == "proportion":
-        remedy = Advice("Use ", Setting(statistic="mean"), ", or remove ", Setting(combine=None), ".")
-        yield Breach(key, "a cluster's sum or mean is a number, not a success or a failure.", remedy)
 
 
 def hypothesis_key(measure: Measure, position: int) -> KeyPath:
@@ -64,31 +37,34 @@ def hypothesis_key(measure: Measure, position: int) -> KeyPath:
 def _measures(spec: Spec) -> Iterator[Breach]:
     figures = [*spec.summary.values()] or ([] if spec.data else [*spec.assume.values()])
     for position, measure in enumerate(spec.measure or [Measure()]):
-        family = measure.family
         if figures:
-            family = family or ("proportion" if figures[0].is_proportion else "mean")
-            yield from _fits_figures(spec, position, family, figures[0])
-        yield from measure_breaches(spec, measure, position, family)
-        yield from _thresholds(spec, measure, position, family)
+            statistic = measure.known_statistic or (PROPORTION if figures[0].is_proportion else MEAN)
+            measure = measure.model_copy(update={"statistic": statistic.name})
+            yield from _fits_figures(spec, position, statistic, figures[0])
+        yield from measure_breaches(spec, measure, position)
+        yield from _thresholds(spec, measure, position)
     if figures and len(spec.measure) > 1:
         yield Breach(("measure",), "figures describe one measure.", "Keep one measure, or use `data`.")
 
 
-def _fits_figures(spec: Spec, position: int, family: str, figures: Figures) -> Iterator[Breach]:
-    if (family == "proportion") != figures.is_proportion:
-        cause = f"the measure is a {family}, but the figures are not."
+def _fits_figures(spec: Spec, position: int, statistic: Statistic, figures: Figures) -> Iterator[Breach]:
+    if statistic.can_be_guessed and statistic.is_share != figures.is_proportion:
+        cause = f"the measure is a {statistic.name}, but the figures are not."
         yield Breach(("measure", position), cause, "Give a mean `mean` and `sd`, and a proportion counts.")
-    if spec.summary and (family in ("percentile", "shift") or spec.method == "bootstrap"):
-        cause = "percentiles, `shift` and the bootstrap need the measurements themselves."
-        yield Breach(("summary",), cause, "Use `data`, or the mean with the default method.")
+    if spec.summary and spec.method == "bootstrap":
+        yield Breach(
+            ("summary",), "the bootstrap needs the measurements themselves.", "Use `data`, or remove `method`."
+        )
 
 
-def _thresholds(spec: Spec, measure: Measure, position: int, family: str | None) -> Iterator[Breach]:
+def _thresholds(spec: Spec, measure: Measure, position: int) -> Iterator[Breach]:
     """Reports early what is wrong with the hypothesis whatever the data holds."""
     hypothesis = measure.hypothesis or spec.hypothesis
-    if family and hypothesis and all(threshold.form in ("percent", "plain") for threshold in hypothesis.thresholds):
+    if not (hypothesis and measure.known_statistic):
+        return
+    if all(threshold.form in ("percent", "plain") for threshold in hypothesis.thresholds):
         try:
-            hypothesis.claim(measure.unit, family == "proportion", spec.design == "single", measure.better or "lower")
+            hypothesis.claim(measure.unit, measure.is_share, spec.design == "single", measure.better or "lower")
         except Mistake as mistake:
             yield Breach(hypothesis_key(measure, position), mistake.cause, mistake.remedy)
 

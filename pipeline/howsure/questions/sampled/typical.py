@@ -4,7 +4,7 @@ from statistics import fmean, median
 
 from howsure import verdict
 from howsure.caveats import Caveat, TypicalDiffers
-from howsure.numerics.samples import Sample, Samples
+from howsure.numerics.samples import VALUE, Sample, Samples
 from howsure.numerics.series import Series
 from howsure.questions.sampled.methods import Chooser
 from howsure.results import Claim, finite
@@ -13,7 +13,7 @@ from howsure.results import Claim, finite
 def typical_caveat(chooser: Chooser, samples: Samples, claim: Claim, tail: float) -> Caveat | None:
     """From the values that a series keeps: all of them up to 1,024, and an even sample of a longer one."""
     systems = tuple(
-        Sample(one.name, one.units, one.rows, kept=one.units.thinned)
+        Sample(one.name, one.units, one.rows, columns={VALUE: one.units.thinned})
         for one in samples.systems
         if isinstance(one.units, Series)
     )

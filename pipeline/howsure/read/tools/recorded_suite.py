@@ -75,9 +75,10 @@ def column_of(measure: str, statistic: str) -> str:
 
 def statistic_within(measure: Measure) -> str | None:
     """What stands for a process, where that is not its mean."""
-    if measure.statistic == "shift" or measure.quantile == 0.5:
-        return "median"
-    return measure.statistic if measure.quantile else None
+    statistic = measure.likely_statistic
+    if not statistic.is_by_order:
+        return None
+    return "median" if statistic.quantile in (None, 0.5) else statistic.name
 
 
 def suite_of(source: Source) -> Suite | None:

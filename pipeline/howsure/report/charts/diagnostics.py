@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from howsure import statistics
 from howsure.report.charts.canvas import INK, MOST_POINTS, SYSTEM_STYLES, Axes, Chart, axis_label, shown_values
 from howsure.report.names import short
 from howsure.report.numbers import Scale
@@ -11,7 +12,7 @@ from howsure.results import Trace
 
 def diagnostic_charts(presenter: FindingPresenter, suffix: str) -> list[Chart]:
     finding = presenter.finding
-    if not finding.evidence.systems or finding.statistic == "proportion" or finding.count < 3:
+    if not finding.evidence.systems or statistics.named(finding.statistic).is_share or finding.count < 3:
         return []
     order = "The values in the order of the file, where drift shows as a slope or as steps."
     normal = "A normal quantile plot: normal values follow the dashed line."

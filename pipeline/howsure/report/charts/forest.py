@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from howsure import statistics
 from howsure.report import numbers
 from howsure.report.charts.canvas import GREY, INK, MARKERS, PAPER, TONES, Axes, Chart, padded, shade_claim
 from howsure.report.names import short
@@ -118,7 +119,7 @@ def _is_in_units(presenter: FindingPresenter) -> bool:
     claim = presenter.finding.claim
     if claim is None or claim.relative:
         return claim is None and presenter.finding.change is None
-    return presenter.finding.statistic == "proportion" or bool(claim.low or claim.high)
+    return statistics.named(presenter.finding.statistic).is_share or bool(claim.low or claim.high)
 
 
 def _limits(lines: Sequence[ForestRow], marks: Sequence[float | None]) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 import math
 from functools import partial
 
+from howsure import statistics
 from howsure.report import numbers
 from howsure.report.charts.canvas import GREY, INK, MOST_POINTS, SYSTEM_STYLES, Axes, Chart, axis_label, shown_values
 from howsure.report.names import short
@@ -24,7 +25,7 @@ def measurement_charts(presenter: FindingPresenter, suffix: str) -> list[Chart]:
 
 def _traces(presenter: FindingPresenter) -> tuple[Trace, ...]:
     """Zeros and ones are not worth drawing."""
-    is_binary = presenter.finding.statistic == "proportion" and not presenter.analysis.cluster_by
+    is_binary = statistics.named(presenter.finding.statistic).is_share and not presenter.analysis.cluster_by
     return () if is_binary else presenter.finding.evidence.systems
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
+from howsure import statistics
 from howsure.caveats import FixedBaseline, LikelyWorse
 from howsure.report import numbers
 from howsure.report.blocks import Block, Heading, Outcome, Paragraph, Row, Table
@@ -67,7 +68,7 @@ class ComparisonPresenter(FindingPresenter):
         if relative is None or claim is None:
             return super().leading
         is_about_zero = not claim.low and not claim.high
-        suits_percent = finding.statistic != "proportion" and not finding.caveat(FixedBaseline)
+        suits_percent = not statistics.named(finding.statistic).is_share and not finding.caveat(FixedBaseline)
         if claim.relative or (is_about_zero and suits_percent and _signs(relative) == _signs(finding.effect)):
             return relative, self.scales.change
         return super().leading
@@ -83,7 +84,7 @@ class ComparisonPresenter(FindingPresenter):
 
     def _spoken(self, amount: str) -> str:
         """A rate changes by points, and any percentage of it must say that it is one."""
-        if self.finding.statistic == "proportion" and amount.endswith("%"):
+        if statistics.named(self.finding.statistic).is_share and amount.endswith("%"):
             return f"{amount} (relative)"
         if not amount.endswith(" pp"):
             return amount

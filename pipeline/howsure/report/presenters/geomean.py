@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from howsure import statistics
 from howsure.report import numbers
 from howsure.report.numbers import ROUNDING_ERROR, Scale
 from howsure.report.presenters.suite import Total
@@ -17,7 +18,7 @@ def geomean_totals(analysis: Analysis, findings: Sequence[Finding], label: Label
     return [
         _total(geomean, examples[geomean.measure, geomean.statistic], label)
         for geomean in analysis.geomeans
-        if (geomean.measure, geomean.statistic) in examples and geomean.statistic != "proportion"
+        if (geomean.measure, geomean.statistic) in examples and not statistics.named(geomean.statistic).is_share
     ]
 
 

@@ -163,10 +163,9 @@ class RankingStudy(StudyPresenter):
 
     def _overall_test(self, board: Board) -> list[str]:
         ranking = board.ranking
-        if self.analysis.design == "unpaired" and ranking.statistic not in ("mean", "proportion"):
-            return []
         models = (one for one in self.analysis.models if (one.measure, one.group) == (ranking.measure, ranking.group))
-        return words.overall_test(next(models), self.analysis)
+        model = next(models, None)
+        return words.overall_test(model, self.analysis) if model else []
 
     def _pairs(self, board: Board, most: int) -> Exhibit:
         rows = []

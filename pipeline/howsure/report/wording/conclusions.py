@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from howsure import statistics
 from howsure.caveats import Absent, BaselineNearZero, Fault, LikeEmpty, LikelyWorse, NoVariation, Skewed, TooFew
 from howsure.report import numbers
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
@@ -88,7 +89,7 @@ def open_question(presenter: FindingPresenter) -> str:
 
 
 def _guesses(presenter: FindingPresenter) -> str:
-    factor, suffix = (100, "%") if presenter.finding.statistic == "proportion" else (1, "")
+    factor, suffix = (100, "%") if statistics.named(presenter.finding.statistic).is_share else (1, "")
     guesses = [
         f"{name} {numbers.plain(value * factor)}{suffix}" for name, value in presenter.finding.effect.inputs.items()
     ]

@@ -1,5 +1,6 @@
 """Sentences about how much more to measure."""
 
+from howsure import statistics
 from howsure.caveats import CovariateDiffers, NoVariation, OneProcess, SampleRatio, Ties, TooFew
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
@@ -23,7 +24,7 @@ def target(presenter: FindingPresenter) -> str:
     if plan.target_share is None:
         return f"±{presenter.scales.width.stated(plan.target or 0)}"
     share = f"±{numbers.plain(100 * plan.target_share, 12)}%"
-    return f"{share} relative" if presenter.finding.statistic == "proportion" else share
+    return f"{share} relative" if statistics.named(presenter.finding.statistic).is_share else share
 
 
 def to_settle(presenter: FindingPresenter) -> str:
@@ -40,7 +41,7 @@ def to_settle(presenter: FindingPresenter) -> str:
         return ""
     if beyond_one := beyond_one_process(presenter, "settle it"):
         return beyond_one
-    if finding.statistic == "proportion" and {system.value for system in finding.systems} in ({0}, {1}):
+    if statistics.named(finding.statistic).is_share and {system.value for system in finding.systems} in ({0}, {1}):
         return "Every outcome so far is the same, so there is no telling how many more would settle it."
     if finding.claim and finding.claim.excludes_point:
         return (
@@ -198,7 +199,7 @@ def _nesting(presenter: FindingPresenter) -> list[str]:
         return []
     clusters = several(presenter.sampled)
     text = f"{variance.between:.0%} of the variance lies between {clusters} and {variance.within:.0%} within them."
-    if plan.met is False and plan.n and presenter.finding.statistic == "mean":
+    if plan.met is False and plan.n and statistics.named(presenter.finding.statistic).is_a_mean:
         now = f"{numbers.plain(variance.rows_per_cluster, 3)} now"
         if plan.rows_per_cluster is None:
             text += f" More rows in each {presenter.sampled} ({now}) cannot reach the target; add {clusters}."

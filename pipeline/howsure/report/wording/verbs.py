@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from howsure import statistics
 from howsure.report.wording.words import quantity
 from howsure.results import Direction
 from howsure.spec.dimensions import CURRENCIES, is_time, is_time_or_size, split_header
@@ -55,8 +56,10 @@ class ChangeWords(NamedTuple):
 @lru_cache
 def change_words(measure: str, statistic: str, unit: str | None, better: Direction | None) -> ChangeWords:
     name, full = split_header(measure)[0], quantity(measure, statistic)
-    verbs = PLAIN if statistic == "proportion" else _verbs(name, unit or "", better)
-    if statistic != "mean":
+    # A larger sd of times is not "slower", and nor is a larger share.
+    known = statistics.named(statistic)
+    verbs = PLAIN if known.is_share or not known.is_typical_value else _verbs(name, unit or "", better)
+    if not known.is_a_mean:
         return ChangeWords(verbs, f"the {full}", f" in {full}")
     if _SAYS_NO_MORE_THAN_THE_VERB.fullmatch(name):
         return ChangeWords(verbs, f"the {full}", "")

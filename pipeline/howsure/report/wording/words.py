@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from howsure import statistics
 from howsure.spec.dimensions import split_header
 
 _IRREGULAR = {"person": "people", "child": "children", "mouse": "mice", "fish": "fish", "sheep": "sheep"}
@@ -21,13 +22,7 @@ def group_label(group: Mapping[str, str]) -> str:
 
 @lru_cache
 def quantity(measure: str, statistic: str) -> str:
-    name = split_header(measure)[0]
-    if statistic == "proportion":
-        return name if re.search(r"rate|accuracy|share|proportion", name, re.I) else f"{name} rate"
-    if statistic == "mean" and re.match(r"(median|p\d[\d.]*) ", name):
-        # Each process's own, which are then averaged.
-        return name
-    return f"{'typical' if statistic == 'shift' else statistic} {name}"
+    return statistics.named(statistic).phrase(split_header(measure)[0])
 
 
 def several(noun: str) -> str:

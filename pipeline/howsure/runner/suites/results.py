@@ -22,6 +22,7 @@ from howsure.spec import dimensions
 from howsure.spec.keys import UNNAMED, Measure, Spec
 from howsure.spec.run import BLOCK, SYSTEM
 from howsure.spec.study import Study
+from howsure.statistics import named
 from howsure.units import Measurements, collect
 
 #: A benchmark's labels that are not empty, each after its column.
@@ -137,12 +138,12 @@ def _factor(read: Measure, recorded: Measure) -> float:
 
 
 def _further_statistics(sample: Sample, statistics: list[str], measure: Measure) -> dict[str, float]:
-    shares = {name: Measure(statistic=name).quantile or 0.5 for name in statistics if name != "min"}
+    shares = {name: named(name).quantile or 0.5 for name in statistics if name != "min"}
     for name, share in shares.items():
         if share != 0.5 and sample.rows < (needed := math.ceil(round(1 / min(share, 1 - share), 6))):
             cause = f"a {name} takes {needed} values of each benchmark in a process, and one has {sample.rows}."
             raise refusal(cause, "Have the suite report more, or report the percentile as a column and measure that.")
-    if sample.rows < 2 or sample.kept is None:
+    if sample.rows < 2 or not sample.columns:
         return {}
     found = {name: float(quantile_of_sorted(sample.sorted_values, share)) for name, share in shares.items()}
     # The least time is the greatest speed.

@@ -3,6 +3,7 @@
 Rows are dealt into partitions by key, each partition is joined on its own, and the units go back into file order.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -15,13 +16,13 @@ from howsure.columns import Admitted, Binding, Census, Cleaned
 from howsure.columns.ledger import Group, file_and_line
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.numerics.codes import stable_order
-from howsure.numerics.samples import ClusterMeans, Nesting
+from howsure.numerics.samples import VALUE, Nesting
 from howsure.numerics.series import Floats
 from howsure.read.arrays import hashed, one_of
 from howsure.read.table import Table, folded
-from howsure.spec.keys import ROW_ORDER, Measure, Spec
-from howsure.units.accumulator import Accumulator, Key, Units
-from howsure.units.join.joining import Join, Joined, Repeat, Track, Vector, join_partition
+from howsure.spec.keys import ROW_ORDER, Spec
+from howsure.units.accumulator import CLUSTER_COUNT, CLUSTER_MEAN, SIZE, WEIGHT, Accumulator, Key, Vector, summarised
+from howsure.units.join.joining import Join, Joined, Repeat, Track, column_of, join_partition
 from howsure.units.join.spill import Pieces, Spill, partitioned, unpacked
 from howsure.units.workers import Workers, in_order, jobs_of
 
@@ -54,8 +55,11 @@ def scatter(partitions: int, unit_is_pair: bool, cleaned: Cleaned, admitted: Adm
 
 
 def _measured(cleaned: Cleaned) -> dict[str, Floats]:
-    values = {f"value {at}": own for at, own in enumerate(cleaned.values)}
-    return values | {f"companion {at}": own for at, own in cleaned.companions.items()}
+    return {
+        column_of(name, measure): column
+        for measure, columns in enumerate(cleaned.measured)
+        for name, column in columns.items()
+    }
 
 
 def reduce_keys(binding: Binding, census: Census, workers: Workers) -> dict[Key, Accumulator]:
@@ -90,6 +94,7 @@ def _planned(binding: Binding, census: Census) -> Join:
     system_ids: dict[str, int] = {}
     return Join(
         tracks=_tracks(binding, census),
+        columns=census.column_names,
         group_of=np.array([group_ids.setdefault(group, len(group_ids)) for group, _ in census.ids], np.int32),
         system_of=np.array([system_ids.setdefault(name, len(system_ids)) for _, name in census.ids], np.int16),
         groups=list(group_ids),
@@ -107,20 +112,13 @@ def _tracks(binding: Binding, census: Census) -> list[Track]:
     for at, measure in enumerate(binding.measures):
         # Successes and failures in clusters need each cluster's counts.
         keeps_rows = needs.keeps_rows(measure) or (bool(spec.cluster_by) and census.is_binary[at])
-        combine = "sum" if measure.per else measure.combine
-        keeps_clusters = bool(spec.cluster_by) and not spec.is_ordered and not combine
-        tracks += [
-            Track(at, names, keeps_rows, keeps_clusters, combine, measure.cap_value, _companion(measure))
-            for names in together
-        ]
+        combine = measure.combine
+        # A cap applies to each row, so the rows are then added up later.
+        if measure.likely_statistic.sums_clusters and measure.cap is None:
+            combine = "sum"
+        keeps_clusters = bool(spec.cluster_by) and not (spec.is_ordered or combine or measure.needs_pseudo_values)
+        tracks += [Track(at, names, keeps_rows, keeps_clusters, combine) for names in together]
     return tracks
-
-
-def _companion(measure: Measure) -> str | None:
-    """A covariate is a fact about the whole cluster, which each of its rows repeats."""
-    if measure.per:
-        return "sum"
-    return "mean" if measure.covariate else None
 
 
 def _nested(join: Join, totals: Joined, track: int, series: int, group: int) -> tuple[int, Nesting | None] | None:
@@ -157,7 +155,7 @@ class _Stretch(NamedTuple):
 
 def _in_file_order(pieces: list[bytes]) -> list[_Stretch]:
     table = unpacked(pieces)
-    columns = {name: table[name].chunk(0).to_numpy() for name in table.column_names}
+    columns = {name: np.asarray(table[name].chunk(0)) for name in table.column_names}
     labels = [columns.pop(name) for name in ("track", "group", "side") if name in columns]
     place = columns["place"]
     varying = [label for label in labels if label.min() < label.max()]
@@ -179,16 +177,14 @@ def _stretches(spill: Spill) -> Iterator[_Stretch]:
 
 
 def _keep(join: Join, track: Track, accumulator: Accumulator, columns: dict[str, Vector]) -> None:
-    """What the method needs of a stretch of units, beyond their summary."""
-    if track.keeps_rows and track.companion:
-        accumulator.kept_companions.append(columns["companion"])
-    for at in range(len(track.systems)):
+    """What the statistic needs of a stretch of units, beyond their summary."""
+    for side in range(len(track.systems)):
         if track.keeps_clusters:
-            accumulator.clusters[at].append(ClusterMeans(columns[f"side {at}"], columns["count"]))
-        if track.keeps_rows and join.is_clustered and not track.combine:
-            accumulator.sizes[at].append(columns[f"size {at}"])
-        elif track.keeps_rows:
-            accumulator.kept[at].append(columns[f"side {at}"])
+            accumulator.keep(side, {CLUSTER_MEAN: columns[column_of(VALUE, side)], CLUSTER_COUNT: columns["count"]})
+        if track.keeps_rows:
+            # The rows of clusters come in a spill of their own.
+            names = (SIZE,) if join.is_clustered and not track.combine else join.columns[track.measure]
+            accumulator.keep(side, {name: columns[column_of(name, side)] for name in names})
 
 
 def _units_by_track(join: Join, units: Spill) -> Iterator[_Stretch]:
@@ -196,30 +192,33 @@ def _units_by_track(join: Join, units: Spill) -> Iterator[_Stretch]:
     if not join.shares_units:
         yield from _stretches(units)
         return
+    position = {system: at for at, system in enumerate(join.systems)}
     for (measure, group), columns in _stretches(units):
-        sides = {name: columns[f"side {at}"] for at, name in enumerate(join.systems)}
-        gaps = {name: np.isnan(side) for name, side in sides.items()}
+        gaps = {system: np.isnan(columns[column_of(VALUE, at)]) for system, at in position.items()}
         for number, track in enumerate(join.tracks):
             one, other = track.systems
             if track.measure != measure or (lacking := gaps[one] | gaps[other]).all():
                 continue
             both = ~lacking if lacking.any() else slice(None)
-            yield _Stretch((number, group), {"side 0": sides[one][both], "side 1": sides[other][both]})
+            own = {
+                column_of(name, side): columns[column_of(name, position[system])][both]
+                for side, system in enumerate(track.systems)
+                for name in join.columns[measure]
+            }
+            yield _Stretch((number, group), own)
 
 
 def _gather(join: Join, units: Spill, rows: Spill, notes_places: bool) -> dict[tuple[int, int], Accumulator]:
     gathered: dict[tuple[int, int], Accumulator] = {}
-    counts: dict[tuple[int, int], int] = {}
+    counts: Counter[tuple[int, int]] = Counter()
     for (number, group), columns in _units_by_track(join, units):
         track, key = join.tracks[number], (number, group)
-        sides = [columns[f"side {at}"] for at in range(len(track.systems))]
+        sides = [columns[column_of(VALUE, side)] for side in range(len(track.systems))]
         accumulator = gathered.get(key) or gathered.setdefault(key, Accumulator(len(sides)))
-        stretch = Units(sides, columns["companion"] if track.companion else None, track.cap)
-        accumulator.take(stretch.summarised(counts.get(key, 0), columns["place"] if notes_places else None))
-        counts[key] = counts.get(key, 0) + len(sides[0])
+        accumulator.add(summarised(sides, counts[key], columns["place"] if notes_places else None))
+        counts[key] += len(sides[0])
         _keep(join, track, accumulator, columns)
-    for (number, group, side_number), columns in _stretches(rows):
-        gathered[number, group].kept[side_number].append(columns["value"])
-        if "weight" in columns:
-            gathered[number, group].weights[side_number].append(columns["weight"])
+    for (number, group, side), columns in _stretches(rows):
+        names = (*join.columns[join.tracks[number].measure], WEIGHT)
+        gathered[number, group].keep(side, {name: columns[name] for name in names if name in columns})
     return gathered

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from howsure.caveats import LeftOut, OnlyWarmup, Unmatched
 from howsure.columns import KEY_JOINT, warmup_among
 from howsure.columns.ledger import NAMED, Group, Ledger, Scope
 from howsure.models.ranking.overall import RankSums
 from howsure.numerics.codes import rank_within
+from howsure.numerics.samples import VALUE, Columns, is_summed
 from howsure.numerics.series import Floats, Integers
 from howsure.read.arrays import factorized, hashed, one_of, split_by
+from howsure.units.accumulator import SIZE, WEIGHT, Vector
 from howsure.units.join.blocks import KeyedRows, ranked_units, side_by_side
 from howsure.units.join.spill import Pieces, partitioned, unpacked
 
@@ -22,11 +23,16 @@ from howsure.units.join.spill import Pieces, partitioned, unpacked
 STRETCH_BITS = 19
 #: How many of each cluster's first rows are examined for a warm-up.
 PROFILE_LENGTH = 200
-#: A column of whole or real numbers.
-Vector = NDArray[Any]
+
+
+def column_of(name: str, owner: int) -> str:
+    """What a measure's column is called in a table that holds those of several measures, or of several systems."""
+    return f"{name} {owner}"
 
 
 class Track(NamedTuple):
+    """One measure of the systems whose rows must be joined: what becomes a sample, or a pair of them, in each group."""
+
     measure: int
     #: One system, or a baseline and a candidate.
     systems: tuple[str, ...]
@@ -35,13 +41,12 @@ class Track(NamedTuple):
     keeps_clusters: bool
     #: How each cluster becomes one value, which then stands for its rows.
     combine: str | None
-    cap: float | None = None
-    #: How each cluster's rows of the measure's second column become one value, if it has such a column.
-    companion: str | None = None
 
 
 class Join(NamedTuple):
     tracks: list[Track]
+    #: By measure, the names of its columns.
+    columns: list[tuple[str, ...]]
     groups: list[Group]
     system_ids: dict[str, int]
     #: By cell.
@@ -135,6 +140,9 @@ class _Partition:
     def _column(self, name: str) -> Vector:
         return np.asarray(self._table[name].chunk(0))
 
+    def _measured(self, track: Track) -> Columns:
+        return {name: self._column(column_of(name, track.measure)) for name in self.join.columns[track.measure]}
+
     def _key(self, row: int) -> str:
         key = self._table["pair" if "pair" in self._table.column_names else "unit"][row].as_py()
         return key.replace(KEY_JOINT, ", ") if isinstance(key, str) else f"row {key + 1}"
@@ -159,19 +167,23 @@ class _Partition:
     def _usable(self, track: Track) -> list[Integers]:
         """Each system's rows that count. The others are noted."""
         present = [self._past_warmup(track, at) for at in range(len(track.systems))]
-        values = self._column(f"value {track.measure}")
+        values = self._measured(track)[VALUE]
         valid = [rows[~np.isnan(values[rows])] for rows in present]
         return self._paired(track, present, valid) if len(track.systems) == 2 else valid
 
     def reduce(self, number: int, track: Track) -> None:
-        valid, values = self._usable(track), self._column(f"value {track.measure}")
+        valid, measured = self._usable(track), self._measured(track)
         if not len(valid[0]):
             return
         if self.join.is_clustered:
             first = self._rows_of(track.systems[0])
-            self._add_clusters(number, track, valid, values, self._anchors(first[self.is_used[first]]))
+            self._add_clusters(number, track, valid, measured, self._anchors(first[self.is_used[first]]))
         else:
-            columns = {f"side {at}": values[rows] for at, rows in enumerate(valid)}
+            columns = {
+                column_of(name, side): column[rows]
+                for side, rows in enumerate(valid)
+                for name, column in measured.items()
+            }
             self.result.units += self._in_stretches(number, valid[0], columns)
 
     def note_unmatched(self) -> None:
@@ -186,15 +198,18 @@ class _Partition:
 
     def set_side_by_side(self, track: Track) -> None:
         """All the systems of the join, in this track's measure."""
-        names, values = self.join.systems, self._column(f"value {track.measure}")
-        is_valid = self.is_used & ~np.isnan(values)
+        names, measured = self.join.systems, self._measured(track)
+        is_valid = self.is_used & ~np.isnan(measured[VALUE])
         each = [own[is_valid[own]] for own in map(self._rows_of, names)]
-        keyed = [KeyedRows(rows, self.item[rows], values[rows]) for rows in each]
         sums_repeats = track.combine == "sum" and self.item is self.unit
-        rows, sides = side_by_side(keyed, self.items, sums_repeats)
+        aligned = {}
+        for name in measured if self.join.shares_units else (VALUE,):
+            keyed = [KeyedRows(rows, self.item[rows], measured[name][rows]) for rows in each]
+            rows, aligned[name] = side_by_side(keyed, self.items, sums_repeats)
         if self.join.shares_units and len(rows):
-            columns = {f"side {at}": side for at, side in enumerate(sides)}
+            columns = {column_of(name, at): side for name, sides in aligned.items() for at, side in enumerate(sides)}
             self.result.units += self._in_stretches(track.measure, rows, columns)
+        sides = aligned[VALUE]
         is_complete = ~np.isnan(sides).any(axis=0)
         rows = rows[is_complete]
         firsts, ranks = ranked_units(self.unit[rows], sides[:, is_complete])
@@ -233,9 +248,10 @@ class _Partition:
         self.result.repeat = min(repeat, self.result.repeat or repeat)
 
     def _anchors(self, rows: Integers) -> Integers:
-        """For each cluster, the one of these rows whose place it takes. A hash of its key chooses.
+        """For each cluster, one of these rows, whose line says where the cluster comes in the order of the units.
 
-        In shuffled rows a large cluster's first row comes early, so first rows would sort the clusters by size.
+        A hash of the cluster's key picks the row. Its first row would not do: in a shuffled file a large cluster's
+        first row comes early, so the clusters would be sorted by size, and that would look like drift.
         """
         units, anchors = self.unit[rows], np.zeros(self.units, np.int64)
         anchors[units] = rows
@@ -245,41 +261,39 @@ class _Partition:
         return anchors
 
     def _add_clusters(
-        self, number: int, track: Track, valid: list[Integers], values: Floats, anchors: Integers
+        self, number: int, track: Track, valid: list[Integers], measured: Columns, anchors: Integers
     ) -> None:
         columns: dict[str, Vector] = {}
-        by_pair = []
-        for at, rows in enumerate(valid):
-            units, own = self.unit[rows], values[rows]
-            means, sizes = self._nest(number, at, units, own, self.group[rows], self.rank[rows])
-            # A pair counts once, however often it was repeated.
-            counts = sizes if len(valid) == 1 else np.minimum(sizes, 1)
-            if self.item is not self.unit:
-                pair_rows, own = self._pair_means(rows, own)
-                by_pair.append(own)
-                units = self.unit[pair_rows]
-                means, counts = _means(units, own, self.units)
-            combined = np.bincount(units, own, self.units) if track.combine == "sum" else means
-            columns |= {f"side {at}": combined, f"size {at}": sizes}
-        if len(by_pair) == 2:
-            self._nest(number, 2, units, by_pair[1] - by_pair[0], self.group[pair_rows], None)
-        # Every track's units share a table, so all have the columns that any has.
-        if any(other.keeps_clusters for other in self.join.tracks):
-            columns["count"] = counts
-        if any(other.companion for other in self.join.tracks):
-            columns["companion"] = self._companions(track, valid[0])
+        for side, rows in enumerate(valid):
+            units = self.unit[rows]
+            means, sizes = self._nest(number, side, units, measured[VALUE][rows], self.group[rows], self.rank[rows])
+            columns[column_of(SIZE, side)] = sizes
+            for name in measured if track.combine else (VALUE,):
+                is_at_hand = name == VALUE and track.combine != "sum" and self.item is self.unit
+                combined = means if is_at_hand else self._combined(rows, measured[name], is_summed(name, track.combine))
+                columns[column_of(name, side)] = combined
+        columns["count"] = sizes if len(valid) == 1 else self._pairs_in_clusters(number, valid, measured[VALUE])
         if track.keeps_rows and not track.combine:
-            self._add_rows(number, valid, values, anchors)
+            self._add_rows(number, valid, measured, anchors)
         used = np.flatnonzero(sizes)
-        self.result.units += self._in_stretches(
-            number, anchors[used], {name: column[used] for name, column in columns.items()}
-        )
+        columns = {name: column[used] for name, column in columns.items()}
+        self.result.units += self._in_stretches(number, anchors[used], columns)
 
-    def _companions(self, track: Track, rows: Integers) -> Floats:
-        if not track.companion:
-            return np.zeros(self.units)
-        means, sizes = _means(self.unit[rows], self._column(f"companion {track.measure}")[rows], self.units)
-        return means * sizes if track.companion == "sum" else means
+    def _combined(self, rows: Integers, column: Floats, is_sum: bool) -> Floats:
+        """Each cluster's sum or mean."""
+        values = column[rows]
+        if self.item is not self.unit:
+            rows, values = self._pair_means(rows, values)
+        if is_sum:
+            return np.asarray(np.bincount(self.unit[rows], values, self.units), float)
+        return _means(self.unit[rows], values, self.units)[0]
+
+    def _pairs_in_clusters(self, number: int, valid: list[Integers], values: Floats) -> Integers:
+        """How many each has, as a pair counts once however often it was repeated. Notes how their differences vary."""
+        if self.item is self.unit:
+            return np.ones(self.units, np.int64)
+        (rows, before), (_, after) = (self._pair_means(own, values[own]) for own in valid)
+        return self._nest(number, 2, self.unit[rows], after - before, self.group[rows], None)[1]
 
     def _pair_means(self, rows: Integers, values: Floats) -> tuple[Integers, Floats]:
         """A row of each pair, and the mean of its repeats, so that both systems weigh each pair alike."""
@@ -288,13 +302,14 @@ class _Partition:
         row_of[self.item[rows]] = rows
         return row_of[repeats > 0], means[repeats > 0]
 
-    def _add_rows(self, number: int, valid: list[Integers], values: Floats, anchors: Integers) -> None:
+    def _add_rows(self, number: int, valid: list[Integers], measured: Columns, anchors: Integers) -> None:
         counts = [np.bincount(self.item[rows], minlength=self.items) for rows in valid]
-        for at, rows in enumerate(valid):
-            kept: dict[str, Vector] = {"side": np.full(len(rows), at, np.int8), "value": values[rows]}
+        for side, rows in enumerate(valid):
+            kept: dict[str, Vector] = {name: column[rows] for name, column in measured.items()}
+            kept["side"] = np.full(len(rows), side, np.int8)
             if len(counts) == 2:
                 # Both systems weigh a key alike, or one that ran the easy keys more often would look better.
-                kept["weight"] = np.minimum(*counts)[self.item[rows]] / counts[at][self.item[rows]]
+                kept[WEIGHT] = np.minimum(*counts)[self.item[rows]] / counts[side][self.item[rows]]
             self.result.rows += self._in_stretches(number, anchors[self.unit[rows]], kept)
 
     def _nest(

@@ -38,7 +38,9 @@ def _packed(table: pa.Table) -> bytes:
 
 
 def unpacked(pieces: Iterable[bytes]) -> pa.Table:
-    return pa.concat_tables([pa.ipc.open_stream(piece).read_all() for piece in pieces]).combine_chunks()
+    """Pieces of measures with different columns get blanks in those that they lack."""
+    tables = [pa.ipc.open_stream(piece).read_all() for piece in pieces]
+    return pa.concat_tables(tables, promote_options="default").combine_chunks()
 
 
 class Spill:

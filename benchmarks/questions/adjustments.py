@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 
 from howsure.intervals.method import Method
-from howsure.numerics.samples import Samples
+from howsure.numerics.samples import VALUE, Columns, Sample, Samples
+from howsure.numerics.series import Series
 from howsure.questions import load
 from howsure.questions.sampled import drafts
 from howsure.units import Case, Measurements
-from howsure.units.accumulator import Accumulator, Units
 
 TAIL = 0.025
-Draw = Callable[[np.random.Generator], list[Units]]
+Draw = Callable[[np.random.Generator], list[Columns]]
 
 
 def methods(measure: dict[str, object], draw: Draw, replications: int) -> Iterator[Method]:
@@ -22,29 +22,28 @@ def methods(measure: dict[str, object], draw: Draw, replications: int) -> Iterat
     study = load(layout | {"measure": {"column": "y", "statistic": "mean", **measure}})
     generator = np.random.default_rng(0)
     for _ in range(replications):
-        systems = []
-        for name, units in zip("AB", draw(generator), strict=True):
-            accumulator = Accumulator(1)
-            accumulator.take(units.summarised(0))
-            systems += accumulator.finish((name,)).systems
-        yield drafts(Measurements(study, [Case(0, {}, Samples(tuple(systems)))], "data"))[0].method
+        systems = tuple(
+            Sample(name, Series.of(columns[VALUE]), len(columns[VALUE]), columns=columns)
+            for name, columns in zip("AB", draw(generator), strict=True)
+        )
+        yield drafts(Measurements(study, [Case(0, {}, Samples(systems))], "data"))[0].method
 
 
-def clicks(generator: np.random.Generator) -> list[Units]:
+def clicks(generator: np.random.Generator) -> list[Columns]:
     views = generator.integers(1, 51, (2, 100))
     clicked = generator.binomial(views, generator.beta(2, 8, views.shape))
-    return [Units([own.astype(float)], per.astype(float)) for own, per in zip(clicked, views, strict=True)]
+    return [{VALUE: own.astype(float), "per": per.astype(float)} for own, per in zip(clicked, views, strict=True)]
 
 
-def spend(correlation: float, gain: float, generator: np.random.Generator) -> list[Units]:
+def spend(correlation: float, gain: float, generator: np.random.Generator) -> list[Columns]:
     before, noise = generator.normal(size=(2, 2, 200))
     after = 5 + correlation * before + np.sqrt(1 - correlation**2) * noise
-    return [Units([after[0]], before[0]), Units([after[1] + gain], before[1])]
+    return [{VALUE: after[0], "covariate": before[0]}, {VALUE: after[1] + gain, "covariate": before[1]}]
 
 
-def revenue(is_capped: bool, generator: np.random.Generator) -> list[Units]:
+def revenue(generator: np.random.Generator) -> list[Columns]:
     values = generator.lognormal(3, 1.2, (2, 2000)) * (generator.random((2, 2000)) < 0.05)
-    return [Units([own], cap=float(np.quantile(values, 0.99)) if is_capped else None) for own in values]
+    return [{VALUE: own} for own in values]
 
 
 def _covered(bounds: np.ndarray, truth: float) -> str:
@@ -65,7 +64,7 @@ def rows(replications: int) -> Iterator[str]:
     changes = np.array([change.bounds(TAIL) for change in doubled if change])
     yield f"| coverage: a change of +100%, covariate with correlation 0.95 | {_covered(changes, 1)} | |"
     for name, keys in (("not capped", {}), ("capped at p99", {"cap": "p99"})):
-        low, high = _effects(keys, partial(revenue, bool(keys)), replications).T
+        low, high = _effects(keys, revenue, replications).T
         tails = f"{np.mean(low > 0):.1%} and {np.mean(high < 0):.1%}"
         yield f"| false alarms in each tail: revenue that is 95% zeros, {name} | {tails} | |"
 

@@ -1,1 +1,0 @@
-"""Ratios of totals, and means adjusted for a covariate."""

@@ -1,0 +1,34 @@
+"""The standard deviation, for the question whether a system is steadier."""
+
+import math
+
+import numpy as np
+
+from howsure.numerics.samples import Sample
+from howsure.statistics.statistic import Estimate, Interval, Statistic
+
+#: One row counts as at most this share of the sum of squares, so that the rest is never left with no spread.
+_LARGEST_SHARE = 0.999
+
+
+class StandardDeviation(Statistic):
+    name = "sd"
+    meaning = "The standard deviation, for whether a system is steadier. Its interval does not assume normal data."
+    adjective = "standard deviation of"
+    interval = Interval.LOG_STUDENT
+    better = "lower"
+    is_typical_value = False
+    fewest_units = 8
+
+    def estimate(self, sample: Sample) -> Estimate:
+        """The jackknife on its logarithm. The chi-square interval and the F test hold only for normal data."""
+        count = sample.weight
+        squares = np.square(sample.values - sample.mean_of(sample.values))
+        total = sample.mean_of(squares) * count
+        if sample.values.min() == sample.values.max() or count <= 1:
+            return Estimate(0.0, np.zeros(len(squares)))
+        sd = math.sqrt(total / (count - 1))
+        # Dropping a row takes this share off the sum of squares, and half as much off the logarithm of the sd.
+        shares = np.minimum(squares / total * count / (count - 1), _LARGEST_SHARE)
+        drops = -np.log1p(-shares) / 2
+        return Estimate(sd, sd * (count - 1) * (drops - sample.mean_of(drops)))
