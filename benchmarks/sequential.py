@@ -159,7 +159,7 @@ def _percentile_misses(
     quantile = {"median": 0.5, "p90": 0.9}[scenario.statistic]
 
     def part(values: np.ndarray) -> OrderStatistics:
-        return kind(Sample("", Moments(len(values), 0.0, 1.0), len(values), kept=values), quantile, None)
+        return kind(Sample("", Moments(len(values), 0.0, 1.0), len(values), columns={"value": values}), quantile, None)
 
     if scenario.design == "single":
         parts = [part(np.zeros(n)) for n in COUNTS]

@@ -49,7 +49,7 @@ def test_a_paired_medians_p_values_are_those_of_plain_bisection_with_or_without_
     for change in np.linspace(-0.3, 0.3, 15):
         before = random.lognormal(2, 0.5, n)
         halves = np.round([before, before * random.lognormal(change, 0.1, n)], places)
-        parts = (OrderStatistics(Sample("", Series.of(half), n, kept=half), 0.5, None) for half in halves)
+        parts = (OrderStatistics(Sample("", Series.of(half), n, columns={"value": half}), 0.5, None) for half in halves)
         effect = PairedPercentile(*parts).effect
         plain = FromBounds(effect.value, effect.bound)
         assert (effect.p_above(0), effect.p_below(0)) == (plain.p_above(0), plain.p_below(0))

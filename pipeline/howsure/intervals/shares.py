@@ -24,6 +24,14 @@ def as_trials(sample: Sample, dependence: Dependence | None, count: float | None
     return Trials(units, count / units, True, dependence, count, evenness=(df + 1) / units)
 
 
+def as_trials_alone(sample: Sample, dependence: Dependence | None) -> Trials:
+    """A covariate narrows a difference. A system's own share still has the error of the covariate's overall mean."""
+    assert sample.trials
+    own = sample.units.variance
+    share_of_error = own / (own + sample.common_variance) if own > 0 else 1.0
+    return as_trials(sample, dependence, sample.trials.effective * share_of_error)
+
+
 def as_paired_trials(samples: Samples, dependence: Dependence | None) -> tuple[Changes, Trials]:
     """The two-by-two table that has the same two shares, and the same standard error of their difference."""
     baseline, candidate = samples.systems

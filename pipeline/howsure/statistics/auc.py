@@ -35,10 +35,11 @@ class AreaUnderCurve(OfLabels):
         rows = positives + negatives
         of_positive = (negatives_below - auc) * _scale(positives, rows)
         of_negative = (positives_above - auc) * _scale(negatives, rows)
+        # The score interval already allows for a variance that depends on the AUC, so t would widen it twice.
         return Estimate(
             auc,
             np.where(is_positive, of_positive[score], of_negative[score]),
-            df=min(positives, negatives) - 1,
+            df=math.inf,
             trials=_MOST_TRIALS * positives * negatives / rows,
         )
 

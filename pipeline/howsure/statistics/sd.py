@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from howsure.numerics.samples import Sample
+from howsure.numerics.series import Floats
 from howsure.statistics.statistic import Estimate, Interval, Statistic
 
 #: One row counts as at most this share of the sum of squares, so that the rest is never left with no spread.
@@ -31,4 +32,15 @@ class StandardDeviation(Statistic):
         # Dropping a row takes this share off the sum of squares, and half as much off the logarithm of the sd.
         shares = np.minimum(squares / total * count / (count - 1), _LARGEST_SHARE)
         drops = -np.log1p(-shares) / 2
-        return Estimate(sd, sd * (count - 1) * (drops - sample.mean_of(drops)))
+        influence = sd * (count - 1) * (drops - sample.mean_of(drops))
+        return Estimate(sd, influence, df=_degrees_of_freedom(sample, influence))
+
+
+def _degrees_of_freedom(sample: Sample, influence: Floats) -> float | None:
+    """Satterthwaite's, for a standard error that rests on the few rows farthest out."""
+    squares = np.square(influence)
+    variance = sample.mean_of(squares)
+    if not variance:
+        return None
+    kurtosis = sample.mean_of(np.square(squares / variance))
+    return 2 * sample.weight / max(kurtosis - 1, 2)

@@ -312,7 +312,8 @@ def _score(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plan
 
     def trials(at: int, effective_size: EffectiveSize) -> proportions.Trials:
         if samples.systems[at].trials:
-            return shares.as_trials(samples.systems[at], dependences[at])
+            as_trials = shares.as_trials if samples.is_comparison else shares.as_trials_alone
+            return as_trials(samples.systems[at], dependences[at])
         if samples.systems[at].widening:
             return proportions.counted_trials(samples.systems[at], samples.is_comparison)
         return proportions.trials_of(

@@ -2,14 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from howsure.numerics.metrics.comoments import Comoments, Companion, blend
 from scipy import stats
 
 import howsure
 from helpers import bounds, codes, refusal
 from howsure.api.data import as_frames
 from howsure.build.gate import gate
-from howsure.numerics.series import Series
 from howsure.questions import analyse, load
 
 PER, COVARIATE = {"per": "orders"}, {"covariate": "before"}
@@ -31,15 +29,6 @@ def found(measure, frame, **keys):
     return howsure.analyze(spec(measure, **keys), frame).findings[0]
 
 
-def test_a_blend_of_merged_parts_is_the_series_of_the_blended_values():
-    y, z = np.random.default_rng(0).lognormal(size=(2, 5000))
-    together = Comoments.of(y[:700], z[:700]).followed_by(Comoments.of(y[700:], z[700:]))
-    direct = Series.of(3 * (y - 2 * z))
-    blended = blend(Series.of(y), Companion(Series.of(z), together), 2, 3, direct.mean)
-    for name in ("m2", "m3", "steps", "first", "last", "batches", "thinned"):
-        assert getattr(blended, name) == pytest.approx(getattr(direct, name))
-
-
 def jackknife_bounds(frame):
     """Each unit is dropped in turn. The degrees of freedom are Satterthwaite's, from Kish's effective counts."""
     ratios, variances, dfs = [], [], []
@@ -58,16 +47,10 @@ def with_a_giant(n):
     return frame
 
 
-def test_a_ratio_has_the_jackknifes_interval():
-    frame = with_a_giant(400)
+@pytest.mark.parametrize("units", [200, 1024, 1025, 3000])
+def test_a_ratio_has_the_jackknifes_interval(units):
+    frame = with_a_giant(2 * units)
     assert bounds(found(PER, frame, method="t").effect) == pytest.approx(jackknife_bounds(frame))
-
-
-@pytest.mark.parametrize("draw", [users, with_a_giant])
-def test_a_long_ratio_is_a_little_wider_than_the_jackknife(draw):
-    frame = draw(6000)
-    (low, high), (least, most) = bounds(found(PER, frame, method="t").effect), jackknife_bounds(frame)
-    assert 1 <= (high - low) / (most - least) < 1.01
 
 
 @pytest.mark.parametrize(
@@ -154,7 +137,7 @@ def test_a_constant_covariate_changes_nothing():
     assert bounds(finding.effect) == bounds(found({}, users()).effect)
 
 
-def test_bad_companions_are_named():
+def test_bad_further_columns_are_named():
     frame = users()
     assert "adds up to zero" in refusal(spec(PER), frame.assign(orders=0))
     assert "is negative" in refusal(spec(PER), frame.assign(orders=-1))
@@ -200,18 +183,16 @@ def test_a_cap_that_hides_a_regression_fails_the_gate(cap, count, added, reasons
 @pytest.mark.parametrize(
     ("measure", "keys", "words"),
     [
-        (PER, {"design": "paired", "pair_by": "user"}, "needs the design"),
         (PER, {"design": "history"}, "needs the design"),
-        (PER, {"rank": True}, "with `rank`"),
-        (PER, {"method": "bootstrap"}, "with `method`"),
-        (PER | {"statistic": "median"}, {}, "with `statistic`"),
-        (PER | COVARIATE, {}, "takes no"),
-        (COVARIATE, {"design": "single"}, "needs the design"),
-        (COVARIATE, {"cluster_by": "user"}, "one value for each cluster"),
+        (PER, {"method": "bootstrap"}, "does not apply to a mean with `per`"),
+        (PER | {"statistic": "median"}, {}, "`per` needs a mean"),
+        (COVARIATE | {"statistic": "median"}, {}, "not built on order"),
+        (COVARIATE, {"design": "single"}, "a single design has one"),
+        ({"cap": 5, "statistic": "sd"}, {}, "`cap` needs a mean"),
         ({"cap": "p99"}, {"sequential": True}, "would move"),
         ({"cap": "99%"}, {}, "is not a cap"),
         ({"cap": 5}, {"assume": {"A": {"sd": 1}, "B": {"sd": 1}}}, "with `assume`"),
     ],
 )
-def test_what_is_not_built_is_refused(measure, keys, words):
+def test_what_has_no_meaning_is_refused(measure, keys, words):
     assert words in refusal(spec(measure, **keys), users())
