@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from howsure import statistics
 from howsure.errors import HowsureError
 from howsure.questions import load
 from reference.markdown import names, table
@@ -10,7 +11,10 @@ from reference.markdown import names, table
 Keys = dict[str, Any]
 
 #: For each column of the table, the keys of a measure with that statistic.
-STATISTICS: dict[str, Keys] = {name: {"statistic": name} for name in ("mean", "proportion", "median", "p95", "shift")}
+STATISTICS: dict[str, Keys] = {
+    one.name: {"statistic": one.name, "better": one.better or "lower"} | dict.fromkeys(one.reads, "other")
+    for one in statistics.STATISTICS
+}
 #: What each option adds to an unpaired comparison.
 OPTIONS: dict[str, Keys] = {
     "single": {"design": "single"},
@@ -48,6 +52,8 @@ last column lists the options that it is refused with, whatever the statistic. `
 
 
 def blocks() -> Iterator[str]:
+    yield "## Statistics"
+    yield table(["`statistic`", "Is"], ([f"`{one.name}`", one.meaning] for one in statistics.STATISTICS))
     yield "## What goes together"
     yield INTRODUCTION
     yield table(["Option", *(f"`{name}`" for name in STATISTICS), "Not with"], map(_option_row, OPTIONS))
@@ -79,16 +85,16 @@ def _statistics_with(options: Sequence[str]) -> list[str]:
     return [
         statistic
         for statistic, measure in STATISTICS.items()
-        if _loads({"design": "unpaired", "measure": measure | {"better": "lower"}}, *chosen)
+        if _loads({"design": "unpaired", "measure": measure}, *chosen)
     ]
 
 
 def _design_row(design: str) -> list[str]:
     least = DESIGNS[design]
     assert _loads(least), f"the least spec of {design} is refused"
-    statistics = [name for name, measure in STATISTICS.items() if _loads(least, {"measure": measure})]
+    taken = [name for name, measure in STATISTICS.items() if _loads(least, {"measure": measure})]
     options = [name for name, keys in OPTIONS.items() if "design" not in keys and _loads(least, keys)]
-    return [f"`{design}`", names(statistics), names(options)]
+    return [f"`{design}`", names(taken), names(options)]
 
 
 def _loads(*parts: Keys) -> bool:

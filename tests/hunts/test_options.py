@@ -74,7 +74,7 @@ MEASURE_KEYS = {
     "sigma": 7,
     "hypothesis": {"within": "7%"},
     "accuracy": "7%",
-} | dict.fromkeys(["column", "out_of", "per", "covariate"], "other")
+} | dict.fromkeys(["column", "out_of", "per", "covariate", "truth"], "other")
 #: These say what to do if something occurs, which it does not in this data. Refusing them would fail a gate on the
 #: day that nothing went wrong.
 CONDITIONAL = {"failed", "unmatched", "missing", "exact", "check_dependence", "seed", "assume"}

@@ -184,7 +184,7 @@ def test_a_cap_that_hides_a_regression_fails_the_gate(cap, count, added, reasons
     ("measure", "keys", "words"),
     [
         (PER, {"design": "history"}, "needs the design"),
-        (PER, {"method": "bootstrap"}, "does not apply to a mean with `per`"),
+        (PER, {"method": "bootstrap"}, "does not apply to the mean with `per`"),
         (PER | {"statistic": "median"}, {}, "`per` needs a mean"),
         (COVARIATE | {"statistic": "median"}, {}, "not built on order"),
         (COVARIATE, {"design": "single"}, "a single design has one"),

@@ -70,12 +70,8 @@ def test_bad_counts(cell, cause):
 @pytest.mark.parametrize(
     "keys",
     [
-        {"design": "paired", "pair_by": "day"},
         {"design": "history"},
         {"design": "regression", "against": "day"},
-        {"cluster_by": "day"},
-        {"segment_by": "day"},
-        {"warmup": 1},
         {"sampled": "days"},
         {"measure": [MEASURE, "day"]},
         {"measure": MEASURE | {"statistic": "median"}},

@@ -187,7 +187,7 @@ def test_poor_data_names_the_cause(systems, measure, words):
         ({"baseline": "a"}, "no baseline"),
         ({"hypothesis": "less"}, "a claim is about a baseline"),
         ({"measure": "x"}, "which way is better"),
-        ({"measure": LOWER | {"statistic": "shift"}}, "need not put systems in an order"),
+        ({"measure": LOWER | {"statistic": "shift"}}, "puts systems in an order"),
         ({"candidate": "a"}, "cannot be ranked alone"),
         ({"candidate": ["a", "z"]}, "no system 'z'"),
         ({"power": {"effect": 1}}, "`power` needs a claim"),

@@ -88,7 +88,7 @@ def test_a_spec_that_cannot_be_meant_is_refused(keys, words):
         ("p99", {"method": "textbook"}, "or bootstrap"),
         ("shift", {"method": "bootstrap"}, "the default"),
         ("proportion", {"method": "bootstrap"}, "textbook or wilson"),
-        ("shift", {"sequential": True}, "a mean or a proportion"),
+        ("shift", {"sequential": True}, "anytime-valid"),
     ],
 )
 def test_unsound_combinations_are_refused_before_any_data_is_read(statistic, keys, words):

@@ -116,7 +116,7 @@ SHARED_FLAGS = (
     ),
     Flag("measure", "COLUMN", "What to compare; may be repeated.", repeats=True),
     Flag("better", "WAY", "lower or higher; once, or after each --measure.", "each_measure", repeats=True),
-    Flag("statistic", "NAME", "mean, median, p99, shift or proportion.", "each_measure", repeats=True),
+    Flag("statistic", "NAME", "mean, median, p99, iqm, sd, f1, auc and more.", "each_measure", repeats=True),
     Flag("baseline", "NAME", "The system that the others are compared with."),
     Flag("for_each", "COLUMN", "A finding for each of its values; give each such column.", repeats=True),
     Flag("where", "COLUMN=VALUE", "Keep only these rows.", repeats=True, convert=_filters),
@@ -165,6 +165,7 @@ COMPARE_FLAGS = (
         Heading.MEASURES,
         Flag("out_of", "COLUMN", "The measure counts successes out of these trials.", "each_measure", repeats=True),
         Flag("combine", "WAY", "Make each cluster one value: mean or sum.", "each_measure", repeats=True),
+        Flag("truth", "COLUMN", "The true labels, for f1, precision, recall or auc.", "each_measure", repeats=True),
         Flag("per", "COLUMN", "Divide the measure's total by this column's.", "each_measure", repeats=True),
         Flag("covariate", "COLUMN", "Adjust for this column from before the test.", "each_measure", repeats=True),
         Flag(

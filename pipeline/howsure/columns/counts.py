@@ -93,15 +93,9 @@ def key_that_counts_users(spec: Spec) -> str | None:
 
 
 def refuse_totals(study: Study, evidence: str) -> None:
-    """With `per`, rows of totals would be counted as users: 14 days against 14 would pass for an even split."""
+    """Rows of totals would be counted as users: 14 days against 14 would pass for an even split."""
     if key := key_that_counts_users(study.spec):
-        remedy = Advice(
-            "For successes out of visitors, use ",
-            Setting(out_of=None),
-            " in place of ",
-            Setting(per=None),
-            ". Otherwise give one row per user, or remove ",
-            Setting(**{key: None}),
-            ".",
-        )
-        raise study.error(key, f"with `per`, `{key}` counts each row as one user, but {evidence}.", remedy)
+        plainly = Advice(Setting(out_of=None), " with no ", Setting(per=None), ", clusters or covariate")
+        otherwise = Advice("Otherwise give one row per user, or remove ", Setting(**{key: None}), ".")
+        remedy = Advice("For successes out of visitors, use ", plainly, ". ", otherwise)
+        raise study.error(key, f"`{key}` counts each unit as one user, but {evidence}.", remedy)

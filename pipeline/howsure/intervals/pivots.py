@@ -43,8 +43,8 @@ class Borrowed(NamedTuple):
 class Pivot(Estimator):
     """value ± critical value × standard error.
 
-    With a `skew`, the critical value c on that side (above, if positive) becomes c + |skew| c², after Hall (1992).
-    The other side is never narrowed.
+    With a `skew`, the critical value c on that side (above, if positive) becomes c + |skew| c². This keeps only the
+    quadratic term of Hall's (1992) transformation and, unlike his, leaves the other bound as it is.
     """
 
     def __init__(

@@ -58,6 +58,9 @@ class Anytime(Reference):
     1 / (2 tail): 20 for a two-sided 95% interval, and 10 for a one-sided 95% bound. That factor is a martingale
     under the null (Wang and Ramdas 2023), so Ville's inequality bounds the chance, for any g that the data did not
     choose.
+
+    The Gaussian prior is theirs, in place of Lai's flat one. Their result is for one normal series. Using the boundary
+    for two samples, ratios and score statistics is our approximation, which `benchmarks/sequential.py` simulates.
     """
 
     #: The least g. Smaller is tighter in the first twenty observations and wider after, and less safe on skewed data.

@@ -124,7 +124,8 @@ class Series(Moments):
         stride, ratio = later.stride, later.stride // self.stride
         sums = [part.batches + part.batch_sizes * (part.mean - both.mean) for part in (self, later)]
         owners = [(part.start + part.batch_edges[:-1]) // stride - self.start // stride for part in (self, later)]
-        first_kept = -(-self.start // self.stride)
+        # Of the values that this part kept, every `ratio`-th starts a batch at the longer stride.
+        first_kept = math.ceil(self.start / self.stride)
         kept, places = slice(-first_kept % ratio, None, ratio), None
         if self.places is not None and later.places is not None:
             places = np.concatenate([self.places[kept], later.places])

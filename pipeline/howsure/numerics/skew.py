@@ -17,8 +17,15 @@ class Tail(NamedTuple):
     is_watched: bool = False
 
     def weight(self, n: float) -> float:
-        """Of Hall's correction. His is skewness / (3 √n), but a sample that misses understates its skew."""
-        factor = 0.25 + 25 / max(n, 10) if self.is_watched else 2 / 3
+        """The w of the widened critical value t + w t².
+
+        That is only the quadratic term of Hall's (1992) transformation, where w is skewness / (3 √n). We drop his other
+        terms and use twice his weight, because a sample that misses the tail understates its skew.
+        """
+        factor = 2 / 3
+        if self.is_watched:
+            # Repeated looks need more weight at first, and less later. Simulation chose these numbers.
+            factor = 0.25 + 25 / max(n, 10)
         return factor * self.skewness / math.sqrt(n)
 
 

@@ -38,7 +38,7 @@ def with_split_checked(measurements: Measurements) -> Measurements:
     if measurements.basis == "assumptions":
         return measurements
     for case in measurements.cases:
-        if study.spec.measure[case.measure].per and (evidence := _sign_of_totals(study.spec, case)):
+        if evidence := _sign_of_totals(study.spec, case):
             refuse_totals(study, evidence)
     level = FALSE_ALARMS / max(len({group for _, group in tables}), 1)
     found = {table: _mismatch(study.spec, counts, level) for table, counts in tables.items()}
@@ -47,6 +47,9 @@ def with_split_checked(measurements: Measurements) -> Measurements:
 
 def _sign_of_totals(spec: Spec, case: Case) -> str | None:
     """What shows that a ratio's units are not users, if anything does."""
+    measure = spec.measure[case.measure]
+    if not (measure.per or measure.out_of) or spec.counts_trials:
+        return None
     if spec.cluster_by and all(names.matches(names.PERIOD, column) for column in spec.cluster_by):
         return f"the rows are added up by {quoted(spec.cluster_by[0])}"
     if spec.sampled in TIMED_UNITS and not spec.cluster_by:
@@ -54,7 +57,7 @@ def _sign_of_totals(spec: Spec, case: Case) -> str | None:
     traffic = spec.own(CompareKeys).traffic
     measured = [system for system in case.samples.systems if system.columns]
     rows = sum(system.units.n for system in measured)
-    usual = sum(float(system.columns["per"].sum()) / system.units.n for system in measured)
+    usual = sum(float(system.columns["per" if measure.per else "out_of"].sum()) / system.units.n for system in measured)
     # A pilot has few rows too, but none of them holds a good part of a day's traffic.
     if traffic and 10 * rows < traffic <= 20 * usual:
         return f"{rows:,} rows with such large denominators look like totals, at {traffic:,.0f} users a day"

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from howsure.caveats import Caveat, FailedRuns
-from howsure.columns.cleaning import Labels
+from howsure.columns.blocks import Labels
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted
 from howsure.models.factorial.fit import Observations
 from howsure.numerics.codes import renumbered, stable_order
@@ -142,7 +142,7 @@ class _Arranger:
         name = quoted(spec.measure[self.measure].label)
         if not len(values):
             raise self._error("measure", f"there is no value of {name}", "Fill it in, or leave the group out.")
-        if spec.measure[self.measure].family == "proportion":
+        if spec.measure[self.measure].is_share:
             remedy = Advice("Give each run's rate instead, or use ", Setting(statistic="mean"), " if rows are many.")
             raise self._error("measure", f"{name} holds only successes and failures", remedy)
         if np.ptp(values) == 0 and len(values) > 1:

@@ -77,7 +77,7 @@ def _unmet_needs(spec: Spec, measure: Measure, own: KeyPath, statistic: Statisti
         key = need.key.removeprefix("is_")
         path = (*own, key) if is_own else (key,)
         if not need.is_met(statistic):
-            cause = f"`{key}` needs {need.what}, and this measure is {_described(measure, statistic)}."
+            cause = f"`{key}` needs {need.what}; this measure is {_described(measure, statistic)}."
             yield Breach(path, cause, _remove_one(key, _chosen_by(measure, key)))
         elif measure.is_adjusted and not need.allows_adjusting:
             other = "covariate" if measure.covariate else "cap"
@@ -86,7 +86,7 @@ def _unmet_needs(spec: Spec, measure: Measure, own: KeyPath, statistic: Statisti
 
 def _described(measure: Measure, statistic: Statistic) -> str:
     further = "".join(f" with `{key}`" for key in statistic.reads if key != "truth")
-    return f"{'its' if measure.statistic else 'a'} {statistic.name}{further}"
+    return f"the {statistic.name}{further}"
 
 
 def _chosen_by(measure: Measure, key: str) -> str:
@@ -108,7 +108,7 @@ def _of_statistic(spec: Spec, measure: Measure, own: KeyPath, statistic: Statist
         yield Breach((*own, "statistic"), f"`statistic: {name}` needs the true labels.", remedy)
     takes_success = statistic.reads_outcomes or measure.truth or measure.combine or measure.per
     if measure.success is not None and not takes_success:
-        cause = f"`success` makes a proportion, and this measure is {_described(measure, statistic)}."
+        cause = f"`success` makes a proportion; this measure is {_described(measure, statistic)}."
         yield Breach((*own, "success"), cause, _remove_one("success", _chosen_by(measure, "success")))
     if statistic.better and measure.better != statistic.better:
         cause = f"a {statistic.better} {name} is better, whatever is measured."
