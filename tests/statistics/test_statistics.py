@@ -158,7 +158,8 @@ def test_precision_and_recall_are_close_to_the_exact_binomial_interval(name, amo
     exact = stats.binomtest(hits.sum(), len(hits))
     effect = found(SINGLE, name).effect
     assert effect.value == approx(exact.statistic)
-    assert bounds(effect) == approx(tuple(exact.proportion_ci()), abs=0.002)
+    # The jackknife counts about one trial fewer.
+    assert bounds(effect) == approx(tuple(exact.proportion_ci()), abs=0.003)
 
 
 def test_a_perfect_recall_is_still_uncertain():
@@ -167,8 +168,9 @@ def test_a_perfect_recall_is_still_uncertain():
     assert bounds(found(SINGLE, "recall", frame).effect) == approx(
         tuple(stats.binomtest(positives, positives).proportion_ci())
     )
-    low, high = bounds(found(PAIRED, "recall", frame).effect)
-    assert -0.06 < low < -0.04 < 0.04 < high < 0.06
+    # Tango's (1998) interval where no pair disagrees.
+    reach = stats.chi2.ppf(0.95, 1) / (positives + stats.chi2.ppf(0.95, 1))
+    assert bounds(found(PAIRED, "recall", frame).effect) == approx((-reach, reach))
 
 
 def test_a_column_for_each_model_shares_one_column_of_labels():
