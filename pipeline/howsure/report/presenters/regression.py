@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from howsure.caveats import Bends, Caveat, Extrapolated, LostRows, MayNotCross, NoVariation, PoorFit, StopsShort, TooFew
+from howsure.caveats import (
+    Bends,
+    Extrapolated,
+    Fault,
+    LostRows,
+    MayNotCross,
+    NoVariation,
+    PoorFit,
+    StopsShort,
+    TooFew,
+)
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Paragraph, Row, Table
 from howsure.report.charts.canvas import Chart
@@ -101,13 +111,10 @@ class SlopePresenter(_OfLine):
 
     def sentences(self) -> list[str]:
         finding, model = self.finding, self.model
-        if finding.verdict != "refuted" and (short := finding.caveat(StopsShort)):
-            remedy = "Measure the rest, or accept the gap with unmatched: skip."
-            return [f"No conclusion can be drawn, because {short.because(FindingWording(self))}.", remedy]
+        if finding.claim and finding.fault:
+            return self._withheld(finding.fault)
         if finding.effect.value is None:
             return [f"No line can be fitted to {self.measured}.", words.too_few(self, model)]
-        if finding.claim and finding.verdict != "refuted" and (withheld := self._withheld()):
-            return withheld
         opening = f"{self.result}{words.doubt(finding, model)}"
         if finding.effect.low is None:
             why = "every value lies exactly on the line" if finding.caveat(NoVariation) else "there is too little data"
@@ -125,15 +132,17 @@ class SlopePresenter(_OfLine):
         slope = f"{self.subject} is {self.scales.effect(self.finding.effect.value)}{self.interval}"
         return f"The data cannot tell whether {self.measured} rises or falls with {self.against}: {slope}{doubt}."
 
-    def _withheld(self) -> list[str]:
-        if self.finding.caveat(LostRows) and (reason := conclusions.why_withheld(self)):
-            return [f"No conclusion can be drawn, because {reason}.", f"In the rest, {self.result}."]
-        if bend := self.finding.caveat(Bends):
+    def _withheld(self, fault: Fault) -> list[str]:
+        wording = FindingWording(self)
+        if isinstance(fault, Bends):
             return [
-                f"Overall {self.result}, but {bend.because(FindingWording(self))}.",
+                f"Overall {self.result}, but {fault.because(wording)}.",
                 f"So the claim that it {self.claimed} is in doubt at the largest settings.",
             ]
-        return []
+        opening = f"No conclusion can be drawn, because {fault.because(wording)}."
+        if isinstance(fault, LostRows) and self.finding.effect.value is not None:
+            return [opening, f"In the rest, {self.result}."]
+        return [opening, *fault.next_steps(wording)]
 
     def to_settle(self) -> str:
         if self.finding.caveat(PoorFit):
@@ -276,10 +285,6 @@ class RegressionStudy(StudyPresenter):
 
     def _named_slope(self, slope: SlopePresenter) -> str:
         return f"{slope.scales.effect(slope.finding.effect.value)} for {self.label.series(slope.finding)}"
-
-    def message_of(self, presenter: FindingPresenter, caveat: Caveat) -> str:
-        assert isinstance(presenter, _OfLine)
-        return super().message_of(presenter, caveat)
 
     def study_sentences(self) -> list[str]:
         return [*words.method_sentences(self.analysis.findings, self.lines[0]), *super().study_sentences()]

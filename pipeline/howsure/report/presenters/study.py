@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar, Literal
 
-from howsure.caveats import Caveat
 from howsure.report.blocks import Block, Bullets, Exhibit, Heading, Item, Outcome, Paragraph, Section, Table, Tone
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.forest import Forest
@@ -80,9 +79,6 @@ class StudyPresenter:
     def conclusion_of(self, presenter: FindingPresenter) -> str:
         return conclusions.conclusion(presenter)
 
-    def message_of(self, presenter: FindingPresenter, caveat: Caveat) -> str:
-        return message(presenter, caveat)
-
     def study_sentences(self) -> list[str]:
         """What applies to every finding."""
         return methods.study_sentences(self.analysis)
@@ -92,7 +88,7 @@ class StudyPresenter:
         return replace(self.analysis, findings=tuple(map(self._narrated, self.findings)), conclusion=self.conclusion())
 
     def _narrated(self, presenter: FindingPresenter) -> Finding:
-        worded = tuple(replace(one, message=self.message_of(presenter, one)) for one in presenter.finding.caveats)
+        worded = tuple(replace(one, message=message(presenter, one)) for one in presenter.finding.caveats)
         return replace(presenter.finding, conclusion=self.conclusion_of(presenter), caveats=worded)
 
     def findings_with_macros(self) -> Sequence[FindingPresenter]:
