@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howsure.columns.ids import Sighted
+from howsure.columns.ids import BlockIds
 from howsure.columns.layout import Label
 from howsure.columns.ledger import Group, Ledger, places
 from howsure.numerics.samples import Columns
@@ -41,7 +41,7 @@ class Tally:
     #: The first line of each system's name, and of each value in each `where` column.
     systems: dict[str, int] = field(default_factory=dict)
     where: list[dict[str, int]] = field(default_factory=list)
-    ids: Sighted | None = None
+    ids: BlockIds | None = None
 
 
 class Origins(NamedTuple):

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from howsure.caveats import Missing
 from howsure.columns.blocks import Cell, Cleaned, Labels, Origins, Tally, TidyBlock, encoded
-from howsure.columns.ids import Sighted
+from howsure.columns.ids import BlockIds
 from howsure.columns.layout import Label, Reading, TidyColumns
 from howsure.columns.ledger import Scope, places
 from howsure.columns.parsing import Parser, parsed
@@ -94,7 +94,7 @@ def _by_cell(reading: Reading, rows: Rows, tally: Tally) -> Cleaned:
         tally.missing.append(np.flatnonzero(np.isnan(columns[VALUE])))
         tally.is_binary.append(_is_binary(columns[VALUE]))
     if (ids := _key(rows, reading.ids)) is not None:
-        tally.ids = Sighted.of(ids, codes, reading.share_of_ids)
+        tally.ids = BlockIds.of(ids, codes, reading.share_of_ids)
     if not reading.is_keyed and not reading.notes_places:
         return Cleaned(tally, measured)
     sources = np.arange(len(codes)) if isinstance(order, slice) else order

@@ -18,7 +18,7 @@ def share_to_follow(size: int) -> float:
     return min(MOST_BYTES_FOLLOWED / max(size, 1), 1.0)
 
 
-class Sighted(NamedTuple):
+class BlockIds(NamedTuple):
     """The ids in one block."""
 
     #: Each one's position among the block's cells.
@@ -26,20 +26,20 @@ class Sighted(NamedTuple):
     hashes: Hashes
 
     @staticmethod
-    def of(ids: pa.Array, cells: Integers, share: float) -> "Sighted":
+    def of(ids: pa.Array, cells: Integers, share: float) -> "BlockIds":
         """The hash picks the share, so an id is followed in every row or in none."""
         hashes = hashed(ids)
         is_followed = pc.binary_length(ids).to_numpy() > 0
         if share < 1:
             is_followed &= hashes < np.uint64(share * 2**64)
-        return Sighted(cells[is_followed], hashes[is_followed])
+        return BlockIds(cells[is_followed], hashes[is_followed])
 
 
-class Roll:
+class IdsByCell:
     def __init__(self) -> None:
         self._parts: dict[int, list[Hashes]] = {}
 
-    def add(self, sighted: Sighted, cell_ids: Sequence[int]) -> None:
+    def add(self, sighted: BlockIds, cell_ids: Sequence[int]) -> None:
         for rows in split_by(sighted.cells, np.arange(len(sighted.cells))):
             self._parts.setdefault(cell_ids[sighted.cells[rows[0]]], []).append(sighted.hashes[rows])
 

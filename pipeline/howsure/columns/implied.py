@@ -26,7 +26,7 @@ def with_implied(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[S
     if not needs.has_measures:
         return study, []
     if tables[0].convention:
-        return with_tool_defaults(study, needs, tables, is_wide(study.spec, needs), further_columns(needs))
+        return with_tool_defaults(study, needs, tables, is_wide(study.spec, needs), question_columns(needs))
     if study.spec.run:
         study = study.changed(measure=tuple(map(own_columns.described, study.spec.measure)))
     if not is_wide(study.spec, needs):
@@ -53,7 +53,7 @@ def label_columns(spec: Spec) -> list[str]:
     return [name for name in (spec.compare_by, *spec.pair_by, *spec.cluster_by, *spec.for_each, *spec.where) if name]
 
 
-def further_columns(needs: Needs) -> tuple[str, ...]:
+def question_columns(needs: Needs) -> tuple[str, ...]:
     """The columns that a question's own keys name, such as a regression's `against`."""
     return needs.tidy.columns if needs.tidy else ()
 
@@ -82,7 +82,7 @@ def _only_column(study: Study, needs: Needs, table: Table) -> tuple[Study, list[
 def _sole_measurement(study: Study, needs: Needs, table: Table) -> str:
     choices = table.columns
     if len(choices) > 1:
-        choices = _without_labels(study.spec, headers.numeric(table), further_columns(needs))
+        choices = _without_labels(study.spec, headers.numeric(table), question_columns(needs))
     if len(choices) == 1:
         return choices[0]
     remedy = Advice("Add ", Setting(measure=None), f" with one of its columns: {listing(choices or table.columns)}.")

@@ -11,7 +11,7 @@ from howsure.columns import counts, failures, units_of_measure, warning_signs
 from howsure.columns.commits import find_commits
 from howsure.columns.failures import Marker
 from howsure.columns.ids import share_to_follow
-from howsure.columns.implied import further_columns, is_wide, label_columns, with_implied
+from howsure.columns.implied import is_wide, label_columns, question_columns, with_implied
 from howsure.columns.needs import Needs, TidyNeeds
 from howsure.columns.sampled import id_columns, with_sampled
 from howsure.columns.units_of_measure import UnitColumn
@@ -132,7 +132,7 @@ def wanted_columns(spec: Spec, needs: Needs) -> list[str]:
     if is_wide(spec, needs):
         # Each system may have its own further columns, whose names only contain the spec's.
         values = [spec.baseline, *spec.candidate]
-    named = (*values, *label_columns(spec), *further_columns(needs))
+    named = (*values, *label_columns(spec), *question_columns(needs))
     return [name for name in named if name and name not in (ROW_ORDER, headers.FILE)]
 
 
@@ -251,7 +251,7 @@ class Binding:
         where = tuple(Condition(label(name), accepted) for name, accepted in spec.where.items())
         for column in (system, *groups):
             warning_signs.refuse_if_labelled_once(table, column)
-        further = map(label, further_columns(self.needs))
+        further = map(label, question_columns(self.needs))
         markers = failures.markers_in(table, _positions(system, *groups, *pair, *cluster, *dict(where), *further))
         marks = self._decimal_marks_in(table)
         measures = [self._measure_columns(table, at, marks, markers) for at in range(len(self.measures))]

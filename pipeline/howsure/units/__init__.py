@@ -1,11 +1,25 @@
-"""Checked rows to summaries, on threads or on Dask. `collect` and `collect_tidy` are the ways in."""
+"""From cleaned rows to samples of independent units.
+
+A **unit** is what was sampled independently: a row, a pair of rows, or a cluster of them. An interval is only as good
+as its count of units, so this is where rows that belong together are brought together. `collect` returns a `Case` for
+each finding: the `Sample` of each of its systems, and the caveats about their rows.
+
+There are two routes. Where each row is a unit, `by_row.py` summarises every block as it passes, in constant memory.
+Pairs and clusters may lie anywhere in the files, so `join/` deals rows into partitions by key and joins each in turn.
+Either way the columns are carried by name, whatever they mean, and are kept only if the statistic needs them.
+`accumulator.py` gathers the parts, and `assembly.py` makes the cases.
+
+Questions that fit a model, such as a regression, want the rows as they are. `collect_tidy` gives those.
+
+The work runs on threads (`workers.py`) or on Dask (`dask_workers.py`), with the same result.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from howsure.caveats import Absent, Caveat, FailedRuns, Unmatched
-from howsure.columns import Binding, Census, Needs, TidyNeeds, no_rows, wanted_columns
+from howsure.columns import Binding, Needs, Tallies, TidyNeeds, no_rows, wanted_columns
 from howsure.columns.spellings import SpeltOtherwise
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.read import Table, open_tables
@@ -61,16 +75,16 @@ def _collect(study: Study, needs: Needs, workers: Workers | None) -> Measurement
     if not _has_rows(study, tables):
         return from_figures(study, needs)
     binding = Binding(study, needs, tables)
-    census = Census(binding)
-    cases = _cases(binding, census, workers or LocalWorkers())
-    _refuse_if_nothing_measured(binding, census, cases)
-    return Measurements(census.settled_study(), cases, "data", binding.implied, census.row_counts, census.rank_sums)
+    tallies = Tallies(binding)
+    cases = _cases(binding, tallies, workers or LocalWorkers())
+    _refuse_if_nothing_measured(binding, tallies, cases)
+    return Measurements(tallies.settled_study(), cases, "data", binding.implied, tallies.row_counts, tallies.rank_sums)
 
 
-def _cases(binding: Binding, census: Census, workers: Workers) -> list[Case]:
-    summaries = tool_summaries(binding, census)
+def _cases(binding: Binding, tallies: Tallies, workers: Workers) -> list[Case]:
+    summaries = tool_summaries(binding, tallies)
     reduce = reduce_keys if binding.readings[0].is_keyed else reduce_rows
-    cases = Assembly(binding, census, reduce(binding, census, workers), summaries).all()
+    cases = Assembly(binding, tallies, reduce(binding, tallies, workers), summaries).all()
     return [with_trials_as_units(case, binding) for case in cases] if binding.study.spec.counts_trials else cases
 
 
@@ -80,11 +94,11 @@ def _collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None) -> Tid
     if not _has_rows(study, tables):
         raise study.error("data", f"a {study.spec.design} study needs measurements.", "Give their file as `data`.")
     binding = Binding(study, needs, tables)
-    census = Census(binding)
-    rows = reduce_tidy(binding, census, workers or LocalWorkers())
+    tallies = Tallies(binding)
+    rows = reduce_tidy(binding, tallies, workers or LocalWorkers())
     if not rows.has_values:
-        caveats = (caveat for group, _ in census.ids for caveat in census.ledger.caveats(group, (), 0, tables))
-        raise _nothing_measured(binding, census, FailedRuns in map(type, caveats))
+        caveats = (caveat for group, _ in tallies.ids for caveat in tallies.ledger.caveats(group, (), 0, tables))
+        raise _nothing_measured(binding, tallies, FailedRuns in map(type, caveats))
     return rows
 
 
@@ -96,20 +110,20 @@ def _has_rows(study: Study, tables: Sequence[Table]) -> bool:
     return len(tables) > len(empty)
 
 
-def _refuse_if_nothing_measured(binding: Binding, census: Census, cases: list[Case]) -> None:
+def _refuse_if_nothing_measured(binding: Binding, tallies: Tallies, cases: list[Case]) -> None:
     rows = [[system.rows for system in case.samples.systems] for case in cases]
     if any(map(all, rows)):
         return
     caveats = {type(caveat): caveat for case in reversed(cases) for caveat in case.caveats}
     if Unmatched in caveats:
         raise _no_pairs(binding.study, caveats[Unmatched])
-    if Absent not in caveats and (census.warmed or not any(map(any, rows))):
-        raise _nothing_measured(binding, census, FailedRuns in caveats)
+    if Absent not in caveats and (tallies.warmed or not any(map(any, rows))):
+        raise _nothing_measured(binding, tallies, FailedRuns in caveats)
 
 
-def _nothing_measured(binding: Binding, census: Census, has_failed_runs: bool) -> Exception:
+def _nothing_measured(binding: Binding, tallies: Tallies, has_failed_runs: bool) -> Exception:
     study, tables = binding.study, binding.tables
-    if census.warmed:
+    if tallies.warmed:
         cause = f"`warmup: {study.spec.warmup}` leaves no measurements."
         return study.error("warmup", cause, "Lower it, or measure for longer.")
     shown = tables[0].source.shown if len(tables) == 1 else None

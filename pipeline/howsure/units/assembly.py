@@ -1,7 +1,7 @@
 """Reduced samples to cases, each with the caveats about its rows."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -9,37 +9,34 @@ from itertools import product
 from howsure.caveats import (
     Absent,
     Caveat,
-    DroppedLoad,
     FailedRuns,
     InBoth,
-    LikeEmpty,
     LooksClustered,
     Missing,
     OneProcess,
     OneRecording,
     Unmatched,
 )
-from howsure.columns import Binding, Census, names, warning_signs
+from howsure.columns import Binding, Tallies, names, warning_signs
 from howsure.columns.ledger import Group
-from howsure.columns.sampled import cell_of, names_the_file
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Moments
 from howsure.read import headers
-from howsure.read.convention import Note
-from howsure.read.table import Table, folded
+from howsure.read.table import Table
 from howsure.spec.keys import UNNAMED, Spec
 from howsure.units.accumulator import Accumulator, Key
 from howsure.units.cases import Case
+from howsure.units.tool_notes import notes_by_cell, parents_of_parts
 
 
 class Assembly:
     """Cases in the order measure, group as first seen, systems."""
 
     def __init__(
-        self, binding: Binding, census: Census, gathered: Mapping[Key, Accumulator], summaries: Mapping[Key, Moments]
+        self, binding: Binding, tallies: Tallies, gathered: Mapping[Key, Accumulator], summaries: Mapping[Key, Moments]
     ) -> None:
-        self._binding, self._census, self._spec = binding, census, binding.study.spec
-        self._systems = census.checked_systems()
+        self._binding, self._tallies, self._spec = binding, tallies, binding.study.spec
+        self._systems = tallies.checked_systems()
         self._whole_samples: dict[Key, Sample] = {}
         self._found = {key: self._finished(key, accumulator) for key, accumulator in gathered.items()}
         for key, moments in summaries.items():
@@ -47,13 +44,13 @@ class Assembly:
             self._found[key] = Samples((Sample(key.systems[0], moments, moments.n),))
         self._id_column = ", ".join(binding.id_columns(binding.tables[0]))
         self._unclustered = _recurring_id(self._spec, binding.tables[0])
-        self._notes = _tools_notes(self._spec, binding.tables)
-        self._parents = _parents(self._spec, binding.tables) if binding.needs.has_systems else {}
+        self._notes = notes_by_cell(self._spec, binding.tables)
+        self._parents = parents_of_parts(self._spec, binding.tables) if binding.needs.has_systems else {}
         self._on_ids = cache(self._check_ids)
 
     def _finished(self, key: Key, accumulator: Accumulator) -> Samples:
         """In a ranking, pairs that have just the keys common to all systems see the same sample of each system."""
-        ranks = None if self._spec.cluster_by else self._census.rank_sums.get((key.measure, key.group))
+        ranks = None if self._spec.cluster_by else self._tallies.rank_sums.get((key.measure, key.group))
         differences = accumulator.differences() if ranks else None
         if not (ranks and differences and differences.units.n == ranks.blocks):
             return accumulator.finish(key.systems)
@@ -65,7 +62,7 @@ class Assembly:
 
     def all(self) -> list[Case]:
         wanted = {"", *self._systems}
-        groups = dict.fromkeys(group for group, system in self._census.ids if system in wanted)
+        groups = dict.fromkeys(group for group, system in self._tallies.ids if system in wanted)
         keys = product(range(len(self._spec.measure)), groups, self._binding.needs.cases(self._systems))
         return [case for key in keys if (case := self._case(Key(*key)))]
 
@@ -84,7 +81,7 @@ class Assembly:
         lost = tuple(self._lost(key, name) for name in systems)
         lost_units = tuple(self._lost_units(group, *own) for own in zip(samples.systems, lost, strict=True))
         labels = dict(zip(self._spec.for_each, group, strict=True))
-        rows_read = tuple(self._census.rows_in((group, name)) for name in systems)
+        rows_read = tuple(self._tallies.rows_in((group, name)) for name in systems)
         return Case(measure, labels, samples, caveats, lost, lost_units, self._part_of(labels), rows_read)
 
     def _part_of(self, labels: dict[str, str]) -> dict[str, str] | None:
@@ -97,10 +94,12 @@ class Assembly:
             return 0
         if not self._spec.cluster_by:
             return rows
-        # A cluster is gone only if all its rows are, which takes the full roll of ids to tell.
+        # A cluster is gone only if all its rows are, which takes the full list of ids to tell.
         if not self._id_column or self._binding.share_of_ids < 1:
             return 0
-        return max(len(self._census.roll.ids_in(self._census.ids[group, sample.name]).distinct) - sample.units.n, 0)
+        return max(
+            len(self._tallies.sampled_ids.ids_in(self._tallies.ids[group, sample.name]).distinct) - sample.units.n, 0
+        )
 
     def _samples(self, key: Key) -> Samples:
         if self._binding.needs.is_paired:
@@ -114,12 +113,12 @@ class Assembly:
         if is_sparse and not self._binding.needs.is_paired:
             return [system.name for system in samples.systems if not system.rows]
         if self._binding.has_sparse_pairs:
-            return [name for name in key.systems if ((key.group, name), key.measure) not in self._census.has_values]
-        return [name for name in key.systems if (key.group, name) not in self._census.ids]
+            return [name for name in key.systems if ((key.group, name), key.measure) not in self._tallies.has_values]
+        return [name for name in key.systems if (key.group, name) not in self._tallies.ids]
 
     def _left_out(self, key: Key) -> list[Caveat]:
         accepted = {FailedRuns: self._spec.failed, Unmatched: self._spec.unmatched}
-        caveats = self._census.ledger.caveats(key.group, key.systems, key.measure, self._binding.tables)
+        caveats = self._tallies.ledger.caveats(key.group, key.systems, key.measure, self._binding.tables)
         return [replace(caveat, accepted=True) if accepted.get(type(caveat)) else caveat for caveat in caveats]
 
     def _on_gathering(self, key: Key, samples: Samples) -> list[Caveat]:
@@ -139,7 +138,7 @@ class Assembly:
         tool, measure = self._binding.tables[0].convention, self._binding.measures[key.measure]
         if tool is None or tool.evaluation or len(samples.analysed) < 2 or measure.exact:
             return []
-        one, other = (self._census.files_of.get((key.group, name), set()) for name in key.systems)
+        one, other = (self._tallies.files_of.get((key.group, name), set()) for name in key.systems)
         recordings = min(len(one), len(other))
         is_measured = len(one) >= samples.systems[0].units.n and len(other) >= samples.systems[1].units.n
         if not samples.count or one & other or is_measured or not names.is_time_or_speed(measure.label, measure.unit):
@@ -148,8 +147,8 @@ class Assembly:
 
     def _check_ids(self, group: Group, systems: tuple[str, ...]) -> list[Caveat]:
         """Those that recur in a system without being clusters, and those that two systems share."""
-        census, column, share = self._census, self._id_column, self._binding.share_of_ids
-        ids = [census.roll.ids_in(census.ids[group, name]) for name in systems if (group, name) in census.ids]
+        tallies, column, share = self._tallies, self._id_column, self._binding.share_of_ids
+        ids = [tallies.sampled_ids.ids_in(tallies.ids[group, name]) for name in systems if (group, name) in tallies.ids]
         caveats: list[Caveat] = []
         is_said = self._spec.cluster_by or self._unclustered not in (None, column)
         if not is_said and any(own.recur for own in ids):
@@ -162,40 +161,10 @@ class Assembly:
         return caveats
 
     def _lost(self, key: Key, name: str) -> Counter[str]:
-        lost = self._census.ledger.lost_by(key.group, name, key.systems, key.measure)
+        lost = self._tallies.ledger.lost_by(key.group, name, key.systems, key.measure)
         if self._binding.may_be_ragged and lost[Missing.code]:
-            lost[Missing.code] = max(lost[Missing.code] - self._census.last_blanks(key.group, name, key.measure), 0)
+            lost[Missing.code] = max(lost[Missing.code] - self._tallies.last_blanks(key.group, name, key.measure), 0)
         return lost
-
-
-def _tools_notes(spec: Spec, tables: Sequence[Table]) -> dict[tuple[Group | None, str], set[type[Caveat]]]:
-    """By group, or None for all, and by system, or no name for all."""
-    notes: dict[tuple[Group | None, str], set[type[Caveat]]] = {}
-    for table in tables:
-        for note in table.convention.notes if table.convention else ():
-            if _applies(note, spec, table):
-                group, system = cell_of(spec, table, note.labels)
-                notes.setdefault((group if note.labels else None, system), set()).add(note.caveat)
-    return notes
-
-
-def _parents(spec: Spec, tables: Sequence[Table]) -> dict[tuple[str, str], str]:
-    """By a column of `for_each` and a label in it, the label that it is a part of. Each system's first file says."""
-    found: dict[tuple[str, str], str] = {}
-    for table in {table.source.system: table for table in reversed(tables)}.values():
-        if (tool := table.convention) and tool.for_each.find_parents:
-            for name in (name for name in spec.for_each if folded(name) == folded(tool.for_each.columns[0])):
-                found |= {(name, part): parent for part, parent in tool.for_each.find_parents(table).items()}
-    return found
-
-
-def _applies(note: Note, spec: Spec, table: Table) -> bool:
-    if note.caveat is DroppedLoad:
-        return not spec.failed
-    if note.caveat is LikeEmpty:
-        return True
-    # The others are about the rows within one file, so none applies where whole files are the units.
-    return not names_the_file(spec.cluster_by or spec.pair_by, table)
 
 
 def _recurring_id(spec: Spec, table: Table) -> str | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.columns import Binding, Cell, Census, Cleaned, Tally
+from howsure.columns import Binding, Cell, Cleaned, Tallies, Tally
 from howsure.columns.blocks import Origins
 from howsure.columns.ledger import Group
 from howsure.numerics.samples import VALUE, Columns
@@ -37,10 +37,10 @@ class Part(NamedTuple):
     kept: Sequence[Columns]
 
 
-def reduce_rows(binding: Binding, census: Census, workers: Workers) -> dict[Key, Accumulator]:
+def reduce_rows(binding: Binding, tallies: Tallies, workers: Workers) -> dict[Key, Accumulator]:
     units: Counter[Key] = Counter()
     gathered: dict[Key, Accumulator] = {}
-    for parts in workers.reduce(jobs_of(binding), lambda tally: list(_spans(binding, census, units, tally)), _parts):
+    for parts in workers.reduce(jobs_of(binding), lambda tally: list(_spans(binding, tallies, units, tally)), _parts):
         for key, summaries, kept in parts:
             accumulator = gathered.get(key) or gathered.setdefault(key, Accumulator(len(key.systems)))
             accumulator.add(summaries)
@@ -59,9 +59,9 @@ def _matched(binding: Binding, cells: list[Cell]) -> dict[tuple[Group, tuple[str
     return {(group, names): [index[group, name] for name in names] for group in groups for names in cases}
 
 
-def _spans(binding: Binding, census: Census, units: Counter[Key], tally: Tally) -> Iterator[Span]:
+def _spans(binding: Binding, tallies: Tallies, units: Counter[Key], tally: Tally) -> Iterator[Span]:
     ends = np.cumsum(tally.counts, dtype=np.int64)
-    starts = ends - np.array(tally.counts, dtype=np.int64) + census.admit(tally).warmup
+    starts = ends - np.array(tally.counts, dtype=np.int64) + tallies.admit(tally).warmup
     rows, matched = list(map(slice, starts.tolist(), ends.tolist())), _matched(binding, tally.cells)
     for measure, missing in enumerate(tally.missing):
         keeps_rows = binding.needs.keeps_rows(binding.measures[measure])

@@ -10,7 +10,7 @@ from howsure.numerics.samples import Sample, Samples
 from howsure.spec.study import Study
 
 #: A measure's position and a group's values: what the systems of a comparison or a ranking have in common.
-Board = tuple[int, tuple[str, ...]]
+MeasureAndGroup = tuple[int, tuple[str, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,19 +32,19 @@ class Case:
     rows_read: tuple[int, ...] = ()
 
     @property
-    def board(self) -> Board:
+    def measure_and_group(self) -> MeasureAndGroup:
         return self.measure, tuple(self.group.values())
 
 
-def systems_by_group(cases: Iterable[Case]) -> dict[Board, list[Sample]]:
+def systems_by_group(cases: Iterable[Case]) -> dict[MeasureAndGroup, list[Sample]]:
     """Each system once, though it may be in many cases. In pairs it is as its fullest pair has it."""
-    found: dict[Board, dict[str, Sample]] = {}
+    found: dict[MeasureAndGroup, dict[str, Sample]] = {}
     for case in cases:
-        known = found.setdefault(case.board, {})
+        known = found.setdefault(case.measure_and_group, {})
         for sample in case.samples.systems:
             if sample.name not in known or sample.rows > known[sample.name].rows:
                 known[sample.name] = sample
-    return {board: list(known.values()) for board, known in found.items()}
+    return {where: list(known.values()) for where, known in found.items()}
 
 
 @dataclass(frozen=True)

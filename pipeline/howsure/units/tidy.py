@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from howsure.caveats import Caveat, FailedRuns
-from howsure.columns import KEY_JOINT, Binding, Census, Cleaned, TidyNeeds
+from howsure.columns import KEY_JOINT, Binding, Cleaned, Tallies, TidyNeeds
 from howsure.columns.blocks import Labels, TidyBlock, encoded
 from howsure.columns.ledger import Group, Ledger, places
 from howsure.numerics.codes import rank_within
@@ -19,6 +19,7 @@ from howsure.read.headers import find
 from howsure.read.table import Request, Table
 from howsure.units.cases import Measurements
 from howsure.units.label_counts import Succession, condensed
+from howsure.units.tool_notes import faults_in
 from howsure.units.tool_summaries import summaries_as_rows
 from howsure.units.workers import Workers, jobs_of
 
@@ -86,10 +87,20 @@ class TidyRows(Measurements):
         return dict(zip(self.study.spec.for_each, self.groups[group], strict=True))
 
     def caveats(self, group: int, measure: int = 0) -> list[Caveat]:
-        """About the rows that this group and measure lost."""
+        """About the rows that this group and measure lost, and any fault that a tool noted."""
         is_accepted = self.study.spec.failed is not None
         caveats = self.ledger.caveats(self.groups[group], (), measure, self.tables)
-        return [replace(one, accepted=is_accepted) if isinstance(one, FailedRuns) else one for one in caveats]
+        lost = [replace(one, accepted=is_accepted) if isinstance(one, FailedRuns) else one for one in caveats]
+        faults = {kind for table in self._noted for kind in faults_in(self.study.spec, table, self.groups[group])}
+        return [*lost, *(kind() for kind in sorted(faults, key=lambda kind: kind.code))]
+
+    @cached_property
+    def _noted(self) -> list[Table]:
+        """The files with a tool's notes. In a history only the newest commit's count, or a fault would never pass."""
+        noted = [file for file, table in enumerate(self.tables) if table.convention and table.convention.notes]
+        if noted and self.order is not None:
+            noted = np.intersect1d(noted, self.files[self.system.codes == self.order[-1]]).tolist()
+        return [self.tables[file] for file in noted]
 
     def lost(self, group: int, measure: int = 0) -> Mapping[str, int]:
         """How many values this group and measure lost, by the code of the cause."""
@@ -105,17 +116,17 @@ class _Part(NamedTuple):
     successions: Mapping[int, Succession] = {}
 
 
-def reduce_tidy(binding: Binding, census: Census, workers: Workers) -> TidyRows:
+def reduce_tidy(binding: Binding, tallies: Tallies, workers: Workers) -> TidyRows:
     needs, spec, columns = binding.needs.tidy, binding.study.spec, binding.readings[0].tidy
     assert needs
     assert columns
-    parts = sorted(_parts(binding, needs, census, workers), key=lambda part: part.file)
-    census.check()
+    parts = sorted(_parts(binding, needs, tallies, workers), key=lambda part: part.file)
+    tallies.check()
     group_codes, groups = _joined((part.block.cells, part.groups) for part in parts)
     system, *others = (Labels(*_joined(part.block.labels[at] for part in parts)) for at in range(len(columns.labels)))
     cluster, named = others[: len(columns.cluster)], others[len(columns.cluster) :]
     rows = TidyRows(
-        census.settled_study(),
+        tallies.settled_study(),
         [],
         "data",
         binding.implied,
@@ -127,24 +138,24 @@ def reduce_tidy(binding: Binding, census: Census, workers: Workers) -> TidyRows:
         values=_end_to_end(part.values for part in parts),
         numbers=_with_units(binding, _end_to_end(part.block.numbers for part in parts)),
         places=np.concatenate([part.block.places for part in parts]),
-        ledger=census.ledger,
+        ledger=tallies.ledger,
         tables=binding.tables,
         repeats=np.concatenate([part.repeats for part in parts]) if needs.counted_as else None,
         successions=_successions(parts),
     )
     if spec.warmup:
         is_warm = _is_past_warmup(rows, needs)
-        census.warmed, rows = int((~is_warm).sum()), _only(rows, is_warm)
-    return replace(rows, rows=census.row_counts)
+        tallies.warmed, rows = int((~is_warm).sum()), _only(rows, is_warm)
+    return replace(rows, rows=tallies.row_counts)
 
 
-def _parts(binding: Binding, needs: TidyNeeds, census: Census, workers: Workers) -> Iterator[_Part]:
+def _parts(binding: Binding, needs: TidyNeeds, tallies: Tallies, workers: Workers) -> Iterator[_Part]:
     jobs = jobs_of(binding)
     for job in jobs:
         if cleaned := summaries_as_rows(binding, *job):
-            yield _part(needs, cleaned, census.admit(cleaned.tally))
+            yield _part(needs, cleaned, tallies.admit(cleaned.tally))
     with_rows = [job for job in jobs if len(job.table.head.lines) or not job.table.convention]
-    yield from workers.reduce(with_rows, census.admit, partial(_part, needs))
+    yield from workers.reduce(with_rows, tallies.admit, partial(_part, needs))
 
 
 def _part(needs: TidyNeeds, cleaned: Cleaned, _: object) -> _Part:

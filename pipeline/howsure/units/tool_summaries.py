@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 import pyarrow as pa
 
-from howsure.columns import Binding, Cell, Census, Reading, Tally
+from howsure.columns import Binding, Cell, Reading, Tallies, Tally
 from howsure.columns.blocks import Cleaned
 from howsure.columns.cleaning import accepted_by_where, clean_rows
 from howsure.columns.sampled import cell_of, names_the_file
@@ -19,10 +19,10 @@ from howsure.spec.keys import Measure, Spec
 from howsure.units.accumulator import Key
 
 
-def tool_summaries(binding: Binding, census: Census) -> dict[Key, Moments]:
+def tool_summaries(binding: Binding, tallies: Tallies) -> dict[Key, Moments]:
     found: dict[Key, list[Moments]] = {}
     for table, reading in zip(binding.tables, binding.readings, strict=True):
-        for key, moments in _of_file(binding, census, table, reading).items():
+        for key, moments in _of_file(binding, tallies, table, reading).items():
             found.setdefault(key, []).append(moments)
     return {key: _pooled(files, bool(binding.study.spec.cluster_by)) for key, files in found.items()}
 
@@ -34,12 +34,12 @@ def _pooled(files: list[Moments], is_clustered: bool) -> Moments:
     return reduce(Moments.pooled, files, EMPTY)
 
 
-def _of_file(binding: Binding, census: Census, table: Table, reading: Reading) -> dict[Key, Moments]:
+def _of_file(binding: Binding, tallies: Tallies, table: Table, reading: Reading) -> dict[Key, Moments]:
     found: dict[Key, Moments] = {}
     if not (convention := table.convention):
         return found
     _refuse_if_averaged(binding, table, convention)
-    for summary, (group, system) in _admitted(binding.study.spec, census, table, reading, convention):
+    for summary, (group, system) in _admitted(binding.study.spec, tallies, table, reading, convention):
         for at, measure in enumerate(binding.measures):
             if measure.column == summary.column:
                 _refuse_if_rows_needed(binding, measure, table, convention)
@@ -49,7 +49,7 @@ def _of_file(binding: Binding, census: Census, table: Table, reading: Reading) -
 
 
 def _admitted(
-    spec: Spec, census: Census, table: Table, reading: Reading, convention: Convention
+    spec: Spec, tallies: Tallies, table: Table, reading: Reading, convention: Convention
 ) -> list[tuple[ToolSummary, Cell]]:
     """The summaries that `where` accepts. Their labels go through it as rows do."""
     summaries, tally = convention.summaries, Tally(reading.index, 0)
@@ -57,7 +57,7 @@ def _admitted(
     kept = list(compress(summaries, accepted_by_where(reading, rows, tally)))
     tally.cells = [cell_of(spec, table, summary.labels) for summary in kept]
     tally.systems = {system: 0 for _, system in tally.cells}
-    census.register(tally)
+    tallies.register(tally)
     return list(zip(kept, tally.cells, strict=True))
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howsure.columns import failures, names, units_of_measure, warning_signs
-from howsure.columns.row_totals import no_rows
+from howsure.columns.tallies import no_rows
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.sampling import Filters, RowSample, sampled_rows

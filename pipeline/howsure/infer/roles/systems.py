@@ -3,7 +3,7 @@
 import math
 
 from howsure.columns import names
-from howsure.columns.row_totals import MOST_SYSTEMS
+from howsure.columns.tallies import MOST_SYSTEMS
 from howsure.errors import listing
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import ColumnProfile

@@ -1,4 +1,4 @@
-"""A comparison must know its systems, its baseline and its pairs."""
+"""A comparison's rules: it must know its systems, its baseline and its pairs."""
 
 from collections.abc import Iterator, Mapping
 

@@ -14,7 +14,7 @@ from howsure.questions.compare.keys import CompareKeys
 from howsure.results import Analysis
 from howsure.spec.keys import TIMED_UNITS, Spec
 from howsure.spec.study import Breach, Study
-from howsure.units.cases import Board, Case, Measurements
+from howsure.units.cases import Case, MeasureAndGroup, Measurements
 
 #: How often a sound split is called broken.
 FALSE_ALARMS = 0.001
@@ -42,7 +42,7 @@ def with_split_checked(measurements: Measurements) -> Measurements:
             refuse_totals(study, evidence)
     level = FALSE_ALARMS / max(len({group for _, group in tables}), 1)
     found = {table: _mismatch(study.spec, counts, level) for table, counts in tables.items()}
-    return replace(measurements, cases=[_with(case, found[case.board]) for case in measurements.cases])
+    return replace(measurements, cases=[_with(case, found[case.measure_and_group]) for case in measurements.cases])
 
 
 def _sign_of_totals(spec: Spec, case: Case) -> str | None:
@@ -89,13 +89,13 @@ def planned_split(measurements: Measurements) -> Split | None:
     return Split({name: weight / sum(weights.values()) for name, weight in weights.items()}, keys.traffic)
 
 
-def _counts(measurements: Measurements) -> dict[Board, Counts]:
-    tables: dict[Board, Counts] = {}
+def _counts(measurements: Measurements) -> dict[MeasureAndGroup, Counts]:
+    tables: dict[MeasureAndGroup, Counts] = {}
     for case in measurements.cases:
         systems = case.samples.systems
         lost = case.lost_units or (0,) * len(systems)
         counts = {system.name: system.units.n + gone for system, gone in zip(systems, lost, strict=True)}
-        tables.setdefault(case.board, {}).update(counts)
+        tables.setdefault(case.measure_and_group, {}).update(counts)
     return tables
 
 

@@ -1,4 +1,9 @@
-"""Which is best? Every pair of systems is compared, and each system gets an interval for its rank."""
+"""Which is best? Every pair of systems is compared, and each system gets an interval for its rank.
+
+The pairs are ordinary comparisons, which share one error rate. A system's best possible rank is one more than the number
+that surely beat it (`board.py`). `values.py` picks the value to show for each system, and `overall.py` tests whether
+they differ at all.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,13 +18,12 @@ from howsure.questions.compare import Compare
 from howsure.questions.family import settle
 from howsure.questions.question import Question
 from howsure.questions.ranking.board import ranking_of
-from howsure.questions.ranking.keys import RankKeys
 from howsure.questions.ranking.overall import any_difference, ranks_its_rows
-from howsure.questions.ranking.rules import RULES
+from howsure.questions.ranking.spec import RULES, RankKeys
 from howsure.results import Analysis, Finding
 from howsure.spec.keys import Spec
 from howsure.spec.run import Run
-from howsure.units.cases import Board, Case, Measurements
+from howsure.units.cases import Case, MeasureAndGroup, Measurements
 
 #: The work grows with the square of the count of systems.
 MOST_RANKED, MOST_PAIRS = 200, 50_000
@@ -76,9 +80,9 @@ def _every_pair(chosen: Sequence[str], names: Sequence[str]) -> list[tuple[str, 
     return list(combinations(ranked, 2))
 
 
-def _boards(cases: Sequence[Case]) -> Iterable[tuple[Board, Iterable[int]]]:
+def _boards(cases: Sequence[Case]) -> Iterable[tuple[MeasureAndGroup, Iterable[int]]]:
     """The positions of the cases, by measure and group."""
-    return groupby(range(len(cases)), lambda at: cases[at].board)
+    return groupby(range(len(cases)), lambda at: cases[at].measure_and_group)
 
 
 def _check(measurements: Measurements) -> None:

@@ -6,7 +6,7 @@ from howsure.caveats import Dependent, LostRows
 from howsure.models.ranking import overall
 from howsure.models.ranking.overall import RankSums, Tested
 from howsure.numerics.series import Moments
-from howsure.questions.ranking.keys import RankKeys
+from howsure.questions.ranking.spec import RankKeys
 from howsure.questions.sampled.finding import Draft
 from howsure.results import Finding
 from howsure.results.ranking import AnyDifference

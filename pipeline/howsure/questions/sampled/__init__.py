@@ -1,4 +1,16 @@
-"""Findings about the samples of one system or two, which several questions share."""
+"""Findings about the samples of one system or two: what an estimate, a comparison and a ranking share.
+
+Each case goes through these steps, in `_drafts`:
+
+1. `caps.py` caps its values, if the measure has a cap.
+2. `preparing.py` replaces them by pseudo-values, if its statistic needs that, and takes out any covariate.
+3. A `Chooser` (`methods.py`) picks the method, from the statistic's kind of interval and from what `ordering.py` finds
+   of dependence between rows.
+4. That makes a `Draft` (`finding.py`): a finding that waits to be told its share of the family's error rate. It then
+   gets its verdict, its plan, and the caveats of `diagnostics.py`, `losses.py` and `typical.py`.
+
+`abilities.py` and `rules.py` refuse, when the spec loads, whatever these steps cannot do.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -29,9 +29,9 @@ def capped(study: Study, cases: Sequence[Case]) -> list[Case]:
     """Those whose measure has no cap stay as they are."""
     measures = study.spec.measure
     with_cap = systems_by_group(case for case in cases if measures[case.measure].cap is not None)
-    caps = {board: _cap(study, measures[board[0]], systems) for board, systems in with_cap.items()}
+    caps = {(at, group): _cap(study, measures[at], systems) for (at, group), systems in with_cap.items()}
     return [
-        case if (cap := caps.get(case.board)) is None else _capped_case(case, measures[case.measure], cap)
+        case if (cap := caps.get(case.measure_and_group)) is None else _capped_case(case, measures[case.measure], cap)
         for case in cases
     ]
 

@@ -32,9 +32,8 @@ from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge, is_likely_worse, plain_verdict
 from howsure.questions.sampled import between_runs, preparing
 from howsure.questions.sampled.caps import cap_caveats
-from howsure.questions.sampled.caveats import long_side, no_time_caveats, shape_caveats
+from howsure.questions.sampled.diagnostics import like_empty, long_side, no_time_caveats, shape_caveats
 from howsure.questions.sampled.goals import check_against
-from howsure.questions.sampled.like_empty import like_empty
 from howsure.questions.sampled.methods import Chooser
 from howsure.questions.sampled.ordering import Dependences, take_turns
 from howsure.questions.sampled.typical import typical_caveat

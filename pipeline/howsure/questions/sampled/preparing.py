@@ -91,7 +91,7 @@ class _Preparer:
         if slope is None:
             return Prepared(samples, [*caveats, NotAdjusted(column=column)])
 
-        ranked = [self._system(measure, sample).sample for sample in self._ranked.get(case.board, ())]
+        ranked = [self._system(measure, sample).sample for sample in self._ranked.get(case.measure_and_group, ())]
         everyone = [sample for sample in ranked or samples.systems if sample.columns]
         overall = reduce(Moments.pooled, map(covariate.moments_of_covariate, everyone))
         found = Samples(tuple(covariate.adjusted(sample, slope, overall) for sample in samples.systems))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from howsure.columns import Admitted, Binding, Census, Cleaned
+from howsure.columns import Admitted, Binding, Cleaned, Tallies
 from howsure.columns.ledger import Group, file_and_line
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.numerics.codes import stable_order
@@ -62,15 +62,15 @@ def _measured(cleaned: Cleaned) -> dict[str, Floats]:
     }
 
 
-def reduce_keys(binding: Binding, census: Census, workers: Workers) -> dict[Key, Accumulator]:
+def reduce_keys(binding: Binding, tallies: Tallies, workers: Workers) -> dict[Key, Accumulator]:
     spec, jobs = binding.study.spec, jobs_of(binding)
     partitions = min(sum(table.size for table in binding.tables) // BYTES_PER_PARTITION + 1, MOST_PARTITIONS)
     # Where clusters lie within pairs, the pair is the larger unit.
     unit_is_pair = bool(spec.pair_by) and set(map(folded, spec.pair_by)) <= set(map(folded, spec.cluster_by))
-    totals = Joined(ledger=census.ledger)
+    totals = Joined(ledger=tallies.ledger)
     with closing(Spill()) as units, closing(Spill()) as rows:
-        with workers.shuffle(jobs, census.admit, partial(scatter, partitions, unit_is_pair)) as each_partition:
-            join = _planned(binding, census)
+        with workers.shuffle(jobs, tallies.admit, partial(scatter, partitions, unit_is_pair)) as each_partition:
+            join = _planned(binding, tallies)
             for joined in each_partition(partial(join_partition, join)):
                 units.add(joined.units)
                 rows.add(joined.rows)
@@ -78,8 +78,8 @@ def reduce_keys(binding: Binding, census: Census, workers: Workers) -> dict[Key,
         if totals.repeat:
             raise _repeated(totals.repeat, spec, binding.tables)
         gathered = _gather(join, units, rows, binding.notes_places)
-    census.warmed += totals.warmed
-    census.rank_sums = {(measure, join.groups[group]): sums for (measure, group), sums in totals.rank_sums.items()}
+    tallies.warmed += totals.warmed
+    tallies.rank_sums = {(measure, join.groups[group]): sums for (measure, group), sums in totals.rank_sums.items()}
     for (number, group), accumulator in gathered.items():
         accumulator.nested = [_nested(join, totals, number, series, group) for series in range(len(accumulator.nested))]
     return {
@@ -88,15 +88,15 @@ def reduce_keys(binding: Binding, census: Census, workers: Workers) -> dict[Key,
     }
 
 
-def _planned(binding: Binding, census: Census) -> Join:
+def _planned(binding: Binding, tallies: Tallies) -> Join:
     spec = binding.study.spec
     group_ids: dict[Group, int] = {}
     system_ids: dict[str, int] = {}
     return Join(
-        tracks=_tracks(binding, census),
-        columns=census.column_names,
-        group_of=np.array([group_ids.setdefault(group, len(group_ids)) for group, _ in census.ids], np.int32),
-        system_of=np.array([system_ids.setdefault(name, len(system_ids)) for _, name in census.ids], np.int16),
+        tracks=_tracks(binding, tallies),
+        columns=tallies.column_names,
+        group_of=np.array([group_ids.setdefault(group, len(group_ids)) for group, _ in tallies.ids], np.int32),
+        system_of=np.array([system_ids.setdefault(name, len(system_ids)) for _, name in tallies.ids], np.int16),
         groups=list(group_ids),
         system_ids=system_ids,
         is_clustered=bool(spec.cluster_by),
@@ -106,12 +106,12 @@ def _planned(binding: Binding, census: Census) -> Join:
     )
 
 
-def _tracks(binding: Binding, census: Census) -> list[Track]:
-    spec, needs, systems, tracks = binding.study.spec, binding.needs, census.checked_systems(), []
+def _tracks(binding: Binding, tallies: Tallies) -> list[Track]:
+    spec, needs, systems, tracks = binding.study.spec, binding.needs, tallies.checked_systems(), []
     together = needs.cases(systems) if needs.is_paired else [(name,) for name in systems]
     for at, measure in enumerate(binding.measures):
         # Successes and failures in clusters need each cluster's counts.
-        keeps_rows = needs.keeps_rows(measure) or (bool(spec.cluster_by) and census.is_binary[at])
+        keeps_rows = needs.keeps_rows(measure) or (bool(spec.cluster_by) and tallies.is_binary[at])
         combine = measure.combine
         # A cap applies to each row, so the rows are then added up later.
         if measure.likely_statistic.sums_clusters and measure.cap is None:

@@ -16,7 +16,7 @@ from howsure.numerics.samples import VALUE, Columns, is_summed
 from howsure.numerics.series import Floats, Integers
 from howsure.read.arrays import factorized, hashed, one_of, split_by
 from howsure.units.accumulator import SIZE, WEIGHT, Vector
-from howsure.units.join.blocks import KeyedRows, ranked_units, side_by_side
+from howsure.units.join.side_by_side import KeyedRows, ranked_units, side_by_side
 from howsure.units.join.spill import Pieces, partitioned, unpacked
 
 #: Units go back into file order in stretches of 2 ** this many lines.

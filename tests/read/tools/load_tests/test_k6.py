@@ -91,6 +91,22 @@ def test_a_gate_does_not_pass_a_test_that_dropped_its_load(cli, output, repeats)
     assert cli(*gate, "--failed", "skip").status == 0
 
 
+@pytest.mark.parametrize(("dropping", "status"), [(11, 3), (2, 0)])
+def test_a_history_does_not_pass_while_its_newest_test_drops_load(cli, write, dropping, status):
+    for commit in range(12):
+        points = [point for at in range(30) for point in request(100 + (at + commit) % 7)]
+        write(f"v1.{commit}.json", as_json(points + [("dropped_iterations", 1, {})] * (commit == dropping)))
+    outcome = cli("compare", *(f"v1.{commit}.json" for commit in range(12)), "--history", "--no-worse-than", "50%")
+    assert outcome.status == status, outcome.out + outcome.err
+
+
+def test_a_regression_does_not_pass_on_a_test_that_dropped_its_load(cli, write):
+    points = [point for at in range(40) for point in request(100 + at % 7, size=str(1 + at % 4))]
+    write("a.json", as_json([*points, ("dropped_iterations", 1, {})]))
+    outcome = cli("compare", "a.json", "--against", "size", "--less-than", "50")
+    assert outcome.status == 3, outcome.out + outcome.err
+
+
 def test_gauges_and_empty_tests_are_refused(cli, output):
     assert "is a gauge" in cli("compare", output("a", request(1)), "--measure", "vus").err
     assert "no request" in cli("compare", output("b", [("vus", 1, {}), ("vus", 2, {})])).err

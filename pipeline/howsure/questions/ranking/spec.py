@@ -1,6 +1,8 @@
-"""A ranking has no baseline and no claim, and all its intervals must hold together."""
+"""A ranking's own key, and its rules: it has no baseline and no claim, and all its intervals must hold together."""
 
 from collections.abc import Iterator
+
+from pydantic import Field
 
 from howsure.errors import Advice, Phrase, Setting, quoted
 from howsure.questions.compare.keys import CompareKeys
@@ -9,6 +11,13 @@ from howsure.questions.rules import Rule
 from howsure.questions.sampled.rules import hypothesis_key
 from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Breach
+
+
+class RankKeys(CompareKeys):
+    rank: bool = Field(
+        default=False, description="`true` compares every pair of systems and ranks them, with no baseline."
+    )
+
 
 RANK = Phrase(for_flags="--rank", for_spec="`rank`")
 

@@ -1,4 +1,4 @@
-"""The coordinator's running count of all blocks, in file order, and the checks that need the whole of it."""
+"""The running sum of all blocks' tallies, in file order, and the checks that need the whole of it."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from howsure.columns import spellings
 from howsure.columns.blocks import Cell, Tally
 from howsure.columns.cleaning import MOST_CELLS, too_many_groups
-from howsure.columns.ids import Roll
+from howsure.columns.ids import IdsByCell
 from howsure.columns.layout import Binding
 from howsure.columns.ledger import Group, Ledger
 from howsure.errors import Advice, Setting, listing, quoted, refusal, suggestion
@@ -39,7 +39,7 @@ def warmup_among(rows: Integers | int, before: Integers, warmup: int) -> Integer
     return np.clip(warmup - before, 0, rows)
 
 
-class Census:
+class Tallies:
     def __init__(self, binding: Binding) -> None:
         self._binding, self._study, self._tables = binding, binding.study, binding.tables
         spec = binding.study.spec
@@ -47,7 +47,7 @@ class Census:
         self._rows: list[int] = []
         #: By cell of a tool's output, the files that it has rows in.
         self.files_of: dict[Cell, set[int]] = {}
-        self.ledger, self.roll = Ledger(), Roll()
+        self.ledger, self.sampled_ids = Ledger(), IdsByCell()
         #: By measure and group, where the question `ranks_within_blocks`.
         self.rank_sums: dict[tuple[int, Group], RankSums] = {}
         self.read = self.filtered = self.warmed = 0
@@ -66,6 +66,7 @@ class Census:
         self._last_blanks: dict[tuple[Cell, int], dict[int, int]] = {}
 
     def admit(self, tally: Tally) -> Admitted:
+        """Adds the next block's tally, and tells that block where its rows come among those before it."""
         ids = self.register(tally)
         before = np.array([self._rows[at] for at in ids], dtype=np.int64)
         for at, count in zip(ids, tally.counts, strict=True):
@@ -74,7 +75,7 @@ class Census:
         self.warmed += int(warmup.sum())
         self.ledger.absorb(tally.ledger)
         if tally.ids:
-            self.roll.add(tally.ids, ids)
+            self.sampled_ids.add(tally.ids, ids)
         self._count_last_blanks(tally)
         if self._binding.has_sparse_pairs:
             self._note_values(tally)

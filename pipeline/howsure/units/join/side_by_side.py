@@ -1,4 +1,4 @@
-"""All the systems side by side, key by key."""
+"""For a ranking: all the systems side by side, key by key, and their ranks on each key."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

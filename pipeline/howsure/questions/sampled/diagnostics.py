@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 
-from howsure.caveats import Caveat, Drift, LooksPaired, NoTime, Outliers, Skewed
+from howsure.caveats import Caveat, Drift, LikeEmpty, LooksPaired, NoTime, Outliers, Skewed
 from howsure.numerics import diagnostics
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Series
@@ -12,6 +12,7 @@ from howsure.questions.sampled.methods import Chooser
 from howsure.questions.sampled.ordering import residuals_of, take_turns
 from howsure.spec import dimensions
 from howsure.spec.keys import Measure, Spec
+from howsure.units.cases import Case
 
 #: Below this skewness of the estimate, a bound's true error rate is within about a third of the stated one.
 _HARMLESS_SKEW = 0.1
@@ -123,3 +124,18 @@ def _drift(spec: Spec, samples: Samples) -> Drift | None:
 
 def _name(sample: Sample, samples: Samples) -> str | None:
     return None if sample is samples.differences else sample.name
+
+
+def like_empty(case: Case, measure: Measure) -> LikeEmpty | None:
+    """A time that cannot be told from an empty method's is what is left of a subtraction, so no ratio means much.
+
+    The reader notes a benchmark in one file. This says whether that holds of this measure, over all the files.
+    """
+    factor = dimensions.conversion("ns", measure.unit or "") if LikeEmpty() in case.caveats else None
+    if factor is None or not case.samples.count:
+        return None
+    resolution, means = LikeEmpty.resolution_ns * float(factor), [one.units.mean for one in case.samples.systems]
+    if min(means) >= resolution:
+        return None
+    change = means[-1] - means[0]
+    return LikeEmpty(is_slower=change > resolution, is_faster=change < -resolution)
