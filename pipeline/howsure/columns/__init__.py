@@ -4,10 +4,10 @@ A spec names things: a measure, the systems, the pairs. A `Binding` (`layout.py`
 settles how its numbers are written. What the spec leaves out and the data settles is filled in first, by `implied.py`,
 `tool_defaults.py` and `sampled.py`. The result is one `Reading` for each file.
 
-Files are read in **blocks** of rows, in parallel. `clean` (`cleaning.py`) applies a `Reading` to a block: it filters the
-rows, parses them (`parsing.py`, `checks.py`) and sorts them into **cells**, each one system in one group. Every measure
-comes out as **named columns**: "value", and any that its keys add, such as "per" or "truth". A table with a column for
-each system is unpivoted here, so later stages see one layout.
+Files are read in **blocks** of rows, in parallel. `clean` (`cleaning.py`) applies a `Reading` to a block: it filters
+the rows, parses them (`parsing.py`, `checks.py`) and sorts them into **cells**, each one system in one group. Every
+measure comes out as **named columns**: "value", and any that its keys add, such as "per" or "truth". A table with a
+column for each system is unpivoted here, so later stages see one layout.
 
 With its columns each block gives a **tally** (`blocks.py`) of what it saw. `Tallies` adds those up in file order, and
 makes the checks that need all the data. Rows that are missing, failed or unmatched go into the `Ledger`, from which

@@ -1,8 +1,8 @@
 """The questions that a spec can ask. A spec is loaded, and answered, through the table here.
 
 A **question** (`question.py`) owns its spec keys and their rules, says what it needs of the data, and turns that into
-**findings**: estimates with intervals, each perhaps with a verdict on a **claim**. It gives numbers only, and the report
-adds the words.
+**findings**: estimates with intervals, each perhaps with a verdict on a **claim**. It gives numbers only, and the
+report adds the words.
 
 All questions share one way to judge a claim (`judging.py`), to share an error rate among a **family** of findings
 (`family.py`) and to weigh lost rows (`losses.py`). The three that estimate a statistic of each system (estimate,

@@ -1,8 +1,8 @@
 """Is it better? Each candidate against a baseline, in pairs or separately.
 
-The findings come from `sampled/`. This package adds what only a comparison has: a check that users were split as planned
-(`split.py`), the effect in each segment (`segments.py`), one figure for a whole suite (`geomean.py`), and a second test
-of a suite's means, so that a slow tail cannot hide behind its medians (`tails.py`).
+The findings come from `sampled/`. This package adds what only a comparison has: a check that users were split as
+planned (`split.py`), the effect in each segment (`segments.py`), one figure for a whole suite (`geomean.py`), and a
+second test of a suite's means, so that a slow tail cannot hide behind its medians (`tails.py`).
 """
 
 from dataclasses import replace

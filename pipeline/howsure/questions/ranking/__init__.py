@@ -1,8 +1,8 @@
 """Which is best? Every pair of systems is compared, and each system gets an interval for its rank.
 
-The pairs are ordinary comparisons, which share one error rate. A system's best possible rank is one more than the number
-that surely beat it (`board.py`). `values.py` picks the value to show for each system, and `overall.py` tests whether
-they differ at all.
+The pairs are ordinary comparisons, which share one error rate. A system's best possible rank is one more than the
+number that surely beat it (`board.py`). `values.py` picks the value to show for each system, and `overall.py` tests
+whether they differ at all.
 """
 
 from collections.abc import Iterable, Sequence
