@@ -233,3 +233,32 @@ def test_a_larger_sd_is_worse_and_not_slower():
 )
 def test_refusals(measure, keys, words):
     assert words in refusal(UNPAIRED | {"measure": measure} | keys, ROWS)
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "flags"),
+    [
+        ("f1", ["item", "system", "label", "said", "score"], ["--baseline", "old"]),
+        ("auc", ["item", "system", "label", "said", "score"], ["--baseline", "old"]),
+        ("f1", "said", []),
+        ("auc", "score", ["--baseline", "old"]),
+    ],
+)
+def test_compare_finds_the_predictions(cli, write, name, columns, flags):
+    both = pd.concat([OLD, NEW])
+    if isinstance(columns, str):
+        table = both.pivot(index=["item", "label"], columns="system", values=columns).reset_index()
+    else:
+        table = both[columns]
+    path = write("mail.csv", table.to_csv(index=False))
+    done = cli("compare", path, "--statistic", name, "--truth", "label", "--success", "spam", "--json", *flags)
+    (finding,) = done.json["findings"]
+    assert (finding["effect"]["low"], finding["effect"]["high"]) == approx(bounds(found(PAIRED, name).effect))
+
+
+def test_a_column_of_right_and_wrong_is_no_model(cli, write):
+    truth, said = (OLD.label == "spam") * 1, (OLD.said == "spam") * 1
+    table = pd.DataFrame({"y_true": truth, "y_pred": said, "correct": (truth == said) * 1})
+    done = cli("compare", write("p.csv", table.to_csv(index=False)), "--statistic", "f1", "--truth", "y_true", "--json")
+    (finding,) = done.json["findings"]
+    assert finding["effect"]["value"] == approx(found(SINGLE, "f1").effect.value)

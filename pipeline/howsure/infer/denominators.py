@@ -85,13 +85,9 @@ def _moves_against(seen: Observations, measure: ColumnProfile, count: ColumnProf
     return bool(np.ptp(values + divisors) < np.ptp(divisors) / 2)
 
 
-def _as_rate(
-    reading: TableReading, measure: ColumnProfile, count: ColumnProfile, given: Collection[str]
-) -> Offer | None:
-    if {"pair_by", "cluster_by"} & set(given) or reading.keys.get("design") == "paired" or "rank" in given:
-        return None
+def _as_rate(reading: TableReading, measure: ColumnProfile, count: ColumnProfile, given: Collection[str]) -> Offer:
     now, key = as_a_way(reading, given), "out_of" if _is_out_of(measure, count) else "per"
-    keys = {name: value for name, value in now.keys.items() if name not in ("pair_by", "cluster_by", "measure")}
+    keys = {name: value for name, value in now.keys.items() if name != "measure"}
     keys |= {} if "measure" in given else {"measure": [measure.name]}
     purpose = f"compare {quoted(measure.name)} {key.replace('_', ' ')} {quoted(count.name)}"
     return now._replace(purpose=purpose, keys=keys, options={key: [count.name]})

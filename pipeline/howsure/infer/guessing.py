@@ -10,7 +10,7 @@ from howsure.infer.asking import UnclearTable, the_only
 from howsure.infer.designs import categories, factorial, history, regression
 from howsure.infer.evidence.profile import Profile
 from howsure.infer.reading import ColumnKind, Guess, Options, TableReading
-from howsure.infer.roles import baseline, clusters, groups, kinds, measures, pairs, sampled, systems
+from howsure.infer.roles import baseline, clusters, groups, kinds, measures, pairs, predictions, sampled, systems
 from howsure.infer.weighing import Step, contenders
 from howsure.read.convention import Convention
 from howsure.read.table import Table
@@ -55,7 +55,8 @@ def _estimate_or_comparison(start: TableReading) -> TableReading:
         baseline.settle(reading)
         _mention_unused(reading)
         return reading
-    if "measure" not in start.keys:
+    predictions.settle(start)
+    if "measure" not in start.keys and not start.wide:
         shapes.refuse_other_shapes(start)
     steps = (kinds.assign, systems.choose, kinds.reconsider, groups.choose, clusters.choose, pairs.choose)
     reading = the_only([option.reading for option in contenders(start, steps)], start.keys, unused.safer_way)

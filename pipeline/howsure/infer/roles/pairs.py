@@ -10,7 +10,8 @@ from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.reading import ColumnKind, TableReading, statistics_in
-from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, Option, certain, either, weigh
+from howsure.infer.roles.predictions import true_labels
+from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, STRONG, Option, certain, either, weigh
 from howsure.numerics.series import Integers
 from howsure.spec.keys import ROW_ORDER
 from howsure.statistics import Interval
@@ -66,12 +67,15 @@ def _as_pairs(reading: TableReading, seen: Observations, column: ColumnProfile) 
     # Each system may well number its own runs, or people, from 1. Other values are not shared by chance.
     is_counted = column.is_serial or is_repeat or reading.kinds.get(name) is ColumnKind.TIME
     is_person = name in reading.profile.sampled_ids and names.sampled_noun(name)
+    truth = true_labels(reading)
     score = weigh(
         (True, -DEFAULT),
         (not is_counted, FAIR),
         (any(names.matches(pattern, name) for pattern in (names.WORKLOAD, names.WORKLOAD_ID, names.FOLD)), NAME),
         (True, _by_correlation(together, may_ask=not reading.has_claim and not is_repeat)),
         (is_person, HINT),
+        # A key that always comes with the same true label names the same example.
+        (truth and patterns.determines(column.codes, truth.codes), STRONG),
         (is_person and (together > patterns.FAINT or name.casefold().endswith("id")), HINT),
     )
     return min(score, 0) if _loses_rows(reading, seen, column) else score
