@@ -80,7 +80,9 @@ def as_frames(data: Any) -> Any:
         return _from_pandas(pandas.DataFrame({"value": pandas.Series(data).to_numpy()}))
     if isinstance(data, np.ma.MaskedArray) and data.ndim == 1:
         return _from_list(data.tolist())
-    return frame_of({"value": _of_array(np.asarray(data))}) if getattr(data, "ndim", 0) == 1 else data
+    if getattr(data, "ndim", 0) == 1:
+        return frame_of({"value": _of_array(np.asarray(data))})
+    return data
 
 
 def _from_list(items: Sequence[Any]) -> Frame | Sequence[Any]:
@@ -97,6 +99,7 @@ def _typed(cells: Sequence[object]) -> FrameColumn:
     if kinds in ({float}, {int}, {bool}):
         return np.array(cells)
     if kinds <= {float, int, bool, str, NoneType}:
+        # Only NaN differs from itself.
         return [None if cell != cell else cell for cell in cells]
     return _by_pandas(list(cells))
 
@@ -112,10 +115,13 @@ def _by_pandas(cells: Cells) -> FrameColumn:
 
 
 def pooled(frames: Sequence[Frame]) -> Frame:
+    """The frames as one, each below the last."""
     originals = [frame.original for frame in frames if isinstance(frame, _PandasFrame)]
     if len(frames) == 1:
         return frames[0]
-    return _from_pandas(sys.modules["pandas"].concat(originals)) if len(originals) == len(frames) else stacked(frames)
+    if len(originals) == len(frames):
+        return _from_pandas(sys.modules["pandas"].concat(originals))
+    return stacked(frames)
 
 
 def refuse_columns(data: Any, keys: Mapping[str, Any]) -> None:

@@ -62,14 +62,21 @@ def _make(spec: Path, out: Path, with_tex: bool, workers: "Workers | None" = Non
 
 
 def _set_aside(path: Path) -> str:
-    """Copies a file to a name that is free."""
-    copies = (path.with_name(f"{path.name}.edited{f'-{number}' if number > 1 else ''}") for number in count(1))
-    copy = next(copy for copy in copies if not copy.exists())
+    """Copies a file to the first free name among NAME.edited, NAME.edited-2 and so on."""
+    copy = path.with_name(f"{path.name}.edited")
+    numbers = count(2)
+    while copy.exists():
+        copy = path.with_name(f"{path.name}.edited-{next(numbers)}")
     write_atomically(copy, path.read_bytes())
     return copy.name
 
 
 class _Build:
+    """One build: finds the stale reports, removes those whose specs are gone, rebuilds, and updates the index.
+
+    It never destroys what a person wrote. A report that was edited is copied aside before it is replaced.
+    """
+
     def __init__(self, specs: Sequence[Path], options: Options) -> None:
         self._specs, self._options, self._out = specs, options, options.out
         self._entries = read_manifest(self._out)
@@ -118,14 +125,14 @@ class _Build:
             if isinstance(made, HowsureError):
                 raise made
             yield from self._store(name, *made)
-            self._mark_sharers(name)
+            self._mark_others_with_same_data(name)
             yield Event("built", name, reason)
         except HowsureError as error:
             self._mark(name, is_outdated=True)
             yield Event("failed", name, error)
 
     def _clashes(self, specs: Sequence[Path]) -> dict[Path, HowsureError]:
-        """Names are compared without case, as some file systems do."""
+        """The error for each spec whose report would have another's name. Case is ignored, as some file systems do."""
         earlier = filter(os.path.isfile, self._origins.values())
         by_name: dict[str, dict[str, Path]] = {}
         for spec in (*specs, *earlier):
@@ -141,6 +148,7 @@ class _Build:
         return clashes
 
     def _staleness(self, spec: Path) -> str:
+        """Why the spec's report must be built, or nothing if it is up to date."""
         entry = self._entries.get(spec.stem)
         if entry is None or self._options.force:
             return "forced" if entry else "new"
@@ -151,7 +159,8 @@ class _Build:
             reasons.append("spec moved")
         if self._options.tex and not entry.has_tex:
             reasons.append("TeX asked for")
-        return ", ".join(reasons[:3]) + (f" and {len(reasons) - 3} more" if len(reasons) > 3 else "")
+        shown, others = ", ".join(reasons[:3]), reasons[3:]
+        return f"{shown} and {len(others)} more" if others else shown
 
     def _made(self, specs: list[Path]) -> Iterator[Made]:
         options = self._options
@@ -203,7 +212,7 @@ class _Build:
             self._entries[name].is_outdated = is_outdated
             write_manifest(self._out, self._entries)
 
-    def _mark_sharers(self, built: str) -> None:
+    def _mark_others_with_same_data(self, built: str) -> None:
         """Other studies of the same data are out of date if it has changed since they were built."""
 
         def data(entry: Entry) -> dict[str, str]:

@@ -37,19 +37,22 @@ def evaluate(
         files = inputs.data_files(study.patterns, study.folder)
         if hashes is None:
             hashes = dict(zip(files, workers.hashes(list(files.values())), strict=True))
-        folders = [study.folder, *[Path(file).parent for file in files.values() if not is_url(file)][:1]]
+        local = [Path(file) for file in files.values() if not is_url(file)]
+        # A history's commits may be in the repository of the spec, or in that of the data.
+        folders = [study.folder, *(file.parent for file in local[:1])]
         ask_git = partial(ancestry.oldest_first, folders)
         with consulting(ask_git if git_order is None else lambda _: git_order) as from_git:
             analysis = narrate(analyse(study, workers))
+    data = [{"file": name, "sha256": hashes[name]} for name in files if name in hashes]
+    data += [{"file": f"DataFrame {name}".strip(), "sha256": frame.sha256()} for name, frame in study.frames.items()]
+    records = [run_record_of(file) for file in local]
     provenance: dict[str, Any] = {
         "howsure": VERSION,
         "spec": {"file": study.path.name, "sha256": study.sha256} if study.path else None,
-        "data": [{"file": name, "sha256": hashes[name]} for name in files if name in hashes]
-        + [{"file": f"DataFrame {name}".strip(), "sha256": frame.sha256()} for name, frame in study.frames.items()],
-        "machines": [m for file in files.values() if not is_url(file) for m in machines_in(run_record_of(Path(file)))],
+        "data": data,
+        "machines": [machine for record in records for machine in machines_in(record)],
         "registrations": registration.departures(study, analysis),
     }
-    records = [run_record_of(Path(file)) for file in files.values() if not is_url(file)]
     if revisions := [one for record in records for one in revisions_in(record)]:
         provenance["revisions"] = revisions
     if from_git:

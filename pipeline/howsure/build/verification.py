@@ -24,6 +24,7 @@ _NUMBER = re.compile(r"(\d[\d,]*(?:\.\d+)?)")
 
 
 def differences(spec: Path, out: Path, entry: Entry | None) -> list[str]:
+    """Each way in which a stored report differs from what its spec and data give today, in words."""
     name, study = spec.stem, load(spec)
     git_order = _recorded_git_order(out / f"{name}.json")
     analysis = evaluate(study, git_order=git_order)
@@ -48,9 +49,8 @@ def differences(spec: Path, out: Path, entry: Entry | None) -> list[str]:
     )
     if not found and is_same_tool and has_same_templates:
         # The manifest could have been edited to match, so the words are checked against the data too.
-        for file, content in texts_of(
-            name, analysis, templates_of(spec), has_tex(out, name, entry), with_figures=False
-        ).items():
+        texts = texts_of(name, analysis, templates_of(spec), has_tex(out, name, entry), with_figures=False)
+        for file, content in texts.items():
             if not (out / file).is_file():
                 found.append(f"{file} is missing")
             elif not _says_the_same((out / file).read_text("utf-8", "replace"), content.decode()):
@@ -125,13 +125,22 @@ def _single_value(stored: Any, now: Any, path: str, scale: float) -> Iterator[st
 
 
 def _says_the_same(one: str, other: str) -> bool:
-    """But for charts, and for a last digit that rounded the other way."""
-    parts = [_NUMBER.split(" ".join(re.sub(r"<svg.*?</svg>", " ", text, flags=re.S).split())) for text in (one, other)]
-    if len(parts[0]) != len(parts[1]) or parts[0][::2] != parts[1][::2]:
-        return False
-    return all(
-        left == right
-        or abs(float(left.replace(",", "")) - float(right.replace(",", "")))
-        <= 1.01 * 10.0 ** -len(right.partition(".")[2])
-        for left, right in zip(parts[0][1::2], parts[1][1::2], strict=True)
-    )
+    """Whether two texts agree, but for charts, spacing, and a last digit that rounded the other way."""
+    words, numbers = _words_and_numbers(one)
+    other_words, other_numbers = _words_and_numbers(other)
+    return words == other_words and all(map(_is_within_last_digit, numbers, other_numbers))
+
+
+def _words_and_numbers(text: str) -> tuple[list[str], list[str]]:
+    without_charts = re.sub(r"<svg.*?</svg>", " ", text, flags=re.S)
+    parts = _NUMBER.split(" ".join(without_charts.split()))
+    return parts[::2], parts[1::2]
+
+
+def _is_within_last_digit(one: str, other: str) -> bool:
+    if one == other:
+        return True
+    decimals = len(other.partition(".")[2])
+    gap = abs(float(one.replace(",", "")) - float(other.replace(",", "")))
+    # The extra 1% is for the rounding error of the subtraction.
+    return gap <= 1.01 * 10.0**-decimals

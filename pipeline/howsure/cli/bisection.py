@@ -1,8 +1,6 @@
 """One use of `bisect`: find the commits, measure them behind a progress line, and answer."""
 
 import os
-import sys
-import time
 from pathlib import Path
 
 from howsure.build.gate import PASSED, UNDECIDED
@@ -28,8 +26,12 @@ from howsure.runner.revisions.revision import resolve
 from howsure.spec.run import WORKING_TREE
 from howsure.spec.study import Study
 
-#: The seconds between progress lines, on a terminal and in a log.
-REDRAW_AFTER, REPEAT_AFTER = 0.1, 2.0
+
+class _Progress(output.ProgressLine):
+    def __call__(self, progress: Progress) -> None:
+        # A build may be slow, so the line must say so before it starts.
+        if self.is_due or progress.doing == "building":
+            self.show(progress_line(*progress))
 
 
 def bisect(good: str, bad: str, command: str, given: Given, answering: Answering) -> int:
@@ -43,8 +45,9 @@ def bisect(good: str, bad: str, command: str, given: Given, answering: Answering
         commits = commits_between(root, older, newer)
         budget = run_section(study).budget if "budget" in given.keys.get("run", {}) else None
         with processes(study.folder) as executor:
-            bisector = Bisector(study.spec, commits, Builds(study, commits, executor, scratch), budget, _ProgressLine())
-            is_interrupted = _measure(bisector)
+            progress = _Progress()
+            bisector = Bisector(study.spec, commits, Builds(study, commits, executor, scratch), budget, progress)
+            is_interrupted = _measure(bisector, progress)
     if not bisector.has_measured:
         output.note("interrupted before anything was measured")
         return INTERRUPTED
@@ -72,29 +75,12 @@ def _study(good: str, bad: str, command: str, given: Given, scratch: Path) -> St
     return study
 
 
-def _measure(bisector: Bisector) -> bool:
+def _measure(bisector: Bisector, progress: _Progress) -> bool:
     """Whether it was interrupted."""
     try:
         bisector.measure()
     except KeyboardInterrupt:
         return True
     finally:
-        if sys.stderr.isatty():
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        progress.clear()
     return False
-
-
-class _ProgressLine:
-    def __init__(self) -> None:
-        self._is_terminal, self._shown = sys.stderr.isatty(), 0.0
-
-    def __call__(self, progress: Progress) -> None:
-        is_due = time.monotonic() - self._shown >= (REDRAW_AFTER if self._is_terminal else REPEAT_AFTER)
-        # A build may be slow, so the line must say so before it starts.
-        if not is_due and progress.doing != "building":
-            return
-        self._shown, line = time.monotonic(), progress_line(*progress)
-        if self._is_terminal:
-            print(f"\r\x1b[K{line[: (os.get_terminal_size(2).columns or 80) - 1]}", end="", file=sys.stderr, flush=True)
-        else:
-            output.note(line)

@@ -2,8 +2,6 @@
 
 import os
 import signal
-import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -32,27 +30,13 @@ from howsure.spec.run import OWN_TIME
 from howsure.spec.study import Study
 
 
-class _Progress:
-    """One line, redrawn on a terminal and repeated now and then in a log. No thread runs while a command is timed."""
-
-    def __init__(self) -> None:
-        self._is_terminal, self._shown = sys.stderr.isatty(), 0.0
-
+class _Progress(output.ProgressLine):
     def __call__(self, status: Status) -> None:
-        if time.monotonic() - self._shown < (0.1 if self._is_terminal else 2.0):
-            return
-        self._shown = time.monotonic()
-        line = one_line(
-            progress_line(status.blocks, status.analysis, status.lagging, status.groups_left, status.seconds_left)
-        )
-        if self._is_terminal:
-            print(f"\r\x1b[K{line[: (os.get_terminal_size(2).columns or 80) - 1]}", end="", file=sys.stderr, flush=True)
-        else:
-            print(line, file=sys.stderr, flush=True)
-
-    def clear(self) -> None:
-        if self._is_terminal:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        if self.is_due:
+            line = progress_line(
+                status.blocks, status.analysis, status.lagging, status.groups_left, status.seconds_left
+            )
+            self.show(line)
 
 
 def measure(study: Study, fresh: bool) -> tuple[Loop, Ending]:
@@ -135,6 +119,7 @@ def show_crash(loop: Loop) -> None:
 
 
 def closing_lines(study: Study, loop: Loop, ending: Ending) -> Iterator[str]:
+    """What `run` says after the results: why it stopped, where the data is, and which files that is tied to."""
     data, known, reason = loop.recording.path, loop.recording.fingerprint, why_it_stopped(study, ending)
     again = "Run again to continue" if run_section(study).budget.seconds else "Raise the budget to continue"
     yield f"{reason} {again}." if ending == "budget" else reason
@@ -157,6 +142,7 @@ def closing_lines(study: Study, loop: Loop, ending: Ending) -> Iterator[str]:
 
 
 def describe(study: Study, fresh: bool) -> None:
+    """Prints what `run` would execute, for --dry-run."""
     settings, path = run_section(study), os.path.normpath(data_path(study))
     _check_inputs(study)
     if not fresh:

@@ -23,6 +23,10 @@ Strict = Annotated[bool, typer.Option("--strict", help="Also fail, with status 3
 
 _COLOURS = {"good": "green", "bad": "red", "found": "blue", "unsure": "yellow", "neutral": None}
 _QUIET_SECONDS = 0.5
+#: The seconds between lines of progress, on a terminal and in a log.
+_REDRAW_AFTER, _REPEAT_AFTER = 0.1, 2.0
+#: Back to the start of the line, and erase it.
+_CLEAR_LINE = "\r\x1b[K"
 
 
 def paint(text: str, tone: str) -> str:
@@ -52,6 +56,32 @@ def show(analysis: "Analysis", as_json: bool) -> None:
         from howsure.report.terminal import findings_text
 
         print(findings_text(analysis, paint))
+
+
+class ProgressLine:
+    """One line, redrawn on a terminal and repeated now and then in a log. No thread runs while a command is timed."""
+
+    def __init__(self) -> None:
+        self._is_terminal = sys.stderr.isatty()
+        self._shown_at = 0.0
+
+    @property
+    def is_due(self) -> bool:
+        pause = _REDRAW_AFTER if self._is_terminal else _REPEAT_AFTER
+        return time.monotonic() - self._shown_at >= pause
+
+    def show(self, line: str) -> None:
+        self._shown_at = time.monotonic()
+        if not self._is_terminal:
+            note(line)
+            return
+        # A line that wrapped could not be redrawn.
+        width = os.get_terminal_size(2).columns or 80
+        print(_CLEAR_LINE + one_line(line)[: width - 1], end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._is_terminal:
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
 
 class _Bar:

@@ -23,24 +23,28 @@ from howsure.runner.revisions.revision import moves, resolve
 from howsure.runner.storage.record import describe_machine
 from howsure.runner.storage.recording import Recording
 from howsure.runner.storage.suite_rows import NAME
-from howsure.runner.suites.crashes import Crashes
+from howsure.runner.suites.crashes import Crashes, refuse_unexplained_failures
 from howsure.runner.suites.results import Benchmark
 from howsure.runner.suites.skipping import NOTHING, Skip, skip_for
-from howsure.runner.systems import Process, Systems, refuse_unexplained_failures
+from howsure.runner.systems import Process, Systems
 from howsure.spec.dimensions import split_header
 from howsure.spec.keys import UNNAMED
 from howsure.spec.run import RECORDED, Run
 from howsure.spec.study import Study
 
+#: Why the loop stopped: every target is `met`; the `budget` ran out first; there was no target, and the budget was
+#: `counted` out; or a gate saw a claim `refuted`, or that a candidate `crashed`.
 Ending = Literal["met", "budget", "counted", "refuted", "crashed"]
 
 
 @dataclass(frozen=True)
 class Status:
+    """What a line of progress shows."""
+
     #: Of the group that has most.
     blocks: int
-    #: The finding farthest from its target.
     analysis: Analysis | None
+    #: The finding farthest from its target.
     lagging: Finding | None
     groups_left: int
     seconds_left: float | None
@@ -69,6 +73,12 @@ def all_commands(run: Run) -> Iterator[tuple[str, Command]]:
 
 
 class Loop:
+    """Takes blocks until the study has its answer.
+
+    Each round analyses all the data so far, finds the settings that some unsettled finding is about, and takes blocks
+    of those up to the next look. Every block is on disk before the next begins, so a run can be stopped and continued.
+    """
+
     def __init__(
         self,
         study: Study,
@@ -138,23 +148,30 @@ class Loop:
         while True:
             analysis = self._analysis()
             unsettled = self._unsettled(analysis, self._stopper.is_settled)
-            needy = [one for one in self._settings if unsettled is None or any(_covers(f, one) for f in unsettled)]
+            unfinished = self._settings_of(unsettled)
             self.has_given_up = analysis is not None and any(map(self._is_hopeless, analysis.findings))
-            if not needy:
+            if not unfinished:
                 return "met"
             if analysis and self._stopper.has_failed(analysis):
                 return "refuted"
-            if self._stopper.is_gate and self.crashes.are_a_candidates:
+            if self._stopper.is_gate and self.crashes.only_in_candidates:
                 return "crashed"
             self._skip_settled(analysis, unsettled)
             taken = self.taken
-            for setting in self._until_next_look(needy):
-                self._report(self._status(analysis, unsettled, len(needy)))
+            for setting in self._until_next_look(unfinished):
+                self._report(self._status(analysis, unsettled, len(unfinished)))
                 self._block(setting)
             if self.taken == taken:
                 return self._ending_at_budget(analysis)
 
+    def _settings_of(self, findings: list[Finding] | None) -> list[ParameterValues]:
+        """The settings that these findings are about. With None, all of them."""
+        if findings is None:
+            return self._settings
+        return [setting for setting in self._settings if any(_covers(finding, setting) for finding in findings)]
+
     def _skip_settled(self, analysis: Analysis | None, unsettled: list[Finding] | None) -> None:
+        """Has a suite leave out, from now on, the benchmarks that need no more runs."""
         suite = self.recording.suite
         if not (suite and analysis and unsettled) or self._skip is None:
             return
@@ -164,10 +181,10 @@ class Loop:
             settled = {one.group[NAME] for one in analysis.findings} - wanted
             self._skip = skip_for(suite.tool, settled, list(filter(None, wanted)))
 
-    def _until_next_look(self, needy: list[ParameterValues]) -> Iterator[ParameterValues]:
+    def _until_next_look(self, unfinished: list[ParameterValues]) -> Iterator[ParameterValues]:
         """The group of each block to take, in turns."""
         blocks, most = self.recording.blocks, self._run.budget.blocks or sys.maxsize
-        goals = [(setting, min(stopping.next_look(blocks(setting)), most)) for setting in needy]
+        goals = [(setting, min(stopping.next_look(blocks(setting)), most)) for setting in unfinished]
         while due := [setting for setting, goal in goals if blocks(setting) < goal]:
             if question_of(self._study.spec).compares_settings:
                 random.Random(f"{self._study.spec.seed} {min(map(blocks, due))}").shuffle(due)
@@ -180,7 +197,8 @@ class Loop:
         if analysis and not any(map(self._stopper.has_target, analysis.findings)):
             return "counted"
         # The budget chose this moment, not the data, so no spare blocks are needed.
-        return "met" if self._unsettled(analysis, self._stopper.has_reached_target) == [] else "budget"
+        short_of_target = self._unsettled(analysis, self._stopper.has_reached_target)
+        return "met" if short_of_target == [] else "budget"
 
     def _is_late(self) -> bool:
         """The fewest blocks of every group are taken whatever the time, so that there is something to report."""
@@ -192,11 +210,15 @@ class Loop:
         )
 
     def _analysis(self) -> Analysis | None:
+        """Of all the data so far. None while it is too early to have one."""
         blocks = min(map(self.recording.blocks, self._settings))
+        warmup = self._study.spec.warmup
+        if blocks <= warmup:
+            return None
         try:
-            return analyse(self._study) if blocks > self._study.spec.warmup else None
+            return analyse(self._study)
         except HowsureError:
-            if blocks >= self._study.spec.warmup + stopping.FEWEST_BLOCKS or not self._may_be_mistaken_for_proportion():
+            if blocks >= warmup + stopping.FEWEST_BLOCKS or not self._may_be_mistaken_for_proportion():
                 raise
             self._stopper.has_missed_looks = True
             return None
@@ -207,7 +229,7 @@ class Loop:
         return any(not one.statistic and folded(one.column or one.label) in binary for one in self._study.spec.measure)
 
     def _unsettled(self, analysis: Analysis | None, is_done: Callable[[Finding], bool]) -> list[Finding] | None:
-        """None where every group is to go on."""
+        """The findings that are worth waiting for. None where there is no target to go by, so every setting goes on."""
         if analysis is None:
             return None
         targeted = list(filter(self._stopper.has_target, analysis.findings))
@@ -228,17 +250,31 @@ class Loop:
         return min(blocks, default=0) >= self._study.spec.warmup + stopping.FEWEST_BLOCKS
 
     def _status(self, analysis: Analysis | None, unsettled: list[Finding] | None, groups: int) -> Status:
-        budget, blocks = self._run.budget, max(map(self.recording.blocks, self._settings))
+        blocks = max(map(self.recording.blocks, self._settings))
+        # A finding with no forecast counts as needing the most.
         wanted = [self._stopper.blocks_wanted(finding) or sys.maxsize for finding in unsettled or ()]
-        limits = [] if budget.seconds is None else [max(budget.seconds - (self._clock() - self._started), 0.0)]
-        if self.taken and (wanted or budget.blocks):
-            remaining = min(filter(None, [max(wanted, default=0), budget.blocks])) - blocks
-            limits.append(max(remaining, 1) * groups * self._measuring / self.taken)
-        first = analysis.findings[0] if analysis else None
-        lagging = unsettled[wanted.index(max(wanted))] if unsettled else first
-        return Status(blocks, analysis, lagging, groups, min(limits, default=None))
+        lagging = None
+        if unsettled:
+            lagging = unsettled[wanted.index(max(wanted))]
+        elif analysis:
+            lagging = analysis.findings[0]
+        return Status(blocks, analysis, lagging, groups, self._seconds_left(blocks, max(wanted, default=0), groups))
+
+    def _seconds_left(self, blocks: int, wanted: int, groups: int) -> float | None:
+        """Until the budget or the forecast is reached, whichever is sooner. `wanted` is 0 if there is no forecast."""
+        budget = self._run.budget
+        limits = []
+        if budget.seconds is not None:
+            elapsed = self._clock() - self._started
+            limits.append(max(budget.seconds - elapsed, 0.0))
+        goals = [goal for goal in (wanted, budget.blocks) if goal]
+        if self.taken and goals:
+            remaining = max(min(goals) - blocks, 1)
+            limits.append(remaining * groups * self._measuring / self.taken)
+        return min(limits, default=None)
 
     def _block(self, setting: ParameterValues) -> None:
+        """Takes one block and records it, unless a measured file changed meanwhile."""
         is_first = setting not in self._watched
         if is_first:
             block = self.watch.first_block(setting, lambda: self._systems.set_up(setting), lambda: self._take(setting))
@@ -248,9 +284,8 @@ class Loop:
         if is_first or not self.taken:
             self.recording.describe(self._machine, self.watch.fingerprint)
         if self.recording.suite:
-            self.recording.append_results(
-                setting, {name: one.results for name, one in block.items()}, (self._skip or NOTHING).names
-            )
+            results = {name: one.results for name, one in block.items()}
+            self.recording.append_results(setting, results, (self._skip or NOTHING).names)
         else:
             self.recording.append(setting, {name: one.execution for name, one in block.items()})
         self.taken += 1
@@ -286,7 +321,8 @@ class Loop:
             return self._suites(systems, setting)
         known = self._benchmarks.setdefault(tuple(setting.values()), set())
         known.update(*(process.results for process in block.values()))
-        refuse_unexplained_failures(block.values(), {one for one in known if dict(one).get(NAME) not in skip.names})
+        expected = {benchmark for benchmark in known if dict(benchmark).get(NAME) not in skip.names}
+        refuse_unexplained_failures(block.values(), expected)
         self.crashes.note(block)
         return block
 
@@ -310,5 +346,6 @@ def _spellings(columns: Iterable[str]) -> set[str]:
 
 
 def _covers(finding: Finding, setting: ParameterValues) -> bool:
+    """Whether a finding rests on this setting's runs: its group agrees with it in every parameter that both have."""
     values = {name.casefold(): value for name, value in setting.items()}
     return all(values.get(name.casefold(), value) == value for name, value in finding.group.items())

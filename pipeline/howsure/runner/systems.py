@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -51,19 +51,25 @@ class Process:
 
 
 class Systems:
+    """Runs any one of a study's systems once, and turns whatever goes wrong into an error that quotes its output."""
+
     def __init__(
         self, study: Study, executor: Executor, project: Project, scratch: Path, checkouts: Checkouts | None
     ) -> None:
         assert study.spec.run
         self._study, self._run, self._executor = study, study.spec.run, executor
-        self._folders = checkouts.folders if checkouts else {}
-        self._isolation = Isolation(checkouts, project, scratch) if checkouts else None
+        self._folders: Mapping[str, Path] = {}
+        self._isolation: Isolation | None = None
+        if checkouts:
+            self._folders = checkouts.folders
+            self._isolation = Isolation(checkouts, project, scratch)
         self._results, self._output = scratch / RESULTS, scratch / "output"
+        self._counts = scratch / INSTRUCTIONS
+        #: The setup commands that have run.
         self._done: set[Command] = set()
-        measured = {folded(one.column or one.label) for one in study.spec.measure}
-        self._measures_instructions, self._counts = INSTRUCTIONS in measured, scratch / INSTRUCTIONS
-        self._measures_own_time = not measured.isdisjoint((OWN_TIME, split_header(OWN_TIME)[0]))
-        self._measures_memory = not measured.isdisjoint(map(folded, (_PEAK_MEMORY, split_header(_PEAK_MEMORY)[0])))
+        self._measures_instructions = _is_measured(study, INSTRUCTIONS)
+        self._measures_own_time = _is_measured(study, OWN_TIME)
+        self._measures_memory = _is_measured(study, _PEAK_MEMORY)
 
     def forget_setup(self) -> None:
         self._done.clear()
@@ -75,13 +81,16 @@ class Systems:
         for name in self._run.systems:
             command = self._command(self._run.setup, name, setting)
             once = filled(self._run.setup, setting, self._run.shell)._replace(checkout=command.checkout)
-            if once not in self._done:
-                with self._isolation.setting_up(name, command) if self._isolation else nullcontext():
-                    self._execute(self._confined(name, command)._replace(output=self._output), ("run", "setup"), None)
-                self._done.add(once)
+            if once in self._done:
+                continue
+            guard = self._isolation.setting_up(name, command) if self._isolation else nullcontext()
+            with guard:
+                confined = self._confined(name, command)
+                self._execute(confined._replace(output=self._output), ("run", "setup"), None)
+            self._done.add(once)
 
     def measure(self, name: str, setting: ParameterValues, suite: Suite | None, skip: Skip = NOTHING) -> Process:
-        """Counting instructions slows a command down, so it gets a run of its own."""
+        """One run of a system. Counting instructions slows a command down, so that takes a second run."""
         process = self._run_once(name, setting, suite, partial(_skipping, skip))
         if suite or not self._measures_instructions or INSTRUCTIONS in process.execution.printed:
             return process
@@ -95,6 +104,7 @@ class Systems:
     def _run_once(
         self, name: str, setting: ParameterValues, suite: Suite | None, finished: Callable[[Command], Command]
     ) -> Process:
+        """`finished` makes the last change to the command, such as putting a counter of instructions before it."""
         run = self._run
         if run.prepare:
             prepare = self._confined(name, self._command(run.prepare, name, setting))
@@ -105,7 +115,8 @@ class Systems:
         if not self._isolation:
             return self._measured(finished(command), key, suite)
         try:
-            process = self._measured(finished(self._isolation.guarded(name, self._confined(name, command))), key, suite)
+            isolated = self._isolation.guarded(name, self._confined(name, command))
+            process = self._measured(finished(isolated), key, suite)
         except HowsureError:
             # A missing build says more than the failure that it causes.
             self._isolation.check_builds(name, command)
@@ -171,21 +182,32 @@ class Systems:
         return self._error(command, key, execution, how, _RUN_AGAIN)
 
     def _error(self, command: Command, key: KeyPath, execution: Execution, how: str, remedy: Remedy) -> HowsureError:
-        names = [name for name, folder in self._folders.items() if folder == command.checkout]
-        where = f", in the checkout of {quoted(names[0])}," if names else ""
-        if names:
-            remedy = Advice(remedy, " Commands run at the checkout's root, which lacks the files that git ignores.")
-        printed = end_of(command.output, LONGEST_OUTPUT) if command.output and command.output.exists() else b""
-        said = _quotation("output", printed.decode(errors="replace")) + _quotation("standard error", execution.errors)
+        """`how` follows the command in the message, as in "exited with status 1"."""
         # Other variables are long, and may hold secrets.
         parameters = [f"HOWSURE_{name}" for name in self._run.parameters]
-        shown = command._replace(variables=tuple(one for one in command.variables if one[0] in parameters))
-        return self._study.error(key, f"{quoted(shown, 300)}{where} {how}.", Advice(remedy, f" {said}".rstrip()))
+        variables = tuple((name, value) for name, value in command.variables if name in parameters)
+        subject = quoted(command._replace(variables=variables), 300)
+        if names := [name for name, folder in self._folders.items() if folder == command.checkout]:
+            subject += f", in the checkout of {quoted(names[0])},"
+            remedy = Advice(remedy, " Commands run at the checkout's root, which lacks the files that git ignores.")
+        printed = ""
+        if command.output and command.output.exists():
+            printed = end_of(command.output, LONGEST_OUTPUT).decode(errors="replace")
+        said = _quotation("output", printed) + _quotation("standard error", execution.errors)
+        return self._study.error(key, f"{subject} {how}.", Advice(remedy, f" {said}".rstrip()))
+
+
+def _is_measured(study: Study, column: str) -> bool:
+    """Whether the spec names this column, with or without its unit."""
+    spellings = {folded(column), folded(split_header(column)[0])}
+    return any(folded(one.column or one.label) in spellings for one in study.spec.measure)
 
 
 def _skipping(skip: Skip, command: Command) -> Command:
+    """The command with the variable that tells its tool which benchmarks to leave out."""
     variables = dict(command.variables)
-    return command._replace(variables=tuple((variables | skip.variables({**os.environ, **variables})).items()))
+    variables |= skip.variables({**os.environ, **variables})
+    return command._replace(variables=tuple(variables.items()))
 
 
 def _quotation(what: str, text: str) -> str:
@@ -200,11 +222,6 @@ def _what_it_lacks(results: Path, started: float) -> str | None:
     has_content = os.path.isfile(results) and results.stat().st_size > 0
     if not has_content and not bundle_at(results.name, results.parent):
         return "wrote no results"
-    return "left results that are older than this run" if results.stat().st_mtime < started - _COARSEST_CLOCK else None
-
-
-def refuse_unexplained_failures(block: Iterable[Process], expected: set[Benchmark]) -> None:
-    """A suite exits with an error when one benchmark fails. With every benchmark there, something else went wrong."""
-    for process in block:
-        if process.failure and process.passed >= expected and process.passed == process.results.keys():
-            raise process.failure
+    if results.stat().st_mtime < started - _COARSEST_CLOCK:
+        return "left results that are older than this run"
+    return None

@@ -29,7 +29,7 @@ def plan_of(study: Study) -> dict[str, str]:
     keys["assume"] = spec.assume if is_tuned_by_guesses(spec) else None
     # The first system of a mapping is the baseline, so reordering one is a departure too.
     keys["baseline"] = spec.baseline or next((name for name in spec.data or spec.summary or spec.assume if name), None)
-    return {key: _said(value) for key, value in keys.items()}
+    return {key: _spelled(value) for key, value in keys.items()}
 
 
 def changed_keys(registered: Mapping[str, str], study: Study) -> list[str]:
@@ -51,19 +51,20 @@ def _level(share: float) -> str:
     return f"{100 * share:.{places}f}".rstrip("0").rstrip(".") + "%"
 
 
-def _said(value: object) -> str:
+def _spelled(value: object) -> str:
     """One spelling for each meaning, so that 5% and 5.0 % are no departure."""
     if isinstance(value, Quantity):
         suffix = {"plain": "", "percent": "%", "relative": "% relative", "points": "pp", "unit": f" {value.unit}"}
-        return f"{value.number * (1 if value.form in ('plain', 'unit') else 100):.12g}{suffix[value.form]}"
+        scale = 1 if value.form in ("plain", "unit") else 100
+        return f"{value.number * scale:.12g}{suffix[value.form]}"
     if isinstance(value, Hypothesis):
-        return " ".join([value.kind, " and ".join(map(_said, value.thresholds))]).strip()
+        return " ".join([value.kind, " and ".join(map(_spelled, value.thresholds))]).strip()
     if isinstance(value, BaseModel):
         return _section(value)
     if isinstance(value, Mapping):
-        value = [item if key == UNNAMED else f"{key} = {_said(item)}" for key, item in value.items()]
+        value = [item if key == UNNAMED else f"{key} = {_spelled(item)}" for key, item in value.items()]
     if isinstance(value, tuple | list):
-        return ", ".join(map(_said, value)) or _UNSET
+        return ", ".join(map(_spelled, value)) or _UNSET
     if isinstance(value, float):
         return f"{value:.12g}"
     if isinstance(value, bool):
@@ -74,6 +75,6 @@ def _said(value: object) -> str:
 def _section(section: BaseModel) -> str:
     keys = {key: item for key, item in section if item is not None}
     if not isinstance(section, Measure):
-        return _said(keys)
+        return _spelled(keys)
     column, name = keys.pop("column", None), keys.pop("name", None)
-    return (column or name or "value") + (f" ({_said(keys)})" if keys else "")
+    return (column or name or "value") + (f" ({_spelled(keys)})" if keys else "")

@@ -74,7 +74,8 @@ def _watched(spec: Path, entry: Entry) -> tuple[list[Path], list[Path]]:
     ]
     present, absent = dict[Path, None](), dict[Path, None]()
     for path in paths:
-        (present if os.path.exists(path) else absent)[_shortened(path)] = None
+        found = present if os.path.exists(path) else absent
+        found[_shortened(path)] = None
     return list(present), list(absent)
 
 

@@ -20,9 +20,12 @@ def data_files(patterns: Iterable[str], folder: Path) -> dict[str, str]:
     """Each file's location, by its portable name."""
     files: dict[str, str] = {}
     for name in (name for pattern in patterns for name in expand(pattern, folder)):
-        shown, location = portable(name, folder), name if is_url(name) else os.path.realpath(folder / name)
+        shown = portable(name, folder)
+        location = name if is_url(name) else os.path.realpath(folder / name)
         # Two URLs may differ only in their queries, which are never shown.
-        files[shown if files.get(shown, location) == location else f"{shown} ({len(files) + 1})"] = location
+        if files.get(shown, location) != location:
+            shown = f"{shown} ({len(files) + 1})"
+        files[shown] = location
     return files
 
 

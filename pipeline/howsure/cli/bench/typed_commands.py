@@ -23,7 +23,8 @@ def by_name(typed: Sequence[str], names: Sequence[str]) -> dict[str, str]:
             f"the commands number {len(typed)}, and --name gives {len(names)}.", "Give one --name for each, in order."
         )
     commands: dict[str, str] = {}
-    for name, command in zip(names, typed, strict=True) if names else map(_split, typed):
+    named = zip(names, typed, strict=True) if names else map(_split, typed)
+    for name, command in named:
         if not command.strip():
             raise refusal("a command is empty.", "If it is a shell variable, check that it is set.")
         if name in commands:
@@ -35,8 +36,12 @@ def by_name(typed: Sequence[str], names: Sequence[str]) -> dict[str, str]:
 def revisions_by_name(typed: Sequence[str]) -> dict[str, str]:
     revisions: dict[str, str] = {}
     for one in typed:
-        named = _NAMED.fullmatch(one)
-        name, revision = named.groups() if named else ("working tree" if one == WORKING_TREE else one, one)
+        if named := _NAMED.fullmatch(one):
+            name, revision = named.groups()
+        elif one == WORKING_TREE:
+            name, revision = "working tree", one
+        else:
+            name = revision = one
         revisions[_unused(name, list(revisions))] = revision
     return revisions
 
@@ -47,7 +52,7 @@ def _split(typed: str) -> tuple[str, str]:
 
 
 def _unused(name: str, taken: Sequence[str]) -> str:
-    """The same thing twice is a fair test of the machine."""
+    """The name, numbered if it is taken. Timing the same thing twice is allowed, as a fair test of the machine."""
     return f"{name} ({len(taken) + 1})" if name in taken else name
 
 

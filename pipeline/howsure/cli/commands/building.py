@@ -28,14 +28,13 @@ _MOST_DIFFERENCES = 12
 
 
 def with_default_depfile(arguments: list[str]) -> list[str]:
-    """Lets --depfile stand alone, which Typer cannot."""
-    following = [*arguments[1:], "-"]
-    return [
-        f"{word}={DEFAULT_DEPFILE}"
-        if word == "--depfile" and (after.startswith("-") or has_spec_suffix(after) or os.path.isdir(after))
-        else word
-        for word, after in zip(arguments, following, strict=False)
-    ]
+    """Lets --depfile stand alone, which Typer cannot. It has no value if a flag, a spec or a folder comes next."""
+    completed = []
+    for word, after in zip(arguments, [*arguments[1:], "-"], strict=False):
+        if word == "--depfile" and (after.startswith("-") or has_spec_suffix(after) or os.path.isdir(after)):
+            word = f"{word}={DEFAULT_DEPFILE}"
+        completed.append(word)
+    return completed
 
 
 def build(
@@ -163,7 +162,8 @@ def _urgency(line: str) -> int:
 
 
 def _print_differences(name: str, lines: list[str]) -> None:
-    print(f"{output.paint('differs' if lines else 'verified', 'bad' if lines else 'good')} {one_line(name)}")
+    word, tone = ("differs", "bad") if lines else ("verified", "good")
+    print(f"{output.paint(word, tone)} {one_line(name)}")
     lines = sorted(lines, key=_urgency)
     for line in lines[:_MOST_DIFFERENCES]:
         print(f"  {one_line(line)}")

@@ -97,7 +97,10 @@ def init(
 
 def _spec_path(title: str) -> Path:
     name = re.sub(r"[^\w.-]+", "-", title).strip("-.")[:60]
-    return Path("specs", f"{name if name.casefold() not in ('', 'index') else 'study'}.yaml")
+    # A report called index would overwrite the list of reports.
+    if name.casefold() in ("", "index"):
+        name = "study"
+    return Path("specs", f"{name}.yaml")
 
 
 def _drafted(files: list[str], given: Mapping[str, Any], options: "Options") -> "Draft":
@@ -178,14 +181,17 @@ def _spec_text(keys: dict[str, Any], assumed: list[str], offers: list[str]) -> s
 
     lines = [f"# yaml-language-server: $schema=../{SCHEMA_FILE}", *(f"# assumed {one_line(line)}" for line in assumed)]
     for key, value in keys.items():
-        text = yaml.safe_dump(
-            [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=10_000
-        ).strip()[1:-1]
-        lines.append(f"{f'{key}: {text}':<30}  # {_COMMENTS[key]}" if key in _COMMENTS else f"{key}: {text}")
-    lines.append(f"{'confidence: 95%':<30}  # how sure a conclusion must be")
-    lines += [f"{'# ' + setting:<30}  # {comment}" for setting, comment in _suggestions(keys).items()]
+        # Dumped as a list of one, so that any value comes out on one line. The brackets are then taken off.
+        listed = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=10_000)
+        lines.append(_commented(f"{key}: {listed.strip()[1:-1]}", _COMMENTS.get(key)))
+    lines.append(_commented("confidence: 95%", "how sure a conclusion must be"))
+    lines += [_commented(f"# {setting}", comment) for setting, comment in _suggestions(keys).items()]
     lines += [f"# {one_line(line)}" for line in offers]
     return "\n".join(lines) + "\n"
+
+
+def _commented(line: str, comment: str | None) -> str:
+    return f"{line:<30}  # {comment}" if comment else line
 
 
 def _suggestions(keys: dict[str, Any]) -> dict[str, str]:

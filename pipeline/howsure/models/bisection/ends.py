@@ -1,4 +1,4 @@
-"""Whether the two ends differ, and in which series. A series is one measure of one benchmark."""
+"""Whether the two ends differ, and in which metric. A metric is one measure of one benchmark."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +10,8 @@ PATIENCE = 30
 
 
 class Ends(NamedTuple):
+    """One metric's runs at the two ends."""
+
     pairs: Sequence[Pair]
     #: 1 if higher is worse, -1 if lower is, and 0 if nobody has said.
     worse: int
@@ -18,13 +20,13 @@ class Ends(NamedTuple):
 
 
 class Choice(NamedTuple):
-    #: The position of the series to search. With no change, that of the one that came nearest to being worse.
-    series: int
-    #: 1 if it rose, -1 if it fell, and 0 if no series surely changed.
+    #: The position of the metric to search. With no change, that of the one that came nearest to being worse.
+    metric: int
+    #: 1 if it rose, -1 if it fell, and 0 if no metric surely changed.
     sign: int
     #: Whether more blocks should be taken before acting on this.
     is_open: bool
-    #: The other series that surely got worse.
+    #: The other metrics that surely got worse.
     others: tuple[int, ...] = ()
 
 
@@ -37,20 +39,23 @@ def sign_of(change: TrimmedMean, smallest: float) -> int:
     return -1 if change.high < 0 else 0
 
 
-def choose(all_series: Sequence[Ends], alpha: float) -> Choice:
-    """The series whose change for the worse has the highest lower bound or, failing one, that for the better."""
-    changes = [compare(series.pairs, alpha / len(all_series)) for series in all_series]
-    signs = [sign_of(change, series.smallest) for change, series in zip(changes, all_series, strict=True)]
-    blocks = max(len(series.pairs) for series in all_series)
+def choose(metrics: Sequence[Ends], alpha: float) -> Choice:
+    """The metric to search: of those that surely got worse, the one with the highest lower bound.
+
+    If none got worse, the same among those that surely got better.
+    """
+    changes = [compare(metric.pairs, alpha / len(metrics)) for metric in metrics]
+    signs = [sign_of(change, metric.smallest) for change, metric in zip(changes, metrics, strict=True)]
+    blocks = max(len(metric.pairs) for metric in metrics)
     changed = [at for at, sign in enumerate(signs) if sign]
     changed.sort(key=lambda at: changes[at].times(signs[at]).low, reverse=True)
-    if worse := [at for at in changed if signs[at] != -all_series[at].worse]:
+    if worse := [at for at in changed if signs[at] != -metrics[at].worse]:
         return Choice(worse[0], signs[worse[0]], is_open=False, others=tuple(worse[1:]))
     could_yet_change = any(
-        not sign and max(-change.low, change.high) >= series.smallest
-        for sign, change, series in zip(signs, changes, all_series, strict=True)
+        not sign and max(-change.low, change.high) >= metric.smallest
+        for sign, change, metric in zip(signs, changes, metrics, strict=True)
     )
     if changed:
         return Choice(changed[0], signs[changed[0]], is_open=could_yet_change and blocks < PATIENCE)
-    nearest = max(range(len(changes)), key=lambda at: changes[at].times(all_series[at].worse or 1).high)
+    nearest = max(range(len(changes)), key=lambda at: changes[at].times(metrics[at].worse or 1).high)
     return Choice(nearest, 0, is_open=could_yet_change)

@@ -28,15 +28,18 @@ def chances(blocks: Sequence[Block], good: int, bad: int, ruled_out: Collection[
     ends = np.array([contrast(*pair) for pair in pairs_of(blocks, good, bad)])
     change = float(np.median(ends))
     spread = SD_PER_MAD * float(np.median(np.abs(ends - change)))
-    # A lean holds the probe's run twice and each end's once, so its variance is 6 runs' where a contrast's is 2.
+    # A probe's lean is how much nearer it lies to the bad end than to the good: about 2 × probe - good - bad. That has
+    # the variance of 4 + 1 + 1 runs, which is 3 times that of the contrast between the ends.
     noise = max(spread * 3**0.5, LEAST_NOISE * abs(change)) or 1.0
     log_odds = np.zeros(bad + 1)
     for block in blocks:
         if len(block) == 3 and good in block and bad in block:
             probe = sorted(block)[1]
             lean = contrast(block[good], block[probe]) - contrast(block[probe], block[bad])
-            log_odds[: probe + 1] += _evidence(lean / noise, change / noise) if good < probe < bad else 0.0
-    log_odds[[*range(good + 1), *(commit for commit in ruled_out if commit <= bad)]] = -np.inf
+            if good < probe < bad:
+                log_odds[: probe + 1] += _evidence(lean / noise, change / noise)
+    impossible = [*range(good + 1), *(commit for commit in ruled_out if commit <= bad)]
+    log_odds[impossible] = -np.inf
     odds: Floats = np.exp(log_odds - log_odds.max())
     return odds / float(odds.sum())
 

@@ -16,10 +16,10 @@ from howsure.files.urls import is_url
 from howsure.numerics.series import Floats
 from howsure.read.convention import Convention, FailureColumn, Identity
 from howsure.read.formats.arrow_tables import arrow_table
-from howsure.read.table import Source, Table
+from howsure.read.table import Source, Table, folded
 from howsure.read.tools.recorder import PASSED
 from howsure.spec.keys import Measure
-from howsure.spec.run import SYSTEM
+from howsure.spec.run import BLOCK, SYSTEM
 
 #: The key of a run record that holds a `Suite`.
 RECORD_KEY = "suite"
@@ -56,6 +56,11 @@ class Suite:
     def further_columns(self) -> dict[str, str]:
         """By the column of each further statistic, that of the mean. A blank in it means that there was one row."""
         return {column_of(name, statistic): name for name in self.measures for statistic in self.statistics}
+
+    def column_for(self, name: str) -> str:
+        """Where a column of the suite's own results is recorded. It is renamed if `run` writes one of that name."""
+        is_taken = folded(name) in map(folded, (BLOCK, SYSTEM, PASSED, *self.parameters))
+        return f"results {name}" if is_taken else name.lstrip("'")
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"measures": [one.model_dump(exclude_none=True) for one in self.measures.values()]}

@@ -18,34 +18,8 @@ from howsure.version import VERSION
 
 
 def analysis_of(study: Study, bisector: Bisector, replaced: str | None) -> BisectionAnalysis:
-    commits, choice = bisector.commits, bisector.choice()
-    series = bisector.series[choice.series]
-    search = bisector.search or (bisector.search_from(choice) if choice.sign else None)
-    blocks = search.blocks if search else bisector.blocks_of(series)
-    ends, ends_alpha = pairs_of(blocks, 0, bisector.last), bisector.alpha / len(bisector.series)
-    whole = _change(series, ends, commits[0].name, commits[-1].name, ends_alpha)
-    answer = search.answer() if search else None
-    if answer and answer.state != "confirmed" and not sign_of(compare(ends, ends_alpha), series.smallest):
-        # The ends seemed to differ at first, and further runs have not borne that out.
-        answer, choice = None, choice._replace(is_open=True)
-    change = _located(answer, whole, series, bisector) if answer else None
-    bisection = Bisection(
-        found=_found(answer, choice),
-        good=commits[0].hash,
-        bad=commits[-1].hash,
-        replaced=replaced,
-        commits=bisector.last,
-        merges=sum(commit.is_merge for commit in commits[1:]),
-        blocks=bisector.taken,
-        whole=whole,
-        share=_share(change, whole) if change else None,
-        subject=commits[answer.at].subject if answer else None,
-        is_merge=commits[answer.at].is_merge if answer else False,
-        in_range=answer.latest - answer.earliest + 1 if answer else 0,
-        series=len(bisector.series),
-        also_worse=tuple(_name(bisector.series[at], series) for at in choice.others),
-        tried=tuple(_tried(bisector, blocks)),
-    )
+    """`replaced` is the revision that the user gave as good, where the search had to start from another."""
+    bisection, change = _bisection(bisector, replaced)
     return BisectionAnalysis(
         title=study.title,
         verdict=None,
@@ -63,6 +37,52 @@ def analysis_of(study: Study, bisector: Bisector, replaced: str | None) -> Bisec
     )
 
 
+def _bisection(bisector: Bisector, replaced: str | None) -> tuple[Bisection, Finding | None]:
+    """The account of the search, and the change that it located, if any."""
+    commits, choice = bisector.commits, bisector.choice()
+    metric = bisector.metrics[choice.metric]
+    search = bisector.search
+    if search is None and choice.sign:
+        # It was interrupted before the search began.
+        search = bisector.search_from(choice)
+    blocks = search.blocks if search else bisector.blocks_of(metric)
+    ends = pairs_of(blocks, 0, bisector.last)
+    ends_alpha = bisector.alpha / len(bisector.metrics)
+    whole = _change(metric, ends, commits[0].name, commits[-1].name, ends_alpha)
+    answer = search.answer() if search else None
+    if answer and answer.state != "confirmed" and not sign_of(compare(ends, ends_alpha), metric.smallest):
+        # The ends seemed to differ at first, and further runs have not borne that out.
+        answer, choice = None, choice._replace(is_open=True)
+    bisection = Bisection(
+        found=_found(answer, choice),
+        good=commits[0].hash,
+        bad=commits[-1].hash,
+        replaced=replaced,
+        commits=bisector.last,
+        merges=sum(commit.is_merge for commit in commits[1:]),
+        blocks=bisector.taken,
+        whole=whole,
+        share=None,
+        subject=None,
+        is_merge=False,
+        in_range=0,
+        series=len(bisector.metrics),
+        also_worse=tuple(_name(bisector.metrics[at], metric) for at in choice.others),
+        tried=tuple(_tried(bisector, blocks)),
+    )
+    if answer is None:
+        return bisection, None
+    change = _located(answer, whole, metric, bisector)
+    located = replace(
+        bisection,
+        share=_share(change, whole),
+        subject=commits[answer.at].subject,
+        is_merge=commits[answer.at].is_merge,
+        in_range=answer.latest - answer.earliest + 1,
+    )
+    return located, change
+
+
 def _found(answer: Answer | None, choice: Choice) -> Found:
     if answer is None:
         return "too_noisy" if choice.is_open else "no_change"
@@ -71,17 +91,18 @@ def _found(answer: Answer | None, choice: Choice) -> Found:
     return "gradual" if answer.state == "gradual" else "unfinished"
 
 
-def _located(answer: Answer, whole: Finding, series: Metric, bisector: Bisector) -> Finding:
+def _located(answer: Answer, whole: Finding, metric: Metric, bisector: Bisector) -> Finding:
+    """The change that the search found, with the commits that it may have come in."""
     commits = bisector.commits
     is_whole = answer.state != "confirmed" and (answer.older, answer.newer) == (0, bisector.last)
     names = commits[answer.older].name, commits[answer.newer].name
-    change = whole if is_whole else _change(series, answer.pairs, *names, bisector.alpha)
+    change = whole if is_whole else _change(metric, answer.pairs, *names, bisector.alpha)
     return replace(
         change, at=commits[answer.at].hash, earliest=commits[answer.earliest].hash, latest=commits[answer.latest].hash
     )
 
 
-def _change(series: Metric, pairs: Sequence[Pair], older: str, newer: str, alpha: float) -> Finding:
+def _change(metric: Metric, pairs: Sequence[Pair], older: str, newer: str, alpha: float) -> Finding:
     before = _system(older, [pair[0] for pair in pairs], alpha)
     after = _system(newer, [pair[1] for pair in pairs], alpha)
     if relative := _relative(pairs, alpha):
@@ -92,11 +113,11 @@ def _change(series: Metric, pairs: Sequence[Pair], older: str, newer: str, alpha
         value, low, high = map(finite, trimmed_mean([new - old for old, new in pairs], alpha))
     return Finding(
         kind="change",
-        measure=series.measure.label,
-        unit=series.measure.unit,
-        group=series.group,
+        measure=metric.measure.label,
+        unit=metric.measure.unit,
+        group=metric.group,
         statistic="mean",
-        better=series.measure.better,
+        better=metric.measure.better,
         claim=None,
         systems=(before, after),
         effect=Effect(value, low, high, 1 - alpha, sides=2, method="trimmed mean of pairs"),
@@ -118,7 +139,7 @@ def _relative(pairs: Sequence[Pair], alpha: float) -> Relative | None:
 
 
 def _share(part: Finding, whole: Finding) -> float | None:
-    """Steps multiply, so it is a share of the logarithm where there is one."""
+    """How much of the whole change one step brought. Steps multiply, so logarithms are compared where they exist."""
     if part.relative and whole.relative and min(part.relative.value, whole.relative.value) > -1:
         own, total = math.log1p(part.relative.value), math.log1p(whole.relative.value)
     else:

@@ -10,11 +10,12 @@ from howsure.models.bisection.ends import Choice, Ends, choose
 from howsure.models.bisection.pairs import LOOKS, Block, pairs_of
 from howsure.models.bisection.search import Search
 from howsure.runner.bisect.builds import Builds
-from howsure.runner.bisect.metrics import Metric, series_in
+from howsure.runner.bisect.metrics import Metric, metrics_in
 from howsure.runner.execution.executor import on_one_clock
 from howsure.runner.revisions.ancestry import GitCommit
+from howsure.runner.suites.crashes import refuse_unexplained_failures
 from howsure.runner.suites.results import Benchmark
-from howsure.runner.systems import Process, refuse_unexplained_failures
+from howsure.runner.systems import Process
 from howsure.spec.keys import Spec
 from howsure.spec.run import Budget
 
@@ -39,7 +40,11 @@ class _Skipped(Exception):
 
 
 class Bisector:
-    """Its state is whole between blocks, so that an answer can be made of it after Ctrl-C."""
+    """Runs a bisection. Its state is whole between blocks, so that an answer can be made of it after Ctrl-C.
+
+    It first measures only the two ends, to learn which metric changed. It then follows that one metric, and measures
+    the commits that the `Search` asks for.
+    """
 
     def __init__(
         self,
@@ -57,7 +62,7 @@ class Bisector:
         #: The commits that have been in a finished block, and why others cannot be measured.
         self._working: set[int] = set()
         self.skipped: dict[int, str] = {}
-        self.series: list[Metric] = []
+        self.metrics: list[Metric] = []
         self._at_ends: list[dict[int, Process]] = []
         #: Both are set once the ends are known to differ.
         self._choice: Choice | None = None
@@ -68,7 +73,7 @@ class Bisector:
         choice = self.choice()
         if not choice.sign:
             return
-        followed = self.series[choice.series]
+        followed = self.metrics[choice.metric]
         self._choice, self.search = choice, self.search_from(choice)
         while (wanted := self.search.next_block()) and not self._is_late():
             try:
@@ -85,22 +90,24 @@ class Bisector:
     def choice(self) -> Choice:
         if self._choice:
             return self._choice
-        ends = [Ends(pairs_of(self.blocks_of(one), 0, self.last), one.worse, one.smallest) for one in self.series]
+        ends = [Ends(pairs_of(self.blocks_of(one), 0, self.last), one.worse, one.smallest) for one in self.metrics]
         return choose(ends, self.alpha)
 
-    def blocks_of(self, series: Metric) -> list[Block]:
+    def blocks_of(self, metric: Metric) -> list[Block]:
         """Those that compared the ends."""
-        return [_values(block, series) for block in self._at_ends]
+        return [_values(block, metric) for block in self._at_ends]
 
     def search_from(self, choice: Choice) -> Search:
-        return Search(self.last, self.blocks_of(self.series[choice.series]), choice.sign, self.alpha)
+        return Search(self.last, self.blocks_of(self.metrics[choice.metric]), choice.sign, self.alpha)
 
     def _compare_ends(self) -> None:
         while True:
             block = self._take((0, self.last), None)
-            self.series = self.series or series_in(list(block.values()), self._spec, self._builds.suite)
+            self.metrics = self.metrics or metrics_in(list(block.values()), self._spec, self._builds.suite)
             self._at_ends.append(block)
-            if self._is_late() or (self.taken in LOOKS and not self.choice().is_open) or self.taken == LOOKS[-1]:
+            if self._is_late() or self.taken == LOOKS[-1]:
+                return
+            if self.taken in LOOKS and not self.choice().is_open:
                 return
 
     def _is_late(self) -> bool:
@@ -156,7 +163,10 @@ class Bisector:
         return process
 
     def _skipping(self, position: int, error: HowsureError) -> Exception:
-        """An end cannot be skipped. Nor can a commit that used to work, as something else has then gone wrong."""
+        """The exception to raise for a commit that failed: `_Skipped`, unless the error must end the run.
+
+        An end cannot be skipped. Nor can a commit that used to work, as something else has then gone wrong.
+        """
         if position in (0, self.last, *self._working):
             return error
         self.skipped[position] = error.problems[0].cause
@@ -174,6 +184,6 @@ class Bisector:
         return progress._replace(doing="confirming" if self.search.is_confirming else "searching")
 
 
-def _values(block: dict[int, Process], series: Metric) -> Block:
-    values = {position: series.value_in(process) for position, process in block.items()}
+def _values(block: dict[int, Process], metric: Metric) -> Block:
+    values = {position: metric.value_in(process) for position, process in block.items()}
     return {position: value for position, value in values.items() if value is not None}

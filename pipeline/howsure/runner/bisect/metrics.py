@@ -30,6 +30,7 @@ class Metric(NamedTuple):
 
     @property
     def worse(self) -> int:
+        """1 if a rise is a change for the worse, -1 if a fall is, and 0 if nobody has said."""
         return {"lower": 1, "higher": -1, None: 0}[self.measure.better]
 
     @property
@@ -46,11 +47,11 @@ class Metric(NamedTuple):
         return value if value is not None and math.isfinite(value) else None
 
 
-def series_in(ends: Sequence[Process], spec: Spec, suite: Suite | None) -> list[Metric]:
-    """Those that the flags ask for, and that a run of each end has."""
+def metrics_in(ends: Sequence[Process], spec: Spec, suite: Suite | None) -> list[Metric]:
+    """The metrics that the flags ask for, and that a run of each end has."""
     asked = spec.measure[0] if spec.measure else Measure()
     wanted = _of_suite(ends, asked, spec, suite) if suite else [_of_command(ends, asked)]
-    shared = [series for series in wanted if all(series.value_in(process) is not None for process in ends)]
+    shared = [metric for metric in wanted if all(metric.value_in(process) is not None for process in ends)]
     if not shared:
         cause = "nothing that is asked for has a value at both ends."
         raise refusal(cause, "Start from a commit that has the benchmark or measure, and where it does not fail.")

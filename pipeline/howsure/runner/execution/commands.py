@@ -57,22 +57,30 @@ def variables_of(run: Run, setting: ParameterValues, environment: Mapping[str, s
 def filled(template: str, setting: ParameterValues, shell: bool) -> Command:
     """Braces around anything but a parameter's name are left alone."""
     if not shell:
-        return Command(
-            tuple(
-                PLACEHOLDER.sub(lambda match: setting.get(match[1], match[0]), word) for word in shlex.split(template)
-            )
-        )
+        words = shlex.split(template)
+        return Command(tuple(PLACEHOLDER.sub(lambda match: setting.get(match[1], match[0]), word) for word in words))
     # The shell gets values as variables, whose content it never runs, whatever quotes they stand in.
     script, quotes, used = [], [""], {}
     for match in _SHELL_TOKEN.finditer(template):
         token, name = match[0], match[1]
         if name in setting:
             used[f"HOWSURE_{name}"] = setting[name]
-            token = {"": '"%s"', '"': "%s", "'": "'\"%s\"'"}[quotes[-1]] % f"${{HOWSURE_{name}}}"
+            token = _expansion(f"HOWSURE_{name}", open_quote=quotes[-1])
         else:
             _follow_quotes(quotes, token)
         script.append(token)
     return Command(("/bin/sh", "-c", "".join(script)), tuple(used.items()))
+
+
+def _expansion(variable: str, open_quote: str) -> str:
+    """Shell text that gives the variable's value as one word, inside whatever quote is open."""
+    reference = "${" + variable + "}"
+    if open_quote == '"':
+        return reference
+    if open_quote == "'":
+        # Nothing expands in single quotes, so they are closed and opened again.
+        return f"'\"{reference}\"'"
+    return f'"{reference}"'
 
 
 def _follow_quotes(quotes: list[str], token: str) -> None:

@@ -64,7 +64,10 @@ class Execution:
 
 
 def on_one_clock(executions: Sequence[Execution]) -> list[Execution]:
-    """For runs that are to be compared. One that kept its waiting would look slow beside one that did not."""
+    """The runs of one block, all on own time or all on wall time.
+
+    If the waiting of one cannot be told, it would look slow beside another whose waiting was taken off.
+    """
     if all(one.waited is not None for one in executions):
         return list(executions)
     return [replace(one, waited=None) for one in executions]
@@ -84,13 +87,15 @@ def printed_numbers(output: bytes) -> dict[str, float]:
 
 
 class _Processes:
+    """The real `Executor`. It sends each command to the launcher, and reads back what that measured."""
+
     def __init__(self, launcher: "subprocess.Popen[bytes]", folder: Path, scratch: Path) -> None:
         self._launcher, self._folder = launcher, folder
         self._output, self._errors = scratch / "output", scratch / "errors"
         self._environment = environment_in(folder)
         self._verbose: set[Command] = set()
         #: Those whose last run had one thread. They need no watching, which leaves them quite undisturbed.
-        self._lone: set[Command] = set()
+        self._single_threaded: set[Command] = set()
 
     def run(self, command: Command, timeout: float | None) -> Execution:
         name, folder = command.arguments[0], command.checkout or self._folder
@@ -102,11 +107,22 @@ class _Processes:
             output.write_bytes(b"")
             return Execution(0.0, status=NOT_FOUND, errors=f"{name}: no such program, or it is not executable")
         places = os.path.abspath(folder), str(output), str(self._errors)
-        ways = timeout or 0.0, command.needs_memory, command.is_timed and command not in self._lone
-        wall, user, system, peak, status, timed_out, floor, waited, has_threads = self._launch(
-            marshal.dumps((program, list(command.arguments), environment, *places, *ways))
+        is_watched = command.is_timed and command not in self._single_threaded
+        # In the order of `Launcher.run`'s parameters.
+        request = (
+            program,
+            list(command.arguments),
+            environment,
+            *places,
+            timeout or 0.0,
+            command.needs_memory,
+            is_watched,
         )
-        (self._lone.discard if has_threads else self._lone.add)(command)
+        wall, user, system, peak, status, timed_out, floor, waited, has_threads = self._launch(marshal.dumps(request))
+        if has_threads:
+            self._single_threaded.discard(command)
+        else:
+            self._single_threaded.add(command)
         printed = printed_numbers(end_of(output, LONGEST_OUTPUT))
         if not printed and output.stat().st_size > LONGEST_OUTPUT:
             self._verbose.add(command)

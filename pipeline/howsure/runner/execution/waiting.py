@@ -95,10 +95,15 @@ class Waiting:
         return self._side_by_side > max(_PLAINLY_PARALLEL, self._seen / 4)
 
     def look(self, elapsed: float) -> None:
+        """Reads every thread's figures, and accounts for the time since the last look."""
+        # By thread, how long it has run and how long it has queued since then.
         gains: dict[str, tuple[float, float]] = {}
-        busy_throughout, folders = [], _threads_of(self._process)
+        busy_throughout = []
+        folders = _threads_of(self._process)
         for folder in folders:
-            figures, state = ran_and_queued(folder), _read(f"{folder}/stat").rpartition(b") ")[2][:1]
+            figures = ran_and_queued(folder)
+            # R is running or queued, S and D are asleep, and Z has ended.
+            state = _read(f"{folder}/stat").rpartition(b") ")[2][:1]
             if figures is None or not state:
                 continue
             thread = self._threads.setdefault(folder, _Thread())
@@ -111,13 +116,17 @@ class Waiting:
                 self._end_pause(thread)
                 if state in (b"S", b"D") and not self._waits_for_its_own(folder):
                     thread.waited_before_pause = self._waited
-            (thread.ran, thread.queued), thread.wants_a_core = figures, state == b"R"
+            thread.ran, thread.queued = figures
+            thread.wants_a_core = state == b"R"
         for folder in self._threads.keys() - folders:
+            # This thread has ended, and its figures are gone.
             thread = self._threads[folder]
             self._end_pause(thread)
             if thread.still_queued:
-                gains[folder], thread.still_queued = (0.0, thread.still_queued), 0.0
-        self._count(gains, max(busy_throughout, key=lambda folder: self._threads[folder].ran, default=None))
+                gains[folder] = (0.0, thread.still_queued)
+                thread.still_queued = 0.0
+        leader = max(busy_throughout, key=lambda folder: self._threads[folder].ran, default=None)
+        self._count(gains, leader)
         self._last_look = elapsed
 
     def _waits_for_its_own(self, folder: str) -> bool:
@@ -131,7 +140,10 @@ class Waiting:
         thread.waited_before_pause = None
 
     def _count(self, gains: dict[str, tuple[float, float]], leader: str | None) -> None:
-        """With no thread busy since the last look, one has handed over to another, and each was waited for."""
+        """Adds the waiting that held the command up: that of the `leader`, the busiest thread that never slept.
+
+        With no leader, one thread has handed over to another, and the queueing of each held it up.
+        """
         if leader is None:
             self._waited += sum(queued for _, queued in gains.values())
             return
@@ -141,14 +153,15 @@ class Waiting:
         self._waited += gains[leader][1] - (beside if beside and _has_one_core(leader) else 0.0)
 
     def total(self, wall: float, processor_time: float, late: float) -> float | None:
-        """After a last look at the ended command. `late` is how long the launcher took to notice its end."""
+        """The seconds that the command waited for other programs, or None if that cannot be told.
+
+        Ask after a last look at the ended command. `late` is how long the launcher took to notice its end.
+        """
         seen, own = self._seen, wall - max(self._waited, 0.0) - late
         # It took at least as long as its threads ran in turn, and until its last pause was over.
         least = max(seen - self._side_by_side, self._earliest_end)
-        if (
-            not seen
-            or self.is_plainly_parallel
-            or max(self._side_by_side, processor_time - seen, least - own) > TOLERANCE * own
-        ):
+        unseen = processor_time - seen
+        worst_error = max(self._side_by_side, unseen, least - own)
+        if not seen or self.is_plainly_parallel or worst_error > TOLERANCE * own:
             return None
         return max(wall - max(own, least), 0.0)

@@ -44,6 +44,8 @@ def require_inputs(study: Study, project: Project) -> None:
 
 
 class Watch:
+    """Looks at the measured files after every block, and refuses to go on if one of them has changed."""
+
     def __init__(self, study: Study, recording: Recording) -> None:
         assert study.spec.run
         self._study, self._run, self._data = study, study.spec.run, recording.path
@@ -71,11 +73,11 @@ class Watch:
         """Refuses to go on from rows that measured other files. `setup` runs first, as it may rebuild a program."""
         set_up()
         if self._run.setup and (changes := self._changes(measured)):
-            self._excuse_unrepeatable(changes, set_up)
+            self._ignore_random_outputs(changes, set_up)
         self.verify(measured)
         require_inputs(self._study, self.project)
 
-    def _excuse_unrepeatable(self, names: Iterable[str], set_up: Callable[[], None]) -> None:
+    def _ignore_random_outputs(self, names: Iterable[str], set_up: Callable[[], None]) -> None:
         """What `setup` makes differently every time, such as random input, says nothing about the code.
 
         A program is excused only where `inputs` lists its sources, since otherwise its hash is all that there is.
@@ -96,6 +98,7 @@ class Watch:
             raise out_of_date(self._data, in_words(self.project, changes))
 
     def _changes(self, measured: Sequence[ParameterValues]) -> dict[str, str]:
+        """What became of each file that is no longer as it was measured, such as "has changed"."""
         known, project = self.fingerprint, self.project
         self._labels |= self._named(measured).elsewhere
         self._stamps = {name: self._stamp(name) for name in self._hashes()}
@@ -119,7 +122,7 @@ class Watch:
         result = take()
         if once := self._touched():
             result = take()
-            self._sort_out(once, self._touched())
+            self._tell_outputs_from_edits(once, self._touched())
         self._allow_for_new_files()
         self._unproven.clear()
         self._is_tied = True
@@ -127,13 +130,13 @@ class Watch:
 
     def later_block(self, take: Callable[[], Result]) -> Result:
         result = take()
-        self._compare(self._touched())
+        self._refuse_if_changed(self._touched())
         return result
 
     def _set_up(self, setting: ParameterValues, set_up: Callable[[], None]) -> None:
         if not self._run.setup:
             return
-        self._compare(self._touched())
+        self._refuse_if_changed(self._touched())
         before = {name: self._stamp(name) for name in self._files_of(self._named([setting]))}
         set_up()
         after = self._files_of(self._named([setting]))
@@ -143,7 +146,8 @@ class Watch:
             if hash_of(self.project, name) != self._hashes()[name]:
                 self._count_as_written(name)
 
-    def _sort_out(self, once: set[str], again: set[str]) -> None:
+    def _tell_outputs_from_edits(self, once: set[str], again: set[str]) -> None:
+        """`once` are the files that a first block touched, and `again` those touched when it was repeated."""
         hashes, listed = self._hashes(), set(matches(self.project, self._inputs))
         for name in once & again:
             # A listed input that keeps its content was only touched, as for timing an incremental build.
@@ -151,9 +155,10 @@ class Watch:
                 self._count_as_written(name)
         for name in (once - again) & self._unproven:
             self._hash_again(name)
-        self._compare((once | again) & set(self._stamps))
+        self._refuse_if_changed((once | again) & set(self._stamps))
 
     def _allow_for_new_files(self) -> None:
+        """Stops watching a folder for new files if the commands themselves add some to it."""
         known = self.fingerprint
         gained = set(known.newcomers(self.project, ()))
         if gained:
@@ -218,6 +223,7 @@ class Watch:
             hashes[key] = content
 
     def _count_as_written(self, name: str) -> None:
+        """Treats a file as the commands' output from now on, so that it is never compared."""
         self._stamps.pop(name, None)
         for hashes, key in self._places_of(name):
             del hashes[key]
@@ -240,7 +246,7 @@ class Watch:
         before, self._stamps = self._stamps, {name: self._stamp(name) for name in self._stamps}
         return {name for name in before if before[name] != self._stamps[name]}
 
-    def _compare(self, names: set[str]) -> None:
+    def _refuse_if_changed(self, names: set[str]) -> None:
         if not names:
             return
         hashes = self._hashes()

@@ -51,6 +51,11 @@ def _as_text(cell: str) -> str:
     return "'" + cell if re.match(r"'*[-+=@]", cell) and not re.fullmatch(r"[-+]?\d+(\.\d+)?", cell) else cell
 
 
+def _group_of(setting: "ParameterValues") -> tuple[str, ...]:
+    """A setting as the cells of its rows."""
+    return tuple(map(_as_text, setting.values()))
+
+
 def _written(column: str, value: float) -> str:
     """With the digits that each clock has."""
     if not column.endswith("_s"):
@@ -69,7 +74,11 @@ def _has_other_parameters(record: Record, run: Run) -> bool:
 
 
 class Recording:
-    """Opening one changes nothing on disk. The last column is never empty, so a row that has it is whole."""
+    """A study's data file, held in memory too. Opening one changes nothing on disk.
+
+    Its columns are the block, the system, the parameters and the timings, then whatever the commands print, and last
+    the exit status (for a suite, `passed`). That last cell is never empty, so a row that has it was written whole.
+    """
 
     def __init__(self, path: Path, run: Run) -> None:
         self.path, self._run = path, run
@@ -132,12 +141,14 @@ class Recording:
         return rows
 
     def _whole_blocks(self, rows: list[list[str]]) -> list[list[str]]:
+        """The rows without a last block that a kill left with too few systems."""
         if self.suite:
             # Its file is only ever replaced whole.
             return rows
         last = [row for row in rows if (row[0], self._group(row)) == (rows[-1][0], self._group(rows[-1]))]
         start = len(rows) - len(last)
-        return rows[:start] if len(last) < len(self._run.systems) and rows[start:] == last else rows
+        is_cut_short = len(last) < len(self._run.systems) and rows[start:] == last
+        return rows[:start] if is_cut_short else rows
 
     def binary_columns(self) -> list[str]:
         """The printed numbers that have so far been only 0 or 1."""
@@ -154,12 +165,13 @@ class Recording:
         return len(self._rows)
 
     def blocks(self, setting: "ParameterValues") -> int:
-        return self._blocks[tuple(map(_as_text, setting.values()))]
+        return self._blocks[_group_of(setting)]
 
     def next_block(self, setting: "ParameterValues") -> int:
-        return self._last_block[tuple(map(_as_text, setting.values()))] + 1
+        return self._last_block[_group_of(setting)] + 1
 
     def mend(self) -> None:
+        """Writes the file again if it ended in a broken row or block."""
         if self._needs_rewrite and self._machines:
             self._rewrite()
 
@@ -190,24 +202,35 @@ class Recording:
 
     def append(self, setting: "ParameterValues", executions: "Mapping[str, Execution]") -> None:
         """One block, in the order it ran, with one write."""
-        group, block, rows = tuple(map(_as_text, setting.values())), self.next_block(setting), []
+        group, block = _group_of(setting), self.next_block(setting)
+        rows = []
         printed = [{self._column_for(key): value for key, value in one.extras.items()} for one in executions.values()]
         if added := [key for key in dict.fromkeys(chain(*printed)) if key not in self._printed]:
-            self._rows = [[*row[:-1], *[""] * len(added), row[-1]] for row in self._rows]
-            self._printed, self._needs_rewrite = self._printed + added, True
+            self._add_columns(added)
         for (name, one), numbers in zip(executions.items(), printed, strict=True):
             columns = one.columns()
             measured = [_written(name, columns[name]) for name in self._fixed[2 + len(group) :]]
             measured += [str(numbers.get(key, "")) for key in self._printed]
             rows.append([str(cell) for cell in (block, _as_text(name), *group, *measured, one.status)])
         self._rows += rows
-        self._blocks[group], self._last_block[group] = self._blocks[group] + 1, block
+        self._count_block(group, block)
         if self._needs_rewrite:
             self._rewrite()
             return
         remedy = "Check the disk, then run again to continue."
         with refusing_os_errors("cannot be written", remedy, self.path), self.path.open("ab") as stream:
             stream.write(_csv(rows))
+
+    def _add_columns(self, names: list[str]) -> None:
+        """For numbers that a command has begun to print. They are blank in earlier rows."""
+        blanks = [""] * len(names)
+        self._rows = [[*row[:-1], *blanks, row[-1]] for row in self._rows]
+        self._printed = self._printed + names
+        self._needs_rewrite = True
+
+    def _count_block(self, group: tuple[str, ...], block: int) -> None:
+        self._blocks[group] += 1
+        self._last_block[group] = block
 
     def append_results(
         self,
@@ -217,7 +240,7 @@ class Recording:
     ) -> None:
         """One block of a suite. The file is replaced whole, since a block that lacked some rows would look finished."""
         assert self.suite
-        group, block = tuple(map(_as_text, setting.values())), self.next_block(setting)
+        group, block = _group_of(setting), self.next_block(setting)
         header = [name.removeprefix("'") for name in (*self._fixed, *self._printed, self._last)]
         rows = [dict(zip(header, row, strict=True)) for row in self._rows]
         added = []
@@ -228,7 +251,7 @@ class Recording:
         rows_now = suite_rows.with_vanished(rows, added, self.suite, skipped)
         self._rows = [[row.get(name, "") for name in header] for row in rows_now]
         self._printed = list(map(_as_text, header[len(self._fixed) : -1]))
-        self._blocks[group], self._last_block[group] = self._blocks[group] + 1, block
+        self._count_block(group, block)
         self._write_record()
         self._rewrite()
 

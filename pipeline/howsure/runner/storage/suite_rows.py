@@ -35,12 +35,16 @@ def with_vanished(rows: Iterable[Row], added: Iterable[Row], suite: Suite, skipp
             return benchmark not in known[process[1:]]
         return not skipped or benchmark[name_at] not in skipped
 
-    return [
-        reported.get(benchmark) or dict(zip(header, (*process, *benchmark), strict=False)) | {PASSED: "false"}
-        for process, reported in (earlier | later).items()
-        for benchmark in expected[process[1:]]
-        if benchmark in reported or is_expected(process, benchmark)
-    ]
+    completed: list[Row] = []
+    for process, reported in (earlier | later).items():
+        # A process is known by its block, and then by its system and setting.
+        for benchmark in expected[process[1:]]:
+            if benchmark in reported:
+                completed.append(reported[benchmark])
+            elif is_expected(process, benchmark):
+                labels = dict(zip(header, (*process, *benchmark), strict=False))
+                completed.append(labels | {PASSED: "false"})
+    return completed
 
 
 def _by_process(rows: Iterable[Row], suite: Suite) -> dict[Labels, dict[Labels, Row]]:

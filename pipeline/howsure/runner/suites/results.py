@@ -1,34 +1,27 @@
 """One process's results file, summed up for each benchmark and measure."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from howsure.columns import Needs, failures, names, units_of_measure
-from howsure.errors import Advice, Setting, quoted, refusal
+from howsure.columns import Needs, names
+from howsure.errors import quoted, refusal
 from howsure.numerics.samples import Sample
 from howsure.numerics.series import quantile_of_sorted
-from howsure.read import Table, headers, open_table, source_of
-from howsure.read.cells import mostly_values
+from howsure.read import Table, open_table, source_of
 from howsure.read.convention import Convention
 from howsure.read.headers import direction_of_unit
-from howsure.read.table import folded
 from howsure.read.tools.recorded_suite import Suite, column_of, statistic_within
-from howsure.read.tools.recorder import PASSED
-from howsure.runner.suites.plain_tables import settings_in
+from howsure.runner.suites.plain_tables import suite_of_plain_table
 from howsure.spec import dimensions
 from howsure.spec.keys import UNNAMED, Measure, Spec
-from howsure.spec.run import BLOCK, SYSTEM
 from howsure.spec.study import Study
 from howsure.statistics import named
 from howsure.units import Measurements, collect
 
 #: A benchmark's labels that are not empty, each after its column.
 Benchmark = tuple[tuple[str, str], ...]
-
-_MOMENT = re.compile(r"(time)?stamp|date|datetime")
 
 
 @dataclass
@@ -39,34 +32,53 @@ class BenchmarkResult:
 
 
 def read_results(path: Path, spec: Spec, suite: Suite) -> dict[Benchmark, BenchmarkResult]:
-    """Adds any new columns to `suite`. Values come in the units that it has already."""
+    """What one process reported.
+
+    `suite` has the columns that earlier processes reported, and gains any new ones. Values come in its units.
+    """
     table = open_table(source_of(path.name, path.parent, UNNAMED), spec.read, ())
-    found = _of_tool(table) if table.convention else _of_plain_table(table, spec, suite)
+    tool = table.convention
+    found = _of_tool(table) if tool else suite_of_plain_table(table, spec, suite)
     if suite.tool not in ("", found.tool):
         raise refusal(f"they are {found.tool}, where earlier ones were {suite.tool}.", "Use one format throughout.")
-    asked = list(filter(None, [*map(statistic_within, spec.measure), spec.run.per_process if spec.run else None]))
-    tool = table.convention
     has_values = not (tool and (tool.summaries or tool.is_averaged))
     medians = _medians_of_summaries(tool, found, suite) if tool else {}
-    possible = ["median", "min", *asked] if has_values else ["median"] * bool(medians)
-    if impossible := [name for name in asked if name not in ("mean", *possible)]:
-        cause = f"{found.tool} gave only summaries, which have no {impossible[0]}."
-        raise refusal(cause, "Analyse the mean, or have the tool save every sample if it can.")
+    statistics = _statistics_to_record(spec, found.tool, has_values, has_medians=bool(medians))
     if not suite.tool:
-        suite.statistics = [name for name in dict.fromkeys(possible) if name != "mean"]
+        suite.statistics = statistics
     measured = _collected(path, spec, found, keeps_rows=has_values)
     columns = [_declare(suite, found, measure) for measure in measured.study.spec.measure]
     suite.tool = found.tool
-    for known, new in ((suite.labels, found.labels), (suite.incidental, found.incidental)):
-        known += [_column(name, suite) for name in new if name in found.labels and _column(name, suite) not in known]
+    _add_labels(suite, found)
     results = _by_benchmark(measured, columns, suite, spec)
     for (benchmark, name), median in medians.items():
         if name in found.measures and benchmark in results:
-            column = _column(name, suite)
-            results[benchmark].values[column_of(column, "median")] = median * _factor(
-                found.measures[name], suite.measures[column]
-            )
+            column = suite.column_for(name)
+            factor = _factor(found.measures[name], suite.measures[column])
+            results[benchmark].values[column_of(column, "median")] = median * factor
     return results
+
+
+def _statistics_to_record(spec: Spec, tool: str, has_values: bool, has_medians: bool) -> list[str]:
+    """What is kept of a process besides its mean. Refuses if the spec asks for one that the tool cannot give."""
+    asked = [name for name in map(statistic_within, spec.measure) if name]
+    if spec.run and spec.run.per_process:
+        asked.append(spec.run.per_process)
+    possible = []
+    if has_values:
+        possible = ["median", "min", *asked]
+    elif has_medians:
+        possible = ["median"]
+    if impossible := [name for name in asked if name not in ("mean", *possible)]:
+        cause = f"{tool} gave only summaries, which have no {impossible[0]}."
+        raise refusal(cause, "Analyse the mean, or have the tool save every sample if it can.")
+    return [name for name in dict.fromkeys(possible) if name != "mean"]
+
+
+def _add_labels(suite: Suite, found: Suite) -> None:
+    for known, new in ((suite.labels, found.labels), (suite.incidental, found.incidental)):
+        columns = [suite.column_for(name) for name in new if name in found.labels]
+        known += [column for column in columns if column not in known]
 
 
 def _medians_of_summaries(tool: Convention, found: Suite, suite: Suite) -> dict[tuple[Benchmark, str], float]:
@@ -78,7 +90,7 @@ def _medians_of_summaries(tool: Convention, found: Suite, suite: Suite) -> dict[
 
 
 def _benchmark(labels: Mapping[str, str], suite: Suite) -> Benchmark:
-    return tuple(sorted((_column(name, suite), text) for name, text in labels.items() if text))
+    return tuple(sorted((suite.column_for(name), text) for name, text in labels.items() if text))
 
 
 def _collected(path: Path, spec: Spec, found: Suite, keeps_rows: bool) -> Measurements:
@@ -94,7 +106,8 @@ def _collected(path: Path, spec: Spec, found: Suite, keeps_rows: bool) -> Measur
 def _declare(suite: Suite, found: Suite, read: Measure) -> str:
     """The column in which the measure is recorded. A table's is named after its kind, if its units are of several."""
     declared = found.measures[read.column or ""]
-    column = _column(read.column or "" if read.name == declared.name else read.label, suite)
+    name = (read.column or "") if read.name == declared.name else read.label
+    column = suite.column_for(name)
     is_cost = direction_of_unit(read.unit) == names.likely_direction(column, read.unit) == "lower"
     better = read.better or ("lower" if is_cost else None)
     suite.measures.setdefault(
@@ -161,58 +174,3 @@ def _of_tool(table: Table) -> Suite:
         measures={one.column or "": one for one in tool.usable_measures},
         defaults=[one.column or "" for one in tool.default_measures],
     )
-
-
-def _of_plain_table(table: Table, spec: Spec, earlier: Suite) -> Suite:
-    """Unless the spec names them, words and settings name the benchmark, and the other numbers are measures."""
-    markers = {table.columns[marker.position] for marker in failures.markers_in(table)}
-    labels = _headers(table, list(spec.for_each))
-    stated = _headers(table, [one.column or one.name or "" for one in spec.measure if one.column or one.name])
-    measures = stated or [name for name in headers.numeric(table) if name not in (*labels, *markers)]
-    if not measures:
-        raise refusal("they hold no column of measurements.", "Write a header, and a row for each benchmark.")
-    if not labels:
-        units_of = {
-            name: table.columns[at]
-            for name in table.columns
-            if (at := units_of_measure.position_of(table, name)) is not None
-        }
-        others = [name for name in table.columns if name not in (*stated, *markers, *units_of.values())]
-        labels = _naming_columns(table, others, measures, earlier)
-        # The unit of a setting, as in 1 KB and 1 MB, is part of its name.
-        in_use = {units_of.get(name) for name in measures if name not in labels}
-        labels += [name for name in dict.fromkeys(units_of.values()) if name not in in_use]
-    measures = [name for name in measures if name not in labels]
-    return Suite(
-        tool="a table", labels=labels, measures={name: Measure(column=name) for name in measures}, defaults=measures
-    )
-
-
-def _naming_columns(table: Table, free: list[str], measures: list[str], earlier: Suite) -> list[str]:
-    known = [
-        name
-        for name in free
-        if _column(name, earlier) in earlier.labels or (name not in measures and _holds_names(table, name))
-    ]
-    settings = settings_in(table, known, [name for name in free if name not in known], measures)
-    if settings and earlier.tool:
-        cause = f"{quoted(settings[0])} tells apart rows that have so far been averaged."
-        remedy = Advice("List the columns that name a benchmark in ", Setting(for_each=None), ", with or without it.")
-        raise refusal(cause, remedy)
-    return [name for name in table.columns if name in (*known, *settings)]
-
-
-def _headers(table: Table, wanted: list[str]) -> list[str]:
-    positions = (headers.find(table, name) for name in wanted)
-    return list(dict.fromkeys(table.columns[at] for at in positions if at is not None))
-
-
-def _holds_names(table: Table, name: str) -> bool:
-    is_moment = _MOMENT.fullmatch(folded(name))
-    return not is_moment and not mostly_values(headers.head_cells(table, table.columns.index(name)))
-
-
-def _column(name: str, suite: Suite) -> str:
-    """Apart from the columns that `run` writes itself."""
-    is_taken = folded(name) in map(folded, (BLOCK, SYSTEM, PASSED, *suite.parameters))
-    return f"results {name}" if is_taken else name.lstrip("'")
