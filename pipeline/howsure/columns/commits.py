@@ -92,8 +92,11 @@ def given_order(study: Study, tables: Sequence[Table], commits: Sequence[str]) -
     """In words, the order in which `find_commits` leaves the rows."""
     if study.spec.has_named_data:
         return "as listed, oldest first"
-    by_files = f"the files, from {commits[0]} to {commits[-1]}"
-    return _tools_order(study, tables) or ("as in the rows, oldest first" if study.spec.compare_by else by_files)
+    if order := _tools_order(study, tables):
+        return order
+    if study.spec.compare_by:
+        return "as in the rows, oldest first"
+    return f"the files, from {commits[0]} to {commits[-1]}"
 
 
 def _in_natural_order(tables: Sequence[Table]) -> Sequence[Table]:
@@ -109,6 +112,7 @@ def _as_a_locale_sorts(name: str) -> str:
 
 
 def refuse_sorted_hashes(tables: Sequence[Table], commits: Sequence[str]) -> None:
+    """Files that are named by hash and listed alphabetically are in no order of time."""
     files = [table.source.name for table in tables]
     hashes = [match for name in commits if (match := _HASH.fullmatch(name))]
     # A hash may happen to have no letter. What comes before it may number the files.

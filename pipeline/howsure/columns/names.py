@@ -1,4 +1,8 @@
-"""What a column's name, or a label, usually means. Every pattern is matched against the whole folded name."""
+"""What a column's name, or a label, usually means. Every pattern is matched against the whole folded name.
+
+A name is weak evidence: `size` may be chosen or measured. So `infer/` weighs these beside what the values show, and
+nothing here alone may decide which way is better.
+"""
 
 import re
 from collections.abc import Sequence

@@ -14,14 +14,14 @@ _COSTS = {spelling for name in (*RECORDED[:-1], INSTRUCTIONS) for spelling in (n
 
 
 def timed(measure: Measure) -> Measure:
-    """What is measured unless the spec says."""
+    """A measure that names no column is the command's own time."""
     if measure.column or measure.name:
         return measure
     return measure.model_copy(update=_OWN_TIME | {"better": measure.better or "lower"})
 
 
 def on_the_recorded_clock(study: Study) -> Study:
-    """A run that was recorded without its own time continues on wall time."""
+    """The study with wall time as its default measure, if its data is so old that it has no own time."""
     measures = study.spec.measure
     if study.spec.run is None or not any(map(_is_by_default, measures)) or not _has_only_wall_time(study):
         return study
@@ -53,5 +53,7 @@ def described(measure: Measure) -> Measure:
     """Less of each is better, and a count of instructions that does not vary is exact."""
     if not is_a_cost(measure):
         return measure
-    is_counted = folded(measure.column or measure.label) == INSTRUCTIONS and measure.exact is None
-    return measure.model_copy(update={"better": measure.better or "lower"} | ({"exact": True} if is_counted else {}))
+    keys: dict[str, object] = {"better": measure.better or "lower"}
+    if folded(measure.column or measure.label) == INSTRUCTIONS and measure.exact is None:
+        keys["exact"] = True
+    return measure.model_copy(update=keys)

@@ -1,4 +1,8 @@
-"""What was sampled: runs, a process's iterations, whole files, or the people and questions that an id names."""
+"""What was sampled: runs, a process's iterations, whole files, or the people and questions that an id names.
+
+This fills in the spec's `sampled`, which does two jobs. It is the noun that reports count in. And it says whether the
+order of the rows is time: it is for runs, which are then checked for drift, and is not for users.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -40,6 +44,7 @@ def _setting_among_keys(spec: Spec, table: Table) -> str | None:
 
 
 def _is_a_setting(table: Table, position: int) -> bool:
+    """Whether the column holds values that someone chose, such as sizes, and not a count of repeats or a time."""
     header = table.columns[position]
     # A single letter, such as n or k, as often counts the runs.
     if len(header) > 1 and any(names.matches(pattern, header) for pattern in _SETTINGS):
@@ -54,7 +59,11 @@ def _is_a_setting(table: Table, position: int) -> bool:
         # Dates, hashes and numbered runs have digits.
         return not any(character.isdigit() for value in values for character in value)
     # Repeats are counted off one by one, and a clock's readings are all of a size.
-    return len(numbers) > 1 and numbers[-1] - numbers[0] > 2 * len(numbers) and numbers[-1] > 2 * numbers[0] > 0
+    if len(numbers) < 2:
+        return False
+    smallest, largest = numbers[0], numbers[-1]
+    has_gaps = largest - smallest > 2 * len(numbers)
+    return has_gaps and largest > 2 * smallest > 0
 
 
 def _counted(column: str) -> tuple[str, str]:
@@ -71,7 +80,9 @@ def _inferred(spec: Spec, tables: Sequence[Table]) -> tuple[str, str] | None:
         if tool.evaluation:
             return tool.evaluation.noun, f"as {tool.tool} records them, {ORDER_IS_IGNORED}"
         are_rows_the_units = keys == tool.cluster_by and _are_single_processes(tables)
-        return (tool.sampled or "", f"as {tool.tool} records them") if are_rows_the_units else None
+        if tool.sampled and are_rows_the_units:
+            return tool.sampled, f"as {tool.tool} records them"
+        return None
     nouns = {key: noun for key in keys if (noun := noun_of(tables[0], key))}
     # With a seed or a repeat in the key, one question is several units.
     if not nouns or any(names.matches(names.REPEAT, key) for key in keys):

@@ -51,13 +51,19 @@ _found: WeakKeyDictionary[Table, _Found] = WeakKeyDictionary()
 
 
 def position_of(table: Table, column: str, is_of_a_system: bool = False) -> int | None:
-    """`time_unit` is about `time`. A bare `unit` is about the columns that suit it best, or about every system's."""
+    """Where the column is that gives this column's unit row by row, if there is one.
+
+    `time_unit` is about `time`. A bare `unit` is about the columns that suit it best, or about every system's.
+    """
     position = None if table.convention else headers.find(table, column)
     if position is None or dimensions.split_header(table.columns[position])[1]:
         return None
     shared, by_column = _found.get(table) or _found.setdefault(table, _search(table))
     found = by_column.get(position, shared if is_of_a_system else None)
-    return None if found is None or numbers.first_unit(table.head.column(position)) else found
+    if found is None or numbers.first_unit(table.head.column(position)):
+        # Cells such as "12 ms" have units of their own.
+        return None
+    return found
 
 
 def _search(table: Table) -> _Found:
@@ -81,6 +87,7 @@ def _shared_position(table: Table) -> int | None:
 
 
 def _best_suited(table: Table, unit_position: int) -> list[int]:
+    """The columns that a bare `unit` is most likely about. With times in it, that is `latency` and not `threads`."""
     written = set(headers.head_cells(table, unit_position))
     has_times = any(names.is_time_or_speed("", unit) for unit in written)
 
@@ -153,16 +160,16 @@ def measures_for(measure: Measure, written: Sequence[str]) -> list[Measure]:
         )
         remedy = Advice("Remove ", Setting(better=None), ", and each goes by its unit. ", _one_kind_at_a_time())
         raise refusal(cause, remedy)
-    return [
-        measure.model_copy(
-            update={
-                "name": _name_of_kind(measure, kind),
-                "unit": measure.unit if measure.unit and dimensions.conversion(kind, measure.unit) else kind or None,
-                "better": measure.better or directions.get(kind),
-            }
-        )
-        for kind in kinds
-    ]
+    return [_of_kind(measure, kind, directions.get(kind)) for kind in kinds]
+
+
+def _of_kind(measure: Measure, kind: str, better: Direction | None) -> Measure:
+    """The measure for the rows of one kind. It keeps the spec's unit, if that is of this kind."""
+    unit = kind or None
+    if measure.unit and dimensions.conversion(kind, measure.unit):
+        unit = measure.unit
+    keys = {"name": _name_of_kind(measure, kind), "unit": unit, "better": measure.better or better}
+    return measure.model_copy(update=keys)
 
 
 def _own_directions(kinds: Sequence[str]) -> dict[str, Direction | None]:
@@ -176,7 +183,13 @@ def _one_kind_at_a_time() -> Advice:
 
 
 def _name_of_kind(measure: Measure, kind: str) -> str:
-    word = "time" if dimensions.is_time(kind) else "size" if dimensions.conversion(kind, "B") else kind
+    """What to call the part of a measure that is in one kind of unit, such as "time" or "cost: USD"."""
+    if dimensions.is_time(kind):
+        word = "time"
+    elif dimensions.conversion(kind, "B"):
+        word = "size"
+    else:
+        word = kind
     if not word:
         return measure.label
     return word if folded(measure.label) in _PLAIN_NAMES else f"{measure.label}: {word}"
@@ -191,4 +204,6 @@ def for_measure(position: int | None, unit: str | None, written: Sequence[str]) 
     factors = {one: float(factor) for one in written if (factor := dimensions.conversion(one, unit or ""))}
     if position is None or (len(kinds) == 1 and set(factors.values()) == {1}):
         return None
-    return UnitColumn(position, factors, others=frozenset(written) - set(factors) if len(kinds) > 1 else frozenset())
+    if len(kinds) > 1:
+        return UnitColumn(position, factors, others=frozenset(written) - set(factors))
+    return UnitColumn(position, factors, others=frozenset())

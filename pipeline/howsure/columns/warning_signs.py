@@ -36,12 +36,16 @@ def unclear_blanks(table: Table, header: str, measure: str | None) -> Exception:
 
 
 def refuse_if_labelled_once(table: Table, position: int | str) -> None:
-    """As a spreadsheet exports merged cells. A label that is text, and no column, is on every row."""
+    """Refuses a column that labels only the first row of each block, as a spreadsheet exports merged cells.
+
+    `position` is text where the label is no column's, and is the same on every row.
+    """
     if table.convention or isinstance(position, str):
         return
     own = headers.head_cells(table, position)
     labels = [cell for cell in own if cell]
-    if 1 < len(labels) == len(set(labels)) <= len(own) / 2 and own[0]:
+    each_comes_once = len(labels) == len(set(labels))
+    if each_comes_once and 1 < len(labels) <= len(own) / 2 and own[0]:
         cause = f"column {quoted(table.columns[position])} labels only the first row of each block."
         line = int(table.head.lines[own.index("")])
         raise refusal(cause, "Write the label on every row.", table.source.shown, line)

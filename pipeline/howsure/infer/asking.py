@@ -31,11 +31,11 @@ class UnclearTable(HowsureError):
     def worded(self, commands: Sequence[str | Advice]) -> list[Problem]:
         """With a line for each way, on which is its command."""
         *others, last = self.causes
-        first = "To" if self.has_readings else "Or, to"
-        lines = [
-            Advice(f"\n  {'Or, to' if at else first} {way.purpose}:\n    ", command)
-            for at, (way, command) in enumerate(zip(self.ways, commands, strict=True))
-        ]
+        opening = "To" if self.has_readings else "Or, to"
+        lines = []
+        for way, command in zip(self.ways, commands, strict=True):
+            lines.append(Advice(f"\n  {opening} {way.purpose}:\n    ", command))
+            opening = "Or, to"
         return [*others, last._replace(remedy=Advice(last.remedy, *lines))]
 
 
@@ -51,7 +51,10 @@ def the_only(
     if len(distinct) == 1:
         return readings[0]
     have_same_measures = all(keys.get("measure") == distinct[0][0].get("measure") for keys, _ in distinct)
-    unsaid = {*given, *(["measure"] if have_same_measures else [])}
+    # A way lists only the keys that the user has yet to give, and that tell it from the others.
+    unsaid = set(given)
+    if have_same_measures:
+        unsaid.add("measure")
     ways: list[Offer] = []
     for keys, reading in distinct[:_MOST_SHOWN]:
         way, other = _way(keys, reading, unsaid), safer(reading, given)

@@ -62,8 +62,7 @@ def draft(
     files = _system_names(named)
     wanted = [*given.get("measure", ()), *filter(None, [given.get("compare_by")])]
     is_history = given.get("design") == "history"
-    studied = () if in_memory else _studied(files, given)
-    tables = in_memory or [open_together(sources, read, wanted) for sources in studied]
+    tables = in_memory or [open_together(sources, read, wanted) for sources in _studied(files, given)]
     if not is_history and not in_memory:
         given = _with_systems_in_files(named, tables, given, read)
     if is_history or _is_whole_history(tables[0], given):
@@ -176,11 +175,14 @@ def _first_is_baseline(files: Mapping[str, str], named: Sequence[NamedFile], giv
 
 
 def _relocated(data: Any, folder: Path) -> Any:
+    """A spec's `data`, with each path made relative to `folder`."""
     if isinstance(data, dict):
         return {name: _relocated(item, folder) for name, item in data.items()}
     if isinstance(data, list):
         return [_relocated(item, folder) for item in data]
-    return without_credentials(data) if is_url(data) else relative(os.path.realpath(data), os.path.realpath(folder))
+    if is_url(data):
+        return without_credentials(data)
+    return relative(os.path.realpath(data), os.path.realpath(folder))
 
 
 def require_systems(keys: Mapping[str, Any], given: Mapping[str, Any], table: Table) -> None:

@@ -1,4 +1,8 @@
-"""What the user has said of the measures, dealt out to each."""
+"""A drafted spec's `measure`: the columns that were chosen, each with the options that the user gave.
+
+An option such as `--better` is given once for all the measures, or once for each. Which way is better decides a gate,
+so it is assumed only for a cost, and is otherwise asked for.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,8 +24,9 @@ def measures_of(found: Guess, table: Table, options: Options, named: Sequence[st
         chosen = [measure.column for measure in convention.default_measures if measure.column]
     _check_counts(options, named, chosen, table)
     if convention and _needs_direction(found) and "better" not in options and not named:
-        _refuse_unknown_directions(convention, _in_need(found))
-    return list(filter(None, (_measure(found, table, options, chosen, at) for at in range(max(len(chosen), 1)))))
+        _refuse_unknown_directions(convention, _what_needs_direction(found))
+    measures = [_measure(found, table, options, chosen, at) for at in range(max(len(chosen), 1))]
+    return [measure for measure in measures if measure]
 
 
 def _measure(found: Guess, table: Table, options: Options, chosen: Sequence[str], at: int) -> str | dict[str, Any]:
@@ -37,7 +42,7 @@ def _measure(found: Guess, table: Table, options: Options, chosen: Sequence[str]
         own = {"out_of": found.trials[name]} | own
     if not name:
         return own
-    return {"column": name} | own if own else name
+    return ({"column": name} | own) if own else name
 
 
 def _has_own_directions(table: Table, name: str) -> bool:
@@ -58,7 +63,7 @@ def _needs_direction(found: Guess) -> bool:
     return hypothesis == "better" or (isinstance(hypothesis, dict) and "no_worse_than" in hypothesis)
 
 
-def _in_need(found: Guess) -> str:
+def _what_needs_direction(found: Guess) -> str:
     return "a ranking" if found.keys.get("rank") else "a margin"
 
 
@@ -72,9 +77,11 @@ def _assumed_direction(found: Guess, table: Table, name: str, unit: str | None, 
     if headers.direction_of_unit(unit) == names.likely_direction(column, unit) == "lower":
         found.said.append(f"better: lower ({name or 'the measure'} is in {unit})")
         return "lower"
-    cause = f"{_in_need(found)} needs to know which way is better{f' for {name}' if name else ''}."
-    either = Advice("Add ", Setting(better="lower"), " or ", Setting(better="higher"), ".")
-    raise refusal(cause, _one_each("better", chosen, table) if len(chosen) > 1 else either)
+    subject = f" for {name}" if name else ""
+    cause = f"{_what_needs_direction(found)} needs to know which way is better{subject}."
+    if len(chosen) > 1:
+        raise refusal(cause, _one_each("better", chosen, table))
+    raise refusal(cause, Advice("Add ", Setting(better="lower"), " or ", Setting(better="higher"), "."))
 
 
 def _refuse_unknown_directions(convention: Convention, in_need: str) -> None:
@@ -90,13 +97,19 @@ def _outcome(found: Guess, name: str) -> dict[str, Any]:
         return {}
     success = found.successes[name]
     found.said.append(f"success: {success} (in {name})")
-    # Passing is good, where a plain Y may not be.
-    return {"success": success} | ({"better": "higher"} if len(success) > 1 else {})
+    keys = {"success": success}
+    # A word such as "pass" is good, where a plain Y may not be.
+    if len(success) > 1:
+        keys["better"] = "higher"
+    return keys
 
 
 def _direction(table: Table, name: str) -> str | None:
-    known = [m.better for m in table.convention.measures if name in (m.column, m.name)] if table.convention else []
-    return known[0] if known else names.likely_direction(name, headers.unit_of(table, name))
+    """As the tool says, or else as the name and the unit suggest."""
+    for measure in table.convention.measures if table.convention else ():
+        if name in (measure.column, measure.name):
+            return measure.better
+    return names.likely_direction(name, headers.unit_of(table, name))
 
 
 def _example(name: str, key: str, value: str | None) -> Advice:

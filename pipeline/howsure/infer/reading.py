@@ -101,6 +101,8 @@ class ColumnKind(Enum):
 
 @dataclass(kw_only=True)
 class TableReading(Guess):
+    """A guess in progress at a plain table. A step that forks it makes copies, with `varied` or `assuming`."""
+
     profile: Profile
     options: Options
     #: Groups, clusters and pairs may be inferred.
@@ -136,9 +138,11 @@ class TableReading(Guess):
 
     def chosen(self, *keys: str) -> list[str]:
         """The columns that these keys name."""
-        named = [self.keys.get(key, ()) for key in keys]
-        headers = (self.profile.header(name) for one in named for name in ([one] if isinstance(one, str) else one))
-        return list(filter(None, headers))
+        named: list[str] = []
+        for key in keys:
+            value = self.keys.get(key, ())
+            named += [value] if isinstance(value, str) else value
+        return list(filter(None, map(self.profile.header, named)))
 
     def free(self, *kinds: ColumnKind) -> list[ColumnProfile]:
         """The columns that have no role yet: those of these kinds, or all."""
@@ -149,10 +153,11 @@ class TableReading(Guess):
         return [column for column in free if not kinds or self.kinds.get(column.name) in kinds]
 
     def systems(self) -> Integers:
-        """Each row's."""
+        """A code for each row's system: by `compare_by`, or else by its file."""
         return next((self.profile[name].codes for name in self.chosen("compare_by")), self.profile.files)
 
     def observations(self) -> Observations:
+        """The measurements as the roles so far lay them out."""
         profile, rows = self.profile, np.arange(self.profile.rows)
         splits = [*self.groups, *self.chosen("for_each", "factors", "block_by")]
         groups = patterns.combined(profile.kinds, *(profile[name].codes for name in splits))

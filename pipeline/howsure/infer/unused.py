@@ -35,7 +35,10 @@ def account_for(reading: TableReading, given: Collection[str]) -> None:
 
 
 def safer_way(reading: TableReading, given: Collection[str]) -> Offer | None:
-    """For a reading that is only offered. Its command turns this check off, so the other must stand beside it."""
+    """The variant of an offered reading that uses its doubtful column, if it has one.
+
+    An offer's command turns this check off, so the user must be shown both.
+    """
     if not reading.wide and "measure" not in reading.keys:
         reading = reading.varied(keys=reading.keys | {"measure": measures.candidates(reading)})
     doubt = _doubt(reading, given)
@@ -86,7 +89,7 @@ def _is_measured(reading: TableReading, seen: Observations, column: ColumnProfil
     """Numbers that were taken for a measure may yet be a setting, if every system has the same ones."""
     if reading.kinds.get(column.name) is not ColumnKind.MEASURE:
         return False
-    is_laid_out = seen.most_rows(column) == 1 or groups.is_dealt_out(reading, seen, column)
+    is_laid_out = seen.most_rows(column) == 1 or groups.is_by_design(reading, seen, column)
     return bool(column.unit) or is_named_as_measure(column) or not (column.is_whole and is_laid_out)
 
 

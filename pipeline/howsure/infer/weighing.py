@@ -24,6 +24,7 @@ def weigh(*clues: tuple[object, float]) -> float:
 
 
 def points(surprise: float, most: float = STRONG) -> float:
+    """The weight of a statistical clue. A surprise of 3, which is p = 0.001, is worth 1.5."""
     return min(max(surprise - _UNREMARKABLE, 0), most)
 
 
@@ -47,11 +48,12 @@ def certain(reading: TableReading) -> list[Option]:
 
 
 def either(score: float, if_positive: Callable[[], TableReading], otherwise: TableReading) -> list[Option]:
+    """A choice of yes or no, where `score` is for yes. The reading for yes is made only if it has a chance."""
     return [Option(score, if_positive()), Option(0, otherwise)] if score > -CLOSE else certain(otherwise)
 
 
 def contenders(start: TableReading, steps: Iterable[Step]) -> list[Option]:
-    """Takes each step in every way that stays close to the best. The best reading comes first."""
+    """Takes each step in every way that stays close to the best, as a beam search does. The best comes first."""
     kept = [Contender(0, start)]
     for step in steps:
         onward = []

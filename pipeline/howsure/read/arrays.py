@@ -1,4 +1,8 @@
-"""Choosing and grouping the rows of Arrow and NumPy arrays."""
+"""Choosing, grouping and hashing the rows of Arrow and NumPy arrays.
+
+Arrow keeps a column of text as one run of bytes, and the offset at which each cell starts. Several functions here work
+on those two buffers directly, for what Arrow has no kernel for or does slowly.
+"""
 
 import hashlib
 
@@ -66,7 +70,7 @@ def pieces(content: bytes, starts: Integers, ends: Integers) -> pa.Array:
 
 
 def bytes_of(text: pa.Array) -> tuple[NDArray[np.uint8], Integers]:
-    """What `text_array` takes."""
+    """A text column's bytes, and the offset of each cell in them. `text_array` is the inverse."""
     _, offsets, content = text.buffers()
     if not len(text):
         return np.zeros(0, np.uint8), np.zeros(1, np.int32)
@@ -82,6 +86,7 @@ def trimmed(text: pa.Array) -> pa.Array:
 
 
 Hashes = NDArray[np.uint64]
+#: 2^64 over the golden ratio. Multiplying by it spreads a change in any bit to the high bits (Fibonacci hashing).
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _LONGEST_QUICK_KEY = 256
 
@@ -92,11 +97,14 @@ def hashed(keys: pa.Array) -> Hashes:
         return np.asarray(keys).astype(np.uint64) * _MIXER
     content, offsets = bytes_of(keys)
     text = np.concatenate([content, np.zeros(_LONGEST_QUICK_KEY + 8, np.uint8)])
+    # A view that has the eight bytes from each position on, as one number.
     words = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
     lengths, hashes = np.diff(offsets), np.zeros(len(keys), np.uint64)
     for done in range(0, min(int(lengths.max()), _LONGEST_QUICK_KEY), 8):
+        # A key's last word may run on into the next key. Shifting up and down again drops those bytes.
         unused_bits = (64 - 8 * np.clip(lengths - done, 1, 8)).astype(np.uint64)
-        mixed = (hashes ^ ((words[offsets[:-1] + done] << unused_bits) >> unused_bits)) * _MIXER
+        word = (words[offsets[:-1] + done] << unused_bits) >> unused_bits
+        mixed = (hashes ^ word) * _MIXER
         hashes = np.where(lengths > done, mixed ^ (mixed >> np.uint64(29)), hashes)
     # Long keys, such as prompts, may differ only at their ends.
     if len(long := np.flatnonzero(lengths > _LONGEST_QUICK_KEY)):
@@ -106,5 +114,9 @@ def hashed(keys: pa.Array) -> Hashes:
 
 
 def one_of(hashes: Hashes, choices: Integers | int) -> Integers:
-    """For each hash, a number from 0 up to but not including `choices`."""
-    return np.asarray(((hashes >> np.uint64(32)) * np.asarray(choices, np.uint64)) >> np.uint64(32), np.int64)
+    """For each hash, a number from 0 up to but not including `choices`.
+
+    The hash's top 32 bits are taken as a fraction, and multiplied by `choices`. That is quicker than a remainder.
+    """
+    half = np.uint64(32)
+    return np.asarray(((hashes >> half) * np.asarray(choices, np.uint64)) >> half, np.int64)

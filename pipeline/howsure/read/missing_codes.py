@@ -20,7 +20,9 @@ def _pattern(code: str, mark: str) -> str:
     if number is None:
         return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", code)
     whole = f"[-−]{number['whole']}" if number["sign"] else number["whole"]
-    return f"{whole}[{mark}]{number['fraction']}0*" if number["fraction"] else f"{whole}([{mark}]0*)?"
+    if number["fraction"]:
+        return f"{whole}[{mark}]{number['fraction']}0*"
+    return f"{whole}([{mark}]0*)?"
 
 
 def blanked(column: pa.Array, codes: Sequence[str], decimal: str | None = None) -> pa.Array:

@@ -1,4 +1,8 @@
-"""Cells to numbers: decimal marks, thousands, units, true and false. What is ambiguous is refused."""
+"""Cells to numbers: decimal marks, thousands, units, true and false. What is ambiguous is refused.
+
+A column is read in one `Style`, which `settled` fixes from its first cells. `parse` then converts each block. A cell
+such as 1,250 fits both decimal marks, so the mark is taken from the first cell that fits only one, such as 1,25.
+"""
 
 import re
 from collections.abc import Callable
@@ -26,10 +30,11 @@ Refuse = Callable[[Flags, str, Remedy], HowsureError]
 
 
 def _written_with(point: str, group: str) -> str:
-    whole = (
-        f"[1-9][0-9]{{0,2}}([{group}{cells.GROUPERS}][0-9]{{3}})+|[1-9][0-9]?([{group}][0-9]{{2}})+[{group}][0-9]{{3}}"
-    )
-    return f"^(({whole}|[0-9]+)([{point}][0-9]*)?|[{point}][0-9]+)$"
+    """The pattern of a number with this decimal mark and this thousands separator."""
+    in_threes = f"[1-9][0-9]{{0,2}}([{group}{cells.GROUPERS}][0-9]{{3}})+"
+    # As in India: 12,34,567.
+    in_lakhs = f"[1-9][0-9]?([{group}][0-9]{{2}})+[{group}][0-9]{{3}}"
+    return f"^(({in_threes}|{in_lakhs}|[0-9]+)([{point}][0-9]*)?|[{point}][0-9]+)$"
 
 
 _PATTERNS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
@@ -108,10 +113,9 @@ def first_unit(text: pa.Array) -> str | None:
 
 def proven_decimal(text: pa.Array) -> str | None:
     """The decimal mark of the first cell that can be read only one way."""
-    digits = pc.struct_field(
-        pc.extract_regex(_shapes(trimmed(in_one_piece(text).fill_null(""))).distinct, cells.NUMBER), "digits"
-    )
-    return _first_telling(_fits(digits))
+    shapes = _shapes(trimmed(in_one_piece(text).fill_null("")))
+    digits = pc.struct_field(pc.extract_regex(shapes.distinct, cells.NUMBER), "digits")
+    return _first_unambiguous(_fits(digits))
 
 
 def _fits(digits: pa.Array) -> dict[str, Flags]:
@@ -119,14 +123,16 @@ def _fits(digits: pa.Array) -> dict[str, Flags]:
     return {mark: flags(pc.match_substring_regex(digits, pattern)) for mark, pattern in _PATTERNS.items()}
 
 
-def _first_telling(fits: dict[str, Flags]) -> str | None:
-    telling = np.flatnonzero(fits["."] != fits[","])
-    if not len(telling):
+def _first_unambiguous(fits: dict[str, Flags]) -> str | None:
+    unambiguous = np.flatnonzero(fits["."] != fits[","])
+    if not len(unambiguous):
         return None
-    return "." if fits["."][telling[0]] else ","
+    return "." if fits["."][unambiguous[0]] else ","
 
 
 def parse(column: pa.Array, lines: Integers, style: Style) -> Parsed:
+    """One block's cells as numbers. `lines` has each cell's line, for the error about the first that is none."""
+
     def refuse(wrong: Flags, cause: str, remedy: Remedy) -> HowsureError:
         at = int(np.argmax(wrong))
         cell = quoted(column[at].as_py())
@@ -139,18 +145,19 @@ def parse(column: pa.Array, lines: Integers, style: Style) -> Parsed:
         parsed = _from_text(column, style, refuse)
     else:
         values = column.to_numpy(zero_copy_only=False)
-        is_point = style.decimal is None and bool((values != np.rint(values))[values == values].any())
+        # A fraction that was read as a float proves that the decimal mark is a point.
+        is_point = style.decimal is None and bool((values != np.rint(values))[~np.isnan(values)].any())
         parsed = Parsed(_scaled(values, style.bare_unit, style.unit), "." if is_point else None)
     values = parsed.values
     if len(values) and max(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST:
         raise refuse(
             np.abs(values) > LARGEST, "is not a finite number below 1e100.", "Fix the cell, or leave it empty."
         )
-    if (style.must_be_binary or parsed.has_words) and (
-        others := (values != 0) & (values != 1) & (values == values)
-    ).any():
-        remedy = Advice("A proportion needs 0/1 or true/false, or ", _SUCCESS, " naming the value that counts.")
-        raise refuse(others, "is neither 0 nor 1.", remedy)
+    if style.must_be_binary or parsed.has_words:
+        others = (values != 0) & (values != 1) & ~np.isnan(values)
+        if others.any():
+            remedy = Advice("A proportion needs 0/1 or true/false, or ", _SUCCESS, " naming the value that counts.")
+            raise refuse(others, "is neither 0 nor 1.", remedy)
     return parsed
 
 
@@ -158,9 +165,8 @@ def parse_leniently(text: pa.Array) -> Floats | None:
     """For a first look at a column, before the spec has a say. None where some cell is no number."""
     unit = first_unit(text)
     try:
-        return parse(
-            text, np.arange(len(text)), Style("", "", proven_decimal(text) or ".", unit=unit, bare_unit=unit)
-        ).values
+        style = Style("", "", proven_decimal(text) or ".", unit=unit, bare_unit=unit)
+        return parse(text, np.arange(len(text)), style).values
     except HowsureError:
         return None
 
@@ -171,6 +177,8 @@ def _scaled(values: Floats, unit: str | None, target: str | None) -> Floats:
 
 
 def _successes(column: pa.Array, success: str, blanks_are_zeros: bool) -> Floats:
+    """1 where a cell is the `success`, and 0 where it is anything else. So "True", "yes" and "1.0" all match "1"."""
+
     def key(text: str) -> str | float:
         text = text.strip().casefold()
         if text in cells.TRUE + cells.FALSE:
@@ -179,13 +187,16 @@ def _successes(column: pa.Array, success: str, blanks_are_zeros: bool) -> Floats
 
     encoded = column.dictionary_encode()
     # "none" may well be an outcome, such as of an error column; only the plainest blanks are missing here.
-    missing = ("na", "n/a", "#n/a", "nan", *(() if blanks_are_zeros else ("",)))
+    missing = ["na", "n/a", "#n/a", "nan"]
+    if not blanks_are_zeros:
+        missing.append("")
     outcome_of: dict[str | float, float] = {**dict.fromkeys(missing, np.nan), key(success): 1.0}
     outcomes = [outcome_of.get(key(text), 0.0) for text in encoded.dictionary.to_pylist()]
     return np.asarray(np.array(outcomes)[encoded.indices.to_numpy()], float)
 
 
 def _from_text(column: pa.Array, style: Style, refuse: Refuse) -> Parsed:
+    """Settles the cells that are words or blanks by their shapes alone. The rest are `pending`, and must be numbers."""
     text = trimmed(in_one_piece(column))
     shapes = _shapes(text)
     lowered = pc.utf8_lower(shapes.distinct)
@@ -264,7 +275,7 @@ def _decimal_mark(digits: pa.Array, style: Style, refuse: Refuse) -> tuple[str, 
     if not (fits["."] | fits[","]).all():
         fixing = "Fix the cell, or leave it empty or NA. For outcomes such as pass and fail, give the measure "
         raise refuse(~(fits["."] | fits[","]), "is not a finite number.", Advice(fixing, _SUCCESS, "."))
-    proven = style.decimal or _first_telling(fits)
+    proven = style.decimal or _first_unambiguous(fits)
     decimal = proven or _unproven_decimal(digits, style, refuse)
     if not fits[decimal].all():
         decimal_key = Setting("read", decimal="...")
@@ -309,7 +320,8 @@ def _in_one_unit(values: Floats, stated: pa.Array, shapes: _Shapes, style: Style
             remedy = Advice("Give it a unit, or say what bare numbers are in: ", unit_key, ".")
             raise refuse(chosen & (values != 0), f"has no unit, where other cells are in {style.unit}.", remedy)
         if unit and (style.unit is None or dimensions.conversion(unit, style.unit) is None):
-            cause = f"is in {unit}, where the column is {f'in {style.unit}' if style.unit else 'bare numbers'}."
+            expected = f"in {style.unit}" if style.unit else "bare numbers"
+            cause = f"is in {unit}, where the column is {expected}."
             remedy = Advice("Keep one kind of quantity in a column, and check the measure's ", Setting(unit=None), ".")
             raise refuse(chosen, cause, remedy)
         if unit != style.unit:
@@ -325,12 +337,7 @@ def settled(style: Style, head: pa.Array) -> tuple[Style, bool]:
     try:
         values = pc.if_else(pc.is_in(head, pa.array(["", "NA"])), None, head).cast(pa.float64())
     except pa.ArrowInvalid:
-        lowered = pc.utf8_lower(pc.utf8_trim_whitespace(head))
-        words = int(flags(pc.is_in(lowered, pa.array(cells.TRUE + cells.FALSE))).sum())
-        filled = len(head) - int(flags(pc.is_in(lowered, pa.array((*cells.MISSING, "0", "1")))).sum())
-        return replace(
-            style, forbids_words=2 * words < filled, must_be_binary=style.must_be_binary or 0 < filled <= 2 * words
-        ), False
+        return _settled_by_words(style, head), False
     numbers = values.drop_null().to_numpy()
     is_plain = (
         not style.blanks_are_zeros
@@ -340,3 +347,13 @@ def settled(style: Style, head: pa.Array) -> tuple[Style, bool]:
         and bool(style.bare_unit or not style.unit)
     )
     return replace(style, forbids_words=bool(((numbers != 0) & (numbers != 1)).any())), is_plain
+
+
+def _settled_by_words(style: Style, head: pa.Array) -> Style:
+    """A column that starts mostly with true and false must be all outcomes. In any other, such a word is an error."""
+    lowered = pc.utf8_lower(pc.utf8_trim_whitespace(head))
+    words = int(flags(pc.is_in(lowered, pa.array(cells.TRUE + cells.FALSE))).sum())
+    # Blanks, 0 and 1 suit either kind of column, so they have no vote.
+    votes = len(head) - int(flags(pc.is_in(lowered, pa.array((*cells.MISSING, "0", "1")))).sum())
+    is_binary = style.must_be_binary or 0 < votes <= 2 * words
+    return replace(style, forbids_words=2 * words < votes, must_be_binary=is_binary)

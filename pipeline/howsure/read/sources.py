@@ -90,13 +90,16 @@ def source_of(name: str, folder: Path, system: str) -> Source:
 
 
 def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
-    """None at all if the spec has only figures, or has guesses and no data yet. A header is the row with `wanted`."""
-    tables = [
-        arrow_table(source, study.frames[source.system])
-        if source.system in study.frames
-        else open_table(source, study.spec.read, wanted)
-        for source in _find_sources(study)
-    ]
+    """A table for each of the study's files. `wanted` are the columns that the spec names, which help to find a header.
+
+    There are none at all if the spec has only figures, or has guesses and no data yet.
+    """
+    tables: list[Table] = []
+    for source in _find_sources(study):
+        if source.system in study.frames:
+            tables.append(arrow_table(source, study.frames[source.system]))
+        else:
+            tables.append(open_table(source, study.spec.read, wanted))
     refuse_unused_keys(study, tables)
     return criterion.without_copies(tables)
 
@@ -147,7 +150,9 @@ def open_together(sources: Sequence[Source], read: Read, wanted: Sequence[str]) 
     """One table that stands for them all."""
     first, *others = parquet.without_empty_parts(sources)
     table = open_table(first, read, wanted)
-    return table if table.convention else joined([table, *(open_table(one, read, wanted) for one in others)])
+    if table.convention:
+        return table
+    return joined([table, *(open_table(one, read, wanted) for one in others)])
 
 
 def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table:

@@ -56,6 +56,7 @@ def not_decodable(source: Source, line: int | None = None) -> HowsureError:
 def size_of(source: Source) -> int:
     """Its bytes once unzipped, roughly."""
     with opened(source.location) as stream:
+        # A guess at how well gzip does on tables.
         factor = 4 if stream.read(2) == b"\x1f\x8b" else 1
         return stream.seek(0, os.SEEK_END) * factor
 
@@ -143,6 +144,10 @@ class Cut(NamedTuple):
 
 
 def cut_into_blocks(file: TextFile, skipped_lines: int, separator: str, has_short_end: bool = True) -> Iterator[Cut]:
+    """The text after `skipped_lines`, in blocks of whole rows.
+
+    The last block may hold a footer, so every column of it is examined. With `has_short_end` it is kept short.
+    """
     with file.utf8() as stream:
         for _ in range(skipped_lines):
             stream.readline()
@@ -153,10 +158,10 @@ def cut_into_blocks(file: TextFile, skipped_lines: int, separator: str, has_shor
             following = _next_block(stream, file.source, line + count, separator)
             if len(following) < min(SHORTEST_LAST_BLOCK, BLOCK_BYTES):
                 block += following
-                # Every column of the last block is examined, so it is kept short.
                 cut = block.rfind(b"\n", 0, max(len(block) - SHORTEST_LAST_BLOCK, 0)) + 1
                 if has_short_end and cut and open_quote(block[:cut], separator) is None:
-                    yield Cut(block[:cut], line, (count := count_lines(block[:cut])), False)
+                    count = count_lines(block[:cut])
+                    yield Cut(block[:cut], line, count, False)
                     block, line = block[cut:], line + count
                 yield Cut(block, line, count_lines(block), True)
                 return
@@ -165,7 +170,9 @@ def cut_into_blocks(file: TextFile, skipped_lines: int, separator: str, has_shor
 
 
 def count_lines(block: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == NEWLINE)) + (block[-1:] not in (b"", b"\n"))
+    line_ends = int(np.count_nonzero(np.frombuffer(block, np.uint8) == NEWLINE))
+    has_unfinished_line = block[-1:] not in (b"", b"\n")
+    return line_ends + has_unfinished_line
 
 
 def lines_of(block: bytes) -> pa.Array:
@@ -175,6 +182,7 @@ def lines_of(block: bytes) -> pa.Array:
 
 
 def _next_block(stream: IO[bytes], source: Source, line: int, separator: str) -> bytes:
+    """About `BLOCK_BYTES`, and then as many more lines as it takes to end outside quotes."""
     block = stream.read(BLOCK_BYTES) + stream.readline(LONGEST_LINE + 1)
     at = 0
     while at < len(block) - LONGEST_LINE:

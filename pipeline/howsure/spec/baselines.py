@@ -24,10 +24,12 @@ def _own_words(names: Sequence[str]) -> list[set[str]]:
 
 
 def _age(words: set[str]) -> int:
-    """How surely a name stands for the earlier system; below zero, for the later."""
+    """How surely a name stands for the earlier system: 2 for "old", 1 for "main", and -1 for "new"."""
     if words & _LATTER:
         return -1
-    return 2 if words & _FORMER else 1 if words & _TRUNK else 0
+    if words & _FORMER:
+        return 2
+    return 1 if words & _TRUNK else 0
 
 
 def likelier_than_first(names: Sequence[str]) -> str | None:
@@ -51,9 +53,13 @@ def likelier_than_first(names: Sequence[str]) -> str | None:
 
 
 def plainly_earlier_than_first(names: Sequence[str]) -> str | None:
-    """Only on plain evidence, such as new before old: whoever writes a spec chooses its order."""
-    ages = list(map(_age, _own_words(names))) if names else [0]
-    return names[ages.index(max(ages))] if max(ages) - ages[0] >= 2 else None
+    """Like `likelier_than_first`, but only on plain evidence, such as new before old. A spec's order was chosen."""
+    if not names:
+        return None
+    ages = list(map(_age, _own_words(names)))
+    if max(ages) - ages[0] < 2:
+        return None
+    return names[ages.index(max(ages))]
 
 
 def _is_release(name: str, words: set[str]) -> bool:

@@ -65,15 +65,13 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any, grammar:
     # A spec copied from a web page has no-break spaces, which YAML does not take for spaces.
     document = YamlDocument(content.decode(encoding).removeprefix("\ufeff").replace("\u00a0", " "), str(path))
     if not isinstance(document.value, dict):
-        cause = (
-            "the spec is empty." if document.value is None else "this is not a spec, which is a list of `key: value`."
-        )
-        raise refusal(
-            cause, "To analyse a data file use `howsure compare`; to start a spec, `howsure init`.", str(path), 1
-        )
-    return _checked(
-        document.value, data, grammar, _Origin(path, bytes_hash(content), document.lines), document.problems
-    )
+        cause = "this is not a spec, which is a list of `key: value`."
+        if document.value is None:
+            cause = "the spec is empty."
+        remedy = "To analyse a data file use `howsure compare`; to start a spec, `howsure init`."
+        raise refusal(cause, remedy, str(path), 1)
+    origin = _Origin(path, bytes_hash(content), document.lines)
+    return _checked(document.value, data, grammar, origin, document.problems)
 
 
 def _read(path: Path) -> bytes:
@@ -88,7 +86,8 @@ def _read(path: Path) -> bytes:
 
 
 def _checked(keys: dict[str, Any], data: Any, grammar: Grammar, origin: _Origin, problems: list[Problem]) -> Study:
-    folder, version = origin.path.parent if origin.path else Path(), str(keys.get("version") or SPEC_FORMAT)
+    folder = origin.path.parent if origin.path else Path()
+    version = str(keys.get("version") or SPEC_FORMAT)
     if version != str(SPEC_FORMAT):
         cause = f"the spec has version {quoted(version)}, and this howsure reads version {SPEC_FORMAT}."
         raise HowsureError(origin.problem(("version",), cause, "Upgrade howsure if the spec is newer."))
@@ -115,10 +114,13 @@ def _validated(
     unreadable = {str(detail["loc"][0]) for detail in details}
     readable = {key: value for key, value in keys.items() if key not in unreadable and key in model.model_fields}
     spec = model.model_validate(readable) if "design" not in unreadable else None
-    return spec, unreadable | {closest(key, model.model_fields) or key for key in sorted(unreadable)[:MOST_PROBLEMS]}
+    # A key that was misspelt must not also be reported as missing.
+    meant = {closest(key, model.model_fields) or key for key in sorted(unreadable)[:MOST_PROBLEMS]}
+    return spec, unreadable | meant
 
 
 def _replace_data(keys: dict[str, Any], data: Any, folder: Path) -> dict[str, Any]:
+    """Puts a caller's data in place of the spec's, and returns those that are frames and not paths."""
     by_system = {str(name): item for name, item in data.items()} if isinstance(data, Mapping) else {UNNAMED: data}
     frames = {name: item for name, item in by_system.items() if hasattr(item, "columns")}
     keys.pop("summary", None)
@@ -147,11 +149,15 @@ def _unknown_key(key: str, section: type[BaseModel], is_top_level: bool) -> tupl
 
 
 def _missing_key(name: str, model: type[Spec]) -> tuple[str, str]:
+    cause = f"`{name}` is missing."
+    if name != "design":
+        return cause, "Add it."
     *designs, last = get_args(model.model_fields["design"].annotation)
-    return f"`{name}` is missing.", f"Add it: {', '.join(designs)} or {last}." if name == "design" else "Add it."
+    return cause, f"Add it: {', '.join(designs)} or {last}."
 
 
 def _explain(detail: Any, model: type[Spec]) -> tuple[str, Remedy]:
+    """The cause and the remedy for one of pydantic's errors."""
     location = [step for step in detail["loc"] if isinstance(step, str) and step != UNNAMED]
     name, kind, context = ".".join(location)[:80], detail["type"], detail.get("ctx", {})
     if isinstance(mistake := context.get("error"), Mistake):

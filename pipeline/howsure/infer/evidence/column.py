@@ -18,7 +18,7 @@ from howsure.read.cells import CLOCK, MISSING, is_missing, is_value, mostly_valu
 from howsure.read.table import folded
 
 #: How many values are looked at to tell what sort they all are.
-_GLANCE = 200
+_FIRST_VALUES = 200
 _DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?([T ].*)?|\d\d?([-/.])\d\d?\3(\d\d){1,2}( .*)?")
 _SERIAL = re.compile(r"(\D*)\d+")
 _HASH = re.compile(r"[\da-f-]{7,}", re.IGNORECASE)
@@ -54,13 +54,13 @@ class ColumnProfile:
         return len(self._distinct) - (not self.is_filled.all())
 
     @cached_property
-    def _glance(self) -> list[str]:
-        return list(filterfalse(is_missing, self._distinct[: _GLANCE + len(MISSING)].to_pylist()))[:_GLANCE]
+    def _first_values(self) -> list[str]:
+        return list(filterfalse(is_missing, self._distinct[: _FIRST_VALUES + len(MISSING)].to_pylist()))[:_FIRST_VALUES]
 
     @cached_property
     def is_numeric(self) -> bool:
         filled = (self._distinct[code].as_py() for code in self.codes[self.is_filled])
-        return mostly_values(list(islice(filterfalse(is_missing, filled), _GLANCE)))
+        return mostly_values(list(islice(filterfalse(is_missing, filled), _FIRST_VALUES)))
 
     @cached_property
     def numbers(self) -> Floats:
@@ -94,18 +94,22 @@ class ColumnProfile:
 
     @property
     def is_constant(self) -> bool:
-        return len(self._glance) < 2
+        return len(self._first_values) < 2
 
     @property
     def recurs(self) -> bool:
-        """Values have two rows each or more, though a few may be missing. Three rows need only share a word."""
-        most = max(self.rows / 2, 0.6 * self.rows - 1, 2 if self.rows <= 3 and not self.is_numeric else 0)
+        """Whether its values repeat as labels do: there are several, with about two rows each or more."""
+        # The second limit allows for some rows that are missing.
+        most = max(self.rows / 2, 0.6 * self.rows - 1)
+        if self.rows <= 3 and not self.is_numeric:
+            # Three rows need only share a word.
+            most = max(most, 2)
         return 2 <= self.distinct <= most
 
     @cached_property
     def success(self) -> str | None:
         """In a column of outcomes such as Y and N, the good one."""
-        words = {folded(value): value for value in self._glance}
+        words = {folded(value): value for value in self._first_values}
         for good, bad in names.OUTCOMES.items():
             if good in words and len(words) > 1 and set(words) - {good} <= bad:
                 return words[good]
@@ -113,12 +117,12 @@ class ColumnProfile:
 
     @cached_property
     def is_date(self) -> bool:
-        return bool(self._glance) and all(map(_DATE.fullmatch, self._glance))
+        return bool(self._first_values) and all(map(_DATE.fullmatch, self._first_values))
 
     @cached_property
     def is_clock(self) -> bool:
         """0:01:20 is a time of day, or a duration."""
-        return bool(self._glance) and all(re.match(CLOCK, value) for value in self._glance)
+        return bool(self._first_values) and all(re.match(CLOCK, value) for value in self._first_values)
 
     @property
     def could_be_epoch(self) -> bool:
@@ -140,8 +144,10 @@ class ColumnProfile:
     def is_serial(self) -> bool:
         """Its values are counted off and mean nothing themselves: 1, 2, 3 or 101 to 120 or u01, u02, u03."""
         if self.is_numeric:
-            return self.is_index or (self.is_whole and len(self.ascending) > float(np.ptp(self.ascending)) > 8)
-        found = [_SERIAL.fullmatch(value) for value in self._glance]
+            # Whole numbers with no gap outnumber their own range by one.
+            is_long_run = self.is_whole and len(self.ascending) > float(np.ptp(self.ascending)) > 8
+            return self.is_index or is_long_run
+        found = [_SERIAL.fullmatch(value) for value in self._first_values]
         stems = {match[1] for match in found if match}
         return all(found) and 0 < len(stems) <= max(len(found) / 4, 1)
 
@@ -150,12 +156,12 @@ class ColumnProfile:
         """Serial numbers, arbitrary whole numbers or hashes. Neither words nor round settings."""
         if self.is_numeric:
             return self.is_serial or (self.is_whole and not self.is_round and len(self.ascending) > 5)
-        return self.is_serial or all(map(_HASH.fullmatch, self._glance))
+        return self.is_serial or all(map(_HASH.fullmatch, self._first_values))
 
     @cached_property
     def is_round(self) -> bool:
         """As a person chooses settings: 1, 2, 4, 8 or 0.1, 0.25, 0.5 or 100, 200, 300."""
-        sizes = [abs(number) for number in self.ascending[:_GLANCE].tolist() if number]
+        sizes = [abs(number) for number in self.ascending[:_FIRST_VALUES].tolist() if number]
         return not self.is_index and len(sizes) > 1 and all(map(_is_round, sizes))
 
     @cached_property
@@ -175,7 +181,11 @@ class ColumnProfile:
         """The surprise that nearly every change from row to row is upward."""
         steps = np.diff(self.known)
         ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-        return 0 if 8 * downs > ups else patterns.surprise(0.5 ** (ups - 3 * downs))
+        # A counter falls only where it starts again, which is seldom.
+        if 8 * downs > ups:
+            return 0
+        # Each rise counts as a coin that came up heads, and each fall takes three of those back.
+        return patterns.surprise(0.5 ** (ups - 3 * downs))
 
     @cached_property
     def is_progression(self) -> bool:

@@ -56,9 +56,15 @@ def _farthest(changes: Floats, errors: Floats, groups: Integers) -> int | None:
     for keys in split_by(groups, np.flatnonzero(~np.isnan(changes))):
         if len(keys) < 2:
             continue
-        odd = keys[np.argmax(np.abs(changes[keys] - np.median(changes[keys])) + 1e-9 * np.abs(changes[keys]))]
+        own = changes[keys]
+        # Two changes are equally far from their median, so the larger is taken.
+        distances = np.abs(own - np.median(own)) + 1e-9 * np.abs(own)
+        odd = keys[np.argmax(distances)]
         rest = changes[keys[keys != odd]]
-        scatter = max(_MAD_TO_SD * float(np.median(np.abs(rest - np.median(rest)))), _LEAST_SCATTER)
-        if abs(changes[odd] - np.median(rest)) > max(min(_FAR * scatter, _TWOFOLD), _FAR * errors[odd]):
+        usual = np.median(rest)
+        scatter = max(_MAD_TO_SD * float(np.median(np.abs(rest - usual))), _LEAST_SCATTER)
+        # It must be far both for the others' scatter and for its own noise.
+        limit = max(min(_FAR * scatter, _TWOFOLD), _FAR * errors[odd])
+        if abs(changes[odd] - usual) > limit:
             return int(odd)
     return None

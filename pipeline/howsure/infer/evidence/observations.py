@@ -36,17 +36,20 @@ class Observations:
         return patterns.combined(self.cells, self.codes(column))
 
     def splits_cells(self, column: ColumnProfile) -> bool:
+        """Whether the column has several values within some system and group."""
         return patterns.count(self.units(column)) > patterns.count(self.cells)
 
     def most_rows(self, column: ColumnProfile) -> int:
-        """That one value has in one cell. Blanks are no value."""
+        """The most rows that any one value has in one cell. It is 1 for an id. Blanks are no value."""
         return int(np.bincount(self.units(column)[column.is_filled[self.rows]]).max(initial=0))
 
     def overlap(self, keys: Integers) -> float:
         """The share of the other systems that have an observation's key too, in the same group."""
         pairs, systems = patterns.combined(self.groups, keys), patterns.count(self.systems)
+        # Each key once for each system that has it.
         members = np.unique(pairs * systems + self.systems) // systems
-        return float((np.bincount(members)[pairs] - 1).mean()) / max(systems - 1, 1)
+        other_systems = np.bincount(members)[pairs] - 1
+        return float(other_systems.mean()) / max(systems - 1, 1)
 
     def shift(self, column: ColumnProfile) -> float:
         """The surprise that its numbers are so much larger in one system. Each value of an id counts once."""
@@ -58,7 +61,7 @@ class Observations:
         return patterns.likeness(patterns.ranks(numbers[at]), systems, groups).surprise
 
     def likeness(self, column: ColumnProfile) -> Likeness:
-        """In the measure that shows it most. Ranks make the test safe from outliers."""
+        """How alike the rows that share a value are, in the measure that shows it most. Ranks tame outliers."""
         found = [Likeness()]
         for values in self.measures:
             known = ~np.isnan(values) & column.is_filled[self.rows]

@@ -59,7 +59,8 @@ def _pearson(counts: Integers, expected: Floats, allowance: float = 0) -> float:
 def evenness(codes: Integers, within: Integers) -> float:
     """The surprise that the values come up so equally often, overall and for each code of `within`.
 
-    This is the lower tail of Pearson's statistic.
+    Someone who runs each of five sizes exactly ten times leaves counts that are too even for chance. So this is the
+    lower tail of Pearson's statistic.
     """
     counts = counts_by(within, codes)
     if counts is None or not 1 < count(codes) < len(codes):
@@ -105,6 +106,7 @@ def orderliness(codes: Integers) -> float:
     # Two values always take turns, so only the length of their turns can show a loop.
     if not is_cycle or (values == 2 and len(turns) > 2 and np.ptp(lengths[:-1]) > 0):
         return 0
+    # The chance that two rows agree. Each row that the loop predicts counts as one such coincidence.
     agreement = float(((np.bincount(codes) / len(codes)) ** 2).sum())
     repeats = len(codes) - len(turns)
     return (repeats or len(codes) - values) * surprise(agreement)
@@ -169,12 +171,16 @@ def correlation(one: Floats, other: Floats, within: Integers) -> float:
     Spearman's test is safe from outliers, but a few rows cannot surprise it much. So Pearson's may add a little.
     """
     x, y = centred(one, within), centred(other, within)
+    # No order is more surprising than the very same one, which for n rows has a chance of 1 in n!.
     same_order = surprise(math.exp(-special.gammaln(np.bincount(within) + 1).sum()))
-    by_ranks = min(_linear(centred(ranks(x), within), centred(ranks(y), within), count(within)), same_order)
-    return max(by_ranks, min(_linear(x, y, count(within)), 1.5 * by_ranks))
+    x_ranks, y_ranks = centred(ranks(x), within), centred(ranks(y), within)
+    spearman = min(_linear(x_ranks, y_ranks, count(within)), same_order)
+    pearson = _linear(x, y, count(within))
+    return max(spearman, min(pearson, 1.5 * spearman))
 
 
 def _linear(x: Floats, y: Floats, means: int) -> float:
+    """The surprise of a positive correlation, by the t test. `means` is how many were taken out to centre x and y."""
     df = len(x) - means - 1
     if df < 1 or x @ y <= 0:
         return 0
@@ -196,6 +202,9 @@ def flatness(numbers: Floats) -> float:
     if not spread:
         # Near 2^53, different numbers have the same logarithm.
         return 0
-    # The two ends of the flat spread were fitted to the data, which flatters it.
-    nats = len(numbers) * math.log(spread * math.sqrt(2 * math.pi * math.e) / (np.ptp(numbers) + 1)) - 1
+    # The mean log likelihood is -log(width) for a flat spread, and -log(sd × sqrt(2πe)) for a bell.
+    bell_width = spread * math.sqrt(2 * math.pi * math.e)
+    flat_width = np.ptp(numbers) + 1
+    # The two ends of the flat spread were fitted to the data, which flatters it, so it loses 1.
+    nats = len(numbers) * math.log(bell_width / flat_width) - 1
     return max(nats / math.log(10), 0)

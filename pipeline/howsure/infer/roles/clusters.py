@@ -8,7 +8,7 @@ from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.reading import POOL, ColumnKind, TableReading
-from howsure.infer.roles.groups import is_dealt_out
+from howsure.infer.roles.groups import is_by_design
 from howsure.infer.roles.systems import FEW_VALUES
 from howsure.infer.weighing import CLOSE, DEFAULT, FAIR, HINT, NAME, Option, certain, either, weigh
 
@@ -101,7 +101,7 @@ def _as_clusters(reading: TableReading, seen: Observations, column: ColumnProfil
 
 def _as_shared_clusters(reading: TableReading, seen: Observations, column: ColumnProfile) -> float:
     """Values that every system has may be raters, or only a trait such as a country."""
-    profile, is_designed = reading.profile, is_dealt_out(reading, seen, column)
+    profile, is_designed = reading.profile, is_by_design(reading, seen, column)
     are_many_ids = column.looks_like_ids and (is_designed or column.distinct > FEW_VALUES)
     return weigh(
         (True, -DEFAULT),

@@ -38,11 +38,10 @@ def choose(reading: TableReading, is_fit: Fitness = lambda *_: True) -> list[Opt
     ]
     for column in columns:
         if reading.kinds[column.name] is ColumnKind.LABEL:
-            warning_signs.refuse_if_labelled_once(
-                reading.profile.table, reading.profile.table.columns.index(column.name)
-            )
+            table = reading.profile.table
+            warning_signs.refuse_if_labelled_once(table, table.columns.index(column.name))
     columns.sort(key=lambda column: -_as_groups(reading, seen, column))
-    return contenders(reading, [*(partial(_group_or_not, column, is_fit) for column in columns), _say_so])
+    return contenders(reading, [*(partial(_group_or_not, column, is_fit) for column in columns), _settle_for_each])
 
 
 def _group_or_not(column: ColumnProfile, is_fit: Fitness, reading: TableReading) -> list[Option]:
@@ -54,7 +53,7 @@ def _group_or_not(column: ColumnProfile, is_fit: Fitness, reading: TableReading)
     return either(score, lambda: reading.varied(groups=[*reading.groups, column.name]), reading)
 
 
-def _say_so(reading: TableReading) -> list[Option]:
+def _settle_for_each(reading: TableReading) -> list[Option]:
     # A benchmark that is the only one with its kind of unit is apart already, but its result should bear its name.
     kinds = reading.profile.kinds
     of_kinds = [
@@ -77,7 +76,7 @@ def _is_setting(column: ColumnProfile) -> bool:
 def _as_groups(reading: TableReading, seen: Observations, column: ColumnProfile) -> float:
     if is_caused(reading, column) or (seen.is_comparison and seen.overlap(seen.codes(column)) < 0.5):
         return -math.inf
-    is_designed = is_dealt_out(reading, seen, column)
+    is_designed = is_by_design(reading, seen, column)
     score = (FAIR if is_designed else -DEFAULT) + _by_values(reading, column)
     if is_named_as_groups(column.name):
         return score + NAME + HINT + _sets_the_scale(seen, column)
@@ -105,7 +104,7 @@ def is_named_as_sample(reading: TableReading, column: ColumnProfile) -> bool:
 
 
 def _as_sample(reading: TableReading, column: ColumnProfile) -> float:
-    """That its values are some of many runs, people or inputs."""
+    """The score for its values being some of many runs, people or inputs, and so no list of benchmarks."""
     values = column.distinct
     return weigh(
         (is_named_as_sample(reading, column), NAME),
@@ -140,7 +139,7 @@ def is_caused(reading: TableReading, column: ColumnProfile) -> bool:
     return is_of_one_system or (is_failure and reading.profile.design(column) < patterns.SURE)
 
 
-def is_dealt_out(reading: TableReading, seen: Observations, column: ColumnProfile) -> bool:
+def is_by_design(reading: TableReading, seen: Observations, column: ColumnProfile) -> bool:
     """Whether its values come up as evenly, or in such order, as if someone chose them."""
     counts = patterns.counts_by(seen.systems, seen.codes(column))
     if counts is None:
@@ -151,7 +150,10 @@ def is_dealt_out(reading: TableReading, seen: Observations, column: ColumnProfil
 
 
 def _sets_the_scale(seen: Observations, column: ColumnProfile) -> float:
-    """Benchmarks differ by far more than their noise. People differ by about as much."""
+    """The score for a column's values differing in size as benchmarks do, by far more than their noise.
+
+    People differ by only about as much as their noise.
+    """
     share, ratio = seen.likeness(column).share, seen.scale_ratio(column)
     return weigh((share > 0.5 and ratio > 1.5, HINT), (share > 0.9 and ratio > 3, STRONG - HINT))
 

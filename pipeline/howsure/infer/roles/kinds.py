@@ -33,12 +33,13 @@ _MOST_DOUBTS = 3
 
 
 def assign(start: TableReading) -> list[Option]:
+    """Gives each free column its kind. Where it is too close to call whether one is measured, the reading forks."""
     profile, columns = start.profile, start.free()
     kinds = {column.name: _unmeasured_kind(profile, column) for column in columns}
     numeric = [column for column in columns if column.is_numeric]
     scores = _scores(profile, numeric)
     if not start.chosen("measure") and ColumnKind.OUTCOME not in kinds.values():
-        scores |= dict.fromkeys(_last_resort(profile, numeric, scores), STRONG)
+        scores |= dict.fromkeys(_likeliest_measures(profile, numeric, scores), STRONG)
     doubtful = sorted((name for name, score in scores.items() if abs(score) < CLOSE), key=scores.__getitem__)
     asked = doubtful[:_MOST_DOUBTS]
     kinds |= {name: ColumnKind.MEASURE for name, score in scores.items() if score > -CLOSE and name not in asked}
@@ -47,7 +48,7 @@ def assign(start: TableReading) -> list[Option]:
 
 def _scores(profile: Profile, numeric: list[ColumnProfile]) -> dict[str, float]:
     """For being measured. Constants have none."""
-    varying = [column for column in numeric if not _says_nothing(profile, column)]
+    varying = [column for column in numeric if not _is_uninformative(profile, column)]
     return {column.name: _as_measure(profile, column) - _as_key(profile, column) for column in varying}
 
 
@@ -55,7 +56,7 @@ def _measured_or_not(name: str, score: float, reading: TableReading) -> list[Opt
     return either(score, lambda: reading.varied(kinds=reading.kinds | {name: ColumnKind.MEASURE}), reading)
 
 
-def _last_resort(profile: Profile, numeric: list[ColumnProfile], scores: dict[str, float]) -> list[str]:
+def _likeliest_measures(profile: Profile, numeric: list[ColumnProfile], scores: dict[str, float]) -> list[str]:
     """Something must be measured. Even a constant is likelier than a counter, and of equals the last column is."""
     if max(scores.values(), default=0) >= CLOSE:
         return []
@@ -93,7 +94,7 @@ def _could_be_an_effect(profile: Profile, column: ColumnProfile) -> bool:
     return not is_numbering and not _is_named_as_key(profile, column)
 
 
-def _says_nothing(profile: Profile, column: ColumnProfile) -> bool:
+def _is_uninformative(profile: Profile, column: ColumnProfile) -> bool:
     is_constant = column.is_constant and profile.rows > 2 and not profile.blanks_may_be_zeros(column.name)
     return is_constant and not _is_one_of_two_systems(profile, column)
 
@@ -153,6 +154,7 @@ def _is_one_of_two_systems(profile: Profile, column: ColumnProfile) -> bool:
 
 
 def _as_measure(profile: Profile, column: ColumnProfile) -> float:
+    """The score for a column of numbers being measured. `_as_key` has the score against."""
     return weigh(
         (True, DEFAULT),
         (is_named_as_measure(column) or names.baseline_rank(column.name) >= names.LIKELY_BASELINE, NAME),
@@ -197,7 +199,9 @@ def _as_recurring_id(profile: Profile, column: ColumnProfile) -> float:
     if not column.is_whole or not _MOST_GRADES < distinct <= 0.8 * len(column.known) or column.ascending[0] < 0:
         return 0
     is_flat = column.is_serial and patterns.unevenness(column.codes) < patterns.SURE
-    is_sparse = np.diff(np.quantile(column.ascending, [0.25, 0.75]))[0] / column.step > 20 * distinct
+    # Ids that were drawn at random use few of the numbers in their range.
+    low, high = np.quantile(column.ascending, [0.25, 0.75])
+    is_sparse = (high - low) / column.step > 20 * distinct
     jaggedness = _jaggedness(profile, column) if column.recurs else 0
     return points(jaggedness - profile.luck) + weigh(
         (is_flat, points(patterns.flatness(column.known), most=HINT)),
@@ -220,7 +224,9 @@ def _as_unique_id(profile: Profile, column: ColumnProfile) -> float:
     distinct = len(column.ascending)
     if not column.is_whole or distinct < _MOST_GRADES or column.ascending[0] < 0:
         return 0
-    expected_ties = len(column.known) ** 2 / (2 * (np.ptp(column.ascending) / column.step + 1))
+    # As in the birthday problem. The chance of no tie is exp(-expected_ties), whose surprise is taken below.
+    possible_values = np.ptp(column.ascending) / column.step + 1
+    expected_ties = len(column.known) ** 2 / (2 * possible_values)
     lacking_ties = expected_ties / math.log(10) if distinct == len(column.known) else 0
     are_long_and_far_apart = column.typical >= 10_000 and column.ascending[-1] > 3 * column.ascending[0]
     if are_long_and_far_apart and patterns.could_be_flat(column.ascending) and not _depends_on_labels(profile, column):

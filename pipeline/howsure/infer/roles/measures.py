@@ -12,7 +12,8 @@ from howsure.read.cells import mostly_values
 
 def candidates(reading: TableReading) -> list[str]:
     found = reading.free(ColumnKind.MEASURE, ColumnKind.OUTCOME)
-    return [one.name for one in [one for one in found if not _describes_a_key(reading, one)] or found]
+    measured = [one for one in found if not _describes_a_key(reading, one)]
+    return [one.name for one in measured or found]
 
 
 def _describes_a_key(reading: TableReading, column: ColumnProfile) -> bool:

@@ -99,6 +99,7 @@ def _loses_rows(reading: TableReading, seen: Observations, column: ColumnProfile
 def _correlation(seen: Observations, keys: Integers) -> float:
     """The surprise that the systems rise and fall together, in the measure that shows it most."""
     found = [patterns.correlation(*seen.matched(keys, values)) for values in seen.measures]
+    # Bonferroni's correction, for having taken the best of several.
     return max(found, default=0) - math.log10(max(len(found), 1))
 
 

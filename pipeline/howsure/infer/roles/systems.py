@@ -135,5 +135,7 @@ def _preference(before: TableReading, reading: TableReading) -> float:
     column = profile[name]
     is_named_otherwise = names.matches(names.WORKLOAD, name) or name in profile.sampled_ids
     ratio = before.varied(taken={*before.taken, name}).observations().scale_ratio(column)
-    spread = min(math.log10(max(ratio / 1.5, 1)), 1.5)
-    return weigh((is_named_otherwise, -NAME)) - spread - math.log2(column.distinct / 2) / 2
+    # It loses a point for each tenfold spread in size beyond 1.5, and half a point for each doubling beyond two values.
+    for_spread = min(math.log10(max(ratio / 1.5, 1)), 1.5)
+    for_number = math.log2(column.distinct / 2) / 2
+    return weigh((is_named_otherwise, -NAME)) - for_spread - for_number

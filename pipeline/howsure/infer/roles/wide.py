@@ -96,8 +96,11 @@ def _likeness(columns: Sequence[ColumnProfile]) -> float:
     sizes = np.array([column.typical for column in columns])
     spreads = np.array([column.known.std() for column in columns]) / sizes
     apart, spreads_apart = sizes.max() / sizes.min(), spreads.max() / max(spreads.min(), 1e-12)
-    are_written_alike = (
-        len({(column.is_whole, len(column.ascending) == 2 < column.rows / 2) for column in columns}) == 1
-    )
+    are_written_alike = len({(column.is_whole, _is_binary(column)) for column in columns}) == 1
     are_alike = are_written_alike and spreads_apart < 4
     return weigh((are_alike and apart < 1.6, HINT), (not are_alike and apart >= 1.6, -HINT))
+
+
+def _is_binary(column: ColumnProfile) -> bool:
+    """Whether it has two values, in enough rows for that to mean something."""
+    return len(column.ascending) == 2 and column.rows > 4

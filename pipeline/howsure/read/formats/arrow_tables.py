@@ -1,4 +1,8 @@
-"""Tables whose cells were stored with a type, and so reach Arrow with no parsing of text."""
+"""Tables whose cells were stored with a type, and so reach Arrow with no parsing of text.
+
+A reader gives an `ArrowTable` its rows in pieces, and each `Piece` becomes one block. A `Frame` is a whole table that
+is already in memory, such as a tool's results or a caller's data, and `arrow_table` cuts one into pieces.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -105,7 +109,9 @@ class ArrowTable:
         self.columns, self._rows = list(first.names), rows
         top = first.head(_ROWS_TYPED)
         self.typed = frozenset(at for at in range(len(first.names)) if are_numbers(top.cells(at)))
-        self.head = (first if convention else first.head(HEAD_ROWS)).as_text()
+        # A tool's head is its whole first piece, so that it shows every benchmark.
+        head = first if convention else first.head(HEAD_ROWS)
+        self.head = head.as_text()
 
     def blocks(self) -> Iterator[Block]:
         first_rows = self.head.first(summary_rows.ROWS_EXAMINED)
@@ -160,12 +166,12 @@ def columns_of(records: Sequence[Mapping[str, object]]) -> dict[str, list[object
 def stacked(frames: Sequence[Frame]) -> Frame:
     """The rows of each in turn, with blanks where one lacks a column."""
     by_name = [dict(zip(frame.names, frame.columns, strict=True)) for frame in frames]
-    columns = {
-        name: _joined(
-            [own[name][:] if name in own else pa.nulls(len(frame)) for own, frame in zip(by_name, frames, strict=True)]
-        )
-        for name in dict.fromkeys(chain.from_iterable(by_name))
-    }
+    columns = {}
+    for name in dict.fromkeys(chain.from_iterable(by_name)):
+        parts = []
+        for own, frame in zip(by_name, frames, strict=True):
+            parts.append(own[name][:] if name in own else pa.nulls(len(frame)))
+        columns[name] = _joined(parts)
     return frame_of(columns)
 
 
@@ -179,9 +185,8 @@ def _joined(parts: Sequence[Cells]) -> Cells:
 def _slices(frame: Frame, lines: Integers | None, step: int) -> Iterator[Piece]:
     for start in range(0, max(len(frame), 1), step):
         stop = min(start + step, len(frame))
-        yield Piece(
-            frame.names, frame.columns, np.arange(start, stop) + 1 if lines is None else lines[start:stop], start
-        )
+        own_lines = np.arange(start, stop) + 1 if lines is None else lines[start:stop]
+        yield Piece(frame.names, frame.columns, own_lines, start)
 
 
 def arrow_table(

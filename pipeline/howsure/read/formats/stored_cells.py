@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from howsure.read.arrays import in_one_piece
+
 #: A column, or part of one. A list may mix types. In a list or a NumPy array, None and NaN are blank.
 Cells: TypeAlias = pa.Array | pa.ChunkedArray | NDArray[Any] | Sequence[object]
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -30,14 +32,15 @@ def has_comma(cell: object) -> bool:
 
 
 def unmistakable(cell: object) -> object:
-    """Beside text with decimal commas, the stored number 2.125 would be read as 2125."""
+    """The cell, with a 0 after it if it is a number such as 2.125. Beside decimal commas that would be read as 2125."""
     return f"{cell}0" if _is_number(cell) and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", str(cell)) else cell
 
 
 def as_list(cells: Cells) -> list[object]:
     if isinstance(cells, pa.Array | pa.ChunkedArray):
-        has_inner_nanoseconds = pa.types.is_nested(cells.type) and "[ns" in str(cells.type)
-        return list((cells.cast(_nanoseconds_counted(cells.type)) if has_inner_nanoseconds else cells).to_pylist())
+        if pa.types.is_nested(cells.type) and "[ns" in str(cells.type):
+            cells = cells.cast(_nanoseconds_counted(cells.type))
+        return list(cells.to_pylist())
     return list(cells.tolist() if isinstance(cells, np.ndarray) else cells)
 
 
@@ -79,7 +82,7 @@ def as_floats_or_text(cells: Cells) -> pa.Array:
 
 
 def as_stored_or_text(cells: Cells) -> pa.Array:
-    """`as_text` of any of its rows is the same as that of the cells themselves."""
+    """The cells as they are stored, if turning some of them into text later gives the same as doing it now."""
     if isinstance(cells, pa.Array | pa.ChunkedArray) and _may_stay(cells.type):
         return _as_arrow(cells)
     return as_text(cells)
@@ -96,10 +99,8 @@ def is_numeric(kind: pa.DataType) -> bool:
 
 
 def _as_arrow(cells: Cells) -> pa.Array:
-    if isinstance(cells, pa.ChunkedArray):
-        return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
-    if isinstance(cells, pa.Array):
-        return cells
+    if isinstance(cells, pa.Array | pa.ChunkedArray):
+        return in_one_piece(cells)
     array = pa.array(cells)
     if pa.types.is_floating(array.type):
         return pc.if_else(pc.is_nan(array), None, array)

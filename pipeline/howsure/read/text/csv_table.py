@@ -71,7 +71,7 @@ class CsvTable:
         self._dialect = dialect = find_dialect(file, read, wanted)
         self.columns, self.has_header = list(dialect.header), dialect.has_header
         self.separator: str | None = dialect.separator
-        self.size = len(file.head) if file.is_whole else len(file.content or b"") or streams.size_of(file.source)
+        self.size = _size_of(file)
         # A study may have thousands of files, so little of each is held on to.
         kept = dialect.skipped_lines + HEAD_ROWS
         if len(lines := file.head.split("\n", kept)) > kept and lines[-1]:
@@ -84,7 +84,11 @@ class CsvTable:
     @cached_property
     def head(self) -> Rows:
         file, dialect = self._file, self._dialect
-        body = "\n".join(file.head.split("\n")[dialect.skipped_lines : None if file.is_whole else -1]).encode()
+        lines = file.head.split("\n")[dialect.skipped_lines :]
+        if not file.is_whole:
+            # The last line may be cut short.
+            lines = lines[:-1]
+        body = "\n".join(lines).encode()
         while (opening := streams.open_quote(body, dialect.separator)) is not None:
             body = body[: body.rfind(b"\n", 0, opening) + 1]
         count = streams.count_lines(body)
@@ -96,6 +100,12 @@ class CsvTable:
         first_rows = _FirstRows(self.head.first(summary_rows.ROWS_EXAMINED))
         for cut in streams.cut_into_blocks(self._file, self._dialect.skipped_lines, self._dialect.separator):
             yield CsvBlock(self.source, self._dialect, first_rows, *cut, self._is_recorded)
+
+
+def _size_of(file: TextFile) -> int:
+    if file.is_whole:
+        return len(file.head)
+    return len(file.content) if file.content else streams.size_of(file.source)
 
 
 def with_fixed_layout(file: TextFile, read: Read, wanted: Sequence[str], **fixed: object) -> CsvTable:
@@ -135,6 +145,12 @@ class CsvBlock:
         return len(self.content)
 
     def rows(self, request: Request, as_text: bool = False) -> Rows:
+        """By the quickest of three ways that is safe.
+
+        Most blocks hold only measurements, and Arrow parses just the wanted columns. If some row may be a summary or a
+        repeated header, it parses every column as text, and the rows are sifted. What Arrow cannot parse, such as
+        ragged rows, goes to Python.
+        """
         body = self._whole() if self._is_regular() else self._without_skipped_lines()
         if body and not (as_text or self.is_last) and (parsed := self._if_all_measurements(body, request)):
             return Rows(parsed.columns, parsed.lines, {Commented: body.commented})
@@ -270,6 +286,7 @@ class CsvBlock:
         return True
 
     def _to_width(self, cells: list[str], line: int) -> list[str]:
+        """A row with too few cells is padded with blanks, unless that could put a value in the wrong column."""
         width, is_spaced = len(self.dialect.header), self.dialect.separator in (SPACES, ALIGNED)
         cause = f"this row has {len(cells)} cells where the table has {width} columns."
         if any(cell.strip() for cell in cells[width:]):

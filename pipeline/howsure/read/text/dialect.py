@@ -1,4 +1,8 @@
-"""A text table's separator, and where its header and its body are."""
+"""A text table's separator, and where its header and its body are.
+
+Each likely separator is tried on the first lines, and gets a `Score` by the header that it lets us find. The best wins.
+The `_refuse_if` functions then catch the files that parse, but would be read as something that they are not.
+"""
 
 import csv
 import re
@@ -42,8 +46,10 @@ class Score(IntEnum):
     """How well a separator explains a file."""
 
     NONE = 0
+    #: It gives rows of numbers, but no header that is as wide.
     NUMBERS = 1
     SOME_HEADER = 2
+    #: It gives a header with the columns that the spec names.
     WANTED_HEADER = 3
 
 
@@ -69,16 +75,19 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, lis
     """Each row's cells, with the count of lines before it."""
     if separator in (NO_SEPARATOR, SPACES, ALIGNED):
         for before, line in enumerate(lines):
-            line = line.strip()
-            if separator == SPACES:
-                yield before, [quoted or bare for quoted, bare in _WORD.findall(line)]
-            else:
-                yield before, [cell.strip('"') for cell in (re.split(r"\s{2,}|\t", line) if separator else [line])]
+            yield before, _split_at_spaces(line.strip(), separator)
         return
     reader, before = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
     for cells in reader:
         yield before, cells
         before = reader.line_num
+
+
+def _split_at_spaces(line: str, separator: str) -> list[str]:
+    if separator == SPACES:
+        return [quoted or bare for quoted, bare in _WORD.findall(line)]
+    cells = re.split(r"\s{2,}|\t", line) if separator == ALIGNED else [line]
+    return [cell.strip('"') for cell in cells]
 
 
 def is_suffix(word: str) -> bool:
@@ -109,7 +118,10 @@ def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
     """`wanted` are the columns that the spec names; the row that has them is the header."""
     lines, separator = _without_closing_figures(_first_lines(file, read)), read.separator
     if match := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.I):
-        lines[0], separator = "", match[1] if separator is None and match[1].isascii() else separator
+        # Excel's way for a file to name its own separator.
+        lines[0] = ""
+        if separator is None and match[1].isascii():
+            separator = match[1]
     cells = [line.strip() for line in _filled(lines)]
     if separator is None and (_is_a_column_of_labels(cells) or _is_a_column_of_grades(cells)):
         separator = NO_SEPARATOR
@@ -151,12 +163,14 @@ def _is_a_column_of_labels(cells: list[str]) -> bool:
 
 def _is_a_column_of_grades(cells: list[str]) -> bool:
     """Labels such as "1 star" and "2 stars". The word is no column if it follows the number, or has no heading."""
-    header, cells = (cells[0], cells[1:]) if cells and not _GRADE.fullmatch(cells[0]) else (None, cells)
+    header = ""
+    if cells and not _GRADE.fullmatch(cells[0]):
+        header, *cells = cells
     if not all(_GRADE.fullmatch(cell) and not is_value(cell) for cell in cells) or len(set(cells)) == len(cells):
         return False
     words = {cell.split()[1] for cell in cells}
     is_one_word = len({word.removesuffix("s") for word in words}) == 1
-    return is_one_word and (len(words) > 1 or len((header or "").split()) == 1)
+    return is_one_word and (len(words) > 1 or len(header.split()) == 1)
 
 
 def _without_closing_figures(lines: list[str]) -> list[str]:
@@ -166,7 +180,9 @@ def _without_closing_figures(lines: list[str]) -> list[str]:
         end -= 1
     above = _filled(lines[:end])[1:]
     is_a_list = bool(above) and all(is_value(line) or is_missing(line) for line in above[-_LAST_OF_A_LIST:])
-    return [*lines[:end], *[""] * (len(lines) - end)] if is_a_list else lines
+    if not is_a_list:
+        return lines
+    return lines[:end] + [""] * (len(lines) - end)
 
 
 def _refuse_if_header_is_a_label(file: TextFile, lines: list[str], read: Read) -> None:
@@ -240,9 +256,9 @@ def _finder(lines: list[str], separator: str, has_comments: bool) -> HeaderFinde
     comments = {at for at, line in enumerate(lines) if has_comments and is_comment(line)}
     rows = {}
     for at, line in enumerate(lines):
-        _, cells = next(
-            split_lines([line.lstrip("#/ ") if at in comments and separator.isspace() else line], separator)
-        )
+        if at in comments and separator.isspace():
+            line = line.lstrip("#/ ")
+        _, cells = next(split_lines([line], separator))
         if at in comments and cells:
             cells[0] = cells[0].lstrip("#/ ") or "#"
         if any(map(str.strip, cells)):
@@ -251,15 +267,19 @@ def _finder(lines: list[str], separator: str, has_comments: bool) -> HeaderFinde
 
 
 def _header_line(finder: HeaderFinder, read: Read, wanted: Sequence[str]) -> tuple[int | None, Score]:
+    """The line that `read` states, or else the one with the wanted columns, or else a guess. None for no header."""
     if read.header_row is not None:
         stated = read.header_row - 1
-        return stated if stated in finder.rows else None, Score.SOME_HEADER if finder.body else Score.NONE
+        score = Score.SOME_HEADER if finder.body else Score.NONE
+        return (stated if stated in finder.rows else None), score
     if (line := finder.row_with(wanted)) is not None:
         return line, Score.WANTED_HEADER if finder.is_full(line) else Score.NUMBERS
     line = finder.guess()
     if not finder.body:
         return line, Score.NONE
-    return line, Score.SOME_HEADER if line is not None and finder.is_full(line) else Score.NUMBERS
+    if line is not None and finder.is_full(line):
+        return line, Score.SOME_HEADER
+    return line, Score.NUMBERS
 
 
 def _splits_badly(finder: HeaderFinder, separator: str, width: int, first: int) -> bool:
@@ -292,6 +312,7 @@ def _refuse_if_stacked(file: TextFile, lines: list[str], dialect: Dialect) -> No
 
 
 def _refuse_if_one_column_or_two(file: TextFile, lines: list[str], dialect: Dialect, read: Read) -> None:
+    """Lines such as `1,5` or `1 500` could each be one number, or two."""
     body = [(at, line.strip()) for at, line in enumerate(lines) if at >= dialect.skipped_lines and line.strip()]
     if dialect.separator == "," and not dialect.has_header and read.decimal != ".":
         pattern, one, two = r"-?\d+(,\d+)?", Setting("read", separator="none", decimal=","), ","

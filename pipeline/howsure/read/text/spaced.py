@@ -78,7 +78,6 @@ class _Words:
         candidates = np.flatnonzero(is_candidate & ((initials < ord("0")) | (initials > ord("9"))))
         words = pieces(self._content, self.starts[candidates], self.ends[candidates]).dictionary_encode()
         suffixes = np.zeros(len(self.starts), bool)
-        suffixes[candidates] = np.array(list(map(is_suffix, words.dictionary.to_pylist())), bool)[
-            words.indices.to_numpy()
-        ]
+        by_word = np.array(list(map(is_suffix, words.dictionary.to_pylist())), bool)
+        suffixes[candidates] = by_word[words.indices.to_numpy()]
         return suffixes

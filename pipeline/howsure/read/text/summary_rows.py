@@ -57,6 +57,7 @@ def states_a_figure(line: str) -> bool:
 
 
 def may_hold_one(block: bytes) -> bool:
+    """Whether the text may hold a summary's word. Most blocks do not, and this is far quicker than a pattern."""
     return any(holds(block, fragment) for fragment in _FRAGMENTS)
 
 
@@ -65,9 +66,11 @@ def patterns_by_column(first_rows: TextRows) -> dict[int, str]:
     patterns, word = {}, re.compile(_AMONG_NUMBERS)
     for at, cells in enumerate(zip(*first_rows, strict=True)):
         others = [cell for cell in cells if not word.match(cell)]
+        distinct = len(set(others))
+        seldom_recur = 3 * distinct > len(others) and distinct > 2
         if 2 * len(others) >= len(cells) and mostly_values(others):
             patterns[at] = _AMONG_NUMBERS
-        elif 3 * len(others) >= 2 * len(cells) and 3 * len(set(others)) > len(others) and len(set(others)) > 2:
+        elif 3 * len(others) >= 2 * len(cells) and seldom_recur:
             patterns[at] = _AMONG_NAMES
     return patterns
 
@@ -84,12 +87,13 @@ def subtotals(labels: Sequence[str]) -> list[int]:
     ]
 
 
-def _is_hollow(cells: list[str], first_rows: TextRows) -> bool:
-    """A number among blanks, where the table starts with whole rows that have a name."""
-    is_whole = all(cell.strip() for row in first_rows for cell in row) and not any(
-        is_value(row[0]) for row in first_rows
-    )
-    return is_whole and not cells[0] and 2 * cells.count("") > len(cells) and any(map(is_value, cells))
+def _is_lone_figure(cells: list[str], first_rows: TextRows) -> bool:
+    """A number among blanks, such as a sum under one column, in a table whose first rows are full and have names."""
+    if cells[0] or 2 * cells.count("") <= len(cells) or not any(map(is_value, cells)):
+        return False
+    are_full = all(cell.strip() for row in first_rows for cell in row)
+    are_named = not any(is_value(row[0]) for row in first_rows)
+    return are_full and are_named
 
 
 def _is_prose(cells: list[str]) -> bool:
@@ -114,7 +118,7 @@ class Footer:
         #: By row, the column that names it as a summary.
         self._suspects: dict[int, int] = {}
         start = len(rows)
-        while start > 1 and self._takes(start - 1, first_rows):
+        while start > 1 and self._classify(start - 1, first_rows):
             start -= 1
         if start <= 1 < len(rows) - 8:
             # A long table cannot be all footer.
@@ -125,7 +129,7 @@ class Footer:
         self._has_average = any(is_average_or_total(rows[at][column]) for at, column in self._suspects.items())
         self.summaries += filter(self._is_summary, self._suspects)
 
-    def _takes(self, at: int, first_rows: TextRows) -> bool:
+    def _classify(self, at: int, first_rows: TextRows) -> bool:
         """Files the row under what it seems to be. False if that is a measurement."""
         cells = [cell.strip() for cell in self._rows[at]]
         found = [column for column, cell in enumerate(cells) if is_summary_word(cell)]
@@ -133,7 +137,7 @@ class Footer:
             self.summaries.append(at)
         elif found or (at >= self._unnumbered_from and any(map(is_value, cells[1:]))):
             self._suspects[at] = min(found, default=0)
-        elif _is_hollow(cells, first_rows[:3]):
+        elif _is_lone_figure(cells, first_rows[:3]):
             self.summaries.append(at)
         elif _is_prose(cells) and 0 not in self._names:
             self.notes.append(at)

@@ -12,7 +12,11 @@ from howsure.read.table import Source, Table, folded
 from howsure.read.tools.recorder import Recorder, numbers
 from howsure.spec.keys import Read
 
+#: A peak of memory that is this many times the one before is the command's own.
 _CLEAR_RISE = 1.05
+_OWN_COLUMNS = ("command", "template", "time", "memory")
+#: So many uses of a command are enough to find its template.
+_MOST_USES = 50
 _MASKED = Problem(
     "hyperfine's memory is the largest of every command so far, so here one command's hides another's.",
     "Run hyperfine once for each command, each to its own file, or measure with `howsure run`.",
@@ -40,13 +44,7 @@ def refuse_csv(file: TextFile, settings: Read) -> NoReturn:
 def read_json(source: Source, document: Any) -> Table:
     recorder, results = Recorder(source, "hyperfine"), document["results"]
     recorder.declare("time", "s", "lower")
-    settings = [
-        {
-            recorder.factor_name(name, ("command", "template", "time", "memory")): str(value)
-            for name, value in _parameters(result).items()
-        }
-        for result in results
-    ]
+    settings = [_setting(recorder, result) for result in results]
     commands = [str(result["command"]) for result in results]
     has_reference = any(settings) and not settings[0]
     labels = _beside_a_reference(commands, settings) if has_reference else _labels(commands, settings)
@@ -56,7 +54,8 @@ def read_json(source: Source, document: Any) -> Table:
         if memory:
             recorder.declare("memory", "B", "lower")
             values["memory"] = numbers(memory[: len(times)])
-        recorder.add_rows(own, values, [status == 0 for status in result.get("exit_codes") or [0] * len(times)])
+        statuses = result.get("exit_codes") or [0] * len(times)
+        recorder.add_rows(own, values, [status == 0 for status in statuses])
     refusals = {}
     if _masks_memory(results):
         refusals["measure", "memory"] = _MASKED._replace(file=source.shown)
@@ -93,31 +92,39 @@ def _masks_memory(results: list[dict[str, Any]]) -> bool:
     return never_falls and any(later[0] <= _CLEAR_RISE * earlier[-1] for earlier, later in pairwise(by_command))
 
 
-def _parameters(result: dict[str, Any]) -> dict[str, Any]:
-    return result.get("parameters") or (
-        {"parameter": result["parameter"]} if result.get("parameter") is not None else {}
-    )
+def _setting(recorder: Recorder, result: dict[str, Any]) -> dict[str, str]:
+    """The values of a result's parameters, by their columns. Older versions have one parameter, with no name."""
+    parameters = result.get("parameters") or {}
+    if not parameters and result.get("parameter") is not None:
+        parameters = {"parameter": result["parameter"]}
+    return {recorder.factor_name(name, _OWN_COLUMNS): str(value) for name, value in parameters.items()}
 
 
 def _command_names(commands: list[str], settings: list[dict[str, str]]) -> list[str]:
-    """One name for each command across the parameter settings. hyperfine records it only with the values filled in."""
+    """A name for each result that is the same across the settings, such as `sort -j {threads}`.
+
+    hyperfine records a command only with the values filled in. But it runs the commands in the same order at every
+    setting, so the first result of each setting is of the same command, and so on.
+    """
     seen: Counter[tuple[str, ...]] = Counter()
-    names: list[str] = []
     positions = []
-    for setting in settings:
-        positions.append(seen[tuple(setting.values())])
+    uses_by_position: dict[int, list[tuple[str, dict[str, str]]]] = {}
+    for command, setting in zip(commands, settings, strict=True):
+        position = seen[tuple(setting.values())]
         seen[tuple(setting.values())] += 1
-    for position in range(max(positions, default=-1) + 1):
-        uses = [
-            (command, setting)
-            for command, setting, at in zip(commands, settings, positions, strict=True)
-            if at == position
-        ]
-        templates = [_template(command, setting) for command, setting in uses]
-        # A value can also occur by chance; the real template is the one that explains every command.
-        name = max(templates[:50], key=partial(_commands_explained, uses[:50])) if len(seen) > 1 else uses[0][0]
+        positions.append(position)
+        uses_by_position.setdefault(position, []).append((command, setting))
+    names: list[str] = []
+    for position, uses in uses_by_position.items():
+        name = _likeliest_template(uses[:_MOST_USES]) if len(seen) > 1 else uses[0][0]
         names.append(f"{name} ({position + 1})" if name in names else name)
     return [names[position] for position in positions]
+
+
+def _likeliest_template(uses: list[tuple[str, dict[str, str]]]) -> str:
+    """A value can also occur in a command by chance, so the real template is the one that explains them all."""
+    templates = [_template(command, setting) for command, setting in uses]
+    return max(templates, key=partial(_commands_explained, uses))
 
 
 def _commands_explained(uses: list[tuple[str, dict[str, str]]], template: str) -> int:
@@ -129,18 +136,22 @@ def _commands_explained(uses: list[tuple[str, dict[str, str]]], template: str) -
 
 
 def _template(command: str, setting: dict[str, str]) -> str:
+    """The command with `{name}` in place of each parameter's value."""
     names = {value: name for name, value in setting.items() if value}
     values = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
     return re.sub(values, lambda match: "{" + names[match[0]] + "}", command) if names else command
 
 
 def _systems(commands: list[str], settings: list[dict[str, str]]) -> str | None:
+    """The column that names the systems: the command, or else the one parameter whose values are words."""
     if len(set(commands)) > 1:
         return "command"
+    if not settings:
+        return None
     # -L compiler gcc,clang names systems, where -P threads 1 8 is a scan.
-    worded = (
-        [name for name in settings[0] if len({s[name] for s in settings if not s[name][:1].isdigit()}) > 1]
-        if settings
-        else []
-    )
+    worded = []
+    for name in settings[0]:
+        words = {setting[name] for setting in settings if not setting[name][:1].isdigit()}
+        if len(words) > 1:
+            worded.append(name)
     return worded[0] if len(worded) == 1 else None

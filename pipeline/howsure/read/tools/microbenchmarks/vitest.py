@@ -36,8 +36,10 @@ def is_json(document: Any) -> bool:
 
 def read_json(source: Source, document: Any) -> Table:
     is_report = "testResults" in document
-    of_file = _of_report if is_report else _of_output_json
-    by_file = [list(of_file(file)) for file in document["testResults" if is_report else "files"]]
+    if is_report:
+        by_file = [list(_of_report(file)) for file in document["testResults"]]
+    else:
+        by_file = [list(_of_output_json(file)) for file in document["files"]]
     _refuse_repeated_files(source, by_file)
     recorder = tinybench.new_recorder(source, NAME)
     seen: Counter[tuple[str, ...]] = Counter()
@@ -93,5 +95,7 @@ def _with_files_apart(benchmarks: list[_Benchmark]) -> Iterator[_Benchmark]:
         paths[one.file, *one.titles].add(one.path)
     for one in benchmarks:
         alike = list(paths[one.file, *one.titles])
-        # With ./ none of them keeps the plain name, which in another revision may be another file's.
-        yield one._replace(file="./" + posixpath.relpath(one.path, posixpath.commonpath(alike))) if alike[1:] else one
+        if len(alike) > 1:
+            # With ./ none of them keeps the plain name, which in another revision may be another file's.
+            one = one._replace(file="./" + posixpath.relpath(one.path, posixpath.commonpath(alike)))
+        yield one
