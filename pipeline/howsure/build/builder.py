@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from howsure.build.index import index_files, index_inputs
 from howsure.build.locking import locked
 from howsure.build.tracking import inputs
-from howsure.build.tracking.manifest import INDEX, Entry, has_tex, is_ours, read_manifest, write_manifest
+from howsure.build.tracking.manifest import INDEX, ManifestEntry, has_tex, is_ours, read_manifest, write_manifest
 from howsure.build.tracking.origins import locate_specs, path_from, spec_at
 from howsure.errors import HowsureError, refusal
 from howsure.files.atomic import write_atomically
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 #: A worker process takes about as long to start as two reports do to build.
 _REPORTS_WORTH_A_PROCESS = 2
 
-Made = tuple[Entry, dict[str, bytes]] | HowsureError
+Made = tuple[ManifestEntry, dict[str, bytes]] | HowsureError
 
 
 class Event(NamedTuple):
@@ -177,8 +177,8 @@ class _Build:
                 made = _make(spec, self._out, with_tex, workers)
             yield made
 
-    def _store(self, name: str, entry: Entry, files: dict[str, bytes]) -> Iterator[Event]:
-        before = self._entries.get(name, Entry())
+    def _store(self, name: str, entry: ManifestEntry, files: dict[str, bytes]) -> Iterator[Event]:
+        before = self._entries.get(name, ManifestEntry())
         entry.outputs = {file: bytes_hash(content) for file, content in files.items()}
         self._refuse_to_overwrite(name, files, before)
         edited = [file for file in files if self._may_hold_edits(file, before, entry)]
@@ -192,7 +192,7 @@ class _Build:
         write_manifest(self._out, self._entries)
         yield from kept
 
-    def _refuse_to_overwrite(self, name: str, files: Iterable[str], before: Entry) -> None:
+    def _refuse_to_overwrite(self, name: str, files: Iterable[str], before: ManifestEntry) -> None:
         owners = {file: owner for owner, other in self._entries.items() if owner != name for file in other.outputs}
         for file in files:
             path = self._out / file
@@ -203,7 +203,7 @@ class _Build:
                 cause = "howsure did not write this file, and will not overwrite it."
                 raise refusal(cause, "Move it, or use --force.", str(path))
 
-    def _may_hold_edits(self, file: str, before: Entry, now: Entry) -> bool:
+    def _may_hold_edits(self, file: str, before: ManifestEntry, now: ManifestEntry) -> bool:
         path = self._out / file
         return path.is_file() and content_hash(path) not in (before.outputs.get(file), now.outputs[file])
 
@@ -215,7 +215,7 @@ class _Build:
     def _mark_others_with_same_data(self, built: str) -> None:
         """Other studies of the same data are out of date if it has changed since they were built."""
 
-        def data(entry: Entry) -> dict[str, str]:
+        def data(entry: ManifestEntry) -> dict[str, str]:
             folder, hashes = self._real_folder(entry.spec), inputs.data_hashes(entry.inputs)
             return {os.path.normpath(os.path.join(folder, name)): value for name, value in hashes.items()}
 
@@ -246,6 +246,6 @@ class _Build:
             return
         try:
             files = index_files(self._out, self._entries)
-            yield from self._store(INDEX, Entry(inputs=now), files)
+            yield from self._store(INDEX, ManifestEntry(inputs=now), files)
         except HowsureError as error:
             yield Event("failed", INDEX, error)

@@ -5,7 +5,7 @@ from pathlib import Path
 from howsure.build.discovery import templates_of
 from howsure.build.evaluation import evaluate
 from howsure.build.tracking import inputs
-from howsure.build.tracking.manifest import Entry
+from howsure.build.tracking.manifest import ManifestEntry
 from howsure.build.tracking.origins import path_from
 from howsure.files.locations import portable
 from howsure.files.stamps import unchanged
@@ -40,7 +40,9 @@ def texts_of(
     return {file: text.encode() for file, text in texts.items()} | figures
 
 
-def make_report(spec: Path, out: Path, has_tex: bool, workers: Workers | None) -> tuple[Entry, dict[str, bytes]]:
+def make_report(
+    spec: Path, out: Path, has_tex: bool, workers: Workers | None
+) -> tuple[ManifestEntry, dict[str, bytes]]:
     study = load(spec)
     patterns = study.patterns
     # The hashes must be those of the bytes that are analysed.
@@ -48,7 +50,7 @@ def make_report(spec: Path, out: Path, has_tex: bool, workers: Workers | None) -
         fingerprint = inputs.fingerprint(spec, patterns) | {"spec": study.sha256 or ""}
         analysis = evaluate(study, workers, inputs.data_hashes(fingerprint))
     files, verdict = texts_of(spec.stem, analysis, templates_of(spec), has_tex), present(analysis).headline()
-    entry = Entry(
+    entry = ManifestEntry(
         spec=path_from(out, spec),
         patterns=[portable(pattern, study.folder) for pattern in patterns],
         inputs=fingerprint,

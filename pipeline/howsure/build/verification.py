@@ -11,7 +11,7 @@ from howsure.build.discovery import templates_of
 from howsure.build.evaluation import evaluate
 from howsure.build.outputs import texts_of
 from howsure.build.tracking import inputs
-from howsure.build.tracking.manifest import INDEX, Entry, has_tex
+from howsure.build.tracking.manifest import INDEX, ManifestEntry, has_tex
 from howsure.questions import load
 from howsure.results import RESULT_FORMAT
 from howsure.runner.revisions import ancestry
@@ -23,7 +23,7 @@ _WORDING = ("conclusion", "message", "implied")
 _NUMBER = re.compile(r"(\d[\d,]*(?:\.\d+)?)")
 
 
-def differences(spec: Path, out: Path, entry: Entry | None) -> list[str]:
+def differences(spec: Path, out: Path, entry: ManifestEntry | None) -> list[str]:
     """Each way in which a stored report differs from what its spec and data give today, in words."""
     name, study = spec.stem, load(spec)
     git_order = _recorded_git_order(out / f"{name}.json")
@@ -66,7 +66,9 @@ def _recorded_git_order(result: Path) -> list[str]:
         return []
 
 
-def differences_without_spec(out: Path, entries: Mapping[str, Entry], located: Container[str]) -> dict[str, list[str]]:
+def differences_without_spec(
+    out: Path, entries: Mapping[str, ManifestEntry], located: Container[str]
+) -> dict[str, list[str]]:
     """For the index, and for the reports whose spec was not `located`."""
     found = {
         name: entry.damaged(out) if name == INDEX else ["its spec is gone"]

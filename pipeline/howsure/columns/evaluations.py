@@ -14,6 +14,7 @@ from howsure.read.convention import Evaluation
 from howsure.read.table import Table, folded
 from howsure.spec.study import Study
 
+#: Keys among a row's labels that no column can have.
 _SYSTEM, _FINGERPRINT = "\0system", "\0fingerprint"
 
 

@@ -77,8 +77,8 @@ _BASELINES = [
     re.compile(rf"(.*[_ ])?({_FORMER})([_ -].*)?"),
     re.compile(_FORMER),
 ]
-#: The least `baseline_rank` that suggests that its column holds the systems, and the least that shows it.
-LIKELY_BASELINE, SURE_BASELINE = 2, 3
+#: The least `baseline_rank` that suggests that its column holds the systems.
+LIKELY_BASELINE = 2
 PERIOD = re.compile(r"(.*[_ ])?(day|date|week|month|period)([_ ]?(id|no|number|of|start(ing)?|end(ing)?))?|dt|ds")
 #: What may tell repeats apart in the order that they were taken.
 IN_TIME = (REPEAT, PROCESS, BLOCK, DATE, PERIOD, COMMIT, BUILD, re.compile(r"(.*[_ ])?(time|hour|minute|second)s?"))
@@ -154,18 +154,20 @@ def sampled_noun(header: str) -> str | None:
 
 
 def baseline_rank(name: str) -> int:
-    """0 where nothing says that it is the baseline."""
+    """How surely a name says that it is the baseline: 1 for "A", 2 for "main", 4 for "old", and 0 for no sign."""
     return max((rank for rank, pattern in enumerate(_BASELINES, 1) if matches(pattern, name)), default=0)
 
 
 def likely_direction(name: str, unit: str | None) -> Direction | None:
-    """Sure enough to question a flag with, but not to judge by."""
+    """Which way the name suggests is better. That is sure enough to question a flag with, but not to judge by."""
     words = re.split(r"[\W_]+", folded(name))
     if re.search(r"(per[_ ]|/)s(ec(ond)?)?\b", folded(name)) or any(map(_TO_SPARE.fullmatch, words)):
         return "higher"
     if any(map(_LOWER.fullmatch, words)):
         return "lower"
-    return "higher" if any(map(_HIGHER.fullmatch, words)) else direction_of_unit(unit)
+    if any(map(_HIGHER.fullmatch, words)):
+        return "higher"
+    return direction_of_unit(unit)
 
 
 def direction_of_kind(unit: str) -> Direction | None:

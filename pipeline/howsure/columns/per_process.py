@@ -31,7 +31,7 @@ def measures(study: Study, chosen: Sequence[Measure], tool: SuiteConvention) -> 
         if all(known.column != column for known in tool.measures):
             found.append(measure)
             continue
-        found.append(_by(measure, column, statistic))
+        found.append(_from_column(measure, column, statistic))
         if statistic_within(measure) is None:
             said.append(f"per_process: {statistic} (of each process's samples)")
             tails += _with_tail(study, measure)
@@ -58,7 +58,8 @@ def _statistic(study: Study, measure: Measure, tool: SuiteConvention) -> str:
     return "median" if is_timed_work and "median" in tool.statistics else "mean"
 
 
-def _by(measure: Measure, column: str, statistic: str) -> Measure:
+def _from_column(measure: Measure, column: str, statistic: str) -> Measure:
+    """The measure, read from the column that holds this statistic of each process."""
     if measure.likely_statistic.quantile in (None, 0.5):
         return measure.model_copy(update={"column": column, "name": measure.label})
     # A percentile of the processes' percentiles would be another thing, so they are averaged.
@@ -66,7 +67,7 @@ def _by(measure: Measure, column: str, statistic: str) -> Measure:
 
 
 def _with_tail(study: Study, measure: Measure) -> list[Measure]:
-    """A median is blind to a call that is slow one time in ten."""
+    """The measure by its means too, if it has a claim. A median is blind to a call that is slow one time in ten."""
     spec = study.spec
     has_claim = measure.hypothesis or spec.hypothesis
     is_comparison = spec.design in ("paired", "unpaired") and not getattr(spec, "rank", False)

@@ -23,6 +23,8 @@ class Outcome(NamedTuple):
 
 
 class Row(NamedTuple):
+    """`notes` are the numbers of its footnotes."""
+
     cells: tuple[str, ...]
     outcome: Outcome | None = None
     notes: tuple[int, ...] = ()
@@ -30,6 +32,8 @@ class Row(NamedTuple):
 
 
 class Item(NamedTuple):
+    """A bullet, or a line of a caption."""
+
     text: str
     label: str = ""
 
@@ -112,6 +116,7 @@ Block = Table | Heading | Paragraph | Bullets | Exhibit | Fold | Section
 
 
 def exhibits_in(blocks: Sequence[Block]) -> Iterator[Exhibit]:
+    """Also those that are folded away."""
     for block in blocks:
         if isinstance(block, Exhibit):
             yield block

@@ -20,6 +20,7 @@ def _letters(text: str) -> str:
 
 
 def macros(name: str, analysis: Analysis) -> dict[str, str]:
+    """Each macro's text by its name, which joins the study's name, the finding's label and the field: SortChangeLow."""
     stem = _letters(name) or "Study"
     values = {f"{stem}Verdict": analysis.verdict or "none", f"{stem}Confidence": numbers.level(analysis.confidence)}
     values[f"{stem}Conclusion"] = analysis.conclusion
@@ -35,7 +36,8 @@ def macros(name: str, analysis: Analysis) -> dict[str, str]:
 def _parts(study: StudyPresenter) -> Iterator[tuple[str, dict[str, str]]]:
     yield from study.own_macros()
     for presenter in study.findings_with_macros():
-        yield study.label(presenter.finding) if len(study.findings) > 1 else "", _of_finding(presenter)
+        label = study.label(presenter.finding) if len(study.findings) > 1 else ""
+        yield label, _of_finding(presenter)
     for total in study.totals(study.analysis.findings, study.label):
         yield total.of, _of_interval(total.macro, ScaledInterval(total.interval, total.scale, True))
 

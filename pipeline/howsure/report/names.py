@@ -7,6 +7,9 @@ from markupsafe import Markup
 
 from howsure.report.escaping import one_line
 
+#: Labels up to this long keep their shared start, as do those that share too little.
+_LONGEST_WHOLE_LABEL, _SHORTEST_PREFIX = 28, 13
+
 #: After punctuation or a space, and at a capital inside camelCase.
 _BETWEEN_WORDS = re.compile(r"(?<=[\s/._:,=-])(?=[^\W_])|(?<=[a-z])(?=[A-Z])")
 
@@ -50,8 +53,11 @@ def breakable(text: str) -> Markup:
 
 
 def shared_prefix(labels: Sequence[str]) -> str:
-    """Up to a dot, slash or colon, when it is long enough to be worth saying once."""
-    first, last = min(labels, default=""), max(labels, default="")
+    """What all the labels start with, up to a dot, slash or colon. Empty unless it is worth saying only once."""
+    if len(labels) < 2 or max(map(len, labels)) <= _LONGEST_WHOLE_LABEL:
+        return ""
+    # What the first and the last in order share, all those between share too.
+    first, last = min(labels), max(labels)
     starts = [first[: mark.end()] for mark in re.finditer("[./:]", first)]
     prefix = max(filter(last.startswith, starts), default="")
-    return prefix if len(labels) > 1 and len(prefix) > 12 and max(map(len, labels)) > 28 else ""
+    return prefix if len(prefix) >= _SHORTEST_PREFIX else ""

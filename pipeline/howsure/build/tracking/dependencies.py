@@ -7,7 +7,7 @@ from pathlib import Path
 
 from howsure.build.discovery import templates_of
 from howsure.build.tracking import inputs
-from howsure.build.tracking.manifest import Entry, read_manifest
+from howsure.build.tracking.manifest import ManifestEntry, read_manifest
 from howsure.errors import HowsureError
 from howsure.files.locations import relative
 from howsure.files.urls import is_url
@@ -15,7 +15,7 @@ from howsure.files.urls import is_url
 POLL_SECONDS = 0.25
 
 
-def prerequisites(spec: Path, entry: Entry | None) -> list[Path]:
+def prerequisites(spec: Path, entry: ManifestEntry | None) -> list[Path]:
     patterns = [pattern for pattern in entry.patterns if not is_url(pattern)] if entry else []
     files = inputs.data_files(patterns, spec.parent)
     paths = [
@@ -63,4 +63,4 @@ def _data_of_unbuilt(spec: Path) -> list[Path]:
         patterns = load(spec).patterns
     except HowsureError:
         return []
-    return prerequisites(spec, Entry(patterns=patterns))
+    return prerequisites(spec, ManifestEntry(patterns=patterns))

@@ -9,7 +9,7 @@ from pathlib import Path
 from howsure.build.discovery import registration_of, templates_folder
 from howsure.build.tracking.dependencies import prerequisites
 from howsure.build.tracking.inputs import data_files
-from howsure.build.tracking.manifest import Entry, read_manifest
+from howsure.build.tracking.manifest import ManifestEntry, read_manifest
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.locations import relative, run_record_of, searched
@@ -59,7 +59,7 @@ def write_depfile(depfile: Path, specs: Sequence[Path], out: Path, current: Coll
         write_atomically(depfile, content)
 
 
-def _watched(spec: Path, entry: Entry) -> tuple[list[Path], list[Path]]:
+def _watched(spec: Path, entry: ManifestEntry) -> tuple[list[Path], list[Path]]:
     """The files and folders whose time matters, and those that will matter as soon as they exist."""
     patterns = [part for pattern in entry.patterns if not is_url(pattern) for part in searched(pattern, spec.parent)]
     files = data_files(patterns, spec.parent)
@@ -102,7 +102,7 @@ def _is_linked(path: Path) -> bool:
     return any(map(os.path.islink, (path, *path.parents)))
 
 
-def _can_follow(entry: Entry, present: Sequence[Path], absent: Sequence[Path], targets: Sequence[Path]) -> bool:
+def _can_follow(entry: ManifestEntry, present: Sequence[Path], absent: Sequence[Path], targets: Sequence[Path]) -> bool:
     """make has no time for a URL, and does not notice a link that is pointed at an older file."""
     return not (
         any(is_url(pattern) or "\\" in pattern for pattern in entry.patterns)

@@ -15,7 +15,7 @@ INDEX = "index"
 
 
 @dataclass
-class Entry:
+class ManifestEntry:
     #: Relative to the reports, as `origins` reads it; empty for the index.
     spec: str = ""
     #: The spec's data patterns, so that staleness is known without loading it.
@@ -46,23 +46,23 @@ def is_ours(path: Path) -> bool:
     return is_result or SIGNATURE.encode() in content
 
 
-def has_tex(out: Path, name: str, entry: Entry | None) -> bool:
+def has_tex(out: Path, name: str, entry: ManifestEntry | None) -> bool:
     return entry.has_tex if entry else is_ours(out / f"{name}.macros.tex")
 
 
-def read_manifest(out: Path) -> dict[str, Entry]:
+def read_manifest(out: Path) -> dict[str, ManifestEntry]:
     """One that is missing or mangled, say by a merge, only means that everything is rebuilt."""
     try:
         stored = json.loads((out / MANIFEST).read_bytes())
         if stored["format"] > MANIFEST_FORMAT:
             raise refusal("a newer howsure built these reports.", "Upgrade howsure.", str(out / MANIFEST))
-        entries = {name: Entry(**entry) for name, entry in stored["reports"].items()}
+        entries = {name: ManifestEntry(**entry) for name, entry in stored["reports"].items()}
         is_contained = all(Path(name).name == name for entry in entries.values() for name in entry.outputs)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
     return entries if is_contained else {}
 
 
-def write_manifest(out: Path, entries: dict[str, Entry]) -> None:
+def write_manifest(out: Path, entries: dict[str, ManifestEntry]) -> None:
     stored = {"format": MANIFEST_FORMAT, "reports": {name: asdict(entries[name]) for name in sorted(entries)}}
     write_atomically(out / MANIFEST, (json.dumps(stored, indent=1) + "\n").encode())

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from howsure.build.discovery import project_of
-from howsure.build.tracking.manifest import INDEX, Entry
+from howsure.build.tracking.manifest import INDEX, ManifestEntry
 from howsure.files.locations import relative
 
 
@@ -26,7 +26,7 @@ def spec_at(out: Path, recorded: str) -> Path:
     return Path(os.path.normpath(os.path.join(os.path.realpath(out), recorded)))
 
 
-def locate_specs(out: Path, entries: Mapping[str, Entry], specs: Sequence[Path]) -> dict[str, Path]:
+def locate_specs(out: Path, entries: Mapping[str, ManifestEntry], specs: Sequence[Path]) -> dict[str, Path]:
     """Each report's spec, leaving out those that are gone. `specs` show which projects to look in."""
     projects = list(dict.fromkeys([*map(project_of, specs), Path.cwd()]))
     found = {}

@@ -68,10 +68,10 @@ class JsonLinesBlock:
         parsed = _parsed(self.cut, list(keys.values()))
         if parsed is None:
             return None
-        columns = {
-            at: as_floats_or_text(parsed[key.name]) if key.kind == pa.float64() else as_text(parsed[key.name])
-            for at, key in keys.items()
-        }
+        columns = {}
+        for at, key in keys.items():
+            convert = as_floats_or_text if key.kind == pa.float64() else as_text
+            columns[at] = convert(parsed[key.name])
         return Rows(columns, np.arange(self.cut.line_count) + self.cut.first_line)
 
 
@@ -120,7 +120,10 @@ def _nestings(name: str) -> Iterator[list[str]]:
     for nests in product((True, False), repeat=len(others)):
         path = [first]
         for part, is_nested in zip(others, nests, strict=True):
-            path = [*path, part] if is_nested else [*path[:-1], f"{path[-1]}.{part}"]
+            if is_nested:
+                path.append(part)
+            else:
+                path[-1] += f".{part}"
         yield path
 
 
@@ -134,6 +137,7 @@ def _fields(leaves: Sequence[tuple[list[str], pa.DataType]]) -> list[pa.Field]:
 
 
 def _only_filled(table: pa.Table, name: str) -> pa.ChunkedArray:
+    """The column of this name that has values. There is one for each way in which the key might have been nested."""
     columns = [table.column(at) for at in table.schema.get_all_field_indices(name)]
     column, *others = [one for one in columns if one.null_count < len(one)] or columns[:1]
     if others:

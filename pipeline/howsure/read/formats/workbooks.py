@@ -1,4 +1,7 @@
-"""Spreadsheets."""
+"""Spreadsheets. One sheet is turned into tab-separated text, which is then read as any text table is.
+
+What only a spreadsheet has is dealt with first: which sheet is meant, merged cells, and rows that are hidden.
+"""
 
 import csv
 import io
@@ -50,24 +53,27 @@ class SheetText(NamedTuple):
 
 
 def sheet_as_text(source: Source, read: Read) -> SheetText:
-    sheet, found = _load(source, read.sheet)
+    sheet, all_hidden = _load(source, read.sheet)
     rows = sheet.rows
-    if found is None and read.hidden_rows == "skip":
+    if all_hidden is None and read.hidden_rows == "skip":
         remedy = "Save it as .xlsx, or delete those rows."
         raise refusal("howsure cannot tell which rows of this workbook are hidden.", remedy, source.shown)
-    hidden = [at for at in sorted(set(found or ())) if 0 <= at < len(rows) and any(cell != "" for cell in rows[at])]
+    hidden = [
+        at for at in sorted(set(all_hidden or ())) if 0 <= at < len(rows) and any(cell != "" for cell in rows[at])
+    ]
     if hidden and read.hidden_rows is None:
-        raise _doubt_of_hidden_rows(hidden, source)
+        raise _hidden_rows_error(hidden, source)
     _fill_merged(rows, sheet.merges)
     if read.hidden_rows == "skip":
         # Emptied and not removed, so that messages give the sheet's own row numbers.
         for at in hidden:
             rows[at] = [""] * len(rows[at])
-    return SheetText(
-        streams.text_in_memory(source, _tab_separated(rows, read.decimal)),
-        _without_written_marks(rows) if read.decimal else frozenset(),
-        f"any hidden rows of {source.name} count, since howsure cannot tell them" if found is None else None,
-    )
+    file = streams.text_in_memory(source, _tab_separated(rows, read.decimal))
+    typed = _without_written_marks(rows) if read.decimal else frozenset()
+    remark = None
+    if all_hidden is None:
+        remark = f"any hidden rows of {source.name} count, since howsure cannot tell them"
+    return SheetText(file, typed, remark)
 
 
 def _without_written_marks(rows: list[list[object]]) -> frozenset[int]:
@@ -88,7 +94,7 @@ def _tab_separated(rows: list[list[object]], decimal: str | None) -> str:
     return text.getvalue()
 
 
-def _doubt_of_hidden_rows(hidden: list[int], source: Source) -> HowsureError:
+def _hidden_rows_error(hidden: list[int], source: Source) -> HowsureError:
     """A filter may exclude bad runs, or be left over from a look at one system. Either guess could change a verdict."""
     cause = f"this row is hidden or filtered out ({len(hidden):,} in all), so it may not be meant to count."
     keep, skip = Setting("read", hidden_rows="keep"), Setting("read", hidden_rows="skip")
@@ -159,6 +165,7 @@ def _only_sheet(sheets: list[_Sheet], source: Source) -> _Sheet:
 
 
 def _fill_merged(rows: list[list[object]], merges: list[Merge]) -> None:
+    """Repeats a label that was merged down several rows in each of them."""
     width = len(rows[0])
     downwards = [(top, bottom, left) for (top, left), (bottom, _) in merges if top < bottom < len(rows)]
     last_unmerged = max(set(range(width)) - {left for _, _, left in downwards}, default=0)

@@ -28,7 +28,7 @@ _MOST_CELLS = 100_000_000
 class SeriesKey(NamedTuple):
     """One benchmark in one unit."""
 
-    #: Its values of the timeline's `identity`.
+    #: Its values of the recorder's `identity`.
     labels: tuple[str, ...]
     unit: str
     #: As the file declares it. Otherwise the unit tells.
@@ -48,6 +48,8 @@ def from_milliseconds(milliseconds: float) -> datetime:
 
 
 class HistoryRecorder:
+    """A reader calls `add` for each run, in any order, and then `table`. `identity` has a benchmark's columns."""
+
     def __init__(self, source: Source, tool: str, identity: tuple[str, ...]) -> None:
         self._source, self._tool, self._identity = source, tool, identity
         self._series: dict[SeriesKey, int] = {}

@@ -28,7 +28,7 @@ from howsure.read.text.dialect import (
     ALIGNED,
     COMMENT_MARKS,
     Dialect,
-    Score,
+    SeparatorScore,
     find_dialect,
     is_comment,
     is_rule,
@@ -120,7 +120,7 @@ def _remark(name: str, dialect: Dialect) -> str | None:
     if dialect.header_line is None:
         start = dialect.skipped_lines + 1
         return f"{name} has no header; its data starts on line {start}" if len(dialect.header) > 1 else None
-    if dialect.score == Score.WANTED_HEADER:
+    if dialect.score == SeparatorScore.WANTED_HEADER:
         return None
     found = f"the header of {name} is on line {dialect.header_line}"
     if dialect.header_line > 1:

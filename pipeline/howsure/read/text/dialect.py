@@ -1,7 +1,7 @@
 """A text table's separator, and where its header and its body are.
 
-Each likely separator is tried on the first lines, and gets a `Score` by the header that it lets us find. The best wins.
-The `_refuse_if` functions then catch the files that parse, but would be read as something that they are not.
+Each likely separator is tried on the first lines, and is scored by the header that it lets us find. The best wins. The
+`_refuse_if` functions then catch the files that parse, but would be read as something that they are not.
 """
 
 import csv
@@ -42,7 +42,7 @@ _WORD = re.compile(rf'"([^"]*)"|(\S+(?: (?:{_SUFFIX.pattern})(?!\S))?)')
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 
 
-class Score(IntEnum):
+class SeparatorScore(IntEnum):
     """How well a separator explains a file."""
 
     NONE = 0
@@ -62,7 +62,7 @@ class Dialect:
     skipped_lines: int
     #: False where the data itself starts with #.
     has_comments: bool
-    score: Score
+    score: SeparatorScore
     #: The header holds numbers that no row of data could.
     has_numbers_as_names: bool
 
@@ -131,7 +131,7 @@ def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
         for choice in _choices(lines, separator)
     )
     dialect = max(dialects, key=lambda dialect: dialect.score)
-    if separator is None and dialect.score < Score.WANTED_HEADER:
+    if separator is None and dialect.score < SeparatorScore.WANTED_HEADER:
         _refuse_if_one_column_or_two(file, lines, dialect, read)
         _refuse_if_prose(file, lines, dialect)
     _refuse_if_stacked(file, lines, dialect)
@@ -239,7 +239,9 @@ def _dialect_with(lines: list[str], separator: str, read: Read, wanted: Sequence
         while first < len(lines) - 1 and not lines[first].strip():
             first += 1
     if not is_certain and _splits_badly(finder, separator, len(header), first):
-        score = Score.NONE if score < Score.SOME_HEADER or separator.isspace() else Score.NUMBERS
+        score = (
+            SeparatorScore.NONE if score < SeparatorScore.SOME_HEADER or separator.isspace() else SeparatorScore.NUMBERS
+        )
     if line is None:
         return Dialect(separator, tuple(header), None, first, has_comments, score, has_numbers_as_names=False)
     return Dialect(separator, tuple(header), line + 1, first, has_comments, score, finder.is_unlike_the_rest(line))
@@ -266,20 +268,20 @@ def _finder(lines: list[str], separator: str, has_comments: bool) -> HeaderFinde
     return HeaderFinder(rows, comments)
 
 
-def _header_line(finder: HeaderFinder, read: Read, wanted: Sequence[str]) -> tuple[int | None, Score]:
+def _header_line(finder: HeaderFinder, read: Read, wanted: Sequence[str]) -> tuple[int | None, SeparatorScore]:
     """The line that `read` states, or else the one with the wanted columns, or else a guess. None for no header."""
     if read.header_row is not None:
         stated = read.header_row - 1
-        score = Score.SOME_HEADER if finder.body else Score.NONE
+        score = SeparatorScore.SOME_HEADER if finder.body else SeparatorScore.NONE
         return (stated if stated in finder.rows else None), score
     if (line := finder.row_with(wanted)) is not None:
-        return line, Score.WANTED_HEADER if finder.is_full(line) else Score.NUMBERS
+        return line, SeparatorScore.WANTED_HEADER if finder.is_full(line) else SeparatorScore.NUMBERS
     line = finder.guess()
     if not finder.body:
-        return line, Score.NONE
+        return line, SeparatorScore.NONE
     if line is not None and finder.is_full(line):
-        return line, Score.SOME_HEADER
-    return line, Score.NUMBERS
+        return line, SeparatorScore.SOME_HEADER
+    return line, SeparatorScore.NUMBERS
 
 
 def _splits_badly(finder: HeaderFinder, separator: str, width: int, first: int) -> bool:

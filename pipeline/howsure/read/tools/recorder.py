@@ -54,7 +54,7 @@ class Recorder:
         self._summaries: list[ToolSummary] = []
 
     def declare(self, column: str, unit: str | None, better: Direction | None, exact: bool = False) -> float:
-        """The factor from `unit` to the one that the measure was first declared in."""
+        """Adds a measure, if it is new. Returns the factor from `unit` to the one that it was first declared in."""
         if column not in self.measures:
             self.measures[column] = Measure(column=column, unit=unit, better=better, exact=exact or None)
         first = self.measures[column].unit
@@ -67,6 +67,7 @@ class Recorder:
         return float(factor)
 
     def add(self, labels: Mapping[str, str], values: Mapping[str, float], passed: bool = True) -> None:
+        """One row, with a value for each of some measures."""
         for column, value in values.items():
             rows, kept = self._values[column]
             rows.append(len(self._passed))
@@ -101,7 +102,7 @@ class Recorder:
             self._counts.append(count)
 
     def ran_in(self, processes: int, labels: Mapping[str, str]) -> None:
-        """How many processes a benchmark ran in."""
+        """Notes how many processes a benchmark ran in. With one, no interval can allow for that process's luck."""
         if processes == 1:
             self.notes.append(Note(labels, OneProcess))
         else:
@@ -189,7 +190,7 @@ def numbers(values: Any) -> list[float]:
 
 
 def cluster_of(process: int, processes: int, iterations: int) -> str | list[str]:
-    """The process, unless there is only one. Then each of its iterations stands alone."""
+    """The cluster of a process's rows, which is its number. In a lone process each iteration is a cluster."""
     return f"{process}" if processes > 1 else [f"1.{iteration + 1}" for iteration in range(iterations)]
 
 

@@ -23,12 +23,13 @@ def diagnostic_charts(presenter: FindingPresenter, suffix: str) -> list[Chart]:
 
 
 def _analysed(presenter: FindingPresenter) -> tuple[list[tuple[Trace, str, str]], Scale]:
+    """What the method saw, each with a colour and a marker: the pairs' differences, or else each system's values."""
     evidence = presenter.finding.evidence
     if evidence.differences:
         return [(evidence.differences, *SYSTEM_STYLES[1])], presenter.scales.effect
-    return [
-        (trace, *SYSTEM_STYLES[at - len(evidence.systems)]) for at, trace in enumerate(evidence.systems)
-    ], presenter.scales.value
+    styles = SYSTEM_STYLES[-len(evidence.systems) :]
+    traces = [(trace, *style) for trace, style in zip(evidence.systems, styles, strict=True)]
+    return traces, presenter.scales.value
 
 
 def _legend(axes: Axes, traces: list[tuple[Trace, str, str]]) -> None:
@@ -60,15 +61,12 @@ def _draw_normal(presenter: FindingPresenter, axes: Axes) -> None:
     for trace, colour, marker in traces:
         pairs = list(zip(trace.normal_quantiles(), sorted(trace.values), strict=True))
         # The tails are what the plot is for, so only the middle is thinned.
-        pairs = pairs if len(pairs) <= MOST_POINTS else pairs[:40] + pairs[40:-40:8] + pairs[-40:]
-        axes.plot(
-            *([value * scale.factor for value in axis] for axis in zip(*pairs, strict=True)),
-            marker,
-            color=colour,
-            markersize=3.5,
-            markeredgewidth=0,
-        )
-        ends += [pairs[0][0] * scale.factor, pairs[-1][0] * scale.factor]
+        if len(pairs) > MOST_POINTS:
+            pairs = pairs[:40] + pairs[40:-40:8] + pairs[-40:]
+        expected = [value * scale.factor for value, _ in pairs]
+        observed = [value * scale.factor for _, value in pairs]
+        axes.plot(expected, observed, marker, color=colour, markersize=3.5, markeredgewidth=0)
+        ends += [expected[0], expected[-1]]
     axes.plot([min(ends), max(ends)], [min(ends), max(ends)], color=INK, linewidth=0.8, linestyle="--")
     axes.set(
         title="Normal quantile plot",

@@ -1,5 +1,6 @@
 """A factorial experiment's effect and interaction plots."""
 
+import math
 from functools import partial
 from itertools import cycle
 
@@ -50,8 +51,10 @@ def _draw_means(model: FactorialModel, term: ModelTerm, axes: Axes) -> None:
     for (name, line), (colour, marker) in zip(list(lines.items())[:MOST_LINES], cycle(_STYLES)):
         style = "-" if term.matters else ":"
         axes.plot(list(line), list(line.values()), color=colour, marker=marker, linestyle=style, label=short(name, 14))
-    ticks = range(0, len(levels), -(-len(levels) // MOST_TICKS))
-    axes.set_xticks(ticks, [short(levels[at], max(40 // len(ticks), 6)) for at in ticks])
+    ticks = range(0, len(levels), math.ceil(len(levels) / MOST_TICKS))
+    # The labels share about 40 characters.
+    room = max(40 // len(ticks), 6)
+    axes.set_xticks(ticks, [short(levels[at], room) for at in ticks])
     axes.set(xlim=(-0.3, len(levels) - 0.7), xlabel=short(across, 40), title=short(" and ".join(term.factors), 40))
     _share_vertical_axis(model, scale.factor, axes)
     axes.set_ylabel(axis_label(short(measure_name(model), 16), scale))

@@ -41,7 +41,9 @@ def _draw(presenter: FindingPresenter, axes: Axes) -> None:
             continue
         xs, ys = _points(traces[at], at, scale.factor, is_paired)
         axes.plot(xs, ys, marker, color=colour, markersize=4, alpha=0.65, markeredgewidth=0)
-        _draw_estimate(axes, system, at + (0.28 if at == len(systems) - 1 else -0.28), scale.factor, INK)
+        # Beside the points, on the side away from the other system.
+        offset = 0.28 if at == len(systems) - 1 else -0.28
+        _draw_estimate(axes, system, at + offset, scale.factor, INK)
     axes.set_xlim(-0.55, len(systems) - 0.45)
     axes.set_xticks(range(len(systems)), [f"{short(system.name)}\nn = {system.n:,}" for system in systems])
     if traces:
@@ -63,7 +65,8 @@ def _points(trace: Trace, x: int, factor: float, is_paired: bool) -> tuple[list[
         return [x] * len(values), values
     # Thinned evenly by rank, so that the extremes are among those drawn.
     ordered = sorted(trace.values, reverse=True)
-    values = [value * factor for value in [*ordered[: -1 : math.ceil(len(ordered) / MOST_POINTS)], ordered[-1]]]
+    stride = math.ceil(len(ordered) / MOST_POINTS)
+    values = [value * factor for value in (*ordered[:-1:stride], ordered[-1])]
     # The golden ratio spreads points evenly, and the same way every time.
     return [x + 0.3 * (index * 0.618034 % 1 - 0.5) for index in range(len(values))], values
 

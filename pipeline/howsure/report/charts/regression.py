@@ -55,7 +55,9 @@ def _draw_line(
     grid = spaced(min(x[0], *asked, x[-1]), max(x[0], *asked, x[-1]), _STEPS)
     fitted, low, high = np.array([band(float(at)) for at in grid]).T * factor
     # A leading underscore would hide a name from the legend.
-    label = short(model.system, 40).replace("_", " _", int(model.system.startswith("_")))
+    label = short(model.system, 40)
+    if model.system.startswith("_"):
+        label = label.replace("_", " _", 1)
     axes.plot(x, np.array(y) * factor, marker, color=colour, markersize=3.5, alpha=0.6, markeredgewidth=0, label=label)
     axes.plot(grid, fitted, color=colour, linewidth=1, linestyle="--")
     axes.plot([x[0], x[-1]], [band(x[0])[0] * factor, band(x[-1])[0] * factor], color=colour, linewidth=1.5)
@@ -79,6 +81,7 @@ def _label_plainly(axis: Axes) -> None:
     from matplotlib.ticker import LogLocator, NullFormatter
 
     low, high = axis.get_view_interval()
+    # A short axis has too few powers of ten to go by.
     if high < 300 * low:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axis.set_major_formatter(lambda value, _: numbers.plain(value))

@@ -153,8 +153,11 @@ def _scores(sample: _Object, perplexities: Sequence[str]) -> Iterator[tuple[str,
             logarithm = _number(value)
             yield scorer, None if logarithm is None else math.exp(min(logarithm, _LARGEST_LOGARITHM))
             yield f"log_{scorer}", logarithm
+        elif scorer.casefold() in (*_LABELS, *_TIMES, PASSED):
+            # Kept apart from the reader's own column of that name.
+            yield f"score {scorer}", value
         else:
-            yield f"score {scorer}" if scorer.casefold() in (*_LABELS, *_TIMES, PASSED) else scorer, value
+            yield scorer, value
 
 
 def _number(value: object) -> float | None:

@@ -81,41 +81,47 @@ def _refuse_summary(source: Source) -> NoReturn:
 
 
 def _table(source: Source, records: Iterable[tuple[int, _Record]], wanted: Sequence[str]) -> Table:
-    named, names = _named_by_path(source), set(map(folded, wanted))
+    from_path = _named_by_path(source)
+    wanted_names = set(map(folded, wanted))
     seen = Counter[tuple[str, str]]()
-    documents = [
-        _Document(_asked_for(record, names) | named | _labels(record, seen, source, line), _scores(record))
-        for line, record in records
-    ]
-    by_length = _by_length(documents)
-    #: Whether each is the mean of a number for each document.
-    metrics: dict[str, bool] = {}
-    rows = []
-    for labels, scores in by_length or documents:
-        for name, score in scores.items():
-            metrics[name] = metrics.get(name, name not in _NOT_MEANS) and isinstance(score, int | float | None)
-        rows.append(labels | scores)
-    usable = [name for name, is_mean in metrics.items() if is_mean]
-    others = [name for name in metrics if name not in usable]
-    refusals = {("measure", name): _not_a_mean([name], source) for name in others}
-    if not metrics:
+    documents = []
+    for line, record in records:
+        labels = _asked_for(record, wanted_names) | from_path | _labels(record, seen, source, line)
+        documents.append(_Document(labels, _scores(record)))
+    identity = ["task", "filter"] if from_path else ["filter"]
+    if by_length := _by_length(documents):
+        documents = by_length
+        identity.append(_LENGTH)
+    usable, others = _means_and_others(documents)
+    if not usable and not others:
         raise KeyError("metrics")
     if not usable:
         raise HowsureError(_not_a_mean(others, source))
-    identity = ("task", "filter") if named else ("filter",)
     convention = Convention(
         NAME,
         tuple(map(_measure, usable + others)),
         default_count=len(usable),
-        for_each=Identity((*identity, _LENGTH) if by_length else identity, always_apart=(_LENGTH,)),
-        compare_by="model" if named else None,
-        evaluation=_QUESTIONS._replace(model=named.get("model")),
-        refusals=refusals,
+        for_each=Identity(tuple(identity), always_apart=(_LENGTH,)),
+        compare_by="model" if from_path else None,
+        evaluation=_QUESTIONS._replace(model=from_path.get("model")),
+        refusals={("measure", name): _not_a_mean([name], source) for name in others},
     )
+    rows = [document.labels | document.scores for document in documents]
     table = arrow_table(source, _columns(rows, usable, others), convention)
     if others:
         table.remark = f"not used: {listing(others)} (not the mean of a number for each document)"
     return table
+
+
+def _means_and_others(documents: Sequence[_Document]) -> tuple[list[str], list[str]]:
+    """The metrics that are the mean of a number for each document, and the rest."""
+    is_mean: dict[str, bool] = {}
+    for document in documents:
+        for name, score in document.scores.items():
+            is_mean.setdefault(name, name not in _NOT_MEANS)
+            if not isinstance(score, int | float | None):
+                is_mean[name] = False
+    return [name for name in is_mean if is_mean[name]], [name for name in is_mean if not is_mean[name]]
 
 
 def _by_length(documents: Sequence[_Document]) -> list[_Document] | None:

@@ -152,7 +152,8 @@ def _by_request(points: pa.Table, metrics: Sequence[str]) -> pa.Table:
         return points.drop_columns(METRIC).rename_columns({VALUE: metrics[0]})
     tags = [_codes(points[name]) for name in points.column_names if name not in (METRIC, VALUE, LINE, PASSED)]
     alike = _combinations([points[PASSED].to_numpy(), *tags])
-    requests = _combinations([alike, _turns(_combinations([alike, _codes(points[METRIC])]))])
+    turns = _turns(_combinations([alike, _codes(points[METRIC])]))
+    requests = _combinations([alike, turns])
     _, firsts = np.unique(requests, return_index=True)
     rows = points.drop_columns([METRIC, VALUE]).take(firsts)
     for name in metrics:
@@ -166,18 +167,20 @@ def _combinations(columns: Sequence[Integers]) -> Integers:
     """A code for each combination of these codes, counted in the order first seen."""
     combined: Integers = np.zeros(len(columns[0]), np.int64)
     for codes in columns:
-        combined, _ = factorized(combined.astype(np.int64) * (int(codes.max(initial=0)) + 1) + codes)
+        choices = int(codes.max(initial=0)) + 1
+        combined, _ = factorized(combined.astype(np.int64) * choices + codes)
     return combined
 
 
 def _turns(codes: Integers) -> Integers:
-    """How many times each code has come before."""
+    """How many times each code has come before: 0, 0, 1, 2, 1 for a, b, a, a, b."""
     order, turns = np.argsort(codes, kind="stable"), np.empty_like(codes)
     turns[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
     return turns
 
 
 def _dropped_share(points: pa.Table) -> float:
+    """The share of the planned iterations that k6 could not start in time."""
     dropped = float(np.nansum(points[VALUE].to_numpy()[_has(points, METRIC, _DROPPED)]))
     return dropped / max(dropped + int(_has(points, METRIC, "iteration_duration").sum()), 1)
 
@@ -185,7 +188,9 @@ def _dropped_share(points: pa.Table) -> float:
 def _measure(name: str, kind: MetricKind) -> Measure:
     if kind.type == "rate":
         return Measure(column=name, statistic="proportion", better=_RATES.get(name))
-    return Measure(column=name, unit="ms", better="lower") if kind.is_time else Measure(column=name)
+    if kind.is_time:
+        return Measure(column=name, unit="ms", better="lower")
+    return Measure(column=name)
 
 
 def _unusable(name: str, kind: MetricKind) -> Problem:

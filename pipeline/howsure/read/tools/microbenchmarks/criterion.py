@@ -178,11 +178,14 @@ def _table(source: Source, runs: list[_Run]) -> Table:
             labels[_SAVED_AS] = run.saved_as
         recorder.ran_in(1, labels)
         recorder.add_rows(labels, {column: list(run.per_iteration)})
+    unordered = ["benchmark", *_PARTS]
+    if not baseline:
+        unordered.append(_SAVED_AS)
     return recorder.table(
         default_count=len(recorder.measures),
         parts_of_name=_PARTS,
         compare_by=_SAVED_AS if has_systems else None,
-        unordered=("benchmark", *_PARTS) if baseline else ("benchmark", *_PARTS, _SAVED_AS),
+        unordered=tuple(unordered),
         kind=_CriterionConvention,
         saved_runs=tuple(SavedRun(run.benchmark, run.saved_as, hash(run.per_iteration)) for run in runs),
     )
