@@ -28,6 +28,8 @@ def test_howsure_and_the_rival_agree(workload, tmp_path, monkeypatch):
     if workload.rival.name == "tea-tasting":
         pytest.importorskip("tea_tasting")
         pytest.importorskip("polars")
+    if workload.rival.name == "scikit-learn":
+        pytest.importorskip("sklearn")
     names = {}
     exec(workload.rival.script, names)
     # A few hundred rows leave a high percentile, or a covariate's slope, to the estimator.

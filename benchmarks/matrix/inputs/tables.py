@@ -58,6 +58,14 @@ def users(rows: int, random: Generator) -> pa.Table:
     return _two_systems(random, is_new, earlier * orders, region=region, orders=orders, earlier=earlier)
 
 
+def classified(rows: int, random: Generator) -> pa.Table:
+    """Each row has its true `label`, a `score`, and the label that was predicted as `x`."""
+    is_new, label = random.permutation(rows) % 2, (random.random(rows) < 0.2).astype(np.int8)
+    score = (random.normal(size=rows) + label * (1.5 + 0.1 * is_new)).round(5)
+    columns = {"system": pa.array(SYSTEMS).take(is_new), "label": label, "score": score}
+    return pa.table(columns | {"x": (score > 1).astype(np.int8)})
+
+
 def suite(groups: int, random: Generator, rows_each: int = 20) -> pa.Table:
     index = np.arange(groups * rows_each)
     group = index // rows_each

@@ -111,6 +111,10 @@ STATISTICS = [
     # The slope on the covariate can be pooled in several ways.
     _on_csv("covariate", "300,000 rows", tables.users, _measuring(covariate="earlier"),
             with_tea_tasting("Mean('x', 'earlier')"), tolerance=1e-3),
+    _on_csv("f1", "1,000,000 rows", tables.classified, _measuring(statistic="f1", truth="label"),
+            rivals.with_scikit_learn("f1_score", "x")),
+    _on_csv("auc", "100,000 rows", tables.classified, _measuring(column="score", statistic="auc", truth="label"),
+            rivals.with_scikit_learn("roc_auc_score", "score")),
     _on_csv("segments", "200,000 rows", tables.users, TWO_SYSTEMS | {"segment_by": "region"},
             with_scipy(read_csv("region", "system", "x"), _SEGMENTS)),
     _on_csv("suite", "200 groups of 20 rows", tables.suite, TWO_SYSTEMS | _EACH, _looped(rivals.WELCH)),

@@ -23,6 +23,17 @@ effects = [result['x'].effect_size]
     return Rival("tea-tasting", "import polars as pl, tea_tasting as tt", "d = pl.scan_csv('data.csv')", analysis)
 
 
+def with_scikit_learn(metric: str, column: str) -> Rival:
+    """The two estimates alone, with no interval."""
+    analysis = f"""
+scores = {{name: {metric}(rows.label, rows.{column}) for name, rows in d.groupby('system')}}
+print(scores)
+effects = [scores['new'] - scores['old']]
+"""
+    imports = f"import pandas as pd\nfrom sklearn.metrics import {metric}"
+    return Rival("scikit-learn", imports, read_csv("system", "label", column), analysis)
+
+
 def read_csv(*columns: str) -> str:
     return f"d = pd.read_csv('data.csv', usecols={list(columns)})"
 
