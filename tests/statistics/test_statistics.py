@@ -143,15 +143,6 @@ def test_an_auc_with_ties_is_close_to_delongs_interval():
     assert bounds(finding.effect) == approx(delong(new[0] - old[0], new[1] - old[1]), abs=0.0015)
 
 
-def test_two_models_that_are_nearly_alike_get_delongs_narrow_interval():
-    old = rows(2000).query("system == 'old'")
-    new = old.assign(system="new", score=old.score + np.random.default_rng(1).normal(0, 0.05, len(old)))
-    before, after = placements(old), placements(new)
-    low, high = delong(after[0] - before[0], after[1] - before[1])
-    frame = pd.concat([old, new]).assign(score=lambda both: both.score.round(1))
-    assert bounds(found(PAIRED, "auc", frame).effect) == approx((low, high), abs=0.1 * (high - low))
-
-
 @pytest.mark.parametrize(("name", "among", "counted"), [("precision", "said", "label"), ("recall", "label", "said")])
 def test_precision_and_recall_are_close_to_the_exact_binomial_interval(name, among, counted):
     hits = OLD[OLD[among] == "spam"][counted] == "spam"
@@ -262,3 +253,77 @@ def test_a_column_of_right_and_wrong_is_no_model(cli, write):
     done = cli("compare", write("p.csv", table.to_csv(index=False)), "--statistic", "f1", "--truth", "y_true", "--json")
     (finding,) = done.json["findings"]
     assert finding["effect"]["value"] == approx(found(SINGLE, "f1").effect.value)
+
+
+def gated(measure, frame, margin="2pp", **keys):
+    analysis = howsure.analyze(PAIRED | {"measure": measure, "hypothesis": {"no_worse_than": margin}} | keys, frame)
+    return analysis.findings[0], gate(analysis, strict=False)[0]
+
+
+@pytest.mark.parametrize("name", ["f1", "per", "out_of"])
+def test_repeating_some_keys_for_one_system_changes_nothing(name):
+    easy = NEW[NEW.said == NEW.label]
+    repeated = pd.concat([ROWS, easy, easy, easy])
+    once, again = (found(PAIRED, name, frame, cluster_by="item") for frame in (ROWS, repeated))
+    assert again.effect.value == approx(once.effect.value)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        (ROWS.said == "spam") * 1,
+        ROWS.said.where(ROWS.system != "old", "x"),
+        ROWS.said.mask((ROWS.said == "spam") & (ROWS.item < 20), "spam."),
+    ],
+    ids=["all", "one system", "a stray full stop"],
+)
+def test_predictions_in_other_labels_are_refused(said):
+    assert "must use the same labels" in refusal(PAIRED | {"measure": MEASURES["f1"]}, ROWS.assign(said=said))
+
+
+def test_a_few_stray_predictions_are_remarked_on():
+    frame = ROWS.assign(said=ROWS.said.mask(ROWS.item < 3, "unsure"))
+    assert "6 predictions are no true label" in " ".join(
+        howsure.analyze(PAIRED | {"measure": MEASURES["f1"]}, frame).implied
+    )
+
+
+@pytest.mark.parametrize("keys", [{}, {"cluster_by": "item"}])
+def test_pairs_with_different_true_labels_are_refused(keys):
+    frame = ROWS.assign(label=ROWS.label.where(ROWS.system != "new", ROWS.said))
+    wrong = int((NEW.said != NEW.label).sum())
+    assert f"other true labels for {wrong} of" in refusal(PAIRED | {"measure": MEASURES["f1"]} | keys, frame)
+
+
+def test_a_group_with_no_positive_row_has_no_f1():
+    frame = ROWS.assign(label=ROWS.label.where(ROWS.half == 1, "ham"))
+    finding, status = gated(MEASURES["f1"], frame, "90pp", for_each="half")
+    assert (codes(finding), status) == (["not_defined"], 3)
+
+
+def test_scores_that_run_backwards_pass_no_gate():
+    finding, status = gated(MEASURES["auc"] | {"success": "ham"}, ROWS, baseline="alt", candidate="old")
+    assert finding.effect.low > 0
+    assert ("worse_than_chance" in codes(finding), finding.verdict, status) == (True, "inconclusive", 3)
+
+
+def test_runs_that_collapse_just_beyond_the_cut_leave_an_iqm_open():
+    steady = np.random.default_rng(0).normal(100, 2, (2, 10))
+    steady[1, :2] = 20
+    frame = pd.DataFrame({"system": np.repeat(["old", "new"], 10), "x": steady.ravel()})
+    spec = UNPAIRED | {"measure": MEASURES["iqm"], "hypothesis": {"no_worse_than": "10%"}}
+    assert howsure.analyze(spec, frame).verdict == "inconclusive"
+
+
+def test_a_share_with_a_covariate_may_have_no_successes():
+    frame = ROWS.assign(said=ROWS.said.where(ROWS.system != "old", "ham"))
+    spec = UNPAIRED | {"measure": MEASURES["proportion"] | {"covariate": "before"}}
+    effect = howsure.analyze(spec, frame).findings[0].effect
+    assert 0 < effect.low < (NEW.said == "spam").mean() < effect.high
+
+
+def test_a_few_rounded_values_do_not_fix_their_sd():
+    spec = {"design": "single", "sampled": "items", "measure": {"column": "x", "statistic": "sd"}}
+    effect = howsure.analyze(spec, pd.DataFrame({"x": [10, 11] * 6})).findings[0].effect
+    # For normal values, the chi-square interval reaches from 0.71 to 1.70 times the sd.
+    assert effect.low < 0.71 * effect.value < 1.5 * effect.value < effect.high

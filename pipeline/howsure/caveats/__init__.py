@@ -42,6 +42,7 @@ from howsure.caveats.gathering import (
     OneValue,
     PooledIterations,
     SampleRatio,
+    WorseThanChance,
 )
 from howsure.caveats.history import DOUBTS, Gradual, Undone
 from howsure.caveats.precision import (
@@ -138,6 +139,7 @@ __all__ = [
     "Untestable",
     "Wanders",
     "Weight",
+    "WorseThanChance",
     "gravest_fault",
     "heaviest_first",
 ]

@@ -182,6 +182,21 @@ class NoTime(Fault):
         return ["Check that it still does its work."]
 
 
+class WorseThanChance(Fault):
+    """The baseline's AUC is surely below 50%, so its scores run the other way and a fall would look like a gain."""
+
+    code = "worse_than_chance"
+    summary = "The baseline ranks the rows worse than guessing would, so no claim is judged."
+    remedy = "Scores must be higher for the positive label. If these are for the other one, name that as success."
+    weight = Weight.VOIDS
+    gate_reason = "the scores seem to run the wrong way"
+
+    system: str
+
+    def because(self, words: Wording) -> str:
+        return f"{words.name(self.system)} gives the positive rows the lower scores"
+
+
 class LikeEmpty(Caveat):
     """A time is too short to be told from that of an empty method, so no percentage is given."""
 

@@ -57,7 +57,7 @@ class NotDefined(Fault):
     reason: str
 
     def because(self, words: Wording) -> str:
-        return f"for {words.name(self.system)} {self.reason}"
+        return f"{self.reason} for {words.name(self.system)}"
 
     def sentence(self, words: Wording) -> str:
         return f"There is no {words.quantity}: {self.because(words)}."

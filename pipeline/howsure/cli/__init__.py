@@ -30,6 +30,9 @@ def main() -> None:
     if not any(word.startswith("--scheduler") for word in arguments):
         # Dask would report that this machine lacks a package that its workers have.
         hide_pandas()
+    # CPython keeps frames in 16 kB chunks. A busy loop at a chunk's edge gets and frees a chunk at every call, which
+    # by luck can cost a sixth of a run. A frame this large gets a chunk with room for all the later ones.
+    execute.__code__ = execute.__code__.replace(co_stacksize=1 << 15)
     try:
         exiting.run_and_exit(lambda: execute(arguments))
     finally:

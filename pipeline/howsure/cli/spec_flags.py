@@ -165,7 +165,7 @@ COMPARE_FLAGS = (
         Heading.MEASURES,
         Flag("out_of", "COLUMN", "The measure counts successes out of these trials.", "each_measure", repeats=True),
         Flag("combine", "WAY", "Make each cluster one value: mean or sum.", "each_measure", repeats=True),
-        Flag("truth", "COLUMN", "The true labels, for f1, precision, recall or auc.", "each_measure", repeats=True),
+        Flag("truth", "COLUMN", "The true labels, for a statistic such as f1 or auc.", "each_measure", repeats=True),
         Flag("per", "COLUMN", "Divide the measure's total by this column's.", "each_measure", repeats=True),
         Flag("covariate", "COLUMN", "Adjust for this column from before the test.", "each_measure", repeats=True),
         Flag(

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from howsure.columns.ids import BlockIds
 from howsure.columns.layout import Label
 from howsure.columns.ledger import Group, Ledger, places
+from howsure.columns.predictions import LabelsSeen
 from howsure.numerics.samples import Columns
 from howsure.numerics.series import Floats, Integers
 from howsure.read.arrays import Flags
@@ -42,6 +43,8 @@ class Tally:
     systems: dict[str, int] = field(default_factory=dict)
     where: list[dict[str, int]] = field(default_factory=list)
     ids: BlockIds | None = None
+    #: By the position of each measure whose predictions are words.
+    labels: dict[int, LabelsSeen] = field(default_factory=dict)
 
 
 class Origins(NamedTuple):

@@ -73,4 +73,6 @@ class Needs:
     def settled(self, measure: Measure, is_binary: bool) -> Measure:
         """The measure with its statistic, once it is known whether its values are successes and failures."""
         statistic = measure.known_statistic or (PROPORTION if is_binary else MEAN)
-        return measure.model_copy(update={"statistic": statistic.name})
+        return measure.model_copy(
+            update={"statistic": statistic.name, "unit": measure.unit if statistic.has_unit else None}
+        )

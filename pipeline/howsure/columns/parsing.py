@@ -1,5 +1,6 @@
 """A block's text to each measure's named columns of numbers. Each value that is failed or missing is noted."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,7 @@ from howsure.columns.blocks import Cell, Tally, encoded
 from howsure.columns.counts import PERIOD
 from howsure.columns.layout import Label, Reading, Values
 from howsure.columns.ledger import Scope, places
+from howsure.columns.predictions import LabelsSeen
 from howsure.errors import quoted, refusal
 from howsure.numerics.samples import VALUE, Columns
 from howsure.numerics.series import Floats, Integers
@@ -33,6 +35,8 @@ class Parser:
         failed = self._failed_in(sources[VALUE])
         columns = {name: parsed(self._rows, source, self._tally, failed) for name, source in sources.items()}
         checks.check(measure, columns, sources, self._rows.lines)
+        if measure.truth and measure.success is not None and measure.likely_statistic.reads_outcomes:
+            self._note_labels(position, sources, cells)
         if self._reading.period is not None:
             columns[PERIOD] = _as_numbers(self._rows, self._reading.period)
 
@@ -44,6 +48,14 @@ class Parser:
             columns[VALUE] = np.where(is_unusable, np.nan, columns[VALUE])
         self._note_losses(position, sources[VALUE], cells, is_missing, failed)
         return measure.likely_statistic.derived(columns)
+
+    def _note_labels(self, measure: int, sources: Mapping[str, Values], cells: list[Cell]) -> None:
+        predicted, true = (encoded(self._rows, sources[name].position or 0) for name in (VALUE, "truth"))
+        seen = self._tally.labels.setdefault(measure, LabelsSeen())
+        seen.true.update(true.names)
+        systems = {system: at for at, system in enumerate(dict.fromkeys(system for _, system in cells))}
+        system_of = np.array([systems[system] for _, system in cells], np.int64)[self._codes]
+        seen.count(list(systems), system_of, predicted.names, predicted.codes)
 
     def _failed_in(self, column: Values) -> Flags | None:
         """None if no row is left out as failed."""

@@ -12,6 +12,7 @@ from howsure.columns.cleaning import MOST_CELLS, too_many_groups
 from howsure.columns.ids import IdsByCell
 from howsure.columns.layout import Binding
 from howsure.columns.ledger import Group, Ledger
+from howsure.columns.predictions import LabelsSeen
 from howsure.errors import Advice, Setting, listing, quoted, refusal, suggestion
 from howsure.models.ranking.overall import RankSums
 from howsure.numerics.series import Integers
@@ -58,6 +59,7 @@ class Tallies:
         self.column_names: list[tuple[str, ...]] = []
         #: The cells and measures with any value. Noted only where the binding `has_sparse_pairs`.
         self.has_values: set[tuple[Cell, int]] = set()
+        self._labels: dict[int, LabelsSeen] = {}
         self._systems: Sightings = {}
         self._where: list[Sightings] = [{} for _ in spec.where]
         self._decimals: dict[tuple[int, str], str] = {}
@@ -82,6 +84,8 @@ class Tallies:
         self.read, self.filtered = self.read + tally.read, self.filtered + tally.filtered
         self._read_by_file[tally.file] += tally.read
         self.column_names = tally.column_names
+        for measure, seen in tally.labels.items():
+            self._labels.setdefault(measure, LabelsSeen()).absorb(seen)
         self.is_binary = [one and other for one, other in zip(self.is_binary, tally.is_binary, strict=True)]
         if len(self._systems) > MOST_SYSTEMS:
             cause = f"{quoted(self._study.spec.compare_by)} names over {MOST_SYSTEMS:,} systems."
@@ -158,6 +162,10 @@ class Tallies:
             if not read and not (table.convention and table.convention.summaries):
                 raise no_rows(table)
         self._check_where()
+
+    def checked_predictions(self) -> list[str]:
+        """Anything to be said of a classifier's labels, once they are known to fit the true ones."""
+        return [remark for at, seen in self._labels.items() for remark in seen.checked(self._binding.measures[at])]
 
     def checked_systems(self) -> list[str]:
         """The systems, baseline first, once the data is known to fit the spec."""

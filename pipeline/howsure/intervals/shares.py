@@ -6,12 +6,9 @@ a proportion of as many independent trials as would give it the same standard er
 
 import math
 
-import numpy as np
-
 from howsure.intervals.proportions import Changes, Trials
 from howsure.numerics.dependence import Dependence
 from howsure.numerics.samples import Sample, Samples
-from howsure.numerics.series import dot
 
 
 def as_trials(sample: Sample, dependence: Dependence | None, count: float | None = None) -> Trials:
@@ -42,31 +39,10 @@ def as_paired_trials(samples: Samples, dependence: Dependence | None) -> tuple[C
     count, changed = min(baseline.trials.effective, candidate.trials.effective), abs(step)
     if not pairs.is_constant(1.0):
         squared_error = pairs.variance / pairs.n
-        # Of n trials, k that differ give a squared error of about k / n². Where many pairs differ a little, as
-        # with the AUCs of two like models, that makes n far larger than either system's own.
-        count = max(count, math.sqrt(_pairs_that_differ(samples.differences) / squared_error))
         most_changed = min(before + after, 2 - before - after)
         changed = min(max(count * squared_error + step**2, abs(step)), most_changed)
+        # Where no table of that many trials has this error, take the nearest count that does.
         count = (changed - step**2) / squared_error or count
     lost, gained = (changed - step) / 2, (changed + step) / 2
-    changes = Changes(max(before - lost, 0.0), lost, gained)
     fewer_df = min(samples.systems, key=lambda sample: sample.trials.df if sample.trials else math.inf)
-    return _with_ratio_efficiency(changes, count, samples), as_trials(fewer_df, dependence, count)
-
-
-def _pairs_that_differ(differences: Sample) -> float:
-    """Their effective count: k, if k pairs differ by equal amounts and the rest not at all."""
-    squares = np.square(differences.values - differences.units.mean)
-    return float(squares.sum()) ** 2 / dot(squares, squares)
-
-
-def _with_ratio_efficiency(changes: Changes, count: float, samples: Samples) -> Changes:
-    """The relative change also suffers from the baseline's own error, which the table may understate."""
-    baseline, candidate = samples.systems
-    if baseline.units.mean <= 0:
-        return changes
-    change = candidate.units.mean / baseline.units.mean - 1
-    residuals = candidate.values - (1 + change) * baseline.values
-    squared_error = float(residuals.var(ddof=1)) / len(residuals)
-    by_table = changes.variance(change) / count
-    return changes._replace(ratio_efficiency=by_table / squared_error) if 0 < by_table < squared_error else changes
+    return Changes(max(before - lost, 0.0), lost, gained), as_trials(fewer_df, dependence, count)

@@ -62,6 +62,6 @@ def adjusted(sample: Sample, slope: Slope, overall: Moments) -> Sample:
     found = sample.with_unit_values(mean + residuals, mean)
     common_variance = slope.value**2 * overall.variance * sample.units.n / overall.n
     trials = sample.trials
-    if trials and found.units.m2:
+    if trials and not (sample.units.is_constant(1.0) or found.units.is_constant(1.0)):
         trials = trials._replace(effective=trials.effective * sample.units.m2 / found.units.m2)
     return replace(found, evenness=sample.evenness, common_variance=common_variance, trials=trials)

@@ -176,22 +176,24 @@ def _scaled(values: Floats, unit: str | None, target: str | None) -> Floats:
     return values if factor is None or factor == 1 else values * factor.numerator / factor.denominator
 
 
+def outcome_key(text: str) -> str | float:
+    """The same for spellings of one label: Spam and spam, or 1, 1.0 and true."""
+    text = text.strip().casefold()
+    if text in cells.TRUE + cells.FALSE:
+        return float(text in cells.TRUE)
+    return float(text) if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text) else text
+
+
 def _successes(column: pa.Array, success: str, blanks_are_zeros: bool) -> Floats:
     """1 where a cell is the `success`, and 0 where it is anything else. So "True", "yes" and "1.0" all match "1"."""
-
-    def key(text: str) -> str | float:
-        text = text.strip().casefold()
-        if text in cells.TRUE + cells.FALSE:
-            return float(text in cells.TRUE)
-        return float(text) if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text) else text
 
     encoded = column.dictionary_encode()
     # "none" may well be an outcome, such as of an error column; only the plainest blanks are missing here.
     missing = ["na", "n/a", "#n/a", "nan"]
     if not blanks_are_zeros:
         missing.append("")
-    outcome_of: dict[str | float, float] = {**dict.fromkeys(missing, np.nan), key(success): 1.0}
-    outcomes = [outcome_of.get(key(text), 0.0) for text in encoded.dictionary.to_pylist()]
+    outcome_of: dict[str | float, float] = {**dict.fromkeys(missing, np.nan), outcome_key(success): 1.0}
+    outcomes = [outcome_of.get(outcome_key(text), 0.0) for text in encoded.dictionary.to_pylist()]
     return np.asarray(np.array(outcomes)[encoded.indices.to_numpy()], float)
 
 

@@ -18,6 +18,7 @@ class AreaUnderCurve(OfLabels):
     name = "auc"
     meaning = "The area under the ROC curve. `column` holds a score that is higher for the positive label."
     adjective = "AUC"
+    chance = 0.5
 
     def estimate(self, sample: Sample) -> Estimate:
         """With DeLong's variance, from the share of the other class that each row is rightly ranked against."""
@@ -27,8 +28,8 @@ class AreaUnderCurve(OfLabels):
         positives_at = np.bincount(score, weights * is_positive).astype(float)
         negatives_at = np.bincount(score, weights * ~is_positive).astype(float)
         positives, negatives = float(positives_at.sum()), float(negatives_at.sum())
-        if not positives or not negatives:
-            raise Undefined(f"no row is truly {'negative' if positives else 'positive'}")
+        if not negatives:
+            raise Undefined("no row is truly negative")
 
         negatives_below, positives_above = _share_below(negatives_at), 1 - _share_below(positives_at)
         auc = float(np.average(negatives_below, weights=positives_at))

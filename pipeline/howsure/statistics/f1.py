@@ -16,16 +16,20 @@ class OfLabels(Statistic):
     reads = ("truth",)
     better = "higher"
     is_typical_value = False
+    has_unit = False
 
     def phrase(self, measure: str) -> str:
         name = self.adjective or self.name
         return name if measure == "value" else f"{name} of {measure}"
 
 
-class _RatioOfCounts(OfLabels):
+class RatioOfCounts(OfLabels):
+    """Of predicted labels. `derived` gives each row's numerator and denominator."""
+
     reads_outcomes = True
     sums_clusters = True
-    if_zero: str
+    #: Why there is none, where the denominator is zero.
+    if_zero = "no row is truly positive"
 
     @abstractmethod
     def out_of(self, predicted: Floats, truth: Floats) -> Floats:
@@ -34,8 +38,7 @@ class _RatioOfCounts(OfLabels):
     def derived(self, columns: Columns) -> Columns:
         predicted, truth = columns[VALUE], columns["truth"]
         out_of = self.out_of(predicted, truth)
-        others = {name: column for name, column in columns.items() if name != "truth"}
-        return others | {VALUE: predicted * truth * out_of, "out_of": out_of}
+        return {**columns, VALUE: predicted * truth * out_of, "out_of": out_of}
 
     def estimate(self, sample: Sample) -> Estimate:
         estimate = ratio_of_totals(sample.values, sample.columns["out_of"], self.if_zero)
@@ -43,7 +46,7 @@ class _RatioOfCounts(OfLabels):
         return estimate._replace(df=math.inf) if sample.rows == sample.units.n else estimate
 
 
-class Precision(_RatioOfCounts):
+class Precision(RatioOfCounts):
     name = "precision"
     meaning = "Of the rows predicted positive, the share that truly are."
     if_zero = "no row is predicted positive"
@@ -52,20 +55,18 @@ class Precision(_RatioOfCounts):
         return predicted
 
 
-class Recall(_RatioOfCounts):
+class Recall(RatioOfCounts):
     name = "recall"
     meaning = "Of the rows that are truly positive, the share predicted to be."
-    if_zero = "no row is truly positive"
 
     def out_of(self, predicted: Floats, truth: Floats) -> Floats:
         return truth
 
 
-class F1(_RatioOfCounts):
+class F1(RatioOfCounts):
     name = "f1"
     meaning = "The harmonic mean of precision and recall."
     adjective = "F1"
-    if_zero = "no row is positive, truly or as predicted"
 
     def out_of(self, predicted: Floats, truth: Floats) -> Floats:
         """F1 is 2 TP / (2 TP + FP + FN)."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from howsure.numerics.clusters import cluster_df, pseudo_values_of_clusters
 from howsure.numerics.samples import COVARIATE, VALUE, ClusterMeans, Sample, Samples, Trials
 from howsure.numerics.series import Floats, Series
-from howsure.statistics.statistic import Estimate, Statistic
+from howsure.statistics.statistic import Estimate, Statistic, Undefined
 
 
 def pseudo_values(statistic: Statistic, sample: Sample, are_runs: bool) -> Sample:
@@ -14,6 +14,9 @@ def pseudo_values(statistic: Statistic, sample: Sample, are_runs: bool) -> Sampl
 
     Clusters that `are_runs` each count once in a mean, however many rows they have. Otherwise every row does.
     """
+    if "truth" in sample.columns and not sample.columns["truth"].any():
+        # Whatever could be worked out would be the same for a perfect model and a useless one.
+        raise Undefined("no row is truly positive")
     if statistic.sums_clusters:
         sample = sample.combined("sum")
     elif statistic.is_a_mean and are_runs:

@@ -10,6 +10,8 @@ from howsure.statistics.statistic import Estimate, Interval, Statistic
 
 #: One row counts as at most this share of the sum of squares, so that the rest is never left with no spread.
 _LARGEST_SHARE = 0.999
+#: From this many values on, a sample may show that its tails are lighter than normal.
+_ENOUGH_TO_TRUST = 30
 
 
 class StandardDeviation(Statistic):
@@ -24,7 +26,8 @@ class StandardDeviation(Statistic):
     def estimate(self, sample: Sample) -> Estimate:
         """The jackknife on its logarithm. The chi-square interval and the F test hold only for normal data."""
         count = sample.weight
-        squares = np.square(sample.values - sample.mean_of(sample.values))
+        deviations = sample.values - sample.mean_of(sample.values)
+        squares = np.square(deviations)
         total = sample.mean_of(squares) * count
         if sample.values.min() == sample.values.max() or count <= 1:
             return Estimate(0.0, np.zeros(len(squares)))
@@ -33,10 +36,14 @@ class StandardDeviation(Statistic):
         shares = np.minimum(squares / total * count / (count - 1), _LARGEST_SHARE)
         drops = -np.log1p(-shares) / 2
         influence = sd * (count - 1) * (drops - sample.mean_of(drops))
-        return Estimate(sd, influence, df=_degrees_of_freedom(sample, influence))
+        df = degrees_of_freedom(sample, influence)
+        # A few rounded values can agree about their spread by luck, so they get at least the error of normal ones.
+        least_variance = sd**2 / 2 * min(_ENOUGH_TO_TRUST / count, 1.0)
+        lacking = max(least_variance - sample.mean_of(np.square(influence)), 0.0)
+        return Estimate(sd, influence + math.sqrt(lacking) * deviations / sd, df=df)
 
 
-def _degrees_of_freedom(sample: Sample, influence: Floats) -> float | None:
+def degrees_of_freedom(sample: Sample, influence: Floats) -> float | None:
     """Satterthwaite's, for a standard error that rests on the few rows farthest out."""
     squares = np.square(influence)
     variance = sample.mean_of(squares)

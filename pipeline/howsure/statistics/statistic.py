@@ -45,7 +45,7 @@ class Statistic:
     name: str
     #: For the reference, in a sentence.
     meaning: str
-    #: What sentences call it, before the measure's name. The default is `name`.
+    #: What sentences call it, straight before the measure's name: "standard deviation of". Default: `name`.
     adjective: str | None = None
     interval = Interval.STUDENT
     #: The keys of a measure that name its further columns. Each is also that column's name in a `Sample`.
@@ -57,6 +57,10 @@ class Statistic:
 
     #: It lies among the values, so a larger one of times is "slower", and a chart can show it beside them.
     is_typical_value = True
+    #: It is in the values' own unit, as a share or a ratio of two times is not.
+    has_unit = True
+    #: What guessing would score. A baseline that is surely below it was read the wrong way round.
+    chance: float | None = None
     #: It is a sum over a count or over another sum, so that a few large values can sway it and a cap makes sense.
     is_a_mean = False
     #: Its `column` holds labels or outcomes, read as 1 for `success` and 0 for the rest.

@@ -78,7 +78,8 @@ def _collect(study: Study, needs: Needs, workers: Workers | None) -> Measurement
     tallies = Tallies(binding)
     cases = _cases(binding, tallies, workers or LocalWorkers())
     _refuse_if_nothing_measured(binding, tallies, cases)
-    return Measurements(tallies.settled_study(), cases, "data", binding.implied, tallies.row_counts, tallies.rank_sums)
+    implied = (*binding.implied, *tallies.checked_predictions())
+    return Measurements(tallies.settled_study(), cases, "data", implied, tallies.row_counts, tallies.rank_sums)
 
 
 def _cases(binding: Binding, tallies: Tallies, workers: Workers) -> list[Case]:

@@ -2,7 +2,9 @@
 
 import re
 
+from howsure.columns import names
 from howsure.errors import Advice, Setting, listing, quoted
+from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.reading import TableReading, statistics_in
 from howsure.read.table import folded
@@ -21,13 +23,27 @@ def settle(reading: TableReading) -> None:
     """One such column is the measure. Several are a column for each model, and each row is a pair."""
     if (truth := true_labels(reading)) is None:
         return
-    named, predicted = truth.name, _predicted_labels(reading, truth)
-    # What a model predicted never splits the rows, whichever column is scored.
-    reading.taken |= set(predicted)
-    if "measure" in reading.keys:
-        return
+    if "measure" not in reading.keys:
+        _choose(reading, truth)
+    reading.taken |= {column.name for column in reading.free() if not _lays_out_the_rows(reading, column)}
+
+
+def _lays_out_the_rows(reading: TableReading, column: ColumnProfile) -> bool:
+    """Such files often hold the examples' features too, and other models' outputs. Those split no rows."""
+    profile, name = reading.profile, column.name
+    if profile.is_named_as_counter(name) or any(names.matches(one, name) for one in (names.SYSTEM, names.WORKLOAD)):
+        return True
+    if column.is_numeric:
+        return False
+    # Where every example has a row for each system, the systems' names are dealt out exactly evenly.
+    is_dealt_out = column.recurs and profile.evenness(column) > patterns.CLEAR
+    return column.looks_like_ids or is_dealt_out or reading.keys.get("baseline") in column.values
+
+
+def _choose(reading: TableReading, truth: ColumnProfile) -> None:
+    named = truth.name
     are_labels = all(statistic.reads_outcomes for statistic in statistics_in(reading.options))
-    found = predicted if are_labels else _scores(reading)
+    found = _predicted_labels(reading, truth) if are_labels else _scores(reading)
     stated = reading.chosen("baseline", "candidate")
     if len(stated) > 1:
         found = stated
@@ -55,4 +71,6 @@ def _predicted_labels(reading: TableReading, truth: ColumnProfile) -> list[str]:
 
 def _scores(reading: TableReading) -> list[str]:
     numeric = [one for one in reading.free() if one.is_numeric and one.distinct > 2]
-    return [one.name for one in [one for one in numeric if not one.is_whole] or numeric]
+    fractional = [one for one in numeric if not one.is_whole]
+    chances = [one for one in fractional if one.ascending[0] >= 0 and one.ascending[-1] <= 1]
+    return [one.name for one in chances or fractional or numeric]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from howsure.caveats import NotDefined
 from howsure.columns.needs import Needs
 from howsure.errors import Advice, HowsureError, Setting, quoted
 from howsure.intervals.method import Method
@@ -116,7 +117,8 @@ def _test(
 
 
 def _obstacle(overall: Finding, segments: Sequence[_Segment], tested: int) -> Obstacle | None:
-    findings = [one.finding for one in segments]
+    # One that lacks the statistic is only left out.
+    findings = [one.finding for one in segments if not one.finding.caveat(NotDefined)]
     caveats = [caveat for finding in (overall, *findings) for caveat in finding.caveats]
     if any(caveat.withholds_support for caveat in caveats):
         return "withheld"

@@ -276,7 +276,11 @@ class Draft:
         yield from method.caveats(has_relative=finding.relative is not None)
         if (at := self.chooser.too_steady(samples)) is not None:
             yield OneConstant(system=samples.systems[at].name)
-        if measure.success is not None and not any(system.units.mean for system in samples.systems):
+        if (
+            measure.success is not None
+            and not measure.truth
+            and not any(system.units.mean for system in samples.systems)
+        ):
             yield NoSuccesses(success=measure.success)
         if not method.is_exact:
             is_dependent = any(self._dependences)

@@ -172,7 +172,8 @@ class Chooser:
     def too_steady(self, samples: Samples) -> int | None:
         """The smaller of two unpaired systems, if it is constant: a few rounded values often agree by luck."""
         measure, series = self.measure, [one.units for one in samples.analysed]
-        if len(series) < 2 or not self.statistic.is_a_mean or measure.exact or measure.sigma or samples.is_assumed:
+        is_student = self.statistic.interval in (Interval.STUDENT, Interval.LOG_STUDENT)
+        if len(series) < 2 or not is_student or measure.exact or measure.sigma or samples.is_assumed:
             return None
         at = 1 if series[1].n < series[0].n else 0
         is_lucky = series[at].n < series[1 - at].n and series[at].is_constant() and not series[1 - at].is_constant()
@@ -336,6 +337,8 @@ def _score(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plan
             method = proportions.TwoProportions(
                 (rates[0], rates[1]), (trials(0, effective_sizes[0]), trials(1, effective_sizes[1])), reference
             )
+    if samples.systems[0].trials:
+        method.name += " on effective trials"
     if reference is TEXTBOOK and method.rarest_count < proportions.TEXTBOOK_FEWEST - 1e-6 and not samples.is_assumed:
         outcomes = "pairs that disagree" if samples.differences else "successes and 10 failures"
         cause = f"the textbook formula needs at least 10 {outcomes}, and here there are {method.rarest_count:.0f}."

@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from howsure.caveats import Adjusted, Caveat, CovariateDiffers, NotAdjusted, NotDefined
+import numpy as np
+
+from howsure.caveats import Adjusted, Caveat, CovariateDiffers, NotAdjusted, NotDefined, WorseThanChance
 from howsure.errors import Advice, Setting, quoted
 from howsure.intervals.method import satterthwaite
 from howsure.numerics import covariate
 from howsure.numerics.clusters import as_means_of_rows
-from howsure.numerics.reference import t_beyond
+from howsure.numerics.reference import t_beyond, z_critical
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Moments
 from howsure.spec.keys import Measure
 from howsure.spec.study import Study
+from howsure.statistics import Interval
 from howsure.statistics.pseudo_values import pseudo_values, with_differences
 from howsure.statistics.statistic import Undefined
 from howsure.units.cases import Case, systems_by_group
@@ -47,7 +50,7 @@ def prepared(study: Study, cases: Sequence[Case]) -> list[Prepared]:
 
 class _Preparer:
     def __init__(self, study: Study, cases: Sequence[Case]) -> None:
-        self._spec = study.spec
+        self._study, self._spec = study, study.spec
         #: By each sample's `id`. A system of a ranking is in many pairs.
         self._systems: dict[int, _System] = {}
         #: A ranking's values must be comparable, so all its systems are adjusted to one mean of the covariate.
@@ -58,6 +61,8 @@ class _Preparer:
         if not measure.needs_pseudo_values or not any(system.columns for system in samples.systems):
             is_mean = measure.likely_statistic.is_a_mean
             return Prepared(as_means_of_rows(samples) if is_mean else samples, [])
+        if measure.truth and samples.differences:
+            self._refuse_if_truths_differ(case)
         systems = [self._system(measure, sample) for sample in samples.systems]
         found = Samples(tuple(system.sample for system in systems))
         if undefined := next((system.undefined for system in systems if system.undefined), None):
@@ -65,7 +70,18 @@ class _Preparer:
         caveats: list[Caveat] = []
         if measure.covariate:
             found, caveats = self._adjusted(case, measure, found)
+        caveats += _backwards(measure, systems[0].sample)
         return Prepared(with_differences(found) if samples.differences else found, caveats)
+
+    def _refuse_if_truths_differ(self, case: Case) -> None:
+        one, other = case.samples.systems
+        gaps = one.totals(one.columns["truth"]) - other.totals(other.columns["truth"])
+        if differing := int(np.count_nonzero(np.abs(gaps) > 1e-9)):
+            cause = (
+                f"{quoted(one.name)} and {quoted(other.name)} have other true labels for {differing:,} of their keys."
+            )
+            remedy = Advice("Check that ", Setting(pair_by=None), " names one example, of one version of the test set.")
+            raise self._study.error("pair_by", cause, remedy)
 
     def _system(self, measure: Measure, sample: Sample) -> _System:
         if id(sample) not in self._systems:
@@ -95,9 +111,23 @@ class _Preparer:
         everyone = [sample for sample in ranked or samples.systems if sample.columns]
         overall = reduce(Moments.pooled, map(covariate.moments_of_covariate, everyone))
         found = Samples(tuple(covariate.adjusted(sample, slope, overall) for sample in samples.systems))
+        if (
+            measure.likely_statistic.interval is Interval.LOG_STUDENT
+            and min(one.units.mean for one in found.systems) <= 0
+        ):
+            # A few units with a far covariate have moved a positive statistic past zero.
+            return Prepared(samples, [*caveats, NotAdjusted(column=column)])
         plain, left = _squared_error(samples, is_paired), _squared_error(found, is_paired)
         note = Adjusted(column=column, slope=slope.value, variance_ratio=left / plain if plain else 1.0)
         return Prepared(found, [*caveats, note])
+
+
+def _backwards(measure: Measure, baseline: Sample) -> list[Caveat]:
+    """A candidate that is worse than chance may really be. A baseline that is has its scores the wrong way round."""
+    chance, units = measure.likely_statistic.chance, baseline.units
+    if chance is None or units.n < 2 or units.mean + z_critical(0.025) * units.sd / math.sqrt(units.n) >= chance:
+        return []
+    return [WorseThanChance(system=baseline.name)]
 
 
 def _squared_error(samples: Samples, is_paired: bool) -> float:
@@ -127,7 +157,7 @@ def _refuse_if_never_defined(study: Study, position: int, found: Sequence[Prepar
     if not undefined or any(math.isfinite(system.units.mean) for one in found for system in one.samples.systems):
         return
     measure = study.spec.measure[position]
-    cause = f"there is no {measure.likely_statistic.phrase(quoted(measure.label))}: {undefined[0].reason}."
+    cause = f"there is no {measure.likely_statistic.phrase(measure.label)}: {undefined[0].reason}."
     keys = [Setting(**{key: None}) for key in (*measure.likely_statistic.reads, "success") if getattr(measure, key)]
     named = Advice(keys[0], *(Advice(" and ", key) for key in keys[1:])) if keys else "the column"
     raise study.error(("measure", position), cause, Advice("Check ", named, "."))
@@ -138,8 +168,7 @@ def remarks(measure: Measure, samples: Samples, caveats: list[Caveat]) -> list[s
     statistic, said = measure.likely_statistic, []
     if samples.systems[0].trials:
         said.append(
-            "Here n is the number of independent trials that would give a proportion the same standard error as the "
-            "jackknife gives this statistic."
+            "Here n is the number of independent trials that would give a proportion this statistic's standard error."
         )
     elif measure.needs_pseudo_values and samples.systems[0].columns:
         said.append(statistic.remark(measure.column or measure.label, measure.per or ""))

@@ -113,8 +113,8 @@ def _tracks(binding: Binding, tallies: Tallies) -> list[Track]:
         # Successes and failures in clusters need each cluster's counts.
         keeps_rows = needs.keeps_rows(measure) or (bool(spec.cluster_by) and tallies.is_binary[at])
         combine = measure.combine
-        # A cap applies to each row, so the rows are then added up later.
-        if measure.likely_statistic.sums_clusters and measure.cap is None:
+        # Rows are added up later where each must first be capped, or weighted so that both systems weigh a key alike.
+        if measure.likely_statistic.sums_clusters and measure.cap is None and not needs.is_paired:
             combine = "sum"
         keeps_clusters = bool(spec.cluster_by) and not (spec.is_ordered or combine or measure.needs_pseudo_values)
         tracks += [Track(at, names, keeps_rows, keeps_clusters, combine) for names in together]
