@@ -72,9 +72,10 @@ MEASURE_KEYS = {
     "combine": "sum",
     "cap": 0.0001,
     "sigma": 7,
+    "plus_minus": "sd",
     "hypothesis": {"within": "7%"},
     "accuracy": "7%",
-} | dict.fromkeys(["column", "out_of", "per", "covariate", "truth"], "other")
+} | dict.fromkeys(["column", "out_of", "per", "covariate", "truth", "sd", "n"], "other")
 #: These say what to do if something occurs, which it does not in this data. Refusing them would fail a gate on the
 #: day that nothing went wrong.
 CONDITIONAL = {"failed", "unmatched", "missing", "exact", "check_dependence", "seed", "assume"}

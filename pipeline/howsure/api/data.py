@@ -125,5 +125,5 @@ def pooled(frames: Sequence[Frame]) -> Frame:
 
 
 def refuse_columns(data: Any, keys: Mapping[str, Any]) -> None:
-    if isinstance(data, Mapping) and str(keys.get("compare_by")) in data:
+    if isinstance(data, Mapping) and any(str(name) in data for name in np.atleast_1d(keys.get("compare_by", ()))):
         raise refusal("`data` maps system names to their data, and this maps columns.", "Pass pandas.DataFrame(data).")

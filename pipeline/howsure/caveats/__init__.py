@@ -42,6 +42,7 @@ from howsure.caveats.gathering import (
     OneValue,
     PooledIterations,
     SampleRatio,
+    SummariesDiffer,
     WorseThanChance,
 )
 from howsure.caveats.history import DOUBTS, Gradual, Undone
@@ -129,6 +130,7 @@ __all__ = [
     "Standing",
     "StopsShort",
     "Streaks",
+    "SummariesDiffer",
     "SummaryRow",
     "Ties",
     "TooFew",

@@ -133,12 +133,23 @@ class OneRecording(OneProcess):
 
 
 class OneValue(OneProcess):
-    """Each system has one value, so its spread is assumed."""
+    """Each system has one value. A time, a speed or a cost gets an assumed spread, and anything else no interval."""
 
     code = "one_value"
     noun = "value"
-    summary = _assumes_spread(noun, "5%")
-    remedy = "To measure that instead, run each several times."
+    summary = (
+        "Each was measured once. The intervals of times, speeds and costs assume that runs vary by 5% (between_runs), "
+        "and other measures get none."
+    )
+    remedy = "To measure how they vary, run each several times."
+
+    #: The spread between runs, as a share of the value, from which chance could explain the result.
+    to_overturn: float | None = None
+
+    def sentence(self, words: Wording) -> str:
+        if self.between_runs:
+            return super().sentence(words)
+        return "One value has no interval. Run each several times, or say how much runs vary with between_runs."
 
     def what_it_takes(self, words: Wording, goal: str) -> str:
         return f"To {goal}, run each several times."
@@ -180,6 +191,16 @@ class NoTime(Fault):
 
     def next_steps(self, words: Wording) -> list[str]:
         return ["Check that it still does its work."]
+
+
+class SummariesDiffer(Caveat):
+    """One system's rows of summaries differ by more than their own spreads explain, so each row counts once."""
+
+    code = "summaries_differ"
+    summary = "A system's rows differ by more than their spreads explain, so n counts its rows and not their runs."
+    remedy = "If they are of different settings, name that column in for_each."
+
+    system: str
 
 
 class WorseThanChance(Fault):

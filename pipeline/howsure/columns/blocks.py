@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howsure.columns.ids import BlockIds
-from howsure.columns.layout import Label
+from howsure.columns.layout import SystemLabel
 from howsure.columns.ledger import Group, Ledger, places
 from howsure.columns.predictions import LabelsSeen
 from howsure.numerics.samples import Columns
 from howsure.numerics.series import Floats, Integers
-from howsure.read.arrays import Flags
+from howsure.read.arrays import Flags, factorized
 from howsure.read.table import Rows
 
 #: One system in one group.
@@ -91,7 +92,9 @@ class TidyBlock(NamedTuple):
     places: Integers
 
 
-def encoded(rows: Rows, label: Label) -> Labels:
+def encoded(rows: Rows, label: SystemLabel) -> Labels:
+    if isinstance(label, tuple):
+        return reduce(_joined, (encoded(rows, part) for part in label))
     if isinstance(label, str):
         return Labels(np.zeros(len(rows.lines), np.int8), [label] if len(rows.lines) else [])
     whole = rows.column(label).dictionary_encode()
@@ -102,3 +105,12 @@ def encoded(rows: Rows, label: Label) -> Labels:
     if len(trimmed.dictionary) < len(whole.dictionary):
         codes = trimmed.indices.to_numpy()[codes]
     return Labels(codes, trimmed.dictionary.to_pylist())
+
+
+def _joined(first: Labels, second: Labels) -> Labels:
+    """Such as "pool 4". A blank is left out, so "serial" stays "serial"."""
+    codes, pairs = factorized(first.codes.astype(np.int64) * len(second.names) + second.codes)
+    parts = (divmod(pair, len(second.names)) for pair in pairs.tolist())
+    names = [f"{first.names[one]} {second.names[other]}".strip() for one, other in parts]
+    distinct = {name: at for at, name in enumerate(dict.fromkeys(names))}
+    return Labels(np.array([distinct[name] for name in names], np.int32)[codes], list(distinct))

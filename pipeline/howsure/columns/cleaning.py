@@ -71,7 +71,7 @@ def _lacks_any(tidy: TidyColumns, labels: list[Labels], further: list[Floats]) -
     """Rows with an empty cell where a label or a further number should be."""
     is_blank = np.zeros(len(labels[0].codes), bool)
     for label, (codes, names) in zip(tidy.labels, labels, strict=True):
-        if isinstance(label, int) and "" in names:
+        if not isinstance(label, str) and "" in names:
             is_blank |= codes == names.index("")
     for column in further:
         is_blank |= np.isnan(column)
@@ -183,7 +183,7 @@ def _key(rows: Rows, labels: tuple[Label, ...]) -> pa.Array | None:
 def _unlabelled(reading: Reading, labelled: _Labelled) -> Flags | None:
     """Rows with no system or no key, which belong nowhere."""
     codes, names = labelled.system
-    flags = [codes == names.index("")] if isinstance(reading.system, int) and "" in names else []
+    flags = [codes == names.index("")] if not isinstance(reading.system, str) and "" in names else []
     for key, labels in ((labelled.pair, reading.pair), (labelled.cluster, reading.cluster)):
         if key is not None and len(key) and pc.min(lengths := pc.binary_length(key)).as_py() < len(labels):
             flags.append(lengths.to_numpy() < len(labels))

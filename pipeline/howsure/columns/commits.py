@@ -52,7 +52,7 @@ def find_commits(study: Study, needs: Needs, tables: Sequence[Table]) -> Commits
     if spec.compare_by:
         return as_given(study, tables)
     if all(headers.find(table, headers.COMMIT) is not None for table in tables):
-        commits = as_given(study.changed(compare_by=headers.COMMIT), tables)
+        commits = as_given(study.changed(compare_by=(headers.COMMIT,)), tables)
         return commits._replace(said=[f"compare_by: {headers.COMMIT}"])
     return _a_file_each(study, tables)
 

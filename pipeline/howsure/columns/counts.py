@@ -21,7 +21,7 @@ _LARGEST_COUNT = 1e15
 
 def period_column(spec: Spec, table: Table) -> str | None:
     """The column that says which day or week a row counts. Of several, the one with the shortest periods."""
-    taken = {headers.find(table, name) for name in (spec.compare_by, *spec.for_each) if name}
+    taken = {headers.find(table, name) for name in (*spec.compare_by, *spec.for_each) if name}
     found = [at for at, header in enumerate(table.columns) if at not in taken and names.matches(names.PERIOD, header)]
     finest = max(found, key=lambda at: len(set(headers.head_cells(table, at))), default=None)
     return None if finest is None else table.columns[finest]
@@ -78,7 +78,7 @@ def period_of_totals(spec: Spec, table: Table) -> str | None:
     period = period_column(spec, table)
     if not period or not spec.compare_by:
         return None
-    found = [headers.find(table, name) for name in (period, spec.compare_by, *spec.for_each)]
+    found = [headers.find(table, name) for name in (period, *spec.compare_by, *spec.for_each)]
     cells = [headers.head_cells(table, at) for at in found if at is not None]
     if len(cells) < len(found):
         return None

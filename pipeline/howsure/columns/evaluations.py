@@ -51,7 +51,7 @@ def _rows(study: Study, evaluation: Evaluation, table: Table) -> Iterator[_Row]:
         for name in (evaluation.task, evaluation.id, evaluation.scoring, *spec.for_each)
         if name
     }
-    labels[_SYSTEM] = _cells(table, spec.compare_by) if spec.compare_by else _repeated(table.source.system, table)
+    labels[_SYSTEM] = _cells(table, spec.compare_by[0]) if spec.compare_by else _repeated(table.source.system, table)
     labels[_FINGERPRINT] = _cells(table, evaluation.fingerprint)
     conditions = [(_cells(table, name), accepted) for name, accepted in spec.where.items()]
     for at, row in enumerate(zip(*labels.values(), strict=True)):
@@ -77,7 +77,7 @@ def _varies(rows: Sequence[_Row], column: str) -> bool:
 def _with_scorings_apart(study: Study, evaluation: Evaluation, rows: Sequence[_Row], said: list[str]) -> Study:
     """Two scorings of one answer are never two questions, whatever groups the spec asks for."""
     spec, scoring = study.spec, evaluation.scoring
-    if not scoring or scoring in map(folded, (*spec.for_each, spec.compare_by or "")) or not _varies(rows, scoring):
+    if not scoring or scoring in map(folded, (*spec.for_each, *spec.compare_by)) or not _varies(rows, scoring):
         return study
     said.append(f"for_each: also {scoring} (each scores the same {evaluation.noun})")
     return study.changed(for_each=(*spec.for_each, scoring))
@@ -85,7 +85,7 @@ def _with_scorings_apart(study: Study, evaluation: Evaluation, rows: Sequence[_R
 
 def _key(study: Study, evaluation: Evaluation, rows: Sequence[_Row]) -> tuple[str, ...]:
     """Ids start afresh in each task, so the task is part of the key where tasks are pooled."""
-    is_apart = evaluation.task in map(folded, (*study.spec.for_each, study.spec.compare_by or ""))
+    is_apart = evaluation.task in map(folded, (*study.spec.for_each, *study.spec.compare_by))
     return (evaluation.id,) if is_apart or not _varies(rows, evaluation.task) else (evaluation.task, evaluation.id)
 
 

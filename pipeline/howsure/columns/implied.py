@@ -50,7 +50,7 @@ def _no_pair_key(study: Study) -> HowsureError:
 
 
 def label_columns(spec: Spec) -> list[str]:
-    return [name for name in (spec.compare_by, *spec.pair_by, *spec.cluster_by, *spec.for_each, *spec.where) if name]
+    return [name for name in (*spec.compare_by, *spec.pair_by, *spec.cluster_by, *spec.for_each, *spec.where) if name]
 
 
 def question_columns(needs: Needs) -> tuple[str, ...]:

@@ -7,6 +7,8 @@ from functools import cache, cached_property, partial
 from itertools import chain, product
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from howsure.columns import counts, failures, units_of_measure, warning_signs
 from howsure.columns.commits import find_commits
 from howsure.columns.failures import Marker
@@ -19,6 +21,7 @@ from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.numerics.samples import VALUE
 from howsure.read import headers, numbers
 from howsure.read.numbers import Style
+from howsure.read.plus_minus import Half, half_of
 from howsure.read.table import Request, Table, folded
 from howsure.spec import dimensions
 from howsure.spec.keys import ROW_ORDER, Measure, Spec
@@ -27,6 +30,8 @@ from howsure.statistics import PROPORTION
 
 #: A column's position, or the text that every row of the file has.
 Label = int | str
+#: A system may be named by several columns together.
+SystemLabel = Label | tuple[Label, ...]
 #: By a column's position; None where nothing settles it.
 DecimalMarks = Mapping[int, str | None]
 
@@ -44,6 +49,8 @@ class Values(NamedTuple):
     unit_column: UnitColumn | None = None
     #: A failed run's value is left out.
     drops_failed: bool = False
+    #: Where its cells are such as 12.3 ± 0.4, which of the two numbers is wanted.
+    half: Half | None = None
 
 
 class MeasureColumns(NamedTuple):
@@ -62,14 +69,14 @@ class Condition(NamedTuple):
 class TidyColumns(NamedTuple):
     """What a tidy row holds besides its group and its measures."""
 
-    system: Label
+    system: SystemLabel
     cluster: tuple[Label, ...]
     #: The factors, then the other labels.
     named: tuple[Label, ...]
     numbers: tuple[Values, ...]
 
     @property
-    def labels(self) -> tuple[Label, ...]:
+    def labels(self) -> tuple[SystemLabel, ...]:
         return (self.system, *self.cluster, *self.named)
 
 
@@ -78,7 +85,7 @@ class Reading:
     """How to read one file. It is all that a worker needs besides the block."""
 
     index: int
-    system: Label
+    system: SystemLabel
     groups: tuple[Label, ...]
     pair: tuple[Label, ...]
     cluster: tuple[Label, ...]
@@ -121,8 +128,9 @@ class Reading:
         return Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys)
 
 
-def _positions(*labels: Label | None) -> frozenset[int]:
-    return frozenset(label for label in labels if isinstance(label, int))
+def _positions(*labels: SystemLabel | None) -> frozenset[int]:
+    parts = chain.from_iterable(label if isinstance(label, tuple) else [label] for label in labels)
+    return frozenset(part for part in parts if isinstance(part, int))
 
 
 def wanted_columns(spec: Spec, needs: Needs) -> list[str]:
@@ -201,7 +209,7 @@ class Binding:
         for name, table in product(self._columns_of(measure), self.tables):
             position = _value_position(table, name)
             if measure.unit is None and measure.success is None and position is not None:
-                unit = _header_unit(table, position) or numbers.first_unit(table.head.column(position))
+                unit = _header_unit(table, position) or numbers.first_unit(_first_cells(table, position, measure))
                 measure = measure.model_copy(update={"unit": unit})
         return measure
 
@@ -245,11 +253,13 @@ class Binding:
 
     def _reading(self, index: int, table: Table) -> Reading:
         spec, is_paired, label = self.study.spec, self.needs.is_paired, partial(self._label, table)
-        system = label(spec.compare_by) if spec.compare_by else self._system_of_file[index]
+        naming = tuple(map(label, spec.compare_by)) or (self._system_of_file[index],)
+        system = naming if len(naming) > 1 else naming[0]
         groups, cluster = tuple(map(label, spec.for_each)), tuple(map(label, spec.cluster_by))
         pair = tuple(label(name) for name in spec.pair_by if name != ROW_ORDER)
         where = tuple(Condition(label(name), accepted) for name, accepted in spec.where.items())
-        for column in (system, *groups):
+        # A second column of names may be blank wherever it does not apply.
+        for column in (naming[0], *groups):
             warning_signs.refuse_if_labelled_once(table, column)
         further = map(label, question_columns(self.needs))
         markers = failures.markers_in(table, _positions(system, *groups, *pair, *cluster, *dict(where), *further))
@@ -311,6 +321,8 @@ class Binding:
             else:
                 values = self._column(table, _as_read(stated), _as_read(measure), name, marks, markers)
             sets.append({VALUE: values})
+            if measure.plus_minus:
+                sets[-1]["sd"] = values._replace(half="spread", drops_failed=False)
         for key, column in measure.further_columns.items():
             for named, name in zip(sets, counts.for_each_system(table, self._side_by_side, column), strict=True):
                 named[key] = self._further_column(table, measure, key, name, marks)
@@ -319,8 +331,9 @@ class Binding:
     def _refuse_if_unsuited(self, table: Table, measure: Measure) -> None:
         if measure.per and (period := counts.period_of_totals(self.study.spec, table)):
             counts.refuse_totals(self.study, f"each system has one row for each {quoted(period)}")
-        if measure.further_columns and table.convention:
-            cause = f"`{next(iter(measure.further_columns))}` needs a plain table with a row for each measurement."
+        if (measure.further_columns or measure.plus_minus) and table.convention:
+            key = next(iter(measure.further_columns), "plus_minus")
+            cause = f"`{key}` needs a plain table with a row for each measurement."
             raise refusal(cause, "Give the systems' names in a column, or a file for each.", table.source.shown)
 
     def _decimal_marks_in(self, table: Table) -> DecimalMarks:
@@ -330,10 +343,13 @@ class Binding:
         return _decimal_marks(table, positions, self.study.spec.read.decimal)
 
     def _further_column(self, table: Table, measure: Measure, key: str, name: str, marks: DecimalMarks) -> Values:
-        if key == "out_of":
+        if key in ("out_of", "n"):
             return self._count(table, measure, name)
         # `checks.py` has its own words for a blank.
         stated = Measure(column=name, missing=measure.missing or "skip")
+        if key == "sd":
+            # A bare spread is in the unit of its mean, and any other is converted to that.
+            stated = Measure(column=name, missing="skip", unit=measure.unit)
         if key == "truth":
             stated = Measure(column=name, missing="skip", success=measure.success, statistic=PROPORTION.name)
         positions = _positions(*marks, _value_position(table, name))
@@ -372,9 +388,11 @@ class Binding:
             blanks_are_zeros=measure.missing == "zero",
             missing_codes=spec.read.missing_codes or (),
         )
-        style, is_plain = numbers.settled(style, table.head.column(position))
+        style, is_plain = numbers.settled(style, _first_cells(table, position, measure))
         may_fail = bool(markers) and all(marker.position != position for marker in markers)
         drops_failed = may_fail and failures.is_spoilt_by_failure(measure, spec, self.needs, table, position)
+        if measure.plus_minus:
+            return Values(name, position, style, False, unit_column, drops_failed, half="mean")
         return Values(name, position, style, is_plain, unit_column, drops_failed)
 
     def _refuse_unclear_blanks(self, measure: Measure, table: Table, position: int) -> None:
@@ -389,6 +407,11 @@ class Binding:
             own.pop()
         if warning_signs.blanks_may_be_zeros(header, unit, own):
             raise warning_signs.unclear_blanks(table, header, None if self._side_by_side else header)
+
+
+def _first_cells(table: Table, position: int, measure: Measure) -> pa.Array:
+    cells = table.head.column(position)
+    return half_of(cells, "mean") if measure.plus_minus else cells
 
 
 def _as_read(measure: Measure) -> Measure:

@@ -19,7 +19,9 @@ from howsure.numerics.samples import VALUE, Columns
 from howsure.numerics.series import Floats, Integers
 from howsure.read import numbers
 from howsure.read.arrays import Flags, hashed, split_by
+from howsure.read.plus_minus import half_of
 from howsure.read.table import Rows
+from howsure.spec.keys import Measure
 
 
 class Parser:
@@ -34,6 +36,8 @@ class Parser:
         sources = sets[system]
         failed = self._failed_in(sources[VALUE])
         columns = {name: parsed(self._rows, source, self._tally, failed) for name, source in sources.items()}
+        if measure.has_summaries:
+            columns |= _as_sd_and_n(measure, columns)
         checks.check(measure, columns, sources, self._rows.lines)
         if measure.truth and measure.success is not None and measure.likely_statistic.reads_outcomes:
             self._note_labels(position, sources, cells)
@@ -85,6 +89,13 @@ class Parser:
             self._tally.ledger.add(Scope(cause, group, system, measure), lines)
 
 
+def _as_sd_and_n(measure: Measure, columns: Columns) -> Columns:
+    """However the spec gives them. One run has no spread, whatever its cell says."""
+    n = np.full(len(columns[VALUE]), float(measure.stated_n)) if measure.stated_n else columns["n"]
+    sd = columns["sd"] * np.sqrt(np.abs(n)) if measure.plus_minus == "se" else columns["sd"]
+    return {"n": n, "sd": np.where(n == 1, 0.0, sd)}
+
+
 def _as_numbers(rows: Rows, label: Label) -> Floats:
     """Equal labels get equal numbers in every block and file, and a blank gets NaN."""
     codes, names = encoded(rows, label)
@@ -97,6 +108,8 @@ def parsed(rows: Rows, column: Values, tally: Tally, failed: Flags | None = None
     if column.position is None or column.style is None:
         return np.full(len(rows.lines), np.nan)
     text = rows.column(column.position)
+    if column.half:
+        text = half_of(text, column.half)
     if failed is not None:
         # What a failed run wrote may be no number at all.
         text = pc.if_else(failed, "" if text.type == pa.string() else None, text)

@@ -104,7 +104,7 @@ def id_columns(spec: Spec, table: Table) -> tuple[str, ...]:
         return ()
     if spec.cluster_by:
         return spec.cluster_by
-    taken = [spec.compare_by, *spec.for_each, *spec.where, *(measure.column for measure in spec.measure)]
+    taken = [*spec.compare_by, *spec.for_each, *spec.where, *(measure.column for measure in spec.measure)]
     used = {headers.find(table, name) for name in taken if name}
     named = [at for at, header in enumerate(table.columns) if names.sampled_noun(header) == spec.sampled]
     return tuple(table.columns[at] for at in (*named, *warning_signs.sampled_ids(table)) if at not in used)[:1]
@@ -131,7 +131,7 @@ def files_repeat_a_process(spec: Spec, tables: Sequence[Table]) -> bool:
 
 def _cells_in(spec: Spec, table: Table) -> set[tuple[Group, str]]:
     assert table.convention
-    keys = filter(None, [spec.compare_by, *spec.for_each])
+    keys = filter(None, [*spec.compare_by, *spec.for_each])
     positions = {name: at for name in keys if (at := headers.find(table, name)) is not None}
     rows = table.head.distinct(list(positions.values()))
     labels: list[Mapping[str, str]] = [dict(zip(positions, row, strict=True)) for row in rows]
@@ -142,5 +142,5 @@ def _cells_in(spec: Spec, table: Table) -> set[tuple[Group, str]]:
 def cell_of(spec: Spec, table: Table, labels: Mapping[str, str]) -> tuple[Group, str]:
     """The group and the system of a tool's benchmark with these labels."""
     named = {headers.FILE: table.source.name} | {folded(name): text for name, text in labels.items()}
-    system = named.get(folded(spec.compare_by), "") if spec.compare_by else table.source.system
+    system = named.get(folded(spec.compare_by[0]), "") if spec.compare_by else table.source.system
     return tuple(named.get(folded(name), "") for name in spec.for_each), system

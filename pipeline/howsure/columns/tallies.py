@@ -88,7 +88,7 @@ class Tallies:
             self._labels.setdefault(measure, LabelsSeen()).absorb(seen)
         self.is_binary = [one and other for one, other in zip(self.is_binary, tally.is_binary, strict=True)]
         if len(self._systems) > MOST_SYSTEMS:
-            cause = f"{quoted(self._study.spec.compare_by)} names over {MOST_SYSTEMS:,} systems."
+            cause = f"{listing(self._study.spec.compare_by)} names over {MOST_SYSTEMS:,} systems."
             raise self._study.error("compare_by", cause, "Name a column of labels, not of measurements or ids.")
         for column, mark in tally.decimals.items():
             if self._decimals.setdefault((tally.file, column), mark) != mark:
@@ -177,7 +177,9 @@ class Tallies:
             spellings.check_systems(self._study, self._systems)
         systems = self._baseline_first(self._binding.named_systems or list(filter(None, self._systems)))
         if spec.compare_by and not self._tables[0].convention and not spec.run:
-            self._refuse_other_case(self._systems, systems, [systems[0], *spec.candidate], spec.compare_by)
+            self._refuse_other_case(
+                self._systems, systems, [systems[0], *spec.candidate], " and ".join(spec.compare_by)
+            )
         return systems
 
     def _check_where(self) -> None:

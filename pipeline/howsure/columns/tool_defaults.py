@@ -34,9 +34,13 @@ def with_tool_defaults(
     measures, remarks = _measures(study, conventions)
     keys: dict[str, object] = {"measure": measures}
     said = [f"format: {tool.tool}", f"measure: {', '.join(map(_with_direction, measures))}", *remarks]
-    compare_by = spec.compare_by
+    if len(spec.compare_by) > 1:
+        remedy = Advice("Keep one, and name the others in ", Setting(for_each=None), ".")
+        raise study.error("compare_by", f"in {tool.tool}'s output, one column names the system.", remedy)
+    compare_by = next(iter(spec.compare_by), None)
     if lacks_systems:
-        keys["compare_by"] = compare_by = _compare_by(study, tool)
+        compare_by = _compare_by(study, tool)
+        keys["compare_by"] = (compare_by,)
         said.append(f"compare_by: {compare_by}")
     if needs.has_systems and needs.has_baseline and (baseline := _baseline(study, tables, compare_by)):
         keys["baseline"] = baseline

@@ -174,6 +174,12 @@ class Samples:
         return min(system.units.n for system in self.systems)
 
     @property
+    def has_one_value_each(self) -> bool:
+        """As most tables of results have: nothing then shows how another run would differ."""
+        is_one_each = all(system.rows == system.units.n == 1 for system in self.systems)
+        return is_one_each and self.differences is None and not self.is_assumed
+
+    @property
     def analysed(self) -> tuple[Sample, ...]:
         """The series that an interval is computed on."""
         return self.systems if self.differences is None else (self.differences,)

@@ -76,9 +76,16 @@ def _columns(spec: Spec) -> Iterator[Breach]:
     if ROW_ORDER in spec.pair_by and len(spec.pair_by) > 1:
         yield Breach(("pair_by",), f"`{ROW_ORDER}` stands alone.", "Use either columns or the rows' order.")
     for key in ("pair_by", "cluster_by", "for_each"):
-        if spec.compare_by and spec.compare_by.casefold() in [name.casefold() for name in getattr(spec, key)]:
+        named = [name.casefold() for name in getattr(spec, key)]
+        for column in (column for column in spec.compare_by if column.casefold() in named):
             remedy = Advice("Remove it from ", Setting(**{key: None}), ".")
-            yield Breach((key,), f"{quoted(spec.compare_by)} already names the systems.", remedy)
+            yield Breach((key,), f"{quoted(column)} already names the systems.", remedy)
+
+
+def _one_column_of_commits(spec: Spec) -> Iterator[Breach]:
+    if spec.design == "history" and len(spec.compare_by) > 1:
+        remedy = Advice("Name the others in ", Setting(for_each=None), ".")
+        yield Breach(("compare_by",), "in a history one column names the commit.", remedy)
 
 
 def _codes_are_of_numbers(spec: Spec) -> Iterator[Breach]:
@@ -105,6 +112,7 @@ COMMON = (
     Rule(_distinct_measures),
     Rule(_methods),
     Rule(_columns, ("run",)),
+    Rule(_one_column_of_commits),
     Rule(_codes_are_of_numbers),
     Rule(_summary_has_no_rows),
     Rule(_run_has_a_file, ("data",)),

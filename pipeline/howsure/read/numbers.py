@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted, refusal
 from howsure.numerics.series import Floats, Integers
-from howsure.read import cells, missing_codes
+from howsure.read import cells, missing_codes, plus_minus
 from howsure.read.arrays import Flags, bytes_of, flags, in_one_piece, text_array, trimmed
 from howsure.spec import dimensions
 
@@ -25,6 +25,9 @@ LARGEST = 1e100
 _SUCCESS = Setting(success=None)
 _COMMA, _POINT = Setting("read", decimal=","), Setting("read", decimal=".")
 SETTLE_DECIMAL = Advice("Say which: ", _COMMA, " if the comma is the decimal mark, or ", _POINT, ".")
+SETTLE_PLUS_MINUS = Advice(
+    "Say what follows the ± with ", Setting(plus_minus="sd"), " or se, and of how many runs with ", Setting(n=None), "."
+)
 #: Makes the error for the first of the flagged cells, from a cause and a remedy.
 Refuse = Callable[[Flags, str, Remedy], HowsureError]
 
@@ -136,6 +139,8 @@ def parse(column: pa.Array, lines: Integers, style: Style) -> Parsed:
     def refuse(wrong: Flags, cause: str, remedy: Remedy) -> HowsureError:
         at = int(np.argmax(wrong))
         cell = quoted(column[at].as_py())
+        if re.search(rf"\d\D*({plus_minus.SIGN})\s*\d", cell):
+            cause, remedy = "is a mean and its spread.", SETTLE_PLUS_MINUS
         return refusal(f"{cell} in column {quoted(style.column)} {cause}", remedy, style.file, int(lines[at]))
 
     column = missing_codes.blanked(column, style.missing_codes, style.decimal)

@@ -180,6 +180,8 @@ class Evidence:
     working: Callable[[], Sequence[Step]] = tuple
     #: False where the measure has a key that only a mean takes, or the data is looked at as it grows.
     allows_shift: bool = True
+    #: Every value is above zero.
+    is_positive: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -105,6 +105,14 @@ class Measure(Model):
         description="The column of trials, where this one counts successes. With a column for each system, `visitors` "
         "finds `A_visitors` for `A_orders`.",
     )
+    sd: Text | None = Field(
+        default=None, description="The column of standard deviations, where each row is the mean of `n` runs."
+    )
+    plus_minus: Annotated[Literal["sd", "se"], Folded] | None = Field(
+        default=None,
+        description="What follows the ± in cells such as `12.3 ± 0.4`: the `sd` of `n` runs, or their mean's `se`.",
+    )
+    n: Text | None = Field(default=None, description="With `sd` or `plus_minus`: the column of counts, or a number.")
     missing: Annotated[Literal["skip", "zero"], Folded] | None = Field(
         default=None,
         description="What an empty cell or a dash means: `skip` or `zero`. Either accepts the loss. Unset, it is "
@@ -153,7 +161,18 @@ class Measure(Model):
     def further_columns(self) -> dict[str, str]:
         """Those read beside the values, by the key that names each."""
         named = {"per": self.per, "out_of": self.out_of, "truth": self.truth, "covariate": self.covariate}
+        named |= {"sd": self.sd, "n": None if self.stated_n else self.n}
         return {key: column for key, column in named.items() if column}
+
+    @property
+    def has_summaries(self) -> bool:
+        """Each row is the mean and the spread of several runs."""
+        return self.sd is not None or self.plus_minus is not None
+
+    @property
+    def stated_n(self) -> int | None:
+        """Where `n` is a number, and names no column."""
+        return int(self.n) if self.n and self.n.isdecimal() else None
 
     @property
     def is_adjusted(self) -> bool:
@@ -175,7 +194,9 @@ class Measure(Model):
     def _implied_statistic(self) -> Statistic | None:
         if self.out_of or (self.success is not None and not (self.combine or self.per)):
             return statistics.PROPORTION
-        is_an_amount = self.per or self.is_adjusted or self.unit or self.exact or self.sigma or self.combine
+        is_an_amount = (
+            self.has_summaries or self.per or self.is_adjusted or self.unit or self.exact or self.sigma or self.combine
+        )
         return statistics.MEAN if is_an_amount else None
 
     @property
@@ -333,10 +354,10 @@ class Spec(Model):
         "of measurements, or comes from a tool. A mapping with no column applies to each of a tool's "
         "default measures.",
     )
-    compare_by: Text | None = Field(
-        default=None,
-        description="The column that names the system, or in a history the commit. Without it, `baseline` and "
-        "`candidate` name columns.",
+    compare_by: Texts = Field(
+        default=(),
+        description="The column that names the system, or in a history the commit. Several columns' values are joined "
+        "by a space. Without it, `baseline` and `candidate` name columns.",
     )
     baseline: Text | None = Field(
         default=None,

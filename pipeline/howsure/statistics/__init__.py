@@ -28,12 +28,25 @@ from howsure.statistics.sd import StandardDeviation
 from howsure.statistics.shift import Shift
 from howsure.statistics.statistic import Interval, Statistic
 
-__all__ = ["MEAN", "MEDIAN", "PROPORTION", "SHIFT", "STATISTICS", "Interval", "Statistic", "find", "named", "reading"]
+__all__ = [
+    "GEOMEAN",
+    "MEAN",
+    "MEDIAN",
+    "PROPORTION",
+    "SHIFT",
+    "STATISTICS",
+    "Interval",
+    "Statistic",
+    "find",
+    "named",
+    "reading",
+]
 
 MEAN = Mean()
 PROPORTION = Proportion()
 MEDIAN = Quantile("median", 0.5)
 SHIFT = Shift()
+GEOMEAN = GeometricMean()
 
 #: What `statistic` may be in a spec, besides a percentile such as p95.
 STATISTICS: tuple[Statistic, ...] = (
@@ -42,7 +55,7 @@ STATISTICS: tuple[Statistic, ...] = (
     MEDIAN,
     SHIFT,
     InterquartileMean(),
-    GeometricMean(),
+    GEOMEAN,
     StandardDeviation(),
     F1(),
     Precision(),

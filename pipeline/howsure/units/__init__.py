@@ -29,6 +29,7 @@ from howsure.units.by_row import reduce_rows
 from howsure.units.cases import Case, Measurements
 from howsure.units.figures import from_figures
 from howsure.units.join.by_key import reduce_keys
+from howsure.units.summaries import with_runs_as_units
 from howsure.units.tidy import TidyRows, reduce_tidy
 from howsure.units.tool_summaries import tool_summaries
 from howsure.units.trials import with_trials_as_units
@@ -86,7 +87,9 @@ def _cases(binding: Binding, tallies: Tallies, workers: Workers) -> list[Case]:
     summaries = tool_summaries(binding, tallies)
     reduce = reduce_keys if binding.readings[0].is_keyed else reduce_rows
     cases = Assembly(binding, tallies, reduce(binding, tallies, workers), summaries).all()
-    return [with_trials_as_units(case, binding) for case in cases] if binding.study.spec.counts_trials else cases
+    if binding.study.spec.counts_trials:
+        return [with_trials_as_units(case, binding) for case in cases]
+    return [with_runs_as_units(case) if binding.measures[case.measure].has_summaries else case for case in cases]
 
 
 def _collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None) -> TidyRows:

@@ -171,7 +171,7 @@ def _recurring_id(spec: Spec, table: Table) -> str | None:
     """A person or question with several rows, which the spec counts as independent."""
     if spec.cluster_by or spec.pair_by or table.convention:
         return None
-    keys = (headers.find(table, name) for name in (spec.compare_by, *spec.for_each, *spec.where) if name)
+    keys = (headers.find(table, name) for name in (*spec.compare_by, *spec.for_each, *spec.where) if name)
     within = [position for position in keys if position is not None]
     return next(
         (table.columns[at] for at in warning_signs.sampled_ids(table) if warning_signs.recurs(table.head, at, within)),

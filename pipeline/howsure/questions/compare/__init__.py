@@ -29,7 +29,7 @@ class Compare(Question):
     keys = CompareKeys
 
     def run_defaults(self, spec: Spec, run: Run) -> dict[str, Any]:
-        defaults = super().run_defaults(spec, run) | {"compare_by": SYSTEM}
+        defaults = super().run_defaults(spec, run) | {"compare_by": (SYSTEM,)}
         if not doubted_baseline(spec):
             defaults["baseline"] = next((name for name in run.systems if name not in spec.candidate), None)
         if spec.design == "paired":

@@ -83,7 +83,7 @@ def _segments(spec: Spec) -> Iterator[Breach]:
 
 
 def _segment_column(spec: Spec, column: str) -> Iterator[Breach]:
-    taken = [spec.compare_by, *spec.for_each, *(measure.column for measure in spec.measure)]
+    taken = [*spec.compare_by, *spec.for_each, *(measure.column for measure in spec.measure)]
     if column.casefold() in [name.casefold() for name in taken if name]:
         cause = f"{quoted(column)} already gives the systems, the groups or a measure."
         yield Breach(("segment_by",), cause, "Segment by something known beforehand, such as a device or a country.")

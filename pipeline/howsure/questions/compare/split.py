@@ -11,6 +11,7 @@ from howsure.errors import Advice, Setting, listing, quoted, suggestion
 from howsure.models.counts.split import split_p_value
 from howsure.planner import Split
 from howsure.questions.compare.keys import CompareKeys
+from howsure.read.table import folded
 from howsure.results import Analysis
 from howsure.spec.keys import TIMED_UNITS, Spec
 from howsure.spec.study import Breach, Study
@@ -108,7 +109,7 @@ def _are_users(spec: Spec, counts: Counts) -> bool:
     if spec.sampled or spec.run:
         return spec.sampled in _USERS
     has_rate = any(measure.is_share and not measure.truth for measure in spec.measure)
-    return has_rate and any(_ARMS.search(name.casefold()) for name in (spec.compare_by or "", *counts))
+    return has_rate and any(_ARMS.search(name.casefold()) for name in (*spec.compare_by, *counts))
 
 
 def _mismatch(spec: Spec, counts: Counts, level: float) -> SampleRatio | None:
@@ -135,7 +136,7 @@ def name_breaches(spec: Spec, systems: list[str]) -> Iterator[Breach]:
         return
     strangers = [name for name in allocation if name not in systems]
     # These keys may leave a system of the experiment out of the analysis.
-    is_chosen = spec.candidate or (spec.compare_by or "").casefold() in map(str.casefold, spec.where)
+    is_chosen = spec.candidate or not set(map(folded, spec.compare_by)).isdisjoint(map(folded, spec.where))
     if strangers and not is_chosen:
         cause = f"`allocation` gives a share to {quoted(strangers[0])}, and there is no such system."
         yield Breach(("allocation",), cause, suggestion(strangers[0], systems, "systems"))

@@ -56,11 +56,11 @@ def _candidates(rows: TidyRows) -> Iterator[Callable[[], Clue]]:
     spec, table = rows.study.spec, rows.tables[0]
     if len(rows.tables) > 1 and (in_files := _dates_of_files(rows) or _versions_of_files(rows)):
         yield partial(_clue, rows, headers.FILE, in_files)
-    if spec.compare_by and _could_order(spec.compare_by, rows.system.names):
-        yield partial(_clue, rows, spec.compare_by, rows.system)
+    if spec.compare_by and _could_order(spec.compare_by[0], rows.system.names):
+        yield partial(_clue, rows, spec.compare_by[0], rows.system)
     if table.convention:
         return
-    used = (spec.compare_by, *spec.for_each, *(measure.column for measure in spec.measure))
+    used = (*spec.compare_by, *spec.for_each, *(measure.column for measure in spec.measure))
     taken = {headers.find(table, name) for name in used if name}
     # A column may have been added since the first file.
     for name in dict.fromkeys((*table.columns, *rows.tables[-1].columns)):
@@ -108,7 +108,7 @@ def _is_surely_time(rows: TidyRows, column: str, texts: list[str], ranks: Ranks)
         return False
     if names.matches(history_columns.BUILD_NUMBER, column) or (ranks.kind == "versions" and "." in texts[0]):
         return True
-    if folded(column) == folded(rows.study.spec.compare_by or ""):
+    if folded(column) in map(folded, rows.study.spec.compare_by):
         return names.matches(names.BUILD, column) or (ranks.kind == "numbers" and names.matches(names.COMMIT, column))
     # Builds are counted off one by one, which the times that they took are not.
     numbers = [int(text) for text in texts if text.isdecimal()]

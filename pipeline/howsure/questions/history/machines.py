@@ -56,7 +56,7 @@ def _machines(rows: TidyRows, block_by: str) -> Labels:
     owner = next((table for table in rows.tables if headers.find(table, block_by) is not None), None)
     if owner is None:
         raise headers.missing(rows.tables[0], block_by)
-    roles = {"compare_by": [spec.compare_by], "for_each": spec.for_each, "measure": [m.column for m in spec.measure]}
+    roles = {"compare_by": spec.compare_by, "for_each": spec.for_each, "measure": [m.column for m in spec.measure]}
     for key, named in roles.items():
         if headers.find(owner, block_by) in [headers.find(owner, name) for name in named if name]:
             remedy = Advice("Give ", Setting(**{key: None}), " without it, or remove ", Setting(block_by=None), ".")
@@ -77,7 +77,7 @@ def _adjusted(commits: Integers, machines: Integers, values: Floats, count: int)
 def _unheeded(rows: TidyRows) -> list[str]:
     """A spec that makes no use of a column of machines is told so."""
     table, spec = rows.tables[-1], rows.study.spec
-    taken = {headers.find(table, name) for name in (spec.compare_by, *spec.for_each) if name}
+    taken = {headers.find(table, name) for name in (*spec.compare_by, *spec.for_each) if name}
     for position, name in enumerate(table.columns):
         if position in taken or not names.matches(history_columns.MACHINE, name):
             continue

@@ -16,13 +16,15 @@ from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.questions import sampled
 from howsure.questions.compare import Compare
 from howsure.questions.family import settle
-from howsure.questions.question import Question
+from howsure.questions.question import Collect, Question
 from howsure.questions.ranking.board import ranking_of
 from howsure.questions.ranking.overall import any_difference, ranks_its_rows
+from howsure.questions.ranking.ratios import by_ratios
 from howsure.questions.ranking.spec import RULES, RankKeys
 from howsure.results import Analysis, Finding
 from howsure.spec.keys import Spec
 from howsure.spec.run import Run
+from howsure.spec.study import Study
 from howsure.units.cases import Case, MeasureAndGroup, Measurements
 
 #: The work grows with the square of the count of systems.
@@ -61,6 +63,13 @@ class Rank(Question):
         analysis = self.analysis(measurements, findings)
         # That every pair differs is no claim of the study's.
         return replace(analysis, verdict=None, rankings=tuple(rankings), models=tuple(filter(None, tests)))
+
+    def broken_down(self, analysis: Analysis, study: Study, collect: Collect) -> Analysis:
+        if (found := by_ratios(study, analysis)) is None:
+            return analysis
+        changed, said = found
+        again = self.answer(collect(changed, self.needs(changed.spec)))
+        return replace(again, implied=(*again.implied, *said))
 
     def awaited(self, analysis: Analysis) -> list[Finding]:
         """The pairs that could both be first, and those that put another out. The order further down can stay open."""

@@ -35,7 +35,7 @@ class Regression(Question):
         only = next(iter(run.parameters)) if len(run.parameters) == 1 else None
         against = spec.own(RegressionKeys).against or only
         others = tuple(name for name in run.parameters if name.casefold() != (against or "").casefold())
-        return {"against": against, "for_each": others, "compare_by": SYSTEM if len(run.systems) > 1 else None}
+        return {"against": against, "for_each": others, "compare_by": (SYSTEM,) if len(run.systems) > 1 else ()}
 
     def needs(self, spec: Spec) -> Needs:
         against = (spec.own(RegressionKeys).against or "",)

@@ -62,7 +62,7 @@ def _against(spec: Spec) -> Iterator[Breach]:
         return
     roles = {
         "measure": [measure.column for measure in spec.measure],
-        "compare_by": [spec.compare_by],
+        "compare_by": spec.compare_by,
         "for_each": spec.for_each,
     }
     for key, names in roles.items():

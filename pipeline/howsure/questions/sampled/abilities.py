@@ -31,6 +31,8 @@ NEEDS = (
     Need("covariate", lambda one: not one.is_by_order, "a statistic that is not built on order"),
     Need("cap", lambda one: one.is_a_mean, "a mean, which large values sway"),
     Need("combine", lambda one: not one.is_share, "a statistic of numbers, as a cluster's sum or mean is one"),
+    Need("sd", lambda one: one.is_a_mean and one.streams, "a plain mean", False),
+    Need("plus_minus", lambda one: one.is_a_mean and one.streams, "a plain mean", False),
     Need("sigma", lambda one: one.is_a_mean and one.streams, "a plain mean", False),
     Need("exact", lambda one: one.streams or one.is_by_order, "a plain mean or a percentile", False),
     Need("folds", lambda one: one.is_a_mean and one.streams, "the plain mean of each fold's score", False),
@@ -59,11 +61,13 @@ def breaches(spec: Spec, measure: Measure, position: int) -> Iterator[Breach]:
         if not lacking:
             yield from _of_statistic(spec, measure, own, statistic)
     yield from _of_further_columns(spec, measure, own)
+    yield from _of_summaries(spec, measure, own)
 
 
 def in_other_designs(spec: Spec) -> Iterator[Breach]:
     for position, measure in enumerate(spec.measure if spec.design not in _DESIGNS else ()):
-        for key in (*measure.further_columns, *(["cap"] if measure.cap is not None else [])):
+        others = [key for key in ("cap", "plus_minus", "n") if getattr(measure, key) is not None]
+        for key in dict.fromkeys([*measure.further_columns, *others]):
             cause = f"`{key}` needs the design single, paired or unpaired, and this one is {spec.design}."
             yield Breach(("measure", position, key), cause, "Remove it.")
 
@@ -146,6 +150,31 @@ def _of_further_columns(spec: Spec, measure: Measure, own: KeyPath) -> Iterator[
         yield Breach((*own, "cap"), cause, "Give the cap as a value, such as that percentile in earlier data.")
     if measure.out_of:
         yield from _of_counts(spec, measure, (*own, "out_of"))
+
+
+def _of_summaries(spec: Spec, measure: Measure, own: KeyPath) -> Iterator[Breach]:
+    key = "sd" if measure.sd else "plus_minus"
+    if not measure.has_summaries:
+        if measure.n:
+            remedy = Advice("Add ", Setting(sd=None), " or ", Setting(plus_minus=None), ".")
+            yield Breach((*own, "n"), "`n` counts the runs behind a mean and its spread.", remedy)
+        return
+    if measure.sd and measure.plus_minus:
+        yield Breach((*own, key), "`sd` and `plus_minus` both say where the spread is.", "Keep one of the two.")
+    if not measure.n or measure.stated_n == 0:
+        remedy = Advice("Give ", Setting(n=None), " their column, or their number.")
+        yield Breach((*own, key), "a spread gives no interval without the count of runs.", remedy)
+    needs_each_run = {
+        "design: paired": spec.design == "paired",
+        "method: bootstrap": spec.method == "bootstrap",
+        **{other: getattr(spec, other) for other in ("cluster_by", "warmup", "run", "summary")},
+        **{other: getattr(measure, other) for other in ("sigma", "combine")},
+    }
+    for other in (other for other, is_set in needs_each_run.items() if is_set):
+        remedy = Advice(
+            "Remove it. To keep rows apart, such as benchmarks, name their column in ", Setting(for_each=None), "."
+        )
+        yield Breach((*own, key), f"`{other}` needs every run, and with `{key}` each row is a summary.", remedy)
 
 
 def _of_counts(spec: Spec, measure: Measure, key: KeyPath) -> Iterator[Breach]:

@@ -1,11 +1,16 @@
 """The spread to assume between runs, where the data cannot show how another run would differ."""
 
 import math
+import re
 from dataclasses import replace
 
 from howsure.caveats import OneProcess, OneRecording, OneValue
 from howsure.columns import names
 from howsure.errors import Advice, Setting
+from howsure.numerics.reference import z_critical
+from howsure.numerics.samples import Samples
+from howsure.results import Claim
+from howsure.spec import dimensions
 from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Study
 from howsure.units.cases import Case
@@ -17,6 +22,8 @@ USUAL_BETWEEN_RECORDINGS = 0.015
 #: A few benchmarks of any real suite stray farther than the usual spread allows. A margin absorbs that, but a test
 #: against no change has none, so it assumes this many times the spread.
 STRAYING = 2
+#: What a run uses up. A loss or an error is better lower too, but it is a score.
+_COST = re.compile(r"(?<![a-z])(mem(ory)?|rss|energy|joules|watts|cycles)(?![a-z])", re.I)
 
 
 def assumption(spec: Spec, measure: Measure, case: Case) -> OneProcess | None:
@@ -46,12 +53,26 @@ def _can_vary(measure: Measure) -> bool:
 
 
 def _is_one_time_each(measure: Measure, case: Case) -> bool:
-    """Times and speeds vary by a share of their size. Nothing of the kind is known of a score."""
+    """Times, speeds and costs vary by a share of their size. Nothing of the kind is known of a score."""
     samples = case.samples
-    is_one_each = len(samples.analysed) == 2 and all(system.rows == 1 for system in samples.systems)
-    is_plain_mean = measure.is_plain_mean and not measure.sigma and not samples.is_assumed
-    return is_one_each and is_plain_mean and samples.lowest > 0 and names.is_time_or_speed(measure.label, measure.unit)
+    is_plain = measure.is_plain_mean and not measure.sigma and min(one.units.mean for one in samples.systems) > 0
+    is_cost = dimensions.is_time_or_size(measure.unit) or _COST.search(measure.label) is not None
+    # A lone value is no table of results, only a study that has hardly begun.
+    is_in_a_table = samples.has_one_value_each and bool(samples.is_comparison or case.group)
+    return is_in_a_table and is_plain and (is_cost or names.is_time_or_speed(measure.label, measure.unit))
 
 
 def _with_share(caveat: OneProcess, share: float) -> OneProcess | None:
     return replace(caveat, between_runs=share) if share else None
+
+
+def to_overturn(samples: Samples, claim: Claim, tail: float) -> float | None:
+    """The spread between runs, as a share, from which chance could explain the gap to the claim's limit."""
+    values = [system.units.mean for system in samples.systems]
+    ends = [end for end in (claim.low, claim.high) if end is not None]
+    if samples.is_comparison:
+        ends = [values[0] * (1 + end) if claim.relative else values[0] + end for end in ends]
+    if not ends or min(*values, *ends) <= 0:
+        return None
+    gap = min(abs(math.log(values[-1] / end)) for end in ends)
+    return gap / z_critical(tail) / math.sqrt(len(values))

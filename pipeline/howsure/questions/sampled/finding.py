@@ -18,6 +18,7 @@ from howsure.caveats import (
     NoTime,
     OneConstant,
     OneProcess,
+    OneValue,
     Skewed,
     TooFew,
 )
@@ -136,6 +137,7 @@ class Draft:
         systems = tuple(map(self._system, range(len(samples.systems))))
         names = [system.name for system in systems]
         planner = Planner(forecaster, self._goals, allowance.alpha, self._count, names) if forecaster else None
+        caveats = (*self._second_looks(finding, tail), *self._about_rows(tail), *self._caveats(finding, planner, tail))
         return replace(
             finding,
             systems=systems,
@@ -144,13 +146,14 @@ class Draft:
             plan=replace(self._plan(planner, finding, tail), tuned_to=self.chooser.heeded_plan),
             variance=self._variance(),
             unseen=self._unseen(),
-            caveats=(
-                *self._second_looks(finding, tail),
-                *self._about_rows(tail),
-                *self._caveats(finding, planner, tail),
-            ),
+            caveats=tuple(self._with_overturning(caveat, finding, tail) for caveat in caveats),
             evidence=self._evidence(finding.evidence, planner),
         )
+
+    def _with_overturning(self, caveat: Caveat, finding: Finding, tail: float) -> Caveat:
+        if not isinstance(caveat, OneValue) or finding.claim is None:
+            return caveat
+        return replace(caveat, to_overturn=between_runs.to_overturn(self.samples, finding.claim, tail))
 
     def _evidence(self, evidence: Evidence, planner: Planner | None) -> Evidence:
         measure, samples = self.chooser.measure, self.case.samples
@@ -158,6 +161,7 @@ class Draft:
             evidence,
             remarks=(*preparing.remarks(measure, self.samples, self._own_caveats), *evidence.remarks),
             allows_shift=not measure.needs_pseudo_values and not self._spec.is_sequential,
+            is_positive=not samples.count or samples.lowest > 0,
             half_width_at=planner.half_width_at if planner and not self.method.is_exact else None,
         )
         # A chart could not show a ratio or an sd beside the values, which are on another scale.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from howsure.caveats import NoVariation, TooFew
+from howsure.caveats import Caveat, NoVariation, OneValue, TooFew
 from howsure.errors import Advice, Setting
 from howsure.intervals import bootstrap, proportions, shares
 from howsure.intervals.adjusted import Coarse
@@ -40,7 +40,8 @@ from howsure.statistics import SHIFT, Interval, Statistic
 
 def keeps_rows(spec: Spec, measure: Measure) -> bool:
     """Whether the measure's method needs every value."""
-    return not measure.likely_statistic.streams or measure.is_adjusted or spec.method == "bootstrap"
+    has_more = measure.is_adjusted or measure.has_summaries
+    return has_more or not measure.likely_statistic.streams or spec.method == "bootstrap"
 
 
 @dataclass(frozen=True)
@@ -181,10 +182,14 @@ class Chooser:
 
     def rests_on_assumed_spread(self, samples: Samples) -> bool:
         """With one value for each system, that is all there is to make an interval of."""
-        is_one_each = samples.differences is None and all(system.rows == 1 for system in samples.systems)
-        return is_one_each and self.between_runs > 0 and self.measure.is_plain_mean and not self.resamples
+        return (
+            samples.has_one_value_each and self.between_runs > 0 and self.measure.is_plain_mean and not self.resamples
+        )
 
-    def _too_few(self, samples: Samples) -> TooFew:
+    def _too_few(self, samples: Samples) -> Caveat:
+        is_in_a_table = samples.is_comparison or bool(self.study.spec.for_each)
+        if samples.has_one_value_each and is_in_a_table and self.statistic.is_typical_value:
+            return OneValue()
         needed = bootstrap.FEWEST_UNITS if self.study.spec.method == "bootstrap" else self.statistic.fewest_units
         # JMH gives no spread for two values, but does for three.
         lacks_spread = any(one.units.n == 2 and math.isnan(one.units.m2) for one in samples.analysed)
