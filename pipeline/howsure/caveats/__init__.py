@@ -57,7 +57,7 @@ from howsure.caveats.precision import (
     Ties,
     TooFew,
 )
-from howsure.caveats.regression import Bends, Extrapolated, MayNotCross, PoorFit, StopsShort, TwoSettings
+from howsure.caveats.regression import Bends, Extrapolated, MayNotCross, PoorFit, StopsShort, TwoSettings, ZerosLeftOut
 from howsure.caveats.rows import (
     Absent,
     Commented,
@@ -142,6 +142,7 @@ __all__ = [
     "Wanders",
     "Weight",
     "WorseThanChance",
+    "ZerosLeftOut",
     "gravest_fault",
     "heaviest_first",
 ]

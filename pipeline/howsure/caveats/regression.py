@@ -44,6 +44,24 @@ class TwoSettings(Caveat):
     remedy = "Measure at five or more."
 
 
+class ZerosLeftOut(Caveat):
+    """The smallest settings have values of zero, so a power law is fitted without them."""
+
+    code = "zeros_left_out"
+    summary = "The smallest settings have values of zero, which no power law passes through, so they are left out."
+    remedy = "If they are times below the clock's resolution, time many repeats at once."
+
+    #: Every setting up to this one is left out, with this many rows.
+    largest: float
+    rows: int
+
+    def sentence(self, words: Wording) -> str:
+        return (
+            f"The settings up to {_line(words).against} = {_setting(self.largest, words)} are left out, because they "
+            f"have values of zero, which no power law passes through. {self.remedy}"
+        )
+
+
 class Bends(Fault):
     """The slope among the largest settings puts in doubt a claim that the whole line may meet."""
 

@@ -3,6 +3,7 @@
 A table with a column for each system is unpivoted here, so later stages see one layout.
 """
 
+from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -61,10 +62,25 @@ def _in_file_order(reading: Reading, tidy: TidyColumns, rows: Rows, tally: Tally
         _leave_out_unlabelled(reading, rows.only(is_blank), tally)
         return _in_file_order(reading, tidy, rows.only(~is_blank), tally)
     codes, tally.cells, tally.counts = _cells(reading, rows, encoded(rows, ""))
-    parser = Parser(reading, rows, codes, tally)
-    measured = [parser.columns(measure, 0, tally.cells) for measure in range(len(reading.measures))]
+    parser, systems = Parser(reading, rows, codes, tally), range(len(reading.side_by_side) or 1)
+    parts = [[parser.columns(measure, at, tally.cells) for at in systems] for measure in range(len(reading.measures))]
+    measured = [{name: _by_turns([part[name] for part in own]) for name in own[0]} for own in parts]
     tally.is_binary = [_is_binary(columns[VALUE]) for columns in measured]
-    return Cleaned(tally, measured, tidy=TidyBlock(codes, labels, further, places(reading.index, rows.lines)))
+    block = TidyBlock(codes, labels, further, places(reading.index, rows.lines))
+    return Cleaned(tally, measured, tidy=_unpivoted(block, reading.side_by_side) if reading.side_by_side else block)
+
+
+def _by_turns(parts: list[Floats]) -> Floats:
+    return np.column_stack(parts).ravel() if len(parts) > 1 else parts[0]
+
+
+def _unpivoted(block: TidyBlock, systems: Sequence[str]) -> TidyBlock:
+    """Each line becomes a row for each system that has a column."""
+    count = len(systems)
+    system = Labels(np.tile(np.arange(count), len(block.cells)), list(systems))
+    others = [Labels(codes.repeat(count), names) for codes, names in block.labels[1:]]
+    further = [column.repeat(count) for column in block.numbers]
+    return TidyBlock(block.cells.repeat(count), [system, *others], further, block.places.repeat(count))
 
 
 def _lacks_any(tidy: TidyColumns, labels: list[Labels], further: list[Floats]) -> Flags:

@@ -34,8 +34,8 @@ def with_implied(study: Study, needs: Needs, tables: Sequence[Table]) -> tuple[S
             raise _no_pair_key(study)
         return _only_column(study, needs, tables[0])
     if not needs.has_baseline:
-        study = _from_first_column(study, tables[0])
-    return _wide(study, tables[0]), []
+        study = _from_first_column(study, needs, tables[0])
+    return _wide(study, needs, tables[0]), []
 
 
 def _kind_of_file(table: Table) -> str:
@@ -55,7 +55,7 @@ def label_columns(spec: Spec) -> list[str]:
 
 def question_columns(needs: Needs) -> tuple[str, ...]:
     """The columns that a question's own keys name, such as a regression's `against`."""
-    return needs.tidy.columns if needs.tidy else ()
+    return needs.tidy.columns if needs.tidy else tuple(filter(None, [needs.against]))
 
 
 def _without_labels(spec: Spec, names: Sequence[str], further: Sequence[str] = ()) -> list[str]:
@@ -89,10 +89,10 @@ def _sole_measurement(study: Study, needs: Needs, table: Table) -> str:
     raise study.error("measure", f"the spec does not say which column of {table.source.shown} to analyse.", remedy)
 
 
-def _from_first_column(study: Study, table: Table) -> Study:
+def _from_first_column(study: Study, needs: Needs, table: Table) -> Study:
     """Where no system is set apart, a wide table is read as if its first were the baseline."""
     spec = study.spec
-    systems = spec.candidate or _system_columns(spec, table)
+    systems = spec.candidate or _system_columns(spec, needs, table)
     names_a_column = any(one.column and headers.find(table, one.column) is not None for one in spec.measure)
     if len(systems) < 2 or (names_a_column and not spec.candidate):
         by_label = Advice("Add ", Setting(compare_by=None), " with the column that names the system")
@@ -101,7 +101,7 @@ def _from_first_column(study: Study, table: Table) -> Study:
     return study.changed(baseline=systems[0])
 
 
-def _wide(study: Study, table: Table) -> Study:
+def _wide(study: Study, needs: Needs, table: Table) -> Study:
     spec = study.spec
     if spec.baseline is None or (headers.find(table, spec.baseline) is None and spec.measure):
         by_label = Advice("Add ", Setting(compare_by=None), " with the column that names the system")
@@ -112,7 +112,7 @@ def _wide(study: Study, table: Table) -> Study:
     if (baseline := headers.find(table, spec.baseline)) is None:
         raise headers.missing(table, spec.baseline)
     candidates = spec.candidate or tuple(
-        name for name in _system_columns(spec, table) if name != table.columns[baseline]
+        name for name in _system_columns(spec, needs, table) if name != table.columns[baseline]
     )
     if not candidates:
         remedy = Advice("Name one with ", Setting(candidate=None), ".")
@@ -120,7 +120,8 @@ def _wide(study: Study, table: Table) -> Study:
     return study.changed(candidate=candidates, measure=spec.measure or (Measure(),))
 
 
-def _system_columns(spec: Spec, table: Table) -> list[str]:
+def _system_columns(spec: Spec, needs: Needs, table: Table) -> list[str]:
+    taken = question_columns(needs)
     if any(one.success is not None and (one.likely_statistic.reads_outcomes or not one.truth) for one in spec.measure):
-        return _without_labels(spec, [name for name in table.columns if not headers.is_counter(name)])
-    return _without_labels(spec, headers.numeric(table))
+        return _without_labels(spec, [name for name in table.columns if not headers.is_counter(name)], taken)
+    return _without_labels(spec, headers.numeric(table), taken)

@@ -152,6 +152,8 @@ class Binding:
         tables, self._system_of_file = commits.tables, commits.names
         study, implied = with_implied(commits.study, needs, tables)
         self.study, inferred = (study, []) if needs.is_history else with_sampled(study, tables)
+        if needs.against:
+            self.study = self.study.changed(for_each=(*self.study.spec.for_each, needs.against))
         self.needs, self.tables, spec = needs, tables, self.study.spec
         remarks = list(dict.fromkeys(table.remark for table in tables if table.remark))
         #: What was guessed, in words.
@@ -176,7 +178,8 @@ class Binding:
         self.readings = self._readings()
 
     def _further_numbers(self) -> list[Measure]:
-        return [self._with_unit(Measure(column=name)) for name in self.needs.tidy.numbers] if self.needs.tidy else []
+        names = self.needs.tidy.numbers if self.needs.tidy else ()
+        return [self._with_unit(Measure(column=name), [name]) for name in names]
 
     def _readings(self) -> list[Reading]:
         readings = [self._reading(index, table) for index, table in enumerate(self.tables)]
@@ -205,8 +208,8 @@ class Binding:
     def _columns_of(self, measure: Measure) -> list[str]:
         return self._side_by_side or [measure.column or ""]
 
-    def _with_unit(self, measure: Measure) -> Measure:
-        for name, table in product(self._columns_of(measure), self.tables):
+    def _with_unit(self, measure: Measure, columns: Sequence[str] = ()) -> Measure:
+        for name, table in product(columns or self._columns_of(measure), self.tables):
             position = _value_position(table, name)
             if measure.unit is None and measure.success is None and position is not None:
                 unit = _header_unit(table, position) or numbers.first_unit(_first_cells(table, position, measure))

@@ -22,6 +22,10 @@ class TidyNeeds:
     #: The systems are commits. A tool's files then say which commit each row is of, and in what order they came.
     #: A column in `labels` is taken to give that order instead.
     is_history: bool = False
+    #: Each system may have a column of its own.
+    has_systems: bool = False
+    #: False where the spec need not name a baseline among those columns.
+    has_baseline: bool = True
     #: Set where rows of one label are only counted. From some labels, what each counts as, if anything.
     counted_as: Callable[[Sequence[str]], dict[str, str]] | None = None
 
@@ -48,10 +52,19 @@ class Needs:
     ranks_within_blocks: bool = False
     #: Is shown each block's groups before any work is spent on them, and may refuse them.
     check_groups: Callable[[Iterable[tuple[str, ...]]], None] | None = None
+    #: A column of settings, which splits every group further. It becomes the last of `for_each`.
+    against: str | None = None
 
     @staticmethod
     def of_rows(tidy: TidyNeeds) -> "Needs":
-        return Needs(has_systems=False, is_paired=False, cases=lambda _: [], keeps_rows=lambda _: True, tidy=tidy)
+        return Needs(
+            tidy.has_systems,
+            is_paired=False,
+            cases=lambda _: [],
+            keeps_rows=lambda _: True,
+            tidy=tidy,
+            has_baseline=tidy.has_baseline,
+        )
 
     @property
     def is_history(self) -> bool:

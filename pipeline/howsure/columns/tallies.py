@@ -205,7 +205,8 @@ class Tallies:
             if name not in names:
                 raise study.error(key, f"the data has no system {quoted(name)}.", suggestion(name, names, "systems"))
         candidates = spec.candidate or [name for name in names if name != baseline]
-        if not candidates:
+        # One curve is worth drawing, where one system is nothing to compare.
+        if not candidates and (self._binding.needs.has_baseline or not self._binding.needs.against):
             remedy = Advice("Measure a candidate too, or use ", Setting(design="single"), ".")
             raise study.error("compare_by", f"the data has only the system {quoted(baseline)}.", remedy)
         return [baseline, *candidates]

@@ -20,6 +20,7 @@ from howsure.columns import own_columns
 from howsure.questions import rules
 from howsure.questions.categories import CountCategories
 from howsure.questions.compare import Compare
+from howsure.questions.curves import Curves
 from howsure.questions.estimate import Estimate
 from howsure.questions.factorial import Factorial
 from howsure.questions.history import FindChanges
@@ -41,6 +42,7 @@ QUESTIONS: tuple[Question, ...] = (
     Rank(),
     Compare(),
     FindChanges(),
+    Curves(),
     Regression(),
     Factorial(),
     CountCategories(),

@@ -14,11 +14,14 @@ is fitted again by itself, and rows that were lost there weigh more than others.
     planning.py   how many more measurements a slope needs
 """
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
 
 from howsure.columns.needs import Needs, TidyNeeds
 from howsure.questions.question import Question
-from howsure.questions.regression.spec import RULES, RegressionKeys
+from howsure.questions.regression.spec import RULES, RegressionKeys, has_system_columns
+from howsure.questions.rules import Rule
 from howsure.results import Analysis
 from howsure.spec.keys import Spec
 from howsure.spec.run import SYSTEM, Run
@@ -28,7 +31,7 @@ from howsure.units.cases import Measurements
 class Regression(Question):
     name = "regression"
     designs = ("regression",)
-    rules = RULES
+    rules: ClassVar[Sequence[Rule]] = RULES
     keys = RegressionKeys
 
     def run_defaults(self, spec: Spec, run: Run) -> dict[str, Any]:
@@ -40,7 +43,10 @@ class Regression(Question):
     def needs(self, spec: Spec) -> Needs:
         against = (spec.own(RegressionKeys).against or "",)
         # As a factor, each setting gets a warm-up of its own.
-        return Needs.of_rows(TidyNeeds(factors=against if spec.warmup else (), numbers=against))
+        tidy = TidyNeeds(factors=against if spec.warmup else (), numbers=against)
+        if has_system_columns(spec):
+            tidy = replace(tidy, has_systems=True, has_baseline=spec.baseline is not None)
+        return Needs.of_rows(tidy)
 
     def answer(self, measurements: Measurements) -> Analysis:
         from howsure.questions.regression.findings import answer

@@ -19,9 +19,10 @@ Numbers = Annotated[tuple[Number, ...], BeforeValidator(as_list, json_schema_inp
 
 class RegressionKeys(Model):
     against: Text | None = Field(default=None, description="The column of numbers that the measure depends on.")
-    fit: Annotated[Literal["line", "power"], Folded] | None = Field(
+    fit: Annotated[Literal["line", "power", "none"], Folded] | None = Field(
         default=None,
-        description="`line` (the default), or `power`: a line through the logarithms, whose slope is the exponent.",
+        description="`line` (the default); `power`, a line through the logarithms, whose slope is the exponent; or "
+        "`none`, for each system's statistic at each setting.",
     )
     predict: Numbers = Field(
         default=(),
@@ -35,23 +36,37 @@ class RegressionKeys(Model):
 
 
 MOST_PREDICTIONS = 100
-_FOREIGN_KEYS = ("summary", "assume", "candidate", "power", "sequential")
+_FOREIGN_KEYS = ("summary", "assume", "power", "sequential")
 _FOREIGN_MEASURE_KEYS = ("success", "combine", "sigma")
+
+
+def has_system_columns(spec: Spec) -> bool:
+    """Whether `baseline` and `candidate` name columns, as they must if nothing else says which system a row is of."""
+    return bool(spec.baseline or spec.candidate) and not (spec.compare_by or spec.has_named_data)
+
+
+def has_systems(spec: Spec) -> bool:
+    return bool(spec.compare_by or spec.baseline or spec.candidate) or (spec.has_named_data and len(spec.data) > 1)
 
 
 def _only_its_keys(spec: Spec) -> Iterator[Breach]:
     yield from foreign_keys(spec, _FOREIGN_KEYS, "a regression")
+    if spec.baseline in spec.candidate:
+        yield Breach(("candidate",), f"{quoted(spec.baseline)} is both baseline and candidate.", "Name two systems.")
+    if spec.run and has_system_columns(spec):
+        key = "baseline" if spec.baseline else "candidate"
+        yield Breach((key,), f"there is a {key}, but only one system.", "Remove it, or give `run` several commands.")
+
+
+def _of_a_line(spec: Spec) -> Iterator[Breach]:
     if spec.method not in (None, "textbook"):
         yield Breach(("method",), f"`method: {spec.method}` does not apply to a regression.", "Remove it.")
     if spec.method == "textbook" and spec.cluster_by:
         yield Breach(("method",), "classical errors cannot allow for clusters.", "Keep one of the two.")
-    keys, has_systems = spec.own(RegressionKeys), spec.compare_by or spec.has_named_data
-    if spec.between_runs and keys.is_power and not (keys.predict or has_systems):
+    keys = spec.own(RegressionKeys)
+    if spec.between_runs and keys.is_power and not (keys.predict or has_systems(spec)):
         cause = "`between_runs` scales the whole curve, which leaves its exponent as it is."
         yield Breach(("between_runs",), cause, Advice("Remove it, or add ", Setting(predict=None), "."))
-    if spec.baseline and not has_systems:
-        remedy = Advice("Add ", Setting(compare_by=None), " with the column that names the system.")
-        yield Breach(("baseline",), "there is a baseline, but only one system.", remedy)
 
 
 def _against(spec: Spec) -> Iterator[Breach]:
@@ -65,6 +80,8 @@ def _against(spec: Spec) -> Iterator[Breach]:
         "compare_by": spec.compare_by,
         "for_each": spec.for_each,
     }
+    if has_system_columns(spec):
+        roles |= {"baseline": [spec.baseline], "candidate": spec.candidate}
     for key, names in roles.items():
         if against.casefold() in [name.casefold() for name in names if name]:
             yield Breach((key,), f"{quoted(against)} is both `against` and in `{key}`.", "Give it one role.")
@@ -125,11 +142,12 @@ def _settings(name: str, values: tuple[str, ...], is_power: bool) -> Iterator[Br
         yield Breach(key, f"{min(numbers):g} has no logarithm.", "List values above zero, or use `fit: line`.")
 
 
+#: These hold with or without a line.
+COMMON_RULES = (Rule(_only_its_keys), Rule(_against, ("against", "run")), Rule(_run))
 RULES = (
-    Rule(_only_its_keys),
+    *COMMON_RULES,
+    Rule(_of_a_line),
     only_means("a regression", "fits means", _FOREIGN_MEASURE_KEYS),
-    Rule(_against, ("against", "run")),
     Rule(_predictions),
     Rule(_claims),
-    Rule(_run),
 )

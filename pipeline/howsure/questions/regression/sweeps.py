@@ -1,11 +1,11 @@
 """The data as sweeps: the points of one measure, for one system in one group."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from howsure.caveats import Caveat, FailedRuns, Missing, StopsShort
+from howsure.caveats import Caveat, FailedRuns, Missing, StopsShort, ZerosLeftOut
 from howsure.columns.ledger import file_and_line
 from howsure.errors import Advice, Setting, quoted, refusal, suggestion
 from howsure.models.linear.line import Points
@@ -18,6 +18,9 @@ from howsure.read.arrays import Flags
 from howsure.units.tidy import Numbers, TidyRows
 
 MOST_SWEEPS = 2000
+#: A time of up to this many ticks of the clock may come out as zero on another run.
+_FEW_TICKS = 3
+_WITHOUT_LOGARITHMS = Advice("Use ", Setting(fit="none"), " or ", Setting(fit="line"), ".")
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,16 @@ def sweeps_of(rows: TidyRows) -> list[list[Sweep]]:
         for measure in range(len(rows.values))
         for group in range(len(rows.groups))
     ]
+    _refuse_if_zeros_leave_no_line(rows, [sweep for panel in panels for sweep in panel])
     return list(filter(None, panels))
+
+
+def _refuse_if_zeros_leave_no_line(rows: TidyRows, sweeps: Sequence[Sweep]) -> None:
+    cut = next((one for one in sweeps if ZerosLeftOut in map(type, one.caveats)), None)
+    if cut and all(len(one.points.settings.x) < 2 for one in sweeps):
+        name = quoted(rows.study.spec.measure[cut.measure].label)
+        cause = f"{name} has zeros, which have no logarithm, and too few settings are free of them for a power law."
+        raise rows.study.error("fit", cause, _WITHOUT_LOGARITHMS)
 
 
 def _check_columns(rows: TidyRows) -> None:
@@ -61,10 +73,6 @@ def _check_columns(rows: TidyRows) -> None:
     if x.min() == x.max() and not any(map(rows.lost, range(len(rows.groups)))):
         cause = f"{quoted(keys.against)} is {x[0]:g} in every row, and a slope needs two values of it."
         raise rows.study.error("against", cause, "Measure at five or more values, far apart.")
-    if keys.is_power:
-        _require_logarithms(rows, keys.against or "", x)
-        for measure, values in zip(spec.measure, rows.values, strict=True):
-            _require_logarithms(rows, measure.label, values)
 
 
 def _refuse_emptied_groups(rows: TidyRows) -> None:
@@ -78,20 +86,34 @@ def _refuse_emptied_groups(rows: TidyRows) -> None:
             raise rows.study.error("for_each", cause, remedy)
 
 
-def _require_logarithms(rows: TidyRows, name: str, values: Floats) -> None:
-    if len(bad := np.flatnonzero(values <= 0)):
+def _below_the_clock(x: Floats, y: Floats) -> Flags:
+    """The rows up to the largest setting with a zero. Leaving out the zeros alone would keep only the slow runs.
+
+    A zero that follows larger values, as a crash may leave, is no matter of the clock. Then there are none.
+    """
+    is_small = x <= x[y == 0].max(initial=-np.inf)
+    each_has_one = np.isin(x[is_small], x[y == 0]).all()
+    few_ticks = _FEW_TICKS * y[y > 0].min(initial=np.inf)
+    is_tiny = y[is_small].max(initial=0) <= few_ticks < y[~is_small].max(initial=0)
+    return is_small & (y >= 0) if each_has_one or is_tiny else np.zeros(len(x), bool)
+
+
+def _require_logarithms(rows: TidyRows, name: str, values: Floats, own: Integers) -> None:
+    if len(bad := own[values[own] <= 0]):
         file, line = file_and_line(int(rows.places[bad[0]]))
         cause = f"{quoted(name)} is {values[bad[0]]:g}, which has no logarithm, so no power law fits it."
-        remedy = Advice("Use ", Setting(fit="line"), ", or measure where every value is above zero.")
-        raise refusal(cause, remedy, rows.tables[file].source.shown, line)
+        raise refusal(cause, _WITHOUT_LOGARITHMS, rows.tables[file].source.shown, line)
 
 
 def _system_order(rows: TidyRows) -> list[int]:
-    names, baseline = rows.system.names, rows.study.spec.baseline
-    if baseline is not None and baseline not in names:
-        cause = f"there is no system called {quoted(baseline)}."
-        raise rows.study.error("baseline", cause, suggestion(baseline, names, "systems"))
-    return sorted(range(len(names)), key=lambda code: names[code] != baseline)
+    """The codes of the systems that were asked for, baseline first."""
+    names, spec = rows.system.names, rows.study.spec
+    for key, name in [("baseline", spec.baseline), *(("candidate", name) for name in spec.candidate)]:
+        if name is not None and name not in names:
+            cause = f"there is no system called {quoted(name)}."
+            raise rows.study.error(key, cause, suggestion(name, names, "systems"))
+    first = [] if spec.baseline is None else [spec.baseline]
+    return [names.index(name) for name in dict.fromkeys([*first, *(spec.candidate or names)])]
 
 
 def _panel(rows: TidyRows, measure: int, group: int, members: Mapping[int, Integers]) -> list[Sweep]:
@@ -134,12 +156,17 @@ def _sweep(rows: TidyRows, measure: int, group: int, system: int, own: Integers,
     loss = Loss(int(is_lost.sum()) + unplaced, len(own) + unplaced)
     if causes and len(own) and _is_grave(loss, causes, is_lost, x == x.max()):
         caveats.append(lost_rows({name or spec.measure[measure].label: loss}, causes))
-    x, y = x[~is_lost], y[~is_lost]
-    if spec.own(RegressionKeys).is_power:
+    own, x, y = own[~is_lost], x[~is_lost], y[~is_lost]
+    if (keys := spec.own(RegressionKeys)).is_power:
+        if (is_small := _below_the_clock(x, y)).any():
+            caveats.append(ZerosLeftOut(largest=float(x[is_small].max()), rows=int(is_small.sum())))
+            own, x, y = own[~is_small], x[~is_small], y[~is_small]
+        _require_logarithms(rows, keys.against or "", against_of(rows).values, own)
+        _require_logarithms(rows, spec.measure[measure].label, rows.values[measure], own)
         x, y = np.log(x), np.log(y)
     clusters = None
     if rows.cluster and has_clusters(rows):
-        clusters = renumbered(rows.cluster.codes[own][~is_lost])[0]
+        clusters = renumbered(rows.cluster.codes[own])[0]
     points = Points(x, y, clusters)
     if spec.is_ordered:
         # Timed clusters count once each, however many iterations they hold.

@@ -65,7 +65,8 @@ def breaches(spec: Spec, measure: Measure, position: int) -> Iterator[Breach]:
 
 
 def in_other_designs(spec: Spec) -> Iterator[Breach]:
-    for position, measure in enumerate(spec.measure if spec.design not in _DESIGNS else ()):
+    is_sampled = spec.design in _DESIGNS or getattr(spec, "fit", None) == "none"
+    for position, measure in enumerate(() if is_sampled else spec.measure):
         others = [key for key in ("cap", "plus_minus", "n") if getattr(measure, key) is not None]
         for key in dict.fromkeys([*measure.further_columns, *others]):
             cause = f"`{key}` needs the design single, paired or unpaired, and this one is {spec.design}."

@@ -17,6 +17,7 @@ from howsure.results import Analysis
 PRESENTERS = {
     "bisect": "howsure.report.presenters.bisection:BisectionStudy",
     "categories": "howsure.report.presenters.categories:CategoriesStudy",
+    "curves": "howsure.report.presenters.curves:CurvesStudy",
     "estimate": "howsure.report.presenters.estimate:EstimateStudy",
     "compare": "howsure.report.presenters.comparison:ComparisonStudy",
     "factorial": "howsure.report.presenters.factorial:FactorialStudy",

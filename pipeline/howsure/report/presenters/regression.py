@@ -236,6 +236,11 @@ class RegressionStudy(StudyPresenter):
         return _conclusion(presenter.finding, presenter.sentences())
 
     def conclusion(self) -> str:
+        return " ".join(
+            [self._of_lines(), *words.zeros_left_out(self.slopes[0].model, [one.finding for one in self.slopes])]
+        )
+
+    def _of_lines(self) -> str:
         others = [one for one in self.findings if isinstance(one, PredictionPresenter | CrossoverPresenter)]
         if len(self.slopes) == 1:
             return _conclusion(

@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 
-from howsure.caveats import PoorFit, TooFew
+from howsure.caveats import PoorFit, TooFew, ZerosLeftOut
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.caveats import FindingWording, line_wording
 from howsure.results import Finding
 from howsure.results.regression import FittedLine
-from howsure.spec.dimensions import split_header
+from howsure.spec.dimensions import is_time, split_header
 
 
 def bare_name(column: str) -> str:
     return split_header(column)[0]
+
+
+def measure_name(measure: str, unit: str | None) -> str:
+    """Where each system has a column of its own, the measure may have no name."""
+    return "time" if measure == "value" and is_time(unit) else bare_name(measure)
 
 
 def setting(model: FittedLine, value: float) -> str:
@@ -35,6 +40,16 @@ def too_few(presenter: FindingPresenter, model: FittedLine) -> str:
 def doubt(finding: Finding, model: FittedLine) -> str:
     """A clause for the end of a conclusion's sentence."""
     return f", though {shape(model)} fits poorly" if finding.caveat(PoorFit) else ""
+
+
+def zeros_left_out(model: FittedLine, slopes: Sequence[Finding]) -> list[str]:
+    ends = [caveat.largest if (caveat := one.caveat(ZerosLeftOut)) else None for one in slopes]
+    if len(set(ends)) > 1:
+        count = sum(end is not None for end in ends)
+        return [f"The smallest settings have zeros in {count:,} of the {len(ends):,} lines, and are left out there."]
+    if ends[0] is None:
+        return []
+    return [f"The settings up to {bare_name(model.against)} = {setting(model, ends[0])} have zeros, and are left out."]
 
 
 def method_sentences(findings: Sequence[Finding], model: FittedLine) -> list[str]:
