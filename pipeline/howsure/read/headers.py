@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from howsure.errors import Advice, Setting, quoted, refusal, suggestion
@@ -35,12 +36,18 @@ _indexes: WeakKeyDictionary[Table, dict[tuple[int, str], list[int]]] = WeakKeyDi
 
 def _index(table: Table) -> dict[tuple[int, str], list[int]]:
     if table not in _indexes:
-        index: dict[tuple[int, str], list[int]] = {}
-        for position, header in enumerate(table.columns):
-            for way, spelling in enumerate(_SPELLINGS):
-                index.setdefault((way, spelling(header)), []).append(position)
-        _indexes[table] = index
+        _indexes[table] = _index_of(tuple(table.columns))
     return _indexes[table]
+
+
+@lru_cache(maxsize=16)
+def _index_of(columns: tuple[str, ...]) -> dict[tuple[int, str], list[int]]:
+    """A study may have thousands of files with one header."""
+    index: dict[tuple[int, str], list[int]] = {}
+    for position, header in enumerate(columns):
+        for way, spelling in enumerate(_SPELLINGS):
+            index.setdefault((way, spelling(header)), []).append(position)
+    return index
 
 
 def find(table: Table, name: str) -> int | None:

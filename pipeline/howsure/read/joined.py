@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from howsure.read import headers
-from howsure.read.table import Block, Request, Rows, Table
+from howsure.read import headers, streams
+from howsure.read.formats.stored_cells import as_text
+from howsure.read.table import Block, Request, Rows, Table, end_to_end, have_same_types
 
 
 def joined(tables: Sequence[Table]) -> Table:
@@ -25,12 +26,31 @@ class _JoinedTable:
         self.size = sum(table.size for table in tables)
 
     def blocks(self) -> Iterator[Block]:
+        """Small files' blocks come as one, since a block costs its reader much the same whatever its size."""
+        for blocks in streams.in_batches(self._each_block(), lambda block: block.size):
+            yield blocks[0] if len(blocks) == 1 else _Batch(blocks)
+
+    def _each_block(self) -> Iterator[Block]:
         for table in self._tables:
             if table.columns == self.columns:
                 yield from table.blocks()
             else:
                 places = [headers.find(table, name) if name else None for name in self.columns]
                 yield from (_Rearranged(block, places) for block in table.blocks())
+
+
+class _Batch(NamedTuple):
+    blocks: Sequence[Block]
+
+    @property
+    def size(self) -> int:
+        return sum(block.size for block in self.blocks)
+
+    def rows(self, request: Request) -> Rows:
+        parts = [block.rows(request) for block in self.blocks]
+        if not have_same_types(parts):
+            parts = [Rows({at: as_text(part.column(at)) for at in part.columns}, part.lines) for part in parts]
+        return end_to_end(parts)
 
 
 class _Rearranged(NamedTuple):

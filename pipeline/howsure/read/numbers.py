@@ -7,7 +7,8 @@ such as 1,250 fits both decimal marks, so the mark is taken from the first cell 
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,9 @@ def _written_with(point: str, group: str) -> str:
 
 _PATTERNS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
 _TO_ONES = bytes.maketrans(b"23456789", b"11111111")
+#: What `_shapes` turns into 1.
+_MASKED_DIGIT = re.compile(r"[2-9]|(?<=[0-9])0")
+_FIRST_CELLS = 8
 #: Times written in parts, and the minutes in each part before the seconds.
 _CLOCKS = {cells.MINUTES_AND_SECONDS: {"minutes": 1}, cells.CLOCK: {"hours": 60, "minutes": 1}}
 
@@ -50,7 +54,8 @@ _CLOCKS = {cells.MINUTES_AND_SECONDS: {"minutes": 1}, cells.CLOCK: {"hours": 60,
 class Style:
     """How one column of one file writes its numbers."""
 
-    file: str
+    #: For messages. Files that write their numbers alike have equal styles.
+    file: str = field(compare=False)
     column: str
     #: None until a cell or the spec settles it.
     decimal: str | None = None
@@ -100,7 +105,7 @@ def _shapes(text: pa.Array) -> _Shapes:
 
 def first_unit(text: pa.Array) -> str | None:
     """The unit of the first cell that states one. An unknown one may be a typo, unless most cells have it."""
-    if not pc.any(pc.match_substring_regex(text, "[^-+0-9.,]")).as_py():
+    if not bytes_of(in_one_piece(text))[0].tobytes().translate(None, b"-+0123456789.,"):
         return None
     distinct = [
         cell.strip() for cell in pc.unique(text).to_pylist()[:2000] if not cells.is_missing(cell) and len(cell) < 100
@@ -116,8 +121,24 @@ def first_unit(text: pa.Array) -> str | None:
 
 def proven_decimal(text: pa.Array) -> str | None:
     """The decimal mark of the first cell that can be read only one way."""
-    shapes = _shapes(trimmed(in_one_piece(text).fill_null("")))
-    digits = pc.struct_field(pc.extract_regex(shapes.distinct, cells.NUMBER), "digits")
+    text = in_one_piece(text)
+    content = bytes_of(text)[0].tobytes()
+    if b"." not in content and b"," not in content:
+        return None
+    # One of the first cells usually settles it, and in a thousand files those have only a few shapes.
+    for cell in text[:_FIRST_CELLS].to_pylist():
+        if mark := _proven_by_shape(_MASKED_DIGIT.sub("1", (cell or "").strip())):
+            return mark
+    return _proven_by(_shapes(trimmed(text.fill_null(""))).distinct)
+
+
+@lru_cache(maxsize=1000)
+def _proven_by_shape(shape: str) -> str | None:
+    return _proven_by(pa.array([shape])) if re.match(cells.NUMBER, shape) else None
+
+
+def _proven_by(shapes: pa.Array) -> str | None:
+    digits = pc.struct_field(pc.extract_regex(shapes, cells.NUMBER), "digits")
     return _first_unambiguous(_fits(digits))
 
 
@@ -342,10 +363,9 @@ def settled(style: Style, head: pa.Array) -> tuple[Style, bool]:
         return style, False
     head = missing_codes.blanked(head, style.missing_codes, style.decimal)
     try:
-        values = pc.if_else(pc.is_in(head, pa.array(["", "NA"])), None, head).cast(pa.float64())
+        numbers = _without_plain_blanks(head).cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return _settled_by_words(style, head), False
-    numbers = values.drop_null().to_numpy()
     is_plain = (
         not style.blanks_are_zeros
         and all(map(missing_codes.is_number, style.missing_codes))
@@ -354,6 +374,14 @@ def settled(style: Style, head: pa.Array) -> tuple[Style, bool]:
         and bool(style.bare_unit or not style.unit)
     )
     return replace(style, forbids_words=bool(((numbers != 0) & (numbers != 1)).any())), is_plain
+
+
+def _without_plain_blanks(text: pa.Array) -> pa.Array:
+    """Less the cells that Arrow's parser takes for missing. Most columns have none, which their bytes show sooner."""
+    content, offsets = bytes_of(text)
+    if b"NA" not in content.tobytes() and (offsets[1:] > offsets[:-1]).all():
+        return text
+    return pc.if_else(pc.is_in(text, pa.array(["", "NA"])), None, text).drop_null()
 
 
 def _settled_by_words(style: Style, head: pa.Array) -> Style:

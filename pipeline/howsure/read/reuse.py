@@ -1,4 +1,4 @@
-"""Workbooks, JSON and tools' files are parsed whole, so whoever opens one again gets what was parsed."""
+"""Workbooks, JSON, tools' files and small tables are parsed whole, so whoever opens one again gets what was parsed."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,8 +9,11 @@ from pathlib import Path
 from howsure.files.stamps import unchanged
 from howsure.read import headers
 from howsure.read.formats.arrow_tables import ArrowTable
+from howsure.read.formats.json_lines import JsonLinesTable
 from howsure.read.formats.workbooks import SheetText, sheet_as_text
+from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table
+from howsure.read.text.alike import AlikeFiles, StackedTable
 from howsure.spec.keys import Read
 
 
@@ -20,6 +23,8 @@ class _Opened:
 
     tables: dict[tuple[Source, Read], Table] = field(default_factory=dict)
     sheets: dict[tuple[Source, Read], SheetText] = field(default_factory=dict)
+    #: By their first line, how they were read, and the columns that were wanted.
+    alike: dict[tuple[str, Read, tuple[str, ...]], AlikeFiles] = field(default_factory=dict)
 
 
 #: None outside `reading_once`.
@@ -43,9 +48,15 @@ def reused(open_anew: Callable[[], Table], source: Source, read: Read, wanted: S
     if key in opened and all(headers.find(opened[key], name) is not None for name in wanted):
         return opened[key]
     table = open_anew()
-    if table.convention or type(table) is ArrowTable:
+    if table.convention or type(table) in (ArrowTable, JsonLinesTable, StackedTable):
         opened[key] = table
     return table
+
+
+def delimited_table(file: TextFile, read: Read, wanted: Sequence[str]) -> Table:
+    """It shares what it can with earlier files that start alike."""
+    alike, first_line = (_opened.get() or _Opened()).alike, file.head.partition("\n")[0]
+    return alike.setdefault((first_line, read, tuple(wanted)), AlikeFiles()).table(file, read, wanted)
 
 
 def reused_sheet(source: Source, read: Read) -> SheetText:

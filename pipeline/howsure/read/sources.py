@@ -21,7 +21,7 @@ from howsure.read.formats.json_lines import JsonLinesTable, is_json_lines
 from howsure.read.formats.json_records import json_table, starts_as_json
 from howsure.read.histories import action_benchmark
 from howsure.read.joined import joined
-from howsure.read.reuse import reused, reused_sheet
+from howsure.read.reuse import delimited_table, reused, reused_sheet
 from howsure.read.streams import Members
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable, with_fixed_layout
@@ -190,7 +190,7 @@ def _text_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -> Ta
         return JsonLinesTable(file, wanted)
     if read.format != "csv":
         return _detected_table(file, read, wanted)
-    return CsvTable(file, read, list(wanted))
+    return delimited_table(file, read, wanted)
 
 
 def _detected_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -> Table:
@@ -204,7 +204,7 @@ def _detected_table(file: streams.TextFile, read: Read, wanted: Sequence[str]) -
         return table
     no_samples.refuse_text(file)
     _refuse_other_formats(file)
-    return CsvTable(file, read, list(wanted))
+    return delimited_table(file, read, wanted)
 
 
 def _refuse_other_formats(file: streams.TextFile) -> None:

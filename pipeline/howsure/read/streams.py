@@ -5,10 +5,10 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +26,7 @@ LONGEST_LINE = 1 << 20
 #: The last block is at least this long, so that it holds all the summary rows at the end.
 SHORTEST_LAST_BLOCK = 1 << 16
 QUOTE, NEWLINE = ord('"'), ord("\n")
+Item = TypeVar("Item")
 
 
 @contextmanager
@@ -167,6 +168,24 @@ def cut_into_blocks(file: TextFile, skipped_lines: int, separator: str, has_shor
                 return
             yield Cut(block, line, count, False)
             block, line = following, line + count
+
+
+def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Neighbours that together are no larger than a block. One that is no small file's size comes alone."""
+    batch: list[Item] = []
+    total = 0
+    for item in items:
+        share = size(item) if size(item) < HEAD_BYTES else BLOCK_BYTES + 1
+        if batch and total + share > BLOCK_BYTES:
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += share
+        if total > BLOCK_BYTES:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def count_lines(block: bytes) -> int:

@@ -80,6 +80,16 @@ class Rows(NamedTuple):
         return list(dict.fromkeys(zip(*cells, strict=True)))
 
 
+def end_to_end(parts: Sequence[Rows]) -> Rows:
+    """The rows of several blocks, which have the same columns, of the same types. What they skipped is not kept."""
+    columns = {at: pa.concat_arrays([part.column(at) for part in parts]) for at in parts[0].columns}
+    return Rows(columns, np.concatenate([part.lines for part in parts]))
+
+
+def have_same_types(parts: Sequence[Rows]) -> bool:
+    return all(part.columns[at].type == column.type for at, column in parts[0].columns.items() for part in parts)
+
+
 class Block(Protocol):
     @property
     def size(self) -> int:

@@ -53,7 +53,7 @@ class _Body(NamedTuple):
     commented: Sequence[int] = ()
 
 
-class _FirstRows:
+class FirstRows:
     """They tell a summary row from a measurement."""
 
     def __init__(self, cells: summary_rows.TextRows) -> None:
@@ -65,10 +65,10 @@ class _FirstRows:
 
 
 class CsvTable:
-    def __init__(self, file: TextFile, read: Read, wanted: list[str]) -> None:
+    def __init__(self, file: TextFile, read: Read, wanted: list[str], dialect: Dialect | None = None) -> None:
         self.source, self._file = file.source, file
         self.convention: Convention | None = None
-        self._dialect = dialect = find_dialect(file, read, wanted)
+        self._dialect = dialect = dialect or find_dialect(file, read, wanted)
         self.columns, self.has_header = list(dialect.header), dialect.has_header
         self.separator: str | None = dialect.separator
         self.size = _size_of(file)
@@ -93,11 +93,11 @@ class CsvTable:
             body = body[: body.rfind(b"\n", 0, opening) + 1]
         count = streams.count_lines(body)
         cut = streams.Cut(body, dialect.skipped_lines + 1, count, file.is_whole)
-        block = CsvBlock(self.source, dialect, _FirstRows(()), *cut, self._is_recorded)
+        block = CsvBlock(self.source, dialect, FirstRows(()), *cut, self._is_recorded)
         return block.rows(Request(tuple(range(len(self.columns))), ()), as_text=True)
 
     def blocks(self) -> Iterator[Block]:
-        first_rows = _FirstRows(self.head.first(summary_rows.ROWS_EXAMINED))
+        first_rows = FirstRows(self.head.first(summary_rows.ROWS_EXAMINED))
         for cut in streams.cut_into_blocks(self._file, self._dialect.skipped_lines, self._dialect.separator):
             yield CsvBlock(self.source, self._dialect, first_rows, *cut, self._is_recorded)
 
@@ -132,13 +132,13 @@ def _remark(name: str, dialect: Dialect) -> str | None:
 class CsvBlock:
     source: Source
     dialect: Dialect
-    first_rows: _FirstRows
+    first_rows: FirstRows
     content: bytes
     first_line: int
     line_count: int
     is_last: bool
-    #: `howsure run` wrote it, so every row is a measurement, whatever its system is called.
-    is_recorded: bool
+    #: As where `howsure run` wrote it: every row is a measurement, whatever its system is called.
+    has_no_summaries: bool
 
     @property
     def size(self) -> int:
@@ -312,7 +312,7 @@ class CsvBlock:
 
     def _summaries_and_notes(self, columns: Columns, count: int, request: Request) -> tuple[Flags, Flags]:
         is_note = np.zeros(count, bool)
-        if self.is_recorded:
+        if self.has_no_summaries:
             return np.zeros(count, bool), is_note
         is_summary = self._named_as_summaries(columns, count, request.names)
         if self.is_last and count:

@@ -25,8 +25,10 @@ from howsure.spec.keys import NO_SEPARATOR, SPACES, Read
 
 #: Columns set apart by two or more spaces, whose cells may hold single ones.
 ALIGNED = "  "
+#: The separators that a file is searched for.
+MARKS = ",;\t|"
 COMMENT_MARKS = ("#", "//")
-_LINES_STUDIED = 300
+LINES_STUDIED = 300
 _LAST_OF_A_LIST = 3
 _FENCE, _IN_RULES = "```", "-=+|: \t\r\n"
 _RULE = re.compile(r"[-=+|:\s]*[-=]{3}[-=+|:\s]*")
@@ -144,7 +146,7 @@ def _first_lines(file: TextFile, read: Read) -> list[str]:
     lines = file.head.split("\n")
     if not file.is_whole and not (lines := lines[:-1]):
         raise line_too_long(file.source, 1)
-    lines = ["" if is_rule(line) else line for line in lines[: _LINES_STUDIED + (read.header_row or 0)]]
+    lines = ["" if is_rule(line) else line for line in lines[: LINES_STUDIED + (read.header_row or 0)]]
     if any(line.count(mark) >= MOST_COLUMNS for line in lines if len(line) >= MOST_COLUMNS for mark in ",;\t"):
         remedy = "Give a table with one measurement on each line."
         raise refusal(f"the table has over {MOST_COLUMNS:,} columns.", remedy, file.source.shown)
@@ -218,7 +220,7 @@ def _choices(lines: list[str], stated: str | None) -> list[str]:
 def _sniff(lines: list[str]) -> str | None:
     filled = [line[:2000] for line in lines if line.strip() and not line.startswith(("# ", "//"))]
     sample = "\n".join(filled[:20] + filled[20:][-20:])
-    marks = [mark for mark in ",;\t|" if mark in sample]
+    marks = [mark for mark in MARKS if mark in sample]
     if len(marks) < 2:
         return marks[0] if marks else None
     import clevercsv

@@ -17,7 +17,8 @@ from howsure.read import numbers
 from howsure.read.arrays import Columns, Flags, flags, holds
 from howsure.read.cells import is_missing, is_value, mostly_values
 
-_WORDS = r"(?i)^\s*(grand |sub ?)?(average|avg|mean|total)s?"
+_WORD = r"(grand |sub ?)?(average|avg|mean|total)s?"
+_WORDS, _WORD_ANYWHERE = rf"(?i)^\s*{_WORD}", re.compile(rf"\b{_WORD}\b", re.I | re.ASCII)
 _AMONG_NUMBERS, _AMONG_NAMES = _WORDS + r"\b", _WORDS + r":?\s*$"
 _FRAGMENTS = [spelling for word in (b"verage", b"vg", b"ean", b"otal") for spelling in (word, word.upper())]
 _CLEAR = re.compile(
@@ -59,6 +60,11 @@ def states_a_figure(line: str) -> bool:
 def may_hold_one(block: bytes) -> bool:
     """Whether the text may hold a summary's word. Most blocks do not, and this is far quicker than a pattern."""
     return any(holds(block, fragment) for fragment in _FRAGMENTS)
+
+
+def may_name_one(text: str) -> bool:
+    """Like `may_hold_one`, but slower and closer: "boolean" and "clean" are no such words."""
+    return may_hold_one(text.encode()) and _WORD_ANYWHERE.search(text) is not None
 
 
 def patterns_by_column(first_rows: TextRows) -> dict[int, str]:
@@ -105,6 +111,12 @@ def _numbering_ends(rows: TextRows) -> int:
     numbered = [at for at, row in enumerate(rows) if row[0].strip().isdecimal()]
     is_unbroken = len(numbered) >= 3 and numbered[-1] + 1 == len(numbered)
     return len(numbered) if is_unbroken and len(numbered) > len(rows) / 2 else len(rows)
+
+
+def may_have_footer(first: Sequence[str], last: Sequence[str], is_numbered: bool) -> bool:
+    """False only where `Footer` would find nothing, given a table's first row and a last one that holds a number."""
+    loses_its_number = is_numbered and first[0].isdecimal() and not last[0].isdecimal()
+    return loses_its_number or not last[0] or any(map(is_summary_word, last))
 
 
 class Footer:
