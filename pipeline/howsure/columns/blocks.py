@@ -30,6 +30,10 @@ class Tally:
     size: int
     read: int = 0
     filtered: int = 0
+    #: Where the block is several small files, those after `file`. Its lines are then places, counted from `file`.
+    later_files: Sequence[int] = ()
+    #: Each sorted row's file, in such a block that lacks some value.
+    files_of_rows: Integers | None = None
     cells: list[Cell] = field(default_factory=list)
     counts: list[int] = field(default_factory=list)
     ledger: Ledger = field(default_factory=Ledger)

@@ -15,7 +15,7 @@ from howsure.caveats import Missing
 from howsure.columns.blocks import Cell, Cleaned, Labels, Origins, Tally, TidyBlock, encoded
 from howsure.columns.ids import BlockIds
 from howsure.columns.layout import Label, Reading, TidyColumns
-from howsure.columns.ledger import Scope, places
+from howsure.columns.ledger import LINE_BITS, Scope, places
 from howsure.columns.parsing import Parser, parsed
 from howsure.errors import Advice, Setting, refusal
 from howsure.numerics.samples import VALUE
@@ -45,9 +45,13 @@ class _Labelled(NamedTuple):
 def clean(reading: Reading, block: Block) -> Cleaned:
     rows = block.rows(reading.request)
     tally = Tally(reading.index, block.size, read=len(rows.lines))
+    note_skipped(reading, rows, tally)
+    return clean_rows(reading, rows, tally)
+
+
+def note_skipped(reading: Reading, rows: Rows, tally: Tally) -> None:
     for cause, lines in rows.skipped.items():
         tally.ledger.add(Scope(cause), places(reading.index, np.array(lines, dtype=np.int64)))
-    return clean_rows(reading, rows, tally)
 
 
 def clean_rows(reading: Reading, rows: Rows, tally: Tally) -> Cleaned:
@@ -109,6 +113,8 @@ def _by_cell(reading: Reading, rows: Rows, tally: Tally) -> Cleaned:
         tally.column_names.append(tuple(columns))
         tally.missing.append(np.flatnonzero(np.isnan(columns[VALUE])))
         tally.is_binary.append(_is_binary(columns[VALUE]))
+    if tally.later_files and any(map(len, tally.missing)):
+        tally.files_of_rows = np.tile(places(reading.index, rows.lines[order]) >> LINE_BITS, len(copies))
     if (ids := _key(rows, reading.ids)) is not None:
         tally.ids = BlockIds.of(ids, codes, reading.share_of_ids)
     if not reading.is_keyed and not reading.notes_places:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from howsure.columns import names
@@ -92,13 +93,18 @@ def _fits(meaning: Meaning, words: set[str]) -> bool:
     return not any(map(cells.is_value, words))
 
 
+@lru_cache(maxsize=1000)
+def _meanings_of(header: str) -> tuple[Meaning, ...]:
+    return tuple(meaning for meaning in Meaning if re.fullmatch(meaning.value, folded(header)))
+
+
 def markers_in(table: Table, labels: Collection[int] = ()) -> list[Marker]:
     """A tool names its own column. In a plain table it is known by its name and its first rows."""
     if table.convention:
         return _tools_markers(table, table.convention)
     markers = []
     for position, header in enumerate(table.columns):
-        meanings = [meaning for meaning in Meaning if re.fullmatch(meaning.value, folded(header))]
+        meanings = _meanings_of(header)
         # Whoever selects or splits rows by such a column has dealt with the failures.
         if meanings and position not in labels:
             words = {folded(cell) for cell in set(headers.head_cells(table, position)) if not cells.is_missing(cell)}

@@ -1,11 +1,11 @@
 """Where each thing that a spec names is in each file, and how its numbers are written there."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import chain, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -126,6 +126,18 @@ class Reading:
             (plain if column.is_plain else texts).update(_positions(column.position))
             texts.update(_positions(column.unit_column and column.unit_column.position))
         return Request(tuple(sorted(texts)), tuple(sorted(plain - texts)), names, keys)
+
+    def relabelled(self, change: Callable[[Label], Label]) -> "Reading":
+        """With every label changed. Files that differ only in their labels can be read together."""
+
+        def changed(label: Any) -> Any:
+            return tuple(map(change, label)) if isinstance(label, tuple) else change(label)
+
+        labels = {name: changed(getattr(self, name)) for name in ("system", "groups", "pair", "cluster", "ids")}
+        where = tuple(Condition(change(label), accepted) for label, accepted in self.where)
+        if tidy := self.tidy:
+            tidy = tidy._replace(system=changed(tidy.system), cluster=changed(tidy.cluster), named=changed(tidy.named))
+        return replace(self, **labels, where=where, tidy=tidy)
 
 
 def _positions(*labels: SystemLabel | None) -> frozenset[int]:

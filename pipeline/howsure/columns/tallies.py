@@ -11,7 +11,7 @@ from howsure.columns.blocks import Cell, Tally
 from howsure.columns.cleaning import MOST_CELLS, too_many_groups
 from howsure.columns.ids import IdsByCell
 from howsure.columns.layout import Binding
-from howsure.columns.ledger import Group, Ledger
+from howsure.columns.ledger import LINE_BITS, Group, Ledger, file_and_line
 from howsure.columns.predictions import LabelsSeen
 from howsure.errors import Advice, Setting, listing, quoted, refusal, suggestion
 from howsure.models.ranking.overall import RankSums
@@ -63,7 +63,7 @@ class Tallies:
         self._systems: Sightings = {}
         self._where: list[Sightings] = [{} for _ in spec.where]
         self._decimals: dict[tuple[int, str], str] = {}
-        self._read_by_file = [0] * len(self._tables)
+        self._files_with_rows: set[int] = set()
         #: By cell and measure, then by file: how many blanks end the column.
         self._last_blanks: dict[tuple[Cell, int], dict[int, int]] = {}
 
@@ -82,7 +82,8 @@ class Tallies:
         if self._binding.has_sparse_pairs:
             self._note_values(tally)
         self.read, self.filtered = self.read + tally.read, self.filtered + tally.filtered
-        self._read_by_file[tally.file] += tally.read
+        if tally.read:
+            self._files_with_rows.update([tally.file, *tally.later_files])
         self.column_names = tally.column_names
         for measure, seen in tally.labels.items():
             self._labels.setdefault(measure, LabelsSeen()).absorb(seen)
@@ -100,7 +101,7 @@ class Tallies:
         """Notes the labels in a tally, and gives each of its cells an id."""
         for known, seen in zip([self._systems, *self._where], [tally.systems, *tally.where], strict=True):
             for name, line in seen.items():
-                known.setdefault(name, (tally.file, line))
+                known.setdefault(name, file_and_line((tally.file << LINE_BITS) + line))
         if check_groups := self._binding.needs.check_groups:
             check_groups(group for group, _ in tally.cells)
         ids = [self.ids.setdefault(cell, len(self.ids)) for cell in tally.cells]
@@ -121,15 +122,16 @@ class Tallies:
     def _count_last_blanks(self, tally: Tally) -> None:
         if not self._last_blanks and not any(map(len, tally.missing)):
             return
-        ends = np.cumsum(tally.counts)
+        owners, ends = _stretches(tally)
+        counts = np.diff(ends, prepend=0)
         for measure, missing in enumerate(tally.missing):
             # Along a run of blanks, a blank's position less its rank among them stays the same.
             runs, before_end = missing - np.arange(len(missing)), np.searchsorted(missing, ends)
-            lengths = np.minimum(before_end - np.searchsorted(runs, ends - before_end), tally.counts)
-            for cell, count, length in zip(tally.cells, tally.counts, lengths.tolist(), strict=True):
+            lengths = np.minimum(before_end - np.searchsorted(runs, ends - before_end), counts)
+            for (cell, file), count, length in zip(owners, counts.tolist(), lengths.tolist(), strict=True):
                 if length or (cell, measure) in self._last_blanks:
                     by_file = self._last_blanks.setdefault((cell, measure), {})
-                    by_file[tally.file] = length + (by_file.get(tally.file, 0) if length == count else 0)
+                    by_file[file] = length + (by_file.get(file, 0) if length == count else 0)
 
     def rows_in(self, cell: Cell) -> int:
         """With or without a value."""
@@ -158,8 +160,8 @@ class Tallies:
 
     def check(self) -> None:
         """Refuses a file with no rows, and a `where` that does not fit the data."""
-        for table, read in zip(self._tables, self._read_by_file, strict=True):
-            if not read and not (table.convention and table.convention.summaries):
+        for file, table in enumerate(self._tables):
+            if file not in self._files_with_rows and not (table.convention and table.convention.summaries):
                 raise no_rows(table)
         self._check_where()
 
@@ -222,6 +224,16 @@ class Tallies:
                 )
                 remedy = "Spell them the same way or, if they really differ, name both in the spec."
                 raise refusal(cause, remedy, self._tables[file].source.shown, line or None)
+
+
+def _stretches(tally: Tally) -> tuple[list[tuple[Cell, int]], Integers]:
+    """The sorted rows, cut wherever the cell or the file changes: each stretch's cell and file, and where it ends."""
+    ends = np.cumsum(tally.counts, dtype=np.int64)
+    if (files := tally.files_of_rows) is None:
+        return [(cell, tally.file) for cell in tally.cells], ends
+    cuts = np.union1d(ends, np.flatnonzero(np.diff(files)) + 1)
+    cells = [tally.cells[at] for at in np.searchsorted(ends, cuts).tolist()]
+    return list(zip(cells, files[cuts - 1].tolist(), strict=True)), cuts
 
 
 def _loosely(name: str) -> str:

@@ -30,6 +30,9 @@ class Bundle(NamedTuple):
 
 def bundle_at(name: str, folder: Path) -> Bundle | None:
     """None where a local path names a file that stands alone, any other folder, or nothing."""
+    # A study may have thousands of files, and pathlib is slow.
+    if CRITERION_SAMPLES not in name and os.path.isfile(os.path.join(folder, name)):
+        return None
     path = folder / name
     if path.name == CRITERION_SAMPLES and _is_criterion_run(path.parent):
         return Bundle(CRITERION, Path(name).parent.as_posix(), _CRITERION_FILES)

@@ -15,6 +15,8 @@ from howsure.files import urls
 from howsure.files.bundles import bundle_at, dataset_globs
 from howsure.files.urls import is_url, without_credentials
 
+_DIGITS = re.compile(r"(\d+)")
+
 
 class NamedFile(NamedTuple):
     #: The system's, or empty.
@@ -85,18 +87,23 @@ def _member_files(members: list[str], folder: Path) -> list[str]:
     return files
 
 
-def _expand_path(pattern: str, folder: Path, is_wanted: Callable[[Path], bool] = os.path.isfile) -> list[str]:
-    if is_wanted(folder / pattern):
+def _expand_path(pattern: str, folder: Path, is_wanted: Callable[[str], bool] = os.path.isfile) -> list[str]:
+    if is_wanted(os.path.join(folder, pattern)):
         return [pattern]
     for spelling in (pattern, pattern.replace("\\", "/")):
         matches = glob.glob(os.path.expanduser(spelling), root_dir=folder, recursive=True)
-        if found := [Path(match).as_posix() for match in matches if is_wanted(folder / match)]:
+        if found := [_tidied(match) for match in matches if is_wanted(os.path.join(folder, match))]:
             return sorted(found, key=natural_order)
     return []
 
 
+def _tidied(path: str) -> str:
+    """As pathlib spells it. That takes longer than finding the file did, and most paths need no change."""
+    return Path(path).as_posix() if re.search(r"//|\\|(^|/)\.(/|$)|/$", path) else path
+
+
 def natural_order(name: str) -> list[str]:
-    return [part.zfill(24) if part.isdigit() else part for part in re.split(r"(\d+)", name)] + [name]
+    return [part.zfill(24) if part.isdigit() else part for part in _DIGITS.split(name)] + [name]
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Noticing that data changed while it was being read, without reading it twice."""
 
 import os
+import stat
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -43,12 +44,15 @@ def unchanged(patterns: Sequence[str], folder: Path) -> Iterator[None]:
 
 def _stamps(patterns: Sequence[str], folder: Path) -> dict[str, _Stamp]:
     names = (name for pattern in patterns for name in expand(pattern, folder))
-    return {name: _Stamp(urls.version(name)) if is_url(name) else _local_stamp(folder / name) for name in names}
+    return {
+        name: _Stamp(urls.version(name)) if is_url(name) else _local_stamp(os.path.join(folder, name)) for name in names
+    }
 
 
-def _local_stamp(path: Path) -> _Stamp:
+def _local_stamp(path: Path | str) -> _Stamp:
     try:
-        file, link = path.stat(), path.lstat()
+        link = os.lstat(path)
+        file = os.stat(path) if stat.S_ISLNK(link.st_mode) else link
     except OSError:
         return _Stamp(None)
     # No program can set the ctime, so it also shows a rewrite that puts the old content and mtime back.

@@ -85,7 +85,7 @@ def frame_source(system: str) -> Source:
 def source_of(name: str, folder: Path, system: str) -> Source:
     if is_url(name):
         return Source(name, without_credentials(name), without_credentials(name), system)
-    path = folder / name
+    path = os.path.join(folder, name)
     return Source(os.path.realpath(path), portable(name, folder), os.path.normpath(path), system)
 
 

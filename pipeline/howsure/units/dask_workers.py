@@ -1,4 +1,4 @@
-"""Running the reduction on a Dask cluster, a task to a file.
+"""Running the reduction on a Dask cluster, a task to a file or to a batch of small ones.
 
 Rows stay on the workers. Every task is a pure function of its file, so Dask simply repeats what a lost worker held.
 """
@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from howsure.columns import Cleaned, Tally, clean
+from howsure.columns import Cleaned, Tally
+from howsure.columns.together import Job, batches, work_in
 from howsure.errors import HowsureError, refusal
 from howsure.files.hashing import content_hash
 from howsure.files.urls import without_credentials
 from howsure.units.join.spill import Pieces
-from howsure.units.workers import A, B, Job, Partitions, Progress
+from howsure.units.workers import A, B, Partitions, Progress
 from howsure.version import VERSION
 
 CONNECT_SECONDS = 4
@@ -35,8 +36,8 @@ class _Guarded:
             return error
 
 
-def _clean_file(job: Job) -> list[Cleaned]:
-    return [clean(job.reading, block) for block in job.table.blocks()]
+def _clean_files(batch: list[Job]) -> list[Cleaned]:
+    return [cleaned for work in work_in(batch) for cleaned in work.cleaned()]
 
 
 def _tallies(blocks: list[Cleaned] | HowsureError) -> list[Tally] | HowsureError:
@@ -111,17 +112,18 @@ class DaskWorkers:
     def _stepped(
         self, jobs: Sequence[Job], advance: Callable[[Tally], A], step: Callable[[Cleaned, A], B]
     ) -> Iterator[Any]:
-        """A future for each file, with only a couple of files' rows per thread held at once."""
+        """A future for each batch, with only a couple of batches' rows per thread held at once."""
         window = 2 * max(sum(self._client.nthreads().values()), 1)
         started: dict[int, tuple[Any, Any]] = {}
         done, total = 0, sum(job.table.size for job in jobs)
-        for at, job in enumerate(jobs):
-            for ahead in range(at + len(started), min(at + window, len(jobs))):
-                blocks = self._submit(_Guarded(_clean_file, jobs[ahead]))
+        tasks = list(batches(jobs))
+        for at, batch in enumerate(tasks):
+            for ahead in range(at + len(started), min(at + window, len(tasks))):
+                blocks = self._submit(_Guarded(_clean_files, tasks[ahead]))
                 started[ahead] = blocks, self._submit(_tallies, blocks)
             blocks, tallies = started.pop(at)
             yield self._submit(_Steps(step, [advance(tally) for tally in self._result(tallies)]), blocks)
-            done += job.table.size
+            done += sum(job.table.size for job in batch)
             if self._progress:
                 self._progress(done, total)
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import chain, islice
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
-from howsure.columns import Binding, Cleaned, Reading, Tally, clean
+from howsure.columns import Binding, Cleaned, Tally
+from howsure.columns.together import Job, Work, batches, work_in
 from howsure.files.hashing import content_hash
-from howsure.read import Table
 from howsure.units.join.spill import Pieces, Spill
 
 A = TypeVar("A")
@@ -19,11 +19,6 @@ B = TypeVar("B")
 Progress = Callable[[int, int], None]
 #: More threads than this only add memory: one of them has to read the file.
 MOST_THREADS = 8
-
-
-class Job(NamedTuple):
-    table: Table
-    reading: Reading
 
 
 def jobs_of(binding: Binding) -> list[Job]:
@@ -88,8 +83,8 @@ class LocalWorkers:
     ) -> Iterator[B]:
         def advanced() -> Iterator[tuple[Cleaned, A]]:
             done, total = 0, sum(job.table.size for job in jobs)
-            blocks = ((job.reading, block) for job in jobs for block in job.table.blocks())
-            for cleaned in in_order(lambda item: clean(*item), blocks):
+            work = chain.from_iterable(map(work_in, batches(jobs)))
+            for cleaned in chain.from_iterable(in_order(Work.cleaned, work)):
                 done += cleaned.tally.size
                 if self._progress:
                     self._progress(min(done, total), total)

@@ -96,16 +96,19 @@ def sampled_rows(table: Table, tables: int, where: Filters) -> RowSample:
     request = Request(positions, (), keeps_types=True)
     random = np.random.default_rng(0)
     rare = RareLabels(len(positions))
-    candidates = []
+    candidates, uncounted = [], []
     lowest, cutoff, read = np.zeros(0), 1.0, 0
     for rows in in_order(lambda block: block.rows(request), table.blocks()):
         drawn = random.random(len(rows.lines))
         read += len(drawn)
-        rare.count(rows)
+        uncounted.append(rows)
         lowest = np.append(lowest, drawn[drawn <= cutoff])
         if len(lowest) > room:
             lowest = np.partition(lowest, room)[:room]
             cutoff = lowest.max()
+        # Rare labels matter only once rows are being left out, and in a small table none is.
+        while cutoff < 1 and uncounted:
+            rare.count(uncounted.pop())
         candidates.append(_Candidates(rows, drawn).within(rare, cutoff))
     # The cutoff has fallen since the early blocks were thinned.
     blocks = [one.within(rare, cutoff).rows for one in candidates]

@@ -105,9 +105,9 @@ def _plain_rows(separator: str, position: int, width: int) -> re.Pattern[str]:
 
 
 def _may_hold_summaries(rows: str, dialect: Dialect) -> bool:
-    first, last = rows[: rows.index("\n")], rows[rows.rfind("\n", 0, -1) + 1 : -1]
-    ends = (_cells(line, dialect.separator) for line in (first, last))
-    return summary_rows.may_name_one(rows) or summary_rows.may_have_footer(*ends, is_counter(dialect.header[0]))
+    ends = rows[: rows.index("\n")], rows[rows.rfind("\n", 0, -1) + 1 : -1]
+    first, last = (_cells(line, dialect.separator) for line in ends)
+    return summary_rows.may_name_one(rows) or summary_rows.may_have_footer(first, last, is_counter(dialect.header[0]))
 
 
 class _Stack:

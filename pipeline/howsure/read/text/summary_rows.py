@@ -18,7 +18,8 @@ from howsure.read.arrays import Columns, Flags, flags, holds
 from howsure.read.cells import is_missing, is_value, mostly_values
 
 _WORD = r"(grand |sub ?)?(average|avg|mean|total)s?"
-_WORDS, _WORD_ANYWHERE = rf"(?i)^\s*{_WORD}", re.compile(rf"\b{_WORD}\b", re.I | re.ASCII)
+_WORDS = rf"(?i)^\s*{_WORD}"
+_STARTS_A_CELL = re.compile(rf'(^|[\n,;\t|"])[^\S\t\n]*+{_WORD}(?![a-z])', re.I)
 _AMONG_NUMBERS, _AMONG_NAMES = _WORDS + r"\b", _WORDS + r":?\s*$"
 _FRAGMENTS = [spelling for word in (b"verage", b"vg", b"ean", b"otal") for spelling in (word, word.upper())]
 _CLEAR = re.compile(
@@ -63,8 +64,10 @@ def may_hold_one(block: bytes) -> bool:
 
 
 def may_name_one(text: str) -> bool:
-    """Like `may_hold_one`, but slower and closer: "boolean" and "clean" are no such words."""
-    return may_hold_one(text.encode()) and _WORD_ANYWHERE.search(text) is not None
+    """Like `may_hold_one`, but slower and closer: neither "clean" nor "what I mean" names a summary."""
+    if not may_hold_one(text.encode()):
+        return False
+    return any(ending in text for ending in SUBTOTAL_ENDINGS) or _STARTS_A_CELL.search(text) is not None
 
 
 def patterns_by_column(first_rows: TextRows) -> dict[int, str]:
