@@ -166,7 +166,7 @@ def test_the_planned_count_would_separate_the_leaders():
 @pytest.mark.parametrize(
     ("systems", "measure", "words"),
     [
-        ({"a": [1.0], "b": [2.0], "c": [3.0]}, {}, "too few"),
+        ({"a": [1.0], "b": [2.0], "c": [3.0]}, {}, "measured once"),
         ({"a": [5.0] * 4, "b": [2.0] * 4, "c": [3.0] * 4}, {}, "do not vary"),
         ({"a": [2.0] * 4, "b": [2.0] * 4, "c": [3.0] * 4}, {"exact": True}, "a and b tie for first"),
         ({"a": [np.nan] * 4, "b": [2.0, 3, 4, 5], "c": [3.0, 4, 5, 7]}, {}, "a has no measurements"),
@@ -225,7 +225,7 @@ def solved(**missing):
 def test_systems_that_lost_the_hard_keys_are_shown_on_the_keys_that_all_have():
     times, result = solved(b=range(12, 20), c=range(16, 20))
     (ranking,) = result.rankings
-    assert [one.value for one in ranking.systems] == pytest.approx([own[:12].mean() for own in times.values()])
+    assert [one.value for one in ranking.systems] == pytest.approx([stats.gmean(own[:12]) for own in times.values()])
     assert (ranking.on_keys_of, any(one.is_estimated for one in ranking.systems)) == ("b", False)
     assert "every value is for those that b has" in " ".join(str(result).split())
 

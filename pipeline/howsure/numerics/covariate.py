@@ -50,6 +50,15 @@ def _sum_of_products(one: Floats, other: Floats) -> float:
     return dot(one - one.mean(), other - other.mean())
 
 
+def adjusted_pairs(samples: tuple[Sample, ...], slope: Slope, overall: Moments) -> tuple[Sample, ...]:
+    """Each half is moved to its own pair's mean covariate, so its spread still holds that of the covariate itself."""
+    middle = (samples[0].columns[COVARIATE] + samples[1].columns[COVARIATE]) / 2
+    from_middle = (replace(one, columns={**one.columns, COVARIATE: one.columns[COVARIATE] - middle}) for one in samples)
+    # With no spread in the overall mean, nothing more is added for its error.
+    centre = Moments(overall.n, overall.mean - float(middle.mean()), 0.0)
+    return tuple(adjusted(one, slope, centre) for one in from_middle)
+
+
 def adjusted(sample: Sample, slope: Slope, overall: Moments) -> Sample:
     """As it would be if its covariate had the `overall` mean."""
     covariate = sample.columns[COVARIATE]

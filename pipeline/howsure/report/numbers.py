@@ -149,7 +149,7 @@ class Scales:
         self.effect = Scale(factor, width_suffix if is_change else suffix, places, whole + effect_ends)
         self.value = Scale(factor, suffix, _shared_places(finding, factor, places), whole) if is_change else self.effect
         self.width = Scale(factor, width_suffix, places)
-        places = _places(relative.value, relative.low, relative.high, 100) if relative else 1
+        places = _change_places(relative.value, relative.low, relative.high) if relative else 1
         self.change = Scale(100.0, "%", places, (*change_ends, -1.0))
 
 
@@ -186,4 +186,11 @@ def _shared_places(finding: Finding, factor: float, effect_places: int) -> int:
 
 
 def change_scale(value: float, low: float | None, high: float | None) -> Scale:
-    return Scale(100.0, "%", _places(value, low, high, 100), (-1.0,))
+    return Scale(100.0, "%", _change_places(value, low, high), (-1.0,))
+
+
+def _change_places(value: float | None, low: float | None, high: float | None) -> int:
+    """With no interval to go by, two digits are all that a change can be trusted for."""
+    if value and low is None and high is None:
+        return places_for(abs(100 * value), 2)
+    return _places(value, low, high, 100)

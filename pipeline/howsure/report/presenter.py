@@ -17,6 +17,7 @@ from howsure.results.findings import whole
 from howsure.spec.dimensions import is_time
 from howsure.spec.keys import TIMED_UNITS
 
+MEASURED_ONCE = Outcome("measured once", "neutral")
 #: A row's word where the claim holds, and only the interval that allows for the other findings leaves it open.
 HOLDS_ALONE = Outcome("holds alone", "good")
 

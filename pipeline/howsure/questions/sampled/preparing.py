@@ -110,7 +110,10 @@ class _Preparer:
         ranked = [self._system(measure, sample).sample for sample in self._ranked.get(case.measure_and_group, ())]
         everyone = [sample for sample in ranked or samples.systems if sample.columns]
         overall = reduce(Moments.pooled, map(covariate.moments_of_covariate, everyone))
-        found = Samples(tuple(covariate.adjusted(sample, slope, overall) for sample in samples.systems))
+        if is_paired:
+            found = Samples(covariate.adjusted_pairs(samples.systems, slope, overall))
+        else:
+            found = Samples(tuple(covariate.adjusted(sample, slope, overall) for sample in samples.systems))
         if (
             measure.likely_statistic.interval is Interval.LOG_STUDENT
             and min(one.units.mean for one in found.systems) <= 0

@@ -1,10 +1,11 @@
-"""Each system's rank, with its interval."""
+"""A leaderboard: each system's rank with its interval or, where there are no intervals, its value."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from howsure.report.charts.canvas import BLUE, GREEN, GREY, PAPER, Axes, Chart
 from howsure.report.names import short
+from howsure.report.numbers import Scale
 from howsure.results.ranking import RankedSystem, Ranking
 
 MOST_DRAWN, _LONGEST_LABEL = 60, 36
@@ -13,12 +14,39 @@ MOST_DRAWN, _LONGEST_LABEL = 60, 36
 def rank_chart(name: str, title: str, ranking: Ranking, confidence: str) -> Chart:
     drawn = ranking.systems[:MOST_DRAWN]
     alt = f"{title}: each system's rank with its {confidence} interval. The table gives the same numbers."
-    width = 5.4 + 0.07 * min(max(len(system.name) for system in drawn), _LONGEST_LABEL)
-    draw = partial(_draw, title, drawn, len(ranking.systems), confidence)
-    return Chart(name, alt, draw, (width, 1.4 + 0.19 * len(drawn)))
+    return Chart(name, alt, partial(_draw_ranks, title, drawn, len(ranking.systems), confidence), _size(drawn))
 
 
-def _draw(title: str, drawn: Sequence[RankedSystem], count: int, confidence: str, axes: Axes) -> None:
+def value_chart(name: str, title: str, ranking: Ranking, scale: Scale) -> Chart:
+    drawn = ranking.systems[:MOST_DRAWN]
+    alt = f"{title}: each system's one value. The table gives the same numbers."
+    return Chart(name, alt, partial(_draw_values, title, drawn, scale), _size(drawn))
+
+
+def _size(drawn: Sequence[RankedSystem]) -> tuple[float, float]:
+    longest = min(max(len(system.name) for system in drawn), _LONGEST_LABEL)
+    return 5.4 + 0.07 * longest, 1.4 + 0.19 * len(drawn)
+
+
+def _name_rows(title: str, drawn: Sequence[RankedSystem], axes: Axes) -> None:
+    axes.set_yticks(range(len(drawn)), [short(system.name, _LONGEST_LABEL) for system in drawn])
+    axes.set(ylim=(len(drawn) - 0.4, -0.6), title=short(title, 52))
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def _draw_values(title: str, drawn: Sequence[RankedSystem], scale: Scale, axes: Axes) -> None:
+    values = [system.value or 0.0 for system in drawn]
+    colours = [GREEN if system.rank == 1 else BLUE for system in drawn]
+    bars = axes.barh(range(len(drawn)), values, height=0.6, color=colours)
+    axes.bar_label(bars, [scale(value) for value in values], padding=3)
+    axes.margins(x=0.15)
+    axes.set_xticks([])
+    axes.spines["bottom"].set_visible(False)
+    _name_rows(title, drawn, axes)
+
+
+def _draw_ranks(title: str, drawn: Sequence[RankedSystem], count: int, confidence: str, axes: Axes) -> None:
     from matplotlib.ticker import MaxNLocator
 
     for row, system in enumerate(drawn):
@@ -30,9 +58,7 @@ def _draw(title: str, drawn: Sequence[RankedSystem], count: int, confidence: str
     axes.axvline(1, color=GREY, linewidth=0.8, zorder=0)
     ticks = MaxNLocator(10, integer=True, steps=[1, 2, 5, 10]).tick_values(1, count)
     axes.set_xticks([1, *(tick for tick in ticks if 1 < tick <= count)])
-    axes.set_yticks(range(len(drawn)), [short(system.name, _LONGEST_LABEL) for system in drawn])
     margin = 0.2 + count / 50
-    axes.set(xlim=(1 - margin, count + margin), ylim=(len(drawn) - 0.4, -0.6), title=short(title, 52))
+    axes.set_xlim(1 - margin, count + margin)
     axes.set_xlabel(f"rank, with its {confidence} interval; a line that reaches 1 could be first")
-    axes.tick_params(axis="y", length=0)
-    axes.spines["left"].set_visible(False)
+    _name_rows(title, drawn, axes)

@@ -7,19 +7,20 @@ from functools import cached_property
 from typing import ClassVar
 
 from howsure import statistics
-from howsure.caveats import FixedBaseline, LikelyWorse
+from howsure.caveats import FixedBaseline, LikelyWorse, OneValue
 from howsure.report import numbers
 from howsure.report.blocks import Block, Heading, Outcome, Paragraph, Row, Table
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.measurements import measurement_charts
 from howsure.report.numbers import ROUNDING_ERROR, Scale
-from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
+from howsure.report.presenter import MEASURED_ONCE, FindingPresenter, ScaledInterval, cell
 from howsure.report.presenters.geomean import geomean_totals
 from howsure.report.presenters.segments import Breakdown
 from howsure.report.presenters.study import MOST_CHARTED, MOST_SECTIONS, StudyPresenter
 from howsure.report.presenters.suite import Total
 from howsure.report.wording.decision import decision
 from howsure.report.wording.labels import Labeller
+from howsure.report.wording.one_value import has_values_alone, is_only_observed
 from howsure.report.wording.segments import family_sentence
 from howsure.report.wording.verbs import PLAIN, change_words
 from howsure.report.wording.words import system_name
@@ -49,6 +50,8 @@ class ComparisonPresenter(FindingPresenter):
         finding, claim = self.finding, self.finding.claim
         if finding.caveat(LikelyWorse):
             return LIKELY_WORSE
+        if is_only_observed(finding):
+            return MEASURED_ONCE
         asks_for_any_change = claim is not None and claim.excludes_point and claim.low == 0
         if not asks_for_any_change or finding.verdict == "inconclusive":
             return super().outcome
@@ -92,6 +95,12 @@ class ComparisonPresenter(FindingPresenter):
 
     def _size(self, value: float) -> str:
         return self._spoken(self.leading[1].size(value))
+
+    def _changed(self, value: float) -> str:
+        """What the candidate does. With one value each there is no precision for a multiple to hide."""
+        change = self.finding.change
+        multiple = self._words.as_multiple(change) if change and self.finding.caveat(OneValue) else None
+        return multiple or self._words.predicate(value, self._size(value))
 
     def _limit(self, end: float) -> str:
         return self._spoken(self.claim_scale.stated(abs(end)))
@@ -143,7 +152,7 @@ class ComparisonPresenter(FindingPresenter):
         value, word = self.leading[0].value, self.outcome.word
         if not value:
             return f"the {self.quantity} of {self._candidate} and that of {self.reference} are {self._equal}"
-        text = self._clause(self._words.predicate(value, self._size(value))) + self.values
+        text = self._clause(self._changed(value)) + self.values
         # "Faster" says by itself that it is better, and "lower" does not.
         if self._words.verbs is PLAIN and word in ("better", "worse"):
             text += f", which is {word}"
@@ -206,10 +215,10 @@ class ComparisonPresenter(FindingPresenter):
     def in_brief(self, label: Labeller) -> str:
         value = self.leading[0].value
         is_open = self.finding.verdict == "inconclusive" and not self.finding.caveat(LikelyWorse)
-        if not value or not self.is_established or is_open:
+        if not value or ((is_open or not self.is_established) and not has_values_alone(self.finding)):
             return ""
         where = system_name(label.without_measure(self.finding)) or self._candidate
-        return self._words.clause(self._words.predicate(value, self._size(value)), where)
+        return self._words.clause(self._changed(value), where)
 
     def as_brief(self, value: float, scale: Scale, label: Labeller) -> str:
         where = system_name(label.without_measure(self.finding)) or self._candidate

@@ -7,6 +7,7 @@ from howsure.report import numbers
 from howsure.report.numbers import ROUNDING_ERROR, Scale
 from howsure.report.presenters.suite import Total
 from howsure.report.wording.labels import Labeller
+from howsure.report.wording.one_value import has_values_alone
 from howsure.report.wording.verbs import change_words
 from howsure.report.wording.words import group_label, listed, plural, quantity, system_name
 from howsure.results import Analysis, Finding, Geomean, Relative
@@ -46,7 +47,8 @@ def _remark(geomean: Geomean, of: str) -> str:
         facts.append("depends on which settings were tried")
     elif (across := geomean.across) and across.high - across.low > ROUNDING_ERROR:
         span = numbers.change_scale(geomean.value, across.low, across.high).span(across.low, across.high, True)
-        facts.append(f"has an interval for these {geomean.groups:,} groups; for others like them it is {span}")
+        these = "is of" if geomean.low is None and geomean.high is None else "has an interval for"
+        facts.append(f"{these} these {geomean.groups:,} groups; for others like them it is {span}")
     if left_out := [group_label(group) for group in geomean.left_out]:
         facts.append(f"leaves out what has no ratio: {listed(left_out, 10)}")
     if parts := [group_label(group) for group in geomean.parts]:
@@ -63,7 +65,7 @@ def _sentence(geomean: Geomean, example: Finding, change: Relative, scale: Scale
     names = system_name(geomean.candidate), system_name(example.systems[0].name)
     if change.low == change.high == 0:
         finding = f"the {quantity(example.measure, example.statistic)} is equal"
-    elif _excludes_zero(change):
+    elif _excludes_zero(change) or (change.value and has_values_alone(example)):
         finding = words.clause(words.predicate(change.value, scale.size(change.value)), *names)
     else:
         finding = f"the data cannot tell whether {words.clause(words.verbs.either, *names)}"

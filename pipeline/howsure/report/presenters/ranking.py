@@ -7,8 +7,8 @@ from typing import ClassVar
 from howsure.caveats import Absent, BaselineNearZero, Caveat, DependentBaseline, FixedBaseline
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
-from howsure.report.charts.ranking import MOST_DRAWN, rank_chart
-from howsure.report.presenter import FindingPresenter, cell
+from howsure.report.charts.ranking import MOST_DRAWN, rank_chart, value_chart
+from howsure.report.presenter import MEASURED_ONCE, FindingPresenter, cell
 from howsure.report.presenters.comparison import ComparisonPresenter
 from howsure.report.presenters.details import bullets, only_in_json
 from howsure.report.presenters.study import MOST_PLOTS, MOST_ROWS, Medium, StudyPresenter
@@ -47,6 +47,8 @@ class RankingStudy(StudyPresenter):
 
     def headline(self) -> Outcome:
         first, won = self.boards[0], sum(board.winner is not None for board in self.boards)
+        if all(board.is_only_observed for board in self.boards):
+            return MEASURED_ONCE
         if len(self.boards) > 1:
             text = f"Sure winner in {won:,} of {len(self.boards):,}"
             return Outcome(text, "good" if won == len(self.boards) else "unsure")
@@ -64,6 +66,8 @@ class RankingStudy(StudyPresenter):
         return " ".join(words.of_many(self.boards, self._labels))
 
     def study_sentences(self) -> list[str]:
+        if all(board.is_only_observed for board in self.boards):
+            return super().study_sentences()
         return [words.method_sentence(self.analysis), *super().study_sentences()]
 
     def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
@@ -135,29 +139,33 @@ class RankingStudy(StudyPresenter):
         return [Paragraph([opening, *plans.plan_sentences(last)[:1]])]
 
     def _winners(self, most: int) -> Exhibit:
-        rows = [
-            Row((label, listed(board.ranking.best, 3)), _standing(board))
-            for board, label in zip(self.boards[:most], self._labels, strict=False)
-        ]
-        return Exhibit(Table(("ranking", "could be first"), rows, labels=2), remarks=_rest(len(self.boards) - most))
+        labelled = list(zip(self.boards[:most], self._labels, strict=False))
+        if all(board.is_only_observed for board in self.boards):
+            rows = [Row((label, listed(board.first, 3), board.scale(board.leader.value))) for board, label in labelled]
+            table = Table(("ranking", "came out first", "with"), rows, labels=2)
+        else:
+            rows = [Row((label, listed(board.ranking.best, 3)), _standing(board)) for board, label in labelled]
+            table = Table(("ranking", "could be first"), rows, labels=2)
+        return Exhibit(table, remarks=_rest(len(self.boards) - most))
 
     def _leaderboard(self, board: Board, number: int, medium: Medium, most: int) -> list[Block]:
         ranking, confidence = board.ranking, numbers.level(self.analysis.confidence)
-        has_mean_ranks = any(system.mean_rank for system in ranking.systems)
-        headings = ("system", "n", board.quantity, "rank", f"{confidence} interval")
-        rows = [_row(board, system, has_mean_ranks) for system in ranking.systems[:most]]
-        table = Table((*headings, "mean rank") if has_mean_ranks else headings, rows)
+        table = _order(board, most) if board.is_only_observed else _ranks(board, confidence, most)
         remarks = [*_rest(len(ranking.systems) - most), *board.basis, *self._overall_test(board)]
         charts = []
         if medium == "page" and number <= MOST_PLOTS:
-            charts.append(rank_chart(f"ranks-{number}", board.title, ranking, confidence))
+            name = f"ranks-{number}"
+            if board.is_only_observed:
+                charts.append(value_chart(name, board.title, ranking, board.scale))
+            else:
+                charts.append(rank_chart(name, board.title, ranking, confidence))
             if len(ranking.systems) > MOST_DRAWN:
                 remarks.append(f"The chart has the first {MOST_DRAWN}.")
         if len(self.boards) == 1:
             return [Exhibit(table, charts, [Item(board.title)], remarks=remarks, layout="wide")]
         return [
             Heading(board.title),
-            Paragraph(board.sentences()),
+            *([] if board.is_only_observed else [Paragraph(board.sentences())]),
             Exhibit(table, charts, remarks=remarks, layout="wide"),
         ]
 
@@ -175,6 +183,20 @@ class RankingStudy(StudyPresenter):
             rows.append(Row((self.label(pair.finding), *cells), pair.outcome))
         headings = ("pair", "difference", f"{numbers.level(self.analysis.confidence)} interval")
         return Exhibit(Table(headings, rows), remarks=_rest(len(board.pairs) - most))
+
+
+def _order(board: Board, most: int) -> Table:
+    """For values that have no intervals."""
+    systems = board.ranking.systems[:most]
+    rows = [Row((one.name, cell(board.scale, one.value), str(one.rank or NO_VALUE))) for one in systems]
+    return Table(("system", board.quantity, "rank"), rows)
+
+
+def _ranks(board: Board, confidence: str, most: int) -> Table:
+    has_mean_ranks = any(system.mean_rank for system in board.ranking.systems)
+    headings = ("system", "n", board.quantity, "rank", f"{confidence} interval")
+    rows = [_row(board, system, has_mean_ranks) for system in board.ranking.systems[:most]]
+    return Table((*headings, "mean rank") if has_mean_ranks else headings, rows)
 
 
 def _row(board: Board, system: RankedSystem, has_mean_ranks: bool) -> Row:

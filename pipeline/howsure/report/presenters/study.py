@@ -14,6 +14,7 @@ from howsure.report.presenters.suite import Footnotes, Total, by_measure, worst_
 from howsure.report.wording import conclusions, methods, plans, suites
 from howsure.report.wording.caveats import message
 from howsure.report.wording.labels import Labeller
+from howsure.report.wording.one_value import is_only_observed
 from howsure.report.wording.words import capitalised, listed, quantity
 from howsure.results import Analysis, Finding
 
@@ -207,11 +208,14 @@ class StudyPresenter:
         for presenter in shown:
             result = presenter.in_brief(label) if in_words else ""
             rows.append(suite.finding_row(presenter, result or label(presenter.finding), has_needs, footnotes))
-        for total in self.totals(findings, label)[: len(ranked)]:
-            rows.append(suite.total_row(total, len(columns), has_needs))
+        totals = self.totals(findings, label)[: len(ranked)]
+        rows += [suite.total_row(total, len(columns), has_needs) for total in totals]
         headings = [label.heading, *columns, self._interval_heading(shown)]
         if has_needs:
             headings.append("needs")
+        if all(map(is_only_observed, findings)) and not has_needs:
+            # No row has an interval or a verdict.
+            return Table(tuple(headings[:-1]), [row._replace(cells=row.cells[:-1], outcome=None) for row in rows])
         return Table(tuple(headings), rows)
 
     def _interval_heading(self, shown: Sequence[FindingPresenter]) -> str:

@@ -3,10 +3,21 @@
 from collections.abc import Sequence
 
 from howsure import statistics
-from howsure.caveats import Absent, BaselineNearZero, Fault, LikeEmpty, LikelyWorse, NoVariation, Skewed, TooFew
+from howsure.caveats import (
+    Absent,
+    BaselineNearZero,
+    Fault,
+    LikeEmpty,
+    LikelyWorse,
+    NoVariation,
+    OneValue,
+    Skewed,
+    TooFew,
+)
 from howsure.report import numbers
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.caveats import FindingWording
+from howsure.report.wording.one_value import how_firm, is_only_observed
 from howsure.report.wording.plans import plan_sentences, to_settle
 from howsure.report.wording.words import group_label, sentence, several, system_name
 
@@ -32,6 +43,8 @@ def _sentences(presenter: FindingPresenter) -> list[str]:
             how_sure(presenter, ""),
             _next_step(presenter),
         ]
+    if finding.caveat(OneValue) and finding.kind == "comparison":
+        return _measured_once(presenter)
     if finding.verdict == "inconclusive":
         return [open_question(presenter), how_sure(presenter, presenter.values), _next_step(presenter)]
     return _settled(presenter)
@@ -50,6 +63,17 @@ def _settled(presenter: FindingPresenter) -> list[str]:
     else:
         ruling = f"the claim that {presenter.claim} fails"
     return [sentence(ruling), how_sure(presenter, presenter.values)]
+
+
+def _measured_once(presenter: FindingPresenter) -> list[str]:
+    finding = presenter.finding
+    firmness = how_firm([finding], "the gap to the limit" if finding.has_stated_claim else "that")
+    if not finding.has_stated_claim:
+        is_open = finding.verdict == "inconclusive" and not is_only_observed(finding)
+        return [sentence(presenter.observation if is_open else presenter.result), firmness]
+    if finding.verdict == "inconclusive":
+        return [open_question(presenter), sentence(presenter.observation), firmness]
+    return [*_settled(presenter), firmness]
 
 
 def _beside_an_empty_method(presenter: FindingPresenter, empty: LikeEmpty) -> list[str]:
@@ -159,6 +183,8 @@ def _skew(presenter: FindingPresenter) -> str:
 def _why_unbounded(presenter: FindingPresenter) -> str:
     if presenter.finding.caveat(NoVariation):
         return "the values do not vary, so there is no telling how sure that is"
+    if presenter.finding.caveat(OneValue):
+        return "it was measured once, so there is no telling how sure that is"
     if presenter.finding.caveat(TooFew):
         return f"there are too few {several(presenter.sampled)} to say how sure that is"
     return "the data puts no bounds on that"

@@ -1,21 +1,22 @@
 """What a leaderboard means, in three sentences at most."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from howsure.caveats import LostRows, NoVariation, TooFew
+from howsure.caveats import LostRows, NoVariation, OneValue, TooFew
 from howsure.report import numbers
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording import plans
 from howsure.report.wording.caveats import FindingWording
 from howsure.report.wording.conclusions import why_withheld
+from howsure.report.wording.one_value import how_firm, is_only_observed
 from howsure.report.wording.verbs import THROUGHPUT, TIME, change_words
 from howsure.report.wording.words import group_label, joined, listed, plural, quantity, sentence, several, system_name
 from howsure.results import Analysis
 from howsure.results.models import ModelTest
 from howsure.results.ranking import RankedSystem, Ranking
+from howsure.spec.dimensions import split_header
 
 _MOST_NAMED = 5
 
@@ -38,9 +39,14 @@ class Board:
         self.pairs = sorted(
             (findings[at] for at in ranking.pairs), key=lambda pair: sorted(map(place.__getitem__, _names(pair)))
         )
-        self.quantity = quantity(ranking.measure, ranking.statistic)
         self.in_doubt = [system for system in ranking.systems if system.doubt]
         self._rivalries = [pair for pair in self.pairs if set(_names(pair)) <= set(ranking.best)]
+
+    @cached_property
+    def quantity(self) -> str:
+        """One value is not spoken of as a mean."""
+        measure, statistic = self.ranking.measure, self.ranking.statistic
+        return split_header(measure)[0] if self.is_measured_once else quantity(measure, statistic)
 
     @cached_property
     def scale(self) -> Scale:
@@ -68,12 +74,36 @@ class Board:
         text = f"{self.quantity}, {self.ranking.better} is better"
         return f"{group_label(self.ranking.group)}: {text}" if self.ranking.group else text
 
+    @cached_property
+    def is_measured_once(self) -> bool:
+        return not self.in_doubt and all(pair.finding.caveat(OneValue) for pair in self.pairs)
+
+    @property
+    def is_only_observed(self) -> bool:
+        """It has an order, but no intervals."""
+        return self.is_measured_once and is_only_observed(self.pairs[0].finding)
+
+    @property
+    def first(self) -> list[str]:
+        """Those with the best value, however unsure that is."""
+        return [system.name for system in self.ranking.systems if system.rank == self.leader.rank]
+
+    def _from_one_value(self) -> list[str]:
+        name = system_name(self.leader.name)
+        if len(self.first) > 1:
+            level = f"{_joined(self.first, 'and')} came out level in first place, at {self.scale(self.leader.value)}"
+            return [sentence(level), "Each was measured once."]
+        result = f"{name} is {self.superlative}" if self.winner else f"{name} came out {self.superlative}"
+        return [sentence(f"{result}: {self._lead}"), how_firm([self.pairs[0].finding], "its lead")]
+
     def sentences(self) -> list[str]:
         if self.in_doubt:
             return self._withheld()
         if self.is_tie:
             tied = _joined(self.ranking.best, "and")
             return [sentence(f"{tied} tie for first, each at exactly {self.scale(self.leader.value)}")]
+        if self.is_measured_once and not self.fault:
+            return self._from_one_value()
         if self.winner:
             return [sentence(f"{system_name(self.winner)} is {self.superlative}: {self._lead}"), self._ruled_out]
         if self.fault:
@@ -185,6 +215,8 @@ def _one_of(names: Sequence[str]) -> str:
 
 def of_many(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
     """Of several groups or measures, each with its label."""
+    if all(board.is_measured_once for board in boards):
+        return _of_many_measured_once(boards, labels)
     won: dict[str, list[str]] = {}
     for board, label in zip(boards, labels, strict=True):
         won.setdefault(board.winner or "", []).append(label)
@@ -201,13 +233,26 @@ def of_many(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
     sure = f"That holds with {boards[0].pairs[0].confidence} confidence."
     if len(won) == 1 and not unwon:
         return [sentence(f"{system_name(next(iter(won)))} is first in {every} rankings"), sure]
-    tally = Counter({name: len(own) for name, own in won.items()}).most_common()
-    clauses = [
-        f"{system_name(name)} {'' if at else 'is first '}in {_joined(won[name], 'and')}"
-        for at, (name, _) in enumerate(tally)
-    ]
     rest = [f"There is no sure winner in {_joined(unwon, 'or')}."] if unwon else []
-    return [sentence(listed(clauses, 3, "; ")), sure, *rest, *faults]
+    return [_who_is_first(won, "is first"), sure, *rest, *faults]
+
+
+def _who_is_first(won: Mapping[str, list[str]], verb: str) -> str:
+    """As in: a is first in x and y; b in z."""
+    most_first = sorted(won, key=lambda name: -len(won[name]))
+    clauses = [
+        f"{system_name(name)} {'' if at else verb + ' '}in {_joined(won[name], 'and')}"
+        for at, name in enumerate(most_first)
+    ]
+    return sentence(listed(clauses, 3, "; "))
+
+
+def _of_many_measured_once(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
+    won: dict[str, list[str]] = {}
+    for board, label in zip(boards, labels, strict=True):
+        won.setdefault(_joined(board.first, "and"), []).append(label)
+    leads = [board.pairs[0].finding for board in boards if len(board.first) == 1]
+    return [_who_is_first(won, "came out first"), how_firm(leads, "the narrowest lead")]
 
 
 def overall_test(model: ModelTest, analysis: Analysis) -> list[str]:

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from howsure.caveats import LikelyWorse, OneProcess
+from howsure.caveats import LikelyWorse, OneProcess, OneValue
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.conclusions import conclusion, probably_past, why_withheld
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.words import listed, plural, sentence, system_name
+from howsure.report.wording.one_value import has_values_alone, how_firm, is_only_observed
+from howsure.report.wording.words import joined, listed, plural, sentence, system_name
 
 Presenters = Sequence[FindingPresenter]
 _WORDS_WORST_FIRST = ("refuted", "worse", "absent", "higher", "lower", "better", "supported")
@@ -57,11 +58,16 @@ def _swings(presenters: Presenters) -> str:
     )
 
 
+def _largest(presenters: Presenters) -> Presenters:
+    return sorted(presenters, key=lambda one: (one.outcome.tone != "bad", -abs(one.finding.change or 0)))[:_MOST_NAMED]
+
+
 def _news(presenters: Presenters, label: Labeller) -> str:
     """The largest few, bad news first, as in: Against old, parse is 53% slower and lex is 9% slower."""
-    ranked = sorted(presenters, key=lambda one: (one.outcome.tone != "bad", -abs(one.finding.change or 0)))
-    clauses = [one.in_brief(label) or _without_size(one, label) for one in ranked[:_MOST_NAMED]]
-    text = " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
+    ranked = _largest(presenters)
+    clauses = [one.in_brief(label) or _without_size(one, label) for one in ranked]
+    # A label such as "wine, forest" has commas of its own.
+    text = "; ".join(clauses) if any(", " in clause for clause in clauses) else joined(clauses)
     first = ranked[0]
     candidates = {finding.id.systems[-1:] for finding in first.analysis.findings}
     if not first.reference:
@@ -97,6 +103,8 @@ def _about_claims(stated: Presenters, label: Labeller) -> list[str]:
         return [_news(failing, label), f"{sure} {the_claim} fails in {len(failing):,} of {cases}."]
     undecided = [one for one in stated if one.outcome.tone != "good"] or stated
     names = listed([label(one.finding) for one in undecided], _MOST_NAMED, "; ")
+    if all(has_values_alone(one.finding) and one.finding.effect.value for one in undecided):
+        return [_news(undecided, label), f"Each was measured once, so {the_claim} cannot be judged."]
     likely = [one for one in undecided if one.finding.caveat(LikelyWorse) and not why_withheld(one)]
     return [
         *([f"{_news(likely, label).removesuffix('.')}, {probably_past(likely)}."] if likely else []),
@@ -132,16 +140,35 @@ def _all_hold(stated: Presenters, claim: str) -> list[str]:
     return [sentence(every + (claim or "the claim holds")), f"{sure}."]
 
 
+def _measured_once(presenters: Presenters, changed: Presenters, label: Labeller) -> list[str]:
+    if not changed:
+        is_equal = not any(one.finding.effect.value for one in presenters)
+        return [
+            "Every value is the same." if is_equal else "No gap is larger than runs usually vary by.",
+            "Each was measured once.",
+        ]
+    told = _largest(changed)
+    firmness = how_firm([one.finding for one in told], "that" if len(told) == 1 else "the smallest of these")
+    open_count = sum(one.outcome.word == "inconclusive" for one in presenters)
+    rest = [f"Ordinary noise could explain {open_count:,} of the {len(presenters):,} gaps."] if open_count else []
+    return [_news(changed, label), firmness, *rest]
+
+
 def _about_changes(presenters: Presenters, label: Labeller) -> list[str]:
     first, words = presenters[0], {presenter.outcome.word for presenter in presenters}
+    observed = [one for one in presenters if is_only_observed(one.finding)]
     if words == {"estimate"}:
-        return [
-            _news(presenters, label),
-            f"The table has every estimate, with its {first.confidence} interval.",
-        ]
+        if len(observed) == len(presenters):
+            return [
+                _news(presenters, label),
+                "The table has every value. Each was measured once, so none has an interval.",
+            ]
+        return [_news(presenters, label), f"The table has every estimate, with its {first.confidence} interval."]
     if words == {"same"}:
         return ["Every value is exactly the same."]
     changed = [one for one in presenters if one.outcome.tone in ("bad", "good", "found")]
+    if all(one.finding.caveat(OneValue) for one in presenters):
+        return _measured_once(presenters, changed or [one for one in observed if one.finding.effect.value], label)
     news = _news(changed, label) if changed else "The data cannot tell whether anything has changed."
     caution = "; inconclusive does not mean unchanged" if "inconclusive" in words else ""
     return [*_withheld(presenters, label), news, f"With {first.confidence} confidence: {tally(presenters)}{caution}."]

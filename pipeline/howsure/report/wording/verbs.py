@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from howsure import statistics
+from howsure.report import numbers
 from howsure.report.wording.words import quantity
 from howsure.results import Direction
 from howsure.spec.dimensions import CURRENCIES, is_time, is_time_or_size, split_header
@@ -33,6 +34,7 @@ MEMORY = Verbs(
 )
 PLAIN = Verbs("is {} higher", "is {} lower", "is higher or lower", "is anywhere from {} lower to {} higher")
 
+_LARGE_MULTIPLE = 3
 _JUST_TIME = re.compile(r"((wall|own|real|run|elapsed)[ _]?)?time|wall|own|elapsed", re.I)
 _SAYS_NO_MORE_THAN_THE_VERB = re.compile(rf"{_JUST_TIME.pattern}|value|score|throughput|memory|[nuµm]?s|seconds", re.I)
 
@@ -47,10 +49,21 @@ class ChangeWords(NamedTuple):
     def predicate(self, sign: float, amount: str = "") -> str:
         return (self.verbs.down if sign < 0 else self.verbs.up).format(amount).replace("  ", " ")
 
+    def as_multiple(self, change: float) -> str | None:
+        """For a large change of speed: "is 39 times as fast" is easier to grasp than "takes 97.5% less time"."""
+        if self.verbs not in (TIME, THROUGHPUT) or change <= -1:
+            return None
+        speed = 1 / (1 + change) if self.verbs is TIME else 1 + change
+        times = max(speed, 1 / speed)
+        if times < _LARGE_MULTIPLE:
+            return None
+        return f"is {numbers.plain(times, 2)} times as {'fast' if speed > 1 else 'slow'}"
+
     def clause(self, predicate: str, candidate: str, baseline: str | None = None) -> str:
         if self.verbs is PLAIN:
             return f"{self.measured} {predicate} in {candidate}" + (f" than in {baseline}" if baseline else "")
-        return f"{candidate} {predicate}" + (f" than {baseline}" if baseline else "") + self.respect
+        than = "as" if " times as " in predicate else "than"
+        return f"{candidate} {predicate}" + (f" {than} {baseline}" if baseline else "") + self.respect
 
 
 @lru_cache
