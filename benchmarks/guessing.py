@@ -27,6 +27,7 @@ HEADERS = (
     ["甲", "乙", "丙", "丁", "戊", "己", "庚", "辛"],
     ["первый", "второй", "третий", "четвёртый", "пятый", "шестой", "седьмой", "восьмой"],
 )
+OUTCOMES = ("right", "turned", "asked", "wrong")
 WORDS = ["".join(parts) for parts in itertools.product(("ka", "mi", "to", "ru", "se", "no", "ya"), repeat=3)]
 
 
@@ -180,6 +181,9 @@ def roles_in(keys: dict, true_names: dict[str, str]) -> dict[str, set[str]]:
     listed = {key: [value] if isinstance(value, str) else value for key, value in keys.items()}
     if "candidate" in listed:
         listed["wide"] = [*listed["baseline"], *listed["candidate"]]
+    if "against" in listed:
+        # A curve keeps its settings apart, as groups do.
+        listed["for_each"] = [*listed.get("for_each", ()), *listed["against"]]
     wanted = ("measure", "wide", "for_each", "compare_by", "cluster_by", "pair_by")
     return {key: {true_names.get(name, name) for name in listed[key]} for key in wanted if key in listed}
 
@@ -196,7 +200,7 @@ def disguised(random: Random, design: Design) -> tuple[pd.DataFrame, dict[str, s
 
 
 def outcome(layout: Callable[[Random], Design], seed: Sequence[int]) -> tuple[str, object]:
-    """`right`, `asked` or `wrong`, and what was drafted. A question counts only if the truth is among its choices."""
+    """One of `OUTCOMES`, and what was drafted. A question counts only if the truth is among its choices."""
     random = np.random.default_rng(seed)
     design = layout(random)
     frame, true_names = disguised(random, design)
@@ -212,7 +216,15 @@ def outcome(layout: Callable[[Random], Design], seed: Sequence[int]) -> tuple[st
     except HowsureError as error:
         return "wrong", str(error)
     found = roles_in(keys, true_names)
-    return "right" if found == roles_of(design) else "wrong", found
+    if found == roles_of(design):
+        return "right", found
+    return "turned" if kept_apart(found) == kept_apart(roles_of(design)) else "wrong", found
+
+
+def kept_apart(roles: dict[str, set[str]]) -> dict[str, set[str]]:
+    """With systems and groups as one role. To swap them gives the same values, laid out the other way."""
+    labels = roles.get("compare_by", set()) | roles.get("for_each", set())
+    return roles | {"compare_by": labels, "for_each": labels}
 
 
 def main() -> None:
@@ -220,13 +232,13 @@ def main() -> None:
     parser.add_argument("--tables", type=int, default=2200)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    print("| Layout | Right | Asked | Wrong |\n|:--|--:|--:|--:|")
+    print("| Layout | Right | Turned | Asked | Wrong |\n|:--|--:|--:|--:|--:|")
     total = Counter[str]()
     for layout in LAYOUTS:
         counts = Counter(outcome(layout, (arguments.seed, at))[0] for at in range(arguments.tables // len(LAYOUTS)))
         total += counts
-        print(f"| {layout.__name__.replace('_', ' ')} | {counts['right']} | {counts['asked']} | {counts['wrong']} |")
-    print(f"| all | {total['right']} | {total['asked']} | {total['wrong']} |")
+        print(f"| {layout.__name__.replace('_', ' ')} | {' | '.join(str(counts[one]) for one in OUTCOMES)} |")
+    print(f"| all | {' | '.join(str(total[one]) for one in OUTCOMES)} |")
 
 
 if __name__ == "__main__":

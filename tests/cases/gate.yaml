@@ -2331,7 +2331,7 @@
   - memory
 
 - name: a-flag-given-twice
-  command: compare data.csv --compare-by a --compare-by b
+  command: compare data.csv --compare-by a --baseline p --baseline q
   files:
     data.csv: |
       a,b,ms
@@ -2352,4 +2352,4 @@
       q,s,9.9817
       q,s,9.524
   error:
-  - --compare-by
+  - --baseline

@@ -487,10 +487,11 @@
       40x40,1600,8.6,0.5,980,40
       80x80,6400,20.2,0.6,3900,83
       99x99,9801,33.5,0.9,6000,99
-  source: Each measure's columns are one reading.
-  error:
-  - --baseline
-  - --candidate
+  source: The times are compared, and no column of nodes is taken for a system.
+  expect:
+    findings.0.systems.*.name:
+    - slow_ms
+    - fast_ms
 
 - name: one-systems-outcome-taken-for-a-group
   command: compare --json data.csv --baseline greedy_time --candidate smart_time --pair-by instance

@@ -11,8 +11,10 @@ from helpers import normal
 
 
 def two_labels(first="os", second="disk"):
-    labels = [(a, b) for a in ("linux", "bsd") for b in ("ssd", "hdd") for _ in range(5)]
-    return pd.DataFrame(labels, columns=[first, second]).assign(x=normal(0, 20))
+    """Too uneven for a grid, so that it matters which is the system."""
+    counts = {("linux", "ssd"): 4, ("linux", "hdd"): 12, ("bsd", "ssd"): 4, ("bsd", "hdd"): 12}
+    labels = [label for label, count in counts.items() for _ in range(count)]
+    return pd.DataFrame(labels, columns=[first, second]).assign(x=normal(0, 32))
 
 
 def commands_in(text):

@@ -59,10 +59,10 @@ def values(finding):
         (
             "file,level,x\n" + "".join(f"f{f},level {v},{f + v}.5\n" for f in range(5) for v in (6, 1)),
             ["level 6", "level 1"],
-            1,
             5,
+            1,
         ),
-        ("name,RTT,width\na,4.5,200\nb,5.5,200\nc,7,200\n", ["RTT"], 1, 3),
+        ("run,RTT,width\n1,4.5,200\n2,5.5,200\n3,7,200\n", ["RTT"], 1, 3),
     ],
 )
 def test_what_compare_makes_of_one_table(cli, write, text, systems, groups, n):
@@ -71,10 +71,6 @@ def test_what_compare_makes_of_one_table(cli, write, text, systems, groups, n):
         (name, n) for name in systems
     ]
     assert (len(result["findings"]), bool(result["implied"])) == (groups, True)
-
-
-def test_summaries_are_not_measurements(cli, write):
-    assert "summary" in cli("compare", write("e.csv", "Method,Mean,StdDev\na,1 ns,2 ns\nb,2 ns,1 ns\n")).err
 
 
 @pytest.mark.parametrize("columns", [["User ID", "Country"], ["Country"]])

@@ -20,7 +20,7 @@ def scan(sizes):
 
 FILES = {
     "three systems": ("ranking", "--rank", measured("system,time_ms", "abc")),
-    "scores": ("ranking", "--rank --better higher", measured("model,accuracy", "abc")),
+    "scores": ("ranking", "--rank", measured("model,accuracy", "abc")),
     "a column each": ("ranking", "--rank", "a,b,c\n1.1,2.2,3.3\n1.3,2.1,3.1\n1.2,2.4,3.5\n"),
     "a tool's scan": ("regression", "--against n", scan([1, 2, 4, 8])),
     "crossed": ("factorial", "--factor threads", measured("system,threads,time_ms", "ab", (1, 8))),

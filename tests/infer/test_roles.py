@@ -55,7 +55,9 @@ def test_an_exact_count_is_a_measure_though_it_is_as_even_as_a_setting():
 def test_unlike_benchmarks_that_were_measured_once_are_not_pooled():
     sizes = 10 ** np.linspace(0, 4, 12)
     frame = frame_of(sizes, sizes * normal(0, 12, 1.2, 0.01)).assign(id=list("abcdefghijkl") * 2)
-    message = asked(frame.rename(columns={"id": "benchmark", "system": "commit"}))
+    frame = frame.rename(columns={"id": "benchmark", "system": "commit"})
+    assert howsure.compare(frame).findings[0].group == {"benchmark": "a"}
+    message = asked(frame, no_worse_than="5%", better="lower")
     assert "for_each: benchmark" in message
     assert "pair_by: benchmark" in message
 
@@ -123,7 +125,7 @@ def two_files(**columns):
     [
         {"iterations": (normal(1, 20, 200, 5).astype(int), normal(2, 20, 300, 5).astype(int))},
         {"queries": (1, 2)},
-        {"wall": tuple([f"00:0{minutes}:{second:.0f}" for second in normal(1, 20, 30, 3)] for minutes in (1, 2))},
+        {"zu": tuple([f"0{hours}:10:{second:.0f}" for second in normal(1, 20, 30, 3)] for hours in (1, 2))},
     ],
 )
 def test_a_gate_asks_about_any_number_that_differs_between_the_systems(columns):
@@ -155,12 +157,9 @@ def test_what_only_one_system_has_makes_the_clusters(own):
     assert "rows with the same item are alike too, which the interval does not allow for" in result.implied
 
 
-def test_settings_are_not_averaged_as_if_they_were_runs():
-    assert "against: n" in asked(pd.DataFrame({"n": [100, 200, 500, 1000], "x": [1.3, 2.9, 6.4, 13.8]}))
-
-
 def test_a_number_that_follows_from_the_key_makes_no_clusters():
     sizes = np.arange(100, 1100, 100)
     frame = frame_of(sizes + normal(0, 10), 1.3 * sizes + normal(1, 10)).drop(columns="id")
-    result = howsure.compare(frame.assign(N=np.tile(sizes, 2), iteration=[90, 40, 20, 12, 9, 6, 4, 3, 2, 2] * 2))
+    frame = frame.assign(query_id=np.tile(sizes, 2), iteration=[90, 40, 20, 12, 9, 6, 4, 3, 2, 2] * 2)
+    result = howsure.compare(frame, hypothesis="different")
     assert (result.design, result.cluster_by, result.findings[0].systems[0].n) == ("paired", (), 10)

@@ -146,4 +146,6 @@ def test_the_small_end_of_a_long_sweep_is_not_hidden_by_the_large():
     digits = np.arange(100, 3100, 10)
     frame = pd.DataFrame({"digits": digits, "old_us": digits**2.0 * RANDOM.normal(1, 0.01, 300)})
     frame["new_us"] = digits**2.0 * np.where(digits < 500, 3, 1) * RANDOM.normal(1, 0.01, 300)
-    assert "in 'digits' is unlike the rest" in howsure.compare(frame, baseline="old_us", candidate="new_us").conclusion
+    assert howsure.compare(frame).question == "curves"
+    with pytest.raises(howsure.HowsureError, match="for_each: digits"):
+        howsure.compare(frame, baseline="old_us", candidate="new_us", no_worse_than="5%")

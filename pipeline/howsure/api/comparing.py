@@ -10,17 +10,18 @@ from howsure.api.result import Result
 from howsure.build.evaluation import evaluate
 from howsure.errors import Advice, refusal
 from howsure.files.locations import NamedFile
-from howsure.infer import draft
+from howsure.infer import Draft, Request, Trials
 from howsure.questions import load, load_read
 from howsure.read.formats.arrow_tables import Frame, arrow_table
 from howsure.read.reuse import reading_once
 from howsure.read.sources import frame_source
 from howsure.spec.hypothesis import with_margins
 from howsure.spec.keys import UNNAMED, Measure
+from howsure.spec.study import Study
 
 _MARGINS = ("no_worse_than", "within", "less_than", "greater_than")
 _OF_EACH_MEASURE = Measure.model_fields.keys() - {"column", "name", "hypothesis", "accuracy"}
-_LISTS = {"measure", "candidate", "pair_by", "cluster_by", "for_each", "factors", *_OF_EACH_MEASURE}
+_LISTS = {"measure", "compare_by", "candidate", "pair_by", "cluster_by", "for_each", "factors", *_OF_EACH_MEASURE}
 
 
 def compare(*data: Any, pool: bool = False, **keys: Any) -> Result:
@@ -38,10 +39,15 @@ def compare(*data: Any, pool: bool = False, **keys: Any) -> Result:
     named = [NamedFile(name, "DataFrame" if frames else os.fspath(item)) for name, item in sources]
     read = load_read(given)
     tables = [arrow_table(frame_source(name), frame) for name, frame in frames.items()]
+
+    def study(drafted: Draft) -> Study:
+        return load(drafted.keys, _as_drafted(frames, drafted.keys) if frames else None)
+
+    trials = Trials(Request(named, read, given, options, not pool, tables), lambda one: evaluate(study(one)), study)
     with reading_once([] if frames else [file for _, file in named], Path()):
-        drafted = draft(named, read, given, options, not pool, tables)
-        analysis = evaluate(load(drafted.keys, _as_drafted(frames, drafted.keys) if frames else None))
-    return Result.of(drafted.explained(analysis, lambda advice: Advice(advice).worded()))
+        drafted = trials.drafted()
+        analysis = drafted.explained(evaluate(study(drafted)), lambda advice: Advice(advice).worded(), trials.works)
+    return Result.of(analysis)
 
 
 def _as_spec_keys(keys: Mapping[str, Any]) -> dict[str, Any]:

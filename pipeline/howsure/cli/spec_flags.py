@@ -158,12 +158,15 @@ SHARED_FLAGS = (
 
 COMPARE_FLAGS = (
     *SHARED_FLAGS,
-    Flag("compare_by", "COLUMN", "The column that names the system."),
+    Flag("compare_by", "COLUMN", "The column that names the system; may be repeated.", repeats=True),
     Flag("pair_by", "COLUMN", "The key that joins pairs, or row_order.", repeats=True),
     Flag("cluster_by", "COLUMN", "Rows that share it are not independent.", repeats=True),
     *_under(
         Heading.MEASURES,
         Flag("out_of", "COLUMN", "The measure counts successes out of these trials.", "each_measure", repeats=True),
+        Flag("sd", "COLUMN", "Each row is a mean of runs, with this standard deviation.", "each_measure", repeats=True),
+        Flag("plus_minus", "WHAT", "In cells such as 12.3 ± 0.4: sd or se.", "each_measure", repeats=True),
+        Flag("n", "RUNS", "How many runs each mean is of: a column or a number.", "each_measure", repeats=True),
         Flag("combine", "WAY", "Make each cluster one value: mean or sum.", "each_measure", repeats=True),
         Flag("truth", "COLUMN", "The true labels, for a statistic such as f1 or auc.", "each_measure", repeats=True),
         Flag("per", "COLUMN", "Divide the measure's total by this column's.", "each_measure", repeats=True),
@@ -195,7 +198,7 @@ COMPARE_FLAGS = (
     *_under(
         Heading.SCALING,
         Flag("against", "COLUMN", "Fit how the measure scales with these numbers."),
-        Flag("fit", "SHAPE", "line, or power for an exponent. Default: line"),
+        Flag("fit", "SHAPE", "line, power for an exponent, or none for curves. Default: line"),
         Flag("predict", "N", "Give the fitted value there; may be repeated.", repeats=True),
     ),
     *_under(

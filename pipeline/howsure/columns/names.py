@@ -33,6 +33,27 @@ FACTOR = re.compile(
     r"(input|batch)[_ ]?size|threads?|workers?|cores?|clients|connections|batch|level|concurrency|k|n|lr"
     r"|learning[_ ]rate|dropout|weight[_ ]decay|top[_ ][kp]|shots"
 )
+#: Single words, any of which in a header says that it names systems, workloads or a setting.
+_SYSTEM_WORD = re.compile(
+    r"system|version|variant|impl(ementation)?|config(uration)?|alg(o|orithm)?|model|method|approach|technique|strategy"
+    r"|librar(y|ies)|lib|framework|backend|engine|compiler|solver|tool|server|database|db|classifier|regressor|detector"
+    r"|estimator|optimi[sz]er|scheduler|policy|heuristic|arch(itecture)?|backbone|network|encoder|embedding|vectori[sz]er"
+    r"|features?|family|mode|scheme|protocol|codec|allocator|structure|dtype|device|command|lang(uage)?"
+)
+_WORKLOAD_WORD = re.compile(rf"({_WORKLOAD})s?|data|instance|file(name)?|graph|matrix|image|level|split|size")
+_SETTING_WORD = re.compile(
+    r"[nkmp]|rank|(n|num)?(threads?|workers?|cores?|procs?|process(es|ors)|nodes|ranks|gpus|cpus|tasks)|clients"
+    r"|connections|concurrency|parallelism|batch|\w*size|length|len|depth|dim(ension)?s?|elements|items|rows|records"
+    r"|vertices|points|samples|epochs|steps|iterations|layers|level|scale|lr|alpha|lambda|epsilon|threshold|params"
+)
+#: How far a training or a search has got.
+PROGRESS = re.compile(r"((global|train(ing)?|time)[_ ]?)?(epoch|step|iter(ation)?|gen(eration)?|episode|round)")
+#: The two sides of a usual contest, neither of which is named as a baseline.
+RIVAL = re.compile(r"serial|seq(uential)?|par(allel)?|naive|cpu|gpu|cuda|omp|openmp|mpi|ours|optimi[sz]ed")
+#: What others are usually measured against, though a claim cannot rest on that.
+PLAINEST = re.compile(r"serial|seq(uential)?|naive|normal|vanilla|standard|plain|cpu")
+#: Stages of one system's work.
+STAGE = re.compile(r"train(ing)?|val(id(ation)?)?|test|eval|best|final|total|inference|fit|predict(ion)?|real|user")
 BLOCK = re.compile(r"blocks?")
 #: These are as often measured as chosen.
 SIZE = re.compile(r"size|length|depth")
@@ -59,12 +80,14 @@ _METRIC = re.compile(
     r"time|latency|duration|elapsed|memory|mem|rss|cpu|wall|sys|throughput|accuracy|acc|loss|score|bytes|size|count"
     r"|rate|f1|precision|recall|auc|bleu|rouge\w*|perplexity|r?mse|mae|revenue|min|max|mean|median|avg|p\d\d+|\d+%"
     r"|temp(erature)?|pressure|humidity|height|weight|length|width|price|cost|energy|power|income|volume"
-    r"|speed|distance|amount|population|voltage"
+    r"|speed|distance|amount|population|voltage|comparisons|swaps|misses|hits|errors?|efficiency|reward|fitness"
+    r"|objective|r2|m?iou|dice|chrf|comet|meteor|[gt]?flops|fps|bandwidth|runtime"
 )
 #: A column whose values name what was measured, or its unit.
 QUANTITY = re.compile(r"(metric|measure(ment)?|quantity|statistic|stat|scorer|sensor|counter|units?)([_ ]?name)?")
 #: Columns that stand beside the systems' own.
 BESIDE = re.compile(r"(% ?|.*[_ ])?(diff(erence)?|delta|change|ratio|speed-?up|improvement)( ?\(?%\)?)?|age|year")
+_DERIVED = re.compile(r"speedup|efficiency|ratio|gain|overhead|improvement|diff(erence)?|delta|relative")
 #: What a user who does nothing has none of.
 REVENUE_OR_CLICKS = re.compile(
     r"(.*[_ ])?(revenue|spend|spent|sales|amount|purchases?|orders|clicks|conver(ted|sions?))([_ ].*)?"
@@ -92,7 +115,14 @@ TRIALS = re.compile(
 #: How much was done, of which a total time or cost is the sum.
 WORK = re.compile(r"((n|num|total)[_ ])?(iterations|iters|loops|ops|operations|requests|items|rows|tokens|calls)|size")
 SUCCESSES = re.compile(r"conversions|converted|successes|clicks|sign-?ups|purchases|orders|correct|passed|opens|opened")
-SPREADS = {"stddev", "stdev", "sd", "std", "std dev", "standard deviation"}
+SD = re.compile(r"sd|std|stdev|stddev|dev|deviation")
+MEAN = re.compile(r"mean|avg|average")
+#: How many runs a mean is of.
+RUNS = re.compile(
+    r"((n|num|number[_ ]of|tot(al)?)[_ ]?)?(runs|rep(eat|etition)?s|trials|samples|seeds|folds|requests|iter(ation)?s)"
+    r"|.*[_ ]runs|n|count"
+)
+_SPREAD = re.compile(rf"{SD.pattern}|var(iance)?|se|sem|stderr|ci\d*|iqr|q[13]|min|max")
 #: A word for success, with the words for failure that go with it.
 OUTCOMES = {
     "y": {"n"},
@@ -108,6 +138,12 @@ _AVERAGE = re.compile(
 _HIGHER = re.compile(
     r"accuracy|acc|f1|precision|recall|throughput|revenue|conver(ted|sions?)|pass(ed)?|correct|success|[qrt]ps"
 )
+#: A unit overrules these, since `score_ms` is a time.
+_SCORE = re.compile(
+    r"score|\w+score|auc|auroc|roc|map\d+|m?iou|dice|bleu|rouge\w*|chrf|comet|meteor|ndcg|mrr|r2|mcc|psnr|ssim|reward"
+    r"|sensitivity|specificity|speedup|efficiency|[mgt]?flops|fps|bandwidth|utility"
+)
+_MISTAKES = re.compile(r"r?mse|mae|mape|[wc]er|fpr|fnr|ppl|logloss")
 #: Times and sizes of which more is better.
 _TO_SPARE = re.compile(r"life(time)?|uptime|mt[tb]f|free|available|saved|savings?")
 _LOWER = re.compile(r"time|latency|duration|elapsed|memory|loss|errors?|perplexity|cost|failed|failures?")
@@ -142,6 +178,37 @@ def is_average(name: str) -> bool:
     return any(map(_AVERAGE.fullmatch, words_of(name))) or "/" in name
 
 
+def has_word(pattern: re.Pattern[str], name: str) -> bool:
+    return any(map(pattern.fullmatch, words_of(name)))
+
+
+def is_system(name: str) -> bool:
+    """By its last word: `sorting algorithm` is, and `model_size` is not. MLflow's `params.` are parts of one."""
+    words = [word for word in words_of(name) if word not in ("name", "type", "id", "used")]
+    return matches(SYSTEM, name) or words[:1] == ["params"] != words or any(map(_SYSTEM_WORD.fullmatch, words[-1:]))
+
+
+def is_workload(name: str) -> bool:
+    return has_word(_WORKLOAD_WORD, name) and not is_system(name)
+
+
+def is_setting(name: str) -> bool:
+    """`num_threads` is, and `time_per_batch` is not. Only the values can tell for `num_swaps`."""
+    is_named = has_word(_SETTING_WORD, name) or matches(PROGRESS, name) or matches(FACTOR, name)
+    is_named |= words_of(name)[:1] in (["num"], ["number"])
+    return is_named and not is_time_or_speed(name, None) and not has_word(_AVERAGE, name.replace("learning_rate", ""))
+
+
+def is_spread(name: str) -> bool:
+    """Whether it says how much another column's runs varied."""
+    return has_word(_SPREAD, split_header(name)[0])
+
+
+def is_derived(name: str) -> bool:
+    """Whether it was worked out from other columns, as a speed-up is from two times."""
+    return matches(BESIDE, name) or has_word(_DERIVED, re.sub(r"(?i)speed[-_ ]up", "speedup", name))
+
+
 def _stem(header: str) -> str:
     name = folded(header)
     return name if name in _NOUNS else re.sub(rf"{_ID}$", "", name)
@@ -161,13 +228,27 @@ def baseline_rank(name: str) -> int:
 def likely_direction(name: str, unit: str | None) -> Direction | None:
     """Which way the name suggests is better. That is sure enough to question a flag with, but not to judge by."""
     words = re.split(r"[\W_]+", folded(name))
-    if re.search(r"(per[_ ]|/)s(ec(ond)?)?\b", folded(name)) or any(map(_TO_SPARE.fullmatch, words)):
+    # `time/s` is a time in seconds.
+    is_rate = re.search(r"(per[_ ]|(?<!time)/)s(ec(ond)?)?\b", folded(name))
+    if is_rate or any(map(_TO_SPARE.fullmatch, words)):
         return "higher"
     if any(map(_LOWER.fullmatch, words)):
         return "lower"
     if any(map(_HIGHER.fullmatch, words)):
         return "higher"
     return direction_of_unit(unit)
+
+
+def usual_direction(name: str, unit: str | None) -> Direction | None:
+    """Also for scores and rates of error, which are neither speeds nor costs. It may order systems, but gates none."""
+    if "mAP" in name:
+        # YOLO writes mAP50(B), where B is for boxes and not for bytes.
+        return "higher"
+    if direction := likely_direction(" ".join(words_of(name)) if "/" not in name else name, unit):
+        return direction
+    if has_word(_MISTAKES, name) or is_time_or_speed(name, unit):
+        return "lower" if not has_word(_SCORE, name) else "higher"
+    return "higher" if has_word(_SCORE, name) or has_word(_SCORE, folded(name)) else None
 
 
 def direction_of_kind(unit: str) -> Direction | None:

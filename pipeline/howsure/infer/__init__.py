@@ -9,13 +9,16 @@ forks and both go on. If one reading is left at the end, it is used and each cho
 are left, the user is asked, with a command for each.
 
 - `drafting.py` is the way in, and `guessing.py` has the order of the steps for each question.
+- `grid/` goes first. It reads a table that someone laid out by its structure, and leaves the rest to the clues.
 - `evidence/` says what the rows show. `roles/` and `designs/` have the steps, and `weighing.py` the weights.
-- `shapes.py` recognises tables whose rows are totals or summaries.
+- `shapes.py` recognises rows that are totals, and `summaries.py` rows that are means of several runs.
 - `unused.py` and `denominators.py` make a last check, that no column that was left out would change the answer.
 - `asking.py` puts several readings to the user, and `offers.py` names other questions that the table is fit for.
+  `trying.py` leaves out any that gives no answer.
 """
 
 from howsure.infer.asking import UnclearTable
 from howsure.infer.drafting import Draft, draft
+from howsure.infer.trying import Request, Trials
 
-__all__ = ["Draft", "UnclearTable", "draft"]
+__all__ = ["Draft", "Request", "Trials", "UnclearTable", "draft"]

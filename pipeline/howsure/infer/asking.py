@@ -96,7 +96,7 @@ def _main_clause(keys: Mapping[str, Any], reading: TableReading) -> str:
         return f"compare the columns {listing(reading.wide, 4)}"
     measured = listing(keys["measure"], 4)
     if "compare_by" in keys:
-        return f"compare {measured} between the values of {quoted(keys['compare_by'])}"
+        return f"compare {measured} between the values of {_names(keys['compare_by'])}"
     return f"compare {measured} between the files" if reading.is_comparison else f"estimate {measured}"
 
 

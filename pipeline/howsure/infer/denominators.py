@@ -26,7 +26,11 @@ def doubts(reading: TableReading, seen: Observations, given: Collection[str]) ->
         yield from _beside_the_systems(reading, given)
         return
     measured = [reading.profile[name] for name in reading.chosen("measure")]
+    # Among the many counts of a results table, some always differ between the systems.
+    must_be_named = not reading.has_claim and len(measured) > 2
     for count in [*reading.free(), *([] if "measure" in given else measured)]:
+        if must_be_named and not names.matches(names.TRIALS, count.name):
+            continue
         if not _is_a_count(reading, count) or not _differs(seen, count):
             continue
         for measure in measured:

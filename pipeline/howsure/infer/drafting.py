@@ -32,13 +32,15 @@ class Draft(NamedTuple):
     given: Mapping[str, Any]
     table_offers: list[Offer]
     doubts: list[Advice]
+    #: Of the data, in bytes.
+    size: int
 
-    def offers(self, analysis: Analysis) -> list[Offer]:
-        return for_result(analysis, self.given, self.table_offers)
+    def offers(self, analysis: Analysis, works: Callable[[Offer], bool]) -> list[Offer]:
+        return list(filter(works, for_result(analysis, self.given, self.table_offers)))
 
-    def explained(self, analysis: Analysis, word: Callable[[Remedy], str]) -> Analysis:
+    def explained(self, analysis: Analysis, word: Callable[[Remedy], str], works: Callable[[Offer], bool]) -> Analysis:
         """With what was assumed, what else could be asked, and any doubt. `word` spells the settings in them."""
-        remarks = [*self.assumed, *(offer.remark for offer in self.offers(analysis))]
+        remarks = [*self.assumed, *(offer.remark for offer in self.offers(analysis, works))]
         conclusion = " ".join([analysis.conclusion, *map(word, self.doubts)])
         return replace(analysis, implied=(*map(word, remarks), *analysis.implied), conclusion=conclusion)
 
@@ -60,7 +62,7 @@ def draft(
     `in_memory` has a table for each of `named`, where those are not files.
     """
     files = _system_names(named)
-    wanted = [*given.get("measure", ()), *filter(None, [given.get("compare_by")])]
+    wanted = [*given.get("measure", ()), *given.get("compare_by", ())]
     is_history = given.get("design") == "history"
     tables = in_memory or [open_together(sources, read, wanted) for sources in _studied(files, given)]
     if not is_history and not in_memory:
@@ -79,7 +81,7 @@ def draft(
         found, keys = _comparison(named, tables, given, options, may_split)
     if measures := measures_of(found, tables[0], options, given.get("measure", ())):
         keys["measure"] = measures
-    return Draft(_tidied(keys), found.said, given, found.offers, found.doubts)
+    return Draft(_tidied(keys), found.said, given, found.offers, found.doubts, sum(table.size for table in tables))
 
 
 def _with_systems_in_files(

@@ -1,11 +1,11 @@
 """For each question, the order in which a table's columns are given their roles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from howsure.errors import Advice, HowsureError, Setting, listing
-from howsure.infer import offers, shapes, unused
+from howsure.infer import grid, offers, shapes, summaries, unused
 from howsure.infer.asking import UnclearTable, the_only
 from howsure.infer.designs import categories, factorial, history, regression
 from howsure.infer.evidence.profile import Profile
@@ -31,7 +31,8 @@ def guess(tables: Sequence[Table], given: Mapping[str, Any], may_split: bool, op
         raise UnclearTable(unclear.causes, [*unclear.ways, *start.offers], has_readings=True) from None
     except HowsureError as error:
         raise (UnclearTable(error.problems, start.offers) if start.offers else error) from None
-    reading.keys = {"design": _design(reading.is_comparison, bool(reading.keys.get("pair_by")))} | reading.keys
+    design = _design(reading.is_comparison, bool(reading.keys.get("pair_by")))
+    reading.keys = {"design": "regression" if "against" in reading.keys else design} | reading.keys
     return reading
 
 
@@ -50,21 +51,51 @@ def _from_tool(tool: Convention, files: int, given: Mapping[str, Any]) -> Guess:
 
 def _estimate_or_comparison(start: TableReading) -> TableReading:
     given = set(start.keys)
-    if not _take_further_columns(start) and (shapes.read_totals_side_by_side(start) or shapes.read_totals(start)):
+    has_further_columns = _take_further_columns(start)
+    if not has_further_columns and (shapes.read_totals_side_by_side(start) or shapes.read_totals(start)):
         reading = _read(start, kinds.assign, systems.choose_label)
         baseline.settle(reading)
         _mention_unused(reading)
         return reading
     predictions.settle(start)
-    if "measure" not in start.keys and not start.wide:
+    is_open = not (start.wide or start.chosen("measure", "baseline"))
+    if is_open:
+        shapes.refuse_frequencies(start)
+    summaries.set_aside(start)
+    if not has_further_columns and (laid_out := grid.read(start)):
+        return _finish_grid(laid_out, given)
+    if is_open:
         shapes.refuse_other_shapes(start)
     steps = (kinds.assign, systems.choose, kinds.reconsider, groups.choose, clusters.choose, pairs.choose)
     reading = the_only([option.reading for option in contenders(start, steps)], start.keys, unused.safer_way)
     baseline.settle(reading)
     _finish(reading)
+    measures.assume_directions(reading)
     unused.account_for(reading, given)
     sampled.count_folds(reading)
     pairs.suggest(reading)
+    return reading
+
+
+def _finish_grid(laid_out: TableReading, given: Collection[str]) -> TableReading:
+    is_curve = "against" in laid_out.keys
+    # Only the numbers of runs or inputs can say how repeats belong together. Where that is close, either is safe.
+    labels = {one.name for one in laid_out.free(ColumnKind.LABEL)}
+    steps = [clusters.choose] if is_curve else [clusters.choose, pairs.choose]
+    points = laid_out.chosen("against") if laid_out.keys.get("fit") == "none" else []
+    best = contenders(laid_out.varied(taken=laid_out.taken | labels, groups=points), steps)[0].reading
+    reading = best.varied(taken=laid_out.taken, groups=[])
+    _finish(reading)
+    measures.assume_directions(reading)
+    has_repeats = grid.has_repeats(reading)
+    measures.account_for_words(reading, has_repeats)
+    grid.rank_if_clearer(reading)
+    baseline.settle(reading)
+    if not is_curve:
+        unused.account_for(reading, given)
+        sampled.count_folds(reading)
+    if has_repeats and not is_curve:
+        pairs.suggest(reading)
     return reading
 
 
@@ -97,9 +128,13 @@ def _guess_regression(tables: Sequence[Table], given: Mapping[str, Any], may_spl
         if tool.compare_by and not tool.for_each.parts_of_name and len(tables) == 1 and "compare_by" not in given:
             found.assume("compare_by", tool.compare_by, f"as {tool.tool} names them")
         return found
+    start = _start(tables, given, may_split, options)
+    summaries.set_aside(start)
+    if start.chosen("against") and (laid_out := grid.read(start)):
+        return _finish_grid(laid_out.varied(keys=found.keys | laid_out.keys), given)
     lines = partial(groups.choose, is_fit=regression.leaves_lines)
     steps = (kinds.assign, regression.choose_against, systems.choose_label, lines, clusters.choose)
-    reading = _read(_start(tables, found.keys, may_split, options), *steps)
+    reading = _read(start.varied(keys=found.keys), *steps)
     _finish(reading)
     return reading
 
@@ -131,6 +166,7 @@ def _take_further_columns(reading: TableReading) -> bool:
 
 def _finish(reading: TableReading) -> None:
     measures.settle(reading)
+    summaries.settle(reading)
     sampled.name_the_units(reading)
     measures.account_for_failures(reading)
     seen = reading.observations()

@@ -33,6 +33,7 @@ def _measure(found: Guess, table: Table, options: Options, chosen: Sequence[str]
     """A column's name where that says it all. With none chosen the measure has no name, as in a wide table."""
     name = chosen[at] if chosen else ""
     own = {} if "success" in options else _outcome(found, name)
+    own |= found.measure_keys.get(name, {})
     own |= {key: values[at % len(values)] for key, values in options.items()}
     statistic = statistics.find(str(own.get("statistic")).casefold())
     is_directed = "better" in own or (statistic and statistic.better) or _has_own_directions(table, name)
@@ -74,6 +75,11 @@ def _assumed_direction(found: Guess, table: Table, name: str, unit: str | None, 
     if unit is None and names.likely_direction(column, None) == "lower":
         # A `value` in hours may be a battery's life.
         unit = next(iter(_kinds_beside(table, column)), None)
+    if (
+        "hypothesis" not in found.keys
+        and headers.direction_of_unit(unit) == names.usual_direction(column, unit) == "higher"
+    ):
+        return "higher"
     if headers.direction_of_unit(unit) == names.likely_direction(column, unit) == "lower":
         found.said.append(f"better: lower ({name or 'the measure'} is in {unit})")
         return "lower"

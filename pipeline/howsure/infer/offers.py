@@ -39,6 +39,8 @@ def for_table(start: TableReading) -> list[Offer]:
 
 def for_result(analysis: Analysis, given: Mapping[str, Any], offered: Sequence[Offer]) -> list[Offer]:
     """Those of the table, and those that show only once the systems and groups of a tool's files are known."""
+    if is_open(given) and analysis.question in ("curves", "ranking") and "against" not in given:
+        return [offer for offer in offered if offer.question in ("regression", "columns")]
     if not is_open(given) or analysis.question not in ("estimate", "compare"):
         return []
     by_question: dict[str, Offer] = {}
@@ -57,7 +59,7 @@ def _ranking(analysis: Analysis) -> Offer | None:
     if len({finding.measure for finding in analysis.findings}) > 1:
         keys["measure"] = [first.measure]
     usual = "higher" if statistics.named(first.statistic).is_share else "lower"
-    better = first.better or names.likely_direction(first.measure, first.unit) or usual
+    better = first.better or names.usual_direction(first.measure, first.unit) or usual
     return Offer("ranking", f"rank the systems, {better} first", keys, {"better": [better]})
 
 
@@ -101,7 +103,7 @@ def _regression(reading: TableReading) -> Offer | None:
         # A tally of labels may be called n too.
         is_setting = column.is_numeric and (name not in named or not _is_tally(profile) or first.is_numeric)
         if is_setting and column.distinct >= _FEWEST_SETTINGS and _has_a_measure(profile, [column]):
-            return _scaling(name)
+            return scaling(name)
     return None
 
 
@@ -114,11 +116,11 @@ def _regression_over_groups(analysis: Analysis) -> Offer | None:
             and all(map(is_value, values))
             and not names.matches(names.WORKLOAD_ID, name)
         ):
-            return _scaling(name)
+            return scaling(name)
     return None
 
 
-def _scaling(column: str) -> Offer:
+def scaling(column: str) -> Offer:
     return Offer("regression", f"fit how it scales with {column}", {"against": column}, {})
 
 

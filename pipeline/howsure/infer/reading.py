@@ -74,6 +74,8 @@ class Guess:
     successes: dict[str, str] = field(default_factory=dict)
     #: By column of successes, that of their trials.
     trials: dict[str, str] = field(default_factory=dict)
+    #: By column, the keys of its measure that were inferred, such as `sd`.
+    measure_keys: dict[str, dict[str, str]] = field(default_factory=dict)
     #: Other questions that the table seems fit for.
     offers: list[Offer] = field(default_factory=list)
     #: Sentences for the conclusion, about columns that may make it misleading.
@@ -154,7 +156,16 @@ class TableReading(Guess):
 
     def systems(self) -> Integers:
         """A code for each row's system: by `compare_by`, or else by its file."""
-        return next((self.profile[name].codes for name in self.chosen("compare_by")), self.profile.files)
+        codes = [self.profile[name].codes for name in self.chosen("compare_by")]
+        return patterns.combined(*codes) if codes else self.profile.files
+
+    def system_names(self) -> list[str]:
+        """As first seen. Those of several columns are joined by a space."""
+        columns = [self.profile[name] for name in self.chosen("compare_by")]
+        if len(columns) < 2:
+            return self.wide or (columns[0].values if columns else [])
+        rows = dict.fromkeys(zip(*(column.cells for column in columns), strict=True))
+        return [name for row in rows if (name := " ".join(filter(None, row)))]
 
     def observations(self) -> Observations:
         """The measurements as the roles so far lay them out."""

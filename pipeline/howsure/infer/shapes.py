@@ -9,19 +9,19 @@ import numpy as np
 
 from howsure import statistics
 from howsure.columns import counts, names
-from howsure.errors import Advice, Setting, listing, quoted, refusal
-from howsure.infer.reading import Options, TableReading, statistics_in
+from howsure.errors import Advice, Problem, Setting, listing, quoted
+from howsure.infer.asking import UnclearTable
+from howsure.infer.reading import Offer, Options, TableReading, statistics_in
 from howsure.numerics.series import Integers
 from howsure.read import headers
 from howsure.read.arrays import split_by
 from howsure.read.cells import GROUPERS, is_missing
-from howsure.read.table import folded
-from howsure.spec.dimensions import split_header
 
 _KEYS_ABOUT_ROWS = {"pair_by", "cluster_by", "warmup"}
 _OPTIONS_OF_VALUES = {"success", "unit", "exact", "combine", "per", "covariate", "cap"}
 #: Fewer rises in a row are often chance.
 _FEWEST_STEPS = 4
+_MOST_TO_TYPE = 12
 _SCIENTIFIC = r"\d(\.\d+)?[eE]\+?\d{1,2}"
 _WHOLE = re.compile(rf"{_SCIENTIFIC}|-?\d{{1,15}}(\.0)?|\d{{1,3}}([,.{GROUPERS}]\d{{3}}){{1,4}}")
 
@@ -156,29 +156,28 @@ def _refuse_running_totals(reading: TableReading, held: Integers, measure: str, 
     is_one_way = any((sign * steps[:, 1] > 0).all() and (sign * steps[:, 0] >= 0).all() for sign in (1, -1))
     if len(steps) >= _FEWEST_STEPS and is_one_way:
         cause = f"{total} and {measure} move one way from row to row, so they may be running totals."
-        remedy = Advice("If so, keep only the latest rows. If each row has its own counts, add ")
+        remedy = Advice(
+            "If so, keep only the latest rows, with ", Setting(where=None), ". If each row has its own counts, add "
+        )
         raise reading.refusal(cause, Advice(remedy, Setting(out_of=total), "."))
 
 
 def refuse_other_shapes(reading: TableReading) -> None:
+    """A grid has been ruled out by now."""
     table = reading.profile.table
-    named = {folded(split_header(name)[0]) for name in table.columns}
-    if named & names.SPREADS and named & {"mean", "average", "avg"}:
-        remedy = (
-            "Export the individual measurements (BenchmarkDotNet: [CsvMeasurementsExporter]), "
-            "or put n, mean and sd under `summary` in a spec."
-        )
-        raise refusal("each row is a summary (a mean and its spread), not a measurement.", remedy, table.source.shown)
-    _refuse_frequencies(reading)
     numeric = [one.name for one in reading.free() if one.is_numeric and not one.counts_up]
     stems = [re.fullmatch(r"(\D{3,}?)[_ #]*\d+", name) for name in numeric]
     are_runs = len(numeric) > 2 and all(stem and headers.is_counter(stem[1]) for stem in stems)
     if are_runs or (not table.has_header and len(numeric) >= max(len(table.head.lines) + 1, 3)):
-        remedy = "Put each measurement on its own line, with a column for each system."
-        raise refusal("the measurements seem to run along the rows.", remedy, table.source.shown)
+        cause = "the measurements seem to run along the rows, and howsure reads them down the columns."
+        as_systems = {"baseline": numeric[0], "candidate": numeric[1:]}
+        ways = [Offer("reading", "estimate the last column", {"measure": numeric[-1:]}, {})]
+        if len(numeric) <= _MOST_TO_TYPE:
+            ways.insert(0, Offer("reading", "compare the columns", as_systems, {}))
+        raise UnclearTable([Problem(cause, "Choose what you mean.", table.source.shown)], ways, has_readings=True)
 
 
-def _refuse_frequencies(reading: TableReading) -> None:
+def refuse_frequencies(reading: TableReading) -> None:
     """Values in order, and how often each came up. The mean of either column would answer nothing."""
     if len(reading.profile.columns) != 2:
         return
@@ -187,5 +186,5 @@ def _refuse_frequencies(reading: TableReading) -> None:
     are_in_order = values.is_numeric and values.is_sorted and values.distinct == values.rows > 2
     if is_count and tally.is_whole and are_in_order and not names.matches(names.PERIOD, values.name):
         cause = f"{quoted(tally.name)} seems to count how often each value of {quoted(values.name)} came up."
-        remedy = Advice("Write each measurement on its own line. If the counts are the measurements, add ")
+        remedy = Advice("Such a tally cannot be averaged. If the counts are the measurements, add ")
         raise reading.refusal(cause, Advice(remedy, Setting(measure=tally.name), "."))

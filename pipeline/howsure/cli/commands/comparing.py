@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from howsure.caveats import Absent, FailedRuns
-from howsure.cli import output
+from howsure.cli import output, picking
 from howsure.cli.answers import Answering, refuse_to_overwrite, save_spec
 from howsure.cli.commands.analyzing import evaluated, named_file
+from howsure.cli.exiting import FAILED
 from howsure.cli.flags import TYPED, Heading
 from howsure.cli.output import Json, Markdown, Strict
 from howsure.cli.spec_flags import COMPARE_FLAGS, Given, as_flags, taking
@@ -19,6 +20,7 @@ from howsure.files.urls import without_credentials
 from howsure.report.escaping import one_line
 
 if TYPE_CHECKING:
+    from howsure.infer import Draft, Request, Trials
     from howsure.infer.reading import Offer
     from howsure.results import Analysis
 
@@ -49,7 +51,7 @@ def compare(
     ] = None,
 ) -> None:
     """Compare measurements in files, with no spec."""
-    from howsure.infer import UnclearTable, draft
+    from howsure.infer import Request
     from howsure.questions import load, load_read
     from howsure.read.reuse import reading_once
 
@@ -58,19 +60,44 @@ def compare(
         refuse_to_overwrite(save)
     read, named = load_read(given.keys), list(map(named_file, files))
     with reading_once([file for _, file in named], Path()):
-        try:
-            drafted = draft(named, read, given.keys, given.each_measure, not pool)
-        except UnclearTable as unclear:
-            commands = [command_to_paste(context.meta[TYPED], way) for way in unclear.ways]
-            raise HowsureError(*unclear.worded(commands)) from None
+        request = Request(named, read, given.keys, given.each_measure, not pool)
+        trials, drafted = _settled(trials_of(request), context.meta[TYPED])
         analysis = evaluated(load(drafted.keys), scheduler, as_json)
-    if not answering.is_gate:
-        _require_common_benchmark(analysis)
-    answering.show(drafted.explained(analysis, lambda advice: as_flags(advice, COMPARE_FLAGS)))
+        if not answering.is_gate:
+            _require_common_benchmark(analysis)
+        analysis = drafted.explained(analysis, lambda advice: as_flags(advice, COMPARE_FLAGS), trials.works)
+    answering.show(analysis)
     if save:
         save_spec(save, drafted.saved_in(save.parent))
         output.note(f"saved {save}")
     raise typer.Exit(answering.close(analysis))
+
+
+def trials_of(request: "Request") -> "Trials":
+    from howsure.infer import Trials
+    from howsure.questions import load
+
+    return Trials(
+        request, lambda drafted: evaluated(load(drafted.keys), None, False), lambda drafted: load(drafted.keys)
+    )
+
+
+def _settled(trials: "Trials", typed: Sequence[str]) -> tuple["Trials", "Draft"]:
+    """The draft. Where there are several, a person at a terminal picks one, and anyone else gets their commands."""
+    from howsure.infer import UnclearTable
+
+    try:
+        return trials, trials.drafted()
+    except UnclearTable as unclear:
+        commands = [command_to_paste(typed, way) for way in unclear.ways]
+        if not picking.can_ask():
+            raise HowsureError(*unclear.worded(commands)) from None
+        choices = [f"{one_line(way.purpose)}:\n       {line}" for way, line in zip(unclear.ways, commands, strict=True)]
+        question = "\n".join(str(one._replace(remedy=as_flags(one.remedy, COMPARE_FLAGS))) for one in unclear.causes)
+        if (at := picking.pick(question, choices)) is None:
+            raise typer.Exit(FAILED) from None
+        picked = trials_of(trials.request.taking(unclear.ways[at]))
+        return picked, picked.drafted()
 
 
 def command_to_paste(typed: Sequence[str], way: "Offer") -> str:

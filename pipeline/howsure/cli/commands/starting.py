@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from howsure.cli.commands.analyzing import evaluated, named_file
-from howsure.cli.commands.comparing import command_to_paste
+from howsure.cli.commands.comparing import command_to_paste, trials_of
 from howsure.errors import Advice, HowsureError, Problem, listing, refusal
 from howsure.files.urls import without_credentials
 from howsure.report.escaping import one_line
 
 if TYPE_CHECKING:
-    from howsure.infer import Draft
-    from howsure.infer.reading import Offer, Options
+    from howsure.infer import Draft, Trials
+    from howsure.infer.reading import Offer
 
 SCHEMA_FILE = "howsure.schema.json"
 _COMMENTS = {
@@ -103,11 +103,11 @@ def _spec_path(title: str) -> Path:
     return Path("specs", f"{name}.yaml")
 
 
-def _drafted(files: list[str], given: Mapping[str, Any], options: "Options") -> "Draft":
-    from howsure.infer import draft
+def _trials(files: list[str], given: Mapping[str, Any]) -> "Trials":
+    from howsure.infer import Request
     from howsure.spec.keys import Read
 
-    return draft(list(map(named_file, files)), Read(), given, options)
+    return trials_of(Request(list(map(named_file, files)), Read(), given, {}))
 
 
 def _first_draft(files: list[str], given: Mapping[str, Any]) -> "Draft":
@@ -115,27 +115,17 @@ def _first_draft(files: list[str], given: Mapping[str, Any]) -> "Draft":
     from howsure.infer import UnclearTable
 
     try:
-        return _drafted(files, given, {})
+        return _trials(files, given).drafted()
     except UnclearTable as unclear:
         if [way.question for way in unclear.ways] == ["categories"]:
-            return _drafted(files, {"design": "categories"}, {})
-        ways = [way for way in unclear.ways if way.question == "reading" or _can_be_answered(files, way)]
+            return _trials(files, {"design": "categories"}).drafted()
+        ways = unclear.ways
         typed = [*files, "--history"] if given else files
         causes = list(map(_pointing_to_compare, unclear.causes))
         shown = UnclearTable(causes, ways, unclear.has_readings)
         raise HowsureError(*shown.worded([_command_that_saves(typed, way) for way in ways])) from None
     except HowsureError as error:
         raise HowsureError(*map(_pointing_to_compare, error.problems)) from None
-
-
-def _can_be_answered(files: list[str], offer: "Offer") -> bool:
-    from howsure.questions import load
-
-    try:
-        evaluated(load(_drafted(files, offer.keys, offer.options).keys), None, False)
-    except HowsureError:
-        return False
-    return True
 
 
 def _command_that_saves(typed: list[str], way: "Offer") -> str:
@@ -145,9 +135,7 @@ def _command_that_saves(typed: list[str], way: "Offer") -> str:
 
 
 def _lines_to_paste(files: list[str], offers: Sequence["Offer"]) -> list[str]:
-    """Each offer is tried first, and one that the data cannot answer is left out."""
-    tried = [offer for offer in offers if _can_be_answered(files, offer)]
-    return [line for offer in tried for line in (f"Or, to {offer.purpose}:", f"  {_command_that_saves(files, offer)}")]
+    return [line for offer in offers for line in (f"Or, to {offer.purpose}:", f"  {_command_that_saves(files, offer)}")]
 
 
 def _fitted(files: list[str], given: dict[str, str]) -> _Start:
@@ -157,7 +145,7 @@ def _fitted(files: list[str], given: dict[str, str]) -> _Start:
     with reading_once([location for _, location in map(named_file, files)], Path()):
         drafted = _first_draft(files, given)
         analysis = evaluated(load(drafted.keys), None, False)
-        offers = _lines_to_paste(files, drafted.offers(analysis))
+        offers = _lines_to_paste(files, drafted.offers(analysis, _trials(files, given).works))
     assumed = [
         *(Advice(remark).worded(lambda setting: setting.as_yaml()) for remark in drafted.assumed),
         *analysis.implied,

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from howsure.columns import names
 from howsure.infer.evidence import patterns
 from howsure.numerics.series import Floats, Integers
-from howsure.read import numbers
+from howsure.read import numbers, plus_minus
 from howsure.read.arrays import Flags
 from howsure.read.cells import CLOCK, MISSING, is_missing, is_value, mostly_values
 from howsure.read.table import folded
@@ -22,6 +22,9 @@ _FIRST_VALUES = 200
 _DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?([T ].*)?|\d\d?([-/.])\d\d?\3(\d\d){1,2}( .*)?")
 _SERIAL = re.compile(r"(\D*)\d+")
 _HASH = re.compile(r"[\da-f-]{7,}", re.IGNORECASE)
+_SHORT = re.compile(r"00?:|\d+:\d\d[.,]")
+_MOMENT = re.compile(r"start(ed)?|end(ed)?|finish(ed)?|(time)?stamp|date|at")
+_DURATION = re.compile(r"duration|elapsed|runtime|wall|took|taken|training|execution")
 #: Seconds since 1970, from 2001 to 2040.
 _EPOCH = (1e9, 2.2e9)
 
@@ -59,6 +62,8 @@ class ColumnProfile:
 
     @cached_property
     def is_numeric(self) -> bool:
+        if self.is_duration or self.has_plus_minus:
+            return True
         filled = (self._distinct[code].as_py() for code in self.codes[self.is_filled])
         return mostly_values(list(islice(filterfalse(is_missing, filled), _FIRST_VALUES)))
 
@@ -68,7 +73,8 @@ class ColumnProfile:
         if self.success:
             parsed = [math.nan if is_missing(text) else folded(text) == folded(self.success) for text in self._texts]
             return np.array(parsed, dtype=float)[self.codes]
-        values = numbers.parse_leniently(self._distinct)
+        cells = plus_minus.half_of(self._distinct, "mean") if self.has_plus_minus else self._distinct
+        values = numbers.parse_leniently(cells)
         if values is None:
             # The analysis will report the faulty cell, with its line.
             values = numbers.parse_leniently(pc.if_else(list(map(is_value, self._texts)), self._distinct, ""))
@@ -124,6 +130,21 @@ class ColumnProfile:
         """0:01:20 is a time of day, or a duration."""
         return bool(self._first_values) and all(re.match(CLOCK, value) for value in self._first_values)
 
+    @cached_property
+    def is_duration(self) -> bool:
+        """Under a plain `time`, only what begins with no hours: 00:01:20, or 1:20.5."""
+        if not self.is_clock or names.has_word(_MOMENT, self.name):
+            return False
+        is_short = 2 * sum(bool(_SHORT.match(value)) for value in self._first_values) > len(self._first_values)
+        in_order = self.rows > 4 and self.cells == sorted(self.cells)
+        return names.has_word(_DURATION, self.name) or (is_short and not in_order)
+
+    @cached_property
+    def has_plus_minus(self) -> bool:
+        """12.3 ± 0.4 counts as 12.3."""
+        found = [re.split(plus_minus.SIGN, value) for value in self._first_values[:20]]
+        return 2 * sum(len(parts) > 1 and is_value(parts[0]) for parts in found) > len(found)
+
     @property
     def could_be_epoch(self) -> bool:
         """Times since 1970, in seconds or in their thousandths, millionths or billionths."""
@@ -163,6 +184,15 @@ class ColumnProfile:
         """As a person chooses settings: 1, 2, 4, 8 or 0.1, 0.25, 0.5 or 100, 200, 300."""
         sizes = [abs(number) for number in self.ascending[:_FIRST_VALUES].tolist() if number]
         return not self.is_index and len(sizes) > 1 and all(map(_is_round, sizes))
+
+    @cached_property
+    def is_mostly_round(self) -> bool:
+        """Also 1, 4, 8, 12, 16 or 1200, 2400, 4800. Two digits are round only before a zero."""
+        sizes = [abs(number) for number in self.ascending[:_FIRST_VALUES].tolist() if number]
+        are_round = [
+            _is_round(size) or (size >= 100 and size == float(f"{size:.2g}")) or size % 16 == 0 for size in sizes
+        ]
+        return not self.is_index and len(sizes) > 1 and sum(are_round) >= 0.8 * len(sizes)
 
     @cached_property
     def counts_up(self) -> bool:

@@ -8,7 +8,7 @@ from howsure.spec import baselines
 
 def settle(reading: TableReading) -> None:
     keys = reading.keys
-    systems = reading.wide or next((reading.profile[name].values for name in reading.chosen("compare_by")), [])
+    systems = reading.system_names()
     if systems and "baseline" not in keys and not keys.get("rank"):
         _choose(reading, systems)
     if reading.wide and (others := [name for name in reading.wide if name not in reading.chosen("baseline")]):
@@ -26,7 +26,10 @@ def _choose(reading: TableReading, systems: list[str]) -> None:
     if reading.has_claim and (as_likely or _is_in_doubt(best, [name for name in eligible if name != best])):
         cause = "a claim depends on which system is the baseline, and the names do not tell."
         raise reading.refusal(cause, Advice("Say which with ", Setting(baseline=None), f": {listing(systems)}."))
-    reading.assume("baseline", best, "by its name" if names.baseline_rank(best) else "the first")
+    plainest = [name for name in eligible if names.has_word(names.PLAINEST, name)]
+    if is_plainest := not reading.has_claim and not names.baseline_rank(best) and 0 < len(plainest) < len(eligible):
+        best = plainest[0]
+    reading.assume("baseline", best, "by its name" if is_plainest or names.baseline_rank(best) else "the first")
 
 
 def _is_in_doubt(baseline: str, others: list[str]) -> bool:

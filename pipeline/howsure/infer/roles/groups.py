@@ -20,7 +20,7 @@ from howsure.infer.roles.systems import FEW_VALUES
 from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, STRONG, Option, certain, contenders, either, weigh
 
 #: A list of benchmarks is seldom longer than this. A sample of people or inputs often is.
-_USUAL_GROUPS = 32
+USUAL_GROUPS = 32
 #: Benchmarks whose sizes are this far apart have no mean worth the name.
 _UNLIKE = 30
 #: A question may say which columns are fit to group by.
@@ -109,8 +109,8 @@ def _as_sample(reading: TableReading, column: ColumnProfile) -> float:
     return weigh(
         (is_named_as_sample(reading, column), NAME),
         (names.matches(names.PROCESS, column.name), STRONG),
-        (values > _USUAL_GROUPS, HINT),
-        (values > 4 * _USUAL_GROUPS, FAIR),
+        (values > USUAL_GROUPS, HINT),
+        (values > 4 * USUAL_GROUPS, FAIR),
     )
 
 
@@ -173,6 +173,6 @@ def _as_groups_of_one_row(reading: TableReading, seen: Observations, column: Col
     if seen.overlap(seen.codes(column)) < 0.8 or reading.chosen("pair_by"):
         return -math.inf
     are_quantities = names.matches(names.QUANTITY, column.name)
-    is_a_list = column.distinct <= _USUAL_GROUPS or is_named_as_groups(column.name)
+    is_a_list = column.distinct <= USUAL_GROUPS or is_named_as_groups(column.name)
     are_unlike = is_a_list and column.name not in reading.profile.sampled_ids and seen.scale_ratio(column) > _UNLIKE
     return weigh((True, -DEFAULT), (are_unlike or are_quantities, HINT), (are_quantities, HINT))

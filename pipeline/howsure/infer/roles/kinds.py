@@ -35,7 +35,7 @@ _MOST_DOUBTS = 3
 def assign(start: TableReading) -> list[Option]:
     """Gives each free column its kind. Where it is too close to call whether one is measured, the reading forks."""
     profile, columns = start.profile, start.free()
-    kinds = {column.name: _unmeasured_kind(profile, column) for column in columns}
+    kinds = {column.name: unmeasured_kind(profile, column) for column in columns}
     numeric = [column for column in columns if column.is_numeric]
     scores = _scores(profile, numeric)
     if not start.chosen("measure") and ColumnKind.OUTCOME not in kinds.values():
@@ -99,13 +99,13 @@ def _is_uninformative(profile: Profile, column: ColumnProfile) -> bool:
     return is_constant and not _is_one_of_two_systems(profile, column)
 
 
-def _unmeasured_kind(profile: Profile, column: ColumnProfile) -> ColumnKind:
+def unmeasured_kind(profile: Profile, column: ColumnProfile) -> ColumnKind:
     name = column.name
     if column.success:
         return ColumnKind.OUTCOME
     if (
         column.is_date
-        or column.is_clock
+        or (column.is_clock and not column.is_duration)
         or names.matches(names.DATE, name)
         or (column.is_numeric and column.could_be_epoch)
     ):

@@ -1,13 +1,22 @@
 """Which of the measured columns to analyse, and what their blanks and failures mean."""
 
-from howsure.columns import failures, warning_signs
-from howsure.errors import Advice, Setting, listing, quoted, refusal
+import re
+
+import numpy as np
+
+from howsure.columns import failures, names, warning_signs
+from howsure.errors import Advice, Remedy, Setting, listing, quoted, refusal
 from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import ColumnProfile
-from howsure.infer.reading import ColumnKind, TableReading
+from howsure.infer.reading import ColumnKind, TableReading, statistics_in
 from howsure.infer.roles.kinds import is_named_as_measure
 from howsure.read import headers
-from howsure.read.cells import mostly_values
+from howsure.read.cells import is_missing, mostly_values
+from howsure.results import Direction
+
+_MOST_MEASURES = 5
+_HEADLINE = re.compile(r"acc(uracy)?|f1|auc|m?iou|bleu|rmse|throughput|time|latency|elapsed|test")
+_ASIDE = re.compile(r"train|class|median|p\d\d+")
 
 
 def candidates(reading: TableReading) -> list[str]:
@@ -44,13 +53,105 @@ def _choose(reading: TableReading) -> None:
     if reading.has_claim and len(profile.tables) > 1:
         _refuse_if_a_measure_is_lost(reading, measures)
     if len(profile.table.columns) > 1:
-        why = "the only column of measurements" if len(found) == 1 else "every column of measurements"
-        reading.assume("measure", measures, why)
+        why: Remedy = "the only column of measurements" if len(found) == 1 else "every column of measurements"
+        leading = measures if reading.has_claim else _leading(reading, measures)
+        if len(leading) < len(measures):
+            why = Advice(f"of {len(measures)} columns; ", Setting(measure=None), " chooses others")
+        reading.assume("measure", leading, why)
     elif reading.free(ColumnKind.OUTCOME):
         reading.keys["measure"] = measures
     for name in unclear:
         setting = Setting("measure", column=name, missing="zero")
         reading.said.append(Advice(f"{name} is left out, since its blanks may be zeros (", setting, ", or skip)"))
+
+
+def _leading(reading: TableReading, measures: list[str]) -> list[str]:
+    """Few enough to read. A gate judges them all."""
+    columns = [reading.profile[name] for name in measures]
+    columns = [one for one in columns if not names.is_spread(one.name)] or columns
+    columns = [one for at, one in enumerate(columns) if not any(_restates(one, other) for other in columns[:at])]
+    # Headers that are numbers are the sizes of one measure.
+    if len(columns) > _MOST_MEASURES and not mostly_values([one.name for one in columns]):
+        directed = list(filter(_says_what_is_better, columns))
+        columns = sorted(directed if len(directed) > 1 else columns, key=_prominence, reverse=True)[
+            : _MOST_MEASURES - 1
+        ]
+    return [one.name for one in sorted(columns, key=lambda one: not _says_what_is_better(one))]
+
+
+def _says_what_is_better(column: ColumnProfile) -> bool:
+    return names.usual_direction(column.name, column.unit) is not None
+
+
+def _restates(column: ColumnProfile, other: ColumnProfile) -> bool:
+    """As minutes restate seconds."""
+    if not (column.unit and other.unit and column.typical and column.unit != other.unit):
+        return False
+    return np.allclose(column.numbers / column.typical, other.numbers / (other.typical or 1), rtol=1e-3)
+
+
+def _prominence(column: ColumnProfile) -> tuple[bool, bool, bool, bool, int]:
+    """A named score or cost comes first, on held-out data and under its plainest name. A running total comes last."""
+    name = column.name
+    is_running_total = column.rise > patterns.SURE and names.is_time_or_speed(name, column.unit)
+    is_aside = is_running_total or names.has_word(_ASIDE, name)
+    is_headline = names.has_word(_HEADLINE, name) or "mAP" in name
+    return (
+        not is_aside,
+        _says_what_is_better(column),
+        is_headline,
+        is_named_as_measure(column),
+        -len(names.words_of(name)),
+    )
+
+
+def assume_directions(reading: TableReading) -> None:
+    """Which way is better, by the names, so that the answer can say which system is best. Never for a claim."""
+    if reading.has_claim or "better" in reading.options or statistics_in(reading.options):
+        return
+    said: dict[str, list[str]] = {}
+    for name, direction in directions(reading).items():
+        is_in_a_unit = direction == headers.direction_of_unit(
+            reading.profile[name if not reading.wide else reading.wide[0]].unit
+        )
+        if direction and not is_in_a_unit and name not in reading.successes:
+            own = reading.measure_keys.setdefault("" if reading.wide else name, {})
+            own |= {"better": direction} | ({"name": name} if reading.wide else {})
+            said.setdefault(direction, []).append(name)
+    reading.said += [f"better: {direction} (by the name of {', '.join(own)})" for direction, own in said.items()]
+
+
+def directions(reading: TableReading) -> dict[str, Direction | None]:
+    """By measure. That of a column for each system is called by the words that the headers share."""
+    profile = reading.profile
+    if reading.wide:
+        first, own = reading.wide[0], names.own_words(reading.wide)[0]
+        shared = " ".join(word for word in names.words_of(first) if word not in own)
+        return {shared: names.usual_direction(shared, profile[first].unit)}
+    # A column of units may give each row its own direction.
+    return {
+        name: None if name in profile.units_of else names.usual_direction(name, profile[name].unit)
+        for name in reading.chosen("measure")
+    }
+
+
+def account_for_words(reading: TableReading, has_repeats: bool) -> None:
+    """Such as `timeout` or `inf`, among the numbers of a grid."""
+    read = reading.keys.get("read", {})
+    columns = [reading.profile[name] for name in reading.chosen("measure") or reading.wide]
+    plain = [one for one in columns if one.is_numeric and not (one.is_duration or one.has_plus_minus or one.success)]
+    cells = (one.cells[row] for one in plain for row in np.flatnonzero(np.isnan(one.numbers) & one.is_filled))
+    words = [cell for cell in dict.fromkeys(cells) if not is_missing(cell) and not re.search(r"\d", cell)]
+    if not words or "missing_codes" in read:
+        return
+    cause = f"some cells say {listing(words, 3)} in place of a number"
+    if has_repeats:
+        remedy = Advice(
+            "To leave those runs out, which may flatter their systems, add ", Setting("read", missing_codes=words), "."
+        )
+        raise reading.refusal(f"{cause}.", remedy)
+    reading.keys["read"] = {**read, "missing_codes": words}
+    reading.doubts.append(Advice(f"But {cause}, and are left out."))
 
 
 def _has_unclear_blanks(reading: TableReading, name: str) -> bool:
@@ -90,6 +191,9 @@ def _account_for_marker(reading: TableReading, name: str) -> None:
         reading.said.append(f"rows that failed, by {name}, are left out of {', '.join(costs)}")
     rest = [other for other in others if other not in costs]
     if name in measured or not rest:
+        return
+    failed = np.array([profile.markers[name].has_failed(cell) for cell in profile[name].cells])
+    if not reading.has_claim and all(np.isnan(profile[other].numbers[failed]).all() for other in rest):
         return
     # A failure counts against a rate of success, as it should.
     if any(profile[other].distinct > 2 for other in rest):

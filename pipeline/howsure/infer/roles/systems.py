@@ -46,7 +46,10 @@ def _ranked(reading: TableReading, options: list[Option]) -> list[Option]:
 
 def _in_labels(reading: TableReading) -> list[Option]:
     columns = [
-        one for one in reading.free(ColumnKind.LABEL, ColumnKind.ID) if one.recurs and one.distinct <= MOST_SYSTEMS
+        one
+        for one in reading.free(ColumnKind.LABEL, ColumnKind.ID)
+        if one.distinct <= MOST_SYSTEMS
+        and (one.recurs or (not one.is_numeric and reading.keys.get("baseline") in one.values))
     ]
     scored = [(_as_systems(reading, one), one) for one in columns]
     scored += [(_as_coded_systems(reading, one), one) for one in reading.free(ColumnKind.MEASURE) if one.distinct == 2]
@@ -80,6 +83,15 @@ def _as_systems(reading: TableReading, column: ColumnProfile) -> float:
         (len(values) > max(profile.rows / 3, 2), -HINT),
         (True, -_as_quantities(reading, column)),
     )
+
+
+def likelihood(reading: TableReading, column: ColumnProfile) -> float:
+    """The score by which one label is preferred to another."""
+    return _as_systems(reading, column) + _preference(reading, reading.assuming("compare_by", column.name, ""))
+
+
+def names_quantities(reading: TableReading, column: ColumnProfile) -> bool:
+    return _as_quantities(reading, column) >= NAME
 
 
 def _as_coded_systems(reading: TableReading, column: ColumnProfile) -> float:

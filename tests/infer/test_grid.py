@@ -1,0 +1,124 @@
+"""Tables that someone laid out, read with no flags. The data is simulated."""
+
+import io
+from itertools import product
+
+import numpy as np
+import pytest
+
+from howsure.cli import picking
+from howsure.files.locations import NamedFile
+from howsure.infer import draft
+from howsure.spec.keys import Read
+
+SIZES, MODELS, TESTS = (10, 100, 1000, 10000), ("tree", "forest", "linear"), ("fib", "sort", "nbody")
+ROLES = ("compare_by", "for_each", "against", "candidate", "pair_by", "cluster_by", "rank")
+
+
+def grid(header, *levels):
+    """A row for each combination. The columns that are left get measurements."""
+    random, left = np.random.default_rng(0), header.count(",") + 1 - len(levels)
+    rows = [[*row, *random.uniform(1, 9, left).round(4)] for row in product(*levels)]
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
+
+
+@pytest.fixture
+def drafted(write):
+    return lambda text: draft([NamedFile("", str(write("d.csv", text)))], Read(), {}, {}).keys
+
+
+def columns_of(keys):
+    measures = keys["measure"] if isinstance(keys["measure"], list) else [keys["measure"]]
+    return [one if isinstance(one, str) else one["column"] for one in measures]
+
+
+KINDS = {
+    "a name on each row": (grid("function,time_s", MODELS), {"compare_by": "function"}),
+    "names beside a row number": ("id,name,ms\n1,ann,3.2\n2,bob,4.4\n3,cy,1.2\n", {"compare_by": "name"}),
+    "many scores": (grid("model,accuracy,recall,mAP", MODELS), {"compare_by": "model", "rank": True}),
+    "one curve": (grid("d,time_ms", SIZES), {"against": "d"}),
+    "curves": (grid("n,Sorting algorithm,ms", SIZES, MODELS), {"against": "n", "compare_by": "Sorting algorithm"}),
+    "curves in any language": (grid("art,menge,wert", MODELS, SIZES), {"against": "menge", "compare_by": "art"}),
+    "a panel for each size": (
+        grid("N,threads,run,time", SIZES[:3], (1, 2, 4, 8), (1, 2, 3)),
+        {"against": "threads", "for_each": "N"},
+    ),
+    "a training log": (grid("epoch,train_loss,val_loss", range(1, 9)), {"against": "epoch"}),
+    "seeds are repeats": (
+        grid("method,dataset,seed,accuracy", "pq", TESTS, (42, 123, 2024)),
+        {"compare_by": "method", "for_each": "dataset"},
+    ),
+    "two columns name a system": (
+        grid("features,model,f1", "pq", MODELS),
+        {"compare_by": ["features", "model"], "rank": True},
+    ),
+    "a setting of one system": (
+        "mode,workers,ms\nserial,,99.1\npool,2,52.3\npool,4,27.2\npool,8,14.9\n",
+        {"compare_by": ["mode", "workers"]},
+    ),
+    "a search": (
+        grid("lr,batch,dropout,val_acc", (0.1, 0.01), (32, 64), (0.1, 0.5)),
+        {"compare_by": ["lr", "batch", "dropout"], "rank": True},
+    ),
+    "quantities are no systems": (
+        grid("model,metric,value", "pq", ("f1", "loss")),
+        {"compare_by": "model", "for_each": "metric"},
+    ),
+    "a column each, over tests": (grid("test,gcc,clang", TESTS), {"candidate": "clang", "for_each": "test"}),
+    "a column each, over a size": (grid("n,gpu,cpu", SIZES), {"candidate": "gpu", "against": "n"}),
+    "a speed-up is no system": (
+        grid("n,parallel_time,serial_time,speedup", SIZES),
+        {"candidate": "parallel_time", "against": "n"},
+    ),
+    "unlike measures are no systems": (grid("n,time,swaps", SIZES), {"against": "n"}),
+    "durations": ("system,time\nold,00:01:02.5\nnew,00:00:31.1\n", {"compare_by": "system"}),
+}
+
+
+@pytest.mark.parametrize(("text", "roles"), KINDS.values(), ids=KINDS)
+def test_the_key_gives_the_roles(drafted, text, roles):
+    keys = drafted(text)
+    assert {key: keys[key] for key in ROLES if key in keys} == roles
+    assert keys.get("fit") == ("none" if "against" in roles else None)
+
+
+def test_a_lost_run_leaves_a_grid(drafted):
+    text = grid("zu,ke,wo,x", SIZES, "AB", range(1, 7))
+    keys = drafted(text[: text.rindex("\n", 0, -1)])
+    assert (keys["against"], keys["compare_by"]) == ("zu", "ke")
+
+
+def test_of_many_measures_a_few_lead(drafted):
+    counts = ",".join(f"count_{letter}" for letter in "abcdefghijklmnop")
+    assert columns_of(drafted(grid(f"model,{counts},time_max,accuracy,time", MODELS))) == ["accuracy", "time"]
+
+
+def test_a_count_is_told_from_a_size(drafted):
+    assert drafted("impl,runs,mean_ms,std_ms\np,30,4.1,0.9\nq,30,3.2,0.7\n")["measure"]["n"] == "runs"
+    sized = drafted("impl,n,mean_ms,std_ms\np,100000,4,1\nq,100000,3.2,0.7\n")
+    assert (sized["measure"], sized["between_runs"]) == ("mean_ms", "25%")
+
+
+def test_a_summary_is_asked_only_for_what_it_lacks(cli, write):
+    cells = write("d.csv", "model,score\nold,71.2 ± 0.8\nnew,73.0 ± 0.6\n")
+    assert "--plus-minus sd" in cli("compare", cells).err
+    assert cli("compare", cells, "--plus-minus=sd", "--n=5", "--json").json["findings"][0]["systems"][0]["n"] == 5
+    gate = ("compare", write("e.csv", "impl,mean_ms,sd_ms\nold,4.1,0.2\nnew,6.2,0.2\n"), "--no-worse-than=5%")
+    assert "--n with that number" in cli(*gate).err
+    assert cli(*gate, "--n=10").status == 1
+
+
+def test_a_word_among_the_numbers_is_never_dropped_in_silence(cli, write):
+    once = "instance,solver,time_s\na,p,1.5\na,q,2.5\nb,p,TIMEOUT\nb,q,7.1\n"
+    assert "'TIMEOUT'" in cli("compare", write("d.csv", once), "--json").json["conclusion"]
+    assert "--missing-code TIMEOUT" in cli("compare", write("e.csv", once + once.partition("\n")[2])).err
+
+
+def test_a_person_at_a_terminal_picks_by_number(cli, write, monkeypatch):
+    path = write("d.csv", grid("id,p.get_ms,p.put_ms,q.get_ms,q.put_ms,r.get_ms,r.put_ms", range(6)))
+    monkeypatch.setattr(picking, "can_ask", lambda: True)
+    monkeypatch.setattr("sys.stdin", io.StringIO("9\n2\n"))
+    picked = cli("compare", path, "--json")
+    assert "  2. " in picked.err
+    assert picked.status == 0
+    assert cli("compare", path).status == 2
