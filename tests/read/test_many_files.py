@@ -61,6 +61,7 @@ SAVED_OTHERWISE = {
     "seconds": lambda text: each_row(text, in_seconds),
     "units in cells": lambda text: text.replace(",clean", " ms,clean"),
     "title": lambda text: "Run 3\n\n" + text,
+    "comment": lambda text: "# Run 3\n" + text,
     "no last line end": str.rstrip,
     "two lines in a cell": lambda text: text.replace("clean", '"very\nclean"', 1),
     "repeated header": lambda text: text.replace("clean\n", f"clean\n{HEADER}\n", 1),
@@ -73,6 +74,8 @@ WITH_LOSSES = {
     "numbered median": lambda text: text + "99,,100.0,median\n",
     "no number": lambda text: text + "all,old,100.0,clean\n",
     "comment": lambda text: text + "#99,old,100.0,clean\n",
+    "merge conflict": lambda text: text.replace("\n25,", "\n<<<<<<< HEAD\n25,") + "=======\n>>>>>>> main\n",
+    "mean among the rows": lambda text: text.replace("clean\n", "clean\nMean time,,100.0,\n", 1),
     "blank value": lambda text: with_value(text, 4, ""),
     "blank label": lambda text: text.replace(",old,", ",,", 1),
 }
@@ -152,6 +155,11 @@ def test_an_error_names_its_own_file_and_line(write, odd, expected):
     message = refusal(SPEC)
     assert expected in message
     assert f"{ODD}.csv, line 5:" in message
+
+
+def test_comments_above_the_header_move_only_their_own_files_lines(write):
+    write(lambda text: "# a\n# b\n# c\n" + with_value(text, 5, "1e200"), lambda text: "# a\n" + text)
+    assert f"{ODD}.csv, line 8:" in refusal(SPEC)
 
 
 def test_other_files_do_not_settle_a_decimal_mark(write):

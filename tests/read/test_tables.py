@@ -117,6 +117,20 @@ def test_cells(write, text, mean, unit):
     assert (found.effect.value, found.unit) == (approx(mean), unit)
 
 
+@pytest.mark.parametrize("values", [(214, 216), (2140.5, 2160.5)])
+def test_a_header_of_several_words_above_a_list_is_one_name(write, values):
+    path = write("d.csv", "Server response time (ms)\n{}\n{}\n".format(*values))
+    found = howsure.analyze({"design": "single"}, path).findings[0]
+    assert (found.effect.value, found.unit) == (sum(values) / 2, "ms")
+
+
+@pytest.mark.parametrize("cell", ["broken", "inf"])
+def test_a_cell_that_is_no_number_is_settled_by_the_key_that_its_refusal_names(write, cell):
+    spec, path = {"design": "single", "measure": "x"}, write("d.csv", f"run,x\n1,3\n2,{cell}\n3,5\n")
+    assert "missing_codes" in refusal(spec, path)
+    assert howsure.analyze(spec | {"read": {"missing_codes": [cell]}}, path).findings[0].effect.value == 4
+
+
 def test_files_in_different_units_are_converted(write):
     files = {"old": write("a.csv", "time (s)\n1\n2\n3\n"), "new": write("b.csv", "time_ms\n1100\n2100\n3100\n")}
     assert howsure.analyze({"design": "unpaired", "measure": "time"}, files).findings[0].effect.value == approx(0.1)

@@ -29,6 +29,7 @@ SETTLE_DECIMAL = Advice("Say which: ", _COMMA, " if the comma is the decimal mar
 SETTLE_PLUS_MINUS = Advice(
     "Say what follows the ± with ", Setting(plus_minus="sd"), " or se, and of how many runs with ", Setting(n=None), "."
 )
+_LEAVE_OUT = Advice("If it stands for no value, name it in ", Setting("read", missing_codes="..."), ".")
 #: Makes the error for the first of the flagged cells, from a cause and a remedy.
 Refuse = Callable[[Flags, str, Remedy], HowsureError]
 
@@ -43,9 +44,6 @@ def _written_with(point: str, group: str) -> str:
 
 _PATTERNS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
 _TO_ONES = bytes.maketrans(b"23456789", b"11111111")
-#: What `_shapes` turns into 1.
-_MASKED_DIGIT = re.compile(r"[2-9]|(?<=[0-9])0")
-_FIRST_CELLS = 8
 #: Times written in parts, and the minutes in each part before the seconds.
 _CLOCKS = {cells.MINUTES_AND_SECONDS: {"minutes": 1}, cells.CLOCK: {"hours": 60, "minutes": 1}}
 
@@ -125,21 +123,16 @@ def proven_decimal(text: pa.Array) -> str | None:
     content = bytes_of(text)[0].tobytes()
     if b"." not in content and b"," not in content:
         return None
-    # One of the first cells usually settles it, and in a thousand files those have only a few shapes.
-    for cell in text[:_FIRST_CELLS].to_pylist():
-        if mark := _proven_by_shape(_MASKED_DIGIT.sub("1", (cell or "").strip())):
+    for shape in _shapes(trimmed(text.fill_null("") if text.null_count else text)).distinct.to_pylist():
+        if (match := re.match(cells.NUMBER, shape)) and (mark := _proven_by(match["digits"])):
             return mark
-    return _proven_by(_shapes(trimmed(text.fill_null(""))).distinct)
+    return None
 
 
 @lru_cache(maxsize=1000)
-def _proven_by_shape(shape: str) -> str | None:
-    return _proven_by(pa.array([shape])) if re.match(cells.NUMBER, shape) else None
-
-
-def _proven_by(shapes: pa.Array) -> str | None:
-    digits = pc.struct_field(pc.extract_regex(shapes, cells.NUMBER), "digits")
-    return _first_unambiguous(_fits(digits))
+def _proven_by(digits: str) -> str | None:
+    """The numbers in a thousand files have only a few shapes among them."""
+    return _first_unambiguous(_fits(pa.array([digits])))
 
 
 def _fits(digits: pa.Array) -> dict[str, Flags]:
@@ -176,9 +169,7 @@ def parse(column: pa.Array, lines: Integers, style: Style) -> Parsed:
         parsed = Parsed(_scaled(values, style.bare_unit, style.unit), "." if is_point else None)
     values = parsed.values
     if len(values) and max(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST:
-        raise refuse(
-            np.abs(values) > LARGEST, "is not a finite number below 1e100.", "Fix the cell, or leave it empty."
-        )
+        raise refuse(np.abs(values) > LARGEST, "is not a finite number below 1e100.", _LEAVE_OUT)
     if style.must_be_binary or parsed.has_words:
         others = (values != 0) & (values != 1) & ~np.isnan(values)
         if others.any():
@@ -301,8 +292,8 @@ def _decimal_mark(digits: pa.Array, style: Style, refuse: Refuse) -> tuple[str, 
     """The mark that all these are read with, and the same again if it is proven."""
     fits = _fits(digits)
     if not (fits["."] | fits[","]).all():
-        fixing = "Fix the cell, or leave it empty or NA. For outcomes such as pass and fail, give the measure "
-        raise refuse(~(fits["."] | fits[","]), "is not a finite number.", Advice(fixing, _SUCCESS, "."))
+        remedy = Advice(_LEAVE_OUT, " For outcomes such as pass and fail, give the measure ", _SUCCESS, ".")
+        raise refuse(~(fits["."] | fits[","]), "is not a finite number.", remedy)
     proven = style.decimal or _first_unambiguous(fits)
     decimal = proven or _unproven_decimal(digits, style, refuse)
     if not fits[decimal].all():

@@ -13,7 +13,7 @@ from howsure.read.formats.json_lines import JsonLinesTable
 from howsure.read.formats.workbooks import SheetText, sheet_as_text
 from howsure.read.streams import TextFile
 from howsure.read.table import Source, Table
-from howsure.read.text.alike import AlikeFiles, StackedTable
+from howsure.read.text.alike import AlikeFiles, AlikeTable, top_line
 from howsure.spec.keys import Read
 
 
@@ -23,7 +23,7 @@ class _Opened:
 
     tables: dict[tuple[Source, Read], Table] = field(default_factory=dict)
     sheets: dict[tuple[Source, Read], SheetText] = field(default_factory=dict)
-    #: By their first line, how they were read, and the columns that were wanted.
+    #: By their top line, how they were read, and the columns that were wanted.
     alike: dict[tuple[str, Read, tuple[str, ...]], AlikeFiles] = field(default_factory=dict)
 
 
@@ -48,15 +48,17 @@ def reused(open_anew: Callable[[], Table], source: Source, read: Read, wanted: S
     if key in opened and all(headers.find(opened[key], name) is not None for name in wanted):
         return opened[key]
     table = open_anew()
-    if table.convention or type(table) in (ArrowTable, JsonLinesTable, StackedTable):
+    # A remark on a header that was guessed would not be made once its columns are wanted.
+    is_settled_text = isinstance(table, AlikeTable) and not table.remark
+    if table.convention or is_settled_text or type(table) in (ArrowTable, JsonLinesTable):
         opened[key] = table
     return table
 
 
 def delimited_table(file: TextFile, read: Read, wanted: Sequence[str]) -> Table:
     """It shares what it can with earlier files that start alike."""
-    alike, first_line = (_opened.get() or _Opened()).alike, file.head.partition("\n")[0]
-    return alike.setdefault((first_line, read, tuple(wanted)), AlikeFiles()).table(file, read, wanted)
+    alike, (_, header) = (_opened.get() or _Opened()).alike, top_line(file)
+    return alike.setdefault((header, read, tuple(wanted)), AlikeFiles()).table(file, read, wanted)
 
 
 def reused_sheet(source: Source, read: Read) -> SheetText:

@@ -128,8 +128,10 @@ def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
         return _read_as(tools.format_of(bundle.tool), table, read)
     # A file reads the same whichever system it stands for, and a draft may change its mind on that.
     file = replace(source, system="")
-    table = copy(reused(partial(_open_file, file, read, wanted), file, read, wanted))
-    table.source = source
+    table = reused(partial(_open_file, file, read, wanted), file, read, wanted)
+    if source.system:
+        table = copy(table)
+        table.source = source
     return table
 
 

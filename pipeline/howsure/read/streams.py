@@ -50,7 +50,7 @@ def unzipped(source: Source) -> Iterator[IO[bytes]]:
 
 
 def not_decodable(source: Source, line: int | None = None) -> HowsureError:
-    remedy = Advice("Save it as UTF-8, or name its encoding: ", Setting("read", encoding="windows-1252"), ".")
+    remedy = Advice("Name its encoding, as in ", Setting("read", encoding="windows-1252"), ".")
     return refusal("the text is not all in one encoding, or is cut short.", remedy, source.shown, line)
 
 

@@ -56,7 +56,7 @@ def sheet_as_text(source: Source, read: Read) -> SheetText:
     sheet, all_hidden = _load(source, read.sheet)
     rows = sheet.rows
     if all_hidden is None and read.hidden_rows == "skip":
-        remedy = "Save it as .xlsx, or delete those rows."
+        remedy = Advice("Use every row with ", Setting("read", hidden_rows="keep"), ", or give it as .xlsx.")
         raise refusal("howsure cannot tell which rows of this workbook are hidden.", remedy, source.shown)
     hidden = [
         at for at in sorted(set(all_hidden or ())) if 0 <= at < len(rows) and any(cell != "" for cell in rows[at])

@@ -38,6 +38,9 @@ from howsure.read.text.dialect import (
 from howsure.read.text.summary_rows import misjudged
 from howsure.spec.keys import NO_SEPARATOR, SPACES, Read
 
+#: Git leaves them around the rows that two branches each added. The line between those is a rule.
+_MERGE_MARKERS = ("<<<<<<< ", ">>>>>>> ")
+
 
 class _Parsed(NamedTuple):
     columns: Columns
@@ -290,8 +293,9 @@ class CsvBlock:
         width, is_spaced = len(self.dialect.header), self.dialect.separator in (SPACES, ALIGNED)
         cause = f"this row has {len(cells)} cells where the table has {width} columns."
         if any(cell.strip() for cell in cells[width:]):
-            quoting = "Put quotes around a cell that holds the separator (a decimal comma, say), or set "
-            raise refusal(cause, Advice(quoting, Setting("read", separator="..."), "."), self.source.shown, line)
+            layout = Setting("read", separator="...", header_row="...")
+            quoting = ". If both were guessed right, put quotes around the cell that holds the separator."
+            raise refusal(cause, Advice("Set ", layout, quoting), self.source.shown, line)
         if len(cells) < width and any(map(is_value, cells)):
             if is_spaced:
                 raise refusal(cause, "Spaces cannot show which cell is empty; write NA there.", self.source.shown, line)
@@ -314,6 +318,8 @@ class CsvBlock:
         is_note = np.zeros(count, bool)
         if self.has_no_summaries:
             return np.zeros(count, bool), is_note
+        if any(holds(self.content, marker.encode()) for marker in _MERGE_MARKERS):
+            is_note = np.logical_or.reduce([flags(pc.starts_with(columns[0], marker)) for marker in _MERGE_MARKERS])
         is_summary = self._named_as_summaries(columns, count, request.names)
         if self.is_last and count:
             last = np.arange(count)[-summary_rows.ROWS_EXAMINED :]

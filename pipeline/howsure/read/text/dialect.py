@@ -287,8 +287,11 @@ def _header_line(finder: HeaderFinder, read: Read, wanted: Sequence[str]) -> tup
 
 
 def _splits_badly(finder: HeaderFinder, separator: str, width: int, first: int) -> bool:
-    is_ragged = any(len(cells) != width for at, cells in finder.body.items() if at >= first)
-    return separator != NO_SEPARATOR and (width < 2 or (separator == ALIGNED and is_ragged))
+    widths = {len(cells) for at, cells in finder.body.items() if at >= first}
+    # Such as "Response time (ms)" above a list of numbers.
+    splits_only_the_header = separator == SPACES and widths == {1}
+    is_ragged = separator == ALIGNED and bool(widths - {width})
+    return separator != NO_SEPARATOR and (width < 2 or is_ragged or splits_only_the_header)
 
 
 def _refuse_if_prose(file: TextFile, lines: list[str], dialect: Dialect) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from howsure.read.cells import NUMBER, is_missing, is_value, mostly_values, plain_number
 from howsure.read.table import folded
@@ -41,7 +42,10 @@ class HeaderFinder:
         self.width = max(widths, key=lambda width: (widths[width], width), default=0)
         self._full = {at: cells for at, cells in self.body.items() if len(cells) >= self.width}
         self._last = list(self._full.values())[-50:]
-        self._numeric = [at for at in range(self.width) if mostly_values([cells[at] for cells in self._last])]
+
+    @cached_property
+    def _numeric(self) -> list[int]:
+        return [at for at in range(self.width) if mostly_values([cells[at] for cells in self._last])]
 
     def is_full(self, line: int) -> bool:
         return len(self.rows[line]) >= self.width

@@ -17,9 +17,7 @@ from howsure.read import numbers
 from howsure.read.arrays import Columns, Flags, flags, holds
 from howsure.read.cells import is_missing, is_value, mostly_values
 
-_WORD = r"(grand |sub ?)?(average|avg|mean|total)s?"
-_WORDS = rf"(?i)^\s*{_WORD}"
-_STARTS_A_CELL = re.compile(rf'(^|[\n,;\t|"])[^\S\t\n]*+{_WORD}(?![a-z])', re.I)
+_WORDS = r"(?i)^\s*(grand |sub ?)?(average|avg|mean|total)s?"
 _AMONG_NUMBERS, _AMONG_NAMES = _WORDS + r"\b", _WORDS + r":?\s*$"
 _FRAGMENTS = [spelling for word in (b"verage", b"vg", b"ean", b"otal") for spelling in (word, word.upper())]
 _CLEAR = re.compile(
@@ -63,13 +61,6 @@ def may_hold_one(block: bytes) -> bool:
     return any(holds(block, fragment) for fragment in _FRAGMENTS)
 
 
-def may_name_one(text: str) -> bool:
-    """Like `may_hold_one`, but slower and closer: neither "clean" nor "what I mean" names a summary."""
-    if not may_hold_one(text.encode()):
-        return False
-    return any(ending in text for ending in SUBTOTAL_ENDINGS) or _STARTS_A_CELL.search(text) is not None
-
-
 def patterns_by_column(first_rows: TextRows) -> dict[int, str]:
     """What marks a summary anywhere in the table: such a word in a column of numbers, or of names that seldom recur."""
     patterns, word = {}, re.compile(_AMONG_NUMBERS)
@@ -82,6 +73,17 @@ def patterns_by_column(first_rows: TextRows) -> dict[int, str]:
         elif 3 * len(others) >= 2 * len(cells) and seldom_recur:
             patterns[at] = _AMONG_NAMES
     return patterns
+
+
+def may_name_one(rows: TextRows) -> bool:
+    """Whether any of a whole table's trimmed cells could be a subtotal's, or fits its column's pattern."""
+    columns = [set(cells) for cells in zip(*rows, strict=True)]
+    if any(cell.endswith(SUBTOTAL_ENDINGS) for cells in columns for cell in cells):
+        return True
+    word = re.compile(_WORDS)
+    suspects = [(at, cell) for at, cells in enumerate(columns) for cell in filter(word.match, cells)]
+    patterns = patterns_by_column(rows[:ROWS_EXAMINED]) if suspects else {}
+    return any(at in patterns and re.match(patterns[at], cell, re.ASCII) for at, cell in suspects)
 
 
 def subtotals(labels: Sequence[str]) -> list[int]:
