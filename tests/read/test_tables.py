@@ -124,6 +124,10 @@ def test_a_header_of_several_words_above_a_list_is_one_name(write, values):
     assert (found.effect.value, found.unit) == (sum(values) / 2, "ms")
 
 
+def test_a_list_may_be_in_a_markdown_fence(write):
+    assert mean_of(write("d.csv", "```\nx\n3\n5\n```\n")).effect.value == 4
+
+
 @pytest.mark.parametrize("cell", ["broken", "inf"])
 def test_a_cell_that_is_no_number_is_settled_by_the_key_that_its_refusal_names(write, cell):
     spec, path = {"design": "single", "measure": "x"}, write("d.csv", f"run,x\n1,3\n2,{cell}\n3,5\n")

@@ -203,7 +203,7 @@ class CsvBlock:
     def _is_regular(self) -> bool:
         if self.dialect.separator in (NO_SEPARATOR, SPACES, ALIGNED):
             # One plain column is regular under any separator that it does not hold.
-            return len(self.dialect.header) == 1 and not any(mark in self.content for mark in b'#/"\x1f')
+            return len(self.dialect.header) == 1 and not any(mark in self.content for mark in b'#/`"\x1f')
         for mark in (mark.encode() for mark in COMMENT_MARKS if self.dialect.has_comments):
             if self.content.lstrip(b" ").startswith(mark) or holds(self.content, b"\n" + mark):
                 return False
