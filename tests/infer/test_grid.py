@@ -122,3 +122,13 @@ def test_a_person_at_a_terminal_picks_by_number(cli, write, monkeypatch):
     assert "  2. " in picked.err
     assert picked.status == 0
     assert cli("compare", path).status == 2
+
+
+def test_a_word_for_a_spread_needs_something_to_be_of(drafted):
+    assert drafted(grid("max_depth,accuracy,dev_accuracy", (2, 4, 8, 16)))["against"] == "max_depth"
+    assert drafted(grid("n,std_sort,radix_sort", SIZES))["candidate"] == "radix_sort"
+
+
+def test_a_gate_sets_no_measure_aside(cli, write):
+    path = write("d.csv", grid("run,old_ms,new_ms,old_nodes,new_nodes", range(1, 9)))
+    assert "--baseline old_nodes" in cli("compare", path, "--no-worse-than=5%", "--better=lower").err

@@ -5,7 +5,7 @@ nothing here alone may decide which way is better.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from howsure.read.headers import direction_of_unit
 from howsure.read.table import folded
@@ -40,12 +40,14 @@ _SYSTEM_WORD = re.compile(
     r"|estimator|optimi[sz]er|scheduler|policy|heuristic|arch(itecture)?|backbone|network|encoder|embedding|vectori[sz]er"
     r"|features?|family|mode|scheme|protocol|codec|allocator|structure|dtype|device|command|lang(uage)?"
 )
-_WORKLOAD_WORD = re.compile(rf"({_WORKLOAD})s?|data|instance|file(name)?|graph|matrix|image|level|split|size")
+_WORKLOAD_WORD = re.compile(rf"({_WORKLOAD})s?|data|instance|problem|file(name)?|graph|matrix|image|level|split|size")
 _SETTING_WORD = re.compile(
     r"[nkmp]|rank|(n|num)?(threads?|workers?|cores?|procs?|process(es|ors)|nodes|ranks|gpus|cpus|tasks)|clients"
     r"|connections|concurrency|parallelism|batch|\w*size|length|len|depth|dim(ension)?s?|elements|items|rows|records"
     r"|vertices|points|samples|epochs|steps|iterations|layers|level|scale|lr|alpha|lambda|epsilon|threshold|params"
 )
+#: Each of these may have a number in its name, and still differ from the next by design.
+EXPERIMENT = re.compile(r"(exp(eriment)?|setup|setting)([_ ]?name)?|name|label")
 #: How far a training or a search has got.
 PROGRESS = re.compile(r"((global|train(ing)?|time)[_ ]?)?(epoch|step|iter(ation)?|gen(eration)?|episode|round)")
 #: The two sides of a usual contest, neither of which is named as a baseline.
@@ -81,7 +83,7 @@ _METRIC = re.compile(
     r"|rate|f1|precision|recall|auc|bleu|rouge\w*|perplexity|r?mse|mae|revenue|min|max|mean|median|avg|p\d\d+|\d+%"
     r"|temp(erature)?|pressure|humidity|height|weight|length|width|price|cost|energy|power|income|volume"
     r"|speed|distance|amount|population|voltage|comparisons|swaps|misses|hits|errors?|efficiency|reward|fitness"
-    r"|objective|r2|m?iou|dice|chrf|comet|meteor|[gt]?flops|fps|bandwidth|runtime"
+    r"|objective|r2|m?iou|dice|chrf|comet|meteor|[gt]?flops|fps|bandwidth|runtime|utili[sz]ation|usage"
 )
 #: A column whose values name what was measured, or its unit.
 QUANTITY = re.compile(r"(metric|measure(ment)?|quantity|statistic|stat|scorer|sensor|counter|units?)([_ ]?name)?")
@@ -115,14 +117,14 @@ TRIALS = re.compile(
 #: How much was done, of which a total time or cost is the sum.
 WORK = re.compile(r"((n|num|total)[_ ])?(iterations|iters|loops|ops|operations|requests|items|rows|tokens|calls)|size")
 SUCCESSES = re.compile(r"conversions|converted|successes|clicks|sign-?ups|purchases|orders|correct|passed|opens|opened")
-SD = re.compile(r"sd|std|stdev|stddev|dev|deviation")
+SD = re.compile(r"sd|std|stdev|stddev|deviation")
 MEAN = re.compile(r"mean|avg|average")
 #: How many runs a mean is of.
 RUNS = re.compile(
     r"((n|num|number[_ ]of|tot(al)?)[_ ]?)?(runs|rep(eat|etition)?s|trials|samples|seeds|folds|requests|iter(ation)?s)"
     r"|.*[_ ]runs|n|count"
 )
-_SPREAD = re.compile(rf"{SD.pattern}|var(iance)?|se|sem|stderr|ci\d*|iqr|q[13]|min|max")
+_SPREAD = re.compile(rf"{SD.pattern}|var(iance)?|se|sem|stderr|ci\d*|iqr|q[13]|min|max|median")
 #: A word for success, with the words for failure that go with it.
 OUTCOMES = {
     "y": {"n"},
@@ -199,9 +201,19 @@ def is_setting(name: str) -> bool:
     return is_named and not is_time_or_speed(name, None) and not has_word(_AVERAGE, name.replace("learning_rate", ""))
 
 
-def is_spread(name: str) -> bool:
-    """Whether it says how much another column's runs varied."""
-    return has_word(_SPREAD, split_header(name)[0])
+def subject_of(name: str) -> set[str]:
+    """What a mean or a spread is of: time, for `time_std_ms`."""
+    words = set(words_of(split_header(name)[0]))
+    words -= {"dev", "standard"} if has_word(SD, name) else set()
+    return {word for word in words if not (_SPREAD.fullmatch(word) or MEAN.fullmatch(word))}
+
+
+def is_spread(name: str, headers: Iterable[str]) -> bool:
+    """Whether it says how much another column's runs varied. `max_time` does beside `time`, and `max_depth` does not."""
+    if not has_word(_SPREAD, split_header(name)[0]):
+        return False
+    subject = subject_of(name)
+    return not subject or any(subject_of(other) == subject for other in headers if not has_word(_SPREAD, other))
 
 
 def is_derived(name: str) -> bool:

@@ -8,9 +8,8 @@ from howsure.columns import names
 from howsure.errors import Advice, Setting, quoted
 from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.reading import TableReading
-from howsure.spec.dimensions import split_header
 
-_ABOUT_THE_RUNS = re.compile(r"(run|trial|rep|seed|fold)[_ #]*\d+|median")
+_ONE_RUN = re.compile(r"(run|trial|rep|seed|fold)[_ #]*\d+")
 _USUAL_RUNS = 50
 #: What is assumed of a time that was measured once.
 _USUAL_SPREAD = 0.05
@@ -23,9 +22,7 @@ def set_aside(reading: TableReading) -> None:
     if not (spreads := _spreads(reading)):
         return
     # A gate judges every column that could show a regression.
-    runs = (
-        [] if reading.has_claim else [name for name in reading.profile.columns if names.matches(_ABOUT_THE_RUNS, name)]
-    )
+    runs = [] if reading.has_claim else [name for name in reading.profile.columns if names.matches(_ONE_RUN, name)]
     reading.taken |= {*runs, *(sd.name for sd in spreads.values())} - set(reading.chosen("measure"))
     if (count := _count(reading)) and count.is_constant:
         reading.taken.add(count.name)
@@ -86,20 +83,13 @@ def _spreads(reading: TableReading) -> dict[str, ColumnProfile]:
     numeric = [one for one in reading.profile.columns.values() if one.is_numeric]
     found = {}
     for sd in (one for one in numeric if names.has_word(names.SD, one.name) and not (one.known < 0).any()):
-        others = [one for one in numeric if not names.is_spread(one.name)]
+        others = [one for one in numeric if one is not sd and not names.is_spread(one.name, reading.profile.columns)]
         means = [one for one in others if names.has_word(names.MEAN, one.name)]
-        alike = [one for one in (*means, *others) if _subject(one.name) == _subject(sd.name)]
+        alike = [one for one in (*means, *others) if names.subject_of(one.name) == names.subject_of(sd.name)]
         # A bare `std` is of the only mean, wherever that is.
-        if mean := next(iter(alike), means[0] if len(means) == 1 and not _subject(sd.name) else None):
+        if mean := next(iter(alike), means[0] if len(means) == 1 and not names.subject_of(sd.name) else None):
             found[mean.name] = sd
     return found
-
-
-def _subject(name: str) -> set[str]:
-    words = names.words_of(split_header(name)[0])
-    return {
-        word for word in words if not (names.SD.fullmatch(word) or names.MEAN.fullmatch(word) or word == "standard")
-    }
 
 
 def _count(reading: TableReading) -> ColumnProfile | None:

@@ -93,8 +93,16 @@ def _is_regular(rows: Integers) -> bool:
 
 def _is_named_as_chosen(column: ColumnProfile) -> bool:
     if column.is_numeric:
-        return names.is_setting(column.name) or names.matches(names.SYSTEM, column.name)
+        return names.is_setting(column.name) or _holds_numbered_names(column)
     return names.is_system(column.name) or names.is_workload(column.name)
+
+
+def _holds_numbered_names(column: ColumnProfile) -> bool:
+    """Versions, or queries 1 to 22."""
+    is_workload = names.matches(names.WORKLOAD, column.name) or names.matches(names.WORKLOAD_ID, column.name)
+    return names.matches(names.SYSTEM, column.name) or (
+        is_workload and column.is_whole and column.distinct <= USUAL_GROUPS
+    )
 
 
 def _numbers_repeats(reading: TableReading, column: ColumnProfile) -> bool:
@@ -104,10 +112,17 @@ def _numbers_repeats(reading: TableReading, column: ColumnProfile) -> bool:
         # Timings that settle as they warm up are still repeats.
         may_be_repeats = column.is_serial and names.matches(names.REPEAT, name) and "epoch" not in name.casefold()
         return may_be_repeats and not _is_followed(reading, column, only_by_scores=True)
-    if names.matches(names.FOLD, name) or (name in profile.sampled_ids and column.looks_like_ids):
+    # One pass or fail says nothing by itself, so the tasks that give one each are a sample.
+    are_outcomes = all(one.success or one.ascending.tolist() == [0, 1] for one in profile.amounts if one is not column)
+    is_sampled = name in profile.sampled_ids and column.looks_like_ids
+    if names.matches(names.FOLD, name) or (is_sampled and not names.is_workload(name)):
         return True
+    if are_outcomes and names.is_workload(name) and (is_sampled or column.distinct > FEW_VALUES):
+        return True
+    if names.matches(names.EXPERIMENT, name) and not column.is_numeric and column.distinct <= USUAL_GROUPS:
+        return False
     if kinds.is_named_as_numbering(profile, name) and not _is_named_as_chosen(column):
-        return column.is_whole or not column.is_numeric
+        return column.is_whole if column.is_numeric else column.looks_like_ids or column.distinct > USUAL_GROUPS
     if not column.is_numeric:
         is_long = column.distinct > (USUAL_GROUPS if _is_named_as_chosen(column) else FEW_VALUES)
         is_sample = column.looks_like_ids or name in profile.sampled_ids
@@ -200,11 +215,13 @@ def _is_label(reading: TableReading, column: ColumnProfile, cells: Integers) -> 
 
 
 def _is_setting(reading: TableReading, column: ColumnProfile, cells: Integers) -> bool:
-    if names.matches(names.BESIDE, column.name) or names.is_spread(column.name):
+    if names.matches(names.BESIDE, column.name) or names.is_spread(column.name, reading.profile.columns):
         return False
     is_laid_out = column.is_mostly_round or (column.is_progression and column.distinct > 3)
     is_first, is_even = _comes_before_the_measures(reading, column), _is_even(column, cells)
     if _is_named_as_chosen(column):
+        if names.matches(names.SYSTEM, column.name):
+            return True
         is_alone = is_first and patterns.count(cells) == 1 and column.is_whole
         return is_laid_out or is_even or is_alone or _is_regular_label(column) or (column.is_index and is_first)
     if kinds.is_named_as_measure(column) or column.unit:
@@ -217,9 +234,19 @@ def _is_setting(reading: TableReading, column: ColumnProfile, cells: Integers) -
         # Half of the runs may happen to succeed.
         return is_even and (is_first or patterns.evenness(column.codes, cells) > patterns.NOTABLE)
     if column.is_serial or not is_laid_out:
-        is_sweep = is_first and column.is_whole and column.is_sorted and _is_followed(reading, column)
+        is_typed = _is_followed(reading, column) if column.is_whole else _is_coarser(reading, column)
+        is_sweep = is_first and column.is_sorted and is_typed
         return is_sweep or (is_even and (column.distinct <= FEW_VALUES or _is_followed(reading, column)))
     return is_even or (is_first and (column.is_sorted or column.rise > 0 or _is_regular_label(column)))
+
+
+def _is_coarser(reading: TableReading, column: ColumnProfile) -> bool:
+    """People type two digits, as in 0.75, 0.9, 0.95, 0.99. Machines print more."""
+
+    def is_short(one: ColumnProfile) -> bool:
+        return all(number == float(f"{number:.2g}") for number in one.ascending[:USUAL_GROUPS].tolist())
+
+    return column.distinct > 3 and is_short(column) and not all(map(is_short, reading.profile.amounts))
 
 
 def _is_leftmost(reading: TableReading, column: ColumnProfile) -> bool:
@@ -262,7 +289,9 @@ def _only_describes(reading: TableReading, column: ColumnProfile, chosen: list[C
     follows_one = len(chosen) > 1 and any(one.recurs and patterns.determines(one.codes, column.codes) for one in chosen)
     if follows_one and is_unnamed and _comes_before_the_measures(reading, column):
         return True
-    is_numbering = reading.profile.is_named_as_counter(column.name) or names.words_of(column.name)[-1:] == ["number"]
+    is_numbering = kinds.is_named_as_numbering(reading.profile, column.name) or names.words_of(column.name)[-1:] == [
+        "number"
+    ]
     if column.is_constant or is_numbering:
         return True
     return _is_named_as_chosen(column) and (column.is_mostly_round or column.is_index)

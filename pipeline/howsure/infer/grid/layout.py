@@ -91,7 +91,7 @@ def _is_for_the_clues(reading: TableReading, found: key.Key, left: list[ColumnPr
         return True
     quantities = [one for one in left if systems.names_quantities(reading, one)]
     rest = [one for one in left if one not in quantities]
-    if quantities and not reading.is_comparison and all(names.is_workload(one.name) for one in rest):
+    if quantities and rest and not reading.is_comparison and all(names.is_workload(one.name) for one in rest):
         # One system's scores on several tasks.
         return "against" not in reading.keys
     first, *others = found.chosen

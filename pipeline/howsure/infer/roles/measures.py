@@ -54,7 +54,9 @@ def _choose(reading: TableReading) -> None:
         _refuse_if_a_measure_is_lost(reading, measures)
     if len(profile.table.columns) > 1:
         why: Remedy = "the only column of measurements" if len(found) == 1 else "every column of measurements"
-        leading = measures if reading.has_claim else _leading(reading, measures)
+        # A gate, a history or two files' differences could lie in any column.
+        needs_all = reading.has_claim or len(profile.tables) > 1 or reading.keys.get("design") == "history"
+        leading = measures if needs_all else _leading(reading, measures)
         if len(leading) < len(measures):
             why = Advice(f"of {len(measures)} columns; ", Setting(measure=None), " chooses others")
         reading.assume("measure", leading, why)
@@ -66,9 +68,9 @@ def _choose(reading: TableReading) -> None:
 
 
 def _leading(reading: TableReading, measures: list[str]) -> list[str]:
-    """Few enough to read. A gate judges them all."""
+    """Few enough to read."""
     columns = [reading.profile[name] for name in measures]
-    columns = [one for one in columns if not names.is_spread(one.name)] or columns
+    columns = [one for one in columns if not names.is_spread(one.name, reading.profile.columns)] or columns
     columns = [one for at, one in enumerate(columns) if not any(_restates(one, other) for other in columns[:at])]
     # Headers that are numbers are the sizes of one measure.
     if len(columns) > _MOST_MEASURES and not mostly_values([one.name for one in columns]):

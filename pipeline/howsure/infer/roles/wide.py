@@ -26,12 +26,12 @@ def as_stated(reading: TableReading) -> TableReading | None:
         return None
     if "baseline" in reading.keys and "candidate" in reading.keys:
         return reading.varied(wide=named)
-    others = _rivals([one for one in reading.free(ColumnKind.MEASURE) if one.name not in named])
+    others = [one for one in _rivals(reading) if one.name not in named]
     return reading.varied(wide=[*named, *(one.name for one in others)])
 
 
 def options(reading: TableReading) -> list[Option]:
-    columns = _rivals(reading.free(ColumnKind.MEASURE))
+    columns = _rivals(reading)
     if "measure" in reading.keys or len(columns) < 2:
         return []
     sets = _sets_by_measure(columns)
@@ -50,7 +50,7 @@ def beside_a_key(reading: TableReading, must_be_named: bool) -> TableReading:
 
     `must_be_named` where the systems are likelier to be elsewhere, unless a header names a baseline.
     """
-    columns = [one for one in _rivals(reading.free(ColumnKind.MEASURE)) if not names.is_spread(one.name)]
+    columns = [one for one in _rivals(reading) if not names.is_spread(one.name, reading.profile.columns)]
     if "measure" in reading.keys or len(columns) < 2:
         return reading
     by_measure = _sets_by_measure(columns)
@@ -81,7 +81,11 @@ def _are_names(columns: Sequence[ColumnProfile], has_header: bool) -> bool:
         return are_full and len({column.is_whole for column in columns}) == 1 and len(columns) <= _MOST_UNNAMED
     own_words = list(map(" ".join, names.own_words([column.name for column in columns])))
     says_what = any(
-        names.is_metric(own) or names.usual_direction(own, None) or names.has_word(names.STAGE, own) or not own
+        names.is_metric(own)
+        or names.usual_direction(own, None)
+        or names.has_word(names.STAGE, own)
+        or names.has_word(names.MEAN, own)
+        or not own
         for own in own_words
     )
     is_one_sort = all(column.unit for column in columns) or _share_a_word(columns)
@@ -95,9 +99,14 @@ def _come_near(columns: Sequence[ColumnProfile]) -> bool:
     return bool((np.fmax.reduce(sizes) <= _FAR_APART * np.fmin.reduce(sizes)).any())
 
 
-def _rivals(columns: list[ColumnProfile]) -> list[ColumnProfile]:
-    """Not what was worked out from the rivals, nor plain numbers beside several times, which describe the input."""
+def _rivals(reading: TableReading) -> list[ColumnProfile]:
+    """The measured columns that could be systems. A gate sets aside as few as it can."""
+    columns = reading.free(ColumnKind.MEASURE)
+    columns = [one for one in columns if not names.matches(names.BESIDE, one.name)] or columns
+    if reading.has_claim:
+        return columns
     columns = [one for one in columns if not names.is_derived(one.name)] or columns
+    # Plain numbers beside several times describe the input, as coordinates do.
     described = [one for one in columns if one.unit or is_named_as_measure(one)]
     return described if sum(dimensions.is_time(one.unit) for one in columns) > 1 else columns
 
