@@ -35,6 +35,11 @@ def columns_of(keys):
 KINDS = {
     "a name on each row": (grid("function,time_s", MODELS), {"compare_by": "function"}),
     "names beside a row number": ("id,name,ms\n1,ann,3.2\n2,bob,4.4\n3,cy,1.2\n", {"compare_by": "name"}),
+    "names under no header": (grid(",accuracy,f1", MODELS), {"compare_by": "column 1"}),
+    "names under the header of a counter": (grid("run,accuracy", MODELS), {"compare_by": "run"}),
+    "numbered queries": (grid("query,pg_ms,my_ms", range(1, 23)), {"candidate": "my_ms", "for_each": "query"}),
+    "a row for each quantity": (grid("metric,value", ("accuracy", "f1", "loss")), {"for_each": "metric"}),
+    "a typed setting": (grid("load,time", (0.1, 0.55, 0.9, 0.95, 0.99)), {"against": "load"}),
     "many scores": (grid("model,accuracy,recall,mAP", MODELS), {"compare_by": "model", "rank": True}),
     "one curve": (grid("d,time_ms", SIZES), {"against": "d"}),
     "curves": (grid("n,Sorting algorithm,ms", SIZES, MODELS), {"against": "n", "compare_by": "Sorting algorithm"}),

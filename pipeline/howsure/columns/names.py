@@ -209,7 +209,7 @@ def subject_of(name: str) -> set[str]:
 
 
 def is_spread(name: str, headers: Iterable[str]) -> bool:
-    """Whether it says how much another column's runs varied. `max_time` does beside `time`, and `max_depth` does not."""
+    """Whether it says how another column's runs varied. `max_time` does beside `time`, and `max_depth` does not."""
     if not has_word(_SPREAD, split_header(name)[0]):
         return False
     subject = subject_of(name)

@@ -46,7 +46,7 @@ def _index_of(columns: tuple[str, ...]) -> dict[tuple[int, str], list[int]]:
     index: dict[tuple[int, str], list[int]] = {}
     for position, header in enumerate(columns):
         for way, spelling in enumerate(_SPELLINGS):
-            index.setdefault((way, spelling(header)), []).append(position)
+            index.setdefault((way, spelling(header or f"column {position + 1}")), []).append(position)
     return index
 
 

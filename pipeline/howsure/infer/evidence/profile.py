@@ -22,6 +22,8 @@ from howsure.spec import dimensions
 
 #: A column is held against only so many others, so that a wide table costs no more than its size.
 MOST_PARTNERS = 6
+#: How a spec names a first column that has no header.
+_UNNAMED = "column 1"
 
 
 class Profile:
@@ -50,6 +52,11 @@ class Profile:
             for name in shared
         }
         all_names = self.table.columns
+        if all_names[0] == "" and all_names.count("") == 1 and len(tables) == 1:
+            index = ColumnProfile(_UNNAMED, None, _cells("", samples, words))
+            # pandas and R write the rows' names under no header. Mere row numbers say nothing.
+            if not index.is_constant and (not index.is_numeric or index.is_mostly_round):
+                self.columns = {_UNNAMED: index} | self.columns
         #: For each row, which kind of unit it has. Rows of different kinds are never averaged.
         self.kinds: Integers = np.zeros(self.rows, np.int64)
         #: By a column of numbers, the column that gives each row's unit.
@@ -93,7 +100,7 @@ class Profile:
     def header(self, name: str) -> str | None:
         """A column as the table spells it."""
         position = headers.find(self.table, name)
-        header = None if position is None else self.table.columns[position]
+        header = None if position is None else self.table.columns[position] or _UNNAMED
         return header if header in self.columns else None
 
     def is_named_as_counter(self, name: str) -> bool:

@@ -14,6 +14,7 @@ from howsure.infer.roles import kinds
 from howsure.infer.roles.groups import USUAL_GROUPS
 from howsure.infer.roles.systems import FEW_VALUES
 from howsure.numerics.series import Integers
+from howsure.read import headers
 
 #: A grid may have some cells missing, or run again. This share of them must be regular.
 _MOST_CELLS = 0.75
@@ -220,7 +221,7 @@ def _is_setting(reading: TableReading, column: ColumnProfile, cells: Integers) -
     is_laid_out = column.is_mostly_round or (column.is_progression and column.distinct > 3)
     is_first, is_even = _comes_before_the_measures(reading, column), _is_even(column, cells)
     if _is_named_as_chosen(column):
-        if names.matches(names.SYSTEM, column.name):
+        if headers.holds_versions(column.name):
             return True
         is_alone = is_first and patterns.count(cells) == 1 and column.is_whole
         return is_laid_out or is_even or is_alone or _is_regular_label(column) or (column.is_index and is_first)

@@ -18,6 +18,7 @@ from howsure.infer.reading import POOL, ColumnKind, TableReading
 from howsure.infer.roles.kinds import is_named_as_numbering
 from howsure.infer.roles.systems import FEW_VALUES
 from howsure.infer.weighing import DEFAULT, FAIR, HINT, NAME, STRONG, Option, certain, contenders, either, weigh
+from howsure.read import headers
 
 #: A list of benchmarks is seldom longer than this. A sample of people or inputs often is.
 USUAL_GROUPS = 32
@@ -39,7 +40,7 @@ def choose(reading: TableReading, is_fit: Fitness = lambda *_: True) -> list[Opt
     for column in columns:
         if reading.kinds[column.name] is ColumnKind.LABEL:
             table = reading.profile.table
-            warning_signs.refuse_if_labelled_once(table, table.columns.index(column.name))
+            warning_signs.refuse_if_labelled_once(table, headers.find(table, column.name) or 0)
     columns.sort(key=lambda column: -_as_groups(reading, seen, column))
     return contenders(reading, [*(partial(_group_or_not, column, is_fit) for column in columns), _settle_for_each])
 

@@ -114,7 +114,7 @@ def unmeasured_kind(profile: Profile, column: ColumnProfile) -> ColumnKind:
         return ColumnKind.OTHER
     if column.recurs and _is_named_as_label(name):
         return ColumnKind.LABEL
-    if names.matches(names.PRODUCED, name):
+    if names.matches(names.PRODUCED, name) or (not column.is_numeric and column.values[0].startswith("{")):
         return ColumnKind.OTHER
     return ColumnKind.LABEL if column.recurs and not _numbers_things(profile, column) else ColumnKind.ID
 
