@@ -47,7 +47,7 @@ class Panel:
     def group(self) -> str:
         return group_label(self.curves[0].group)
 
-    @property
+    @cached_property
     def quantity(self) -> str:
         """As in: p99 latency. A mean of single values is only that value."""
         first = self.findings[0]

@@ -215,12 +215,12 @@ class Finding:
     #: For a mean: an event this rare, or rarer, could be missing from the sample at the stated confidence.
     unseen: float | None = None
     #: `estimate` for one system, `comparison` for a baseline and a candidate; or `segment`, `change`, `term`, `level`,
-    #: `slope`, `prediction`, `crossover` or `share`.
+    #: `slope`, `prediction`, `crossover`, `point` or `share`.
     kind: str = "estimate"
     #: Tells it from others of its kind, where the measure, the group and the systems do not.
     name: str | None = None
-    #: For a change: the first commit at the new level, which lies from `earliest` to `latest`. For a prediction: its
-    #: setting.
+    #: For a change: the first commit at the new level, which lies from `earliest` to `latest`. For a prediction, or on
+    #: a curve: its setting.
     at: str | float | None = None
     earliest: str | None = None
     latest: str | None = None

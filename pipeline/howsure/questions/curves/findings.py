@@ -6,12 +6,14 @@ from dataclasses import replace
 from howsure.caveats import Absent
 from howsure.numerics.samples import Sample, Samples
 from howsure.questions import sampled
+from howsure.questions.curves.contrasts import Contrasts, first_is
 from howsure.questions.curves.leads import Values, leads_of
 from howsure.questions.curves.panels import Axis, Panel, axis_of, panels_of
 from howsure.questions.curves.shapes import course_of
 from howsure.questions.curves.spec import compares_with_baseline
 from howsure.questions.family import Allowance
 from howsure.questions.question import Question
+from howsure.questions.regression.naming import with_named_measure
 from howsure.questions.sampled.finding import Draft
 from howsure.results import Analysis, Finding
 from howsure.results.curves import POINT, Curve
@@ -20,6 +22,7 @@ from howsure.units.cases import Case, Measurements
 
 
 def answer(question: Question, measurements: Measurements) -> Analysis:
+    measurements = replace(measurements, study=with_named_measure(measurements.study))
     spec, axis = measurements.study.spec, axis_of(measurements)
     panels = panels_of(measurements, axis)
     points = [case for panel in panels for case in _points(spec, panel)]
@@ -27,10 +30,11 @@ def answer(question: Question, measurements: Measurements) -> Analysis:
     drafts = [*_drafts(measurements, "single", points), *_drafts(measurements, "unpaired", pairs)]
     findings = [_placed(finding, axis) for finding in _settled(spec, drafts)]
 
+    contrasts = Contrasts(measurements)
     by_case = {id(case): at for at, case in enumerate(points)}
     values = [_values(panel, findings, by_case) for panel in panels]
     curves = [
-        _curve(measurements, axis, panel, name, own[name], [by_case[id(case)] for case in cases.values()])
+        _curve(contrasts, axis, panel, name, own[name], [by_case[id(case)] for case in cases.values()])
         for panel, own in zip(panels, values, strict=True)
         for name, cases in panel.points.items()
         if cases
@@ -38,7 +42,7 @@ def answer(question: Question, measurements: Measurements) -> Analysis:
     analysis = question.analysis(measurements, findings)
     return replace(
         analysis,
-        models=(*curves, *leads_of(measurements, panels, values)),
+        models=(*curves, *leads_of(contrasts, panels, values)),
         implied=(*analysis.implied, *_unplaced(measurements, axis)),
     )
 
@@ -108,9 +112,9 @@ def _values(panel: Panel, findings: Sequence[Finding], by_case: dict[int, int]) 
 
 
 def _curve(
-    measurements: Measurements, axis: Axis, panel: Panel, name: str, values: Mapping[float, float], points: list[int]
+    contrasts: Contrasts, axis: Axis, panel: Panel, name: str, values: Mapping[float, float], points: list[int]
 ) -> Curve:
-    measure = measurements.study.spec.measure[panel.measure]
+    measure = contrasts.spec.measure[panel.measure]
     return Curve(
         kind="curve",
         measure=measure.label,
@@ -122,7 +126,7 @@ def _curve(
         against=axis.column,
         against_unit=axis.unit,
         points=tuple(points),
-        **course_of(measurements, panel.points[name], values)._asdict(),
+        **course_of(contrasts, first_is(measure), panel.points[name], values)._asdict(),
     )
 
 

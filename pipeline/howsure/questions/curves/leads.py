@@ -8,14 +8,11 @@ verification for exponential families"). The settings do share the error rate.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from howsure.columns import names
 from howsure.numerics.multiplicity import adjustment
-from howsure.questions.curves.contrasts import p_values
+from howsure.questions.curves.contrasts import Contrasts, first_is
 from howsure.questions.curves.panels import Panel
-from howsure.results import Direction
 from howsure.results.curves import Lead
 from howsure.spec.keys import Measure
-from howsure.units.cases import Measurements
 
 #: A panel's estimates, by system and by setting. A point with no estimate is not among them.
 Values = Mapping[str, Mapping[float, float]]
@@ -29,8 +26,8 @@ class _Race:
     order: list[str]
 
 
-def leads_of(measurements: Measurements, panels: Sequence[Panel], values: Sequence[Values]) -> list[Lead]:
-    spec = measurements.study.spec
+def leads_of(contrasts: Contrasts, panels: Sequence[Panel], values: Sequence[Values]) -> list[Lead]:
+    spec = contrasts.spec
     races = [
         race
         for panel, own in zip(panels, values, strict=True)
@@ -38,21 +35,16 @@ def leads_of(measurements: Measurements, panels: Sequence[Panel], values: Sequen
         if len((race := _race(panel, own, at, spec.measure[panel.measure])).order) > 1
     ]
     pairs = [race.panel.pair(race.at, race.order[0], other) for race in races for other in race.order[1:]]
-    found = iter(p_values(measurements, pairs))
+    found = iter(contrasts.p_values(pairs))
     tests = [{other: next(found) for other in race.order[1:]} for race in races]
     tested = [p for p in map(_weakest, tests) if p is not None]
     alpha = adjustment(spec.multiplicity, tested, 1 - spec.level)[0] if tested else 0.0
     return [_lead(race, spec.measure[race.panel.measure], own, alpha) for race, own in zip(races, tests, strict=True)]
 
 
-def _first_is(measure: Measure) -> Direction:
-    """A guess does no harm here, since a report says "lowest" or "highest" and never "best"."""
-    return measure.better or names.likely_direction(measure.label, measure.unit) or "higher"
-
-
 def _race(panel: Panel, values: Values, at: float, measure: Measure) -> _Race:
     here = {name: own[at] for name, own in values.items() if at in own}
-    return _Race(panel, at, sorted(here, key=here.__getitem__, reverse=_first_is(measure) == "higher"))
+    return _Race(panel, at, sorted(here, key=here.__getitem__, reverse=first_is(measure) == "higher"))
 
 
 def _weakest(tests: Mapping[str, float | None]) -> float | None:
@@ -70,7 +62,7 @@ def _lead(race: _Race, measure: Measure, tests: Mapping[str, float | None], alph
         method="none" if p_value is None else "the first against each of the others",
         statistic=measure.likely_statistic.name,
         at=race.at,
-        first_is=_first_is(measure),
+        first_is=first_is(measure),
         order=tuple(race.order),
         could_lead=(race.order[0], *(name for name, p in tests.items() if p is None or p >= alpha)),
     )

@@ -10,6 +10,7 @@ is fitted again by itself, and rows that were lost there weigh more than others.
     spec.py       the keys and their rules
     sweeps.py     rows to sweeps, with what each lost or never reached
     fitting.py    a sweep with its line from `models/linear/`, and the caveats on that line
+    naming.py     what to call a measure that has a column for each system
     findings.py   `answer`: slopes, predictions and crossings, which share the error rate
     planning.py   how many more measurements a slope needs
 """

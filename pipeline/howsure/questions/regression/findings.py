@@ -13,6 +13,7 @@ from howsure.questions.family import Allowance, Pending, settle
 from howsure.questions.judging import Judge
 from howsure.questions.question import Question
 from howsure.questions.regression.fitting import FittedSweep, bend_of
+from howsure.questions.regression.naming import with_named_measure
 from howsure.questions.regression.planning import plan_of, with_shared_counts
 from howsure.questions.regression.sweeps import has_clusters, sweeps_of
 from howsure.questions.sampled.goals import stated_accuracy, stated_claim
@@ -27,9 +28,10 @@ MOST_FINDINGS = 10_000
 
 def answer(question: Question, measurements: Measurements) -> Analysis:
     assert isinstance(measurements, TidyRows)
+    study = with_named_measure(measurements.study)
     # A count that happens to be 0 or 1 is no proportion here.
-    means = tuple(one.model_copy(update={"statistic": "mean"}) for one in measurements.study.spec.measure)
-    rows = replace(measurements, study=measurements.study.changed(measure=means))
+    means = tuple(one.model_copy(update={"statistic": "mean"}) for one in study.spec.measure)
+    rows = replace(measurements, study=study.changed(measure=means))
     goals = [_goals(rows.study, position) for position in range(len(means))]
     # A panel is the lines that may cross: those of one measure in one group.
     panels = [[FittedSweep(rows, sweep) for sweep in panel] for panel in sweeps_of(rows)]
@@ -137,7 +139,7 @@ class PendingCrossing:
         # One of each kind, the baseline's where both have it.
         by_code = {caveat.code: caveat for caveat in (*other.caveats, *one.caveats)}
         caveats = list(by_code.values())
-        if effect.value is None or (method.has_interval and effect.low is None):
+        if effect.value is None or (method.has_interval and effect.high is None):
             caveats.append(MayNotCross())
         # Only where both were measured is a crossing seen.
         smallest, largest = max(one.range[0], other.range[0]), min(one.range[1], other.range[1])

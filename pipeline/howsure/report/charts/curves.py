@@ -45,7 +45,7 @@ def _draw_curve(axes: Axes, points: Mapping[float, Finding], style: Style, facto
     x = list(points)
     effects = [(one.effect.value, one.effect.low, one.effect.high) for one in points.values()]
     y, low, high = np.array(effects, dtype=float).T * factor
-    axes.plot(x, y, markersize=4.5, linewidth=1.3, markevery=math.ceil(len(x) / _MOST_BARS), **style._asdict())
+    axes.plot(x, y, markevery=math.ceil(len(x) / _MOST_BARS), **style.of_a_line)
     if len(x) > _MOST_BARS:
         axes.fill_between(x, low, high, color=style.color, alpha=0.18, linewidth=0)
     else:

@@ -1,17 +1,23 @@
 """A figure of panels with one legend, in the style of a printed paper. Curves and fitted lines both use it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import cycle, pairwise
+from typing import Any, NamedTuple, TypeVar
 
 from howsure.report import numbers
 from howsure.report.charts.canvas import BLUE, GREEN, GREY, INK, ORANGE, VERMILION, Axes, Chart
 from howsure.report.names import short
+from howsure.results.curves import Curve
+from howsure.results.regression import FittedLine
+
+Panel = TypeVar("Panel")
 
 #: In one figure. More would not fit a page.
 MOST_PANELS = 12
+#: In one report, since each takes seconds to draw.
+MOST_FIGURES = 8
 #: Okabe and Ito's, less the yellow. The three lists differ in length, so no two of 50 systems look alike in grey.
 _COLOURS = (ORANGE, BLUE, GREEN, VERMILION, "#cc79a7", "#56b4e9", INK)
 _MARKERS = ("s", "o", "^", "D", "v", "P", "X", "*", "<", ">", "p")
@@ -26,21 +32,31 @@ class Style(NamedTuple):
     marker: str
     linestyle: Any
 
+    @property
+    def of_a_line(self) -> dict[str, Any]:
+        """Matplotlib's keywords. The markers are hollow, so that none hides another."""
+        return self._asdict() | {"markersize": 5, "fillstyle": "none", "linewidth": 1.3}
+
 
 class Plot(NamedTuple):
     title: str
-    #: Labels what it draws with the systems' names.
     draw: Callable[[Axes], None]
 
 
-def styles_of(systems: Sequence[str]) -> dict[str, Style]:
-    """The same in every panel, and told apart by marker and dashes as well as by colour."""
-    if len(systems) == 1:
-        return {systems[0]: Style(BLUE, "o", "-")}
-    return {
-        name: Style(_COLOURS[at % len(_COLOURS)], _MARKERS[at % len(_MARKERS)], _DASHES[at % len(_DASHES)])
-        for at, name in enumerate(systems)
-    }
+def styles_of(lines: Sequence[Curve] | Sequence[FittedLine]) -> dict[str, Style]:
+    """By system. Each is the same in every panel, and is told apart by marker and dashes as well as by colour."""
+    # Without systems, a line is named after its measure.
+    systems = list(dict.fromkeys(line.system for line in lines if line.system != line.measure))
+    styles = {line.system: Style(BLUE, "o", "-") for line in lines}
+    if len(systems) > 1:
+        styles.update(zip(systems, map(Style, cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES)), strict=False))
+    return styles
+
+
+def in_figures(by_measure: Iterable[list[Panel]]) -> list[list[Panel]]:
+    """Each measure's first figure comes before any second one, so that the last measure is drawn too."""
+    parts = [(at, panels[at : at + MOST_PANELS]) for panels in by_measure for at in range(0, len(panels), MOST_PANELS)]
+    return [part for _, part in sorted(parts, key=lambda entry: entry[0])]
 
 
 def figure_of(name: str, alt: str, plots: Sequence[Plot], labels: tuple[str, str], styles: dict[str, Style]) -> Chart:
@@ -80,7 +96,7 @@ def _draw(
     if len(plots) > 1:
         figure.supylabel(labels[1], fontsize=9.5)
     if len(styles) > 1:
-        samples = [Line2D([], [], markersize=5, linewidth=1.3, **style._asdict()) for style in styles.values()]
+        samples = [Line2D([], [], **style.of_a_line) for style in styles.values()]
         # A leading underscore would hide a name from the legend.
         names = [f" {short(name, _LONGEST_NAME)}" for name in styles]
         figure.legend(samples, names, loc="outside lower center", ncols=across, handlelength=3, handletextpad=0.3)
@@ -109,7 +125,9 @@ def set_settings_axis(axes: Axes, settings: Sequence[float], is_log: bool | None
     else:
         is_whole = all(float(at).is_integer() for at in settings)
         fits = (max(len(_decimal(at)) for at in settings) + 2) / room <= min(_gaps(settings), default=1)
-        axes.xaxis.set_major_locator(FixedLocator(settings) if fits else MaxNLocator(room // 6, integer=is_whole))
+        axes.xaxis.set_major_locator(
+            FixedLocator(settings) if fits else MaxNLocator(room // 6, integer=is_whole, steps=[1, 2, 5, 10])
+        )
         axes.xaxis.set_major_formatter(lambda at, _: _decimal(at))
 
 

@@ -1,6 +1,7 @@
 """Curves: a figure for each measure, and for each panel a table of settings by systems."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,9 +11,8 @@ from typing import ClassVar
 from howsure.caveats import OneValue
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Item, Outcome, Paragraph, Row, Table
-from howsure.report.charts.canvas import Chart
 from howsure.report.charts.curves import curves_chart
-from howsure.report.charts.panels import MOST_PANELS, styles_of
+from howsure.report.charts.panels import MOST_FIGURES, in_figures, styles_of
 from howsure.report.curves import Panel, panels_of
 from howsure.report.names import short
 from howsure.report.numbers import Scale
@@ -27,11 +27,10 @@ from howsure.report.wording.words import group_label, plural
 from howsure.results import Analysis, Finding
 from howsure.results.curves import POINT
 
-MOST_FIGURES = 6
 #: By medium: the most panels that get a table, and the most settings in each.
 _ROOM = {"terminal": (12, 20), "summary": (3, 12), "page": (60, 120), "text": (60, 120)}
 #: The characters that a table's columns of systems may take together, and the most for one system's name.
-_WIDTH, _LONGEST_NAME = 80, 22
+_WIDTH, _LONGEST_NAME = 80, 23
 _LEADS = "*"
 
 
@@ -84,10 +83,16 @@ class CurvesStudy(StudyPresenter):
         """Only claims share the error rate."""
         claimed = replace(self.analysis, findings=tuple(one.finding for one in self.claimed))
         sentences = methods.study_sentences(claimed)
-        plain = [one.effect for one in self.analysis.findings if one.claim is None and one.effect.low is not None]
-        if plain:
-            used = "; ".join(dict.fromkeys(effect.method for effect in plain))
+        plain = [one for one in self.analysis.findings if one.claim is None and one.effect.low is not None]
+        if used := "; ".join(dict.fromkeys(one.effect.method for one in plain if not one.caveat(OneValue))):
             sentences.append(f"Each point has its own {numbers.level(self.analysis.confidence)} interval ({used}).")
+        if not self.claimed and any(map(_is_measured_once, self.panels)):
+            sentences.append("To measure how runs vary, run each several times; or state it in between_runs.")
+        undirected = (one for one in self.panels if not (one.findings[0].better or words.is_a_time(one.findings[0])))
+        if guessed := next((one.leads[0] for one in undirected if one.leads), None):
+            sentences.append(
+                f"Nothing says which way is better, so the {guessed.first_is} values come first; to change that, set better."
+            )
         if any(map(words.is_tested, self.panels)):
             allowance = "" if self.analysis.multiplicity == "none" else ", allowing for the number of settings"
             sentences.append(f"A system leads ({_LEADS}) where it surely beats every other{allowance}.")
@@ -117,20 +122,12 @@ class CurvesStudy(StudyPresenter):
                 yield Exhibit(self._table(ranked[:most_rows], self.label, footnotes), remarks=more, layout="wide")
 
     def _figures(self) -> Exhibit:
-        styles = styles_of(
-            list(
-                dict.fromkeys(one.system for panel in self.panels for one in panel.curves if one.system != one.measure)
-            )
-        )
-        pages = [own[at : at + MOST_PANELS] for own in self.by_measure for at in range(0, len(own), MOST_PANELS)]
-        charts: list[Chart] = [
-            curves_chart(f"curves-{number}", panels, styles or styles_of([panels[0].curves[0].system]))
-            for number, panels in enumerate(pages[:MOST_FIGURES], 1)
-        ]
-        undrawn = sum(map(len, pages[MOST_FIGURES:]))
-        return Exhibit(
-            charts=charts, remarks=[f"Not drawn: {plural(undrawn, 'more panel')}."] * bool(undrawn), layout="wide"
-        )
+        styles = styles_of([curve for panel in self.panels for curve in panel.curves])
+        figures = in_figures(self.by_measure)
+        charts = [curves_chart(f"curves-{number}", one, styles) for number, one in enumerate(figures[:MOST_FIGURES], 1)]
+        undrawn = sum(map(len, figures[MOST_FIGURES:]))
+        remarks = [f"Not drawn: {plural(undrawn, 'more panel')}."] if undrawn else []
+        return Exhibit(charts=charts, remarks=remarks, layout="wide")
 
     def _panel(self, panel: Panel, medium: Medium, footnotes: suite.Footnotes, most_settings: int) -> list[Block]:
         settings, scale = _thinned(panel, most_settings), panel.scale
@@ -172,19 +169,40 @@ def _tables(panel: Panel, settings: Sequence[float], footnotes: suite.Footnotes,
         name: [_cell(own.get(at), panel.scale, is_compact) + _mark(led, at, name, is_compact) for at in settings]
         for name, own in panel.points.items()
     }
-    headings = {name: name if not is_compact else short(name, _LONGEST_NAME) for name in columns}
-    if len(set(headings.values())) < len(headings):
-        headings = {name: f"{at}. {short(name, _LONGEST_NAME - 4)}" for at, name in enumerate(columns, 1)}
+    headings = dict(zip(columns, _short_names(list(columns)) if is_compact else columns, strict=True))
     widths = {name: max(map(len, [headings[name], *cells])) + 2 for name, cells in columns.items()}
+    # The conclusion says so, which spares every row a footnote.
+    is_once = _is_measured_once(panel)
     tables = []
     for names in _side_by_side(widths):
         rows = []
         for row, at in enumerate(settings):
             here = [panel.points[name][at] for name in names if at in panel.points[name]]
+            if is_once:
+                here = [
+                    replace(one, caveats=tuple(c for c in one.caveats if not isinstance(c, OneValue))) for one in here
+                ]
             notes = sorted({note for finding in here for note in footnotes.numbers_for(finding)})
             rows.append(Row((panel.setting(at), *(columns[name][row] for name in names)), notes=tuple(notes)))
         tables.append(Table((panel.against, *(headings[name] for name in names)), rows))
     return tables
+
+
+def _is_measured_once(panel: Panel) -> bool:
+    return all(one.caveat(OneValue) or one.effect.value is None for one in panel.findings)
+
+
+def _short_names(names: Sequence[str]) -> list[str]:
+    """Long names lose the words that they all share, and then their middles."""
+    if max(map(len, names)) <= _LONGEST_NAME and len(names) * max(map(len, names)) <= _WIDTH:
+        return list(names)
+    split = [re.split(r"[\s_]+", name) for name in names]
+    own = [" ".join(word for word in one if not all(word in other for other in split)) for one in split]
+    for choice in (own, names):
+        shortened = [short(name, _LONGEST_NAME) for name in choice]
+        if all(shortened) and len(set(shortened)) == len(names):
+            return shortened
+    return [f"{at}. {short(name, _LONGEST_NAME - 4)}" for at, name in enumerate(names, 1)]
 
 
 def _side_by_side(widths: dict[str, int]) -> list[list[str]]:
@@ -202,7 +220,7 @@ def _mark(led: dict[float, str], at: float, name: str, is_compact: bool) -> str:
 
 
 def _cell(point: Finding | None, scale: Scale, is_compact: bool) -> str:
-    """An interval that is only assumed is the same share of every value, so the footnote gives it."""
+    """An interval that is only assumed is the same share of every value, so it is said once."""
     if point is None or point.effect.value is None:
         return NO_VALUE
     value, low, high = point.effect.value, point.effect.low, point.effect.high

@@ -18,7 +18,8 @@ from howsure.caveats import (
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Paragraph, Row, Table
 from howsure.report.charts.canvas import Chart
-from howsure.report.charts.regression import MOST_LINES, fit_chart
+from howsure.report.charts.panels import MOST_FIGURES, in_figures, styles_of
+from howsure.report.charts.regression import MOST_LINES, Lines, fit_chart
 from howsure.report.presenter import FindingPresenter
 from howsure.report.presenters import details, suite
 from howsure.report.presenters.study import MOST_ROWS, MOST_SECTIONS, Medium, StudyPresenter
@@ -26,19 +27,15 @@ from howsure.report.wording import conclusions, methods, plans
 from howsure.report.wording import regression as words
 from howsure.report.wording.caveats import FindingWording
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.words import capitalised, group_label, several, system_name
+from howsure.report.wording.words import capitalised, group_label, plural, several, system_name
 from howsure.results import Analysis, Finding
 from howsure.results.regression import FittedLine
 
-MOST_CHARTS, MOST_SAID = 12, 3
+MOST_SAID = 3
 
 
 def _lines_of(analysis: Analysis) -> list[FittedLine]:
     return [model for model in analysis.models if isinstance(model, FittedLine)]
-
-
-def _is_same_plot(one: FittedLine | Finding, other: FittedLine | Finding) -> bool:
-    return one.measure == other.measure and one.group == other.group
 
 
 class _OfLine(FindingPresenter):
@@ -63,7 +60,7 @@ class _OfLine(FindingPresenter):
     @property
     def measured(self) -> str:
         """As in: the time of gzip."""
-        name, system = words.bare_name(self.finding.measure), self.model.system
+        name, system = words.measure_name(self.finding.measure, self.model.unit), self.model.system
         return name if system == self.finding.measure else f"the {name} of {system_name(system)}"
 
     @property
@@ -308,27 +305,28 @@ class RegressionStudy(StudyPresenter):
                 f"A band is the {numbers.level(self.analysis.confidence)} interval of the fitted value at each point. "
                 "Any rings are predictions, and a dotted line is a crossover."
             )
-        if charts and len(self.lines) > min(MOST_CHARTS, MOST_LINES):
-            remarks.append(f"At most {MOST_CHARTS} charts are drawn, of {MOST_LINES} systems each.")
+            drawn = sum(len(panel.models) for figure in self._figures[:MOST_FIGURES] for panel in figure)
+            if undrawn := sum(line.drawing is not None for line in self.lines) - drawn:
+                remarks.append(f"Not drawn: {plural(undrawn, 'more line')}.")
         return [Exhibit(table, charts, footnotes=footnotes.texts, remarks=remarks, layout="wide")]
 
-    def _charts(self) -> list[Chart]:
-        """The worst news first."""
-        drawn: list[list[FittedLine]] = []
-        for slope in suite.worst_first(self.slopes):
-            assert isinstance(slope, SlopePresenter)
-            if len(drawn) == MOST_CHARTS:
-                break
-            lines = [line for line in slope.neighbours if line.drawing][:MOST_LINES]
-            if lines and lines not in drawn:
-                drawn.append(lines)
-        return [self._chart(f"fit-{number}", lines) for number, lines in enumerate(drawn, 1)]
+    @cached_property
+    def _figures(self) -> list[list[Lines]]:
+        """For each measure, a panel for each group. Where they do not all fit, the worst news is kept."""
+        slopes = suite.worst_first(self.slopes) if any(one.finding.claim for one in self.slopes) else self.slopes
+        by_place: dict[tuple[str, ...], list[Finding]] = {}
+        for finding in (*(slope.finding for slope in slopes), *self.analysis.findings):
+            by_place.setdefault((finding.measure, *finding.group.values()), []).append(finding)
+        by_measure: dict[str, list[Lines]] = {}
+        for (measure, *_), findings in by_place.items():
+            lines = [one for one in self.analysis.models_of(findings[0]) if isinstance(one, FittedLine) and one.drawing]
+            if lines:
+                by_measure.setdefault(measure, []).append(Lines(lines[:MOST_LINES], findings))
+        return in_figures(by_measure.values())
 
-    def _chart(self, name: str, lines: Sequence[FittedLine]) -> Chart:
-        first = lines[0]
-        title = f"{words.bare_name(first.measure)} against {words.bare_name(first.against)}"
-        findings = [finding for finding in self.analysis.findings if _is_same_plot(finding, first)]
-        return fit_chart(name, ": ".join(filter(None, [group_label(first.group), title])), lines, findings)
+    def _charts(self) -> list[Chart]:
+        styles = styles_of(self.lines)
+        return [fit_chart(f"fit-{number}", one, styles) for number, one in enumerate(self._figures[:MOST_FIGURES], 1)]
 
     def details(self, with_charts: bool) -> list[Block]:
         working: list[Block] = []

@@ -9,10 +9,13 @@ from howsure.caveats import OneValue
 from howsure.report import numbers
 from howsure.report.curves import Panel
 from howsure.report.wording.words import capitalised, joined, listed, plural, sentence, system_name
+from howsure.results import Finding
 from howsure.results.curves import Curve, Lead
+from howsure.spec.dimensions import is_time
 
 #: More than this many of anything are counted, and not told one by one.
 MOST_TOLD = 3
+_RAGGED = "Not every system has a value at every setting."
 _VERBS = {
     "rises": ("rises", "rise"),
     "falls": ("falls", "fall"),
@@ -41,28 +44,74 @@ def about(panel: Panel) -> list[str]:
 
 def _of_measure(panels: Sequence[Panel], has_room: bool) -> list[str]:
     if has_room or len(panels) == 1:
-        briefs = [(one.group, [*_lead_sentences(one), *_gaps(one)] or [_shape_sentence(one)]) for one in panels]
-        return [f"{group}: {' '.join(said)}" if group else " ".join(said) for group, said in briefs]
+        return [f"{one.group}: {_in_brief(one)}" if one.group else _in_brief(one) for one in panels]
     if any(panel.leads for panel in panels):
-        return _leads_of_groups(panels)
+        return [*_leads_of_groups(panels), *_best_turns(panels)]
     curves = {panel.group: (panel, panel.curves[0]) for panel in panels}
     return [f"The {panels[0].quantity} {_by_shape(curves, are_groups=True)}."]
+
+
+def _in_brief(panel: Panel) -> str:
+    """The rest is said below its table."""
+    if not panel.leads:
+        return _shape_sentence(panel)
+    return " ".join([_lead_sentences(panel)[0], *_gaps(panel), *_best_turns([panel])])
+
+
+def _best_turns(panels: Sequence[Panel]) -> list[str]:
+    """Where curves peak or, if lower comes first, where they are lowest."""
+    first = next(panel for panel in panels if panel.leads)
+    shape = "peaks" if first.leads[0].first_is == "higher" else "dips"
+    turns = [(panel, curve) for panel in panels for curve in panel.curves if curve.shape == shape]
+    if not turns:
+        return []
+    if len(turns) > MOST_TOLD + 1:
+        settings = sorted({curve.at or 0.0 for _, curve in turns})
+        where = " to ".join(dict.fromkeys(map(first.setting, (settings[0], settings[-1]))))
+        total = sum(len(panel.curves) for panel in panels)
+        return [f"{len(turns):,} of the {total:,} curves {_VERBS[shape][1]}, at {first.against} = {where}."]
+    places = [
+        f"{_near(curve)} {panel.setting(curve.at or 0.0)} for {system_name(curve.system)}"
+        + (f" in {panel.group}" if len(panels) > 1 else "")
+        for panel, curve in turns
+    ]
+    near, rest = places[0].split(" ", 1)
+    return [f"The {first.quantity} {_VERBS[shape][0]} {joined([f'{near} {first.against} = {rest}', *places[1:]])}."]
+
+
+def _near(curve: Curve) -> str:
+    return "at" if curve.earliest == curve.latest else "near"
 
 
 def _how_sure(panels: Sequence[Panel]) -> list[str]:
     points = [one for panel in panels for one in panel.findings if one.effect.value is not None]
     spreads = {caveat.between_runs for one in points if (caveat := one.caveat(OneValue)) and caveat.between_runs}
-    lacks_intervals = any(not curve.is_tested and curve.shape != "unknown" for one in panels for curve in one.curves)
+    unsure = [panel for panel in panels if _is_only_observed(panel)]
     is_once = all(one.systems[0].rows == 1 for one in points)
     opening = "Each point was measured once" if is_once else "Some points were measured once"
+    sentences = []
     if spreads:
-        assumed = f"{opening}, so this assumes that runs vary by {numbers.plain(100 * max(spreads), 2)}%"
-        return [f"{assumed}; points with no interval are taken as observed." if lacks_intervals else f"{assumed}."]
-    if not lacks_intervals:
-        return []
-    if is_once:
-        return [f"{opening}, so this is only what was observed."]
-    return ["Some points have no interval, and are taken as observed."]
+        sentences.append(f"{opening}, and runs are assumed to vary by {numbers.plain(100 * max(spreads), 2)}%.")
+    if len(unsure) == len(panels):
+        sentences.append(f"{opening if is_once else 'There are no intervals'}, so this is only what was observed.")
+    elif unsure:
+        quantities = joined(list(dict.fromkeys(panel.quantity for panel in unsure)))
+        sentences.append(f"Where the {quantities} has no intervals, this is only what was observed.")
+    elif any(not curve.is_tested and curve.shape != "unknown" for panel in panels for curve in panel.curves):
+        sentences.append("Points with no interval are taken as observed.")
+    if any(one.effect.value == 0 and is_a_time(one) for one in points):
+        sentences.append("Some times are 0: too short for the clock, or not measured.")
+    return sentences
+
+
+def _is_only_observed(panel: Panel) -> bool:
+    return all(one.effect.low is None and one.effect.high is None for one in panel.findings)
+
+
+def is_a_time(point: Finding) -> bool:
+    return statistics.named(point.statistic).is_typical_value and (
+        is_time(point.unit) or "time" in point.measure.casefold()
+    )
 
 
 # Who leads.
@@ -72,6 +121,10 @@ def leaders(panel: Panel) -> dict[float, str]:
     """By setting, where the lead is sure. In a panel with no intervals, wherever one system came out first."""
     if is_tested(panel):
         return {lead.at: lead.order[0] for lead in panel.leads if len(lead.could_lead) == 1}
+    return _as_observed(panel)
+
+
+def _as_observed(panel: Panel) -> dict[float, str]:
     return {lead.at: lead.order[0] for lead in panel.leads if len(set(_first_two(panel, lead))) == 2}
 
 
@@ -97,9 +150,9 @@ def _lead_sentences(panel: Panel) -> list[str]:
     led = leaders(panel)
     runs = [(system_name(name), list(own)) for name, own in groupby(led, led.__getitem__)]
     if not runs:
-        return [_nobody_leads(panel)]
+        return [_nobody_leads(panel), *_who_came_first([panel])]
     if len(runs) > MOST_TOLD:
-        return [f"{_tally([panel])}, and the lead changes {len(runs) - 1} times."]
+        return [_many_changes(panel, runs), *_margin(panel, max(led)), *_undecided(panel, led)]
     (name, settings), *later = runs
     clauses = [f"{name} {_has_the_most([panel])} {_where(panel, settings, is_named=True)}"]
     clauses += [f"{name} {_where(panel, settings)}" for name, settings in later]
@@ -110,6 +163,16 @@ def _lead_sentences(panel: Panel) -> list[str]:
     if changes:
         text += f", so the lead changes {', and again '.join(changes)}"
     return [sentence(text), *_margin(panel, max(led)), *_undecided(panel, led)]
+
+
+def _many_changes(panel: Panel, runs: Sequence[tuple[str, list[float]]]) -> str:
+    """Who leads at first and in the end says most, unless the lead goes back and forth nearly all the way."""
+    (first, early), *between, (last, late) = runs
+    changes = f"the lead changes {len(runs) - 1} times"
+    if len(early) + len(late) < sum(len(settings) for _, settings in between):
+        return f"{_tally([panel])}, and {changes}."
+    opening = f"{first} {_has_the_most([panel])} {_where(panel, early, is_named=True)}"
+    return sentence(f"{opening}, and {last} {_where(panel, late)}; in between {changes}")
 
 
 def _where(panel: Panel, settings: Sequence[float], is_named: bool = False) -> str:
@@ -144,7 +207,23 @@ def _undecided(panel: Panel, led: Mapping[float, str]) -> list[str]:
     where = capitalised(_where(panel, [lead.at for lead in rest]))
     if not is_tested(panel):
         return [f"{where} there is a tie."]
-    return [f"{where} the data cannot tell {_which(panel, rest)} leads."]
+    return [f"{where} the data cannot tell {_which(panel, rest)} leads.", *_who_came_first([panel])]
+
+
+def _who_came_first(panels: Sequence[Panel]) -> list[str]:
+    """At the settings with no sure lead. If those are most of them, how they came out is much of what is known."""
+    led, total = [leaders(panel) for panel in panels], sum(len(panel.leads) for panel in panels)
+    undecided = total - sum(map(len, led))
+    firsts = (
+        name for one, own in zip(panels, led, strict=True) for at, name in _as_observed(one).items() if at not in own
+    )
+    counts = Counter(firsts).most_common(MOST_TOLD)
+    if not counts or 2 * undecided <= total:
+        return []
+    (name, count), *others = counts
+    clauses = [f"{system_name(name)} came first at {count:,} of those {undecided:,} settings"]
+    clauses += [f"{system_name(name)} at {count:,}" for name, count in others]
+    return [f"As observed, {joined(clauses)}."]
 
 
 def _which(panel: Panel, leads: Sequence[Lead]) -> str:
@@ -167,7 +246,7 @@ def _tally(panels: Sequence[Panel]) -> str:
     share = f"all {total:,}" if count == total else f"{count:,} of the {total:,}"
     text = f"{system_name(name)} {_has_the_most(panels)} at {share} settings"
     if len(panels) > 1:
-        text += f" in {len(panels):,} groups"
+        text = f"Over the {len(panels):,} groups, {text}"
     clauses = [f"{system_name(name)} at {count:,}" for name, count in others[:MOST_TOLD]]
     if rest := sum(count for _, count in others[MOST_TOLD:]):
         clauses.append(f"others at {rest:,}")
@@ -177,12 +256,20 @@ def _tally(panels: Sequence[Panel]) -> str:
 def _leads_of_groups(panels: Sequence[Panel]) -> list[str]:
     led = [leaders(panel) for panel in panels]
     if not any(led):
-        return [f"At no setting of any group can the data tell which {_has_the_most(panels)}."]
+        return [
+            f"In no group does the data show which {_has_the_most(panels)} at any setting.",
+            *_who_came_first(panels),
+        ]
     text = _tally(panels)
     if undecided := sum(len(panel.leads) for panel in panels) - sum(map(len, led)):
-        text += f"; at {undecided:,} the data cannot tell"
+        text += f"; at {undecided:,} {'the data cannot tell' if any(map(is_tested, panels)) else 'there is a tie'}"
     changing = [panel.group for panel, own in zip(panels, led, strict=True) if len(set(own.values())) > 1]
-    return [sentence(text), *([f"The lead changes within {listed(changing, MOST_TOLD, '; ')}."] if changing else [])]
+    sentences = [sentence(text), *_who_came_first(panels)]
+    if changing:
+        sentences.append(f"The lead changes in {len(changing):,} of them: {listed(changing, MOST_TOLD, '; ')}.")
+    if any(map(_gaps, panels)):
+        sentences.append(_RAGGED)
+    return sentences
 
 
 def _gaps(panel: Panel) -> list[str]:
@@ -196,7 +283,7 @@ def _gaps(panel: Panel) -> list[str]:
     if short and len(short) <= MOST_TOLD:
         return [sentence(joined(short))]
     is_ragged = len({tuple(own) for own in panel.values.values()}) > 1
-    return ["Not every system has a value at every setting."] if is_ragged else []
+    return [_RAGGED] if is_ragged else []
 
 
 # What each curve does.
@@ -227,7 +314,8 @@ def _course(panel: Panel, curve: Curve, name: str) -> str:
         if curve.earliest != curve.latest:
             span = f"from {name}{panel.setting(curve.earliest)} to {panel.setting(curve.latest)}"
             turn = f"somewhere {span} ({panel.amount(values[curve.at])} at {panel.setting(curve.at)})"
-        return f"{verb} {turn} and {'falls' if curve.shape == 'peaks' else 'rises'} to {end}"
+        text = f"{verb} {turn} and {'falls' if curve.shape == 'peaks' else 'rises'} to {end}"
+        return f"starts at {panel.amount(values[first])}, {text}" if len(panel.curves) == 1 else text
     if curve.shape in ("rises", "falls"):
         return (
             f"{verb} from {panel.amount(values[first])} at {name}{panel.setting(first)} to {end}{_detour(panel, curve)}"
@@ -248,18 +336,30 @@ def _detour(panel: Panel, curve: Curve) -> str:
     return f" (the {word} seen is {panel.amount(values[at])}, at {panel.setting(at)})"
 
 
+def _far_turn(panel: Panel, curve: Curve) -> float | None:
+    """The extreme of a curve that rises or falls, if it lies so far past the last point that a reader would ask."""
+    if curve.shape not in ("rises", "falls"):
+        return None
+    values = panel.values[curve.system]
+    at = (max if curve.shape == "rises" else min)(values, key=values.__getitem__)
+    return at if 3 * abs(values[at] - values[max(values)]) > max(values.values()) - min(values.values()) else None
+
+
 def _by_shape(curves: Mapping[str, tuple[Panel, Curve]], are_groups: bool) -> str:
     """Many curves, by their names. Those that do the same are told together."""
-    alike: dict[tuple[str, str], list[str]] = {}
+    alike: dict[tuple[str, float | None], list[str]] = {}
     for name, (panel, curve) in curves.items():
-        where = f" with {panel.against}" if curve.shape in ("rises", "falls") else ""
-        if curve.at is not None:
-            near = "at" if curve.earliest == curve.latest else "near"
-            where = f" {near} {panel.against} = {panel.setting(curve.at)}"
-        alike.setdefault((curve.shape, where), []).append(name)
+        alike.setdefault((curve.shape, _far_turn(panel, curve) if curve.at is None else curve.at), []).append(name)
     commonest = sorted(alike.items(), key=lambda entry: -len(entry[1]))
     clauses = []
-    for (shape, where), names in commonest[: MOST_TOLD + 1]:
+    for (shape, at), names in commonest[: MOST_TOLD + 1]:
+        panel = curves[names[0]][0]
+        where = f" with {panel.against}" if shape in ("rises", "falls") else ""
+        if at is not None and where:
+            where = f" overall (the {'highest' if shape == 'rises' else 'lowest'} seen is at {panel.setting(at)})"
+        elif at is not None:
+            near = "at" if all(_near(curves[name][1]) == "at" for name in names) else "near"
+            where = f" {near} {panel.against} = {panel.setting(at)}"
         one, many = _VERBS[shape]
         who = joined(names) if len(names) <= MOST_TOLD else plural(len(names), "group" if are_groups else "curve")
         if len(alike) == 1 and len(names) > MOST_TOLD:

@@ -46,7 +46,8 @@ def zeros_left_out(model: FittedLine, slopes: Sequence[Finding]) -> list[str]:
     ends = [caveat.largest if (caveat := one.caveat(ZerosLeftOut)) else None for one in slopes]
     if len(set(ends)) > 1:
         count = sum(end is not None for end in ends)
-        return [f"The smallest settings have zeros in {count:,} of the {len(ends):,} lines, and are left out there."]
+        which = "every line" if count == len(ends) else f"{count:,} of the {len(ends):,} lines"
+        return [f"In {which} the smallest settings have zeros, and are left out."]
     if ends[0] is None:
         return []
     return [f"The settings up to {bare_name(model.against)} = {setting(model, ends[0])} have zeros, and are left out."]
