@@ -35,6 +35,11 @@ _LEADS = "*"
 
 
 class PointPresenter(EstimatePresenter):
+    @property
+    def claim(self) -> str:
+        """The same for every system, so that a conclusion can state it once."""
+        return f"the {self.quantity} {self.claimed}"
+
     def in_brief(self, label: Labeller) -> str:
         """A point is at a setting, where an estimate is in a group."""
         return super().in_brief(label) and f"{self.result} at {_place(self.finding)}"
@@ -86,12 +91,15 @@ class CurvesStudy(StudyPresenter):
         plain = [one for one in self.analysis.findings if one.claim is None and one.effect.low is not None]
         if used := "; ".join(dict.fromkeys(one.effect.method for one in plain if not one.caveat(OneValue))):
             sentences.append(f"Each point has its own {numbers.level(self.analysis.confidence)} interval ({used}).")
+        if targets := [one.plan.met for one in self.analysis.findings if one.plan.met is not None]:
+            advice = "" if all(targets) else "; `howsure plan` says what the others need"
+            sentences.append(f"{sum(targets):,} of {len(targets):,} findings meet the accuracy target{advice}.")
         if not self.claimed and any(map(_is_measured_once, self.panels)):
             sentences.append("To measure how runs vary, run each several times; or state it in between_runs.")
         undirected = (one for one in self.panels if not (one.findings[0].better or words.is_a_time(one.findings[0])))
         if guessed := next((one.leads[0] for one in undirected if one.leads), None):
             sentences.append(
-                f"Nothing says which way is better, so the {guessed.first_is} values come first; to change that, set better."
+                f"Nothing says which way is better, so the {guessed.first_is} values come first (set better)."
             )
         if any(map(words.is_tested, self.panels)):
             allowance = "" if self.analysis.multiplicity == "none" else ", allowing for the number of settings"
@@ -146,6 +154,10 @@ class CurvesStudy(StudyPresenter):
 
     def details(self, with_charts: bool) -> list[Block]:
         return []
+
+    def brief_details(self) -> list[Block]:
+        """Only a table of claims has a column of what each finding needs."""
+        return [Paragraph([*suite.needs_sentences(self.claimed), *self.study_sentences()])]
 
     def caveats(self) -> list[Block]:
         return []
