@@ -35,11 +35,6 @@ _LEADS = "*"
 
 
 class PointPresenter(EstimatePresenter):
-    @property
-    def claim(self) -> str:
-        """The same for every system, so that a conclusion can state it once."""
-        return f"the {self.quantity} {self.claimed}"
-
     def in_brief(self, label: Labeller) -> str:
         """A point is at a setting, where an estimate is in a group."""
         return super().in_brief(label) and f"{self.result} at {_place(self.finding)}"
@@ -81,8 +76,18 @@ class CurvesStudy(StudyPresenter):
 
     def conclusion(self) -> str:
         if self.claimed:
-            return suites.overall_conclusion(self.claimed, self.label, [])
+            return suites.overall_conclusion(self.claimed, self.label, []) + self._limit()
         return " ".join(words.conclusion(self.by_measure))
+
+    def _limit(self) -> str:
+        """Of several systems a suite's conclusion says only "the claim", so a limit that they share is spelt out."""
+        limits = {f"the {one.quantity} {one.claimed}" if one.finding.kind == POINT else "" for one in self.claimed}
+        has_systems = len({one.finding.name for one in self.claimed}) > 1
+        return (
+            f" The claim is that {limits.pop()} at every point."
+            if has_systems and len(limits) == 1 and all(limits)
+            else ""
+        )
 
     def study_sentences(self) -> list[str]:
         """Only claims share the error rate."""
