@@ -83,12 +83,18 @@ def test_it_applies_to_a_column_for_each_system():
     assert [system.value for system in found.systems] == approx([1000, 2000])
 
 
-@pytest.mark.parametrize("header", ["images_sec", "tokens_s", "img_sec", "Frames sec", "Core(s)", "speed_s"])
-def test_seconds_that_may_be_something_else_are_not_assumed(header):
+@pytest.mark.parametrize(
+    "header",
+    ["images_sec", "tokens_s", "img_sec", "Frames sec", "Core(s)", "speed_s", "opsPerSec", "params (B)", "mAP50(B)"],
+)
+def test_units_that_may_be_something_else_are_not_assumed(header):
     assert split_header(header) == (header, None)
 
 
-@pytest.mark.parametrize("header", ["parse_s", "Time(s)", "Core (s)", "sys_s", "gc_pauses_s", "process_sec", "seconds"])
+@pytest.mark.parametrize(
+    "header",
+    ["parse_s", "Time(s)", "Core (s)", "sys_s", "gc_pauses_s", "process_sec", "seconds", "Time/s", "totalSeconds"],
+)
 def test_plain_seconds_are(header):
     assert split_header(header)[1] == "s"
 

@@ -19,13 +19,26 @@ def once(column, **values):
 
 
 def test_one_time_each_gets_an_interval_from_the_assumed_spread():
-    result = howsure.analyze(AGAINST_OLD | {"measure": "time_s"}, once("time_s", old=40.0, new=1.0))
+    result = howsure.analyze(AGAINST_OLD | {"measure": "time_s"}, once("time_s", old=40.04, new=1.001))
     (found,) = result.findings
     # Two values that each vary by 5%, on the scale of logarithms.
     reach = stats.norm.ppf(0.975) * 0.05 * math.sqrt(2)
     assert bounds(found.relative) == pytest.approx([math.exp(side * reach) / 40 - 1 for side in (-1, 1)], rel=1e-3)
     assert "new is 40 times as fast as old" in result.conclusion
     assert "no ordinary noise is that large" in result.conclusion
+
+
+@pytest.mark.parametrize(("old", "new", "verdict"), [(0.004, 0.005, "inconclusive"), (0.00401, 0.00502, "supported")])
+def test_one_tick_of_a_coarse_clock_is_no_change(old, new, verdict):
+    assert howsure.analyze(AGAINST_OLD | {"measure": "time_s"}, once("time_s", old=old, new=new)).verdict == verdict
+
+
+def test_a_gap_in_a_grid_does_not_hide_the_rest():
+    data = pd.concat([once("bleu", a=10.3, b=18.6, c=48.1).assign(set="x"), once("bleu", a=6.3, b=7.8).assign(set="y")])
+    spec = BY_SYSTEM | {"measure": {"column": "bleu", "better": "higher"}, "for_each": "set"}
+    assert howsure.analyze(spec | {"rank": True}, data).conclusion.startswith("c came out first in x; b in y.")
+    compared = howsure.analyze(spec | {"baseline": "a"}, data).conclusion
+    assert compared.index("higher in x, c") < compared.index("No conclusion can be drawn for y, c")
 
 
 def test_one_score_each_gets_its_change_and_no_interval():
@@ -37,7 +50,7 @@ def test_one_score_each_gets_its_change_and_no_interval():
 
 
 def test_the_spread_that_would_overturn_a_gap_is_where_the_verdict_turns():
-    data = once("time_s", old=10.0, new=7.0)
+    data = once("time_s", old=10.01, new=7.02)
     spec = AGAINST_OLD | {"measure": "time_s"}
     (caveat,) = howsure.analyze(spec, data).findings[0].caveats
     verdicts = [

@@ -39,6 +39,13 @@ _WORD_FOR_TIME = re.compile(
     r"\w*times?|latenc(y|ies)|durations?|elapsed|(delay|pause|wait)s?|wall|cpu|user|sys|real|t|total|mean|avg|average"
     r"|median|min|max|p\d+"
 )
+_WORD_FOR_SIZE = re.compile("size|mem|rss|heap|alloc|byte|length|payload|disk|data|file|read|writ|sent|received", re.I)
+#: time_ms and time in ms; timeMs and memoryMB; and Time/s, as physicists write a time in seconds.
+_NAME_THEN_UNIT = (
+    re.compile(r"(.+?)(?:[_ ]in)?[_ ]([^\W\d_]+)"),
+    re.compile(r"(.+?[a-z])(?:In)?([A-Z][a-z]+|[KMGT]i?B)"),
+    re.compile(r"(.*?(?:time|latency|duration)) ?/ ?(\w+)", re.I),
+)
 #: A plural, or a usual name for what a speed counts.
 _THINGS_COUNTED = re.compile(
     r"\w+[^siu]s|img|image|frame|sample|token|op|it|iter|msg|tx|txn|event|word|request|throughput|speed|rate"
@@ -104,7 +111,8 @@ def ladder(unit: str) -> list[str]:
 def split_header(header: str) -> tuple[str, str | None]:
     """A column's name and the unit that it surely states: `time (ms)`, `time [ms]`, `time_ms`."""
     stem, unit = _split(header)
-    return (header.strip(), None) if unit == "s" and _may_not_be_seconds(header, stem) else (stem, unit)
+    is_unsure = (unit == "s" and _may_not_be_seconds(header, stem)) or (unit == "B" and _may_not_be_bytes(header))
+    return (header.strip(), None) if is_unsure else (stem, unit)
 
 
 def possible_unit(header: str) -> str | None:
@@ -116,14 +124,23 @@ def possible_stem(header: str) -> str:
     return _split(header)[0]
 
 
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
 def _may_not_be_seconds(header: str, stem: str) -> bool:
     """`images_sec` may be images per second, and `Core(s)` one core or more."""
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", stem).casefold())
+    words = _words(stem)
     if stem == header.strip() or any(map(_WORD_FOR_TIME.fullmatch, words)):
         return False
     if header.rstrip().endswith((")", "]")):
         return header.strip().casefold() == f"{stem}(s)".casefold()
     return any(map(_THINGS_COUNTED.fullmatch, words[-1:]))
+
+
+def _may_not_be_bytes(header: str) -> bool:
+    """The B of `params (B)` is for billions, and that of `mAP(B)` for boxes."""
+    return re.search(r"\bB\W*$", header) is not None and not _WORD_FOR_SIZE.search(header)
 
 
 def _split(header: str) -> tuple[str, str | None]:
@@ -132,9 +149,9 @@ def _split(header: str) -> tuple[str, str | None]:
         unit = canonical(match[2])
         if unit == "%" or "/" in unit or unit in _TIME or unit in _SIZE:
             return match[1], unit
-    elif match := re.fullmatch(r"(.+?)(?:[_ ]in)?[_ ]([^\W\d_]+)", header):
+    elif match := next(filter(None, (pattern.fullmatch(header) for pattern in _NAME_THEN_UNIT)), None):
         suffix = match[2].casefold()
-        is_rate = re.search(r"(^|[_ ])(per|[kmg]?b|ops|req|tok|tokens|items|rows)$", match[1], re.I)
+        is_rate = re.search(r"(^| )(per|[kmg]?b|ops|req|tok|tokens|items|rows)$", " ".join(_words(match[1])))
         if suffix in _SPELLINGS and suffix not in _NOT_A_SUFFIX and not is_rate:
             return match[1], _SPELLINGS[suffix]
     elif (

@@ -21,7 +21,11 @@ class Mean(Statistic):
 
     def phrase(self, measure: str) -> str:
         # A suite's "p99 time" is each process's own p99. That those are then averaged goes without saying.
-        return measure if re.match(r"(median|p\d[\d.]*) ", measure) else super().phrase(measure)
+        return (
+            measure
+            if re.match(r"(median|p\d[\d.]*) |(mean|avg|average)([ _]|$)", measure, re.I)
+            else super().phrase(measure)
+        )
 
     def remark(self, column: str, further: str) -> str:
         return ""

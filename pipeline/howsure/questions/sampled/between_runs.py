@@ -3,6 +3,9 @@
 import math
 import re
 from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
 
 from howsure.caveats import OneProcess, OneRecording, OneValue
 from howsure.columns import names
@@ -39,7 +42,19 @@ def assumption(spec: Spec, measure: Measure, case: Case) -> OneProcess | None:
         return None
     if isinstance(noted, OneRecording):
         return _with_share(noted, USUAL_BETWEEN_RECORDINGS / math.sqrt(noted.recordings))
+    if isinstance(noted, OneValue):
+        return _with_share(noted, round(math.hypot(USUAL_BETWEEN_RUNS, _coarseness(case.samples)), 2))
     return _with_share(noted, USUAL_BETWEEN_RUNS)
+
+
+def _coarseness(samples: Samples) -> float:
+    """The error that a clock's ticks add to each value, as a share of it. 0.004 s against 0.005 s may be one tick.
+
+    A tick is taken to be the last digit written. A time lies between two readings, so its error is a tick / sqrt(6).
+    """
+    values = [system.units.mean for system in samples.systems]
+    decimals = max(len(np.format_float_positional(value, 12, fractional=False).partition(".")[2]) for value in values)
+    return 10.0**-decimals / math.sqrt(6) * math.sqrt(fmean(value**-2 for value in values))
 
 
 def refuse_if_useless(study: Study) -> None:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from howsure.caveats import Caveat, NoTime
+from howsure.caveats import Caveat, NoTime, OneValue
 from howsure.report.blocks import Row
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.caveats import in_general
+from howsure.report.wording.one_value import is_gap
 from howsure.report.wording.words import quantity
 from howsure.results import Effect, Finding, Relative
 
@@ -33,9 +34,13 @@ class Total(NamedTuple):
 
 def worst_first(presenters: Sequence[FindingPresenter]) -> list[FindingPresenter]:
     """By the tone of their outcomes, and then by how much harm each change does."""
+    is_measured_once = any(presenter.finding.caveat(OneValue) for presenter in presenters)
 
     def badness(presenter: FindingPresenter) -> tuple[int, float]:
         word, tone = presenter.outcome
+        # A gap in a grid of results is no news, unless a claim rests on it.
+        if is_measured_once and is_gap(presenter.finding) and not presenter.finding.has_stated_claim:
+            return len(_TONES_WORST_FIRST), 0.0
         rank = _TONES_WORST_FIRST.index("absent" if word == "absent" else tone)
         return rank, -harm(presenter.finding)
 

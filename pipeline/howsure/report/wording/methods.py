@@ -4,7 +4,7 @@ from howsure.caveats import Dependent
 from howsure.report import numbers
 from howsure.report.blocks import Item
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.one_value import has_values_alone
+from howsure.report.wording.one_value import has_values_alone, is_gap
 from howsure.report.wording.words import capitalised, plural, several
 from howsure.results import Analysis
 from howsure.spec.run import INSTRUCTIONS
@@ -113,7 +113,7 @@ def study_sentences(analysis: Analysis) -> list[str]:
             f"A wrong conclusion costs {loss} and a right one gains {gain}, "
             f"which breaks even at {numbers.level(analysis.confidence)} confidence."
         )
-    if count > 1 and not all(map(has_values_alone, analysis.findings)):
+    if count > 1 and not all(has_values_alone(one) or is_gap(one) for one in analysis.findings):
         sentences.append(_multiplicity(analysis, count))
     return sentences
 

@@ -10,6 +10,11 @@ from howsure.results import Finding
 _BEYOND_ORDINARY_NOISE = 0.5
 
 
+def is_gap(finding: Finding) -> bool:
+    """One of its systems has no value, as where a grid of results has an empty cell."""
+    return not all(system.n for system in finding.systems)
+
+
 def has_values_alone(finding: Finding) -> bool:
     """Nothing is assumed of how its runs vary, so it has no interval."""
     once = finding.caveat(OneValue)

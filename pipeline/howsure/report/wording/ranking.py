@@ -10,7 +10,7 @@ from howsure.report.presenter import FindingPresenter
 from howsure.report.wording import plans
 from howsure.report.wording.caveats import FindingWording
 from howsure.report.wording.conclusions import why_withheld
-from howsure.report.wording.one_value import how_firm, is_only_observed
+from howsure.report.wording.one_value import how_firm, is_gap, is_only_observed
 from howsure.report.wording.verbs import THROUGHPUT, TIME, change_words
 from howsure.report.wording.words import group_label, joined, listed, plural, quantity, sentence, several, system_name
 from howsure.results import Analysis
@@ -76,7 +76,9 @@ class Board:
 
     @cached_property
     def is_measured_once(self) -> bool:
-        return not self.in_doubt and all(pair.finding.caveat(OneValue) for pair in self.pairs)
+        """Of those that were measured at all."""
+        compared = [pair for pair in self.pairs if not is_gap(pair.finding)]
+        return bool(compared) and all(pair.finding.caveat(OneValue) for pair in compared)
 
     @property
     def is_only_observed(self) -> bool:
@@ -88,22 +90,29 @@ class Board:
         """Those with the best value, however unsure that is."""
         return [system.name for system in self.ranking.systems if system.rank == self.leader.rank]
 
+    @property
+    def _has_only_gaps(self) -> bool:
+        """Nothing is wrong but that some system was not measured."""
+        return all(is_gap(pair.finding) or not pair.finding.fault for pair in self.pairs)
+
     def _from_one_value(self) -> list[str]:
         name = system_name(self.leader.name)
         if len(self.first) > 1:
             level = f"{_joined(self.first, 'and')} came out level in first place, at {self.scale(self.leader.value)}"
             return [sentence(level), "Each was measured once."]
         result = f"{name} is {self.superlative}" if self.winner else f"{name} came out {self.superlative}"
-        return [sentence(f"{result}: {self._lead}"), how_firm([self.pairs[0].finding], "its lead")]
+        absent = [system.name for system in self.in_doubt]
+        gaps = [f"There is no value for {_joined(absent, 'or')}."] if absent else []
+        return [sentence(f"{result}: {self._lead}"), how_firm([self.pairs[0].finding], "its lead"), *gaps]
 
     def sentences(self) -> list[str]:
-        if self.in_doubt:
-            return self._withheld()
         if self.is_tie:
             tied = _joined(self.ranking.best, "and")
             return [sentence(f"{tied} tie for first, each at exactly {self.scale(self.leader.value)}")]
-        if self.is_measured_once and not self.fault:
+        if self.is_measured_once and self._has_only_gaps:
             return self._from_one_value()
+        if self.in_doubt:
+            return self._withheld()
         if self.winner:
             return [sentence(f"{system_name(self.winner)} is {self.superlative}: {self._lead}"), self._ruled_out]
         if self.fault:

@@ -7,7 +7,7 @@ from howsure.caveats import LikelyWorse, OneProcess, OneValue
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.conclusions import conclusion, probably_past, why_withheld
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.one_value import has_values_alone, how_firm, is_only_observed
+from howsure.report.wording.one_value import has_values_alone, how_firm, is_gap, is_only_observed
 from howsure.report.wording.words import joined, listed, plural, sentence, system_name
 
 Presenters = Sequence[FindingPresenter]
@@ -150,7 +150,7 @@ def _measured_once(presenters: Presenters, changed: Presenters, label: Labeller)
     told = _largest(changed)
     firmness = how_firm([one.finding for one in told], "that" if len(told) == 1 else "the smallest of these")
     open_count = sum(one.outcome.word == "inconclusive" for one in presenters)
-    rest = [f"Ordinary noise could explain {open_count:,} of the {len(presenters):,} gaps."] if open_count else []
+    rest = [f"Ordinary noise could explain {plural(open_count, 'other gap')}."] if open_count else []
     return [_news(changed, label), firmness, *rest]
 
 
@@ -167,8 +167,10 @@ def _about_changes(presenters: Presenters, label: Labeller) -> list[str]:
     if words == {"same"}:
         return ["Every value is exactly the same."]
     changed = [one for one in presenters if one.outcome.tone in ("bad", "good", "found")]
-    if all(one.finding.caveat(OneValue) for one in presenters):
-        return _measured_once(presenters, changed or [one for one in observed if one.finding.effect.value], label)
+    present = [one for one in presenters if not is_gap(one.finding)]
+    if present and all(one.finding.caveat(OneValue) for one in present):
+        said = _measured_once(present, changed or [one for one in observed if one.finding.effect.value], label)
+        return [*said[:2], *_withheld(presenters, label), *said[2:]]
     news = _news(changed, label) if changed else "The data cannot tell whether anything has changed."
     caution = "; inconclusive does not mean unchanged" if "inconclusive" in words else ""
     return [*_withheld(presenters, label), news, f"With {first.confidence} confidence: {tally(presenters)}{caution}."]

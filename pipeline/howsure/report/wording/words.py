@@ -17,7 +17,7 @@ def group_label(group: Mapping[str, str]) -> str:
         for at, (column, value) in enumerate(group.items())
         if value
     ]
-    return " ".join(parts) or ("(blank)" if group else "")
+    return (" / " if any(" " in part for part in parts) else " ").join(parts) or ("(blank)" if group else "")
 
 
 @lru_cache
