@@ -61,7 +61,7 @@ def check_counts(successes: Floats, trials: Floats, lines: Integers, of_successe
             cause = f"{values[at]:.12g} in column {quoted(style.column)} is not a count: a whole number, 0 or more."
             remedy = "`out_of` needs counts, not rates or amounts. For a ratio of amounts, use `per`."
             if values[at] < 0:
-                remedy = "Fix the cell or, if it stands for no value, list it in `read: {missing_codes: [...]}`."
+                remedy = "If it stands for no value, list it in `read: {missing_codes: [...]}`."
             raise refusal(cause, remedy, style.file, int(lines[at]))
     if (is_over := successes > trials).any():
         at = int(is_over.argmax())

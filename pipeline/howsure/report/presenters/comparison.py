@@ -340,7 +340,7 @@ class ComparisonStudy(StudyPresenter):
         """Two candidates can surely differ though neither surely differs from the baseline between them."""
         findings = self.analysis.findings
         is_open = all(one.verdict == "inconclusive" and not one.has_stated_claim for one in findings)
-        if not is_open or not self.label.by_system:
+        if not is_open or not self.label.by_system or any(map(is_only_observed, findings)):
             return []
         return [
             f"Each was compared only with {self.findings[0].reference}; to compare every pair, "

@@ -7,7 +7,7 @@ from howsure.report import numbers
 from howsure.report.numbers import ROUNDING_ERROR, Scale
 from howsure.report.presenters.suite import Total
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.one_value import has_values_alone
+from howsure.report.wording.one_value import has_values_alone, is_gap
 from howsure.report.wording.verbs import change_words
 from howsure.report.wording.words import group_label, listed, plural, quantity, system_name
 from howsure.results import Analysis, Finding, Geomean, Relative
@@ -15,7 +15,7 @@ from howsure.results import Analysis, Finding, Geomean, Relative
 
 def geomean_totals(analysis: Analysis, findings: Sequence[Finding], label: Labeller) -> list[Total]:
     """Those of the measures among these findings. Not of rates, where one near zero would outweigh the rest."""
-    examples = {(finding.measure, finding.statistic): finding for finding in findings}
+    examples = {(finding.measure, finding.statistic): finding for finding in findings if not is_gap(finding)}
     return [
         _total(geomean, examples[geomean.measure, geomean.statistic], label)
         for geomean in analysis.geomeans

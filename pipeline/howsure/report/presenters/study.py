@@ -14,7 +14,7 @@ from howsure.report.presenters.suite import Footnotes, Total, by_measure, worst_
 from howsure.report.wording import conclusions, methods, plans, suites
 from howsure.report.wording.caveats import message
 from howsure.report.wording.labels import Labeller
-from howsure.report.wording.one_value import is_only_observed
+from howsure.report.wording.one_value import is_gap, is_only_observed
 from howsure.report.wording.words import capitalised, listed, quantity
 from howsure.results import Analysis, Finding
 
@@ -213,9 +213,10 @@ class StudyPresenter:
         headings = [label.heading, *columns, self._interval_heading(shown)]
         if has_needs:
             headings.append("needs")
-        if all(map(is_only_observed, findings)) and not has_needs:
+        if {is_only_observed(finding) for finding in findings if not is_gap(finding)} == {True}:
             # No row has an interval or a verdict.
-            return Table(tuple(headings[:-1]), [row._replace(cells=row.cells[:-1], outcome=None) for row in rows])
+            width = 1 + len(columns)
+            return Table(tuple(headings[:width]), [row._replace(cells=row.cells[:width], outcome=None) for row in rows])
         return Table(tuple(headings), rows)
 
     def _interval_heading(self, shown: Sequence[FindingPresenter]) -> str:

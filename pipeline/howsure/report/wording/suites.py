@@ -170,7 +170,9 @@ def _about_changes(presenters: Presenters, label: Labeller) -> list[str]:
     present = [one for one in presenters if not is_gap(one.finding)]
     if present and all(one.finding.caveat(OneValue) for one in present):
         said = _measured_once(present, changed or [one for one in observed if one.finding.effect.value], label)
-        return [*said[:2], *_withheld(presenters, label), *said[2:]]
+        gaps = [label(one.finding) for one in presenters if is_gap(one.finding)]
+        lacking = [f"A value is lacking for {listed(gaps, _MOST_NAMED, '; ')}."] if gaps else []
+        return [*said[:2], *(_withheld(present, label) or lacking), *said[2:]]
     news = _news(changed, label) if changed else "The data cannot tell whether anything has changed."
     caution = "; inconclusive does not mean unchanged" if "inconclusive" in words else ""
     return [*_withheld(presenters, label), news, f"With {first.confidence} confidence: {tally(presenters)}{caution}."]
