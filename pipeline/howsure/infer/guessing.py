@@ -79,11 +79,14 @@ def _estimate_or_comparison(start: TableReading) -> TableReading:
 
 def _finish_grid(laid_out: TableReading, given: Collection[str]) -> TableReading:
     is_curve = "against" in laid_out.keys
-    # Only the numbers of runs or inputs can say how repeats belong together. Where that is close, either is safe.
+    # Only the numbers of runs or inputs can say how repeats belong together. In a tie, the wider interval wins.
     labels = {one.name for one in laid_out.free(ColumnKind.LABEL)}
     steps = [clusters.choose] if is_curve else [clusters.choose, pairs.choose]
     points = laid_out.chosen("against") if laid_out.keys.get("fit") == "none" else []
-    best = contenders(laid_out.varied(taken=laid_out.taken | labels, groups=points), steps)[0].reading
+    close = contenders(laid_out.varied(taken=laid_out.taken | labels, groups=points), steps)
+    best = max(
+        close, key=lambda one: (one.score, "cluster_by" in one.reading.keys, "pair_by" not in one.reading.keys)
+    ).reading
     reading = best.varied(taken=laid_out.taken, groups=[])
     _finish(reading)
     measures.assume_directions(reading)

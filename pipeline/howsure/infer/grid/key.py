@@ -63,7 +63,11 @@ def find(reading: TableReading) -> Key | None:
 
 def _may_hide_a_setting(reading: TableReading, column: ColumnProfile, chosen: list[ColumnProfile]) -> bool:
     """A label among the settings, too uneven to have been taken for one, must not be averaged over unweighed."""
-    if column.is_numeric or not column.recurs or names.matches(names.PRODUCED, column.name):
+    if column.is_numeric:
+        # So may 0 and 1 be, if they halve every cell.
+        is_a_switch = column.ascending.tolist() == [0, 1] and not kinds.is_named_as_measure(column)
+        return is_a_switch and column not in chosen and _is_even(column, _cells(reading, chosen))
+    if not column.recurs or names.matches(names.PRODUCED, column.name):
         return False
     splits_cells = not patterns.determines(_cells(reading, chosen), column.codes)
     return splits_cells and column.distinct <= FEW_VALUES and _comes_before_the_measures(reading, column)
