@@ -162,7 +162,11 @@ def _chosen(
 ) -> list[ColumnProfile]:
     """Takes each column that looks chosen and tells more rows apart, the likeliest first."""
     chosen, repeats = list(given), [one for one in repeats if one.distinct < one.rows]
-    for column in sorted(columns, key=lambda one: (not _is_named_as_chosen(one), one.is_numeric)):
+
+    def unlikelihood(column: ColumnProfile) -> tuple[bool, bool, bool]:
+        return not _is_named_as_chosen(column), reading.profile.is_named_as_counter(column.name), column.is_numeric
+
+    for column in sorted(columns, key=unlikelihood):
         cells = _cells(reading, chosen)
         if patterns.determines(cells, column.codes) or not _leaves_a_measure(reading, columns, [*chosen, column]):
             continue
