@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from howsure.cli import picking
 from howsure.files.locations import NamedFile
@@ -52,6 +53,21 @@ KINDS = {
     "seeds are repeats": (
         grid("method,dataset,seed,accuracy", "pq", TESTS, (42, 123, 2024)),
         {"compare_by": "method", "for_each": "dataset"},
+    ),
+    "a file for each seed": (
+        "file,scenario,seed,seconds\n"
+        + "".join(
+            f"run_{one}_{seed}.gz,{one},{seed},{seed * 1.37 + len(one)}\n" for one in TESTS for seed in (7, 42, 123)
+        ),
+        {"compare_by": "scenario"},
+    ),
+    "hours that restate seconds": (
+        "model,seconds,hours\n" + "".join(f"{one},{3711 * len(one)},{3711 * len(one) / 3600}\n" for one in TESTS),
+        {"compare_by": "model"},
+    ),
+    "sizes and values with only spaces": (
+        "".join(f"{2**at} {9000 / (at + 1.3):.3f}\n" for at in range(9)) + "1024 799.871\n",
+        {"against": "column 1"},
     ),
     "two columns name a system": (
         grid("features,model,f1", "pq", MODELS),
@@ -137,3 +153,19 @@ def test_a_word_for_a_spread_needs_something_to_be_of(drafted):
 def test_a_gate_sets_no_measure_aside(cli, write):
     path = write("d.csv", grid("run,old_ms,new_ms,old_nodes,new_nodes", range(1, 9)))
     assert "--baseline old_nodes" in cli("compare", path, "--no-worse-than=5%", "--better=lower").err
+
+
+def test_minus_one_among_times_is_a_missing_run(write, cli):
+    rows = ["size,ann,bob", "1,0:01.50,0:09.10", "2,0:02.50,0:19.20", "4,-1,0:39.30", "8,0:08.50,1:19.40"]
+    result = cli("compare", "--json", write("d.csv", "\n".join(rows))).json
+    values = {(one["name"], one["at"]): one["effect"]["value"] for one in result["findings"]}
+    assert (values["ann", 8], values.get(("ann", 4)), values["bob", 8]) == (8.5, None, 79.4)
+    assert "lead changes" not in result["conclusion"]
+
+
+def test_hyperfines_csv_gets_intervals_once_its_runs_are_counted(write, cli):
+    header = "command,mean,stddev,median,user,system,min,max\n"
+    path = write("h.csv", header + "old,1.51,0.11,1.52,1.3,0.21,1.4,1.7\nnew,1.02,0.12,1.01,0.9,0.11,0.9,1.2\n")
+    bare, counted = (cli("compare", "--json", path, *flags).json["findings"][0] for flags in ([], ["--n", "10"]))
+    test = stats.ttest_ind_from_stats(1.02, 0.12, 10, 1.51, 0.11, 10, equal_var=False)
+    assert (bare["effect"]["low"], counted["p_value"]) == (None, pytest.approx(test.pvalue))

@@ -175,3 +175,10 @@ def test_the_largest_benchmark_does_not_decide_a_ranking():
         {name: stats.gmean(wide[name]) for name in ("ann", "bob", "cy")}
     )
     assert (by_ratios.systems[0].name, by_means.systems[0].name) == ("ann", "bob")
+
+
+def test_many_rankings_are_told_as_a_count_of_first_places():
+    groups = [once("f1", a=0.9 - 0.1 * (at > 4), b=0.85, c=0.5).assign(task=f"t{at}") for at in range(7)]
+    spec = BY_SYSTEM | {"rank": True, "for_each": "task", "measure": {"column": "f1", "better": "higher"}}
+    conclusion = howsure.analyze(spec, pd.concat(groups)).conclusion
+    assert conclusion.startswith("In f1, a came out first in 5 of the 7 groups and b in 2.")

@@ -62,10 +62,10 @@ def _estimate_or_comparison(start: TableReading) -> TableReading:
     if is_open:
         shapes.refuse_frequencies(start)
     summaries.set_aside(start)
+    if is_open:
+        shapes.refuse_runs_along_rows(start)
     if not has_further_columns and (laid_out := grid.read(start)):
         return _finish_grid(laid_out, given)
-    if is_open:
-        shapes.refuse_other_shapes(start)
     steps = (kinds.assign, systems.choose, kinds.reconsider, groups.choose, clusters.choose, pairs.choose)
     reading = the_only([option.reading for option in contenders(start, steps)], start.keys, unused.safer_way)
     baseline.settle(reading)

@@ -162,13 +162,15 @@ def _refuse_running_totals(reading: TableReading, held: Integers, measure: str, 
         raise reading.refusal(cause, Advice(remedy, Setting(out_of=total), "."))
 
 
-def refuse_other_shapes(reading: TableReading) -> None:
-    """A grid has been ruled out by now."""
+def refuse_runs_along_rows(reading: TableReading) -> None:
+    """Columns such as seed 1, seed 2 and seed 3 are neither systems nor measures."""
     table = reading.profile.table
     numeric = [one.name for one in reading.free() if one.is_numeric and not one.counts_up]
     stems = [re.fullmatch(r"(\D{3,}?)[_ #]*\d+", name) for name in numeric]
     are_runs = len(numeric) > 2 and all(stem and headers.is_counter(stem[1]) for stem in stems)
-    if are_runs or (not table.has_header and len(numeric) >= max(len(table.head.lines) + 1, 3)):
+    # Rows that share their first cell are cases of one setting, whatever else was printed after it.
+    are_lists = not table.has_header and not next(iter(reading.profile.columns.values())).recurs
+    if are_runs or (are_lists and len(numeric) >= max(len(table.head.lines) + 1, 3)):
         cause = "the measurements seem to run along the rows, and howsure reads them down the columns."
         as_systems = {"baseline": numeric[0], "candidate": numeric[1:]}
         ways = [Offer("reading", "estimate the last column", {"measure": numeric[-1:]}, {})]

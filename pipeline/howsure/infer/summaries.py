@@ -50,6 +50,14 @@ def settle(reading: TableReading) -> None:
         _do_without_count(reading, summed_up[0], spreads[summed_up[0]])
 
 
+def those_with_spreads(reading: TableReading, measures: list[str]) -> list[str]:
+    """A count of runs that the user gives applies to every measure, so it chooses those that it suits."""
+    if "n" not in reading.options or "sd" in reading.options:
+        return measures
+    spreads = _spreads(reading)
+    return [name for name in measures if name in spreads or reading.profile[name].has_plus_minus] or measures
+
+
 def _require_plus_minus(reading: TableReading, name: str, has_n: bool) -> None:
     if "plus_minus" in reading.options and has_n:
         return

@@ -336,7 +336,7 @@ def _in_one_unit(values: Floats, stated: pa.Array, shapes: _Shapes, style: Style
         chosen, unit = codes == code, written or style.bare_unit
         if unit is None and style.unit and (values[chosen] != 0).any():
             unit_key = Setting("measure", column=style.column, unit="...")
-            remedy = Advice("Give it a unit, or say what bare numbers are in: ", unit_key, ".")
+            remedy = Advice("Say what bare numbers are in: ", unit_key, ". ", _LEAVE_OUT)
             raise refuse(chosen & (values != 0), f"has no unit, where other cells are in {style.unit}.", remedy)
         if unit and (style.unit is None or dimensions.conversion(unit, style.unit) is None):
             expected = f"in {style.unit}" if style.unit else "bare numbers"

@@ -6,7 +6,6 @@ import pytest
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("command,mean,stddev,median,user,system,min,max\na,1,0.1,1,0,0,1,1\n", "--export-json"),
         ("# example.com/codec\n./a.go:3:1: syntax error\nFAIL\texample.com/codec [build failed]\n", "build failed"),
         ("goos: linux\nPASS\nok  \texample.com/codec\t0.1s\n", "no results"),
         ("BenchmarkA-8 100 50 ns/op\nBenchmarkA-8 100 54 ns", "cut short"),

@@ -25,6 +25,8 @@ _HASH = re.compile(r"[\da-f-]{7,}", re.IGNORECASE)
 _SHORT = re.compile(r"00?:|\d+:\d\d[.,]")
 _MOMENT = re.compile(r"start(ed)?|end(ed)?|finish(ed)?|(time)?stamp|date|at")
 _DURATION = re.compile(r"duration|elapsed|runtime|wall|took|taken|training|execution")
+#: What people write for a run that has no time.
+NO_TIME = ("-1", "-1.0")
 #: Seconds since 1970, from 2001 to 2040.
 _EPOCH = (1e9, 2.2e9)
 
@@ -128,7 +130,8 @@ class ColumnProfile:
     @cached_property
     def is_clock(self) -> bool:
         """0:01:20 is a time of day, or a duration."""
-        return bool(self._first_values) and all(re.match(CLOCK, value) for value in self._first_values)
+        values = [value for value in self._first_values if value not in NO_TIME]
+        return bool(values) and all(re.match(CLOCK, value) for value in values)
 
     @cached_property
     def is_duration(self) -> bool:

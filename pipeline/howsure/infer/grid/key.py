@@ -273,7 +273,11 @@ def _column_of_names(
     best = max(unique, key=lambda one: (names.is_system(one.name), not names.is_workload(one.name)))
     if not chosen:
         return best
-    if _is_complete(reading, [*chosen, *(one for one in repeats if one.distinct < one.rows)]):
+    numbering = [one for one in repeats if one.distinct < one.rows]
+    if _is_complete(reading, [*chosen, *numbering]):
+        if not _is_complete(reading, chosen):
+            # It differs between the repeats of one cell, so it names a run, as run_a_seed1.log does.
+            return None
         is_crossed = len(chosen) > 1 and _MOST_CELLS * np.prod([one.distinct for one in chosen]) <= best.rows
         is_spelt_out = is_crossed or any(names.is_system(one.name) for one in chosen)
         return None if is_spelt_out and not names.is_system(best.name) else best

@@ -6,13 +6,15 @@ import numpy as np
 
 from howsure.columns import failures, names, warning_signs
 from howsure.errors import Advice, Remedy, Setting, listing, quoted, refusal
+from howsure.infer import summaries
 from howsure.infer.evidence import patterns
-from howsure.infer.evidence.column import ColumnProfile
+from howsure.infer.evidence.column import NO_TIME, ColumnProfile
 from howsure.infer.reading import ColumnKind, TableReading, statistics_in
 from howsure.infer.roles.kinds import is_named_as_measure
 from howsure.read import headers
 from howsure.read.cells import is_missing, mostly_values
 from howsure.results import Direction
+from howsure.spec import dimensions
 
 _MOST_MEASURES = 5
 _HEADLINE = re.compile(r"acc(uracy)?|f1|auc|m?iou|bleu|rmse|throughput|time|latency|elapsed|test")
@@ -43,7 +45,7 @@ def settle(reading: TableReading) -> None:
 
 
 def _choose(reading: TableReading) -> None:
-    profile, found = reading.profile, candidates(reading)
+    profile, found = reading.profile, summaries.those_with_spreads(reading, candidates(reading))
     if not found:
         raise _none_found(reading)
     unclear = [name for name in found if _has_unclear_blanks(reading, name)]
@@ -71,7 +73,7 @@ def _leading(reading: TableReading, measures: list[str]) -> list[str]:
     """Few enough to read."""
     columns = [reading.profile[name] for name in measures]
     columns = [one for one in columns if not names.is_spread(one.name, reading.profile.columns)] or columns
-    columns = [one for at, one in enumerate(columns) if not any(_restates(one, other) for other in columns[:at])]
+    columns = without_restatements(columns)
     # Headers that are numbers are the sizes of one measure.
     if len(columns) > _MOST_MEASURES and not mostly_values([one.name for one in columns]):
         directed = list(filter(_says_what_is_better, columns))
@@ -83,6 +85,10 @@ def _leading(reading: TableReading, measures: list[str]) -> list[str]:
 
 def _says_what_is_better(column: ColumnProfile) -> bool:
     return names.usual_direction(column.name, column.unit) is not None
+
+
+def without_restatements(columns: list[ColumnProfile]) -> list[ColumnProfile]:
+    return [one for at, one in enumerate(columns) if not any(_restates(one, other) for other in columns[:at])]
 
 
 def _restates(column: ColumnProfile, other: ColumnProfile) -> bool:
@@ -141,9 +147,7 @@ def account_for_words(reading: TableReading, has_repeats: bool) -> None:
     """Such as `timeout` or `inf`, among the numbers of a grid."""
     read = reading.keys.get("read", {})
     columns = [reading.profile[name] for name in reading.chosen("measure") or reading.wide]
-    plain = [one for one in columns if one.is_numeric and not (one.is_duration or one.has_plus_minus or one.success)]
-    cells = (one.cells[row] for one in plain for row in np.flatnonzero(np.isnan(one.numbers) & one.is_filled))
-    words = [cell for cell in dict.fromkeys(cells) if not is_missing(cell) and not re.search(r"\d", cell)]
+    words = list(dict.fromkeys(word for column in columns for word in _stand_ins(column)))
     if not words or "missing_codes" in read:
         return
     cause = f"some cells say {listing(words, 3)} in place of a number"
@@ -154,6 +158,19 @@ def account_for_words(reading: TableReading, has_repeats: bool) -> None:
         raise reading.refusal(f"{cause}.", remedy)
     reading.keys["read"] = {**read, "missing_codes": words}
     reading.doubts.append(Advice(f"But {cause}, and are left out."))
+
+
+def _stand_ins(column: ColumnProfile) -> list[str]:
+    """The cells that take the place of a number. Among times -1 does, since no time is negative."""
+    if not column.is_numeric or column.has_plus_minus or column.success:
+        return []
+    found = []
+    if column.is_duration or dimensions.is_time(column.unit):
+        negative = [cell for cell in column.values if cell.startswith("-") and not is_missing(cell)]
+        found = negative if set(negative) <= set(NO_TIME) else []
+    unparsed = [] if column.is_duration else np.flatnonzero(np.isnan(column.numbers) & column.is_filled).tolist()
+    cells = (column.cells[row] for row in unparsed)
+    return found + [cell for cell in cells if not is_missing(cell) and not re.search(r"\d", cell)]
 
 
 def _has_unclear_blanks(reading: TableReading, name: str) -> bool:

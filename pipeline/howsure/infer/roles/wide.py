@@ -9,6 +9,7 @@ from howsure.errors import listing
 from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.reading import ColumnKind, Offer, TableReading
 from howsure.infer.roles.kinds import is_named_as_measure
+from howsure.infer.roles.measures import without_restatements
 from howsure.infer.weighing import FAIR, HINT, NAME, STRONG, Option, weigh
 from howsure.spec import dimensions
 
@@ -105,7 +106,7 @@ def _rivals(reading: TableReading) -> list[ColumnProfile]:
     columns = [one for one in columns if not names.matches(names.BESIDE, one.name)] or columns
     if reading.has_claim:
         return columns
-    columns = [one for one in columns if not names.is_derived(one.name)] or columns
+    columns = without_restatements([one for one in columns if not names.is_derived(one.name)] or columns)
     # Plain numbers beside several times describe the input, as coordinates do.
     described = [one for one in columns if one.unit or is_named_as_measure(one)]
     return described if sum(dimensions.is_time(one.unit) for one in columns) > 1 else columns

@@ -137,6 +137,7 @@ def find_dialect(file: TextFile, read: Read, wanted: Sequence[str]) -> Dialect:
         _refuse_if_one_column_or_two(file, lines, dialect, read)
         _refuse_if_prose(file, lines, dialect)
     _refuse_if_stacked(file, lines, dialect)
+    _refuse_a_second_table(file, lines, dialect)
     if read.header_row is None and not dialect.has_header:
         _refuse_if_only_percentiles(file, lines)
     return dialect
@@ -316,6 +317,19 @@ def _refuse_if_stacked(file: TextFile, lines: list[str], dialect: Dialect) -> No
         if not any(word in rest for word in headings.values()):
             remedy = "Give each system its own file, or name the system in a column."
             raise refusal("this heading starts another system's rows.", remedy, file.source.shown, among_rows[0] + 1)
+
+
+def _refuse_a_second_table(file: TextFile, lines: list[str], dialect: Dialect) -> None:
+    """Its rows would be read under the first table's names. Its header starts as the first does, and goes on anew."""
+    header = [name for name in dialect.header if name]
+    if not dialect.has_header or len(header) < 3:
+        return
+    for at, line in enumerate(lines[dialect.skipped_lines :], dialect.skipped_lines):
+        if line.lstrip('" ').startswith(header[0]):
+            cells = [cell.strip() for cell in next(split_lines([line], dialect.separator))[1] if cell.strip()]
+            if cells[:1] == header[:1] and len(cells) > 2 and cells != header and not any(map(is_value, cells)):
+                cause = "this header starts a second table, with other columns."
+                raise refusal(cause, "A file can hold one table. Save each by itself.", file.source.shown, at + 1)
 
 
 def _refuse_if_one_column_or_two(file: TextFile, lines: list[str], dialect: Dialect, read: Read) -> None:

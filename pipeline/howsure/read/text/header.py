@@ -80,6 +80,9 @@ class HeaderFinder:
         cells = self.rows.get(line, [])
         if len(cells) < self.width or self._is_data(cells) or self._shares_a_label(cells):
             return False
+        if all(map(is_value, " ".join(cells).split())):
+            # Such as "512 3714.05", which is a row of data that has been split wrongly.
+            return False
         return 2 * sum(not is_missing(cell) for cell in cells) >= self.width
 
     def _names_a_measure(self, line: int) -> bool:

@@ -84,7 +84,6 @@ TOOLS = (
         "hyperfine",
         "hyperfine",
         FromJson(hyperfine.is_json, hyperfine.read_json),
-        FromText(hyperfine.is_csv, hyperfine.refuse_csv),
         is_repeated_work=True,
     ),
     Tool("JMH", "jmh", FromJson(jmh.is_json, jmh.read_json), FromText(jmh.is_csv, jmh.read_csv), is_repeated_work=True),

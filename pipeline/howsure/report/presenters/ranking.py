@@ -47,7 +47,7 @@ class RankingStudy(StudyPresenter):
 
     def headline(self) -> Outcome:
         first, won = self.boards[0], sum(board.winner is not None for board in self.boards)
-        if all(board.is_only_observed for board in self.boards):
+        if all(board.is_measured_once for board in self.boards) and won < len(self.boards):
             return MEASURED_ONCE
         if len(self.boards) > 1:
             text = f"Sure winner in {won:,} of {len(self.boards):,}"
@@ -139,13 +139,11 @@ class RankingStudy(StudyPresenter):
         return [Paragraph([opening, *plans.plan_sentences(last)[:1]])]
 
     def _winners(self, most: int) -> Exhibit:
-        labelled = list(zip(self.boards[:most], self._labels, strict=False))
-        if all(board.is_only_observed for board in self.boards):
-            rows = [Row((label, listed(board.first, 3), board.scale(board.leader.value))) for board, label in labelled]
-            table = Table(("ranking", "came out first", "with"), rows, labels=2)
-        else:
-            rows = [Row((label, listed(board.ranking.best, 3)), _standing(board)) for board, label in labelled]
-            table = Table(("ranking", "could be first"), rows, labels=2)
+        rows = [
+            Row((label, listed(board.first, 3), cell(board.scale, board.leader.value)), _standing(board))
+            for board, label in zip(self.boards[:most], self._labels, strict=False)
+        ]
+        table = Table(("ranking", "came out first", "with"), rows, labels=2)
         return Exhibit(table, remarks=_rest(len(self.boards) - most))
 
     def _leaderboard(self, board: Board, number: int, medium: Medium, most: int) -> list[Block]:
@@ -210,14 +208,16 @@ def _row(board: Board, system: RankedSystem, has_mean_ranks: bool) -> Row:
     return Row(tuple(cells), _first_place(board) if low == 1 else None)
 
 
-def _standing(board: Board) -> Outcome:
+def _standing(board: Board) -> Outcome | None:
     """How sure a whole board's first place is."""
+    if board.is_only_observed:
+        return None
     for system in board.ranking.systems:
         if system.doubt:
             return _DOUBTS[system.doubt]
     if board.winner or board.is_tie:
         return _first_place(board)
-    return Outcome("open", "unsure")
+    return Outcome(f"{len(board.ranking.best):,} could be first", "unsure")
 
 
 def _first_place(board: Board) -> Outcome:

@@ -31,9 +31,11 @@ def conclusion(by_measure: Sequence[Sequence[Panel]]) -> list[str]:
     panels = [panel for own in by_measure for panel in own]
     if len(panels) == 1:
         return [*about(panels[0]), *_how_sure(panels)]
-    sentences = [text for own in by_measure[:MOST_TOLD] for text in _of_measure(own, len(panels) <= MOST_TOLD)]
-    if len(by_measure) > MOST_TOLD:
-        sentences.append(f"The tables have {plural(len(by_measure) - MOST_TOLD, 'more measure')}.")
+    # Who leads in many groups takes several sentences, so there is room for only one measure.
+    told = by_measure[: 1 if len(by_measure[0]) > 1 and by_measure[0][0].leads else MOST_TOLD]
+    sentences = [text for own in told for text in _of_measure(own, len(panels) <= MOST_TOLD)]
+    if len(by_measure) > len(told):
+        sentences.append(f"The tables have {plural(len(by_measure) - len(told), 'more measure')}.")
     return [*sentences, *_how_sure(panels)]
 
 
@@ -91,12 +93,12 @@ def _how_sure(panels: Sequence[Panel]) -> list[str]:
     opening = "Each point was measured once" if is_once else "Some points were measured once"
     sentences = []
     if spreads:
-        sentences.append(f"{opening}, and runs are assumed to vary by {numbers.plain(100 * max(spreads), 2)}%.")
+        coarse = ", or more where the clock is coarse" if len(spreads) > 1 else ""
+        sentences.append(f"{opening}, and runs are assumed to vary by {numbers.plain(100 * min(spreads), 2)}%{coarse}.")
     if len(unsure) == len(panels):
         sentences.append(f"{opening if is_once else 'There are no intervals'}, so this is only what was observed.")
     elif unsure:
-        quantities = joined(list(dict.fromkeys(panel.quantity for panel in unsure)))
-        sentences.append(f"Where the {quantities} has no intervals, this is only what was observed.")
+        sentences.append("Where there are no intervals, this is only what was observed.")
     elif any(not curve.is_tested and curve.shape != "unknown" for panel in panels for curve in panel.curves):
         sentences.append("Points with no interval are taken as observed.")
     if any(one.effect.value == 0 and is_a_time(one) for one in points):
@@ -119,9 +121,11 @@ def is_a_time(point: Finding) -> bool:
 
 def leaders(panel: Panel) -> dict[float, str]:
     """By setting, where the lead is sure. In a panel with no intervals, wherever one system came out first."""
-    if is_tested(panel):
-        return {lead.at: lead.order[0] for lead in panel.leads if len(lead.could_lead) == 1}
-    return _as_observed(panel)
+    sure = {lead.at: lead.order[0] for lead in panel.leads if len(lead.could_lead) == 1}
+    led = sure if is_tested(panel) else _as_observed(panel)
+    # Where a leader's curve has a hole, the next best has not overtaken it.
+    curves = [panel.values[name] for name in set(led.values())]
+    return {at: name for at, name in led.items() if all(at in own or not min(own) < at < max(own) for own in curves)}
 
 
 def _as_observed(panel: Panel) -> dict[float, str]:

@@ -1,6 +1,8 @@
 """What a leaderboard means, in three sentences at most."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from howsure.caveats import LostRows, NoVariation, OneValue, TooFew
@@ -18,7 +20,7 @@ from howsure.results.models import ModelTest
 from howsure.results.ranking import RankedSystem, Ranking
 from howsure.spec.dimensions import split_header
 
-_MOST_NAMED = 5
+_MOST_NAMED, _MOST_MEASURES, _MOST_EXTRA_PLACES = 5, 3, 2
 
 
 def _joined(names: Sequence[str], conjunction: str) -> str:
@@ -50,7 +52,13 @@ class Board:
 
     @cached_property
     def scale(self) -> Scale:
-        return next((pair for pair in self.pairs if pair.finding.count), self.pairs[0]).scales.value
+        scale = next((pair for pair in self.pairs if pair.finding.count), self.pairs[0]).scales.value
+        values = {system.value for system in self.ranking.systems}
+        # With no intervals to show that they are close, two ranks should not seem to have one value.
+        for _ in range(_MOST_EXTRA_PLACES if self.is_only_observed else 0):
+            if len(set(map(scale, values))) < len(values):
+                scale = replace(scale, places=scale.places + 1)
+        return scale
 
     @property
     def winner(self) -> str | None:
@@ -224,26 +232,36 @@ def _one_of(names: Sequence[str]) -> str:
 
 def of_many(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
     """Of several groups or measures, each with its label."""
+    if len(boards) > _MOST_NAMED and boards[0].ranking.group:
+        return _tallied(boards)
     if all(board.is_measured_once for board in boards):
-        return _of_many_measured_once(boards, labels)
-    won: dict[str, list[str]] = {}
+        won = _by_first(boards, labels)
+        return [_who_is_first(won, "came out first"), _firmness(boards)]
+    won = {}
     for board, label in zip(boards, labels, strict=True):
         won.setdefault(board.winner or "", []).append(label)
     unwon, count = won.pop("", []), len(boards)
     every = "both" if count == 2 else f"all {count:,}"
-    faults = [
-        f"No winner can be named in {label}, because {board.fault}."
-        for board, label in zip(boards, labels, strict=True)
-        if board.fault
-    ][:1]
     if not won:
         none = f"None of the {count:,} rankings has a sure winner."
-        return [none, *faults, "The tables show which systems could be first."]
+        return [none, *_first_fault(boards, labels), "The tables show which systems could be first."]
     sure = f"That holds with {boards[0].pairs[0].confidence} confidence."
     if len(won) == 1 and not unwon:
         return [sentence(f"{system_name(next(iter(won)))} is first in {every} rankings"), sure]
     rest = [f"There is no sure winner in {_joined(unwon, 'or')}."] if unwon else []
-    return [_who_is_first(won, "is first"), sure, *rest, *faults]
+    return [_who_is_first(won, "is first"), sure, *rest, *_first_fault(boards, labels)]
+
+
+def _first_fault(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
+    faulty = ((board, label) for board, label in zip(boards, labels, strict=True) if board.fault)
+    return [f"No winner can be named in {label}, because {board.fault}." for board, label in faulty][:1]
+
+
+def _by_first(boards: Sequence[Board], labels: Sequence[str]) -> dict[str, list[str]]:
+    won: dict[str, list[str]] = {}
+    for board, label in zip(boards, labels, strict=True):
+        won.setdefault(_joined(board.first, "and"), []).append(label)
+    return won
 
 
 def _who_is_first(won: Mapping[str, list[str]], verb: str) -> str:
@@ -256,12 +274,33 @@ def _who_is_first(won: Mapping[str, list[str]], verb: str) -> str:
     return sentence(listed(clauses, 3, "; "))
 
 
-def _of_many_measured_once(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
-    won: dict[str, list[str]] = {}
-    for board, label in zip(boards, labels, strict=True):
-        won.setdefault(_joined(board.first, "and"), []).append(label)
-    leads = [board.pairs[0].finding for board in boards if len(board.first) == 1]
-    return [_who_is_first(won, "came out first"), how_firm(leads, "the narrowest lead")]
+def _firmness(boards: Sequence[Board]) -> str:
+    return how_firm([board.pairs[0].finding for board in boards if len(board.first) == 1], "the narrowest lead")
+
+
+def _tallied(boards: Sequence[Board]) -> list[str]:
+    """Too many groups to name, so each measure gets a count of who came first."""
+    by_measure: dict[tuple[str, str], list[Board]] = {}
+    for board in boards:
+        by_measure.setdefault((board.ranking.measure, board.ranking.statistic), []).append(board)
+    sentences = [_tally(own) for own in list(by_measure.values())[:_MOST_MEASURES]]
+    if len(by_measure) > _MOST_MEASURES:
+        sentences.append(f"The tables have {plural(len(by_measure) - _MOST_MEASURES, 'more measure')}.")
+    if all(board.is_measured_once for board in boards):
+        return [*sentences, _firmness(boards)]
+    sure = sum(board.winner is not None for board in boards)
+    confidence = boards[0].pairs[0].confidence
+    sentences.append(f"With {confidence} confidence the winner is sure in {sure:,} of the {len(boards):,} rankings.")
+    return sentences + _first_fault(boards, [group_label(board.ranking.group) for board in boards])
+
+
+def _tally(boards: Sequence[Board]) -> str:
+    """As in: in time, a came out first in 7 of the 10 groups, b in 2 and c in 1."""
+    (name, count), *others = Counter(name for board in boards for name in board.first).most_common(3)
+    share = f"all {count:,}" if count == len(boards) else f"{count:,} of the {len(boards):,}"
+    clauses = [f"{system_name(name)} came out first in {share} groups"]
+    clauses += [f"{system_name(name)} in {count:,}" for name, count in others]
+    return sentence(f"in {split_header(boards[0].ranking.measure)[0]}, {joined(clauses)}")
 
 
 def overall_test(model: ModelTest, analysis: Analysis) -> list[str]:

@@ -81,7 +81,7 @@ def change_words(measure: str, statistic: str, unit: str | None, better: Directi
 
 def _verbs(name: str, unit: str, better: Direction | None) -> Verbs:
     """A unit is not enough: more hours of sleep are not slower."""
-    if is_time(unit):
+    if is_time(unit) or (not unit and better == "lower" and _JUST_TIME.fullmatch(name)):
         return TIME if better == "lower" or (better is None and _JUST_TIME.fullmatch(name)) else PLAIN
     if is_time(unit.partition("/")[2]):
         return THROUGHPUT if better == "higher" and not unit.startswith(CURRENCIES) else PLAIN

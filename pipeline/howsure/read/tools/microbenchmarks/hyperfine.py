@@ -4,13 +4,11 @@ import re
 from collections import Counter
 from functools import partial
 from itertools import chain, pairwise
-from typing import Any, NoReturn
+from typing import Any
 
-from howsure.errors import Problem, refusal
-from howsure.read.streams import TextFile
+from howsure.errors import Problem
 from howsure.read.table import Source, Table, folded
 from howsure.read.tools.recorder import Recorder, numbers
-from howsure.spec.keys import Read
 
 #: A peak of memory that is this many times the one before is the command's own.
 _CLEAR_RISE = 1.05
@@ -30,15 +28,6 @@ _NOT_IN_REFERENCE = Problem(
 def is_json(document: Any) -> bool:
     results = document.get("results") if isinstance(document, dict) else None
     return isinstance(results, list) and all(isinstance(result, dict) and "command" in result for result in results)
-
-
-def is_csv(head: str) -> bool:
-    return re.match(r"command,mean,stddev,(median,)?user,system,min,max", head) is not None
-
-
-def refuse_csv(file: TextFile, settings: Read) -> NoReturn:
-    cause = "hyperfine's CSV has no run count, so no interval can be computed from it."
-    raise refusal(cause, "Run hyperfine with --export-json, which keeps every run.", file.source.shown, 1)
 
 
 def read_json(source: Source, document: Any) -> Table:
