@@ -69,6 +69,18 @@ KINDS = {
         "".join(f"{2**at} {9000 / (at + 1.3):.3f}\n" for at in range(9)) + "1024 799.871\n",
         {"against": "column 1"},
     ),
+    "a result that is named like a setting": (
+        "method,size,seed,score,steps\n"
+        + "".join(
+            f"{m},{n},{s},{n / (s + ord(m) / 17):.4f},{(3, 3, 3, 4, 4, 7, 9, 3, 12, 5)[s + n - 1]}\n"
+            for m, n, s in product("pq", (1, 2), range(1, 9))
+        ),
+        {"compare_by": "method", "for_each": "size", "pair_by": "seed"},
+    ),
+    "a column that follows from the size": (
+        "nodes,edges,ann,cy,bob\n" + "".join(f"{n},{5 * n},{n // 70},0,{n * n // 900}\n" for n in range(100, 700, 100)),
+        {"candidate": ["cy", "bob"], "against": "nodes"},
+    ),
     "two columns name a system": (
         grid("features,model,f1", "pq", MODELS),
         {"compare_by": ["features", "model"], "rank": True},
@@ -169,3 +181,11 @@ def test_hyperfines_csv_gets_intervals_once_its_runs_are_counted(write, cli):
     bare, counted = (cli("compare", "--json", path, *flags).json["findings"][0] for flags in ([], ["--n", "10"]))
     test = stats.ttest_ind_from_stats(1.02, 0.12, 10, 1.51, 0.11, 10, equal_var=False)
     assert (bare["effect"]["low"], counted["p_value"]) == (None, pytest.approx(test.pvalue))
+
+
+def test_uneven_settings_are_not_taken_for_repeats(drafted):
+    ways = {size: (1, 2, 4, size // 32) for size in (1024, 2048, 4096, 8192)}
+    rows = [f"{size},{way},{3 / size**0.5 / way**0.1:.5f}" for size, own in ways.items() for way in own]
+    rows += [f"{size},{way},{4 / size**0.5:.5f}" for size in (512, 256, 128, 64) for way in (1, 2, 4, 32)]
+    keys = drafted("\n".join(["size,ways,miss_rate", *rows]))
+    assert {"size", "ways"} <= {keys.get(role) for role in ("against", "for_each", "compare_by")}

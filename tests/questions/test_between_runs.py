@@ -68,8 +68,8 @@ def test_a_spread_that_no_measure_can_take_is_refused():
 
 
 def test_one_time_each_has_an_interval_and_one_score_has_none():
-    found = finding("unpaired", [10], [30], measure={"column": "x", "unit": "ms"})
-    reach = Z * 0.05 * math.hypot(10, 30)
+    found = finding("unpaired", [10.01], [30.01], measure={"column": "x", "unit": "ms"})
+    reach = Z * 0.05 * math.hypot(10.01, 30.01)
     assert (codes(found), (found.effect.low, found.effect.high)) == (["one_value"], approx((20 - reach, 20 + reach)))
     assert finding("unpaired", [0.7], [0.8]).effect.low is None
 

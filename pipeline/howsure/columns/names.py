@@ -143,7 +143,7 @@ _HIGHER = re.compile(
 #: A unit overrules these, since `score_ms` is a time.
 _SCORE = re.compile(
     r"score|\w+score|auc|auroc|roc|map\d+|m?iou|dice|bleu|rouge\w*|chrf|comet|meteor|ndcg|mrr|r2|mcc|psnr|ssim|reward"
-    r"|sensitivity|specificity|speedup|efficiency|[mgt]?flops|fps|bandwidth|utility"
+    r"|sensitivity|specificity|speedup|efficiency|[mgt]?flops|fps|bandwidth|utility|fitness"
 )
 _MISTAKES = re.compile(r"r?mse|mae|mape|[wc]er|fpr|fnr|ppl|logloss")
 #: Times and sizes of which more is better.

@@ -44,7 +44,8 @@ def for_result(analysis: Analysis, given: Mapping[str, Any], offered: Sequence[O
     if not is_open(given) or analysis.question not in ("estimate", "compare"):
         return []
     by_question: dict[str, Offer] = {}
-    for offer in filter(None, (_ranking(analysis), *offered, _regression_over_groups(analysis))):
+    of_groups = (_comparison_of_groups(analysis), _regression_over_groups(analysis))
+    for offer in filter(None, (_ranking(analysis), *offered, *of_groups)):
         by_question.setdefault(offer.question, offer)
     return list(by_question.values())
 
@@ -58,9 +59,23 @@ def _ranking(analysis: Analysis) -> Offer | None:
         return Offer("ranking", "rank the systems", keys, {})
     if len({finding.measure for finding in analysis.findings}) > 1:
         keys["measure"] = [first.measure]
-    usual = "higher" if statistics.named(first.statistic).is_share else "lower"
+    values = [system.value for finding in analysis.findings for system in finding.systems if system.value is not None]
+    is_score = not first.unit and 0.25 < max(values, default=0) <= 1 and min(values) >= 0
+    usual = "higher" if statistics.named(first.statistic).is_share or is_score else "lower"
     better = first.better or names.usual_direction(first.measure, first.unit) or usual
     return Offer("ranking", f"rank the systems, {better} first", keys, {"better": [better]})
+
+
+def _comparison_of_groups(analysis: Analysis) -> Offer | None:
+    """A tool's benchmarks may be rivals, if they were all run with the same parameters."""
+    groups = [finding.group for finding in analysis.findings]
+    if analysis.question != "estimate" or not groups or len(groups[0]) < 2:
+        return None
+    name = next(iter(groups[0]))
+    rivals = list(dict.fromkeys(group[name] for group in groups))
+    if not 1 < len(rivals) <= FEW_LEVELS:
+        return None
+    return Offer("compare", f"compare one {name} with another", {"compare_by": name, "baseline": rivals[0]}, {})
 
 
 def _history(reading: TableReading) -> Offer | None:

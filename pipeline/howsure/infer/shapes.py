@@ -169,13 +169,17 @@ def refuse_runs_along_rows(reading: TableReading) -> None:
     stems = [re.fullmatch(r"(\D{3,}?)[_ #]*\d+", name) for name in numeric]
     are_runs = len(numeric) > 2 and all(stem and headers.is_counter(stem[1]) for stem in stems)
     # Rows that share their first cell are cases of one setting, whatever else was printed after it.
-    are_lists = not table.has_header and not next(iter(reading.profile.columns.values())).recurs
+    first = next(iter(reading.profile.columns.values()))
+    are_lists = not table.has_header and first.distinct == first.rows
     if are_runs or (are_lists and len(numeric) >= max(len(table.head.lines) + 1, 3)):
         cause = "the measurements seem to run along the rows, and howsure reads them down the columns."
         as_systems = {"baseline": numeric[0], "candidate": numeric[1:]}
         ways = [Offer("reading", "estimate the last column", {"measure": numeric[-1:]}, {})]
         if len(numeric) <= _MOST_TO_TYPE:
-            ways.insert(0, Offer("reading", "compare the columns", as_systems, {}))
+            ways = [
+                Offer("reading", "compare the columns", as_systems, {}),
+                Offer("reading", "take each column for a measure", {"measure": numeric}, {}),
+            ]
         raise UnclearTable([Problem(cause, "Choose what you mean.", table.source.shown)], ways, has_readings=True)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ def find(reading: TableReading) -> Key | None:
     repeats = [one for one in varying if _numbers_repeats(reading, one)]
     others = [one for one in varying if one not in repeats]
     chosen = _chosen(reading, given, others, repeats)
+    chosen += _completing(reading, others, chosen, repeats)
     if name := _column_of_names(reading, others, chosen, repeats):
         chosen = [*given, name]
     rows = np.bincount(_cells(reading, chosen))
@@ -63,6 +65,9 @@ def find(reading: TableReading) -> Key | None:
 
 def _may_hide_a_setting(reading: TableReading, column: ColumnProfile, chosen: list[ColumnProfile]) -> bool:
     """A label among the settings, too uneven to have been taken for one, must not be averaged over unweighed."""
+    if column.is_numeric and reading.chosen("against") and _is_named_as_chosen(column) and column not in chosen:
+        # An axis that was measured tells all the rows apart, whatever else was varied.
+        return column.recurs and all(one.distinct == one.rows for one in chosen)
     if column.is_numeric:
         # So may 0 and 1 be, if they halve every cell.
         is_a_switch = column.ascending.tolist() == [0, 1] and not kinds.is_named_as_measure(column)
@@ -163,8 +168,10 @@ def _chosen(
     """Takes each column that looks chosen and tells more rows apart, the likeliest first."""
     chosen, repeats = list(given), [one for one in repeats if one.distinct < one.rows]
 
-    def unlikelihood(column: ColumnProfile) -> tuple[bool, bool, bool]:
-        return not _is_named_as_chosen(column), reading.profile.is_named_as_counter(column.name), column.is_numeric
+    def unlikelihood(column: ColumnProfile) -> tuple[bool, bool, bool, bool]:
+        is_late = column.is_numeric and not _comes_before_the_measures(reading, column)
+        is_counter = reading.profile.is_named_as_counter(column.name)
+        return is_late, not _is_named_as_chosen(column), is_counter, column.is_numeric
 
     for column in sorted(columns, key=unlikelihood):
         cells = _cells(reading, chosen)
@@ -173,15 +180,35 @@ def _chosen(
         # Rows that the numbers of their runs tell apart need no more key, unless each setting has its own runs.
         is_needed = not repeats or not patterns.determines(_cells(reading, [*chosen, *repeats]), column.codes)
         looks_chosen = _is_setting if column.is_numeric else _is_label
-        if looks_chosen(reading, column, cells) and (
-            is_needed or _is_named_as_chosen(column) or _is_even(column, cells)
-        ):
+        is_named = _is_named_as_chosen(column) and _comes_before_the_measures(reading, column)
+        if looks_chosen(reading, column, cells) and (is_needed or is_named or _is_even(column, cells)):
             chosen.append(column)
     for column in reversed(chosen[len(given) :]):
         rest = [one for one in chosen if one is not column]
         if not names.is_system(column.name) and patterns.determines(_cells(reading, rest), column.codes):
             chosen = rest
     return chosen
+
+
+def _completing(
+    reading: TableReading, columns: list[ColumnProfile], chosen: list[ColumnProfile], repeats: list[ColumnProfile]
+) -> list[ColumnProfile]:
+    """Seeming repeats may differ in settings too uneven to look chosen, as where several sweeps share a file.
+
+    Such columns come first, have few values, and with the rest of the key tell the rows apart.
+    """
+    if not chosen or repeats or _is_complete(reading, chosen):
+        return []
+    further: list[ColumnProfile] = []
+    for column in takewhile(lambda one: one in chosen or _has_few_values(one), columns):
+        if not patterns.determines(_cells(reading, [*chosen, *further]), column.codes):
+            further.append(column)
+    return further if _is_complete(reading, [*chosen, *further]) else []
+
+
+def _has_few_values(column: ColumnProfile) -> bool:
+    is_measured = kinds.is_named_as_measure(column) or column.unit or (column.is_numeric and not column.is_whole)
+    return not is_measured and column.distinct <= column.rows / 4
 
 
 def _leaves_a_measure(reading: TableReading, columns: list[ColumnProfile], chosen: list[ColumnProfile]) -> bool:
@@ -300,6 +327,7 @@ def _only_describes(reading: TableReading, column: ColumnProfile, chosen: list[C
     """A setting that follows from the key, as the number of requests may from that of the clients."""
     is_unnamed = not kinds.is_named_as_measure(column) and not column.unit
     follows_one = len(chosen) > 1 and any(one.recurs and patterns.determines(one.codes, column.codes) for one in chosen)
+    follows_one |= any(_is_a_multiple(column, one) for one in chosen)
     if follows_one and is_unnamed and _comes_before_the_measures(reading, column):
         return True
     is_numbering = kinds.is_named_as_numbering(reading.profile, column.name) or names.words_of(column.name)[-1:] == [
@@ -310,7 +338,15 @@ def _only_describes(reading: TableReading, column: ColumnProfile, chosen: list[C
     return _is_named_as_chosen(column) and (column.is_mostly_round or column.is_index)
 
 
+def _is_a_multiple(column: ColumnProfile, setting: ColumnProfile) -> bool:
+    """As a graph may have five edges for each node."""
+    if not (setting.is_numeric and column.is_whole and setting.distinct > 3 and setting.typical):
+        return False
+    return np.allclose(column.numbers * setting.typical, setting.numbers * column.typical, rtol=1e-9)
+
+
 def _idle_kind(reading: TableReading, column: ColumnProfile, chosen: list[ColumnProfile]) -> ColumnKind:
     """A label that varies among the repeats stays one, so that the last check looks at it."""
     follows_from_key = patterns.determines(_cells(reading, chosen), column.codes)
-    return ColumnKind.OTHER if follows_from_key else kinds.unmeasured_kind(reading.profile, column)
+    is_a_result = column.is_numeric and not _comes_before_the_measures(reading, column)
+    return ColumnKind.OTHER if follows_from_key or is_a_result else kinds.unmeasured_kind(reading.profile, column)

@@ -76,6 +76,8 @@ def rank_if_clearer(reading: TableReading) -> None:
     directions, seen = measures.directions(reading), reading.observations()
     has_baseline = max(map(names.baseline_rank, names_of_systems)) >= names.LIKELY_BASELINE
     is_long = len(names_of_systems) > _MOST_COMPARED or len(directions) > 2 or "for_each" in keys
+    # A long list of single results is a leaderboard, though one of them is called the baseline.
+    has_baseline &= len(names_of_systems) <= _MOST_COMPARED or has_repeats(reading)
     is_full = patterns.count(seen.cells) == patterns.count(seen.groups) * patterns.count(seen.systems)
     if is_long and is_full and not has_baseline and all(directions.values()):
         keys["rank"] = True
@@ -182,6 +184,7 @@ def _is_part_of_name(
     # Of models and features, or of hyperparameters, the best mix is wanted. But old and new stay the systems.
     is_a_search = len(left) > 2 and all(one.is_numeric and not _is_size(one) for one in left)
     are_all_parts = is_a_search or all(names.is_system(one.name) for one in (column, *named))
-    has_baseline = any(names.baseline_rank(value) > names.LIKELY_BASELINE for value in named[0].values)
+    values_of_both = (*named[0].values, *column.values)
+    has_baseline = any(names.baseline_rank(value) >= names.LIKELY_BASELINE for value in values_of_both)
     most = FEW_VALUES if "against" in reading.keys else USUAL_GROUPS * len(left)
     return are_all_parts and not has_baseline and both <= most

@@ -18,7 +18,7 @@ from howsure.spec import dimensions
 
 _MOST_MEASURES = 5
 _HEADLINE = re.compile(r"acc(uracy)?|f1|auc|m?iou|bleu|rmse|throughput|time|latency|elapsed|test")
-_ASIDE = re.compile(r"train|class|median|p\d\d+")
+_ASIDE = re.compile(r"train|initial|class|median|p\d\d+")
 
 
 def candidates(reading: TableReading) -> list[str]:
@@ -80,7 +80,8 @@ def _leading(reading: TableReading, measures: list[str]) -> list[str]:
         columns = sorted(directed if len(directed) > 1 else columns, key=_prominence, reverse=True)[
             : _MOST_MEASURES - 1
         ]
-    return [one.name for one in sorted(columns, key=lambda one: not _says_what_is_better(one))]
+    columns.sort(key=lambda one: (not _says_what_is_better(one), names.has_word(_ASIDE, one.name)))
+    return [one.name for one in columns]
 
 
 def _says_what_is_better(column: ColumnProfile) -> bool:

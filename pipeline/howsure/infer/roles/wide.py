@@ -68,11 +68,19 @@ def beside_a_key(reading: TableReading, must_be_named: bool) -> TableReading:
     if not found:
         return reading
     first, *others = sorted(found, key=lambda own: not names.is_time_or_speed(own[0].name, own[0].unit))
-    reading = _as_wide(reading, first)
+    reading = _as_wide(reading, _with_zeros_among(reading, first))
     for baseline, *candidates in ([one.name for one in own] for own in others[:1]):
         keys = {"baseline": baseline, "candidate": candidates}
         reading.offers.append(Offer("columns", f"compare {baseline} and the like", keys, {}))
     return reading
+
+
+def _with_zeros_among(reading: TableReading, columns: list[ColumnProfile]) -> list[ColumnProfile]:
+    """A system that is always too quick for the clock has a column of zeros, and it is the one that wins."""
+    free = reading.free()
+    between = free[free.index(columns[0]) : free.index(columns[-1]) + 1]
+    zeros = [one for one in between if one.is_numeric and one.ascending.tolist() == [0] and one not in columns]
+    return [one for one in free if one in (*columns, *zeros)] if zeros else columns
 
 
 def _are_names(columns: Sequence[ColumnProfile], has_header: bool) -> bool:
@@ -97,7 +105,10 @@ def _are_names(columns: Sequence[ColumnProfile], has_header: bool) -> bool:
 def _come_near(columns: Sequence[ColumnProfile]) -> bool:
     """Rivals may drift far apart as a size grows, but on some row they are of a size."""
     sizes = np.abs([column.numbers for column in columns])
-    return bool((np.fmax.reduce(sizes) <= _FAR_APART * np.fmin.reduce(sizes)).any())
+    # A zero may only be too small for the clock.
+    sizes[sizes == 0] = np.nan
+    is_shared = (~np.isnan(sizes)).sum(axis=0) > 1
+    return bool((is_shared & (np.fmax.reduce(sizes) <= _FAR_APART * np.fmin.reduce(sizes))).any())
 
 
 def _rivals(reading: TableReading) -> list[ColumnProfile]:
