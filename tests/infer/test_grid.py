@@ -189,3 +189,23 @@ def test_uneven_settings_are_not_taken_for_repeats(drafted):
     rows += [f"{size},{way},{4 / size**0.5:.5f}" for size in (512, 256, 128, 64) for way in (1, 2, 4, 32)]
     keys = drafted("\n".join(["size,ways,miss_rate", *rows]))
     assert {"size", "ways"} <= {keys.get(role) for role in ("against", "for_each", "compare_by")}
+
+
+@pytest.mark.parametrize("header", ["method,seed 1,seed 2,seed 3\n", "method;Run1;Run2;Run3\n", ""])
+def test_runs_along_the_rows_are_repeats(write, cli, header):
+    text = header + "baseline,81.2,80.7,81.5\nours,82.0,81.9,82.1\n".replace(",", ";" if ";" in header else ",")
+    (found,) = cli("compare", "--json", write("d.csv", text)).json["findings"]
+    expected = stats.ttest_ind([82.0, 81.9, 82.1], [81.2, 80.7, 81.5], equal_var=False)
+    assert [one["name"] for one in found["systems"]] == ["baseline", "ours"]
+    assert found["p_value"] == pytest.approx(expected.pvalue)
+
+
+def test_sizes_along_the_rows_give_curves(write, cli):
+    text = "sort,10,100,1000,10000\nmerge,0.04,0.12,1.39,17.88\ninsertion,0.02,0.30,24.10\n"
+    points = cli("compare", "--json", write("d.csv", text)).json["findings"]
+    values = {(one["name"], one["at"]): one["effect"]["value"] for one in points}
+    assert (values["merge", 10000], values["insertion", 1000]) == (17.88, 24.1)
+
+
+def test_unlike_measures_along_a_row_are_not_runs(drafted):
+    assert "read" not in drafted("model,accuracy,f1,recall\nann,0.91,0.92,0.93\nbob,0.81,0.82,0.83\n")

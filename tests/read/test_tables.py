@@ -226,7 +226,7 @@ def test_bad_input_names_its_cause(write, content, words):
         ("time\n10\n#DIV/0!\n11\n12\n", "line 3: '#DIV/0!'"),
         ("time\n10\n1l\n11\n12\n", "line 3: '1l'"),
         ("time\n950\n1.020\n980\n", "decimal"),
-        ("old,10,11,12,13\nnew,20,21,22,25\n", "along the rows"),
+        ("10,11,12,13\n20,21,22,25\n", "along the rows"),
         (
             "name,impl,cycles\na,x,51\nb,y,62\nname,impl,bytes\na,x,7\nb,y,9\n",
             "line 4: this header starts a second table",
@@ -234,7 +234,6 @@ def test_bad_input_names_its_cause(write, content, words):
         ("# old\n10.1\n10.3\n# new\n15.1\n15.3\n", "line 4: this heading starts another system"),
         ("Old version\nrun,x\n1,10.1\n2,10.3\n\nNew version\nrun,x\n1,15.1\n2,15.3\n", "line 6: this heading"),
         ("system,x\nold,1.5\n,2\n,3\nnew,4\n,5.5\n,6\n", "line 3: column 'system' labels only the first row"),
-        ("method,seed 1,seed 2,seed 3\nbaseline,81.2,80.7,81.5\nours,82.0,81.9,82.1\n", "run along the rows"),
         ('system,x\nold,"1,250"\nold,"1,300"\nnew,"1,100"\nnew,"1,150"\n', "Say which: --decimal ,"),
     ],
 )

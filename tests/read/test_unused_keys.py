@@ -26,6 +26,7 @@ SETTINGS = {
     "header_row": 2,
     "sheet": "Other",
     "hidden_rows": "skip",
+    "transpose": True,
     "missing_codes": [X[0]],
     "format": "jmh",
 }

@@ -237,6 +237,7 @@ COMPARE_FLAGS = (
             repeats=True,
             spellings=("--missing-code",),
         ),
+        Flag("transpose", None, "Each row is a system, with its runs or sizes along it.", "read"),
         Flag("sheet", "NAME", "The workbook's sheet.", "read"),
         Flag("hidden_rows", "WAY", "A sheet's hidden rows: keep or skip them.", "read"),
     ),

@@ -15,6 +15,7 @@ from howsure.infer.guessing import guess, guess_categories, guess_factorial, gue
 from howsure.infer.measure_options import measures_of
 from howsure.infer.offers import for_result
 from howsure.infer.reading import Guess, Offer, Options
+from howsure.infer.shapes import lies_sideways
 from howsure.read.joined import joined
 from howsure.read.sources import open_table, open_together, short_names, source_of
 from howsure.read.table import Source, Table
@@ -23,6 +24,18 @@ from howsure.spec import baselines
 from howsure.spec.keys import Read
 
 _ORDER = ("title", "description", "design", "data", "read", "measure", "compare_by", "baseline", "candidate")
+#: A user who names a column means the table as it stands.
+_KEYS_OF_COLUMNS = {
+    "measure",
+    "compare_by",
+    "for_each",
+    "pair_by",
+    "cluster_by",
+    "against",
+    "where",
+    "design",
+    "factors",
+}
 
 
 class Draft(NamedTuple):
@@ -65,6 +78,11 @@ def draft(
     wanted = [*given.get("measure", ()), *given.get("compare_by", ())]
     is_history = given.get("design") == "history"
     tables = in_memory or [open_together(sources, read, wanted) for sources in _studied(files, given)]
+    if not in_memory and read.transpose is None and not given.keys() & _KEYS_OF_COLUMNS and lies_sideways(tables):
+        keys = {**given, "read": {**given.get("read", {}), "transpose": True}}
+        turned = draft(named, read.model_copy(update={"transpose": True}), keys, options, may_split)
+        said = Advice("a row for each system, with its values along the row (", Setting("read", transpose=None), ")")
+        return turned._replace(assumed=[said, *turned.assumed])
     if not is_history and not in_memory:
         given = _with_systems_in_files(named, tables, given, read)
     if is_history or _is_whole_history(tables[0], given):

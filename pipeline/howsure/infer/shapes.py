@@ -2,8 +2,9 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import partial
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 
 import numpy as np
 
@@ -15,13 +16,16 @@ from howsure.infer.reading import Offer, Options, TableReading, statistics_in
 from howsure.numerics.series import Integers
 from howsure.read import headers
 from howsure.read.arrays import split_by
-from howsure.read.cells import GROUPERS, is_missing
+from howsure.read.cells import GROUPERS, is_missing, is_value, plain_number
+from howsure.read.table import Table
+from howsure.read.transposing import numbered_stem
 
 _KEYS_ABOUT_ROWS = {"pair_by", "cluster_by", "warmup"}
 _OPTIONS_OF_VALUES = {"success", "unit", "exact", "combine", "per", "covariate", "cap"}
 #: Fewer rises in a row are often chance.
 _FEWEST_STEPS = 4
 _MOST_TO_TYPE = 12
+_MOST_SIDEWAYS = 30
 _SCIENTIFIC = r"\d(\.\d+)?[eE]\+?\d{1,2}"
 _WHOLE = re.compile(rf"{_SCIENTIFIC}|-?\d{{1,15}}(\.0)?|\d{{1,3}}([,.{GROUPERS}]\d{{3}}){{1,4}}")
 
@@ -162,12 +166,41 @@ def _refuse_running_totals(reading: TableReading, held: Integers, measure: str, 
         raise reading.refusal(cause, Advice(remedy, Setting(out_of=total), "."))
 
 
+def lies_sideways(tables: Sequence[Table]) -> bool:
+    """Whether each row has a name of its own, and then numbered runs, or a value for each of several sizes."""
+    table, *others = tables
+    rows = table.head.first(_MOST_SIDEWAYS + 1)
+    if others or table.convention or not 1 < len(rows) <= _MOST_SIDEWAYS or len(table.columns) < 4:
+        return False
+    labels = {row[0].strip() for row in rows}
+    if len(labels) < len(rows) or any(is_value(label) or is_missing(label) for label in labels):
+        return False
+    if not all(is_value(cell) or is_missing(cell) for row in rows for cell in row[1:]):
+        return False
+    rest = table.columns[1:]
+    if not table.has_header:
+        sizes = [int(cell) for cell in rows[0][1:] if cell.strip().isdecimal()]
+        opens_with_sizes = len(sizes) == len(rest) > 3 and all(2 * one <= other for one, other in pairwise(sizes))
+        return len(rest) > len(rows) and (opens_with_sizes or all(_are_of_a_size(row[1:]) for row in rows))
+    are_sizes = len(rest) > 3 and None not in map(plain_number, rest)
+    return are_sizes or _number_runs(rest)
+
+
+def _number_runs(columns: Sequence[str]) -> bool:
+    return (stem := numbered_stem(columns)) is not None and headers.is_counter(stem)
+
+
+def _are_of_a_size(cells: Sequence[str]) -> bool:
+    """As runs are, and unlike measures seldom are."""
+    values = [abs(float(value)) for value in map(plain_number, cells) if value is not None]
+    return bool(values) and max(values) <= 3 * min(values)
+
+
 def refuse_runs_along_rows(reading: TableReading) -> None:
     """Columns such as seed 1, seed 2 and seed 3 are neither systems nor measures."""
     table = reading.profile.table
     numeric = [one.name for one in reading.free() if one.is_numeric and not one.counts_up]
-    stems = [re.fullmatch(r"(\D{3,}?)[_ #]*\d+", name) for name in numeric]
-    are_runs = len(numeric) > 2 and all(stem and headers.is_counter(stem[1]) for stem in stems)
+    are_runs = len(numeric) > 2 and _number_runs(numeric)
     # Rows that share their first cell are cases of one setting, whatever else was printed after it.
     first = next(iter(reading.profile.columns.values()))
     are_lists = not table.has_header and first.distinct == first.rows
@@ -180,7 +213,8 @@ def refuse_runs_along_rows(reading: TableReading) -> None:
                 Offer("reading", "compare the columns", as_systems, {}),
                 Offer("reading", "take each column for a measure", {"measure": numeric}, {}),
             ]
-        raise UnclearTable([Problem(cause, "Choose what you mean.", table.source.shown)], ways, has_readings=True)
+        remedy = Advice("If each row is a system, add ", Setting("read", transpose=None), ". Otherwise, choose.")
+        raise UnclearTable([Problem(cause, remedy, table.source.shown)], ways, has_readings=True)
 
 
 def refuse_frequencies(reading: TableReading) -> None:

@@ -28,6 +28,7 @@ from howsure.read.text.csv_table import CsvTable, with_fixed_layout
 from howsure.read.tools import no_samples, recorded_suite
 from howsure.read.tools.evaluations import inspect_ai
 from howsure.read.tools.microbenchmarks import criterion, go
+from howsure.read.transposing import transposed
 from howsure.read.unused_keys import refuse_unused_keys
 from howsure.spec.keys import Read
 from howsure.spec.study import Study
@@ -145,6 +146,8 @@ def _read_as(format_: str, table: Table, read: Read) -> Table:
 def _open_file(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     if suite := recorded_suite.suite_of(source):
         return _read_as("csv", recorded_suite.read_csv(source, suite), read)
+    if read.transpose:
+        return transposed(_open_by_content(source, read, ()))
     return _open_by_content(source, read, wanted)
 
 

@@ -18,6 +18,7 @@ _APPLIES_TO = {
     "sheet": "workbooks",
     "hidden_rows": "workbooks",
     "missing_codes": "single measurements, and not to a tool's summaries",
+    "transpose": "plain tables in files",
     "format": "files that can be read in that format",
 }
 
@@ -30,7 +31,9 @@ def refuse_unused_keys(study: Study, tables: Sequence[Table]) -> None:
         return
     for key, value in spec.read.model_dump(exclude_none=True).items():
         # `bench` writes this one for its own record, and a suite's output is read with the same keys.
-        if (key, value) == ("separator", ",") or any(_uses(table, key, spec) for table in tables):
+        if (key, value) in (("separator", ","), ("transpose", False)) or any(
+            _uses(table, key, spec) for table in tables
+        ):
             continue
         files = tables[0].source.shown if len(tables) == 1 else "any of the data"
         cause = f"`{key}` would do nothing to {files}: it applies to {_APPLIES_TO[key]}."

@@ -290,6 +290,9 @@ class Read(Model):
     hidden_rows: Annotated[Literal["keep", "skip"], Folded] | None = Field(
         default=None, description="`keep` or `skip` a sheet's hidden and filtered-out rows."
     )
+    transpose: bool | None = Field(
+        default=None, description="`true` if each row is a system, with its runs or sizes along the row."
+    )
     missing_codes: Texts | None = Field(default=None, description="What stands for no value, such as -999.")
     format: Annotated[Format, Folded] | None = Field(
         default=None, description="The kind of file, or the tool that wrote it."

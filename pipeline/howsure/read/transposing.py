@@ -1,0 +1,51 @@
+"""Tables with a row for each system, whose runs or sizes go along the row. Turned, they have a column for each."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from howsure.errors import Advice, Setting, refusal
+from howsure.read.cells import is_value
+from howsure.read.formats.arrow_tables import Frame, arrow_table
+from howsure.read.table import Request, Table
+
+#: Each row becomes a column.
+MOST_ROWS = 1000
+_NUMBERED = re.compile(r"(\D{3,}?)[_ #]*(\d+)")
+
+
+def numbered_stem(headers: Sequence[str]) -> str | None:
+    """The word of headers such as seed 1, seed 2 and seed 3."""
+    stems = {match[1].casefold() if (match := _NUMBERED.fullmatch(header)) else None for header in headers}
+    return stems.pop() if len(stems) == 1 else None
+
+
+def transposed(table: Table) -> Table:
+    """The first column gives the new header. A message's line is then the number of a column in the file."""
+    rows = _all_rows(table)
+    names, columns = [row[0].strip() for row in rows], [row[1:] for row in rows]
+    first = 1
+    if not table.has_header and all(map(is_value, names)):
+        names, columns, first = [f"row {at + 1}" for at in range(len(rows))], rows, 0
+    if table.has_header:
+        name, cells = _first_column(table.columns[1:])
+        names, columns = [name, *names], [cells, *columns]
+    turned = arrow_table(table.source, Frame(names, columns), lines=np.arange(first, len(table.columns)) + 1)
+    turned.separator, turned.used_keys = table.separator, table.used_keys | {"transpose"}
+    return turned
+
+
+def _all_rows(table: Table) -> list[list[str]]:
+    if table.convention or len(table.head.lines) > MOST_ROWS:
+        cause = f"only a plain table of up to {MOST_ROWS:,} rows can be transposed."
+        raise refusal(cause, Advice("Remove ", Setting("read", transpose=None), "."), table.source.shown)
+    request = Request(tuple(range(len(table.columns))), ())
+    return [row for block in table.blocks() for row in block.rows(request).first(MOST_ROWS)]
+
+
+def _first_column(headers: Sequence[str]) -> tuple[str, list[str]]:
+    """Its name and its cells. The corner of the table said what the rows were, so it cannot serve."""
+    if stem := numbered_stem(headers):
+        return stem, [_NUMBERED.sub(r"\2", header) for header in headers]
+    return "setting" if all(map(is_value, headers)) else "case", list(headers)
