@@ -81,6 +81,24 @@ KINDS = {
         "nodes,edges,ann,cy,bob\n" + "".join(f"{n},{5 * n},{n // 70},0,{n * n // 900}\n" for n in range(100, 700, 100)),
         {"candidate": ["cy", "bob"], "against": "nodes"},
     ),
+    "repeats of odd sizes": (
+        "Bytes,Time\n"
+        + "".join(f"{n},{n / 9e4 + at / 97:.3f}\n" for n in (813, 5630, 25692, 2352, 161322) for at in range(4)),
+        {"against": "Bytes"},
+    ),
+    "a size given twice": (
+        "size_bits,size_bytes,rsa_ms,aes_ms\n"
+        + "".join(f"{n},{-(-n // 8)},{n / 71:.2f},{n / 97:.2f}\n" for n in SIZES),
+        {"candidate": "aes_ms", "against": "size_bits"},
+    ),
+    "a pivot table's total": (
+        "test,gcc,clang,Grand Total\nfib,1.5,2.25,3.75\nsort,3.5,3.25,6.75\nnbody,8.5,9.75,18.25\n",
+        {"candidate": "clang", "for_each": "test"},
+    ),
+    "a system and a test in one name": (
+        grid("name,ms", [f"{system}/{test}" for system, test in product(("old", "new"), TESTS)]),
+        {"compare_by": "name 1", "for_each": "name 2"},
+    ),
     "two columns name a system": (
         grid("features,model,f1", "pq", MODELS),
         {"compare_by": ["features", "model"], "rank": True},
@@ -209,3 +227,19 @@ def test_sizes_along_the_rows_give_curves(write, cli):
 
 def test_unlike_measures_along_a_row_are_not_runs(drafted):
     assert "read" not in drafted("model,accuracy,f1,recall\nann,0.91,0.92,0.93\nbob,0.81,0.82,0.83\n")
+
+
+def test_a_split_column_gives_what_two_columns_would(write, cli):
+    text = grid("system,test,run,ms", ("old", "new"), TESTS, range(3))
+    joined = "name" + text.removeprefix("system,test").replace("old,", "old/").replace("new,", "new/")
+    flags = ["--json", "--measure", "ms", "--baseline", "old", "--design", "unpaired"]
+    whole = cli("compare", write("a.csv", text), *flags, "--compare-by", "system", "--for-each", "test")
+    parts = ["--split", "name=/", "--compare-by", "name 1", "--for-each", "name 2"]
+    split = cli("compare", write("b.csv", joined), *flags, *parts)
+    assert [one["effect"] for one in split.json["findings"]] == [one["effect"] for one in whole.json["findings"]]
+
+
+def test_a_log_with_no_epochs_is_doubted(write, cli):
+    losses = 0.3 * 0.9 ** np.arange(20) + np.random.default_rng(0).normal(0, 0.01, 20)
+    done = cli("compare", "--json", write("d.csv", "loss\n" + "\n".join(map(str, losses.round(4)))))
+    assert "loss moves steadily" in done.json["conclusion"]

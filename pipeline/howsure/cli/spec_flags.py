@@ -69,6 +69,10 @@ def _filters(conditions: list[str]) -> dict[str, list[str]]:
     return filters
 
 
+def _joints(typed: list[str]) -> dict[str, str]:
+    return _once_each("--split", list(_assignments("--split", "COLUMN=JOINT", typed)))
+
+
 def _variables(typed: list[str]) -> dict[str, str]:
     return _once_each("--env", list(_assignments("--env", "NAME=VALUE", typed)))
 
@@ -238,6 +242,7 @@ COMPARE_FLAGS = (
             spellings=("--missing-code",),
         ),
         Flag("transpose", None, "Each row is a system, with its runs or sizes along it.", "read"),
+        Flag("split", "COLUMN=JOINT", "Make a column of each part of its cells.", "read", True, _joints),
         Flag("sheet", "NAME", "The workbook's sheet.", "read"),
         Flag("hidden_rows", "WAY", "A sheet's hidden rows: keep or skip them.", "read"),
     ),

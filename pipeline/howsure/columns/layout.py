@@ -20,6 +20,7 @@ from howsure.columns.units_of_measure import UnitColumn
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.numerics.samples import VALUE
 from howsure.read import headers, numbers
+from howsure.read.cells import BLANK
 from howsure.read.numbers import Style
 from howsure.read.plus_minus import Half, half_of
 from howsure.read.table import Request, Table, folded
@@ -418,7 +419,7 @@ class Binding:
             return
         own = headers.head_cells(table, position)
         has_neighbours = self._side_by_side or (not self.needs.has_systems and len(spec.measure) > 1)
-        while has_neighbours and own and not own[-1]:
+        while has_neighbours and own and own[-1] in BLANK:
             own.pop()
         if warning_signs.blanks_may_be_zeros(header, unit, own):
             raise warning_signs.unclear_blanks(table, header, None if self._side_by_side else header)

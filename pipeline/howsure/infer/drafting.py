@@ -15,7 +15,7 @@ from howsure.infer.guessing import guess, guess_categories, guess_factorial, gue
 from howsure.infer.measure_options import measures_of
 from howsure.infer.offers import for_result
 from howsure.infer.reading import Guess, Offer, Options
-from howsure.infer.shapes import lies_sideways
+from howsure.infer.shapes import joined_names, lies_sideways
 from howsure.read.joined import joined
 from howsure.read.sources import open_table, open_together, short_names, source_of
 from howsure.read.table import Source, Table
@@ -78,11 +78,10 @@ def draft(
     wanted = [*given.get("measure", ()), *given.get("compare_by", ())]
     is_history = given.get("design") == "history"
     tables = in_memory or [open_together(sources, read, wanted) for sources in _studied(files, given)]
-    if not in_memory and read.transpose is None and not given.keys() & _KEYS_OF_COLUMNS and lies_sideways(tables):
-        keys = {**given, "read": {**given.get("read", {}), "transpose": True}}
-        turned = draft(named, read.model_copy(update={"transpose": True}), keys, options, may_split)
-        said = Advice("a row for each system, with its values along the row (", Setting("read", transpose=None), ")")
-        return turned._replace(assumed=[said, *turned.assumed])
+    if not in_memory and (reshaping := _reshaping(tables, read, given)):
+        keys = {**given, "read": {**given.get("read", {}), **reshaping.keys}}
+        reshaped = draft(named, Read.model_validate(keys["read"]), keys, options, may_split)
+        return reshaped._replace(assumed=[reshaping.reason, *reshaped.assumed])
     if not is_history and not in_memory:
         given = _with_systems_in_files(named, tables, given, read)
     if is_history or _is_whole_history(tables[0], given):
@@ -100,6 +99,30 @@ def draft(
     if measures := measures_of(found, tables[0], options, given.get("measure", ())):
         keys["measure"] = measures
     return Draft(_tidied(keys), found.said, given, found.offers, found.doubts, sum(table.size for table in tables))
+
+
+class _Reshaping(NamedTuple):
+    #: Those of `read`.
+    keys: dict[str, Any]
+    reason: Advice
+
+
+def _reshaping(tables: Sequence[Table], read: Read, given: Mapping[str, Any]) -> _Reshaping | None:
+    if len(tables) > 1 or read.transpose is not None or read.split or given.keys() & _KEYS_OF_COLUMNS:
+        return None
+    if lies_sideways(tables[0]):
+        turning = Setting("read", transpose=None)
+        return _Reshaping(
+            {"transpose": True}, Advice("a row for each system, with its values along it (", turning, ")")
+        )
+    # A claim or a baseline is about the names as they stand.
+    joints = {} if given.keys() & {"hypothesis", "baseline", "candidate"} else joined_names(tables[0])
+    for name, joint in joints.items():
+        whole = Setting(compare_by=name)
+        return _Reshaping(
+            {"split": joints}, Advice(f"{name} has parts, joined by {joint} (", whole, " keeps it whole)")
+        )
+    return None
 
 
 def _with_systems_in_files(

@@ -72,6 +72,7 @@ def _estimate_or_comparison(start: TableReading) -> TableReading:
     _finish(reading)
     measures.assume_directions(reading)
     unused.account_for(reading, given)
+    measures.doubt_a_trend(reading)
     sampled.count_folds(reading)
     pairs.suggest(reading)
     return reading

@@ -25,7 +25,8 @@ _OPTIONS_OF_VALUES = {"success", "unit", "exact", "combine", "per", "covariate",
 #: Fewer rises in a row are often chance.
 _FEWEST_STEPS = 4
 _MOST_TO_TYPE = 12
-_MOST_SIDEWAYS = 30
+_MOST_SIDEWAYS, _MOST_JOINED = 30, 1000
+_JOINTS = "/_:|-"
 _SCIENTIFIC = r"\d(\.\d+)?[eE]\+?\d{1,2}"
 _WHOLE = re.compile(rf"{_SCIENTIFIC}|-?\d{{1,15}}(\.0)?|\d{{1,3}}([,.{GROUPERS}]\d{{3}}){{1,4}}")
 
@@ -166,11 +167,10 @@ def _refuse_running_totals(reading: TableReading, held: Integers, measure: str, 
         raise reading.refusal(cause, Advice(remedy, Setting(out_of=total), "."))
 
 
-def lies_sideways(tables: Sequence[Table]) -> bool:
+def lies_sideways(table: Table) -> bool:
     """Whether each row has a name of its own, and then numbered runs, or a value for each of several sizes."""
-    table, *others = tables
     rows = table.head.first(_MOST_SIDEWAYS + 1)
-    if others or table.convention or not 1 < len(rows) <= _MOST_SIDEWAYS or len(table.columns) < 4:
+    if table.convention or not 1 < len(rows) <= _MOST_SIDEWAYS or len(table.columns) < 4:
         return False
     labels = {row[0].strip() for row in rows}
     if len(labels) < len(rows) or any(is_value(label) or is_missing(label) for label in labels):
@@ -186,6 +186,29 @@ def lies_sideways(tables: Sequence[Table]) -> bool:
     return are_sizes or _number_runs(rest)
 
 
+def joined_names(table: Table) -> dict[str, str]:
+    """The column, and its joint, if its names are every combination of two things, as quick/sorted is one of."""
+    rows = table.head.first(_MOST_JOINED + 1)
+    if table.convention or not table.has_header or not 3 < len(rows) <= _MOST_JOINED:
+        return {}
+    texts = [
+        at for at in range(len(table.columns)) if not all(is_value(row[at]) or is_missing(row[at]) for row in rows)
+    ]
+    if len(texts) != 1 or not table.columns[texts[0]]:
+        return {}
+    labels = {row[texts[0]].strip() for row in rows}
+    joint = next((joint for joint in _JOINTS if _are_combinations([label.split(joint) for label in labels])), None)
+    return {table.columns[texts[0]]: joint} if joint else {}
+
+
+def _are_combinations(labels: Sequence[list[str]]) -> bool:
+    """Two by two may be chance, as with ResNet_small, ResNet_large, ViT_small and ViT_large."""
+    if len(set(map(len, labels))) > 1:
+        return False
+    counts = [count for part in zip(*labels, strict=True) if (count := len(set(part))) > 1]
+    return len(counts) == 2 and math.prod(counts) == len(labels) > 4
+
+
 def _number_runs(columns: Sequence[str]) -> bool:
     return (stem := numbered_stem(columns)) is not None and headers.is_counter(stem)
 
@@ -193,7 +216,8 @@ def _number_runs(columns: Sequence[str]) -> bool:
 def _are_of_a_size(cells: Sequence[str]) -> bool:
     """As runs are, and unlike measures seldom are."""
     values = [abs(float(value)) for value in map(plain_number, cells) if value is not None]
-    return bool(values) and max(values) <= 3 * min(values)
+    middle = float(np.median(values)) if values else 0.0
+    return middle > 0 and sum(middle / 2 <= value <= 2 * middle for value in values) > 0.7 * len(values)
 
 
 def refuse_runs_along_rows(reading: TableReading) -> None:
@@ -203,8 +227,9 @@ def refuse_runs_along_rows(reading: TableReading) -> None:
     are_runs = len(numeric) > 2 and _number_runs(numeric)
     # Rows that share their first cell are cases of one setting, whatever else was printed after it.
     first = next(iter(reading.profile.columns.values()))
-    are_lists = not table.has_header and first.distinct == first.rows
-    if are_runs or (are_lists and len(numeric) >= max(len(table.head.lines) + 1, 3)):
+    is_long = len(numeric) >= max(len(table.head.lines) + 1, 3)
+    are_lists = not table.has_header and first.distinct == first.rows and is_long
+    if are_runs or (are_lists and any(map(_are_of_a_size, table.head.first(len(numeric))))):
         cause = "the measurements seem to run along the rows, and howsure reads them down the columns."
         as_systems = {"baseline": numeric[0], "candidate": numeric[1:]}
         ways = [Offer("reading", "estimate the last column", {"measure": numeric[-1:]}, {})]

@@ -22,6 +22,7 @@ from howsure.read.formats.json_records import json_table, starts_as_json
 from howsure.read.histories import action_benchmark
 from howsure.read.joined import joined
 from howsure.read.reuse import delimited_table, reused, reused_sheet
+from howsure.read.splitting import SplitTable
 from howsure.read.streams import Members
 from howsure.read.table import Source, Table
 from howsure.read.text.csv_table import CsvTable, with_fixed_layout
@@ -146,9 +147,11 @@ def _read_as(format_: str, table: Table, read: Read) -> Table:
 def _open_file(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     if suite := recorded_suite.suite_of(source):
         return _read_as("csv", recorded_suite.read_csv(source, suite), read)
+    # The file's own header lacks the names that turning or splitting gives.
+    table = _open_by_content(source, read, () if read.transpose or read.split else wanted)
     if read.transpose:
-        return transposed(_open_by_content(source, read, ()))
-    return _open_by_content(source, read, wanted)
+        table = transposed(table)
+    return SplitTable(table, read.split) if read.split and not table.convention else table
 
 
 def open_together(sources: Sequence[Source], read: Read, wanted: Sequence[str]) -> Table:

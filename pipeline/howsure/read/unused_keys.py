@@ -19,6 +19,7 @@ _APPLIES_TO = {
     "hidden_rows": "workbooks",
     "missing_codes": "single measurements, and not to a tool's summaries",
     "transpose": "plain tables in files",
+    "split": "plain tables in files",
     "format": "files that can be read in that format",
 }
 

@@ -293,10 +293,18 @@ class Read(Model):
     transpose: bool | None = Field(
         default=None, description="`true` if each row is a system, with its runs or sizes along the row."
     )
+    split: dict[Text, str] | None = Field(
+        default=None,
+        description="`{name: /}` turns a column of cells such as `quick/sorted` into `name 1` and `name 2`.",
+    )
     missing_codes: Texts | None = Field(default=None, description="What stands for no value, such as -999.")
     format: Annotated[Format, Folded] | None = Field(
         default=None, description="The kind of file, or the tool that wrote it."
     )
+
+    def __hash__(self) -> int:
+        """Open tables are looked up by how they were read, and `split` has no hash of its own."""
+        return hash(self.model_dump_json())
 
 
 def _measures(value: object) -> object:

@@ -260,6 +260,8 @@ def _is_setting(reading: TableReading, column: ColumnProfile, cells: Integers) -
             return True
         is_alone = is_first and patterns.count(cells) == 1 and column.is_whole
         return is_laid_out or is_even or is_alone or _is_regular_label(column) or (column.is_index and is_first)
+    if is_first and _comes_in_stretches(column) and _is_followed(reading, column):
+        return True
     if kinds.is_named_as_measure(column) or column.unit:
         return is_first and is_laid_out and (is_even or column.distinct == column.rows > 3)
     if names.baseline_rank(column.name) >= names.LIKELY_BASELINE or not (
@@ -274,6 +276,11 @@ def _is_setting(reading: TableReading, column: ColumnProfile, cells: Integers) -
         is_sweep = is_first and column.is_sorted and is_typed
         return is_sweep or (is_even and (column.distinct <= FEW_VALUES or _is_followed(reading, column)))
     return is_even or (is_first and (column.is_sorted or column.rise > 0 or _is_regular_label(column)))
+
+
+def _comes_in_stretches(column: ColumnProfile) -> bool:
+    """Each value has several rows, one after another, as no measurement would."""
+    return column.recurs and np.count_nonzero(np.diff(column.codes)) == column.distinct - 1
 
 
 def _is_coarser(reading: TableReading, column: ColumnProfile) -> bool:
@@ -327,8 +334,8 @@ def _only_describes(reading: TableReading, column: ColumnProfile, chosen: list[C
     """A setting that follows from the key, as the number of requests may from that of the clients."""
     is_unnamed = not kinds.is_named_as_measure(column) and not column.unit
     follows_one = len(chosen) > 1 and any(one.recurs and patterns.determines(one.codes, column.codes) for one in chosen)
-    follows_one |= any(_is_a_multiple(column, one) for one in chosen)
-    if follows_one and is_unnamed and _comes_before_the_measures(reading, column):
+    is_a_multiple = any(_is_a_multiple(column, one) for one in chosen) and _has_measures_after(reading, column)
+    if ((follows_one and is_unnamed) or is_a_multiple) and _comes_before_the_measures(reading, column):
         return True
     is_numbering = kinds.is_named_as_numbering(reading.profile, column.name) or names.words_of(column.name)[-1:] == [
         "number"
@@ -339,10 +346,18 @@ def _only_describes(reading: TableReading, column: ColumnProfile, chosen: list[C
 
 
 def _is_a_multiple(column: ColumnProfile, setting: ColumnProfile) -> bool:
-    """As a graph may have five edges for each node."""
-    if not (setting.is_numeric and column.is_whole and setting.distinct > 3 and setting.typical):
+    """As a graph may have five edges for each node, or a size be given in bits and again in bytes."""
+    if not (setting.is_whole and column.is_whole and min(setting.distinct, column.distinct) > 3):
         return False
-    return np.allclose(column.numbers * setting.typical, setting.numbers * column.typical, rtol=1e-9)
+    factor = column.ascending[-1] / (setting.ascending[-1] or 1)
+    # A time in whole milliseconds can be as regular, but its factor is no ratio of units.
+    is_plausible = column.ascending[-1] >= 100 and factor >= 1 / 1024
+    return is_plausible and np.allclose(column.numbers, factor * setting.numbers, rtol=1e-4, atol=1)
+
+
+def _has_measures_after(reading: TableReading, column: ColumnProfile) -> bool:
+    columns = list(reading.profile.columns.values())
+    return any(one.is_numeric for one in columns[columns.index(column) + 1 :])
 
 
 def _idle_kind(reading: TableReading, column: ColumnProfile, chosen: list[ColumnProfile]) -> ColumnKind:

@@ -1,6 +1,7 @@
 """Which of the measured columns to analyse, and what their blanks and failures mean."""
 
 import re
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from howsure.results import Direction
 from howsure.spec import dimensions
 
 _MOST_MEASURES = 5
+#: Values whose ranks correlate so well with the order of the rows have a trend.
+_STEADILY, _FEWEST_FOR_A_TREND = 0.85, 10
 _HEADLINE = re.compile(r"acc(uracy)?|f1|auc|m?iou|bleu|rmse|throughput|time|latency|elapsed|test")
 _ASIDE = re.compile(r"train|initial|class|median|p\d\d+")
 
@@ -74,13 +77,14 @@ def _leading(reading: TableReading, measures: list[str]) -> list[str]:
     columns = [reading.profile[name] for name in measures]
     columns = [one for one in columns if not names.is_spread(one.name, reading.profile.columns)] or columns
     columns = without_restatements(columns)
+    is_a_log = any(names.matches(names.PROGRESS, name) for name in reading.chosen("against"))
     # Headers that are numbers are the sizes of one measure.
     if len(columns) > _MOST_MEASURES and not mostly_values([one.name for one in columns]):
         directed = list(filter(_says_what_is_better, columns))
-        columns = sorted(directed if len(directed) > 1 else columns, key=_prominence, reverse=True)[
+        columns = sorted(directed if len(directed) > 1 else columns, key=partial(_prominence, is_a_log), reverse=True)[
             : _MOST_MEASURES - 1
         ]
-    columns.sort(key=lambda one: (not _says_what_is_better(one), names.has_word(_ASIDE, one.name)))
+    columns.sort(key=lambda one: (_is_aside(one, is_a_log), not _says_what_is_better(one)))
     return [one.name for one in columns]
 
 
@@ -99,14 +103,18 @@ def _restates(column: ColumnProfile, other: ColumnProfile) -> bool:
     return np.allclose(column.numbers / column.typical, other.numbers / (other.typical or 1), rtol=1e-3)
 
 
-def _prominence(column: ColumnProfile) -> tuple[bool, bool, bool, bool, int]:
-    """A named score or cost comes first, on held-out data and under its plainest name. A running total comes last."""
+def _is_aside(column: ColumnProfile, is_a_log: bool) -> bool:
+    """Such as a score on the training data, or the time that has passed so far."""
+    keeps_rising = column.rise > patterns.SURE or (is_a_log and column.is_sorted)
+    return names.has_word(_ASIDE, column.name) or (keeps_rising and names.is_time_or_speed(column.name, column.unit))
+
+
+def _prominence(is_a_log: bool, column: ColumnProfile) -> tuple[bool, bool, bool, bool, int]:
+    """A named score or cost comes first, on held-out data and under its plainest name."""
     name = column.name
-    is_running_total = column.rise > patterns.SURE and names.is_time_or_speed(name, column.unit)
-    is_aside = is_running_total or names.has_word(_ASIDE, name)
     is_headline = names.has_word(_HEADLINE, name) or "mAP" in name
     return (
-        not is_aside,
+        not _is_aside(column, is_a_log),
         _says_what_is_better(column),
         is_headline,
         is_named_as_measure(column),
@@ -142,6 +150,25 @@ def directions(reading: TableReading) -> dict[str, Direction | None]:
         name: None if name in profile.units_of else names.usual_direction(name, profile[name].unit)
         for name in reading.chosen("measure")
     }
+
+
+def doubt_a_trend(reading: TableReading) -> None:
+    """A log of training may have no column of epochs, and then its rows pass for repeats."""
+    if reading.is_comparison or reading.chosen("for_each"):
+        return
+    measured = (reading.profile[name] for name in reading.chosen("measure") or candidates(reading))
+    if column := next(filter(_has_a_trend, measured), None):
+        course = f"from {column.known[0]:.3g} in the first row to {column.known[-1]:.3g} in the last"
+        advice = "If the rows are steps and not repeats, a mean says little."
+        reading.doubts.append(Advice(f"But {column.name} moves steadily, {course}. {advice}"))
+
+
+def _has_a_trend(column: ColumnProfile) -> bool:
+    """Values that are wholly in order may only have been sorted."""
+    known = column.known
+    if len(known) < _FEWEST_FOR_A_TREND or column.distinct <= len(known) / 2 or column.is_sorted:
+        return False
+    return bool(abs(np.corrcoef(patterns.ranks(known), np.arange(len(known)))[0, 1]) > _STEADILY)
 
 
 def account_for_words(reading: TableReading, has_repeats: bool) -> None:

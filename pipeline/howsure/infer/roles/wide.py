@@ -118,6 +118,9 @@ def _rivals(reading: TableReading) -> list[ColumnProfile]:
     if reading.has_claim:
         return columns
     columns = without_restatements([one for one in columns if not names.is_derived(one.name)] or columns)
+    if len(columns) > 2 and np.allclose(columns[-1].numbers, sum(one.numbers for one in columns[:-1]), rtol=1e-3):
+        # A pivot table ends with the total of each row.
+        columns = columns[:-1]
     # Plain numbers beside several times describe the input, as coordinates do.
     described = [one for one in columns if one.unit or is_named_as_measure(one)]
     return described if sum(dimensions.is_time(one.unit) for one in columns) > 1 else columns
