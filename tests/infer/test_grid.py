@@ -99,6 +99,26 @@ KINDS = {
         grid("name,ms", [f"{system}/{test}" for system, test in product(("old", "new"), TESTS)]),
         {"compare_by": "name 1", "for_each": "name 2"},
     ),
+    "a count after a whole key": (
+        "band,clock,n,win_rate\n"
+        + "".join(
+            f"{b},{c},{b % 97 + 9 * len(c)},{len(c) / b:.5f}\n" for b, c in product((800, 1200, 1600), MODELS[:2])
+        ),
+        {"compare_by": "clock", "for_each": "band"},
+    ),
+    "a column each, some named like measures": (
+        grid("trace,lru,fifo,lru_cost_max,lru_pref_1,lru_pref_8", TESTS),
+        {"candidate": ["fifo", "lru_cost_max", "lru_pref_1", "lru_pref_8"], "for_each": "trace"},
+    ),
+    "two columns of names under no header": (
+        grid(",,minutes,km", ("low", "mid", "high"), ("old", "new")),
+        {"compare_by": "column 2", "for_each": "column 1"},
+    ),
+    "a short setting that counts up": (
+        "method,test,lead,score\n"
+        + "".join(f"{m},{t},{k},{k + ord(m) / 97 + len(t) / 7:.3f}\n" for m, t, k in product("pq", TESTS, (1, 2, 3))),
+        {"compare_by": "method", "for_each": ["test", "lead"]},
+    ),
     "two columns name a system": (
         grid("features,model,f1", "pq", MODELS),
         {"compare_by": ["features", "model"], "rank": True},

@@ -89,7 +89,9 @@ _METRIC = re.compile(
 QUANTITY = re.compile(r"(metric|measure(ment)?|quantity|statistic|stat|scorer|sensor|counter|units?)([_ ]?name)?")
 #: Columns that stand beside the systems' own.
 BESIDE = re.compile(r"(% ?|.*[_ ])?(diff(erence)?|delta|change|ratio|speed-?up|improvement)( ?\(?%\)?)?|age|year")
-_DERIVED = re.compile(r"speedup|efficiency|ratio|gain|overhead|improvement|diff(erence)?|delta|relative")
+_DERIVED = re.compile(
+    r"speedup|efficiency|ratio|gain|overhead|improvement|diff(erence)?|delta|relative|(de|in)crease|reduction|savings?"
+)
 #: What a user who does nothing has none of.
 REVENUE_OR_CLICKS = re.compile(
     r"(.*[_ ])?(revenue|spend|spent|sales|amount|purchases?|orders|clicks|conver(ted|sions?))([_ ].*)?"

@@ -93,7 +93,7 @@ def _finish_grid(laid_out: TableReading, given: Collection[str]) -> TableReading
     measures.assume_directions(reading)
     has_repeats = grid.has_repeats(reading)
     measures.account_for_words(reading, has_repeats)
-    grid.rank_if_clearer(reading)
+    grid.rank_if_clearer(reading, given)
     baseline.settle(reading)
     if not is_curve:
         unused.account_for(reading, given)

@@ -1,7 +1,7 @@
 """Finding the column that a spec names."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
@@ -44,10 +44,15 @@ def _index(table: Table) -> dict[tuple[int, str], list[int]]:
 def _index_of(columns: tuple[str, ...]) -> dict[tuple[int, str], list[int]]:
     """A study may have thousands of files with one header."""
     index: dict[tuple[int, str], list[int]] = {}
-    for position, header in enumerate(columns):
+    for position in range(len(columns)):
         for way, spelling in enumerate(_SPELLINGS):
-            index.setdefault((way, spelling(header or f"column {position + 1}")), []).append(position)
+            index.setdefault((way, spelling(name_at(columns, position))), []).append(position)
     return index
+
+
+def name_at(columns: Sequence[str], position: int) -> str:
+    """A column with a blank header goes by its place."""
+    return columns[position] or f"column {position + 1}"
 
 
 def find(table: Table, name: str) -> int | None:

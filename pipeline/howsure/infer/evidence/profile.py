@@ -23,7 +23,6 @@ from howsure.spec import dimensions
 #: A column is held against only so many others, so that a wide table costs no more than its size.
 MOST_PARTNERS = 6
 #: How a spec names a first column that has no header.
-_UNNAMED = "column 1"
 
 
 class Profile:
@@ -52,11 +51,8 @@ class Profile:
             for name in shared
         }
         all_names = self.table.columns
-        if all_names[0] == "" and all_names.count("") == 1 and len(tables) == 1:
-            index = ColumnProfile(_UNNAMED, None, _cells("", samples, words))
-            # pandas and R write the rows' names under no header. Mere row numbers say nothing.
-            if not index.is_constant and (not index.is_numeric or index.is_mostly_round):
-                self.columns = {_UNNAMED: index} | self.columns
+        if len(tables) == 1:
+            self.columns = _row_names(self.table, samples, words) | self.columns
         #: For each row, which kind of unit it has. Rows of different kinds are never averaged.
         self.kinds: Integers = np.zeros(self.rows, np.int64)
         #: By a column of numbers, the column that gives each row's unit.
@@ -100,7 +96,7 @@ class Profile:
     def header(self, name: str) -> str | None:
         """A column as the table spells it."""
         position = headers.find(self.table, name)
-        header = None if position is None else self.table.columns[position] or _UNNAMED
+        header = None if position is None else headers.name_at(self.table.columns, position)
         return header if header in self.columns else None
 
     def is_named_as_counter(self, name: str) -> bool:
@@ -171,6 +167,14 @@ def _unshared(tables: Sequence[Table]) -> list[str]:
     shared = set.intersection(*(set(map(folded, table.columns)) for table in tables))
     headers = dict.fromkeys(name for table in tables for name in table.columns)
     return [name for name in headers if name and folded(name) not in shared]
+
+
+def _row_names(table: Table, samples: Sequence[RowSample], words: Sequence[str]) -> dict[str, ColumnProfile]:
+    """pandas and R write the rows' names first, under no header. Mere row numbers say nothing."""
+    count = next((at for at, name in enumerate(table.columns) if name), 0)
+    unnamed = (headers.name_at(table.columns, at) for at in range(count))
+    columns = (ColumnProfile(name, None, _cells(name, samples, words)) for name in unnamed)
+    return {one.name: one for one in columns if not one.is_constant and (not one.is_numeric or one.is_mostly_round)}
 
 
 def _cells(name: str, samples: Sequence[RowSample], words_for_missing: Sequence[str]) -> pa.Array:

@@ -114,7 +114,7 @@ def sampled_rows(table: Table, tables: int, where: Filters) -> RowSample:
     blocks = [one.within(rare, cutoff).rows for one in candidates]
     kept = [pa.concat_arrays([_NO_TEXT, *(as_text(rows.column(at)) for rows in blocks)]) for at in positions]
     selected = _selected(table, kept, where)
-    by_name = {folded(name): cells.filter(selected) for name, cells in zip(table.columns, kept, strict=True)}
+    by_name = {folded(headers.name_at(table.columns, at)): kept[at].filter(selected) for at in positions}
     return RowSample(by_name, int(selected.sum()), len(lowest) / read)
 
 

@@ -25,6 +25,8 @@ _MOST_WORDS = 12
 #: A measure follows a setting if their ranks correlate so well, and it moves by this share of its size.
 _CLOSELY, _FAR = 0.85, 0.2
 _FEWEST_FOR_A_TREND = 5
+#: Chance sends this share of so many steps one way once in 150 tables.
+_ONE_WAY, _FEWEST_STEPS = 0.9, 12
 _PATH_OR_HASH = re.compile(r".*[/\\].*[/\\].*|[\da-f-]{16,}|[\[{].*", re.DOTALL)
 
 
@@ -46,6 +48,8 @@ def find(reading: TableReading) -> Key | None:
     repeats = [one for one in varying if _numbers_repeats(reading, one)]
     others = [one for one in varying if one not in repeats]
     chosen = _chosen(reading, given, others, repeats)
+    if _strays_from(leading := _leading_key(reading, varying), chosen[len(given) :]):
+        chosen = [*given, *(one for one in leading if one not in repeats)]
     chosen += _completing(reading, others, chosen, repeats)
     if name := _column_of_names(reading, others, chosen, repeats):
         chosen = [*given, name]
@@ -141,7 +145,20 @@ def _numbers_repeats(reading: TableReading, column: ColumnProfile) -> bool:
     is_named = _is_named_as_chosen(column) and not kinds.is_named_as_numbering(profile, name)
     if is_named or kinds.is_named_as_measure(column) or column.distinct < 3 or not column.is_serial:
         return False
-    return _is_regular(np.bincount(column.codes)) and not _is_followed(reading, column)
+    is_a_cause = _is_followed(reading, column) or _moves_a_measure(reading, column)
+    return _is_regular(np.bincount(column.codes)) and not is_a_cause
+
+
+def _moves_a_measure(reading: TableReading, column: ColumnProfile) -> bool:
+    """With too few values to see a trend: whether nearly every step up by one moves some measure the same way."""
+    others = [one for one in reading.free() if one is not column and one.recurs]
+    cells = _cells(reading, others)
+    order = np.lexsort((column.numbers, cells))
+    is_step = (np.diff(cells[order]) == 0) & (np.diff(column.numbers[order]) == 1)
+    if is_step.sum() < _FEWEST_STEPS:
+        return False
+    rises = (np.diff(one.numbers[order])[is_step] > 0 for one in reading.profile.amounts if not one.recurs)
+    return any(abs(own.mean() - 0.5) >= _ONE_WAY - 0.5 for own in rises)
 
 
 def _is_followed(reading: TableReading, column: ColumnProfile, only_by_scores: bool = False) -> bool:
@@ -188,6 +205,21 @@ def _chosen(
         if not names.is_system(column.name) and patterns.determines(_cells(reading, rest), column.codes):
             chosen = rest
     return chosen
+
+
+def _leading_key(reading: TableReading, columns: list[ColumnProfile]) -> list[ColumnProfile]:
+    """The first few columns, if each recurs and together they tell every row apart. Empty if there are none such."""
+    leading = list(takewhile(lambda one: one.recurs, columns[:-1]))
+    for count in range(2, len(leading) + 1):
+        if patterns.count(_cells(reading, leading[:count])) == reading.profile.rows:
+            return leading[:count]
+    return []
+
+
+def _strays_from(leading: list[ColumnProfile], chosen: list[ColumnProfile]) -> bool:
+    """What comes after a whole key is a result, unless it restates one part of the key, as a graph's size does."""
+    later = [one for one in chosen if leading and one not in leading]
+    return any(not any(patterns.determines(part.codes, one.codes) for part in leading) for one in later)
 
 
 def _completing(

@@ -1,5 +1,7 @@
 """What each column of a table's key becomes: the systems' names, a curve's axis, or groups."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from howsure.columns import names
@@ -68,7 +70,7 @@ def has_repeats(reading: TableReading) -> bool:
     return patterns.count(patterns.combined(seen.cells, *settings)) < len(seen.rows)
 
 
-def rank_if_clearer(reading: TableReading) -> None:
+def rank_if_clearer(reading: TableReading, given: Collection[str]) -> None:
     """Where none is the baseline, a few changes from the first system are easy to read, but many are not."""
     keys, names_of_systems = reading.keys, reading.system_names()
     if len(names_of_systems) < _FEWEST_RANKED or not keys.keys() <= _KEYS_OF_RANKINGS or statistics_in(reading.options):
@@ -79,7 +81,14 @@ def rank_if_clearer(reading: TableReading) -> None:
     # A long list of single results is a leaderboard, though one of them is called the baseline.
     has_baseline &= len(names_of_systems) <= _MOST_COMPARED or has_repeats(reading)
     is_full = patterns.count(seen.cells) == patterns.count(seen.groups) * patterns.count(seen.systems)
-    if is_long and is_full and not has_baseline and all(directions.values()):
+    aimless = [name for name, direction in directions.items() if not direction]
+    may_leave_out = (
+        len(names_of_systems) > _MOST_COMPARED and 2 * len(aimless) < len(directions) and "measure" not in given
+    )
+    if is_long and is_full and not has_baseline and (not aimless or may_leave_out):
+        if aimless:
+            keys["measure"] = [name for name in directions if name not in aimless]
+            reading.said.append(f"not ranked, since nothing says which way is better: {', '.join(aimless)}")
         keys["rank"] = True
         reading.said.append(Advice("rank (no system is named as the baseline; ", Setting(baseline=None), " names one)"))
 

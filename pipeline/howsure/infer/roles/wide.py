@@ -89,14 +89,18 @@ def _are_names(columns: Sequence[ColumnProfile], has_header: bool) -> bool:
         are_full = all(column.is_filled.all() for column in columns)
         return are_full and len({column.is_whole for column in columns}) == 1 and len(columns) <= _MOST_UNNAMED
     own_words = list(map(" ".join, names.own_words([column.name for column in columns])))
-    says_what = any(
-        names.is_metric(own)
-        or names.usual_direction(own, None)
-        or names.has_word(names.STAGE, own)
-        or names.has_word(names.MEAN, own)
-        or not own
+    metrics = sum(
+        bool(
+            names.is_metric(own)
+            or names.usual_direction(own, None)
+            or names.has_word(names.STAGE, own)
+            or names.has_word(names.MEAN, own)
+            or not own
+        )
         for own in own_words
     )
+    # Among many systems, one or two may have a word such as "cost" in their names.
+    says_what = metrics > (len(columns) / 3 if len(columns) > _MOST_UNNAMED else 0)
     is_one_sort = all(column.unit for column in columns) or _share_a_word(columns)
     are_written_alike = len({column.is_whole for column in columns}) == 1
     return not says_what and (is_one_sort or (are_written_alike and _come_near(columns)))

@@ -297,7 +297,8 @@ def _tallied(boards: Sequence[Board]) -> list[str]:
 def _tally(boards: Sequence[Board]) -> str:
     """As in: in time, a came out first in 7 of the 10 groups, b in 2 and c in 1."""
     (name, count), *others = Counter(name for board in boards for name in board.first).most_common(3)
-    share = f"all {count:,}" if count == len(boards) else f"{count:,} of the {len(boards):,}"
+    every = "both" if count == 2 else f"all {count:,}"
+    share = every if count == len(boards) else f"{count:,} of the {len(boards):,}"
     clauses = [f"{system_name(name)} came out first in {share} groups"]
     clauses += [f"{system_name(name)} in {count:,}" for name, count in others]
     return sentence(f"in {split_header(boards[0].ranking.measure)[0]}, {joined(clauses)}")
