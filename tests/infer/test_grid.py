@@ -238,8 +238,9 @@ def test_runs_along_the_rows_are_repeats(write, cli, header):
     assert found["p_value"] == pytest.approx(expected.pvalue)
 
 
-def test_sizes_along_the_rows_give_curves(write, cli):
-    text = "sort,10,100,1000,10000\nmerge,0.04,0.12,1.39,17.88\ninsertion,0.02,0.30,24.10\n"
+@pytest.mark.parametrize("corner", ["sort", ""])
+def test_sizes_along_the_rows_give_curves(write, cli, corner):
+    text = f"{corner},10,100,1000,10000\nmerge,0.04,0.12,1.39,17.88\ninsertion,0.02,0.30,24.10\n"
     points = cli("compare", "--json", write("d.csv", text)).json["findings"]
     values = {(one["name"], one["at"]): one["effect"]["value"] for one in points}
     assert (values["merge", 10000], values["insertion", 1000]) == (17.88, 24.1)

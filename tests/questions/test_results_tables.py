@@ -182,3 +182,14 @@ def test_many_rankings_are_told_as_a_count_of_first_places():
     spec = BY_SYSTEM | {"rank": True, "for_each": "task", "measure": {"column": "f1", "better": "higher"}}
     conclusion = howsure.analyze(spec, pd.concat(groups)).conclusion
     assert conclusion.startswith("In f1, a came out first in 5 of the 7 groups and b in 2.")
+
+
+def test_a_speed_of_one_is_no_success():
+    (found,) = howsure.analyze({"design": "single"}, pd.DataFrame({"tokens_per_s": [1.0, 1.0]})).findings
+    assert (found.statistic, found.effect.value) == ("mean", 1)
+
+
+def test_one_pair_in_each_group_is_not_said_to_be_unchanged():
+    data = pd.concat([once("nodes", old=800, new=2800).assign(case=case, id=case) for case in "xy"])
+    spec = AGAINST_OLD | {"design": "paired", "pair_by": "id", "for_each": "case", "measure": "nodes"}
+    assert "No gap" not in howsure.analyze(spec, data).conclusion

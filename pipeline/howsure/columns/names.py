@@ -214,7 +214,10 @@ def is_spread(name: str, headers: Iterable[str]) -> bool:
     """Whether it says how another column's runs varied. `max_time` does beside `time`, and `max_depth` does not."""
     if not has_word(_SPREAD, split_header(name)[0]):
         return False
-    subject = subject_of(name)
+    subject, headers = subject_of(name), list(headers)
+    if not subject and "median" in words_of(name):
+        # With no mean beside it, the median is the result.
+        return any(has_word(MEAN, other) for other in headers if other != name)
     return not subject or any(subject_of(other) == subject for other in headers if not has_word(_SPREAD, other))
 
 
@@ -275,6 +278,10 @@ def is_time_or_speed(name: str, unit: str | None) -> bool:
     if direction_of_unit(unit):
         return is_time(unit) or direction_of_unit(unit) == "higher"
     return _TIME_OR_SPEED.search(folded(name)) is not None
+
+
+def is_speed(name: str) -> bool:
+    return is_time_or_speed(name, None) and likely_direction(name, None) == "higher"
 
 
 def is_speed_or_cost(name: str, unit: str | None) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.columns import spellings
+from howsure.columns import names, spellings
 from howsure.columns.blocks import Cell, Tally
 from howsure.columns.cleaning import MOST_CELLS, too_many_groups
 from howsure.columns.ids import IdsByCell
@@ -156,7 +156,9 @@ class Tallies:
         needs = self._binding.needs
         tools = [table.convention for table in self._tables if table.convention and not table.convention.evaluation]
         listed = {known.column for tool in tools for known in tool.measures}
-        return needs.settled(measure, is_binary and measure.column not in listed)
+        # One token a second is no success.
+        is_a_speed = names.is_speed(measure.label)
+        return needs.settled(measure, is_binary and measure.column not in listed and not is_a_speed)
 
     def check(self) -> None:
         """Refuses a file with no rows, and a `where` that does not fit the data."""

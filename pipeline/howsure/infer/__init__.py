@@ -9,7 +9,8 @@ forks and both go on. If one reading is left at the end, it is used and each cho
 are left, the user is asked, with a command for each.
 
 - `drafting.py` is the way in, and `guessing.py` has the order of the steps for each question.
-- `grid/` goes first. It reads a table that someone laid out by its structure, and leaves the rest to the clues.
+- `reshaping.py` turns a table that lies sideways, or splits names that join two things.
+- `grid/` goes next. It reads a table that someone laid out by its structure, and leaves the rest to the clues.
 - `evidence/` says what the rows show. `roles/` and `designs/` have the steps, and `weighing.py` the weights.
 - `shapes.py` recognises rows that are totals, and `summaries.py` rows that are means of several runs.
 - `unused.py` and `denominators.py` make a last check, that no column that was left out would change the answer.

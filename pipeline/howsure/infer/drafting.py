@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from howsure.errors import Advice, Remedy, Setting, listing, refusal
 from howsure.files.locations import NamedFile, relative, table_names
 from howsure.files.urls import is_url, without_credentials
+from howsure.infer import reshaping
 from howsure.infer.designs import categories, factorial
 from howsure.infer.guessing import guess, guess_categories, guess_factorial, guess_history
 from howsure.infer.measure_options import measures_of
 from howsure.infer.offers import for_result
 from howsure.infer.reading import Guess, Offer, Options
-from howsure.infer.shapes import joined_names, lies_sideways
 from howsure.read.joined import joined
 from howsure.read.sources import open_table, open_together, short_names, source_of
 from howsure.read.table import Source, Table
@@ -24,18 +24,6 @@ from howsure.spec import baselines
 from howsure.spec.keys import Read
 
 _ORDER = ("title", "description", "design", "data", "read", "measure", "compare_by", "baseline", "candidate")
-#: A user who names a column means the table as it stands.
-_KEYS_OF_COLUMNS = {
-    "measure",
-    "compare_by",
-    "for_each",
-    "pair_by",
-    "cluster_by",
-    "against",
-    "where",
-    "design",
-    "factors",
-}
 
 
 class Draft(NamedTuple):
@@ -78,10 +66,10 @@ def draft(
     wanted = [*given.get("measure", ()), *given.get("compare_by", ())]
     is_history = given.get("design") == "history"
     tables = in_memory or [open_together(sources, read, wanted) for sources in _studied(files, given)]
-    if not in_memory and (reshaping := _reshaping(tables, read, given)):
-        keys = {**given, "read": {**given.get("read", {}), **reshaping.keys}}
+    if not in_memory and (change := reshaping.needed(tables, read, given)):
+        keys = {**given, "read": {**given.get("read", {}), **change.keys}}
         reshaped = draft(named, Read.model_validate(keys["read"]), keys, options, may_split)
-        return reshaped._replace(assumed=[reshaping.reason, *reshaped.assumed])
+        return reshaped._replace(assumed=[change.reason, *reshaped.assumed])
     if not is_history and not in_memory:
         given = _with_systems_in_files(named, tables, given, read)
     if is_history or _is_whole_history(tables[0], given):
@@ -99,30 +87,6 @@ def draft(
     if measures := measures_of(found, tables[0], options, given.get("measure", ())):
         keys["measure"] = measures
     return Draft(_tidied(keys), found.said, given, found.offers, found.doubts, sum(table.size for table in tables))
-
-
-class _Reshaping(NamedTuple):
-    #: Those of `read`.
-    keys: dict[str, Any]
-    reason: Advice
-
-
-def _reshaping(tables: Sequence[Table], read: Read, given: Mapping[str, Any]) -> _Reshaping | None:
-    if len(tables) > 1 or read.transpose is not None or read.split or given.keys() & _KEYS_OF_COLUMNS:
-        return None
-    if lies_sideways(tables[0]):
-        turning = Setting("read", transpose=None)
-        return _Reshaping(
-            {"transpose": True}, Advice("a row for each system, with its values along it (", turning, ")")
-        )
-    # A claim or a baseline is about the names as they stand.
-    joints = {} if given.keys() & {"hypothesis", "baseline", "candidate"} else joined_names(tables[0])
-    for name, joint in joints.items():
-        whole = Setting(compare_by=name)
-        return _Reshaping(
-            {"split": joints}, Advice(f"{name} has parts, joined by {joint} (", whole, " keeps it whole)")
-        )
-    return None
 
 
 def _with_systems_in_files(

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from howsure.errors import Advice, HowsureError, Setting, listing
-from howsure.infer import grid, offers, shapes, summaries, unused
+from howsure.infer import grid, offers, reshaping, shapes, summaries, unused
 from howsure.infer.asking import UnclearTable, the_only
 from howsure.infer.designs import categories, factorial, history, regression
 from howsure.infer.evidence.profile import Profile
@@ -63,7 +63,7 @@ def _estimate_or_comparison(start: TableReading) -> TableReading:
         shapes.refuse_frequencies(start)
     summaries.set_aside(start)
     if is_open:
-        shapes.refuse_runs_along_rows(start)
+        reshaping.refuse_runs_along_rows(start)
     if not has_further_columns and (laid_out := grid.read(start)):
         return _finish_grid(laid_out, given)
     steps = (kinds.assign, systems.choose, kinds.reconsider, groups.choose, clusters.choose, pairs.choose)
@@ -82,7 +82,7 @@ def _finish_grid(laid_out: TableReading, given: Collection[str]) -> TableReading
     is_curve = "against" in laid_out.keys
     # Only the numbers of runs or inputs can say how repeats belong together. In a tie, the wider interval wins.
     labels = {one.name for one in laid_out.free(ColumnKind.LABEL)}
-    steps = [clusters.choose] if is_curve else [clusters.choose, pairs.choose]
+    steps = [clusters.choose] if is_curve or not grid.has_repeats(laid_out) else [clusters.choose, pairs.choose]
     points = laid_out.chosen("against") if laid_out.keys.get("fit") == "none" else []
     close = contenders(laid_out.varied(taken=laid_out.taken | labels, groups=points), steps)
     best = max(

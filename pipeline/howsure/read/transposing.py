@@ -24,9 +24,9 @@ def numbered_stem(headers: Sequence[str]) -> str | None:
 def transposed(table: Table) -> Table:
     """The first column gives the new header. A message's line is then the number of a column in the file."""
     rows = _all_rows(table)
-    names, columns = [row[0].strip() for row in rows], [row[1:] for row in rows]
+    names, columns = _told_apart([row[0].strip() for row in rows]), [row[1:] for row in rows]
     first = 1
-    if not table.has_header and all(map(is_value, names)):
+    if not table.has_header and all(is_value(row[0]) for row in rows):
         names, columns, first = [f"row {at + 1}" for at in range(len(rows))], rows, 0
     if table.has_header:
         name, cells = _first_column(table.columns[1:])
@@ -42,6 +42,12 @@ def _all_rows(table: Table) -> list[list[str]]:
         raise refusal(cause, Advice("Remove ", Setting("read", transpose=None), "."), table.source.shown)
     request = Request(tuple(range(len(table.columns))), ())
     return [row for block in table.blocks() for row in block.rows(request).first(MOST_ROWS)]
+
+
+def _told_apart(names: Sequence[str]) -> list[str]:
+    """A system that has two rows gets two columns."""
+    earlier = (names[:at].count(name) for at, name in enumerate(names))
+    return [f"{name} ({count + 1})" if count else name for name, count in zip(names, earlier, strict=True)]
 
 
 def _first_column(headers: Sequence[str]) -> tuple[str, list[str]]:

@@ -169,10 +169,19 @@ def names_the_columns(first: Sequence[str], below: Sequence[Sequence[str]]) -> b
     numbers = [(name, column) for name, column in pairs if is_value(name)]
     if len({name for name, _ in numbers}) < len(numbers):
         return False
+    if _are_sizes_beside_a_corner(first, pairs[0][1] if pairs else []):
+        return True
     if not all(_has_its_own_unit(*pair) or _is_out_of_place(*pair) for pair in numbers):
         return False
     is_percentile = any(name.endswith("%") for name, _ in numbers)
     return is_percentile or len(numbers) > 1 or any(_is_no_label(*pair) for pair in pairs)
+
+
+def _are_sizes_beside_a_corner(first: Sequence[str], labels: list[str]) -> bool:
+    """Whole numbers that go up, and a blank above the rows' names."""
+    sizes = [int(cell) for cell in first[1:] if cell.strip().isdecimal()]
+    go_up = len(sizes) == len(first) - 1 > 3 and sizes == sorted(sizes)
+    return go_up and not first[0].strip() and bool(labels) and not any(map(is_value, labels))
 
 
 def _filled(column: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from howsure.caveats import LikelyWorse, OneProcess
+from howsure.caveats import LikelyWorse, OneProcess, OneValue
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.conclusions import conclusion, probably_past, why_withheld
 from howsure.report.wording.labels import Labeller
@@ -167,13 +167,15 @@ def _about_changes(presenters: Presenters, label: Labeller) -> list[str]:
     if words == {"same"}:
         return ["Every value is exactly the same."]
     changed = [one for one in presenters if one.outcome.tone in ("bad", "good", "found")]
+    changed = changed or [one for one in observed if one.finding.effect.value]
     present = [one for one in presenters if not is_gap(one.finding)]
-    if present and all(system.rows == 1 for one in present for system in one.finding.systems):
-        said = _measured_once(present, changed or [one for one in observed if one.finding.effect.value], label)
+    # One pass or fail has an interval of its own, and no caveat.
+    are_single = all(system.rows == 1 for one in present for system in one.finding.systems)
+    if present and (all(one.finding.caveat(OneValue) for one in present) or (are_single and changed)):
+        said = _measured_once(present, changed, label)
         gaps = [label(one.finding) for one in presenters if is_gap(one.finding)]
         lacking = [f"A value is lacking for {listed(gaps, _MOST_NAMED, '; ')}."] if gaps else []
         return [*said[:2], *(_withheld(present, label) or lacking), *said[2:]]
-    changed = changed or [one for one in observed if one.finding.effect.value]
     news = _news(changed, label) if changed else "The data cannot tell whether anything has changed."
     caution = "; inconclusive does not mean unchanged" if "inconclusive" in words else ""
     return [*_withheld(presenters, label), news, f"With {first.confidence} confidence: {tally(presenters)}{caution}."]
