@@ -33,6 +33,8 @@ _KEYS_OF_RANKINGS = {
 _FEWEST_POINTS, _FEWEST_RANKED, _MOST_COMPARED = 4, 3, 5
 #: Two columns are crossed if this share of their combinations occurs.
 _FULL = 0.6
+#: With no more than this share, they are hardly crossed at all.
+_SPARSE = 0.25
 
 
 def read(start: TableReading) -> TableReading | None:
@@ -167,7 +169,16 @@ def _naming_systems(reading: TableReading, left: list[ColumnProfile]) -> list[Co
     for column in (one for one in rivals if one is not first):
         if _is_part_of_name(reading, column, named, left):
             named.append(column)
-    return [one for one in left if one in named]
+    return [one for one in left if one in named] if _often_meet(named, left) else []
+
+
+def _often_meet(named: list[ColumnProfile], left: list[ColumnProfile]) -> bool:
+    """Several experiments in one file are no rivals, and nearly every comparison of them would be absent."""
+    if not (others := [one for one in left if one not in named]):
+        return True
+    systems, groups = (patterns.combined(*(one.codes for one in own)) for own in (named, others))
+    cells = patterns.count(patterns.combined(systems, groups))
+    return cells > _SPARSE * patterns.count(systems) * patterns.count(groups)
 
 
 def _claim_to_be_systems(reading: TableReading, column: ColumnProfile) -> tuple[bool, bool, bool, bool, float]:
