@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -18,6 +19,12 @@ def pytest_addoption(parser):
     parser.addoption(
         "--seeds", type=int, default=1, help="Run each hunt for wrong answers on this many times as many seeds."
     )
+
+
+def pytest_collection_finish():
+    # Thousands of collected tests would otherwise be searched for garbage again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_generate_tests(metafunc):

@@ -119,10 +119,10 @@ KINDS = {
         + "".join(f"{m},{t},{k},{k + ord(m) / 97 + len(t) / 7:.3f}\n" for m, t, k in product("pq", TESTS, (1, 2, 3))),
         {"compare_by": "method", "for_each": ["test", "lead"]},
     ),
-    "experiments that share nothing": (
-        "experiment,metric,value\n"
-        + "".join(f"e{one},{one}_{k},{ord(one) / 7:.2f}{len(k)}\n" for one, k in product("pqrst", TESTS)),
-        {"for_each": ["experiment", "metric"]},
+    "experiments that seldom meet": (
+        "experiment,test,value\n"
+        + "".join(f"{one},{chr(ord(one) + k) * 3},{ord(one) / (7 + k):.3f}\n" for one in "abcdefghij" for k in (0, 1)),
+        {"for_each": ["experiment", "test"]},
     ),
     "two columns name a system": (
         grid("features,model,f1", "pq", MODELS),

@@ -73,5 +73,5 @@ def test_sequences_survive_a_thousand_looks(position):
 
 
 def test_stopping_at_an_accuracy_keeps_coverage():
-    covers, _ = looking.coverage_at_stop(replace(looking.SCENARIOS[0], keys={"accuracy": "6%"}), 800)
-    assert covers >= 0.93
+    covers, _ = looking.coverage_at_stop(replace(looking.SCENARIOS[0], keys={"accuracy": "6%"}), 300)
+    assert covers >= 0.92

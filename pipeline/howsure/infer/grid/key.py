@@ -134,7 +134,10 @@ def _completing(
         return []
     further: list[ColumnProfile] = []
     for column in takewhile(lambda one: one in chosen or _has_few_values(one), columns):
-        if not patterns.determines(signs.cells_of(reading, [*chosen, *further]), column.codes):
+        cells = signs.cells_of(reading, [*chosen, *further])
+        # Ids that every cell has are the repeats themselves.
+        are_ids = column.looks_like_ids and signs.is_even(column, cells)
+        if not are_ids and not patterns.determines(cells, column.codes):
             further.append(column)
     return further if signs.is_complete(reading, [*chosen, *further]) else []
 
