@@ -237,7 +237,8 @@ def test_uneven_settings_are_not_taken_for_repeats(drafted):
 @pytest.mark.parametrize("header", ["method,seed 1,seed 2,seed 3\n", "method;Run1;Run2;Run3\n", ""])
 def test_runs_along_the_rows_are_repeats(write, cli, header):
     text = header + "baseline,81.2,80.7,81.5\nours,82.0,81.9,82.1\n".replace(",", ";" if ";" in header else ",")
-    (found,) = cli("compare", "--json", write("d.csv", text)).json["findings"]
+    flags = [] if header else ["--transpose"]
+    (found,) = cli("compare", "--json", write("d.csv", text), *flags).json["findings"]
     expected = stats.ttest_ind([82.0, 81.9, 82.1], [81.2, 80.7, 81.5], equal_var=False)
     assert [one["name"] for one in found["systems"]] == ["baseline", "ours"]
     assert found["p_value"] == pytest.approx(expected.pvalue)
@@ -269,3 +270,14 @@ def test_a_log_with_no_epochs_is_doubted(write, cli):
     losses = 0.3 * 0.9 ** np.arange(20) + np.random.default_rng(0).normal(0, 0.01, 20)
     done = cli("compare", "--json", write("d.csv", "loss\n" + "\n".join(map(str, losses.round(4)))))
     assert "loss moves steadily" in done.json["conclusion"]
+
+
+def test_a_bad_cell_among_runs_along_a_row_is_reported(write, cli):
+    done = cli("compare", write("d.csv", "method,run 1,run 2,run 3,\nold,8.2,#DIV/0!,8.5,\nnew,7.0,7.9,7.1,\n"))
+    assert (done.status, "#DIV/0!" in done.err) == (2, True), done.out + done.err
+
+
+def test_a_baseline_among_numbered_columns_keeps_the_table_as_it_stands(write, cli):
+    path = write("d.csv", grid("test,2021,2022,2023,2024", [f"t{at}" for at in range(6)]))
+    found = cli("compare", "--json", path, "--baseline", "2023", "--candidate", "2024", "--pool").json
+    assert [one["name"] for one in found["findings"][0]["systems"]] == ["2023", "2024"]

@@ -227,6 +227,7 @@ def test_bad_input_names_its_cause(write, content, words):
         ("time\n10\n1l\n11\n12\n", "line 3: '1l'"),
         ("time\n950\n1.020\n980\n", "decimal"),
         ("10,11,12,13\n20,21,22,25\n", "along the rows"),
+        ("old,10,11,12,13\nnew,20,21,22,25\n", "add --transpose"),
         (
             "name,impl,cycles\na,x,51\nb,y,62\nname,impl,bytes\na,x,7\nb,y,9\n",
             "line 4: this header starts a second table",

@@ -9,25 +9,18 @@ import numpy as np
 
 from howsure.errors import Advice, Problem, Setting
 from howsure.infer.asking import UnclearTable
+from howsure.infer.designs import categories, factorial
 from howsure.infer.reading import Offer, TableReading
 from howsure.read import headers
-from howsure.read.cells import is_missing, is_value, plain_number
+from howsure.read.cells import is_missing, is_value, mostly_values, plain_number
 from howsure.read.table import Table
-from howsure.read.transposing import numbered_stem
+from howsure.read.transposing import filled_width, numbered_stem
 from howsure.spec.keys import Read
 
 #: A user who names a column means the table as it stands.
-_KEYS_OF_COLUMNS = {
-    "measure",
-    "compare_by",
-    "for_each",
-    "pair_by",
-    "cluster_by",
-    "against",
-    "where",
-    "design",
-    "factors",
-}
+_KEYS_OF_COLUMNS = {"measure", "compare_by", "for_each", "pair_by", "cluster_by", "against", "where", "design"}
+#: Fewer numbers of a size, under no header, may as well be several scores.
+_FEWEST_UNNAMED_RUNS = 8
 _MOST_SIDEWAYS, _MOST_JOINED = 30, 1000
 _JOINTS = "/_:|-"
 _MOST_TO_TYPE = 12
@@ -42,7 +35,10 @@ class Reshaping(NamedTuple):
 def needed(tables: Sequence[Table], read: Read, given: Mapping[str, Any]) -> Reshaping | None:
     if len(tables) > 1 or read.transpose is not None or read.split or given.keys() & _KEYS_OF_COLUMNS:
         return None
-    if _lies_sideways(tables[0]):
+    if factorial.is_asked(given) or categories.is_asked(given):
+        return None
+    is_of_columns = "baseline" in given and headers.find(tables[0], str(given["baseline"])) is not None
+    if not is_of_columns and _lies_sideways(tables[0], has_claim="hypothesis" in given):
         turning = Setting("read", transpose=None)
         return Reshaping({"transpose": True}, Advice("a row for each system, with its values along it (", turning, ")"))
     # A claim or a baseline is about the names as they stand.
@@ -53,7 +49,7 @@ def needed(tables: Sequence[Table], read: Read, given: Mapping[str, Any]) -> Res
     return None
 
 
-def _lies_sideways(table: Table) -> bool:
+def _lies_sideways(table: Table, has_claim: bool) -> bool:
     """Whether each row has a name of its own, and then numbered runs, or a value for each of several sizes."""
     rows = table.head.first(_MOST_SIDEWAYS + 1)
     if table.convention or not 1 < len(rows) <= _MOST_SIDEWAYS or len(table.columns) < 4:
@@ -61,15 +57,19 @@ def _lies_sideways(table: Table) -> bool:
     labels = {row[0].strip() for row in rows}
     if len(labels) <= 0.75 * len(rows) or any(is_value(label) or is_missing(label) for label in labels):
         return False
-    if not all(is_value(cell) or is_missing(cell) for row in rows for cell in row[1:]):
+    # The analysis will report the odd cell that is no number.
+    if not mostly_values([cell for row in rows for cell in row[1:]]):
         return False
-    rest = table.columns[1:]
-    if not table.has_header:
+    rest = table.columns[1 : filled_width(table)]
+    if table.has_header:
+        are_sizes = len(rest) > 3 and None not in map(plain_number, rest)
+        are_runs = _number_runs(rest)
+    else:
         sizes = [int(cell) for cell in rows[0][1:] if cell.strip().isdecimal()]
-        opens_with_sizes = len(sizes) == len(rest) > 3 and all(2 * one <= other for one, other in pairwise(sizes))
-        return len(rest) > len(rows) and (opens_with_sizes or all(_are_of_a_size(row[1:]) for row in rows))
-    are_sizes = len(rest) > 3 and None not in map(plain_number, rest)
-    return are_sizes or _number_runs(rest)
+        are_sizes = len(sizes) == len(rest) > 3 and all(2 * one <= other for one, other in pairwise(sizes))
+        are_runs = len(rest) >= _FEWEST_UNNAMED_RUNS and all(_are_of_a_size(row[1:]) for row in rows)
+    # To a gate, numbered columns may be versions.
+    return are_runs or (are_sizes and not has_claim)
 
 
 def _joined_names(table: Table) -> dict[str, str]:

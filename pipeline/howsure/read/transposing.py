@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from howsure.errors import Advice, Setting, refusal
+from howsure.read import headers
 from howsure.read.cells import is_value
 from howsure.read.formats.arrow_tables import Frame, arrow_table
 from howsure.read.table import Request, Table
@@ -15,23 +16,32 @@ MOST_ROWS = 1000
 _NUMBERED = re.compile(r"(\D{3,}?)[_ #]*(\d+)")
 
 
-def numbered_stem(headers: Sequence[str]) -> str | None:
+def numbered_stem(names: Sequence[str]) -> str | None:
     """The word of headers such as seed 1, seed 2 and seed 3."""
-    stems = {match[1].casefold() if (match := _NUMBERED.fullmatch(header)) else None for header in headers}
+    stems = {match[1].casefold() if (match := _NUMBERED.fullmatch(header)) else None for header in names}
     return stems.pop() if len(stems) == 1 else None
+
+
+def filled_width(table: Table) -> int:
+    """Lines that end in a separator give a last column with no name and nothing in it."""
+    width = len(table.columns)
+    while width > 1 and not table.columns[width - 1] and not any(headers.head_cells(table, width - 1)):
+        width -= 1
+    return width
 
 
 def transposed(table: Table) -> Table:
     """The first column gives the new header. A message's line is then the number of a column in the file."""
-    rows = _all_rows(table)
+    width = filled_width(table)
+    rows = [row[:width] for row in _all_rows(table)]
     names, columns = _told_apart([row[0].strip() for row in rows]), [row[1:] for row in rows]
     first = 1
     if not table.has_header and all(is_value(row[0]) for row in rows):
         names, columns, first = [f"row {at + 1}" for at in range(len(rows))], rows, 0
     if table.has_header:
-        name, cells = _first_column(table.columns[1:])
+        name, cells = _first_column(table.columns[1:width])
         names, columns = [name, *names], [cells, *columns]
-    turned = arrow_table(table.source, Frame(names, columns), lines=np.arange(first, len(table.columns)) + 1)
+    turned = arrow_table(table.source, Frame(names, columns), lines=np.arange(first, width) + 1)
     turned.separator, turned.used_keys = table.separator, table.used_keys | {"transpose"}
     return turned
 
@@ -50,8 +60,8 @@ def _told_apart(names: Sequence[str]) -> list[str]:
     return [f"{name} ({count + 1})" if count else name for name, count in zip(names, earlier, strict=True)]
 
 
-def _first_column(headers: Sequence[str]) -> tuple[str, list[str]]:
+def _first_column(names: Sequence[str]) -> tuple[str, list[str]]:
     """Its name and its cells. The corner of the table said what the rows were, so it cannot serve."""
-    if stem := numbered_stem(headers):
-        return stem, [_NUMBERED.sub(r"\2", header) for header in headers]
-    return "setting" if all(map(is_value, headers)) else "case", list(headers)
+    if stem := numbered_stem(names):
+        return stem, [_NUMBERED.sub(r"\2", header) for header in names]
+    return "setting" if all(map(is_value, names)) else "case", list(names)

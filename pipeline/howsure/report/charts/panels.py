@@ -135,9 +135,12 @@ def set_values_axis(axes: Axes, values: Sequence[float], is_log: bool | None = N
     """Call it once all is drawn. Intervals may run off the panel, so that a wide one does not flatten the curves."""
     low, high = min(values), max(values)
     if is_log is None:
-        is_log = low > 0 and high >= _WIDE_RANGE * low
+        # A few times too short for the clock are left off, so that they do not flatten all the others.
+        positive = [value for value in values if value > 0]
+        is_log = low >= 0 and len(positive) >= 0.8 * len(values) and high >= _WIDE_RANGE * min(positive)
+        low = min(positive) if is_log else low
     if is_log:
-        axes.set_yscale("log")
+        axes.set_yscale("log", nonpositive="mask")
         bottom, top = axes.get_ylim()
         axes.set_ylim(max(bottom, low / 4), min(top, high * 4))
         _label_logarithms(axes.yaxis, 9)

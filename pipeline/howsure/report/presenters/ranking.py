@@ -8,7 +8,7 @@ from howsure.caveats import Absent, BaselineNearZero, Caveat, DependentBaseline,
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.ranking import MOST_DRAWN, rank_chart, value_chart
-from howsure.report.presenter import MEASURED_ONCE, FindingPresenter, cell
+from howsure.report.presenter import FindingPresenter, cell
 from howsure.report.presenters.comparison import ComparisonPresenter
 from howsure.report.presenters.details import bullets, only_in_json
 from howsure.report.presenters.study import MOST_PLOTS, MOST_ROWS, Medium, StudyPresenter
@@ -48,7 +48,7 @@ class RankingStudy(StudyPresenter):
     def headline(self) -> Outcome:
         first, won = self.boards[0], sum(board.winner is not None for board in self.boards)
         if all(board.is_measured_once for board in self.boards) and won < len(self.boards):
-            return MEASURED_ONCE
+            return Outcome("Measured once", "neutral")
         if len(self.boards) > 1:
             text = f"Sure winner in {won:,} of {len(self.boards):,}"
             return Outcome(text, "good" if won == len(self.boards) else "unsure")
