@@ -28,6 +28,7 @@ KEYS = {
     "sampled": "visitors",
     "between_runs": "7%",
     "where": {"other": "a"},
+    "derive": {"twice": "2 * x"},
     "warmup": 1,
     "hypothesis": {"within": "7%"},
     "confidence": "80%",

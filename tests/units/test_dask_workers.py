@@ -45,7 +45,8 @@ def test_a_cluster_gives_the_local_result_also_when_a_worker_dies(cluster, cli, 
         chunk = rows[part * 1000 : (part + 1) * 1000]
         chunk.to_parquet(f"part{part}.dat", index=False) if part % 2 else chunk.to_csv(f"part{part}.dat", index=False)
     monkeypatch.setattr(by_key, "BYTES_PER_PARTITION", 150_000)
-    for name, keys in SPECS.items():
+    derived = {"design": "single", "derive": {"twice": "2 * x"}, "where": "x > 1", "measure": "twice"}
+    for name, keys in (SPECS | {"derived": derived}).items():
         spec = write("s.yaml", keys | {"data": f"file://{folder}/part*.dat" if name == "paired" else "part*.dat"})
         local, remote = (cli("analyze", spec, "--json", *more).json for more in ([], ["--scheduler", address]))
         assert_same(remote, local, 1e-12)

@@ -1,6 +1,7 @@
 """The flags that stand for a spec's keys. A new one is a line in `COMPARE_FLAGS`, `BENCH_FLAGS` or `SHARED_FLAGS`."""
 
 import inspect
+import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -62,11 +63,22 @@ def _assignments(flag: str, metavar: str, typed: Sequence[str]) -> Iterator[tupl
         yield name, value
 
 
-def _filters(conditions: list[str]) -> dict[str, list[str]]:
+def _filters(conditions: list[str]) -> str | dict[str, list[str]]:
+    from howsure.spec.expressions import CONDITION
+
+    values = [one for one in conditions if not re.search(r"^[^=]*([<>]|!=|==| in [\[(])", one)]
+    expression = " and ".join(f"({one})" if len(conditions) > 1 else one for one in conditions if one not in values)
+    if not values:
+        return expression
     filters: dict[str, list[str]] = {}
-    for column, value in _assignments("--where", "COLUMN=VALUE", conditions):
+    for column, value in _assignments("--where", "COLUMN=VALUE, or a comparison", values):
         filters.setdefault(column, []).append(value)
-    return filters
+    return filters | ({CONDITION + expression: ["true"]} if expression else {})
+
+
+def _formulas(typed: list[str]) -> dict[str, str]:
+    named = _assignments("--derive", "NAME=EXPRESSION", typed)
+    return _once_each("--derive", [(name.strip(), expression) for name, expression in named])
 
 
 def _joints(typed: list[str]) -> dict[str, str]:
@@ -123,7 +135,7 @@ SHARED_FLAGS = (
     Flag("statistic", "NAME", "mean, median, p99, iqm, sd, f1, auc and more.", "each_measure", repeats=True),
     Flag("baseline", "NAME", "The system that the others are compared with."),
     Flag("for_each", "COLUMN", "A finding for each of its values; give each such column.", repeats=True),
-    Flag("where", "COLUMN=VALUE", "Keep only these rows.", repeats=True, convert=_filters),
+    Flag("where", "COLUMN=VALUE", "Keep only these rows; or give an expression.", repeats=True, convert=_filters),
     Flag("rank", None, "Rank the systems, by comparing every pair."),
     *_under(
         Heading.CLAIMS,
@@ -243,6 +255,7 @@ COMPARE_FLAGS = (
         ),
         Flag("transpose", None, "Each row is a system, with its runs or sizes along it.", "read"),
         Flag("split", "COLUMN=JOINT", "Make a column of each part of its cells.", "read", True, _joints),
+        Flag("derive", "NAME=EXPRESSION", "Add a column, as in 'rate=ops / s'.", repeats=True, convert=_formulas),
         Flag("sheet", "NAME", "The workbook's sheet.", "read"),
         Flag("hidden_rows", "WAY", "A sheet's hidden rows: keep or skip them.", "read"),
     ),

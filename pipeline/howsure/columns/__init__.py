@@ -9,6 +9,8 @@ the rows, parses them (`parsing.py`, `checks.py`) and sorts them into **cells**,
 measure comes out as **named columns**: "value", and any that its keys add, such as "per" or "truth". A table with a
 column for each system is unpivoted here, so later stages see one layout.
 
+A spec's expressions give a table further columns (`derived.py`, `arithmetic.py`) before any of this.
+
 Many small files that are read alike make one block (`together.py`).
 
 With its columns each block gives a **tally** (`blocks.py`) of what it saw. `Tallies` adds those up in file order, and

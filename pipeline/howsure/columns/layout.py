@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from howsure.columns import counts, failures, units_of_measure, warning_signs
+from howsure.columns import counts, derived, failures, units_of_measure, warning_signs
 from howsure.columns.commits import find_commits
 from howsure.columns.failures import Marker
 from howsure.columns.ids import share_to_follow
@@ -170,7 +170,7 @@ class Binding:
         self.needs, self.tables, spec = needs, tables, self.study.spec
         remarks = list(dict.fromkeys(table.remark for table in tables if table.remark))
         #: What was guessed, in words.
-        self.implied: tuple[str, ...] = (*remarks[:3], *implied, *commits.said, *inferred)
+        self.implied: tuple[str, ...] = (*remarks[:3], *derived.in_words(spec), *implied, *commits.said, *inferred)
         self._side_by_side = list(dict.fromkeys([spec.baseline or "", *spec.candidate])) if is_wide(spec, needs) else []
         #: The systems that are known before any row is read; none where a column's labels name them.
         self.named_systems = self._side_by_side or [name for name in spec.data if name]

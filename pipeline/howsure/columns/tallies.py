@@ -17,6 +17,7 @@ from howsure.errors import Advice, Setting, listing, quoted, refusal, suggestion
 from howsure.models.ranking.overall import RankSums
 from howsure.numerics.series import Integers
 from howsure.read.table import Table
+from howsure.spec.expressions import CONDITION
 from howsure.spec.keys import Measure
 from howsure.spec.study import Study
 
@@ -192,6 +193,9 @@ class Tallies:
             spellings.check_where(study, column, seen)
             for value in accepted:
                 if value not in seen:
+                    if column.startswith(CONDITION):
+                        cause = f"{quoted(column.removeprefix(CONDITION), 200)} is true of no row."
+                        raise study.error("where", cause, "Check its values, and the case of any text.")
                     cause = f"no row has {quoted(value)} in {quoted(column)}."
                     raise study.error(("where", column), cause, suggestion(value, seen, "values"))
             self._refuse_other_case(seen, accepted, accepted, column)

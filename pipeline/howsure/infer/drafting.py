@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from howsure.columns import derived
 from howsure.errors import Advice, Remedy, Setting, listing, refusal
 from howsure.files.locations import NamedFile, relative, table_names
 from howsure.files.urls import is_url, without_credentials
@@ -21,9 +22,10 @@ from howsure.read.sources import open_table, open_together, short_names, source_
 from howsure.read.table import Source, Table
 from howsure.results.analysis import Analysis
 from howsure.spec import baselines
-from howsure.spec.keys import Read
+from howsure.spec.keys import Read, Spec
+from howsure.spec.study import Study
 
-_ORDER = ("title", "description", "design", "data", "read", "measure", "compare_by", "baseline", "candidate")
+_ORDER = ("title", "description", "design", "data", "read", "derive", "measure", "compare_by", "baseline", "candidate")
 
 
 class Draft(NamedTuple):
@@ -63,13 +65,19 @@ def draft(
     `in_memory` has a table for each of `named`, where those are not files.
     """
     files = _system_names(named)
-    wanted = [*given.get("measure", ()), *given.get("compare_by", ())]
+    about_rows = Study(
+        Spec.model_validate({"design": "single", "read": read} | {key: given.get(key) for key in ("derive", "where")})
+    )
+    wanted = derived.in_the_file(about_rows, [*given.get("measure", ()), *given.get("compare_by", ())])
     is_history = given.get("design") == "history"
     tables = in_memory or [open_together(sources, read, wanted) for sources in _studied(files, given)]
     if not in_memory and (change := reshaping.needed(tables, read, given)):
         keys = {**given, "read": {**given.get("read", {}), **change.keys}}
         reshaped = draft(named, Read.model_validate(keys["read"]), keys, options, may_split)
         return reshaped._replace(assumed=[change.reason, *reshaped.assumed])
+    tables, as_typed = derived.with_derived(about_rows, tables), {key: given[key] for key in given.keys() & {"where"}}
+    if isinstance(given.get("where"), str):
+        given = {**given, "where": about_rows.spec.where}
     if not is_history and not in_memory:
         given = _with_systems_in_files(named, tables, given, read)
     if is_history or _is_whole_history(tables[0], given):
@@ -86,7 +94,9 @@ def draft(
         found, keys = _comparison(named, tables, given, options, may_split)
     if measures := measures_of(found, tables[0], options, given.get("measure", ())):
         keys["measure"] = measures
-    return Draft(_tidied(keys), found.said, given, found.offers, found.doubts, sum(table.size for table in tables))
+    return Draft(
+        _tidied(keys | as_typed), found.said, given, found.offers, found.doubts, sum(table.size for table in tables)
+    )
 
 
 def _with_systems_in_files(

@@ -73,8 +73,13 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], data: Any = None, i
 
 
 def load_read(keys: Mapping[str, Any]) -> Read:
-    """The `read` among these keys, which is needed before the rest of a spec can be drafted."""
-    return load({"design": "single", "data": "any", "read": keys.get("read")}).spec.read
+    """The `read` among these keys, which is needed before the rest of a spec can be drafted.
+
+    Their expressions are checked too, since a draft computes them.
+    """
+    about_rows = {key: keys.get(key) for key in ("read", "derive", "where")}
+    derived = list(keys["derive"]) if isinstance(keys.get("derive"), Mapping) else None
+    return load({"design": "single", "data": "any", "measure": derived or None, **about_rows}).spec.read
 
 
 def analyse(study: Study, workers: Workers | None = None) -> Analysis:

@@ -1,10 +1,13 @@
 """Rules that tie a spec's keys together, whatever it asks. Each question adds its own."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from howsure.errors import Advice, Setting, quoted
-from howsure.spec.keys import ROW_ORDER, UNNAMED, Spec
+from howsure.spec import expressions
+from howsure.spec.expressions import CONDITION
+from howsure.spec.keys import ROW_ORDER, UNNAMED, Measure, Spec
 from howsure.spec.study import Breach
 from howsure.statistics import named
 
@@ -95,9 +98,31 @@ def _codes_are_of_numbers(spec: Spec) -> Iterator[Breach]:
 
 
 def _summary_has_no_rows(spec: Spec) -> Iterator[Breach]:
-    for key in ("data", "compare_by", "pair_by", "cluster_by", "for_each", "where", "warmup", "run"):
+    for key in ("data", "compare_by", "pair_by", "cluster_by", "for_each", "derive", "where", "warmup", "run"):
         if spec.summary and getattr(spec, key):
             yield Breach((key,), f"`{key}` cannot be combined with `summary`.", "Keep one of the two.")
+
+
+def _derived_columns_are_used(spec: Spec) -> Iterator[Breach]:
+    """Otherwise the report would show a formula, beside the results of some other column."""
+    if not spec.derive:
+        return
+    formulas = [*spec.derive.values(), *(name[len(CONDITION) :] for name in spec.where if name.startswith(CONDITION))]
+    read = (name for formula in formulas for name in expressions.columns_in(expressions.parse(formula)))
+    named = (value for key, value in spec if key not in ("derive", "title", "description"))
+    used = {name.casefold() for name in chain(read, spec.where, *map(_names_in, named))}
+    for name in spec.derive:
+        if name.casefold() not in used:
+            remedy = Advice("Name it, as in ", Setting(measure=name), ", or remove it.")
+            yield Breach(("derive", name), f"nothing uses the derived column {quoted(name)}.", remedy)
+
+
+def _names_in(value: object) -> list[str]:
+    if isinstance(value, Measure):
+        return [value.column or "", *value.further_columns.values()]
+    if isinstance(value, tuple):
+        return [name for item in value for name in _names_in(item)]
+    return [value] if isinstance(value, str) else []
 
 
 def _run_has_a_file(spec: Spec) -> Iterator[Breach]:
@@ -115,5 +140,6 @@ COMMON = (
     Rule(_one_column_of_commits),
     Rule(_codes_are_of_numbers),
     Rule(_summary_has_no_rows),
+    Rule(_derived_columns_are_used, ("measure", "where")),
     Rule(_run_has_a_file, ("data",)),
 )

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 from howsure import statistics
 from howsure.errors import quoted
 from howsure.results import Direction
+from howsure.spec import expressions
 from howsure.spec.fields import (
     Amount,
     Claimed,
@@ -321,6 +322,14 @@ def _figures_by_system(value: object) -> object:
     return value if is_named else {UNNAMED: value}
 
 
+def _filters(value: object) -> object:
+    filters: Any = {expressions.CONDITION + value: "true"} if isinstance(value, str) else value
+    for name in map(str, filters if isinstance(filters, Mapping) else ()):
+        if name.startswith(expressions.CONDITION):
+            expressions.parse(name.removeprefix(expressions.CONDITION))
+    return filters
+
+
 def _confidence(value: object) -> float | Stakes:
     if not isinstance(value, Mapping):
         level = parse_level(value)
@@ -341,6 +350,7 @@ Paths = Annotated[dict[Text, Texts], BeforeValidator(_paths_by_system, json_sche
 FiguresBySystem = Annotated[
     dict[Text, Figures], BeforeValidator(_figures_by_system, json_schema_input_type=Figures | dict[str, Figures])
 ]
+Filters = Annotated[dict[Text, Texts], BeforeValidator(_filters, json_schema_input_type=str | dict[str, Texts])]
 Confidence = Annotated[float | Stakes, PlainValidator(_confidence, json_schema_input_type=Level | Stakes)]
 
 
@@ -398,9 +408,15 @@ class Spec(Model):
         default=(),
         description="Columns that split the data into groups, such as benchmarks. Each group gets its own finding.",
     )
-    where: dict[Text, Texts] = Field(
+    derive: dict[Text, Annotated[Text, AfterValidator(expressions.checked)]] = Field(
         default={},
-        description="Keeps rows: `{column: value}` or `{column: [values]}`. A value that no row has is an error.",
+        max_length=200,
+        description="Further columns, each from an expression: `{rate: solved / (ms / 1000)}`.",
+    )
+    where: Filters = Field(
+        default={},
+        description="Keeps rows: `{column: value}`, `{column: [values]}`, or an expression such as `n > 10`. A value "
+        "that no row has is an error.",
     )
     failed: Annotated[Literal["skip", "keep"], Folded] | None = Field(
         default=None, description="`skip` accepts that failed runs are left out; `keep` uses their values."

@@ -19,7 +19,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from howsure.caveats import Absent, Caveat, FailedRuns, Unmatched
-from howsure.columns import Binding, Needs, Tallies, TidyNeeds, no_rows, wanted_columns
+from howsure.columns import Binding, Needs, Tallies, TidyNeeds, derived, no_rows, wanted_columns
 from howsure.columns.spellings import SpeltOtherwise
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.read import Table, open_tables
@@ -72,7 +72,7 @@ def _as_the_data_spells(study: Study, read: Callable[[Study], Collected]) -> Col
 
 
 def _collect(study: Study, needs: Needs, workers: Workers | None) -> Measurements:
-    tables = open_tables(study, wanted_columns(study.spec, needs))
+    tables = _tables(study, needs)
     if not _has_rows(study, tables):
         return from_figures(study, needs)
     binding = Binding(study, needs, tables)
@@ -94,7 +94,7 @@ def _cases(binding: Binding, tallies: Tallies, workers: Workers) -> list[Case]:
 
 def _collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None) -> TidyRows:
     needs = Needs.of_rows(tidy)
-    tables = open_tables(study, wanted_columns(study.spec, needs))
+    tables = _tables(study, needs)
     if not _has_rows(study, tables):
         raise study.error("data", f"a {study.spec.design} study needs measurements.", "Give their file as `data`.")
     binding = Binding(study, needs, tables)
@@ -104,6 +104,12 @@ def _collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None) -> Tid
         caveats = (caveat for group, _ in tallies.ids for caveat in tallies.ledger.caveats(group, (), 0, tables))
         raise _nothing_measured(binding, tallies, FailedRuns in map(type, caveats))
     return rows
+
+
+def _tables(study: Study, needs: Needs) -> list[Table]:
+    return derived.with_derived(
+        study, open_tables(study, derived.in_the_file(study, wanted_columns(study.spec, needs)))
+    )
 
 
 def _has_rows(study: Study, tables: Sequence[Table]) -> bool:

@@ -18,7 +18,7 @@ from howsure.infer.roles.systems import FEW_VALUES
 #: What a user may have said, and still get curves. Any other key is about a comparison.
 _KEYS_OF_CURVES = {
     *("measure", "compare_by", "baseline", "candidate", "against", "fit"),
-    *("where", "read", "confidence", "failed", "title"),
+    *("derive", "where", "read", "confidence", "failed", "title"),
 }
 _OPTIONS_OF_CURVES = {"better", "unit", "missing"}
 #: A user who gives one of these has laid the table out.
@@ -28,7 +28,7 @@ _LAYOUT_KEYS = {
 }
 _KEYS_OF_RANKINGS = {
     *("measure", "compare_by", "for_each", "pair_by", "cluster_by", "sampled", "between_runs"),
-    *("where", "read", "confidence", "failed", "title"),
+    *("derive", "where", "read", "confidence", "failed", "title"),
 }
 _FEWEST_POINTS, _FEWEST_RANKED, _MOST_COMPARED = 4, 3, 5
 #: Two columns are crossed if this share of their combinations occurs.
