@@ -27,6 +27,7 @@ SETTINGS = {
     "sheet": "Other",
     "hidden_rows": "skip",
     "transpose": True,
+    "pattern": r"(?P<x>\d)\.",
     "split": {"x": "."},
     "missing_codes": [X[0]],
     "format": "jmh",

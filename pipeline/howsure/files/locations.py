@@ -13,6 +13,7 @@ from typing import IO, NamedTuple
 from howsure.errors import refusal
 from howsure.files import urls
 from howsure.files.bundles import bundle_at, dataset_globs
+from howsure.files.placeholders import as_glob, values_in
 from howsure.files.urls import is_url, without_credentials
 
 _DIGITS = re.compile(r"(\d+)")
@@ -62,7 +63,7 @@ def expand(pattern: str, folder: Path) -> list[str]:
 def searched(pattern: str, folder: Path) -> list[str]:
     """The paths and globs that decide what a local pattern expands to."""
     members = (member for name in table_names(pattern, folder) for member in _member_globs(name, folder))
-    return [pattern, *dataset_globs(pattern, folder), *members]
+    return [pattern if (folder / pattern).exists() else as_glob(pattern), *dataset_globs(pattern, folder), *members]
 
 
 def _dataset_files(name: str, folder: Path) -> list[str]:
@@ -91,8 +92,9 @@ def _expand_path(pattern: str, folder: Path, is_wanted: Callable[[str], bool] = 
     if is_wanted(os.path.join(folder, pattern)):
         return [pattern]
     for spelling in (pattern, pattern.replace("\\", "/")):
-        matches = glob.glob(os.path.expanduser(spelling), root_dir=folder, recursive=True)
-        if found := [_tidied(match) for match in matches if is_wanted(os.path.join(folder, match))]:
+        matches = map(_tidied, glob.glob(os.path.expanduser(as_glob(spelling)), root_dir=folder, recursive=True))
+        fitting = (match for match in matches if values_in(match, spelling) is not None)
+        if found := [match for match in fitting if is_wanted(os.path.join(folder, match))]:
             return sorted(found, key=natural_order)
     return []
 

@@ -123,7 +123,7 @@ def _studied(files: Mapping[str, str], given: Mapping[str, Any]) -> list[list[So
     is_history = given.get("design") == "history"
     are_systems = not is_history and not _is_pooled(files, given)
     matches = [
-        [source_of(match, Path(), name if are_systems else "") for match in _matches(file)]
+        [source_of(match, Path(), name if are_systems else "", file) for match in _matches(file)]
         for name, file in files.items()
     ]
     return [[source] for source in chain(*matches)] if is_history else matches

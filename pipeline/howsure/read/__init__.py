@@ -9,7 +9,7 @@ decides that.
 - `text/` reads delimited text, and `formats/` reads Parquet, workbooks and JSON.
 - `tools/` reads the output of benchmark tools, and `histories/` the formats that hold many commits. Their tables
   carry a `Convention`, which gives default spec keys.
-- `transposing.py` and `splitting.py` give a table other columns, where `read` asks.
+- `transposing.py` and `splitting.py` give a table other columns where `read` asks, and `labelled.py` those of its path.
 - `cells.py` says what one cell's text can be, `numbers.py` parses whole columns, and `headers.py` finds a column by
   its name.
 

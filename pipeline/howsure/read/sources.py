@@ -13,18 +13,21 @@ from typing import Any
 from howsure.errors import Advice, Remedy, Setting, quoted, refusal
 from howsure.files.bundles import Bundle, bundle_at
 from howsure.files.locations import expand, portable, table_names
+from howsure.files.placeholders import values_in
 from howsure.files.urls import is_url, without_credentials
 from howsure.read import streams, tools
 from howsure.read.formats import parquet
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.json_lines import JsonLinesTable, is_json_lines
 from howsure.read.formats.json_records import json_table, starts_as_json
+from howsure.read.formats.logs import log_table
 from howsure.read.histories import action_benchmark
 from howsure.read.joined import joined
+from howsure.read.labelled import LabelledTable
 from howsure.read.reuse import delimited_table, reused, reused_sheet
 from howsure.read.splitting import SplitTable
 from howsure.read.streams import Members
-from howsure.read.table import Source, Table
+from howsure.read.table import Source, Table, folded
 from howsure.read.text.csv_table import CsvTable, with_fixed_layout
 from howsure.read.tools import no_samples, recorded_suite
 from howsure.read.tools.evaluations import inspect_ai
@@ -48,7 +51,7 @@ def _find_sources(study: Study) -> list[Source]:
             continue
         for pattern in patterns:
             names = table_names(pattern, study.folder)
-            sources += [source_of(name, study.folder, system) for name in names]
+            sources += [source_of(name, study.folder, system, pattern) for name in names]
             if not names:
                 unmatched.append((system, without_credentials(pattern)))
     if unmatched and (sources or not study.spec.assume):
@@ -84,11 +87,13 @@ def frame_source(system: str) -> Source:
     return Source("", "DataFrame", f"DataFrame {system}".strip(), system)
 
 
-def source_of(name: str, folder: Path, system: str) -> Source:
+def source_of(name: str, folder: Path, system: str, pattern: str = "") -> Source:
+    """`name` is one of those that `pattern` matched."""
     if is_url(name):
         return Source(name, without_credentials(name), without_credentials(name), system)
     path = os.path.join(folder, name)
-    return Source(os.path.realpath(path), portable(name, folder), os.path.normpath(path), system)
+    labels = tuple((values_in(name, pattern) or {}).items())
+    return Source(os.path.realpath(path), portable(name, folder), os.path.normpath(path), system, labels)
 
 
 def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
@@ -125,6 +130,13 @@ def _members(source: Source, bundle: Bundle) -> Members:
 
 
 def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
+    if not source.labels:
+        return _open_unlabelled(source, read, wanted)
+    placeholders = {folded(name) for name, _ in source.labels}
+    return LabelledTable(_open_unlabelled(source, read, [name for name in wanted if folded(name) not in placeholders]))
+
+
+def _open_unlabelled(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     if not is_url(source.location) and (bundle := bundle_at(source.shown, Path())):
         table = reused(lambda: tools.read_bundle(bundle.tool, _members(source, bundle)), source, read, wanted)
         return _read_as(tools.format_of(bundle.tool), table, read)
@@ -174,6 +186,10 @@ def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table
         return _read_as("xlsx", _sheet_table(source, read, wanted), read)
     no_samples.refuse_binary(source, start)
     file = streams.open_text(source, start, read.encoding)
+    if read.pattern:
+        table = log_table(file, read.pattern)
+        table.used_keys |= {"encoding"}
+        return table
     table = tools.read_stream(file, read, wanted) or _text_table(file, read, wanted)
     table.used_keys |= {"encoding", "format"}
     return table

@@ -33,6 +33,8 @@ class Source:
     shown: str
     #: The system that the whole file measures, if the spec says.
     system: str = ""
+    #: What each placeholder in the spec's path stands for.
+    labels: tuple[tuple[str, str], ...] = ()
 
 
 class Request(NamedTuple):

@@ -20,6 +20,7 @@ _APPLIES_TO = {
     "missing_codes": "single measurements, and not to a tool's summaries",
     "transpose": "plain tables in files",
     "split": "plain tables in files",
+    "pattern": "text files",
     "format": "files that can be read in that format",
 }
 

@@ -291,6 +291,9 @@ class Read(Model):
     hidden_rows: Annotated[Literal["keep", "skip"], Folded] | None = Field(
         default=None, description="`keep` or `skip` a sheet's hidden and filtered-out rows."
     )
+    pattern: str | None = Field(
+        default=None, description="For a log: a regular expression, whose named groups are the columns."
+    )
     transpose: bool | None = Field(
         default=None, description="`true` if each row is a system, with its runs or sizes along the row."
     )

@@ -1,0 +1,54 @@
+"""A table with a column for each placeholder in its path. They come first, as what was chosen does in most tables."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from howsure.errors import quoted, refusal
+from howsure.read.table import Block, Request, Rows, Table, folded
+
+
+def _with_labels(rows: Rows, labels: Sequence[str], wanted: Sequence[int]) -> Rows:
+    count = len(labels)
+    columns = {at: rows.columns[at - count] if at >= count else pa.repeat(labels[at], len(rows.lines)) for at in wanted}
+    return rows._replace(columns=columns)
+
+
+class _LabelledBlock(NamedTuple):
+    block: Block
+    labels: Sequence[str]
+
+    @property
+    def size(self) -> int:
+        return self.block.size
+
+    def rows(self, request: Request) -> Rows:
+        count = len(self.labels)
+        texts, numbers, names, keys = (tuple(at - count for at in own if at >= count) for own in request[:4])
+        # With no column to read, a block could not count its rows.
+        own = Request(
+            texts if texts or numbers else (0,), numbers, frozenset(names), frozenset(keys), request.keeps_types
+        )
+        return _with_labels(self.block.rows(own), self.labels, (*request.texts, *request.numbers))
+
+
+class LabelledTable:
+    def __init__(self, table: Table) -> None:
+        names, self._labels = zip(*table.source.labels, strict=True)
+        if table.convention:
+            remedy = "Name its systems in `data`, as in {old: old/*.json, new: new/*.json}."
+            raise refusal("a placeholder gives a column only to a plain table.", remedy, table.source.shown)
+        for name in names:
+            if folded(name) in map(folded, table.columns):
+                cause = f"it has a column {quoted(name)} already."
+                raise refusal(cause, "Give the placeholder another name, or write * for it.", table.source.shown)
+        self._table, self.columns = table, [*names, *table.columns]
+        self.typed = frozenset(at + len(names) for at in table.typed)
+        self.head = _with_labels(table.head, self._labels, range(len(self.columns)))
+        self.source, self.size, self.has_header = table.source, table.size, table.has_header
+        self.separator, self.convention = table.separator, table.convention
+        self.remark, self.used_keys = table.remark, table.used_keys
+
+    def blocks(self) -> Iterator[Block]:
+        return (_LabelledBlock(block, self._labels) for block in self._table.blocks())

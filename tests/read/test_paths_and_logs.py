@@ -1,0 +1,95 @@
+"""Columns that come from a file's path or from a log's lines. The same rows in a plain table are the reference."""
+
+from itertools import product
+
+import pandas as pd
+import pytest
+
+import howsure
+from helpers import normal, refusal
+
+SPEC = {"design": "unpaired", "measure": "ms", "compare_by": "system", "baseline": "old", "for_each": "threads"}
+LINE = r"(?P<system>\w+) on (?P<threads>\d+) took (?P<ms>\S+) ms"
+
+
+def runs():
+    cells = enumerate(product(("new", "old"), (1, 4)))
+    return {cell: normal(at, 5, 100 + 10 * at).round(3) for at, cell in cells}
+
+
+def effects(spec, data=None):
+    return {(one.group["threads"]): one.effect for one in howsure.analyze(spec, data).findings}
+
+
+def expected():
+    rows = [(*cell, ms) for cell, values in runs().items() for ms in values]
+    return effects(SPEC, pd.DataFrame(rows, columns=["system", "threads", "ms"]))
+
+
+def write_runs(write, path):
+    for (system, threads), values in runs().items():
+        write(path.format(system=system, threads=threads), "ms\n" + "\n".join(map(str, values)))
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern"),
+    [
+        ("runs/{system}/t{threads}.csv", "./runs/{system}/t{threads}.csv"),
+        ("{system}_{threads}.csv", "{system}_{threads}.*"),
+        ("a/{system}/b/{system}-{threads}.csv", "**/{system}/?/{system}-{threads}.csv"),
+    ],
+)
+def test_placeholders_are_columns(write, path, pattern):
+    write_runs(write, path)
+    write("a/old/b/new-9.csv", "ms\n1\n2\n")
+    assert effects(SPEC | {"data": pattern}) == expected()
+
+
+def test_compare_gives_placeholders_their_roles(write, cli):
+    write_runs(write, "runs/{system}/t{threads}.csv")
+    found = cli("compare", "runs/{system}/t{threads}.csv", "--json").json["findings"]
+    assert {one["group"]["threads"]: one["effect"]["value"] for one in found} == pytest.approx(
+        {threads: effect.value for threads, effect in expected().items()}
+    )
+
+
+def test_build_sees_a_new_file_that_fits_the_placeholders(write, cli):
+    write_runs(write, "runs/{system}/t{threads}.csv")
+    write("specs/s.yaml", SPEC | {"data": "../runs/{system}/t{threads}.csv"})
+    assert cli("build").status == 0
+    assert "built" not in cli("build").out
+    write("runs/old/t8.csv", "ms\n1.5\n2.5\n")
+    assert "built s" in cli("build").out
+
+
+def test_a_placeholder_may_not_hide_a_column(write):
+    write("runs/old.csv", "system,ms\nnew,1\nnew,2\n")
+    assert "has a column 'system' already" in refusal(
+        {"design": "single", "measure": "ms", "data": "runs/{system}.csv"}
+    )
+
+
+def test_a_pattern_reads_a_log_and_counts_its_other_lines(write):
+    lines = [
+        f"[info] {one} on {n} took {ms} ms\r\n[debug] cache 7 of 9\r\n"
+        for (one, n), own in runs().items()
+        for ms in own
+    ]
+    spec = SPEC | {"data": write("run.log", "starting\n" + "".join(lines)), "read": {"pattern": LINE}}
+    assert effects(spec) == expected()
+    assert "the pattern fits 20 of its 41 lines" in str(howsure.analyze(spec))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        (LINE, "line 3: '1x2'"),
+        (r"(?P<ms>\d+) s$", "none of its lines"),
+        (r"took \d+", "no named group"),
+        (r"(?P<ms>\d+", "cannot be used"),
+        (r"(old|new) (?P<ms>\d+)", "(?:...)"),
+    ],
+)
+def test_a_pattern_that_gives_no_numbers_says_why(write, pattern, words):
+    path = write("run.log", "starting\nold on 1 took 12 ms\nold on 1 took 1x2 ms\nold on 1 took 13 ms\n")
+    assert words in refusal({"design": "single", "measure": "ms", "data": path, "read": {"pattern": pattern}})
