@@ -116,3 +116,14 @@ def test_compare_loads_a_workbook_once(tmp_path, monkeypatch):
     monkeypatch.setattr(workbooks, "_load", lambda *arguments: loads.append(arguments) or load(*arguments))
     assert howsure.compare(path, pool=True).findings[0].effect.value == pytest.approx(2)
     assert len(loads) == 1
+
+
+def test_several_sheets_are_told_apart_by_a_column(cli, write):
+    with pd.ExcelWriter("book.xlsx") as book:
+        pd.DataFrame({"time_ms": [1200.0, 1400.0]}).to_excel(book, sheet_name="old", index=False)
+        pd.DataFrame({"time_s": [0.5, 0.7]}).to_excel(book, sheet_name="new", index=False)
+    spec = {"design": "unpaired", "data": "book.xlsx", "measure": "time_ms", "compare_by": "sheet", "baseline": "old"}
+    (found,) = howsure.analyze(spec | {"read": {"sheet": ["old", "new"]}}).findings
+    assert [one.value for one in found.systems] == pytest.approx([1300, 600])
+    done = cli("compare", write("d.csv", "x\n1\n2\n"), "--sheet", "old", "--sheet", "new")
+    assert (done.status, "no workbook" in done.err) == (2, True)

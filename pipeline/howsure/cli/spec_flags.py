@@ -257,7 +257,7 @@ COMPARE_FLAGS = (
         Flag("split", "COLUMN=JOINT", "Make a column of each part of its cells.", "read", True, _joints),
         Flag("derive", "NAME=EXPRESSION", "Add a column, as in 'rate=ops / s'.", repeats=True, convert=_formulas),
         Flag("pattern", "REGEX", "Read a log: the named groups are the columns.", "read"),
-        Flag("sheet", "NAME", "The workbook's sheet.", "read"),
+        Flag("sheet", "NAME", "The workbook's sheet; may be repeated.", "read", repeats=True),
         Flag("hidden_rows", "WAY", "A sheet's hidden rows: keep or skip them.", "read"),
     ),
 )

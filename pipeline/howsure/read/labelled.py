@@ -1,4 +1,4 @@
-"""A table with a column for each placeholder in its path. They come first, as what was chosen does in most tables."""
+"""A table with a column for each placeholder in its path, or for its sheet."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

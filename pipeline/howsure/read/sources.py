@@ -106,7 +106,7 @@ def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
         if source.system in study.frames:
             tables.append(arrow_table(source, study.frames[source.system]))
         else:
-            tables.append(open_table(source, study.spec.read, wanted))
+            tables += _open_each_sheet(source, study.spec.read, wanted)
     refuse_unused_keys(study, tables)
     return criterion.without_copies(tables)
 
@@ -169,10 +169,23 @@ def _open_file(source: Source, read: Read, wanted: Sequence[str]) -> Table:
 def open_together(sources: Sequence[Source], read: Read, wanted: Sequence[str]) -> Table:
     """One table that stands for them all."""
     first, *others = parquet.without_empty_parts(sources)
-    table = open_table(first, read, wanted)
-    if table.convention:
-        return table
-    return joined([table, *(open_table(one, read, wanted) for one in others)])
+    tables = _open_each_sheet(first, read, wanted)
+    if tables[0].convention:
+        return tables[0]
+    return joined([*tables, *(table for one in others for table in _open_each_sheet(one, read, wanted))])
+
+
+def _open_each_sheet(source: Source, read: Read, wanted: Sequence[str]) -> list[Table]:
+    """One table, unless `read` names several sheets. The column `sheet` then tells them apart."""
+    if len(read.sheet or ()) < 2:
+        return [open_table(source, read, wanted)]
+    tables = []
+    for name in read.sheet or ():
+        sheet = replace(source, shown=f"{source.shown}, sheet {name}", labels=(*source.labels, ("sheet", name)))
+        tables.append(open_table(sheet, read.model_copy(update={"sheet": (name,)}), wanted))
+        if "sheet" not in tables[-1].used_keys:
+            raise refusal("this is no workbook, so it has no sheets.", "Give only workbooks.", source.shown)
+    return tables
 
 
 def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table:

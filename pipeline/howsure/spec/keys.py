@@ -287,7 +287,9 @@ class Read(Model):
         default=None, description="The text encoding, such as `windows-1252`."
     )
     header_row: Count | None = Field(default=None, description="The line that holds the header; 0 if there is none.")
-    sheet: Text | None = Field(default=None, description="The workbook's sheet.")
+    sheet: Texts | None = Field(
+        default=None, description="The workbook's sheet. Several are told apart by the column `sheet`."
+    )
     hidden_rows: Annotated[Literal["keep", "skip"], Folded] | None = Field(
         default=None, description="`keep` or `skip` a sheet's hidden and filtered-out rows."
     )

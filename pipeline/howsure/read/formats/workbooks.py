@@ -53,7 +53,7 @@ class SheetText(NamedTuple):
 
 
 def sheet_as_text(source: Source, read: Read) -> SheetText:
-    sheet, all_hidden = _load(source, read.sheet)
+    sheet, all_hidden = _load(source, read.sheet[0] if read.sheet else None)
     rows = sheet.rows
     if all_hidden is None and read.hidden_rows == "skip":
         remedy = Advice("Use every row with ", Setting("read", hidden_rows="keep"), ", or give it as .xlsx.")
