@@ -168,3 +168,13 @@ def test_a_gate_can_leave_out_a_benchmark_and_save_that(write, cli):
 def test_flags_derive_and_mix_both_kinds_of_filter(write, cli):
     flags = ["--derive", "x = t * n", "--measure", "x", "--where", "note=ok", "--where", "n >= 3"]
     assert cli("compare", write("d.csv", TABLE), "--json", *flags).json["findings"][0]["effect"]["value"] == 36
+
+
+def test_a_changed_expression_departs_from_the_registration(write, cli, folder):
+    write("d.csv", TABLE)
+    spec = {"design": "single", "data": "../d.csv", "derive": {"x": "t * n"}, "where": "n > 1", "measure": "x"}
+    assert cli("register", write("specs/s.yaml", spec)).status == 0
+    write("specs/s.yaml", spec | {"derive": {"x": "t / n"}, "where": "n > 2"})
+    said = " ".join(cli("analyze", "specs/s.yaml").out.split())
+    assert "derive: registered x = t * n, now x = t / n" in said
+    assert "where: registered n > 1, now n > 2" in said
