@@ -172,13 +172,13 @@ class _DerivedTable:
 
 
 def formulas_of(study: Study) -> dict[str, ast.expr]:
-    conditions = {name: name.removeprefix(CONDITION) for name in study.spec.where if name.startswith(CONDITION)}
-    return {name: expressions.parse(text) for name, text in (study.spec.derive | conditions).items()}
+    written = study.spec.derive | expressions.conditions_in(study.spec.where)
+    return {name: expressions.parse(text) for name, text in written.items()}
 
 
 def in_words(spec: Spec) -> list[str]:
     """For reports, whose readers may not have the spec."""
-    conditions = [name.removeprefix(CONDITION) for name in spec.where if name.startswith(CONDITION)]
+    conditions = expressions.conditions_in(spec.where).values()
     return [
         *(f"{name} = {text}" for name, text in spec.derive.items()),
         *(f"only rows where {one}" for one in conditions),

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from howsure.errors import Advice, Setting, quoted
 from howsure.spec import expressions
-from howsure.spec.expressions import CONDITION
 from howsure.spec.keys import ROW_ORDER, UNNAMED, Measure, Spec
 from howsure.spec.study import Breach
 from howsure.statistics import named
@@ -107,7 +106,7 @@ def _derived_columns_are_used(spec: Spec) -> Iterator[Breach]:
     """Otherwise the report would show a formula, beside the results of some other column."""
     if not spec.derive:
         return
-    formulas = [*spec.derive.values(), *(name[len(CONDITION) :] for name in spec.where if name.startswith(CONDITION))]
+    formulas = [*spec.derive.values(), *expressions.conditions_in(spec.where).values()]
     read = (name for formula in formulas for name in expressions.columns_in(expressions.parse(formula)))
     named = (value for key, value in spec if key not in ("derive", "title", "description"))
     used = {name.casefold() for name in chain(read, spec.where, *map(_names_in, named))}

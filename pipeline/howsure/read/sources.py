@@ -200,9 +200,7 @@ def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table
     no_samples.refuse_binary(source, start)
     file = streams.open_text(source, start, read.encoding)
     if read.pattern:
-        table = log_table(file, read.pattern)
-        table.used_keys |= {"encoding"}
-        return table
+        return log_table(file, read.pattern)
     table = tools.read_stream(file, read, wanted) or _text_table(file, read, wanted)
     table.used_keys |= {"encoding", "format"}
     return table

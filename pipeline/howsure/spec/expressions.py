@@ -5,7 +5,7 @@ Nothing is ever run by Python: `columns/arithmetic.py` walks the tree. So a stra
 
 import ast
 import warnings
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import lru_cache
 
 from howsure.errors import quoted, suggestion
@@ -40,6 +40,11 @@ def parse(text: str) -> ast.expr:
         raise Mistake(f"{quoted(text)} cannot be read{place}.", f"{_ALLOWED} To compare, write ==.") from None
     _check(tree, 0)
     return tree
+
+
+def conditions_in(where: Iterable[str]) -> dict[str, str]:
+    """The expressions among the keys of `where`, by key."""
+    return {key: key.removeprefix(CONDITION) for key in where if key.startswith(CONDITION)}
 
 
 def checked(text: str) -> str:

@@ -329,9 +329,9 @@ def _figures_by_system(value: object) -> object:
 
 def _filters(value: object) -> object:
     filters: Any = {expressions.CONDITION + value: "true"} if isinstance(value, str) else value
-    for name in map(str, filters if isinstance(filters, Mapping) else ()):
-        if name.startswith(expressions.CONDITION):
-            expressions.parse(name.removeprefix(expressions.CONDITION))
+    if isinstance(filters, Mapping):
+        for condition in expressions.conditions_in(map(str, filters)).values():
+            expressions.parse(condition)
     return filters
 
 

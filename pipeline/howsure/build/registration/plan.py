@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from howsure.files.locations import portable
 from howsure.questions.sampled.planned_size import is_tuned_by_guesses
-from howsure.spec.expressions import CONDITION
+from howsure.spec.expressions import conditions_in
 from howsure.spec.hypothesis import Hypothesis
 from howsure.spec.keys import UNNAMED, Measure
 from howsure.spec.quantities import Quantity
@@ -24,10 +24,8 @@ def plan_of(study: Study) -> dict[str, str]:
     keys["data"] = {
         name: [portable(pattern, study.folder) for pattern in patterns] for name, patterns in spec.data.items()
     }
-    keys["where"] = [
-        column.removeprefix(CONDITION) if column.startswith(CONDITION) else {column: sorted(values)}
-        for column, values in sorted(spec.where.items())
-    ]
+    conditions = conditions_in(spec.where)
+    keys["where"] = [conditions.get(column, {column: sorted(values)}) for column, values in sorted(spec.where.items())]
     keys["confidence"] = _level(spec.level)
     # Guesses decide nothing, unless sequential intervals are tuned to their plan.
     keys["assume"] = spec.assume if is_tuned_by_guesses(spec) else None

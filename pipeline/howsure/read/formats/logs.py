@@ -29,7 +29,7 @@ def log_table(file: streams.TextFile, pattern: str) -> Table:
     if not rows:
         raise refusal("the pattern is found in none of its lines.", _CHECK, file.source.shown)
     table = arrow_table(file.source, pa.Table.from_struct_array(pa.concat_arrays(found)), lines=np.concatenate(lines))
-    table.used_keys = frozenset({"pattern"})
+    table.used_keys = frozenset({"pattern", "encoding"})
     table.remark = f"{file.source.name}: the pattern fits {rows:,} of its {count:,} lines, and the rest are skipped"
     return table
 

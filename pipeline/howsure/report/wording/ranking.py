@@ -235,11 +235,9 @@ def of_many(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
     if len(boards) > _MOST_NAMED and boards[0].ranking.group:
         return _tallied(boards)
     if all(board.is_measured_once for board in boards):
-        won = _by_first(boards, labels)
-        return [_who_is_first(won, "came out first"), _firmness(boards)]
-    won = {}
-    for board, label in zip(boards, labels, strict=True):
-        won.setdefault(board.winner or "", []).append(label)
+        firsts = [_joined(board.first, "and") for board in boards]
+        return [_who_is_first(_labels_by(firsts, labels), "came out first"), _firmness(boards)]
+    won = _labels_by([board.winner or "" for board in boards], labels)
     unwon, count = won.pop("", []), len(boards)
     every = "both" if count == 2 else f"all {count:,}"
     if not won:
@@ -257,10 +255,10 @@ def _first_fault(boards: Sequence[Board], labels: Sequence[str]) -> list[str]:
     return [f"No winner can be named in {label}, because {board.fault}." for board, label in faulty][:1]
 
 
-def _by_first(boards: Sequence[Board], labels: Sequence[str]) -> dict[str, list[str]]:
+def _labels_by(winners: Sequence[str], labels: Sequence[str]) -> dict[str, list[str]]:
     won: dict[str, list[str]] = {}
-    for board, label in zip(boards, labels, strict=True):
-        won.setdefault(_joined(board.first, "and"), []).append(label)
+    for winner, label in zip(winners, labels, strict=True):
+        won.setdefault(winner, []).append(label)
     return won
 
 
