@@ -488,3 +488,167 @@
       between:
       - -0.28
       - -0.22
+
+- name: time-outs-are-counted
+  spec: |
+    design: paired
+    compare_by: solver
+    baseline: base
+    pair_by: instance
+    sampled: instances
+    method: t
+    measure: {column: runtime, timeout: 300, better: lower}
+    data: data.csv
+  files:
+    data.csv: |
+      instance,solver,status,runtime,warm
+      i0,base,ok,45.728,0
+      i0,ours,ok,25.526,0
+      i1,base,ok,44.416,1
+      i1,ours,ok,27.194,1
+      i2,base,ok,23.196,1
+      i2,ours,ok,12.959,1
+      i3,base,timeout,300,1
+      i3,ours,timeout,300,1
+      i4,base,ok,243.91,1
+      i4,ours,ok,162.27,1
+      i5,base,ok,102.91,0
+      i5,ours,ok,49.108,0
+      i6,base,ok,30.703,1
+      i6,ours,ok,16.072,1
+      i7,base,ok,12.732,1
+      i7,ours,ok,8.071,1
+      i8,base,ok,14.862,1
+      i8,ours,ok,10.033,1
+      i9,base,ok,4.0128,1
+      i9,ours,ok,2.0937,1
+      i10,base,ok,141.09,0
+      i10,ours,ok,87.291,0
+      i11,base,ok,100.08,1
+      i11,ours,ok,61.936,1
+      i12,base,ok,36.589,1
+      i12,ours,ok,21.609,1
+      i13,base,ok,155.82,1
+      i13,ours,ok,91.884,1
+      i14,base,timeout,300,1
+      i14,ours,timeout,300,1
+      i15,base,ok,32.487,0
+      i15,ours,ok,19.918,0
+      i16,base,ok,28.96,1
+      i16,ours,ok,14.165,1
+      i17,base,ok,11.864,1
+      i17,ours,ok,7.285,1
+      i18,base,ok,58.534,1
+      i18,ours,ok,42.131,1
+      i19,base,ok,184.4,1
+      i19,ours,ok,122.78,1
+      i20,base,ok,26.077,0
+      i20,ours,ok,17.867,0
+      i21,base,ok,51.907,1
+      i21,ours,ok,35.713,1
+      i22,base,ok,29.793,1
+      i22,ours,ok,20.079,1
+      i23,base,ok,110.47,1
+      i23,ours,ok,67.726,1
+      i24,base,ok,72.434,1
+      i24,ours,ok,36.341,1
+      i25,base,ok,6.782,0
+      i25,ours,ok,4.3006,0
+      i26,base,ok,41.846,1
+      i26,ours,ok,20.377,1
+      i27,base,ok,13.846,1
+      i27,ours,ok,8.5219,1
+      i28,base,ok,28.244,1
+      i28,ours,ok,15.954,1
+      i29,base,ok,16.109,1
+      i29,ours,ok,9.9649,1
+  source: p <- ifelse(d$status == "ok", d$runtime, 600); x <- p[d$solver == "base"]; y <- p[d$solver == "ours"]; c(findings.0.systems.0.value
+    = mean(x), ci(t.test(y, x, paired = TRUE)$conf.int))
+  expect:
+    findings.0.systems.0.value: 95.66006
+    findings.0.effect.low: -29.85827537
+    findings.0.effect.high: -13.51717129
+    findings.0.caveats.*.code:
+      lacks: lost_rows
+
+- name: labels-leave-the-json-alone
+  spec: |
+    design: paired
+    compare_by: solver
+    baseline: base
+    pair_by: instance
+    sampled: instances
+    method: t
+    measure: runtime
+    failed: keep
+    labels: {solver: {base: Baseline, ours: Splitter}}
+    data: data.csv
+  files:
+    data.csv: |
+      instance,solver,status,runtime,warm
+      i0,base,ok,45.728,0
+      i0,ours,ok,25.526,0
+      i1,base,ok,44.416,1
+      i1,ours,ok,27.194,1
+      i2,base,ok,23.196,1
+      i2,ours,ok,12.959,1
+      i3,base,timeout,300,1
+      i3,ours,timeout,300,1
+      i4,base,ok,243.91,1
+      i4,ours,ok,162.27,1
+      i5,base,ok,102.91,0
+      i5,ours,ok,49.108,0
+      i6,base,ok,30.703,1
+      i6,ours,ok,16.072,1
+      i7,base,ok,12.732,1
+      i7,ours,ok,8.071,1
+      i8,base,ok,14.862,1
+      i8,ours,ok,10.033,1
+      i9,base,ok,4.0128,1
+      i9,ours,ok,2.0937,1
+      i10,base,ok,141.09,0
+      i10,ours,ok,87.291,0
+      i11,base,ok,100.08,1
+      i11,ours,ok,61.936,1
+      i12,base,ok,36.589,1
+      i12,ours,ok,21.609,1
+      i13,base,ok,155.82,1
+      i13,ours,ok,91.884,1
+      i14,base,timeout,300,1
+      i14,ours,timeout,300,1
+      i15,base,ok,32.487,0
+      i15,ours,ok,19.918,0
+      i16,base,ok,28.96,1
+      i16,ours,ok,14.165,1
+      i17,base,ok,11.864,1
+      i17,ours,ok,7.285,1
+      i18,base,ok,58.534,1
+      i18,ours,ok,42.131,1
+      i19,base,ok,184.4,1
+      i19,ours,ok,122.78,1
+      i20,base,ok,26.077,0
+      i20,ours,ok,17.867,0
+      i21,base,ok,51.907,1
+      i21,ours,ok,35.713,1
+      i22,base,ok,29.793,1
+      i22,ours,ok,20.079,1
+      i23,base,ok,110.47,1
+      i23,ours,ok,67.726,1
+      i24,base,ok,72.434,1
+      i24,ours,ok,36.341,1
+      i25,base,ok,6.782,0
+      i25,ours,ok,4.3006,0
+      i26,base,ok,41.846,1
+      i26,ours,ok,20.377,1
+      i27,base,ok,13.846,1
+      i27,ours,ok,8.5219,1
+      i28,base,ok,28.244,1
+      i28,ours,ok,15.954,1
+      i29,base,ok,16.109,1
+      i29,ours,ok,9.9649,1
+  expect:
+    findings.0.systems.*.name:
+    - base
+    - ours
+    conclusion:
+      has: Splitter

@@ -72,6 +72,8 @@ MEASURE_KEYS = {
     "success": "7",
     "combine": "sum",
     "cap": 0.0001,
+    "timeout": 0.0001,
+    "penalty": 7,
     "sigma": 7,
     "plus_minus": "sd",
     "hypothesis": {"within": "7%"},
@@ -81,7 +83,7 @@ MEASURE_KEYS = {
 #: day that nothing went wrong.
 CONDITIONAL = {"failed", "unmatched", "missing", "exact", "check_dependence", "seed", "assume"}
 #: These are the study itself, or its captions.
-NOT_OPTIONS = {"version", "title", "description", "design", "data", "read", "measure", "run"}
+NOT_OPTIONS = {"version", "title", "description", "labels", "design", "data", "read", "measure", "run"}
 #: The result echoes these, whether or not they did anything.
 ECHOES = ("confidence", "multiplicity", "sequential", "cluster_by", "implied", "title")
 

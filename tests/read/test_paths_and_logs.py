@@ -77,7 +77,7 @@ def test_a_pattern_reads_a_log_and_counts_its_other_lines(write):
     ]
     spec = SPEC | {"data": write("run.log", "starting\n" + "".join(lines)), "read": {"pattern": LINE}}
     assert effects(spec) == expected()
-    assert "the pattern fits 20 of its 41 lines" in str(howsure.analyze(spec))
+    assert "the pattern fits 20 of the log's 41 lines" in str(howsure.analyze(spec))
 
 
 @pytest.mark.parametrize(
@@ -93,3 +93,21 @@ def test_a_pattern_reads_a_log_and_counts_its_other_lines(write):
 def test_a_pattern_that_gives_no_numbers_says_why(write, pattern, words):
     path = write("run.log", "starting\nold on 1 took 12 ms\nold on 1 took 1x2 ms\nold on 1 took 13 ms\n")
     assert words in refusal({"design": "single", "measure": "ms", "data": path, "read": {"pattern": pattern}})
+
+
+RECORDS = {"design": "single", "data": "a.log", "for_each": "threads", "measure": ["tps", "ms"]}
+PATTERNS = [r"threads: (?P<threads>\d+)", r"tps: (?P<tps>\d+)", r"latency: (?P<ms>\d+)"]
+
+
+def test_a_record_may_span_lines_and_one_that_breaks_off_is_a_loss(write):
+    runs = ["threads: 1", "tps: 10", "latency: 7", "tps: 20", "noise", "latency: 9"]
+    runs += ["threads: 2", "tps: 30", "crash", "threads: 2", "latency: 5", "threads: 2", "tps: 50", "latency: 3"]
+    write("a.log", "\n".join(runs))
+    found = howsure.analyze(RECORDS | {"read": {"pattern": PATTERNS}}).findings
+    assert [(one.effect.value, one.count) for one in found] == [(15, 2), (40, 2), (8, 2), (4, 2)]
+    assert [one.caveats[0].first[0]["row"] for one in found[1::2]] == [11, 8]
+
+
+def test_patterns_out_of_the_logs_order_are_refused(write):
+    write("a.log", "threads: 1\ntps: 10\nlatency: 7\n" * 3)
+    assert "in the order of the log" in refusal(RECORDS | {"read": {"pattern": PATTERNS[::-1]}})

@@ -1,4 +1,4 @@
-"""What a measure's covariate and its cap did to a finding."""
+"""What a measure's covariate, its cap and its timeout did to a finding."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
@@ -123,3 +123,19 @@ class CapHides(Fault):
     def because(self, words: Wording) -> str:
         means = " against ".join(_as_measured(mean, 4, words) for mean in reversed(self.uncapped_means))
         return f"{_CAP_DOUBTS[self.reason]} (with no cap, the mean is {means})"
+
+
+class TimedOut(Caveat):
+    """Runs that did not finish count as a multiple of the timeout."""
+
+    code = "timed_out"
+    summary = "A run that failed, has no time or reached the timeout counts as a multiple of the timeout."
+
+    limit: float
+    penalty: float
+    #: Each one's `name`, and how many runs it `finished` of its `total`.
+    systems: Sequence[Mapping[str, Any]]
+
+    def sentence(self, words: Wording) -> str:
+        limit, charge = (_as_measured(value, 6, words) for value in (self.limit, self.penalty * self.limit))
+        return f"A run that failed, has no time or reached the timeout of {limit} counts as {charge}."

@@ -141,7 +141,8 @@ class LostRows(Fault):
         keys = " and ".join(self._ACCEPTED_BY[code] for code in self.causes)
         return (
             f"Too many rows are gone to support a claim with the rest: {self.because(words)}. "
-            f"The lost ones may be the bad ones, as after a timeout. If the loss is harmless, set {keys}."
+            "The lost ones may be the bad ones. If they timed out, give the measure its timeout. "
+            f"If the loss is harmless, set {keys}."
         )
 
     def because(self, words: Wording) -> str:

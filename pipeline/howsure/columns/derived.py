@@ -12,14 +12,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howsure.columns import arithmetic, units_of_measure
+from howsure.columns import arithmetic, units_of_measure, warning_signs
 from howsure.errors import Advice, Setting, quoted, refusal, suggestion
 from howsure.numerics.series import Floats
 from howsure.read import headers, numbers
 from howsure.read.arrays import Flags, flags, trimmed
 from howsure.read.cells import is_missing, mostly_values
 from howsure.read.numbers import Style
-from howsure.read.table import Block, Request, Rows, Source, Table, folded
+from howsure.read.table import Block, Request, Rows, Source, Table, Wrapper, folded
 from howsure.spec import dimensions, expressions
 from howsure.spec.expressions import CONDITION
 from howsure.spec.keys import Spec
@@ -158,14 +158,13 @@ class _DerivedBlock(NamedTuple):
         return _with_derived(recipe, self.block.rows(own), request)
 
 
-class _DerivedTable:
+class _DerivedTable(Wrapper):
     def __init__(self, table: Table, recipe: _Recipe) -> None:
-        self._table, self._recipe, self.columns = table, recipe, [*table.columns, *recipe.formulas]
+        super().__init__(table)
+        self._recipe, self.columns, self.has_header = recipe, [*table.columns, *recipe.formulas], True
         numeric = (at for at, name in enumerate(recipe.formulas, recipe.width) if name not in recipe.texts)
         self.typed = table.typed | frozenset(numeric)
         self.head = _with_derived(recipe, table.head, Request(tuple(range(len(self.columns))), ()))
-        self.source, self.size, self.has_header, self.separator = table.source, table.size, True, table.separator
-        self.convention, self.remark, self.used_keys = table.convention, table.remark, table.used_keys
 
     def blocks(self) -> Iterator[Block]:
         return (_DerivedBlock(block, self._recipe) for block in self._table.blocks())
@@ -275,11 +274,12 @@ def _input(study: Study, name: str, table: Table, first: Table) -> _Input:
     assert position is not None
     cells, written = table.head.column(position), headers.head_cells(table, position)
     _refuse_mixed_units(study, name, table)
+    decimal = "." if position in table.typed else read.decimal or numbers.proven_decimal(cells)
     style = Style(
         file=table.source.shown,
         column=table.columns[position],
-        decimal="." if position in table.typed else read.decimal or numbers.proven_decimal(cells),
-        distrusts_points=table.separator == ";",
+        decimal=decimal,
+        distrusts_points=decimal is None and warning_signs.hints_at_decimal_commas(table, position),
         unit=headers.unit_of(first, name) or headers.unit_of(table, name),
         bare_unit=dimensions.split_header(table.columns[position])[1],
         missing_codes=read.missing_codes or (),

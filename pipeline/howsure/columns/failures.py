@@ -16,10 +16,21 @@ from howsure.spec.keys import Measure, Spec
 _YES = {*cells.TRUE, "1", "1.0", "y", "t"}
 _NO = {*cells.FALSE, "0", "0.0", "n", "f"}
 _GOOD_WORD = re.compile(r"(2\d\d )?ok|pass(ed)?|succe(ss(ful)?|eded)|no errors?|completed?|done|finished")
-_BAD_WORD = re.compile(
+BAD_WORDS = (
     r"(.*[_ ])?(fail(ed|ure)?|err(or)?|time[d _-]*out|crash(ed)?|killed|aborted|cancell?ed|exceeded|refused|unavailable"
     r"|interrupted|exception|panic|segfault|skipped|oom|dnf|ko|tle)([\W_].*)?"
 )
+_BAD_WORD = re.compile(BAD_WORDS)
+#: What a solver says when it stops with no answer. Of a run with no time limit, these would prove nothing.
+GAVE_UP_WORDS = (
+    r"unknown|indet(erminate)?|(un|not[_ -]?)(solved|finished)|gave[_ ]?up|mem(ory)?[_ -]?out"
+    r"|(.*[_ -])?out[_ -]of[_ -](time|memory)|(time|mem(ory)?)[_ -]?limit.*"
+)
+#: What it says when it has one.
+_ANSWER_WORDS = r"(un)?sat(isfiable)?|solved|optim(al|um)( found)?|(in)?feasible|(un)?solvable|(un)?safe"
+#: SAT solvers exit with these for satisfiable and unsatisfiable, and MaxSAT solvers with 30 for an optimum.
+_ANSWER_CODES = ("10", "20", "30", "10.0", "20.0", "30.0")
+_SOLVED_COLUMN = re.compile(r"(is[_ ]?)?(solved|finished|completed?)|coverage")
 #: A status of only these is no HTTP code: success, or how shells report a timeout or a signal.
 _SHELL_STATUS = re.compile(r"0|1[2-9]\d|-\d+")
 _HTTP_CODE = re.compile(r"[1-5]\d\d|0+")
@@ -51,6 +62,8 @@ class Marker(NamedTuple):
     names_measure: bool = False
     #: A tool leaves the cell empty unless the row failed, so even "0" or "None" is an error's message.
     is_empty_unless_failed: bool = False
+    #: The runs had a time limit, so one may also have stopped with no answer.
+    may_give_up: bool = False
 
     def spoils(self, measure: str, cell: str) -> bool:
         """Whether a row with this cell is left out of the measure."""
@@ -61,6 +74,12 @@ class Marker(NamedTuple):
         if self.is_empty_unless_failed:
             return word != ""
         if cells.is_missing(word) or _GOOD_WORD.fullmatch(word):
+            return False
+        if self.may_give_up and re.fullmatch(_ANSWER_WORDS, word):
+            return False
+        if self.may_give_up and re.fullmatch(GAVE_UP_WORDS, word):
+            return True
+        if self.may_give_up and self.meaning is Meaning.EXIT_CODE and word in _ANSWER_CODES:
             return False
         match self.meaning:
             case Meaning.SUCCESS:
@@ -94,22 +113,25 @@ def _fits(meaning: Meaning, words: set[str]) -> bool:
 
 
 @lru_cache(maxsize=1000)
-def _meanings_of(header: str) -> tuple[Meaning, ...]:
+def _meanings_of(header: str, may_give_up: bool) -> tuple[Meaning, ...]:
+    if may_give_up and _SOLVED_COLUMN.fullmatch(folded(header)):
+        return (Meaning.SUCCESS,)
     return tuple(meaning for meaning in Meaning if re.fullmatch(meaning.value, folded(header)))
 
 
-def markers_in(table: Table, labels: Collection[int] = ()) -> list[Marker]:
+def markers_in(table: Table, labels: Collection[int] = (), may_give_up: bool = False) -> list[Marker]:
     """A tool names its own column. In a plain table it is known by its name and its first rows."""
     if table.convention:
         return _tools_markers(table, table.convention)
     markers = []
     for position, header in enumerate(table.columns):
-        meanings = _meanings_of(header)
+        meanings = _meanings_of(header, may_give_up)
         # Whoever selects or splits rows by such a column has dealt with the failures.
         if meanings and position not in labels:
             words = {folded(cell) for cell in set(headers.head_cells(table, position)) if not cells.is_missing(cell)}
             has_good_word = any(map(_GOOD_WORD.fullmatch, words))
-            markers += [Marker(position, meaning, has_good_word) for meaning in meanings if _fits(meaning, words)][:1]
+            fitting = [meaning for meaning in meanings if _fits(meaning, words)]
+            markers += [Marker(position, meaning, has_good_word, may_give_up=may_give_up) for meaning in fitting[:1]]
     return markers
 
 
@@ -134,7 +156,7 @@ def is_spoilt_by_failure(measure: Measure, spec: Spec, needs: Needs, table: Tabl
     tool = table.convention
     if tool and tool.failed and measure.column in tool.failed.exempt:
         return False
-    if spec.failed or tool:
+    if spec.failed or tool or measure.timeout:
         return spec.failed != "keep"
     column, is_lower_better = table.columns[position], measure.better == "lower"
     return not needs.is_outcome(measure) and is_cost(table, column, measure.unit, is_lower_better)

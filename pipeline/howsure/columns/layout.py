@@ -1,6 +1,5 @@
 """Where each thing that a spec names is in each file, and how its numbers are written there."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from howsure.columns import counts, derived, failures, units_of_measure, warning_signs
+from howsure.columns import counts, derived, failures, timeouts, units_of_measure, warning_signs
 from howsure.columns.commits import find_commits
 from howsure.columns.failures import Marker
 from howsure.columns.ids import share_to_follow
@@ -17,10 +16,11 @@ from howsure.columns.implied import is_wide, label_columns, question_columns, wi
 from howsure.columns.needs import Needs, TidyNeeds
 from howsure.columns.sampled import id_columns, with_sampled
 from howsure.columns.units_of_measure import UnitColumn
-from howsure.errors import Advice, Setting, quoted, refusal
+from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.numerics.samples import VALUE
 from howsure.read import headers, numbers
 from howsure.read.cells import BLANK
+from howsure.read.formats.logs import remarks_of
 from howsure.read.numbers import Style
 from howsure.read.plus_minus import Half, half_of
 from howsure.read.table import Request, Table, folded
@@ -52,6 +52,8 @@ class Values(NamedTuple):
     drops_failed: bool = False
     #: Where its cells are such as 12.3 ± 0.4, which of the two numbers is wanted.
     half: Half | None = None
+    #: Under a timeout: a blank stands for a run that did not finish.
+    blank_is_unfinished: bool = False
 
 
 class MeasureColumns(NamedTuple):
@@ -168,7 +170,7 @@ class Binding:
         if needs.against:
             self.study = self.study.changed(for_each=(*self.study.spec.for_each, needs.against))
         self.needs, self.tables, spec = needs, tables, self.study.spec
-        remarks = list(dict.fromkeys(table.remark for table in tables if table.remark))
+        remarks = remarks_of(tables)
         #: What was guessed, in words.
         self.implied: tuple[str, ...] = (*remarks[:3], *derived.in_words(spec), *implied, *commits.said, *inferred)
         self._side_by_side = list(dict.fromkeys([spec.baseline or "", *spec.candidate])) if is_wide(spec, needs) else []
@@ -189,6 +191,9 @@ class Binding:
         #: A tidy row's further columns of numbers, each with its unit.
         self.numbers = self._further_numbers()
         self.readings = self._readings()
+        if any(measure.timeout for measure in self.measures) and (markers := self.readings[0].markers):
+            said = listing(tables[0].columns[marker.position] for marker in markers)
+            self.implied += (f"the runs that failed are told by {said}",)
 
     def _further_numbers(self) -> list[Measure]:
         names = self.needs.tidy.numbers if self.needs.tidy else ()
@@ -227,7 +232,7 @@ class Binding:
             if measure.unit is None and measure.success is None and position is not None:
                 unit = _header_unit(table, position) or numbers.first_unit(_first_cells(table, position, measure))
                 measure = measure.model_copy(update={"unit": unit})
-        return measure
+        return timeouts.in_own_unit(self.study, measure)
 
     def _unit_position(self, table: Table, name: str) -> int | None:
         return units_of_measure.position_of(table, name, is_of_a_system=bool(self._side_by_side))
@@ -278,7 +283,8 @@ class Binding:
         for column in (naming[0], *groups):
             warning_signs.refuse_if_labelled_once(table, column)
         further = map(label, question_columns(self.needs))
-        markers = failures.markers_in(table, _positions(system, *groups, *pair, *cluster, *dict(where), *further))
+        labels = _positions(system, *groups, *pair, *cluster, *dict(where), *further)
+        markers = failures.markers_in(table, labels, may_give_up=any(measure.timeout for measure in self.measures))
         marks = self._decimal_marks_in(table)
         measures = [self._measure_columns(table, at, marks, markers) for at in range(len(self.measures))]
         drops_failed = any(named[VALUE].drops_failed for one in measures for named in one.sets)
@@ -336,13 +342,18 @@ class Binding:
                 values = self._count(table, measure, name)
             else:
                 values = self._column(table, _as_read(stated), _as_read(measure), name, marks, markers)
-            sets.append({VALUE: values})
+            sets.append({VALUE: values._replace(blank_is_unfinished=self._is_blank_unfinished(table, measure))})
             if measure.plus_minus:
                 sets[-1]["sd"] = values._replace(half="spread", drops_failed=False)
         for key, column in measure.further_columns.items():
             for named, name in zip(sets, counts.for_each_system(table, self._side_by_side, column), strict=True):
                 named[key] = self._further_column(table, measure, key, name, marks)
         return MeasureColumns(measure, sets)
+
+    def _is_blank_unfinished(self, table: Table, measure: Measure) -> bool:
+        """Not where a blank may only be the end of a shorter column, or a metric that does not apply."""
+        may_be_shorter = self.may_be_ragged and (bool(self._side_by_side) or len(self.measures) > 1)
+        return bool(measure.timeout) and not (measure.missing or may_be_shorter or table.convention or self.has_kinds)
 
     def _refuse_if_unsuited(self, table: Table, measure: Measure) -> None:
         if measure.per and (period := counts.period_of_totals(self.study.spec, table)):
@@ -396,7 +407,7 @@ class Binding:
             file=table.source.shown,
             column=table.columns[position],
             decimal=decimals[position],
-            distrusts_points=decimals[position] is None and _hints_at_decimal_commas(table, position),
+            distrusts_points=decimals[position] is None and warning_signs.hints_at_decimal_commas(table, position),
             unit=None if unit_column else measure.unit,
             bare_unit=None if unit_column else _bare_unit(stated, measure, table, position),
             success=measure.success,
@@ -415,7 +426,7 @@ class Binding:
         """Blanks are to be expected below a column that is shorter than others, and in rows that `where` sets aside."""
         spec, header, unit = self.study.spec, table.columns[position], measure.unit
         is_set_aside = spec.where and not warning_signs.is_revenue_or_clicks(header, unit)
-        if measure.missing or table.convention or spec.run or is_set_aside:
+        if measure.missing or measure.timeout or table.convention or spec.run or is_set_aside:
             return
         own = headers.head_cells(table, position)
         has_neighbours = self._side_by_side or (not self.needs.has_systems and len(spec.measure) > 1)
@@ -487,14 +498,3 @@ def _bare_unit(stated: Measure, measure: Measure, table: Table, position: int) -
         remedy = Advice("Compare like with like, or fix the measure's ", Setting(unit=None), ".")
         raise refusal(cause, remedy, table.source.shown)
     return own or stated.unit
-
-
-def _hints_at_decimal_commas(table: Table, position: int) -> bool:
-    if table.separator is None:
-        return False
-    own = headers.head_cells(table, position)[:500]
-    # 987 beside 1.250 is how thousands look; 0.987 beside it would be how decimals do.
-    if all(any(re.fullmatch(pattern, cell) for cell in own) for pattern in (r"\d{3}", r"\d\.\d{3}")):
-        return True
-    others = (table.head.column(other)[:200] for other in range(min(len(table.columns), 50)) if other != position)
-    return table.separator != "," and any(numbers.proven_decimal(other) == "," for other in others)

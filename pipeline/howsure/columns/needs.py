@@ -81,7 +81,7 @@ class Needs:
     def needs_raw_values(self, measure: Measure) -> bool:
         """Whether a tool's averages of the values would answer another question."""
         statistic = measure.likely_statistic
-        return not statistic.streams and statistic.interval is not Interval.SHIFT
+        return bool(measure.timeout) or (not statistic.streams and statistic.interval is not Interval.SHIFT)
 
     def settled(self, measure: Measure, is_binary: bool) -> Measure:
         """The measure with its statistic, once it is known whether its values are successes and failures."""

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howsure.caveats import FailedRuns, LeftOut, Missing
-from howsure.columns import checks
+from howsure.columns import checks, timeouts
 from howsure.columns.blocks import Cell, Tally, encoded
 from howsure.columns.counts import PERIOD
 from howsure.columns.layout import Label, Reading, Values
@@ -35,7 +35,10 @@ class Parser:
         measure, sets = self._reading.measures[position]
         sources = sets[system]
         failed = self._failed_in(sources[VALUE])
-        columns = {name: parsed(self._rows, source, self._tally, failed) for name, source in sources.items()}
+        if measure.timeout:
+            columns, failed = {VALUE: self._penalised(measure, sources[VALUE], failed)}, None
+        else:
+            columns = {name: parsed(self._rows, source, self._tally, failed) for name, source in sources.items()}
         if measure.has_summaries:
             columns |= _as_sd_and_n(measure, columns)
         checks.check(measure, columns, sources, self._rows.lines)
@@ -52,6 +55,17 @@ class Parser:
             columns[VALUE] = np.where(is_unusable, np.nan, columns[VALUE])
         self._note_losses(position, sources[VALUE], cells, is_missing, failed)
         return measure.likely_statistic.derived(columns)
+
+    def _penalised(self, measure: Measure, column: Values, failed: Flags | None) -> Floats:
+        if column.position is None:
+            return parsed(self._rows, column, self._tally)
+        is_unfinished = timeouts.marked_unfinished(self._rows.column(column.position))
+        if failed is not None:
+            is_unfinished = is_unfinished | failed
+        times = parsed(self._rows, column, self._tally, is_unfinished)
+        if column.blank_is_unfinished:
+            is_unfinished = is_unfinished | np.isnan(times)
+        return timeouts.penalised(measure, times, is_unfinished)
 
     def _note_labels(self, measure: int, sources: Mapping[str, Values], cells: list[Cell]) -> None:
         predicted, true = (encoded(self._rows, sources[name].position or 0) for name in (VALUE, "truth"))

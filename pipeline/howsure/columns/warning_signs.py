@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from howsure.columns import names
 from howsure.errors import Advice, Setting, quoted, refusal
-from howsure.read import cells, headers
+from howsure.read import cells, headers, numbers
 from howsure.read.arrays import flags
 from howsure.read.table import Rows, Table, folded
 from howsure.spec import dimensions
@@ -73,3 +73,14 @@ def recurs(rows: Rows, position: int, within: Sequence[int]) -> bool:
     """Whether an id has several rows in one system and group, though not all of them."""
     filled = rows.only(flags(pc.not_equal(rows.column(position), "")))
     return len(filled.distinct(within)) < len(filled.distinct([*within, position])) < len(filled.lines)
+
+
+def hints_at_decimal_commas(table: Table, position: int) -> bool:
+    if table.separator is None:
+        return False
+    own = headers.head_cells(table, position)[:500]
+    # 987 beside 1.250 is how thousands look; 0.987 beside it would be how decimals do.
+    if all(any(re.fullmatch(pattern, cell) for cell in own) for pattern in (r"\d{3}", r"\d\.\d{3}")):
+        return True
+    others = (table.head.column(other)[:200] for other in range(min(len(table.columns), 50)) if other != position)
+    return table.separator != "," and any(numbers.proven_decimal(other) == "," for other in others)

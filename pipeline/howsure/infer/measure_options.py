@@ -36,7 +36,9 @@ def _measure(found: Guess, table: Table, options: Options, chosen: Sequence[str]
     own |= found.measure_keys.get(name, {})
     own |= {key: values[at % len(values)] for key, values in options.items()}
     statistic = statistics.find(str(own.get("statistic")).casefold())
-    is_directed = "better" in own or (statistic and statistic.better) or _has_own_directions(table, name)
+    is_directed = (
+        "better" in own or "timeout" in own or (statistic and statistic.better) or _has_own_directions(table, name)
+    )
     if _needs_direction(found) and not is_directed:
         own["better"] = _assumed_direction(found, table, name, own.get("unit"), chosen)
     if name in found.trials:

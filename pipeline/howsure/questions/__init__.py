@@ -16,7 +16,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
-from howsure.columns import own_columns
+from howsure.columns import own_columns, timeouts
 from howsure.questions import rules
 from howsure.questions.categories import CountCategories
 from howsure.questions.compare import Compare
@@ -24,6 +24,7 @@ from howsure.questions.curves import Curves
 from howsure.questions.estimate import Estimate
 from howsure.questions.factorial import Factorial
 from howsure.questions.history import FindChanges
+from howsure.questions.labelling import labelled
 from howsure.questions.question import Question
 from howsure.questions.ranking import Rank
 from howsure.questions.regression import Regression
@@ -86,7 +87,8 @@ def analyse(study: Study, workers: Workers | None = None) -> Analysis:
     question = question_of(study.spec)
     needs = question.needs(study.spec)
     measurements = collect_tidy(study, needs.tidy, workers) if needs.tidy else collect(study, needs, workers)
-    return question.broken_down(question.answer(measurements), study, partial(collect, workers=workers))
+    analysis = question.broken_down(question.answer(measurements), study, partial(collect, workers=workers))
+    return labelled(study.changed(compare_by=measurements.study.spec.compare_by), analysis)
 
 
 def _completed(spec: Spec) -> Spec:
@@ -97,7 +99,9 @@ def _completed(spec: Spec) -> Spec:
     if spec.run.is_suite:
         # The suite's own results say what its benchmarks and measures are.
         return spec.model_copy(update={key: value for key, value in unset.items() if key != "for_each"})
-    return spec.model_copy(update=unset | {"measure": tuple(map(own_columns.timed, spec.measure or [Measure()]))})
+    measures = tuple(timeouts.with_that_of(spec.run, own_columns.timed(one)) for one in spec.measure or [Measure()])
+    run = spec.run.with_time_limit(timeouts.longest_in_seconds(measures))
+    return spec.model_copy(update=unset | {"measure": measures, "run": run})
 
 
 def _breaches(spec: Spec, unreadable: set[str]) -> Iterator[Breach]:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from howsure.read import headers, streams
 from howsure.read.formats.stored_cells import as_text
-from howsure.read.table import Block, Request, Rows, Table, end_to_end, have_same_types
+from howsure.read.table import Block, Request, Rows, Table, Wrapper, end_to_end, have_same_types
 
 
 def joined(tables: Sequence[Table]) -> Table:
@@ -15,15 +15,12 @@ def joined(tables: Sequence[Table]) -> Table:
     return tables[0] if len(tables) == 1 or tables[0].convention else _JoinedTable(tables)
 
 
-class _JoinedTable:
+class _JoinedTable(Wrapper):
     """The first table's head and columns, and the rows of them all."""
 
     def __init__(self, tables: Sequence[Table]) -> None:
-        self._tables, first = tables, tables[0]
-        self.source, self.columns, self.head, self.typed = first.source, first.columns, first.head, first.typed
-        self.has_header, self.separator = first.has_header, first.separator
-        self.convention, self.remark, self.used_keys = first.convention, first.remark, first.used_keys
-        self.size = sum(table.size for table in tables)
+        super().__init__(tables[0])
+        self._tables, self.size = tables, sum(table.size for table in tables)
 
     def blocks(self) -> Iterator[Block]:
         """Small files' blocks come as one, since a block costs its reader much the same whatever its size."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from howsure.errors import quoted, refusal
-from howsure.read.table import Block, Request, Rows, Table, folded
+from howsure.read.table import Block, Request, Rows, Table, Wrapper, folded
 
 
 def _with_labels(rows: Rows, labels: Sequence[str], wanted: Sequence[int]) -> Rows:
@@ -33,7 +33,7 @@ class _LabelledBlock(NamedTuple):
         return _with_labels(self.block.rows(own), self.labels, (*request.texts, *request.numbers))
 
 
-class LabelledTable:
+class LabelledTable(Wrapper):
     def __init__(self, table: Table) -> None:
         names, self._labels = zip(*table.source.labels, strict=True)
         if table.convention:
@@ -43,12 +43,10 @@ class LabelledTable:
             if folded(name) in map(folded, table.columns):
                 cause = f"it has a column {quoted(name)} already."
                 raise refusal(cause, "Give the placeholder another name, or write * for it.", table.source.shown)
-        self._table, self.columns = table, [*names, *table.columns]
+        super().__init__(table)
+        self.columns = [*names, *table.columns]
         self.typed = frozenset(at + len(names) for at in table.typed)
         self.head = _with_labels(table.head, self._labels, range(len(self.columns)))
-        self.source, self.size, self.has_header = table.source, table.size, table.has_header
-        self.separator, self.convention = table.separator, table.convention
-        self.remark, self.used_keys = table.remark, table.used_keys
 
     def blocks(self) -> Iterator[Block]:
         return (_LabelledBlock(block, self._labels) for block in self._table.blocks())

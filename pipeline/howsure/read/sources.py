@@ -20,7 +20,7 @@ from howsure.read.formats import parquet
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.json_lines import JsonLinesTable, is_json_lines
 from howsure.read.formats.json_records import json_table, starts_as_json
-from howsure.read.formats.logs import log_table
+from howsure.read.formats.logs import check_logs, log_table
 from howsure.read.histories import action_benchmark
 from howsure.read.joined import joined
 from howsure.read.labelled import LabelledTable
@@ -108,6 +108,8 @@ def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
         else:
             tables += _open_each_sheet(source, study.spec.read, wanted)
     refuse_unused_keys(study, tables)
+    logs = [table for table in tables if "pattern" in table.used_keys]
+    check_logs(logs, has_timeout=any(measure.timeout for measure in study.spec.measure))
     return criterion.without_copies(tables)
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from howsure.errors import Advice, Setting, quoted, refusal
 from howsure.read import headers
-from howsure.read.table import Block, Request, Rows, Table
+from howsure.read.table import Block, Request, Rows, Table, Wrapper
 
 
 class _Origin(NamedTuple):
@@ -50,18 +50,18 @@ class _SplitBlock(NamedTuple):
         return _split(self.block.rows(Request(tuple(sorted(texts)), tuple(sorted(numbers)), names, keys)), wanted)
 
 
-class SplitTable:
+class SplitTable(Wrapper):
     def __init__(self, table: Table, joints: Mapping[str, str]) -> None:
         """`joints` gives the text between the parts, by the column's name."""
-        self._table, self._origins = table, _origins(table, joints)
+        super().__init__(table)
+        self._origins = _origins(table, joints)
         self.columns = [
             f"{table.columns[one.position]} {one.part + 1}" if one.joint else table.columns[one.position]
             for one in self._origins
         ]
         self.typed = frozenset(at for at, one in enumerate(self._origins) if one.position in table.typed)
         self.head = _split(table.head, dict(enumerate(self._origins)))
-        self.source, self.size, self.has_header, self.separator = table.source, table.size, True, table.separator
-        self.convention, self.remark, self.used_keys = table.convention, table.remark, table.used_keys | {"split"}
+        self.has_header, self.used_keys = True, table.used_keys | {"split"}
 
     def blocks(self) -> Iterator[Block]:
         return (_SplitBlock(block, self._origins) for block in self._table.blocks())

@@ -126,3 +126,13 @@ class Table(Protocol):
 def folded(name: str) -> str:
     """Column names match whatever their case and spacing."""
     return " ".join(name.replace("\ufeff", "").split()).casefold()
+
+
+class Wrapper:
+    """A table that is made from another, and is like it in whatever it does not set."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.source, self.columns, self.size, self.head = table.source, table.columns, table.size, table.head
+        self.has_header, self.separator, self.typed = table.has_header, table.separator, table.typed
+        self.convention, self.remark, self.used_keys = table.convention, table.remark, table.used_keys

@@ -7,6 +7,7 @@ from typing import ClassVar, Literal, NamedTuple
 from howsure.report.charts.canvas import Chart
 
 NO_VALUE = "–"
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 Tone = Literal["good", "bad", "found", "unsure", "neutral"]
 
 
@@ -20,6 +21,25 @@ class Outcome(NamedTuple):
     def mark(self) -> str:
         neutral = "=" if "same" in self.word.casefold() else "±"
         return {"good": "✓", "bad": "✗", "found": "≠", "unsure": "?", "neutral": neutral}[self.tone]
+
+
+class Score(str):
+    """A cell of a paper's table. As text it is the value and then the rest, and formats may set the two apart."""
+
+    value: str
+    #: Its interval, and the marks of any footnotes. In a heading, the second line.
+    rest: str
+    is_bold: bool
+
+    def __new__(cls, value: str, rest: str = "", is_bold: bool = False) -> "Score":
+        score = super().__new__(cls, f"{value} {rest}".strip())
+        score.value, score.rest, score.is_bold = value, rest, is_bold
+        return score
+
+
+def raised(numbers: Sequence[int]) -> str:
+    """The marks of these footnotes, as superscripts."""
+    return " ".join(map(str, numbers)).translate(_SUPERSCRIPTS)
 
 
 class Row(NamedTuple):
@@ -46,6 +66,12 @@ class Table:
     headings: tuple[str, ...]
     rows: Sequence[Row]
     labels: int = 1
+    #: Lines of small print, where it stands alone in a paper. On a page its `Exhibit` has them.
+    notes: Sequence[str] = ()
+
+    @property
+    def has_scores(self) -> bool:
+        return any(isinstance(row.cells[-1], Score) for row in self.rows[:1])
 
     @property
     def has_outcomes(self) -> bool:

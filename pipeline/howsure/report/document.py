@@ -1,13 +1,13 @@
 """An analysis as the page that every template is given. Templates add only syntax."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from howsure.report.blocks import Block, Outcome, Paragraph, Row, Section, Table, exhibits_in
+from howsure.report.blocks import Block, Outcome, Paragraph, Row, Table, exhibits_in
 from howsure.report.charts.canvas import Chart
 from howsure.report.presenters import present
-from howsure.report.presenters.study import Medium
+from howsure.report.presenters.study import Medium, StudyPresenter
 from howsure.report.wording import methods, provenance
 from howsure.report.wording.words import plural
 from howsure.results import Analysis
@@ -29,30 +29,19 @@ class Document:
     departs: bool
     overview: list[Block]
     details: list[Block]
-    further_tables: list[Table]
     sources: Table | None
     origin: list[str]
     analysis: Analysis
+    _study: StudyPresenter
 
     @property
     def charts(self) -> list[Chart]:
         return [chart for exhibit in exhibits_in(self.overview + self.details) for chart in exhibit.charts]
 
-    @property
+    @cached_property
     def tables(self) -> list[Table]:
-        """Those for a paper: the overview's, or else each finding's first; then any that the question adds."""
-        return [*self._main_tables, *self.further_tables]
-
-    @property
-    def _main_tables(self) -> list[Table]:
-        if tables := _tables(self.overview):
-            return tables
-        findings = [block.blocks for block in self.details if isinstance(block, Section)] or [self.details]
-        return [table for blocks in findings for table in _tables(blocks)[:1]]
-
-
-def _tables(blocks: Sequence[Block]) -> list[Table]:
-    return [exhibit.table for exhibit in exhibits_in(blocks) if exhibit.table]
+        """Those for a paper, each with its notes: the main ones, and then any that the question adds."""
+        return [*self._study.paper_tables(), *self._study.further_tables()]
 
 
 def compose(analysis: Analysis, with_charts: bool = True) -> Document:
@@ -67,11 +56,11 @@ def compose(analysis: Analysis, with_charts: bool = True) -> Document:
         registration=provenance.registration_sentences(analysis),
         departs=provenance.departs(analysis),
         overview=[*overview, Paragraph(study.study_sentences(), is_aside=True)],
-        details=study.details(with_charts),
-        further_tables=study.further_tables(),
+        details=[*study.side_by_side(with_charts), *study.details(with_charts)],
         sources=_sources(analysis),
         origin=_origin(analysis),
         analysis=analysis,
+        _study=study,
     )
 
 

@@ -26,9 +26,15 @@ _TEX = {
     "×": r"\ensuremath{\times}",
     "–": "--{}",
     "—": "---{}",
+    "↓": r"\ensuremath{\downarrow}",
+    "↑": r"\ensuremath{\uparrow}",
+    "−": r"\ensuremath{-}",
+    "√": r"\ensuremath{\surd}",
+    "χ": r"\ensuremath{\chi}",
     "…": r"\ldots{}",
     "’": "'",
 } | {character: "\\" + character for character in "&%$#_{}"}
+_TEX |= {mark: rf"\textsuperscript{{{digit}}}" for digit, mark in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 
 
 def one_line(text: str) -> str:
@@ -46,7 +52,9 @@ def markdown(text: str) -> str:
 
 def tex(text: str) -> str:
     escaped = "".join(_TEX.get(character) or _tex_character(character) for character in one_line(text))
-    return re.sub(r"(?<![^\s(])-(?=\d)", r"\\ensuremath{-}", re.sub(r"-(?=-[^{-]|--[^{])", "-{}", escaped))
+    return re.sub(
+        r"(?:(?<![^\s(])|(?<=\{\[\}))-(?=\d)", r"\\ensuremath{-}", re.sub(r"-(?=-[^{-]|--[^{])", "-{}", escaped)
+    )
 
 
 def _tex_character(character: str) -> str:

@@ -19,6 +19,7 @@ from howsure.report.blocks import (
     Table,
     Tone,
     exhibits_in,
+    raised,
 )
 from howsure.report.escaping import one_line
 from howsure.report.names import chunks, shared_prefix
@@ -28,7 +29,6 @@ from howsure.results import Analysis
 
 WIDTH = 100
 _GAP = "  "
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 #: Colours a piece of text; the identity where there is no colour.
 Paint = Callable[[str, Tone], str]
@@ -125,11 +125,7 @@ def _exhibit(exhibit: Exhibit, paint: Paint) -> list[str]:
 def _footnotes(blocks: Sequence[Block]) -> str:
     """They are numbered across all the tables, and come after the conclusion."""
     texts = [text for exhibit in exhibits_in(blocks) for text in exhibit.footnotes]
-    return "\n".join(wrapped(text, _raised([number]) + " ") for number, text in enumerate(texts, 1))
-
-
-def _raised(numbers: Sequence[int]) -> str:
-    return " ".join(map(str, numbers)).translate(_SUPERSCRIPTS)
+    return "\n".join(wrapped(text, raised([number]) + " ") for number, text in enumerate(texts, 1))
 
 
 def _table(table: Table, paint: Paint) -> list[str]:
@@ -158,7 +154,7 @@ def _printable(row: Row, prefix: str) -> Row:
 def _ending(row: Row, paint: Paint) -> str:
     """What follows a row's cells: its outcome, and the numbers of its footnotes."""
     outcome = paint(*row.outcome) if row.outcome else ""
-    return f"{outcome} {_raised(row.notes)}".strip()
+    return f"{outcome} {raised(row.notes)}".strip()
 
 
 def _row(row: Row, widths: Sequence[int], paint: Paint) -> str:

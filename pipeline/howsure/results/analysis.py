@@ -10,6 +10,7 @@ from typing import Any, Literal
 from howsure.caveats import Caveat
 from howsure.results.findings import Finding, Geomean, Verdict
 from howsure.results.history import History
+from howsure.results.labels import Labels
 from howsure.results.models import ModelTest
 from howsure.results.ranking import Ranking
 from howsure.results.segments import SEGMENT
@@ -48,6 +49,8 @@ class Analysis:
     history: History | None = None
     rankings: tuple[Ranking, ...] = ()
     models: tuple[ModelTest, ...] = ()
+    #: What sentences and reports call the names in this JSON, where the spec has `labels` or a `timeout`.
+    labels: Labels | None = None
     #: The version of this JSON, which is 1.
     format: int = RESULT_FORMAT
 

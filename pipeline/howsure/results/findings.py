@@ -144,6 +144,13 @@ class Trace:
     normal_quantiles: Callable[[], Sequence[float]]
 
 
+class Finishes(NamedTuple):
+    """Under a timeout: the time within which each of these counts of a system's runs finished."""
+
+    counts: Sequence[int]
+    times: Sequence[float]
+
+
 class Step(NamedTuple):
     """One line of a method's working, such as: standard error, se = sd / √n = 2 / √16 = 0.5."""
 
@@ -174,6 +181,8 @@ class Evidence:
     systems: tuple[Trace, ...] = ()
     differences: Trace | None = None
     half_width_at: Callable[[int], float] | None = None
+    #: By a system's position.
+    finishes: Callable[[int], Finishes] | None = None
     #: The method's own words: its formula in a phrase, then any further sentences.
     formula: str = ""
     remarks: tuple[str, ...] = ()

@@ -33,6 +33,8 @@ _RUN_AGAIN = "Fix it and run again. If the data is being saved, the blocks measu
 _COARSEST_CLOCK = 2.0
 _TROUBLE = re.compile(r"^(=+ (FAILURES|ERRORS) |Traceback |panic: |--- FAIL|thread .* panicked)", re.M)
 _PEAK_MEMORY = "peak_memory_bytes"
+#: The exit status that is recorded for a run that reached its measure's timeout. It is that of timeout(1).
+_TIMED_OUT = 124
 
 
 @dataclass(frozen=True)
@@ -91,18 +93,24 @@ class Systems:
 
     def measure(self, name: str, setting: ParameterValues, suite: Suite | None, skip: Skip = NOTHING) -> Process:
         """One run of a system. Counting instructions slows a command down, so that takes a second run."""
-        process = self._run_once(name, setting, suite, partial(_skipping, skip))
-        if suite or not self._measures_instructions or INSTRUCTIONS in process.execution.printed:
+        process = self._run_once(name, setting, suite, partial(_skipping, skip), self._run.time_limit)
+        execution = process.execution
+        if suite or not self._measures_instructions or INSTRUCTIONS in execution.printed or execution.timed_out:
             return process
-        self._run_once(name, setting, None, self._counting.wrapped)
-        return Process(replace(process.execution, instructions=self._counting.count()))
+        self._run_once(name, setting, None, self._counting.wrapped, None)
+        return Process(replace(execution, instructions=self._counting.count()))
 
     @cached_property
     def _counting(self) -> InstructionCounter:
         return InstructionCounter(self._executor, self._counts)
 
     def _run_once(
-        self, name: str, setting: ParameterValues, suite: Suite | None, finished: Callable[[Command], Command]
+        self,
+        name: str,
+        setting: ParameterValues,
+        suite: Suite | None,
+        finished: Callable[[Command], Command],
+        time_limit: float | None,
     ) -> Process:
         """`finished` makes the last change to the command, such as putting a counter of instructions before it."""
         run = self._run
@@ -113,10 +121,10 @@ class Systems:
         values = {**setting, RESULTS: str(self._results)} if suite and not run.results else setting
         command = self._command(run.systems[name], name, values)
         if not self._isolation:
-            return self._measured(finished(command), key, suite)
+            return self._measured(finished(command), key, suite, time_limit)
         try:
             isolated = self._isolation.guarded(name, self._confined(name, command))
-            process = self._measured(finished(isolated), key, suite)
+            process = self._measured(finished(isolated), key, suite, time_limit)
         except HowsureError:
             # A missing build says more than the failure that it causes.
             self._isolation.check_builds(name, command)
@@ -125,14 +133,16 @@ class Systems:
         self._isolation.check_imports(name)
         return process
 
-    def _measured(self, command: Command, key: KeyPath, suite: Suite | None) -> Process:
+    def _measured(self, command: Command, key: KeyPath, suite: Suite | None, time_limit: float | None) -> Process:
         if suite:
             return self._run_suite(command._replace(output=self._output), key, suite)
-        execution = self._execute(
-            command._replace(needs_memory=self._measures_memory, is_timed=self._measures_own_time),
-            key,
-            self._run.timeout,
-        )
+        command = command._replace(needs_memory=self._measures_memory, is_timed=self._measures_own_time)
+        timeout = min(filter(None, [time_limit, self._run.timeout]), default=None)
+        execution = self._executor.run(command, timeout)
+        if execution.timed_out and timeout == time_limit:
+            return Process(replace(execution, status=_TIMED_OUT, peak_memory=math.nan))
+        if execution.status or execution.timed_out:
+            raise self._failure(command, key, execution)
         if execution.peak_memory >= execution.memory_floor:
             return Process(execution)
         if self._measures_memory:
@@ -175,7 +185,7 @@ class Systems:
 
     def _failure(self, command: Command, key: KeyPath, execution: Execution) -> HowsureError:
         if execution.timed_out:
-            remedy = f"{_RUN_AGAIN} A higher `timeout` gives it longer."
+            remedy = f"{_RUN_AGAIN} A higher `timeout` gives it longer, and a measure's `penalty` counts such runs."
             return self._error(command, key, execution, f"passed the timeout of {self._run.timeout:g} s", remedy)
         status = execution.status
         how = f"exited with status {status}" if status > 0 else f"was killed by signal {-status}"

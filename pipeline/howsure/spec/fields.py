@@ -35,7 +35,7 @@ def _one_text(value: object) -> str:
     return _text(value, "one name or value", "Give just one.")
 
 
-def _prose(value: object) -> str:
+def prose(value: object) -> str:
     """YAML takes a colon or a bracket in a sentence or a command for the start of a mapping or a list."""
     return _text(value, "one piece of text", "Put quotes around text that holds : { } [ ] or commas.")
 
@@ -81,7 +81,7 @@ _AS_TEXT = PlainSerializer(str)
 
 Folded = BeforeValidator(lambda value: value.strip().casefold() if isinstance(value, str) else value)
 Text = Annotated[str, PlainValidator(_one_text), WithJsonSchema(_SCALAR)]
-Prose = Annotated[str, PlainValidator(_prose), WithJsonSchema(_SCALAR)]
+Prose = Annotated[str, PlainValidator(prose), WithJsonSchema(_SCALAR)]
 Texts = Annotated[
     tuple[str, ...],
     PlainValidator(_texts),

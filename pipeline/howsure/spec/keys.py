@@ -26,8 +26,9 @@ from howsure.spec.fields import (
     Texts,
     Width,
     as_list,
+    prose,
 )
-from howsure.spec.quantities import Mistake, parse_level, parse_number
+from howsure.spec.quantities import Mistake, Quantity, parse_level, parse_number
 from howsure.spec.run import Run
 from howsure.statistics import Statistic
 
@@ -75,6 +76,18 @@ def _cap(value: object) -> float | str:
     return text
 
 
+def _time_limit(limit: Quantity) -> Quantity:
+    if limit.form not in ("plain", "unit") or not 0 < limit.number < 1e50:
+        raise Mistake(f"{quoted(limit)} is not a time limit.", "Write it like 300, in the measure's unit, or 5 min.")
+    return limit
+
+
+def _penalty(factor: float) -> float:
+    if not 1 <= factor <= 1000:
+        raise Mistake(f"{factor:g} is not from 1 to 1,000.", "Write 2 for PAR-2, or 10 for PAR-10.")
+    return factor
+
+
 class Measure(Model):
     column: Text | None = Field(
         default=None,
@@ -113,7 +126,11 @@ class Measure(Model):
         default=None,
         description="What follows the ± in cells such as `12.3 ± 0.4`: the `sd` of `n` runs, or their mean's `se`.",
     )
-    n: Text | None = Field(default=None, description="With `sd` or `plus_minus`: the column of counts, or a number.")
+    n: Text | None = Field(
+        default=None,
+        description="With `sd` or `plus_minus`: the column of counts, or a number. With `timeout`: how many runs each "
+        "system had, where those that did not finish have no row.",
+    )
     missing: Annotated[Literal["skip", "zero"], Folded] | None = Field(
         default=None,
         description="What an empty cell or a dash means: `skip` or `zero`. Either accepts the loss. Unset, it is "
@@ -134,6 +151,14 @@ class Measure(Model):
         default=None,
         description="Larger values count as this: a number in the measure's unit, or a percentile such as `p99`.",
     )
+    timeout: Annotated[Amount, AfterValidator(_time_limit)] | None = Field(
+        default=None,
+        description="The time limit, as in `300` or `5 min`. A run that failed or reached it counts as `penalty` times "
+        "it.",
+    )
+    penalty: Annotated[Number, AfterValidator(_penalty)] | None = Field(
+        default=None, description="With `timeout`, or `run.timeout`. Default: 2, for the PAR-2 score."
+    )
     sigma: Positive | None = Field(
         default=None, description="A known standard deviation; in a paired design, that of the differences."
     )
@@ -147,9 +172,11 @@ class Measure(Model):
     @model_validator(mode="before")
     @classmethod
     def _with_direction_of_statistic(cls, keys: Any) -> Any:
-        """A higher F1 is better, and a lower sd, whatever a tool or a unit says of the values themselves."""
+        """A higher F1 is better, and a lower sd or PAR-2, whatever a tool or a unit says of the values themselves."""
         if not isinstance(keys, Mapping) or keys.get("better") is not None:
             return keys
+        if keys.get("timeout") is not None or keys.get("penalty") is not None:
+            return {**keys, "better": "lower"}
         statistic = statistics.find(str(keys.get("statistic")).strip().casefold())
         return {**keys, "better": statistic.better} if statistic and statistic.better else keys
 
@@ -181,6 +208,10 @@ class Measure(Model):
         return self.cap is not None or self.covariate is not None
 
     @property
+    def penalty_factor(self) -> float:
+        return self.penalty or 2.0
+
+    @property
     def cap_quantile(self) -> float | None:
         return statistics.named(self.cap).quantile if isinstance(self.cap, str) else None
 
@@ -195,10 +226,8 @@ class Measure(Model):
     def _implied_statistic(self) -> Statistic | None:
         if self.out_of or (self.success is not None and not (self.combine or self.per)):
             return statistics.PROPORTION
-        is_an_amount = (
-            self.has_summaries or self.per or self.is_adjusted or self.unit or self.exact or self.sigma or self.combine
-        )
-        return statistics.MEAN if is_an_amount else None
+        of_amounts = (self.per, self.unit, self.exact, self.sigma, self.combine, self.timeout)
+        return statistics.MEAN if self.has_summaries or self.is_adjusted or any(of_amounts) else None
 
     @property
     def likely_statistic(self) -> Statistic:
@@ -293,8 +322,12 @@ class Read(Model):
     hidden_rows: Annotated[Literal["keep", "skip"], Folded] | None = Field(
         default=None, description="`keep` or `skip` a sheet's hidden and filtered-out rows."
     )
-    pattern: str | None = Field(
-        default=None, description="For a log: a regular expression, whose named groups are the columns."
+    pattern: Annotated[tuple[str, ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])] | None = (
+        Field(
+            default=None,
+            description="For a log: a regular expression, whose named groups are the columns. A record that spans "
+            "lines takes a list, in the log's order.",
+        )
     )
     transpose: bool | None = Field(
         default=None, description="`true` if each row is a system, with its runs or sizes along the row."
@@ -348,6 +381,20 @@ def _confidence(value: object) -> float | Stakes:
     return Stakes(loss=loss, gain=gain)
 
 
+def _label(value: object) -> str | dict[str, str]:
+    """A column's own, or one for each of its values."""
+    if isinstance(value, Mapping):
+        return {prose(name): _one_label(label) for name, label in value.items()}
+    return _one_label(value)
+
+
+def _one_label(value: object) -> str:
+    if value is None or not prose(value):
+        raise Mistake("this label is empty.", "Write what reports should call it. Put quotes around text with commas.")
+    return prose(value)
+
+
+Label = Annotated[str | dict[str, str], PlainValidator(_label, json_schema_input_type=Text | dict[str, Text])]
 Measures = Annotated[
     tuple[Measure, ...], BeforeValidator(_measures, json_schema_input_type=Text | Measure | list[Text | Measure])
 ]
@@ -365,6 +412,11 @@ class Spec(Model):
     version: Count = Field(default=SPEC_FORMAT, description="The spec format. A newer one is refused.")
     title: Prose | None = Field(default=None, description="The report's title; the file's name by default.")
     description: Prose | None = Field(default=None, description="Text for the report.")
+    labels: dict[Text, Label] = Field(
+        default={},
+        description="What reports call columns and values: `{ms: Time, solver: {v0: Baseline}}`. The JSON and the "
+        "other keys keep the data's names.",
+    )
     design: str = Field(description="How the systems were measured, which decides the question.")
     data: Paths = Field(
         default={},

@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
+from pydantic import Field, PlainSerializer, PlainValidator, PrivateAttr, WithJsonSchema, model_validator
 
 from howsure.errors import closest, quoted
 from howsure.spec.fields import Count, Folded, Model, Prose, Seconds, Text, Texts
@@ -95,11 +95,25 @@ class Run(Model):
         "leaves files out.",
     )
     timeout: Seconds | None = Field(
-        default=None, description="Stops the study if a command or `prepare` takes longer, as in `30 s`."
+        default=None,
+        description="Stops the study if a command or `prepare` takes longer, as in `30 s`. To count such runs instead, "
+        "give the measure a `timeout`.",
     )
     shell: bool = Field(
         default=False, description="`true` runs commands through `/bin/sh`, whose start-up is then part of the time."
     )
+
+    _time_limit: float | None = PrivateAttr(default=None)
+
+    @property
+    def time_limit(self) -> float | None:
+        """In seconds, from a measure's `timeout`. A run is ended there, and recorded as timed out."""
+        return self._time_limit
+
+    def with_time_limit(self, seconds: float | None) -> Self:
+        limited = self.model_copy()
+        limited._time_limit = seconds
+        return limited
 
     @property
     def systems(self) -> dict[str, str]:

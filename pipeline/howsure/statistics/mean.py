@@ -23,7 +23,7 @@ class Mean(Statistic):
         # A suite's "p99 time" is each process's own p99. That those are then averaged goes without saying.
         return (
             measure
-            if re.match(r"(median|p\d[\d.]*) |(mean|avg|average)([ _]|$)", measure, re.I)
+            if re.match(r"(median|p\d[\d.]*|PAR-[\d.]+) |(mean|avg|average)([ _]|$)", measure, re.I)
             else super().phrase(measure)
         )
 

@@ -21,6 +21,7 @@ from typing import TypeVar
 from howsure.caveats import Absent, Caveat, FailedRuns, Unmatched
 from howsure.columns import Binding, Needs, Tallies, TidyNeeds, derived, no_rows, wanted_columns
 from howsure.columns.spellings import SpeltOtherwise
+from howsure.columns.unrecorded import with_unrecorded
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.read import Table, open_tables
 from howsure.spec.study import Study
@@ -75,7 +76,7 @@ def _collect(study: Study, needs: Needs, workers: Workers | None) -> Measurement
     tables = _tables(study, needs)
     if not _has_rows(study, tables):
         return from_figures(study, needs)
-    binding = Binding(study, needs, tables)
+    binding = with_unrecorded(Binding(study, needs, tables))
     tallies = Tallies(binding)
     cases = _cases(binding, tallies, workers or LocalWorkers())
     _refuse_if_nothing_measured(binding, tallies, cases)

@@ -14,7 +14,7 @@ from howsure.spec.quantities import Quantity
 from howsure.spec.study import Study
 
 #: These cannot change a number or a verdict. `summary` is the data itself.
-_NOT_DECISIVE = ("version", "title", "description", "summary")
+_NOT_DECISIVE = ("version", "title", "description", "labels", "summary")
 _UNSET = "none"
 
 

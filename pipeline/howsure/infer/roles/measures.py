@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from howsure.columns import failures, names, warning_signs
+from howsure.columns import failures, names, timeouts, warning_signs
 from howsure.errors import Advice, Remedy, Setting, listing, quoted, refusal
 from howsure.infer import summaries
 from howsure.infer.evidence import patterns
@@ -176,6 +176,8 @@ def account_for_words(reading: TableReading, has_repeats: bool) -> None:
     read = reading.keys.get("read", {})
     columns = [reading.profile[name] for name in reading.chosen("measure") or reading.wide]
     words = list(dict.fromkeys(word for column in columns for word in _stand_ins(column)))
+    if "timeout" in reading.options:
+        words = [word for word in words if not timeouts.says_unfinished(word)]
     if not words or "missing_codes" in read:
         return
     cause = f"some cells say {listing(words, 3)} in place of a number"
@@ -183,6 +185,8 @@ def account_for_words(reading: TableReading, has_repeats: bool) -> None:
         remedy = Advice(
             "To leave those runs out, which may flatter their systems, add ", Setting("read", missing_codes=words), "."
         )
+        if "timeout" not in reading.options and all(map(timeouts.says_unfinished, words)):
+            remedy = Advice("To count them as time-outs, give the limit in ", Setting(timeout=None), ". ", remedy)
         raise reading.refusal(f"{cause}.", remedy)
     reading.keys["read"] = {**read, "missing_codes": words}
     reading.doubts.append(Advice(f"But {cause}, and are left out."))

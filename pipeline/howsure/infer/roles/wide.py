@@ -35,6 +35,9 @@ def options(reading: TableReading) -> list[Option]:
     columns = _rivals(reading)
     if "measure" in reading.keys or len(columns) < 2:
         return []
+    if "timeout" in reading.options and _are_names(columns, reading.profile.table.has_header):
+        # One time limit for them all says that they are one measure.
+        return [Option(2 * STRONG, _as_wide(reading, columns))]
     sets = _sets_by_measure(columns)
     if not sets:
         # Systems with other measures beside them are only ever offered.

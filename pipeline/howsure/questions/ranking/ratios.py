@@ -38,7 +38,8 @@ def _measures(spec: Spec) -> tuple[Measure, ...]:
 
 def _is_open(measure: Measure) -> bool:
     """Nothing in the spec asks for a mean."""
-    return measure.is_plain_mean and not (measure.statistic or measure.sigma or measure.exact or measure.combine)
+    asking = (measure.statistic, measure.sigma, measure.exact, measure.combine, measure.timeout)
+    return measure.is_plain_mean and not any(asking)
 
 
 def _are_unlike(pairs: list[Finding]) -> bool:

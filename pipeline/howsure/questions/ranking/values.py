@@ -1,4 +1,6 @@
-"""The value that stands for each system. Paired systems that answered different keys are put on the same ones."""
+"""The value that stands for each system. Paired systems that answered different keys are put on the same ones,
+where that makes a difference.
+"""
 
 import math
 from collections.abc import Sequence
@@ -11,6 +13,9 @@ from howsure.caveats import Adjusted
 from howsure.numerics.series import Floats
 from howsure.results import Finding, System
 from howsure.statistics import named
+
+#: As a share of a 95% interval's width, this is under half a standard error.
+_NEGLIGIBLE = 0.1
 
 
 class Values(NamedTuple):
@@ -29,17 +34,27 @@ def values_of(names: Sequence[str], pairs: Sequence[Finding]) -> Values:
             if own.value is not None:
                 seen[own.name][other.name] = own
     fullest = {name: max(seen[name].values(), key=lambda one: one.rows, default=System(name, 0, 0)) for name in names}
+    plain = Values(list(fullest.values()))
     # Each pair fits its own slope to a covariate, which moves a system's value though its rows are the same.
     is_adjusted = any(pair.caveat(Adjusted) for pair in pairs)
     views = [(one, fullest[name]) for name in names for one in seen[name].values()]
     if all(one.rows == whole.rows and (is_adjusted or _are_equal(one, whole)) for one, whole in views):
-        return Values(list(fullest.values()))
+        return plain
     most = max(one.n for one in fullest.values())
     # The fewer keys a system has, the likelier that the others have them all, and that no value is an estimate.
     choices = sorted((one for one in fullest.values() if 2 * one.n >= most), key=lambda one: one.n)
     tried = (_on_keys_of(one, seen, fullest, named(pairs[0].statistic).is_share) for one in choices)
     signs = _signs(names, pairs)
-    return min(tried, key=lambda values: _contradictions(values, signs))
+    common = min(tried, key=lambda values: _contradictions(values, signs))
+    is_harmless = all(map(_is_near, plain.systems, common.systems))
+    return plain if is_harmless and _contradictions(plain, signs) <= _contradictions(common, signs) else common
+
+
+def _is_near(own: System, moved: System) -> bool:
+    """Whether the keys that it lacks move its value by too little to matter, beside its interval."""
+    if own.value is None or moved.value is None or own.low is None or own.high is None:
+        return own.value == moved.value
+    return abs(moved.value - own.value) <= _NEGLIGIBLE * (own.high - own.low)
 
 
 def _are_equal(one: System, other: System) -> bool:

@@ -14,7 +14,6 @@ Each case goes through these steps, in `_drafts`:
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from howsure.columns.needs import Needs
 from howsure.errors import Advice, Setting
@@ -35,7 +34,10 @@ from howsure.units.cases import Measurements
 
 def needs(spec: Spec, cases: Callable[[Sequence[str]], list[tuple[str, ...]]], has_systems: bool) -> Needs:
     return Needs(
-        has_systems=has_systems, is_paired=spec.design == "paired", cases=cases, keeps_rows=partial(keeps_rows, spec)
+        has_systems=has_systems,
+        is_paired=spec.design == "paired",
+        cases=cases,
+        keeps_rows=lambda measure: bool(measure.timeout) or keeps_rows(spec, measure),
     )
 
 

@@ -6,12 +6,14 @@ from typing import NamedTuple
 from howsure import statistics
 from howsure.errors import Advice, Setting, listing, quoted
 from howsure.read.table import folded
-from howsure.spec.keys import Measure, Spec
+from howsure.spec.keys import ROW_ORDER, Measure, Spec
 from howsure.spec.study import Breach, KeyPath
 from howsure.statistics import Interval, Statistic
 
 #: Those whose questions estimate a statistic of each system. The others fit a model to the rows as they are.
 _DESIGNS = ("single", "paired", "unpaired")
+#: A row is made for each run that has none.
+_MOST_RUNS_GIVEN = 100_000
 
 
 class Need(NamedTuple):
@@ -30,6 +32,7 @@ NEEDS = (
     Need("truth", lambda one: "truth" in one.reads, "a classifier's statistic, such as f1 or auc"),
     Need("covariate", lambda one: not one.is_by_order, "a statistic that is not built on order"),
     Need("cap", lambda one: one.is_a_mean, "a mean, which large values sway"),
+    Need("timeout", lambda one: one.is_typical_value and not one.is_share, "a typical time, such as the mean", False),
     Need("combine", lambda one: not one.is_share, "a statistic of numbers, as a cluster's sum or mean is one"),
     Need("sd", lambda one: one.is_a_mean and one.streams, "a plain mean", False),
     Need("plus_minus", lambda one: one.is_a_mean and one.streams, "a plain mean", False),
@@ -62,12 +65,13 @@ def breaches(spec: Spec, measure: Measure, position: int) -> Iterator[Breach]:
             yield from _of_statistic(spec, measure, own, statistic)
     yield from _of_further_columns(spec, measure, own)
     yield from _of_summaries(spec, measure, own)
+    yield from _of_timeouts(spec, measure, own)
 
 
 def in_other_designs(spec: Spec) -> Iterator[Breach]:
     is_sampled = spec.design in _DESIGNS or getattr(spec, "fit", None) == "none"
     for position, measure in enumerate(() if is_sampled else spec.measure):
-        others = [key for key in ("cap", "plus_minus", "n") if getattr(measure, key) is not None]
+        others = [key for key in ("cap", "plus_minus", "n", "timeout", "penalty") if getattr(measure, key) is not None]
         for key in dict.fromkeys([*measure.further_columns, *others]):
             cause = f"`{key}` needs the design single, paired or unpaired, and this one is {spec.design}."
             yield Breach(("measure", position, key), cause, "Remove it.")
@@ -156,7 +160,7 @@ def _of_further_columns(spec: Spec, measure: Measure, own: KeyPath) -> Iterator[
 def _of_summaries(spec: Spec, measure: Measure, own: KeyPath) -> Iterator[Breach]:
     key = "sd" if measure.sd else "plus_minus"
     if not measure.has_summaries:
-        if measure.n:
+        if measure.n and not measure.timeout:
             remedy = Advice("Add ", Setting(sd=None), " or ", Setting(plus_minus=None), ".")
             yield Breach((*own, "n"), "`n` counts the runs behind a mean and its spread.", remedy)
         return
@@ -176,6 +180,40 @@ def _of_summaries(spec: Spec, measure: Measure, own: KeyPath) -> Iterator[Breach
             "Remove it. To keep rows apart, such as benchmarks, name their column in ", Setting(for_each=None), "."
         )
         yield Breach((*own, key), f"`{other}` needs every run, and with `{key}` each row is a summary.", remedy)
+
+
+def _of_timeouts(spec: Spec, measure: Measure, own: KeyPath) -> Iterator[Breach]:
+    key = (*own, "timeout")
+    if not measure.timeout:
+        if measure.penalty:
+            remedy = Advice("Add ", Setting(timeout=None), ".")
+            yield Breach((*own, "penalty"), "`penalty` multiplies the time limit, and there is none.", remedy)
+        return
+    if measure.better == "higher":
+        remedy = Advice("Remove ", Setting(better=None), ".")
+        yield Breach((*own, "better"), "under a `timeout`, a lower time is better.", remedy)
+    hides_runs = {other: getattr(measure, other) for other in ("per", "sd", "plus_minus", "combine")}
+    hides_runs |= {"summary": spec.summary, "run": spec.run and spec.run.is_suite}
+    for other in (other for other, is_set in hides_runs.items() if is_set):
+        cause = f"`timeout` needs the time of each run, and with this `{other}` there is none."
+        yield Breach(key, cause, Advice("Remove ", Setting(timeout=None), "."))
+    if measure.n:
+        yield from _of_runs_given(spec, measure, (*own, "n"))
+    if spec.failed == "skip" and all(one.timeout for one in spec.measure):
+        remedy = Advice("Remove it, or leave rows out with ", Setting(where=None), ".")
+        yield Breach(("failed",), "under a `timeout`, failed runs count as not finished.", remedy)
+
+
+def _of_runs_given(spec: Spec, measure: Measure, key: KeyPath) -> Iterator[Breach]:
+    if not 0 < (measure.stated_n or 0) <= _MOST_RUNS_GIVEN:
+        remedy = f"Write how many runs each system had, up to {_MOST_RUNS_GIVEN:,}."
+        yield Breach(key, "with `timeout`, `n` is a number.", remedy)
+    if len({one.n for one in spec.measure if one.timeout}) > 1:
+        yield Breach(key, "the measures with a `timeout` differ in `n`.", "Give them all the same.")
+    is_by_order = spec.design == "paired" and spec.pair_by in ((), (ROW_ORDER,))
+    if spec.cluster_by or spec.warmup or spec.run or is_by_order:
+        cause = "runs with no row have no place among clusters, a warm-up, `run` or pairs that go by order."
+        yield Breach(key, cause, Advice("Remove ", Setting(n=None), "."))
 
 
 def _of_counts(spec: Spec, measure: Measure, key: KeyPath) -> Iterator[Breach]:

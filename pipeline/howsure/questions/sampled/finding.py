@@ -19,6 +19,7 @@ from howsure.caveats import (
     OneConstant,
     OneProcess,
     OneValue,
+    Outliers,
     Skewed,
     TooFew,
 )
@@ -31,7 +32,7 @@ from howsure.numerics.series import Series
 from howsure.planner import Goals, Planner, plan_without_interval
 from howsure.questions.family import Allowance
 from howsure.questions.judging import Judge, is_likely_worse, plain_verdict
-from howsure.questions.sampled import between_runs, preparing
+from howsure.questions.sampled import between_runs, finishing, preparing
 from howsure.questions.sampled.caps import cap_caveats
 from howsure.questions.sampled.diagnostics import like_empty, long_side, no_time_caveats, shape_caveats
 from howsure.questions.sampled.goals import check_against
@@ -84,6 +85,7 @@ class Draft:
         self._count = case.samples.count if self._is_defined and not case.samples.is_assumed else 0
         self._own_caveats = [loss, *case.caveats] if loss and goals.claim else [*case.caveats]
         self._own_caveats += notes
+        self._own_caveats += finishing.timed_out(chooser.measure, case.samples)
         self._own_caveats += no_time_caveats(chooser.measure, case.samples)
         self._empty = like_empty(case, chooser.measure)
         self._allow_for_empty()
@@ -164,6 +166,8 @@ class Draft:
             is_positive=not samples.count or samples.lowest > 0,
             half_width_at=planner.half_width_at if planner and not self.method.is_exact else None,
         )
+        if limit := measure.timeout:
+            evidence = replace(evidence, finishes=lambda at: finishing.finishes(samples.systems[at], limit.number))
         # A chart could not show a ratio or an sd beside the values, which are on another scale.
         if not self._statistic.is_typical_value:
             return evidence
@@ -289,7 +293,9 @@ class Draft:
         if not method.is_exact:
             is_dependent = any(self._dependences)
             shown = samples if self._statistic.reads else self.case.samples
-            yield from shape_caveats(self.chooser, shown, is_dependent, partial(self._skewed, finding, tail))
+            shapes = shape_caveats(self.chooser, shown, is_dependent, partial(self._skewed, finding, tail))
+            # A penalty is meant to lie far from the rest.
+            yield from (one for one in shapes if not (measure.timeout and isinstance(one, Outliers)))
 
     def _skewed(self, finding: Finding, tail: float) -> Skewed | None:
         effect, side_seen = self.method.effect, long_side(self.samples)

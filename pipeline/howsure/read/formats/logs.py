@@ -1,13 +1,21 @@
 """A log, read by `read.pattern`. Each line that the pattern is found in is a row, and its named groups are the columns.
 
+A record that spans lines takes a pattern for each, in the log's order. A line of the last pattern makes a row, with
+what the earlier ones have found since the record began. A record that breaks off makes a row too, with blanks, since a
+run that crashed must not vanish.
+
 Arrow matches with RE2, whose time grows only with the text, whatever a spec's pattern is.
 """
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howsure.errors import Advice, Setting, refusal
+from howsure.errors import Advice, Setting, quoted, refusal
+from howsure.numerics.series import Integers
 from howsure.read import streams
 from howsure.read.arrays import flags
 from howsure.read.formats.arrow_tables import arrow_table
@@ -16,32 +24,107 @@ from howsure.read.table import Table
 _CHECK = Advice("Check ", Setting("read", pattern=None), ". A column is a named group, as in (?P<ms>[\\d.]+).")
 
 
-def log_table(file: streams.TextFile, pattern: str) -> Table:
-    found, lines, count = [], [], 0
-    with file.utf8() as stream:
-        while block := stream.read(streams.HEAD_BYTES * 16) + stream.readline():
-            matches = _matches(file, block, pattern)
-            is_row = flags(matches.is_valid())
-            found.append(matches.filter(is_row))
-            lines.append(count + 1 + np.flatnonzero(is_row))
-            count += len(matches)
-    rows = sum(map(len, found))
-    if not rows:
-        raise refusal("the pattern is found in none of its lines.", _CHECK, file.source.shown)
-    table = arrow_table(file.source, pa.Table.from_struct_array(pa.concat_arrays(found)), lines=np.concatenate(lines))
+class _Found(NamedTuple):
+    """Where one pattern is found, and a struct of its groups for each such line."""
+
+    lines: Integers
+    groups: pa.Array
+
+
+class LinesUsed(str):
+    """A table's remark, which can be added up over many logs."""
+
+    used: int
+    lines: int
+
+    def __new__(cls, used: int, lines: int, logs: int = 1) -> "LinesUsed":
+        where = f"the {lines:,} lines in {logs:,} logs" if logs > 1 else f"the log's {lines:,} lines"
+        remark = super().__new__(cls, f"the pattern fits {used:,} of {where}, and any others are skipped")
+        remark.used, remark.lines = used, lines
+        return remark
+
+
+def remarks_of(tables: Sequence[Table]) -> list[str]:
+    """Each once, and one for all the logs."""
+    logs = [table.remark for table in tables if isinstance(table.remark, LinesUsed)]
+    if logs:
+        return [LinesUsed(sum(one.used for one in logs), sum(one.lines for one in logs), len(logs))]
+    return list(dict.fromkeys(table.remark for table in tables if table.remark))
+
+
+def log_table(file: streams.TextFile, patterns: Sequence[str]) -> Table:
+    """A log in which nothing is found is one row of blanks, on line 0. `check_logs` says whether that will do."""
+    found, count = _search(file, patterns)
+    lines, columns = _records(file, found)
+    table = arrow_table(file.source, pa.table(columns), lines=lines)
     table.used_keys = frozenset({"pattern", "encoding"})
-    table.remark = f"{file.source.name}: the pattern fits {rows:,} of its {count:,} lines, and the rest are skipped"
+    used = len(np.unique(np.concatenate([one.lines for one in found])))
+    table.remark = LinesUsed(used, count)
     return table
 
 
-def _matches(file: streams.TextFile, block: bytes, pattern: str) -> pa.Array:
+def check_logs(tables: Sequence[Table], has_timeout: bool) -> None:
+    """Under a timeout, a log with no result is a run that did not finish, unless they all are."""
+    empty = [table for table in tables if table.head.lines[0] == 0]
+    if empty and (not has_timeout or len(empty) == len(tables)):
+        hint = Advice(" If that run timed out, give the measure its ", Setting(timeout=None), ".")
+        remedy = Advice(_CHECK, hint) if len(empty) < len(tables) else _CHECK
+        raise refusal("the pattern is found in none of its lines.", remedy, empty[0].source.shown)
+
+
+def _search(file: streams.TextFile, patterns: Sequence[str]) -> tuple[list[_Found], int]:
+    """Also how many lines there are."""
+    parts = [[_Found(np.zeros(0, np.int64), _matches(file, pa.array([], pa.string()), one))] for one in patterns]
+    count = 0
+    with file.utf8() as stream:
+        while block := stream.read(streams.HEAD_BYTES * 16) + stream.readline():
+            text = pa.array([line.decode(errors="replace") for line in block.splitlines()], pa.string())
+            for own, pattern in zip(parts, patterns, strict=True):
+                matches = _matches(file, text, pattern)
+                is_found = flags(matches.is_valid())
+                own.append(_Found(count + 1 + np.flatnonzero(is_found), matches.filter(is_found)))
+            count += len(text)
+    joined = [
+        _Found(np.concatenate([one.lines for one in own]), pa.concat_arrays([one.groups for one in own]))
+        for own in parts
+    ]
+    return joined, count
+
+
+def _matches(file: streams.TextFile, text: pa.Array, pattern: str) -> pa.Array:
     """For each line, a struct of its groups, or null."""
-    lines = pa.array([line.decode(errors="replace") for line in block.splitlines()], pa.string())
     try:
-        matches = pc.extract_regex(lines, pattern)
+        matches = pc.extract_regex(text, pattern)
     except pa.ArrowInvalid as error:
         remedy = Advice(_CHECK, " Write (?:...) for a group that is no column.")
         raise refusal(f"the pattern cannot be used: {str(error).rstrip('.')}.", remedy, file.source.shown) from None
     if not matches.type.num_fields:
         raise refusal("the pattern has no named group.", _CHECK, file.source.shown)
     return matches
+
+
+def _records(file: streams.TextFile, found: Sequence[_Found]) -> tuple[Integers, dict[str, pa.Array]]:
+    """Each row's line, and the columns."""
+    names = [group.name for one in found for group in one.groups.type]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise refusal(f"two groups of the pattern are called {quoted(twice)}.", "Rename one.", file.source.shown)
+    lines = np.concatenate([one.lines for one in found])
+    if not len(lines):
+        return np.zeros(1, np.int64), {name: pa.array([""]) for name in names}
+
+    # Every match in the log's order, with the position of its pattern.
+    order = np.argsort(lines, kind="stable")
+    lines, pattern = lines[order], np.repeat(np.arange(len(found)), [len(one.lines) for one in found])[order]
+    if pattern[0]:
+        cause = f"this line fits pattern {pattern[0] + 1}, and none before it fits the first."
+        raise refusal(cause, "List the patterns in the order of the log.", file.source.shown, int(lines[0]))
+    ends = np.flatnonzero(np.append(pattern[1:] <= pattern[:-1], True))
+
+    columns: dict[str, pa.Array] = {}
+    for at, one in enumerate(found):
+        # A match holds until the same pattern, or an earlier one, is found again.
+        latest = np.maximum.accumulate(np.where(pattern <= at, np.arange(len(pattern)), 0))[ends]
+        rows = pa.array(np.cumsum(pattern == at)[latest] - 1, mask=pattern[latest] != at)
+        taken = one.groups.take(rows)
+        columns |= {group.name: cells.fill_null("") for group, cells in zip(taken.type, taken.flatten(), strict=True)}
+    return lines[ends], columns

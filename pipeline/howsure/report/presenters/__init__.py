@@ -8,10 +8,12 @@ finding's numbers. The sentences themselves are mostly in `wording/`.
 file here that overrides what differs, and a row in `PRESENTERS`. `estimate.py` is the shortest to copy.
 """
 
+from dataclasses import replace
 from pkgutil import resolve_name
 
 from howsure.report.presenters.study import StudyPresenter
 from howsure.results import Analysis
+from howsure.results.labels import Labels, relabelled, with_words_of
 
 #: By `Analysis.question`. Each names the presenters of its findings, by their `kind`. A run loads only its own.
 PRESENTERS = {
@@ -29,9 +31,12 @@ PRESENTERS = {
 
 def present(analysis: Analysis) -> StudyPresenter:
     presenter: type[StudyPresenter] = resolve_name(PRESENTERS[analysis.question])
+    if labels := analysis.labels:
+        analysis = replace(relabelled(analysis, labels), labels=Labels(heading=labels.heading))
     return presenter(analysis)
 
 
 def narrate(analysis: Analysis) -> Analysis:
     """The analysis with its conclusions and its caveats' messages filled in."""
-    return present(analysis).narrated()
+    worded = present(analysis).narrated()
+    return with_words_of(worded, analysis) if analysis.labels else worded

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from howsure.caveats import Absent, BaselineNearZero, Caveat, DependentBaseline, FixedBaseline
+from howsure.caveats import Caveat
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.ranking import MOST_DRAWN, rank_chart, value_chart
 from howsure.report.presenter import FindingPresenter, cell
+from howsure.report.presenters import paper, scores
 from howsure.report.presenters.comparison import ComparisonPresenter
 from howsure.report.presenters.details import bullets, only_in_json
 from howsure.report.presenters.study import MOST_PLOTS, MOST_ROWS, Medium, StudyPresenter
@@ -23,8 +24,6 @@ from howsure.results.ranking import RankedSystem
 MOST_BOARDS, MOST_PAIRS_SHOWN, MOST_PAIRS_AS_MACROS = 30, 200, 100
 _MOST_AT_A_GLANCE = 3
 _DOUBTS = {"absent": Outcome("absent", "unsure"), "lost_rows": Outcome("lost rows", "unsure")}
-#: The leaderboard shows who is absent. The others are about a pair's percentage, which no rank rests on.
-_BESIDE_THE_POINT = (Absent, BaselineNearZero, DependentBaseline, FixedBaseline)
 
 
 class RankingStudy(StudyPresenter):
@@ -71,11 +70,11 @@ class RankingStudy(StudyPresenter):
         return [words.method_sentence(self.analysis), *super().study_sentences()]
 
     def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
-        """The leaderboards that there is room for. Many of them get a table of their winners first."""
+        """The leaderboards that there is room for. Several get a table of all their scores or winners first."""
         room = most_rows // len(self.boards[0].ranking.systems)
         count = max(min(MOST_BOARDS, room), 1)
-        blocks: list[Block] = []
-        if len(self.boards) > min(count, _MOST_AT_A_GLANCE):
+        blocks: list[Block] = [*self._scores] if medium in ("page", "text") else []
+        if len(self.boards) > min(count, _MOST_AT_A_GLANCE) and not blocks:
             blocks.append(self._winners(most_rows))
             if medium == "summary":
                 return blocks
@@ -84,6 +83,21 @@ class RankingStudy(StudyPresenter):
         if omitted := only_in_json(len(self.boards) - count, "more ranking"):
             blocks.append(Paragraph(omitted, is_aside=True))
         return blocks
+
+    @cached_property
+    def _scores(self) -> list[Exhibit]:
+        if len(self.boards) == 1:
+            return []
+        contests = [
+            scores.Contest(board.quantity, board.scale, board.by_name, board.could_be_best, board.pairs)
+            for board in self.boards
+        ]
+        # As in the data or in `candidate`, so that new measurements never reorder a paper's rows.
+        order = list(dict.fromkeys(system.name for one in self.analysis.findings for system in one.systems))
+        return scores.exhibits(self.analysis, contests, order)
+
+    def paper_tables(self) -> list[Table]:
+        return paper.with_notes(self._scores) or super().paper_tables()
 
     def details(self, with_charts: bool) -> list[Block]:
         shown = self.boards[:MOST_BOARDS]
@@ -96,7 +110,7 @@ class RankingStudy(StudyPresenter):
         for finding in self.analysis.findings:
             for caveat in finding.caveats:
                 kinds.setdefault(type(caveat), []).append(caveat)
-        items = [Item(self._worded(own)) for kind, own in kinds.items() if kind not in _BESIDE_THE_POINT]
+        items = [Item(self._worded(own)) for kind, own in kinds.items() if kind not in scores.BESIDE_THE_POINT]
         return bullets(items)
 
     def brief_details(self) -> list[Block]:
@@ -114,9 +128,12 @@ class RankingStudy(StudyPresenter):
             yield label, {"Best": ", ".join(board.ranking.best)}
             # By name, so that new data cannot swap two names that TeX spells alike.
             for system in sorted(board.ranking.systems, key=lambda system: system.name):
-                value = "n/a" if system.value is None else board.scale(system.value)
+                values = {"Value": system.value, "ValueLow": system.low, "ValueHigh": system.high}
+                fields = {key: "n/a" if value is None else board.scale(value) for key, value in values.items()}
                 ranks = {"Rank": system.rank or "n/a", "RankLow": system.rank_low, "RankHigh": system.rank_high}
-                yield f"{label} {system.name}", {"Value": value} | {key: str(one) for key, one in ranks.items()}
+                if board.finished:
+                    ranks["Finished"] = board.finished[system.name][0]
+                yield f"{label} {system.name}", fields | {key: str(one) for key, one in ranks.items()}
 
     def _worded(self, caveats: Sequence[Caveat]) -> str:
         is_alike = len({caveat.message for caveat in caveats}) == 1
@@ -191,21 +208,35 @@ def _order(board: Board, most: int) -> Table:
 
 
 def _ranks(board: Board, confidence: str, most: int) -> Table:
-    has_mean_ranks = any(system.mean_rank for system in board.ranking.systems)
-    headings = ("system", "n", board.quantity, "rank", f"{confidence} interval")
-    rows = [_row(board, system, has_mean_ranks) for system in board.ranking.systems[:most]]
-    return Table((*headings, "mean rank") if has_mean_ranks else headings, rows)
+    systems = board.ranking.systems[:most]
+    cells = [_cells(board, system, confidence) for system in systems]
+    rows = [Row(tuple(own.values()), _outcome(board, system)) for own, system in zip(cells, systems, strict=True)]
+    return Table(tuple(heading.strip() for heading in cells[0]), rows)
 
 
-def _row(board: Board, system: RankedSystem, has_mean_ranks: bool) -> Row:
-    low, high = system.rank_low, system.rank_high
-    cells = [system.name, f"{system.n:,}", cell(board.scale, system.value), str(system.rank or NO_VALUE)]
-    cells.append(str(low) if low == high else f"{low} to {high}")
-    if has_mean_ranks:
-        cells.append(f"{system.mean_rank:.2f}")
+def _cells(board: Board, system: RankedSystem, confidence: str) -> dict[str, str]:
+    """By their headings."""
+    cells = {"system": system.name, "n": f"{system.n:,}"}
+    if board.finished:
+        cells["finished"] = f"{board.finished[system.name][0]:,}"
+    # The space keeps a measure that is called "rank" or "n" apart from those columns.
+    cells[f"{board.quantity} "] = cell(board.scale, system.value)
+    cells[f"{confidence} interval"] = "exact" if _is_exact(system) else board.scale.span(system.low, system.high)
+    cells["rank"] = str(system.rank or NO_VALUE)
+    cells["could be"] = " to ".join(dict.fromkeys(map(str, (system.rank_low, system.rank_high))))
+    if any(one.mean_rank for one in board.ranking.systems):
+        cells["mean rank"] = f"{system.mean_rank:.2f}"
+    return cells
+
+
+def _is_exact(system: RankedSystem) -> bool:
+    return system.low is not None and system.low == system.high
+
+
+def _outcome(board: Board, system: RankedSystem) -> Outcome | None:
     if system.doubt:
-        return Row(tuple(cells), _DOUBTS[system.doubt])
-    return Row(tuple(cells), _first_place(board) if low == 1 else None)
+        return _DOUBTS[system.doubt]
+    return _first_place(board) if system.rank_low == 1 else None
 
 
 def _standing(board: Board) -> Outcome | None:

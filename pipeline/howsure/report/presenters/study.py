@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import ClassVar, Literal
 
 from howsure.report.blocks import Block, Bullets, Exhibit, Heading, Item, Outcome, Paragraph, Section, Table, Tone
+from howsure.report.charts.cactus import cactus_chart
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.forest import Forest
 from howsure.report.presenter import FindingPresenter
-from howsure.report.presenters import details, suite
+from howsure.report.presenters import details, paper, scores, suite
 from howsure.report.presenters.suite import Footnotes, Total, by_measure, worst_first
-from howsure.report.wording import conclusions, methods, plans, suites
+from howsure.report.wording import conclusions, finishing, methods, plans, suites
 from howsure.report.wording.caveats import message
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.one_value import is_gap, is_only_observed
@@ -86,7 +87,8 @@ class StudyPresenter:
 
     def narrated(self) -> Analysis:
         """The analysis with its conclusions and its caveats' messages filled in."""
-        return replace(self.analysis, findings=tuple(map(self._narrated, self.findings)), conclusion=self.conclusion())
+        conclusion = " ".join([self.conclusion(), *finishing.sentences(self.analysis.findings)])
+        return replace(self.analysis, findings=tuple(map(self._narrated, self.findings)), conclusion=conclusion)
 
     def _narrated(self, presenter: FindingPresenter) -> Finding:
         worded = tuple(replace(one, message=message(presenter, one)) for one in presenter.finding.caveats)
@@ -134,6 +136,27 @@ class StudyPresenter:
         if (omitted := len(self.findings) - MOST_SECTIONS) > 0:
             blocks.append(Paragraph([f"The details of the other {omitted} findings are in the JSON."], is_aside=True))
         return blocks
+
+    def score_tables(self) -> list[Exhibit]:
+        """The systems side by side, where the overview does not have them so."""
+        if self.analysis.question != "compare" or self.analysis.basis == "assumptions":
+            return []
+        contests = scores.against_baseline(self.findings)
+        order = list(dict.fromkeys(name for contest in contests for name in contest.systems))
+        is_a_grid = len(order) > 2 and len(contests) > 1
+        return scores.exhibits(self.analysis, contests, order) if is_a_grid or contests[0].finished else []
+
+    def side_by_side(self, with_charts: bool) -> list[Block]:
+        """What a page shows between its overview and its details."""
+        blocks: list[Block] = [*self.score_tables()]
+        if with_charts and (groups := finishing.by_group(self.analysis.findings)):
+            blocks.append(Exhibit(charts=[cactus_chart(groups)], layout="wide"))
+        return [Heading("Side by side"), *blocks] if blocks else []
+
+    def paper_tables(self) -> list[Table]:
+        overview = self.overview("text") if self.has_overview else []
+        main = paper.main_exhibits(overview, self.details(with_charts=False))
+        return paper.with_notes(self.score_tables()) + paper.with_notes(main, self.caveats())
 
     def further_tables(self) -> list[Table]:
         """The tables among the details that the TeX for a paper should have too."""

@@ -12,6 +12,7 @@ from howsure.report.presenter import FindingPresenter
 from howsure.report.wording import plans
 from howsure.report.wording.caveats import FindingWording
 from howsure.report.wording.conclusions import why_withheld
+from howsure.report.wording.finishing import finished_by
 from howsure.report.wording.one_value import how_firm, is_gap, is_only_observed
 from howsure.report.wording.verbs import THROUGHPUT, TIME, change_words
 from howsure.report.wording.words import group_label, joined, listed, plural, quantity, sentence, several, system_name
@@ -59,6 +60,19 @@ class Board:
             if len(set(map(scale, values))) < len(values):
                 scale = replace(scale, places=scale.places + 1)
         return scale
+
+    @property
+    def by_name(self) -> dict[str, RankedSystem]:
+        return {system.name: system for system in self.ranking.systems}
+
+    @cached_property
+    def finished(self) -> dict[str, tuple[int, int]]:
+        return finished_by(pair.finding for pair in self.pairs)
+
+    @property
+    def could_be_best(self) -> tuple[str, ...]:
+        """With no intervals all could be, which is not worth marking."""
+        return () if self.is_only_observed else self.ranking.best
 
     @property
     def winner(self) -> str | None:

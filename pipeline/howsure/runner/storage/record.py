@@ -40,7 +40,7 @@ class Record:
 
 def procedure_of(run: Run) -> dict[str, Any]:
     always = {"commands": run.systems, "shell": run.shell, "setup": run.setup, "prepare": run.prepare}
-    if_set = {"revisions": run.revisions, "results": run.results, "env": run.env}
+    if_set = {"revisions": run.revisions, "results": run.results, "env": run.env, "timeout": run.time_limit}
     return always | {key: value for key, value in if_set.items() if value}
 
 

@@ -1,0 +1,31 @@
+"""Tables as a paper takes them. With no page around it, each carries its own footnotes, remarks and caveats."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from howsure.report.blocks import Block, Bullets, Exhibit, Section, Table, exhibits_in, raised
+
+
+def main_exhibits(overview: Sequence[Block], details: Sequence[Block]) -> list[Exhibit]:
+    """The overview's, or else each finding's first."""
+    if found := _with_tables(overview):
+        return found
+    findings = [block.blocks for block in details if isinstance(block, Section)] or [details]
+    return [exhibit for blocks in findings for exhibit in _with_tables(blocks)[:1]]
+
+
+def _with_tables(blocks: Sequence[Block]) -> list[Exhibit]:
+    return [exhibit for exhibit in exhibits_in(blocks) if exhibit.table]
+
+
+def with_notes(exhibits: Sequence[Exhibit], caveats: Sequence[Block] = ()) -> list[Table]:
+    """The `caveats` are of the whole study, and go below every table that has no footnotes of its own."""
+    items = [item for block in caveats if isinstance(block, Bullets) for item in block.items]
+    general = [f"{item.label}: {item.text}" if item.label else item.text for item in items]
+    tables = []
+    for exhibit in exhibits:
+        footnotes = [f"{raised([number])} {text}" for number, text in enumerate(exhibit.footnotes, 1)]
+        notes = [" ".join(exhibit.remarks), *(footnotes or general)]
+        if exhibit.table:
+            tables.append(replace(exhibit.table, notes=list(filter(None, notes))))
+    return tables

@@ -1,0 +1,199 @@
+"""The table that papers print: a row for each system, and a column for each measure or group.
+
+Each cell has a value with its interval, in bold if that system could be the best. Where there are many groups and few
+systems, as in a suite of benchmarks, the table is turned so that it fits a page.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from howsure.caveats import (
+    Absent,
+    BaselineNearZero,
+    Caveat,
+    DependentBaseline,
+    FixedBaseline,
+    LikelyWorse,
+    Skewed,
+    TimedOut,
+)
+from howsure.report import numbers
+from howsure.report.blocks import NO_VALUE, Exhibit, Row, Score, Table, raised
+from howsure.report.numbers import Scale
+from howsure.report.presenter import FindingPresenter
+from howsure.report.wording.finishing import finished_by
+from howsure.report.wording.words import group_label, several
+from howsure.results import Analysis, Finding, System
+from howsure.results.labels import Labels
+from howsure.results.ranking import RankedSystem
+
+#: So many columns of scores fit across a page. A larger table is split, and one of over `_MOST_CELLS` is left out.
+_MOST_ACROSS, _MOST_CELLS = 6, 2000
+#: An empty cell shows who is absent. The others are about a pair's change, which the table does not show.
+BESIDE_THE_POINT = (Absent, BaselineNearZero, DependentBaseline, FixedBaseline, LikelyWorse)
+_ARROWS = {"lower": "↓", "higher": "↑", None: ""}
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The systems on one measure, in one group."""
+
+    quantity: str
+    scale: Scale
+    systems: Mapping[str, System | RankedSystem]
+    #: Those that could be best. Empty where nothing says which way is better, or there are no intervals.
+    best: Collection[str]
+    pairs: Sequence[FindingPresenter]
+
+    @property
+    def first(self) -> Finding:
+        return self.pairs[0].finding
+
+    @cached_property
+    def finished(self) -> dict[str, tuple[int, int]]:
+        return finished_by(pair.finding for pair in self.pairs)
+
+
+def against_baseline(presenters: Iterable[FindingPresenter]) -> list[Contest]:
+    members: dict[tuple[str, ...], list[FindingPresenter]] = {}
+    for one in presenters:
+        members.setdefault((one.finding.measure, one.finding.statistic, *one.finding.group.values()), []).append(one)
+    return list(map(_contest, members.values()))
+
+
+def _contest(pairs: Sequence[FindingPresenter]) -> Contest:
+    # A baseline that is paired on other keys with each candidate is shown as its fullest pair has it.
+    seen = [system for pair in pairs for system in pair.finding.systems]
+    systems = {one.name: one for one in seen} | {one.name: one for one in sorted(seen, key=lambda one: one.rows)}
+    measured = next((pair for pair in pairs if pair.finding.count), pairs[0])
+    best = _could_be_best([pair.finding for pair in pairs])
+    return Contest(measured.quantity, measured.scales.value, systems, best, pairs)
+
+
+def _could_be_best(findings: Sequence[Finding]) -> list[str]:
+    """Each effect is a distance from one baseline, so a system is out if its best case is behind another's worst."""
+    better = findings[0].better
+    if better is None or len(findings[0].systems) < 2 or not any(one.is_bounded for one in findings):
+        return []
+    gains = {findings[0].systems[0].name: (0.0, 0.0)}
+    for finding in findings:
+        low, high = finding.effect.low, finding.effect.high
+        low, high = -math.inf if low is None else low, math.inf if high is None else high
+        if finding.fault:
+            low, high = -math.inf, math.inf
+        if finding.systems[-1].value is not None:
+            gains[finding.systems[-1].name] = (-high, -low) if better == "lower" else (low, high)
+    surest = max(worst for worst, _ in gains.values())
+    return [name for name, (_, best) in gains.items() if best >= surest]
+
+
+def exhibits(analysis: Analysis, contests: Sequence[Contest], order: Sequence[str]) -> list[Exhibit]:
+    """`order` is that of the systems."""
+    if len(contests) * len(order) > _MOST_CELLS:
+        return []
+    by_measure: dict[str, list[Contest]] = {}
+    for contest in contests:
+        by_measure.setdefault(contest.quantity, []).append(contest)
+    is_split = _width(contests) > _MOST_ACROSS and len(by_measure) < len(contests)
+    sets = by_measure.values() if is_split else [contests]
+    return [_Grid(analysis, *part).exhibit() for own in sets for part in _fitting(own, order)]
+
+
+def _width(contests: Sequence[Contest]) -> int:
+    return sum(2 if contest.finished else 1 for contest in contests)
+
+
+def _fitting(
+    contests: Sequence[Contest], order: Sequence[str]
+) -> Iterator[tuple[Sequence[Contest], Sequence[str], bool]]:
+    """The contests and the systems of each table, and whether it is turned."""
+    if _width(contests) > max(_MOST_ACROSS, len(order)):
+        size = _even_part(len(order), _MOST_ACROSS)
+        yield from ((contests, order[at : at + size], True) for at in range(0, len(order), size))
+    else:
+        size = _even_part(len(contests), _MOST_ACROSS * len(contests) // _width(contests))
+        yield from ((contests[at : at + size], order, False) for at in range(0, len(contests), size))
+
+
+def _even_part(count: int, most: int) -> int:
+    """Seven things go into parts of four and three, and not of six and one."""
+    return math.ceil(count / math.ceil(count / most))
+
+
+class _Grid:
+    def __init__(self, analysis: Analysis, contests: Sequence[Contest], order: Sequence[str], is_turned: bool) -> None:
+        self._analysis, self._contests, self._order, self._is_turned = analysis, contests, order, is_turned
+        self._has_one_measure = len({contest.quantity for contest in contests}) == 1
+        self._footnotes: list[str] = []
+        #: What holds of every column needs no mark.
+        of_each = [_notes(contest, None) for contest in contests]
+        self._general = [text for text in of_each[0] if all(text in own for own in of_each)]
+
+    def exhibit(self) -> Exhibit:
+        lines = [line for contest in self._contests for line in self._lines(contest)]
+        corner = (self._analysis.labels or Labels()).heading
+        if self._is_turned:
+            table = Table((", ".join(self._contests[0].first.group), *self._order), list(map(Row, lines)))
+        else:
+            headings, *rows = zip((corner, *self._order), *lines, strict=True)
+            table = Table(headings, list(map(Row, rows)))
+        return Exhibit(table, footnotes=self._footnotes, remarks=self._legend() + self._general, layout="wide")
+
+    def _lines(self, contest: Contest) -> Iterator[tuple[str, ...]]:
+        """Each is a heading and a cell for each system."""
+        group = group_label(contest.first.group)
+        if contest.finished:
+            counts = (contest.finished.get(name) for name in self._order)
+            cells = [Score(f"{own[0]:,}", f"of {own[1]:,}") if own else Score(NO_VALUE) for own in counts]
+            yield (Score(group, "finished"), *cells)
+        unit = f"({contest.scale.suffix.strip()})" if contest.scale.suffix else ""
+        parts = [unit, _ARROWS[contest.first.better], self._marks(contest, None)]
+        if not (group and self._has_one_measure) or contest.finished:
+            parts.insert(0, contest.quantity)
+        yield (Score(group, " ".join(filter(None, parts))), *(self._score(contest, name) for name in self._order))
+
+    def _score(self, contest: Contest, name: str) -> Score:
+        system, bare = contest.systems.get(name), contest.scale.bare
+        if system is None or system.value is None:
+            return Score(NO_VALUE, self._marks(contest, name))
+        interval = ""
+        if system.low != system.high:
+            low, high = (NO_VALUE if end is None else bare(end) for end in (system.low, system.high))
+            interval = f"[{low}, {high}]"
+        return Score(bare(system.value), f"{interval} {self._marks(contest, name)}".strip(), name in contest.best)
+
+    def _marks(self, contest: Contest, system: str | None) -> str:
+        """Each of its notes becomes a footnote."""
+        texts = [text for text in _notes(contest, system) if text not in self._general]
+        self._footnotes += [text for text in texts if text not in self._footnotes]
+        return raised(sorted(self._footnotes.index(text) + 1 for text in texts))
+
+    def _legend(self) -> list[str]:
+        contests, confidence = self._contests, numbers.level(self._analysis.confidence)
+        systems = [system for contest in contests for system in contest.systems.values() if system.n]
+        counts = sorted({system.n for system in systems}) or [0]
+        count = " to ".join(f"{n:,}" for n in dict.fromkeys((counts[0], counts[-1])))
+        sampled = contests[0].pairs[0].sampled
+        what = f"the {contests[0].quantity}" if self._has_one_measure else "the value"
+        interval = f" and its {confidence} interval" if any(one.low != one.high for one in systems) else ""
+        sentences = [f"Each cell has {what}{interval}, from {count} {sampled if count == '1' else several(sampled)}."]
+        if any(contest.best for contest in contests):
+            sentences.append(f"Bold marks every system that could be best, with {confidence} confidence.")
+        if any(contest.best for contest in contests) and self._analysis.design == "paired":
+            sentences.append("That goes by paired differences, so a system can be behind though its interval overlaps.")
+        return sentences
+
+
+def _notes(contest: Contest, system: str | None) -> list[str]:
+    """The caveats about this system, or with None those about no one system."""
+    caveats = (caveat for pair in contest.pairs for caveat in pair.finding.caveats)
+    own = (one for one in caveats if one.details.get("system") == system and not isinstance(one, BESIDE_THE_POINT))
+    # An interval that was widened for a long tail is right as it stands.
+    return list(dict.fromkeys(_in_print(one) for one in own if not (isinstance(one, Skewed) and one.widened)))
+
+
+def _in_print(caveat: Caveat) -> str:
+    """A message is about one pair, and may end in advice on the spec. A paper's reader has no use for either."""
+    return caveat.message if isinstance(caveat, TimedOut) else caveat.summary
