@@ -89,7 +89,7 @@ def test_a_blank_is_a_loss_where_the_spec_says_so(write):
 def test_a_gate_fails_a_candidate_that_is_quick_only_where_it_finishes(write, cli):
     rows = [f"c{at},old,{40 + at % 7}\nc{at},new,{'timeout' if at % 2 else 20 + at % 5}" for at in range(30)]
     write("d.csv", "case,solver,time_s\n" + "\n".join(rows))
-    gate = cli("compare", "d.csv", "--timeout", "100", "--no-worse-than", "5%")
+    gate = cli("compare", "d.csv", "--pair-by", "case", "--timeout", "100", "--no-worse-than", "5%")
     assert gate.status == 1
     assert "old finished 30 of 30 runs and new 15" in " ".join(gate.out.split())
 

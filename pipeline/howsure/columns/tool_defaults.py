@@ -81,7 +81,7 @@ def _measures(study: Study, conventions: Sequence[Convention]) -> tuple[tuple[Me
             measures.append(_overridden(recorded, stated, conventions))
         elif stated.column is None:
             measures += _each_default(study, list(defaults.values()), stated, conventions)
-        elif tool.has_other_measures:
+        elif tool.has_other_measures or stated.column in study.spec.derive:
             measures.append(stated)
         else:
             remedy = suggestion(stated.column, [one.label for one in known.values()], "measures")

@@ -67,7 +67,7 @@ def compose(analysis: Analysis, with_charts: bool = True) -> Document:
 def _origin(analysis: Analysis) -> list[str]:
     sentences = methods.rows_sentence(analysis)
     if analysis.implied:
-        sentences.append(f"Taken from the data: {'; '.join(analysis.implied)}.")
+        sentences.append(f"How the data was read: {'; '.join(analysis.implied)}.")
     sentences += provenance.revision_sentences(analysis)
     sentences += provenance.machine_sentences(analysis)
     if version := analysis.provenance.get("howsure"):
