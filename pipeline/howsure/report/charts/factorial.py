@@ -2,15 +2,15 @@
 
 import math
 from functools import partial
-from itertools import cycle
 
-from howsure.report.charts.canvas import BLUE, GREEN, GREY, INK, ORANGE, PAPER, VERMILION, Axes, Chart, axis_label
-from howsure.report.names import short
+from howsure.report.charts.canvas import BLUE, GREY, PANEL, PAPER, Axes, Chart, axis_label
+from howsure.report.charts.layout import add_legend, name_columns, name_rows
+from howsure.report.charts.panels import series_styles
+from howsure.report.escaping import one_line
 from howsure.report.wording.factorial import largest_first, measure_name, other_shares, share, value_scale
 from howsure.results.factorial import FactorialModel, ModelTerm
 
-MOST_BARS, MOST_FACTORS, MOST_INTERACTIONS, MOST_LINES, MOST_TICKS = 12, 6, 4, 6, 8
-_STYLES = ((BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (VERMILION, "D"), (GREY, "v"), (INK, "P"))
+MOST_BARS, MOST_FACTORS, MOST_INTERACTIONS, MOST_LINES, MOST_TICKS = 12, 6, 4, 12, 12
 
 
 def model_charts(model: FactorialModel, suffix: str) -> list[Chart]:
@@ -19,7 +19,9 @@ def model_charts(model: FactorialModel, suffix: str) -> list[Chart]:
     factors = [term for term in ranked if len(term.factors) == 1 and term.means][:MOST_FACTORS]
     pairs = [term for term in ranked if len(term.factors) == 2]
     pairs = [term for term in pairs if term.matters][:MOST_INTERACTIONS] or pairs[:1]
-    shares = Chart(f"shares{suffix}", "Each term's share of the variation.", partial(_draw_shares, model))
+    shares = Chart(
+        f"shares{suffix}", "Each term's share of the variation.", partial(_draw_shares, model), (PANEL[0], 0.6)
+    )
     charts = [shares]
     for number, term in enumerate([*factors, *pairs], 1):
         alt = f"The mean {measure_name(model)} at each level of {' and '.join(term.factors)}."
@@ -32,11 +34,10 @@ def _draw_shares(model: FactorialModel, axes: Axes) -> None:
     bars += [(name, size, GREY) for name, size in other_shares(model)]
     names, sizes, colours = zip(*bars, strict=True)
     drawn = axes.barh(range(len(bars)), sizes, color=colours, edgecolor=GREY, linewidth=0.6)
-    axes.bar_label(drawn, list(map(share, sizes)), padding=3, fontsize=8.5)
-    axes.set_yticks(range(len(bars)), [short(name, 26) for name in names])
+    axes.bar_label(drawn, list(map(share, sizes)), padding=3)
+    name_rows(axes, names)
     axes.set(title="Share of the variation", xticks=[], xlim=(0, 1.2 * max(sizes) or 1))
     axes.spines["bottom"].set_visible(False)
-    axes.invert_yaxis()
 
 
 def _draw_means(model: FactorialModel, term: ModelTerm, axes: Axes) -> None:
@@ -48,20 +49,18 @@ def _draw_means(model: FactorialModel, term: ModelTerm, axes: Axes) -> None:
         own = dict(zip(term.factors, mean.levels, strict=True))
         line = lines.setdefault(own[others[0]] if others else "", {})
         line[levels.index(own[across])] = mean.value * scale.factor
-    for (name, line), (colour, marker) in zip(list(lines.items())[:MOST_LINES], cycle(_STYLES)):
-        style = "-" if term.matters else ":"
-        axes.plot(list(line), list(line.values()), color=colour, marker=marker, linestyle=style, label=short(name, 14))
+    styles = series_styles(list(lines)[:MOST_LINES])
+    for name, style in styles.items():
+        # Dots say that the term could be noise, so only the markers tell these lines apart.
+        dashes = {"linestyle": "-" if term.matters else ":"}
+        axes.plot(list(lines[name]), list(lines[name].values()), **style.of_a_line | dashes)
     ticks = range(0, len(levels), math.ceil(len(levels) / MOST_TICKS))
-    # The labels share about 40 characters.
-    room = max(40 // len(ticks), 6)
-    axes.set_xticks(ticks, [short(levels[at], room) for at in ticks])
-    axes.set(xlim=(-0.3, len(levels) - 0.7), xlabel=short(across, 40), title=short(" and ".join(term.factors), 40))
+    name_columns(axes, ticks, [levels[at] for at in ticks])
+    axes.set(xlim=(-0.5, len(levels) - 0.5), xlabel=one_line(across), title=one_line(" and ".join(term.factors)))
     _share_vertical_axis(model, scale.factor, axes)
-    axes.set_ylabel(axis_label(short(measure_name(model), 16), scale))
+    axes.set_ylabel(axis_label(measure_name(model), scale))
     if others:
-        handles = axes.get_lines()
-        names = [line.get_label() for line in handles]
-        axes.legend(handles, names, title=short(others[0], 14), loc="center left", bbox_to_anchor=(1, 0.5))
+        add_legend(axes.figure, axes.get_lines(), list(styles), sample_width=2, title=others[0])
 
 
 def _share_vertical_axis(model: FactorialModel, factor: float, axes: Axes) -> None:

@@ -2,7 +2,9 @@
 
 import math
 from functools import partial
+from typing import Any
 
+from howsure.caveats import LikelyWorse
 from howsure.report.charts.canvas import (
     BLUE,
     GREEN,
@@ -14,13 +16,40 @@ from howsure.report.charts.canvas import (
     Chart,
     axis_label,
     claimed_span,
+    mark_of,
+    name_limits,
     padded,
     shade_claim,
 )
+from howsure.report.charts.layout import add_legend
 from howsure.report.names import short
-from howsure.report.presenter import FindingPresenter
+from howsure.report.numbers import Scale
+from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.plans import target
 from howsure.results import Finding
+
+#: On the effect's vertical axis, which has no meaning of its own.
+_ROWS = (-1.0, 1.1)
+#: On a patch of paper, so that a limit's line does not run through it.
+_NUMBER = {"textcoords": "offset points", "bbox": {"facecolor": PAPER, "linewidth": 0, "pad": 1.5}}
+
+
+def outcome_mark(presenter: FindingPresenter) -> tuple[str, dict[str, Any]]:
+    """Its words in a key, and its mark. An outcome that the interval alone would not suggest has a mark of its own."""
+    word, tone = presenter.outcome
+    mark = mark_of(tone)
+    if presenter.outcome == HOLDS_ALONE:
+        return word, mark | {"fillstyle": "left", "markerfacecoloralt": PAPER}
+    if presenter.finding.caveat(LikelyWorse):
+        return word, mark | {"marker": "X", "markersize": 8}
+    if tone == "unsure" and presenter.finding.fault:
+        return f"{word}: see caveat", mark | {"marker": "^"}
+    return word, mark
+
+
+def limit_name(presenter: FindingPresenter, limit: float, scale: Scale) -> str:
+    """As the spec states it, and with its sign."""
+    return ("+" if limit > 0 and presenter.is_change else "") + scale.stated(limit)
 
 
 def interval_charts(presenter: FindingPresenter, suffix: str) -> list[Chart]:
@@ -44,13 +73,16 @@ def _draw_interval(presenter: FindingPresenter, axes: Axes) -> None:
         marks += [claim.low, claim.high]
     limits = padded([mark * scale.factor for mark in marks if mark is not None], 0.3)
     if claim:
-        shade_claim(axes, claim, scale.factor, limits)
+        shade_claim(axes, claim, scale.factor, limits, _ROWS)
     if claim and not claim.excludes_point:
         axes.text(sum(claimed_span(claim, scale.factor, limits)) / 2, 0.88, "claimed", ha="center", style="italic")
     _draw_bar(presenter, axes, limits)
-    names = [short(system.name, 16) for system in reversed(presenter.finding.systems)]
+    names = [short(system.name, 36) for system in reversed(presenter.finding.systems)]
     what = " against ".join(names) if len(names) > 1 else presenter.quantity
-    axes.set(xlim=limits, ylim=(-1, 1.1), yticks=[], xlabel=axis_label(what, scale))
+    axes.set(xlim=limits, ylim=_ROWS, yticks=[], xlabel=axis_label(what, scale))
+    if claim and not claim.excludes_point and (ends := [end for end in (claim.low, claim.high) if end]):
+        name_limits(axes, {end * scale.factor: limit_name(presenter, end, scale) for end in ends}, _ROWS[1])
+        axes.set_ylim(top=_ROWS[1] + 0.25)
     axes.set_title(f"{'Change' if presenter.is_change else 'Estimate'} and {presenter.interval_heading()}")
     axes.spines["left"].set_visible(False)
     axes.locator_params(axis="x", nbins=5)
@@ -67,10 +99,11 @@ def _draw_bar(presenter: FindingPresenter, axes: Axes, limits: tuple[float, floa
         axes.plot([value, x], [0, 0], color=colour, linewidth=4, solid_capstyle="butt")
         if interval.low != interval.high:
             axes.plot(x, 0, "|", color=colour, markersize=14, markeredgewidth=2)
-            axes.annotate(scale(end, signed), (x, 0), (nudge, -21), textcoords="offset points", ha=align)
-    axes.plot(value, 0, "o", color=colour, markersize=10, markeredgecolor=PAPER)
+            axes.annotate(scale(end, signed), (x, 0), (nudge, -21), ha=align, **_NUMBER)
+    _, mark = outcome_mark(presenter)
+    axes.plot(value, 0, **mark | {"markersize": 1.5 * mark["markersize"]})
     text = scale(interval.value, signed)
-    axes.annotate(text, (value, 0), (0, 13), textcoords="offset points", ha="center", weight="bold")
+    axes.annotate(text, (value, 0), (0, 13), ha="center", weight="bold", **_NUMBER)
 
 
 def plan_charts(presenter: FindingPresenter, suffix: str) -> list[Chart]:
@@ -114,7 +147,9 @@ def _draw_plan(presenter: FindingPresenter, axes: Axes) -> None:
     )
     axes.set_ylim(bottom=0)
     _tick_counts(axes)
-    axes.legend(loc="upper right")
+    samples, names = axes.get_legend_handles_labels()
+    if samples:
+        add_legend(axes.figure, samples, names)
 
 
 def _tick_counts(axes: Axes) -> None:

@@ -6,10 +6,13 @@ from functools import partial
 from howsure import statistics
 from howsure.report import numbers
 from howsure.report.charts.canvas import GREY, INK, MOST_POINTS, SYSTEM_STYLES, Axes, Chart, axis_label, shown_values
-from howsure.report.names import short
+from howsure.report.charts.layout import LINE, fitted_names, grow
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.words import several
 from howsure.results import System, Trace
+
+#: In ems.
+_NAME_ROOM = 10.5
 
 
 def measurement_charts(presenter: FindingPresenter, suffix: str) -> list[Chart]:
@@ -45,12 +48,15 @@ def _draw(presenter: FindingPresenter, axes: Axes) -> None:
         offset = 0.28 if at == len(systems) - 1 else -0.28
         _draw_estimate(axes, system, at + offset, scale.factor, INK)
     axes.set_xlim(-0.55, len(systems) - 0.45)
-    axes.set_xticks(range(len(systems)), [f"{short(system.name)}\nn = {system.n:,}" for system in systems])
+    names = fitted_names([system.name for system in systems], _NAME_ROOM, 3)
+    labels = [f"{name}\nn = {system.n:,}" for name, system in zip(names, systems, strict=True)]
+    axes.set_xticks(range(len(systems)), labels)
+    grow(axes.figure, LINE * max(name.count("\n") for name in names))
     if traces:
         _label_points(presenter, axes, traces)
     else:
         title = f"Each system's {presenter.confidence} interval"
-        axes.set(ylabel=axis_label(short(presenter.quantity), scale), title=title)
+        axes.set(ylabel=axis_label(presenter.quantity, scale), title=title)
 
 
 def _join_pairs(axes: Axes, traces: tuple[Trace, ...], factor: float) -> None:
@@ -87,4 +93,4 @@ def _label_points(presenter: FindingPresenter, axes: Axes, traces: tuple[Trace, 
     title = f"Means of {several(presenter.sampled)}" if presenter.analysis.cluster_by else "Measurements"
     if (step := max(step for _, step in series)) > 1:
         title += f" (1 in {step:,})"
-    axes.set(ylabel=axis_label(short(presenter.quantity.partition(" ")[2]), scale), title=title)
+    axes.set(ylabel=axis_label(presenter.quantity.partition(" ")[2], scale), title=title)

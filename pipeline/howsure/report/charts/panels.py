@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from howsure.report import numbers
 from howsure.report.charts.canvas import BLUE, GREEN, GREY, INK, ORANGE, VERMILION, Axes, Chart
-from howsure.report.names import short
+from howsure.report.charts.layout import add_legend, column_room, fitted, fitted_names, room_across, set_height
 from howsure.results.curves import Curve
 from howsure.results.regression import FittedLine
 
@@ -20,9 +20,11 @@ MOST_PANELS = 12
 MOST_FIGURES = 8
 #: Okabe and Ito's, less the yellow. The three lists differ in length, so no two of 50 systems look alike in grey.
 _COLOURS = (ORANGE, BLUE, GREEN, VERMILION, "#cc79a7", "#56b4e9", INK)
-_MARKERS = ("s", "o", "^", "D", "v", "P", "X", "*", "<", ">", "p")
+_MARKERS = ("s", "o", "^", "D", "v", "P", "X", "*", "<", ">", "p", "1")
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
-_WIDTH, _LEGEND_ROW, _LONGEST_NAME = 7.2, 0.2, 40
+_WIDTH = 7.2
+#: In ems: the least width for three panels side by side, and the most height for all of them on a page.
+_WIDE, _ALL_PANELS = 45, 62
 #: An axis of values is logarithmic if the largest is this many times the smallest.
 _WIDE_RANGE = 50
 
@@ -35,7 +37,10 @@ class Style(NamedTuple):
     @property
     def of_a_line(self) -> dict[str, Any]:
         """Matplotlib's keywords. The markers are hollow, so that none hides another."""
-        return self._asdict() | {"markersize": 5, "fillstyle": "none", "linewidth": 1.3}
+        return self._asdict() | {"markersize": 4.5, "fillstyle": "none", "linewidth": 1.3}
+
+
+_ALONE = Style(BLUE, "o", "-")
 
 
 class Plot(NamedTuple):
@@ -43,14 +48,19 @@ class Plot(NamedTuple):
     draw: Callable[[Axes], None]
 
 
+def series_styles(names: Iterable[str]) -> dict[str, Style]:
+    """By name. Each is told apart by marker and dashes as well as by colour."""
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) == 1:
+        return {distinct[0]: _ALONE}
+    return dict(zip(distinct, map(Style, cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES)), strict=False))
+
+
 def styles_of(lines: Sequence[Curve] | Sequence[FittedLine]) -> dict[str, Style]:
-    """By system. Each is the same in every panel, and is told apart by marker and dashes as well as by colour."""
+    """By system, so that each is the same in every panel."""
     # Without systems, a line is named after its measure.
-    systems = list(dict.fromkeys(line.system for line in lines if line.system != line.measure))
-    styles = {line.system: Style(BLUE, "o", "-") for line in lines}
-    if len(systems) > 1:
-        styles.update(zip(systems, map(Style, cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES)), strict=False))
-    return styles
+    systems = [line.system for line in lines if line.system != line.measure]
+    return {line.system: _ALONE for line in lines} | series_styles(systems)
 
 
 def in_figures(by_measure: Iterable[list[Panel]]) -> list[list[Panel]]:
@@ -61,53 +71,50 @@ def in_figures(by_measure: Iterable[list[Panel]]) -> list[list[Panel]]:
 
 def figure_of(name: str, alt: str, plots: Sequence[Plot], labels: tuple[str, str], styles: dict[str, Style]) -> Chart:
     """`labels` are those of the horizontal axis and the vertical one."""
-    columns = 2 if len(plots) == 4 else min(len(plots), 3)
-    rows = math.ceil(len(plots) / columns)
-    # About 105 characters of the legend fit across the figure, and a sample of the line takes 9.
-    across = max(105 // (min(max(map(len, styles)), _LONGEST_NAME) + 9), 1)
-    legend = _LEGEND_ROW * math.ceil(len(styles) / across) if len(styles) > 1 else 0.0
-    height = {1: 3.3, 2: 2.4, 3: 1.9}[columns] * rows + 0.4 + legend
-    return Chart(name, alt, partial(_draw, plots, (rows, columns), labels, styles, across), (_WIDTH, height))
+    return Chart(name, alt, partial(_draw, plots, labels, styles), (_WIDTH, _WIDTH / 2))
 
 
-def _draw(
-    plots: Sequence[Plot],
-    grid: tuple[int, int],
-    labels: tuple[str, str],
-    styles: dict[str, Style],
-    across: int,
-    whole: Axes,
-) -> None:
+def _columns(count: int, room: float) -> int:
+    if room < _WIDE:
+        return 1 if count <= 3 else 2
+    return 2 if count == 4 else min(count, 3)
+
+
+def _draw(plots: Sequence[Plot], labels: tuple[str, str], styles: dict[str, Style], whole: Axes) -> None:
     from matplotlib.lines import Line2D
 
-    figure, columns = whole.figure, grid[1]
+    figure, room = whole.figure, room_across(whole.figure)
     whole.remove()
-    for at, plot in enumerate(plots):
-        axes = figure.add_subplot(*grid, at + 1)
+    columns = _columns(len(plots), room)
+    rows = math.ceil(len(plots) / columns)
+    # In ems, with its title and ticks.
+    panel_height = 22 if len(plots) == 1 else 16
+    height = min(rows * panel_height, _ALL_PANELS) + 3
+    set_height(figure, height)
+    panels = [figure.add_subplot(rows, columns, at + 1) for at in range(len(plots))]
+    if len(plots) == 1:
+        panels[0].set_ylabel(labels[1])
+    else:
+        figure.supylabel(fitted(labels[1], height - 2))
+    titles = fitted_names([plot.title for plot in plots], column_room(panels[0]), 2, "bold")
+    for axes, plot, title in zip(panels, plots, titles, strict=True):
         plot.draw(axes)
         axes.grid(color=GREY, alpha=0.25, linewidth=0.5)
         axes.set_axisbelow(True)
-        axes.tick_params(labelsize=9.5 - columns / 2)
-        axes.set_title(short(plot.title, 78 // columns), fontsize=10.5 - columns / 2)
-        if at + columns >= len(plots):
-            axes.set_xlabel(short(labels[0], 90 // columns))
-        if len(plots) == 1:
-            axes.set_ylabel(labels[1])
-    if len(plots) > 1:
-        figure.supylabel(labels[1], fontsize=9.5)
+        axes.set_title(title)
+    for axes in panels[-columns:]:
+        axes.set_xlabel(labels[0])
     if len(styles) > 1:
         samples = [Line2D([], [], **style.of_a_line) for style in styles.values()]
-        # A leading underscore would hide a name from the legend.
-        names = [f" {short(name, _LONGEST_NAME)}" for name in styles]
-        figure.legend(samples, names, loc="outside lower center", ncols=across, handlelength=3, handletextpad=0.3)
+        add_legend(figure, samples, list(styles), sample_width=3.4)
 
 
 def set_settings_axis(axes: Axes, settings: Sequence[float], is_log: bool | None = None) -> None:
     """Logarithmic where that spaces the settings more evenly, and then in base 2 if they are powers of two."""
     from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
-    # Fewer labels fit under a narrow panel.
-    room = 64 // axes.get_subplotspec().get_gridspec().ncols
+    # In characters. Fewer labels fit under a narrow panel.
+    room = int(1.3 * room_across(axes.figure)) // axes.get_subplotspec().get_gridspec().ncols
     if is_log is None:
         is_log = settings[0] > 0 and _widest_gap([math.log(at) for at in settings]) < _widest_gap(settings) - 1e-9
     is_binary = is_log and 4 * sum(math.log2(at).is_integer() for at in settings) >= 3 * len(settings)

@@ -4,34 +4,30 @@ from collections.abc import Sequence
 from functools import partial
 
 from howsure.report.charts.canvas import BLUE, GREEN, GREY, PAPER, Axes, Chart
-from howsure.report.names import short
+from howsure.report.charts.layout import name_rows
+from howsure.report.escaping import one_line
 from howsure.report.numbers import Scale
 from howsure.results.ranking import RankedSystem, Ranking
 
-MOST_DRAWN, _LONGEST_LABEL = 60, 36
+MOST_DRAWN = 60
+_SIZE = (6.4, 0.9)
 
 
 def rank_chart(name: str, title: str, ranking: Ranking, confidence: str) -> Chart:
     drawn = ranking.systems[:MOST_DRAWN]
     alt = f"{title}: each system's rank with its {confidence} interval. The table gives the same numbers."
-    return Chart(name, alt, partial(_draw_ranks, title, drawn, len(ranking.systems), confidence), _size(drawn))
+    return Chart(name, alt, partial(_draw_ranks, title, drawn, len(ranking.systems), confidence), _SIZE)
 
 
 def value_chart(name: str, title: str, ranking: Ranking, scale: Scale) -> Chart:
     drawn = ranking.systems[:MOST_DRAWN]
     alt = f"{title}: each system's one value. The table gives the same numbers."
-    return Chart(name, alt, partial(_draw_values, title, drawn, scale), _size(drawn))
-
-
-def _size(drawn: Sequence[RankedSystem]) -> tuple[float, float]:
-    longest = min(max(len(system.name) for system in drawn), _LONGEST_LABEL)
-    return 5.4 + 0.07 * longest, 1.4 + 0.19 * len(drawn)
+    return Chart(name, alt, partial(_draw_values, title, drawn, scale), _SIZE)
 
 
 def _name_rows(title: str, drawn: Sequence[RankedSystem], axes: Axes) -> None:
-    axes.set_yticks(range(len(drawn)), [short(system.name, _LONGEST_LABEL) for system in drawn])
-    axes.set(ylim=(len(drawn) - 0.4, -0.6), title=short(title, 52))
-    axes.tick_params(axis="y", length=0)
+    name_rows(axes, [system.name for system in drawn])
+    axes.set_title(one_line(title))
     axes.spines["left"].set_visible(False)
 
 
@@ -40,7 +36,7 @@ def _draw_values(title: str, drawn: Sequence[RankedSystem], scale: Scale, axes: 
     colours = [GREEN if system.rank == 1 else BLUE for system in drawn]
     bars = axes.barh(range(len(drawn)), values, height=0.6, color=colours)
     axes.bar_label(bars, [scale(value) for value in values], padding=3)
-    axes.margins(x=0.15)
+    axes.margins(x=0.3)
     axes.set_xticks([])
     axes.spines["bottom"].set_visible(False)
     _name_rows(title, drawn, axes)
@@ -60,5 +56,5 @@ def _draw_ranks(title: str, drawn: Sequence[RankedSystem], count: int, confidenc
     axes.set_xticks([1, *(tick for tick in ticks if 1 < tick <= count)])
     margin = 0.2 + count / 50
     axes.set_xlim(1 - margin, count + margin)
-    axes.set_xlabel(f"rank, with its {confidence} interval; a line that reaches 1 could be first")
+    axes.set_xlabel(f"rank, with its {confidence} interval;\na line that reaches 1 could be first")
     _name_rows(title, drawn, axes)

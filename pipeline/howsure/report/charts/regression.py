@@ -30,7 +30,7 @@ class Lines(NamedTuple):
 def fit_chart(name: str, panels: Sequence[Lines], styles: Mapping[str, Style]) -> Chart:
     """`panels` are of one measure."""
     first = panels[0].models[0]
-    measure, against = short(measure_name(first.measure, first.unit), 30), bare_name(first.against)
+    measure, against = short(measure_name(first.measure, first.unit), 44), bare_name(first.against)
     title = f"{measure} against {against}"
     assert first.drawing
     scale = Scale(*readable_unit(first.unit, float(np.median(np.abs(first.drawing().y)))), 0)
@@ -71,7 +71,7 @@ def _draw_line(
     spaced = np.geomspace if is_power else np.linspace
     grid = spaced(min(x[0], *asked, x[-1]), max(x[0], *asked, x[-1]), _STEPS)
     fitted, low, high = np.array([band(float(at)) for at in grid]).T * factor
-    axes.plot(x, np.array(y) * factor, marker, color=colour, markersize=4, alpha=0.6, markeredgewidth=0)
+    axes.plot(x, np.array(y) * factor, marker, color=colour, markersize=4, alpha=0.7, markeredgewidth=0.5)
     axes.plot([x[0], x[-1]], [band(x[0])[0] * factor, band(x[-1])[0] * factor], color=colour, linestyle=dashes)
     if np.isfinite([low, high]).all():
         axes.fill_between(grid, np.maximum(low, floor), np.maximum(high, floor), color=colour, alpha=0.18, linewidth=0)

@@ -102,8 +102,7 @@ class CategoriesStudy(StudyPresenter):
         remarks = [self.narrator.of_test(model)]
         if len(group.shares) > len(shares):
             remarks.append(f"These are the {len(shares)} furthest off; the JSON has all {len(group.shares):,} labels.")
-        tones = [outcome.tone if outcome else "unsure" for outcome in outcomes]
-        charts = [shares_chart(chart, title, shares, tones)] if chart else []
+        charts = [shares_chart(chart, title, shares, outcomes)] if chart else []
         return Exhibit(table, charts, remarks=remarks, layout="wide")
 
     def _outcome(self, group: Group, share: Share) -> Outcome | None:

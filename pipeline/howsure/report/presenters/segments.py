@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from howsure.caveats import Caveat
 from howsure.report.blocks import Exhibit, Item, Row, Table
 from howsure.report.charts.canvas import Chart
-from howsure.report.charts.forest import Forest
+from howsure.report.charts.forest import Forest, forest_chart
 from howsure.report.presenter import FindingPresenter
 from howsure.report.presenters.suite import Footnotes, finding_row
 from howsure.report.wording import segments as words
@@ -49,7 +49,13 @@ class Breakdown:
         if name is None or not 1 < len(shown) <= _MOST_PLOTTED:
             return []
         forest = Forest(shown)
-        return [forest.chart(name, [forest.finding_line(_name(one), one) for one in shown])]
+        # Unless they surely differ, a mark of "better" on one segment would read as a finding.
+        add = forest.add if self.test.differs else forest.add_unjudged
+        for one in shown:
+            add(_name(one), one)
+        forest.add_total("overall", self.overall)
+        chart = forest_chart(name, [forest])
+        return [chart] if chart else []
 
     def _caveats(self) -> list[str]:
         """Those that the overall finding has not already given."""

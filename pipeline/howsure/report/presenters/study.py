@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 
 from howsure.report.blocks import Block, Bullets, Exhibit, Heading, Item, Outcome, Paragraph, Section, Table, Tone
 from howsure.report.charts.canvas import Chart
-from howsure.report.charts.forest import Forest
+from howsure.report.charts.forest import by_chart, forest_chart, forests_of
 from howsure.report.presenter import FindingPresenter
 from howsure.report.presenters import details, suite
 from howsure.report.presenters.suite import Footnotes, Total, by_measure, worst_first
@@ -171,11 +171,9 @@ class StudyPresenter:
 
     def _forest_plots(self) -> Exhibit:
         """One for each measure, or one for them all where there are no groups. The remark names what is in none."""
-        first = self.findings[0]
-        sets = [self.findings] if first.is_change and not first.finding.group else by_measure(self.findings)
         charts: list[Chart] = []
         plotted: set[FindingPresenter] = set()
-        for members in sets:
+        for members in by_chart(by_measure(self.findings)):
             shown = suite.in_reading_order(worst_first(members)[:MOST_PLOTTED_ROWS])
             name = f"forest-{len(charts) + 1}" if charts else "forest"
             if len(charts) < MOST_PLOTS and (chart := self._forest_plot(shown, name)):
@@ -188,13 +186,12 @@ class StudyPresenter:
         return Exhibit(charts=charts, remarks=remarks)
 
     def _forest_plot(self, shown: Sequence[FindingPresenter], name: str) -> Chart | None:
-        findings = [presenter.finding for presenter in shown]
-        forest, label = Forest(shown), Labeller(findings)
-        lines = [forest.finding_line(label(presenter.finding), presenter) for presenter in shown]
-        if len(lines) < 2 or all(line.value is None for line in lines):
-            return None
-        totals = self.totals(findings, label)[:MOST_PLOTTED_TOTALS] if forest.is_ratio else []
-        return forest.chart(name, lines + [forest.line(total.label, total.interval) for total in totals])
+        forests = forests_of(shown)
+        for forest in forests:
+            totals = self.totals(forest.findings, Labeller(forest.findings)) if forest.is_ratio else []
+            for total in totals[:MOST_PLOTTED_TOTALS]:
+                forest.add_total(total.label, total.interval)
+        return forest_chart(name, forests)
 
     def _table(
         self, ranked: Sequence[FindingPresenter], label: Labeller, footnotes: Footnotes, in_words: bool = False
