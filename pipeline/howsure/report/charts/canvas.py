@@ -57,7 +57,7 @@ _STYLE = {
 
 MOST_POINTS = 200
 #: The shading of a claimed region.
-CLAIMED = {"color": GREEN, "alpha": 0.16, "linewidth": 0}
+CLAIMED: dict[str, Any] = {"color": GREEN, "alpha": 0.16, "linewidth": 0}
 #: A colour and a marker each, for the baseline and the candidate.
 SYSTEM_STYLES = ((ORANGE, "s"), (BLUE, "o"))
 

@@ -22,9 +22,9 @@ Presenters = Sequence[FindingPresenter]
 
 #: In one chart. More would not fit a page.
 _MOST_AXES = 8
-_WIDTH = 6.4
+_WIDTH = 5.8
 #: In ems: an axis's title and ticks, and the line that names its limits.
-_AROUND_ROWS, _LIMITS_LINE = 4.4, 1.3
+_AROUND_ROWS, _LIMITS_LINE = 4.9, 1.3
 _UNJUDGED = {"marker": "s", "color": INK, "markersize": 4.5, "linestyle": "none"}
 _TOTAL = {"marker": "D", "color": INK, "markersize": 6, "linestyle": "none"}
 
@@ -105,7 +105,7 @@ class Forest:
             return None
         scale = presenter.claim_scale if self.is_ratio else self.first.scales.effect
         for end in ends:
-            if (place := self._place(end)) is not None:
+            if not claim.excludes_point and (place := self._place(end)) is not None:
                 self._limit_names[place] = limit_name(presenter, end, scale)
         return replace(claim, low=self._place(claim.low), high=self._place(claim.high))
 
@@ -238,10 +238,10 @@ def _heading(forests: Sequence[Forest]) -> str:
 def _draw(forests: Sequence[Forest], whole: Axes) -> None:
     figure, first = whole.figure, forests[0]
     whole.remove()
-    grid = figure.add_gridspec(len(forests))
+    grid = figure.add_gridspec(len(forests), hspace=0.08)
     panels = [figure.add_subplot(cell) for cell in grid]
     grid.set_height_ratios([forest.draw(axes) for forest, axes in zip(forests, panels, strict=True)])
-    layout.grow(figure, _AROUND_ROWS * len(forests) - 2)
+    layout.grow(figure, _AROUND_ROWS * len(forests) - 2.5)
     if len(forests) == 1:
         title = capitalised(_heading(forests)) + first.direction
         panels[0].set(title=title, xlabel=_described(first.first, first.quantity) + first.unit)

@@ -136,7 +136,7 @@ def add_legend(
     """Below the figure, where it hides nothing, in as many columns as fit."""
     room, beside_name = room_across(figure) - 2 * _GAP, sample_width + 1.4
     # A leading underscore would hide a name from the legend.
-    labels = [f" {name}" for name in fitted_names(names, room - beside_name, 1)]
+    labels = [f"\N{NO-BREAK SPACE}{name}" for name in fitted_names(names, room - beside_name, 1)]
     widths = np.array([width_of(label) + beside_name for label in labels])
     columns = len(labels)
     while columns > 1 and sum(column.max() for column in np.array_split(widths, columns)) > room:
