@@ -194,7 +194,3 @@ def _binary(power_of_two: float) -> str:
         if power_of_two >= max(size, 2**14):
             return numbers.plain(power_of_two / size, 12) + suffix
     return numbers.plain(power_of_two, 6)
-
-
-def series_styles(names: Iterable[str]) -> dict[str, Style]:
-    return dict(zip(names, map(Style, cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES)), strict=False))
