@@ -26,7 +26,7 @@ class Pending(Protocol):
 
 def equal_share(spec: Spec, count: int) -> Allowance:
     """Bonferroni's, for each of so many findings. Under `fdr` it is the least that one of them can get."""
-    sharers = 1 if spec.multiplicity == "none" else max(count, 1)
+    sharers = 1 if spec.multiplicity_in_force == "none" else max(count, 1)
     return Allowance((1 - spec.level) / sharers, sharers)
 
 
@@ -36,6 +36,6 @@ def strictest_tail(spec: Spec, count: int) -> float:
 
 
 def settle(spec: Spec, family: Sequence[Pending]) -> list[Finding]:
-    p_values = [one.smaller_p() if spec.multiplicity == "fdr" else 1.0 for one in family]
-    alpha, factors = adjustment(spec.multiplicity, p_values, 1 - spec.level)
+    p_values = [one.smaller_p() if spec.multiplicity_in_force == "fdr" else 1.0 for one in family]
+    alpha, factors = adjustment(spec.multiplicity_in_force, p_values, 1 - spec.level)
     return [one.finding(Allowance(alpha, factor)) for one, factor in zip(family, factors, strict=True)]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from howsure.caveats import Caveat
+from howsure.results.anova import AnovaRow
 from howsure.results.findings import Direction
 from howsure.results.models import ModelTest
 
@@ -65,6 +66,8 @@ class FactorialModel(ModelTest):
     block_share: float
     residual_share: float
     residual_df: int
+    #: With `method: textbook`. The blocks are taken out first, and the terms have type II sums of squares.
+    anova: tuple[AnovaRow, ...]
     #: Best first, where the measure says which way is better.
     settings: tuple[SettingMean, ...]
     caveats: tuple[Caveat, ...]

@@ -17,6 +17,26 @@ class Drawing(NamedTuple):
     band: Callable[[float], tuple[float, float, float]]
 
 
+@dataclass(frozen=True, slots=True)
+class Coefficient:
+    #: `intercept` or `slope`.
+    name: str
+    value: float
+    se: float
+    #: With `high`, a two-sided interval at the confidence of the findings.
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class NewValue:
+    """Where a single new measurement at this setting would fall: the prediction interval."""
+
+    at: float
+    low: float | None
+    high: float | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class FittedLine(ModelTest):
     """One system's. Its p-value is that of a slope of zero."""
@@ -36,4 +56,8 @@ class FittedLine(ModelTest):
     largest: float | None = None
     #: None without replicates.
     p_lack_of_fit: float | None = None
+    #: With `method: textbook`.
+    coefficients: tuple[Coefficient, ...] = ()
+    #: With `method: textbook`, one for each value of `predict`.
+    new_values: tuple[NewValue, ...] = ()
     drawing: Callable[[], Drawing] | None = field(default=None, repr=False, compare=False)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, PrivateAttr, model_validator
 
 from howsure import statistics
 from howsure.errors import quoted
@@ -455,7 +455,9 @@ class Spec(Model):
         "is 5%.",
     )
     method: Annotated[Literal["t", "textbook", "wilson", "bootstrap"], Folded] | None = Field(
-        default=None, description="`t`, `textbook`, `wilson` or `bootstrap`, in place of the default."
+        default=None,
+        description="`t`, `textbook`, `wilson` or `bootstrap`, in place of the default. `textbook` adjusts and widens "
+        "nothing, unless you state `multiplicity`, `between_runs` or `check_dependence`.",
     )
     seed: Count = Field(default=0, description="Fixes the bootstrap and the order of runs.")
     multiplicity: Annotated[Literal["bonferroni", "none", "fdr"], Folded] = Field(
@@ -471,6 +473,27 @@ class Spec(Model):
         default=False, description="`true` gives anytime-valid intervals, which allow looking while the data grows."
     )
     run: Run | None = Field(default=None, description="Commands that produce the data, for `howsure run`.")
+
+    #: Reading the data fills in `check_dependence`, after which `model_fields_set` cannot tell who set it.
+    _states_check_dependence: bool = PrivateAttr(default=False)
+
+    def model_post_init(self, context: Any) -> None:
+        self._states_check_dependence = "check_dependence" in self.model_fields_set
+
+    @property
+    def is_textbook(self) -> bool:
+        return self.method == "textbook"
+
+    @property
+    def multiplicity_in_force(self) -> str:
+        """Analyses read this. The key keeps its default, which registrations have stored."""
+        is_unadjusted = self.is_textbook and "multiplicity" not in self.model_fields_set
+        return "none" if is_unadjusted else self.multiplicity
+
+    @property
+    def widens_for_dependence(self) -> bool:
+        """Unless it is asked to, the book does not. The rows are still checked, so that a report can warn."""
+        return self.check_dependence and (self._states_check_dependence or not self.is_textbook)
 
     @model_validator(mode="before")
     @classmethod

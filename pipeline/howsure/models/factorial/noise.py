@@ -17,7 +17,9 @@ _FEWEST_DF = 0.4
 #: With this many, a setting whose values are all equal is believed.
 _AMPLE_DF = 10
 #: Assuming one spread wrongly costs more than giving it up wrongly, so little evidence is asked for.
-_SPREADS_DIFFER = 0.1
+SPREADS_DIFFER = 0.1
+#: A warning asks for more.
+SPREADS_SURELY_DIFFER = 0.01
 
 
 class Spreads(NamedTuple):
@@ -44,13 +46,22 @@ def own_spreads(fit: FactorialFit) -> Spreads | None:
     return Spreads(np.where(is_known, variances, variances[is_known].max()), np.maximum(df, 1.0))
 
 
-def spreads_differ(variances: Floats, df: Floats) -> bool:
+def spreads_surely_differ(fit: FactorialFit) -> bool:
+    """Surely enough for a warning. Unequal counts make a difference more harmful, so they need less evidence."""
+    df = fit.setting_df()
+    variances = np.bincount(fit.units.settings, fit.residuals**2) / np.maximum(df, _FEWEST_DF)
+    is_known = (df >= _FEWEST_DF) & (fit.counts > 1) & ((variances > fit.resolution**2) | (df >= _AMPLE_DF))
+    level = SPREADS_DIFFER / 2 if np.ptp(fit.counts) else SPREADS_SURELY_DIFFER
+    return is_known.sum() > 1 and spreads_differ(variances[is_known], df[is_known], level)
+
+
+def spreads_differ(variances: Floats, df: Floats, level: float = SPREADS_DIFFER) -> bool:
     """By Bartlett's (1937) test."""
     if not variances.min() > 0:
         return True
     statistic = df.sum() * math.log(np.average(variances, weights=df)) - df @ np.log(variances)
     correction = 1 + ((1 / df).sum() - 1 / df.sum()) / (3 * (len(df) - 1))
-    return bool(special.chdtrc(len(df) - 1, max(statistic, 0.0) / correction) <= _SPREADS_DIFFER)
+    return bool(special.chdtrc(len(df) - 1, max(statistic, 0.0) / correction) <= level)
 
 
 class FactorialNoise:

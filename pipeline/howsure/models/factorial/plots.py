@@ -11,7 +11,7 @@ import numpy as np
 from scipy import linalg, special
 
 from howsure.models.factorial.fit import FactorialFit, Observations
-from howsure.models.factorial.noise import FactorialNoise, spreads_differ
+from howsure.models.factorial.noise import SPREADS_DIFFER, SPREADS_SURELY_DIFFER, FactorialNoise, spreads_differ
 from howsure.numerics.codes import renumbered
 from howsure.numerics.series import Floats, Integers
 
@@ -73,6 +73,8 @@ class Plots(NamedTuple):
     pools: list[Pool]
     #: For each setting, the plots that were measured at it.
     counts: Integers
+    #: The families were pooled only because the book does.
+    hides_unequal_spreads: bool
 
 
 def plots_of(units: Observations, settings: Integers, is_classical: bool) -> Plots | None:
@@ -81,9 +83,8 @@ def plots_of(units: Observations, settings: Integers, is_classical: bool) -> Plo
     codes = np.unique(settings[:, between], axis=0, return_inverse=True)[1].ravel()[units.settings]
     families = [PlotFamily(Observations(*(part[codes == code] for part in units))) for code in range(codes.max() + 1)]
     within = np.delete(settings, between, axis=1)
-    are_alike = all(
-        one.has.all() and np.array_equal(within[one.settings], within[families[0].settings]) for one in families
-    )
+    have_same_settings = all(np.array_equal(within[one.settings], within[families[0].settings]) for one in families)
+    are_alike = have_same_settings and all(one.has.all() for one in families)
     has_lone_plot = min(one.whole_plots for one in families) < 2
     if max(one.whole_plots for one in families) < 2 or (has_lone_plot and not are_alike):
         return None
@@ -91,14 +92,16 @@ def plots_of(units: Observations, settings: Integers, is_classical: bool) -> Plo
         return None
     values, moves = zip(*(one.completed() for one in families), strict=True)
     pools = list(map(_own_pool, families, moves))
-    if are_alike and (is_classical or has_lone_plot or _vary_alike(pools)):
+    hides_unequal_spreads = is_classical and have_same_settings and _surely_vary_unlike(pools)
+    if (have_same_settings and is_classical) or (are_alike and (has_lone_plot or _vary_alike(pools))):
         df = sum(pool.df for pool in pools)
         pools = [Pool(families, np.sum([pool.covariance * pool.df for pool in pools], axis=0) / df, df)]
     own = np.concatenate([np.tile(one.settings, len(one.plots)) for one in families])
     counts = np.zeros(len(settings), np.int64)
     for one in families:
         counts[one.settings] = one.has.sum(axis=0)
-    return Plots(Observations(np.concatenate(values, axis=None), own, np.zeros_like(own)), pools, counts)
+    completed = Observations(np.concatenate(values, axis=None), own, np.zeros_like(own))
+    return Plots(completed, pools, counts, hides_unequal_spreads)
 
 
 def _own_pool(family: PlotFamily, moves: Floats) -> Pool:
@@ -107,13 +110,21 @@ def _own_pool(family: PlotFamily, moves: Floats) -> Pool:
 
 
 def _vary_alike(pools: list[Pool]) -> bool:
-    """As for settings, equal counts tolerate mild differences: in the plots' levels, and in what varies within them."""
+    """As for settings, equal counts tolerate mild differences."""
+    return len(pools) > 1 and len({pool.df for pool in pools}) == 1 and not _spreads_differ(pools, SPREADS_DIFFER)
+
+
+def _surely_vary_unlike(pools: list[Pool]) -> bool:
+    known = [pool for pool in pools if pool.df]
+    return len(known) > 1 and _spreads_differ(known, SPREADS_SURELY_DIFFER)
+
+
+def _spreads_differ(pools: list[Pool], level: float) -> bool:
+    """In the plots' levels, or in what varies within them."""
     df = np.array([pool.df for pool in pools], dtype=float)
-    if len(pools) < 2 or np.ptp(df):
-        return False
     levels = np.array([pool.covariance.mean() for pool in pools])
     rest = np.array([pool.covariance.diagonal().mean() for pool in pools]) - levels
-    return not (spreads_differ(levels, df) or (len(pools[0].covariance) > 1 and spreads_differ(rest, df)))
+    return spreads_differ(levels, df, level) or (len(pools[0].covariance) > 1 and spreads_differ(rest, df, level))
 
 
 class PlotNoise(FactorialNoise):
@@ -137,6 +148,24 @@ class PlotNoise(FactorialNoise):
         """Not where every plot shows the very same effect, which says nothing of how sure it is."""
         variance = float(np.trace(weights @ self.covariance @ weights.T))
         return variance > 1e-12 * float((weights**2 @ self.covariance.diagonal()).sum())
+
+    def mean_square(self, weights: Floats) -> float:
+        """Of the error of a term with these test weights."""
+        if not self.can_judge(weights):
+            return 0.0
+        return float(np.trace(weights @ self.covariance @ weights.T)) / len(weights)
+
+    def classical_df(self, weights: Floats) -> int:
+        """Of that error, where all families are pooled: the pool's, for each way that the term varies within a plot."""
+        (pool,) = self._pools
+        centred = weights - weights @ self.fit.block_shares
+        within_plots = np.concatenate([centred[:, one.settings] for one in pool.families])
+        return pool.df * int(np.linalg.matrix_rank(within_plots, tol=1e-8 * np.abs(within_plots).max()))
+
+    def classical_p_value(self, weights: Floats) -> float:
+        """With no correction, as if the differences between any two settings varied alike."""
+        mean_square = float(((weights @ self.fit.totals) ** 2).mean())
+        return float(special.fdtrc(len(weights), self.classical_df(weights), mean_square / self.mean_square(weights)))
 
     def _df(self, weights: Floats) -> float:
         weights = weights - weights @ self.fit.block_shares

@@ -8,7 +8,7 @@ import numpy as np
 from howsure.intervals.method import Estimator, FromBounds, Method, satterthwaite
 from howsure.intervals.pivots import Pivot, WithAssumedSpread
 from howsure.models.linear.line import SLOPE, Errors, Line
-from howsure.numerics.reference import t_critical
+from howsure.numerics.reference import STUDENT, t_critical
 from howsure.numerics.series import Floats
 from howsure.results import Step
 
@@ -117,6 +117,18 @@ class LineEstimate(_OfLines):
         x = points.settings.x if line.has_poor_fit else points.x
         squares = float(np.square(x - x.mean()).sum())
         return Step("Slope", "slope", "{Sxy} / {Sxx}", {"Sxy": line.slope * squares, "Sxx": squares}, line.slope)
+
+
+def one_new_value(curve: Curve, at: float) -> Estimator:
+    """The prediction interval: a single measurement misses the fitted value by the line's error and by its own."""
+    fitted = LineEstimate(curve, at)
+    if fitted.errors is None or curve.line.is_perfect:
+        return fitted.effect
+    line, contrast = curve.line, curve.line.at(math.log(at) if curve.is_power else at)
+    se = math.sqrt(fitted.errors.variance(contrast) + line.residual_variance)
+    own = Pivot(fitted.on_line.value, se, fitted.errors.df, line.points.count, STUDENT)
+    on_line = _with_spread(own, float(curve.shared_error @ contrast))
+    return _exponentiated(on_line) if curve.is_power else on_line
 
 
 def _with_spread(pivot: Pivot, shift: float) -> Pivot:

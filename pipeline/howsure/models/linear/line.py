@@ -147,15 +147,18 @@ class Line:
         self.coefficients, self.has_poor_fit = fit.coefficients, True
         self.errors = [of_means, *of_clusters] if of_means else []
 
+    def found_drift(self) -> SweepDrift | None:
+        if self.points.clusters is not None or self.is_perfect or not self.errors:
+            return None
+        return drift_of(self.points.x, self._fit.residuals, self.points.settings.codes)
+
     def allow_for_drift(self) -> None:
         """Stretches of the rows are jackknifed as clusters.
 
         A bend sets stretches apart too, so they may widen no more than a random walk of the noise's own steps would.
         """
         points = self.points
-        if points.clusters is not None or self.is_perfect or not self.errors:
-            return
-        self.drift = drift = drift_of(points.x, self._fit.residuals, points.settings.codes)
+        self.drift = drift = self.found_drift()
         if drift is None:
             return
         of_batches = self._of_clusters(np.argsort(drift.order) * drift.batches // len(points.x), "batches")
@@ -170,6 +173,22 @@ class Line:
         # A step moves every later row.
         reaches = np.cumsum(weights[::-1], axis=0)
         return Errors(drift.step * reaches.T @ reaches, self._fit.df, "walk")
+
+    @property
+    def p_curvature(self) -> float:
+        """That a parabola fits no better, which needs no replicates."""
+        x = self.points.x
+        if len(self.points.settings.x) < 3 or self.is_perfect:
+            return 1.0
+        return _p_explains(LeastSquares(self._design(x), np.square(x - self.centre)).residuals, self._fit)
+
+    @property
+    def p_equal_spreads(self) -> float:
+        """That the squared residuals have no trend (Breusch and Pagan 1979, as studentised by Koenker 1981)."""
+        squares = np.square(self._fit.residuals / (np.abs(self._fit.residuals).max() or 1.0))
+        if self.is_perfect or np.ptp(squares) <= _ROUNDING:
+            return 1.0
+        return float(special.chdtrc(1, len(squares) * np.corrcoef(self.points.x, squares)[0, 1] ** 2))
 
     @cached_property
     def p_lack_of_fit(self) -> float | None:
@@ -214,3 +233,12 @@ class Line:
     def pivot(self, value: float, contrast: Floats, errors: Errors) -> Pivot:
         se = 0.0 if self.is_perfect else math.sqrt(errors.variance(contrast))
         return Pivot(value, se, errors.df, self.points.count, STUDENT)
+
+
+def _p_explains(column: Floats, fit: LeastSquares) -> float:
+    """The F test of one more column, from which the fit's own have been taken out."""
+    explained = float(column @ fit.residuals) ** 2 / float(column @ column)
+    left, df = fit.residual_squares - explained, fit.df - 1
+    if df < 1:
+        return 1.0
+    return float(special.fdtrc(1, df, explained / (left / df))) if left > 0 else 0.0

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from howsure.caveats import Caveat, Missing, SummaryRow
+from howsure.caveats.textbook import NotIndependent
 from howsure.columns.ledger import Scope, file_and_line
 from howsure.errors import Advice, HowsureError, Remedy, Setting, listing, quoted, refusal, suggestion
 from howsure.models.counts.streaks import design_effect_of
@@ -86,6 +87,8 @@ class Counting:
         unlabelled = 0 if self._skips_missing else rows.lost(group).get(Missing.code, 0)
         order = rows.successions.get(rows.groups[group]) if self._spec.check_dependence else None
         design_effect = design_effect_of(counts, order.changes) if order else 1.0
+        if design_effect > 1 and not self._spec.widens_for_dependence:
+            return Counted(named, counts, 1.0, unlabelled, [*caveats, NotIndependent()])
         return Counted(named, counts, design_effect, unlabelled, caveats)
 
     def _weights(self) -> Floats:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from howsure import verdict
 from howsure.caveats import Caveat, LostLabels, Streaks, Untestable
+from howsure.caveats.textbook import SmallCounts
 from howsure.models.counts.fit import ShortCuts, effective_count, pearson_test, short_cuts_for
 from howsure.models.counts.share import LabelShare, count_for
 from howsure.numerics.losses import Loss
@@ -36,6 +37,8 @@ def answer(question: Question, measurements: Measurements) -> Analysis:
 
 
 _PLANNED_HALF_WIDTHS = (0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
+#: Below this the books, and R, distrust the chi-square curve. A count of 5 may come out a hair under.
+_FEWEST_EXPECTED = 5 - 1e-9
 _METHODS = {
     "chi-square": "Pearson's chi-square test",
     "exact": "Pearson's chi-square test, with an exact p-value",
@@ -70,7 +73,7 @@ class JudgedGroup:
             self._alpha,
             spec.seed,
             counted.design_effect,
-            spec.method == "textbook",
+            spec.is_textbook,
             short_cuts,
         )
         self._caveats = self._found_caveats()
@@ -118,6 +121,8 @@ class JudgedGroup:
             caveats.append(LostLabels(lost=loss.lost, total=loss.total))
         if counted.design_effect > 1:
             caveats.append(Streaks(n=self._n, effective_n=self._n / counted.design_effect))
+        if self._spec.is_textbook and self._n * min(one.expected for one in self._categories) < _FEWEST_EXPECTED:
+            caveats.append(SmallCounts())
         if self._fit.least_p >= self._alpha:
             caveats.append(Untestable())
         return tuple(caveats)

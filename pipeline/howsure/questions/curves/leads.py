@@ -38,7 +38,7 @@ def leads_of(contrasts: Contrasts, panels: Sequence[Panel], values: Sequence[Val
     found = iter(contrasts.p_values(pairs))
     tests = [{other: next(found) for other in race.order[1:]} for race in races]
     tested = [p for p in map(_weakest, tests) if p is not None]
-    alpha = adjustment(spec.multiplicity, tested, 1 - spec.level)[0] if tested else 0.0
+    alpha = adjustment(spec.multiplicity_in_force, tested, 1 - spec.level)[0] if tested else 0.0
     return [_lead(race, spec.measure[race.panel.measure], own, alpha) for race, own in zip(races, tests, strict=True)]
 
 

@@ -36,7 +36,7 @@ def course_of(
     first, *_, last = values
     alpha = 1 - contrasts.spec.level
     # The highest point was picked from among the others, and so was the lowest. The two ends were not.
-    picked = alpha if contrasts.spec.multiplicity == "none" else alpha / (len(values) - 1)
+    picked = alpha if contrasts.spec.multiplicity_in_force == "none" else alpha / (len(values) - 1)
     untested: set[float] = set()
 
     @cache

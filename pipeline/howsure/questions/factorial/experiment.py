@@ -3,12 +3,13 @@
 import math
 
 from howsure.caveats import BackToBack, Caveat, EmptyCells, NoReplicates, NoVariation, RepeatsAveraged, Wanders
+from howsure.caveats.textbook import NotIndependent, UnequalSpreads
 from howsure.errors import Advice, Setting
 from howsure.intervals.pivots import Pivot
 from howsure.models.factorial.contrast import Contrast
 from howsure.models.factorial.drift import Halves, Wander, stretches_differ, stretches_of
 from howsure.models.factorial.fit import FactorialFit
-from howsure.models.factorial.noise import FactorialNoise, own_spreads
+from howsure.models.factorial.noise import FactorialNoise, own_spreads, spreads_surely_differ
 from howsure.models.factorial.plots import PlotNoise, Plots, Strata, factors_between, plots_of
 from howsure.models.factorial.terms import Term, highest_order
 from howsure.numerics.reference import STUDENT
@@ -44,6 +45,8 @@ class Experiment:
         self.has_errors = self.is_exact or self.fit.residual_squares > 0
         if not self.has_errors:
             self.caveats.append(NoVariation() if self.fit.df else NoReplicates())
+        elif study.spec.is_textbook and self._spreads_mislead_the_book():
+            self.caveats.append(UnequalSpreads())
         if len(layout.settings) < math.prod(self.sizes):
             self.caveats.append(EmptyCells(measured=len(layout.settings), possible=math.prod(self.sizes)))
 
@@ -59,15 +62,26 @@ class Experiment:
         layout = self.layout
         if layout.blocks is None or not (self.between or layout.blocks.key == "cluster_by"):
             return None
-        return plots_of(layout.units, layout.settings, is_classical=self.study.spec.method == "textbook")
+        return plots_of(layout.units, layout.settings, is_classical=self.study.spec.is_textbook)
 
     def _noise_of_units(self) -> FactorialNoise:
-        if self.study.spec.method == "textbook" or not self.fit.residual_squares:
+        if not self.fit.residual_squares:
             return FactorialNoise(self.fit)
         # This may average the repeats, and so replace the fit.
         wander = self._allow_for_order()
-        spreads = own_spreads(self.fit) if self.fit.residual_squares else None
-        return FactorialNoise(self.fit, spreads, wander)
+        is_pooled = self.study.spec.is_textbook or not self.fit.residual_squares
+        return FactorialNoise(self.fit, None if is_pooled else own_spreads(self.fit), wander)
+
+    def _spreads_mislead_the_book(self) -> bool:
+        if self.plots is None:
+            return spreads_surely_differ(self.fit)
+        return self.plots.hides_unequal_spreads or any(map(self._needs_sphericity, self.fit.design.kept))
+
+    def _needs_sphericity(self, term: Term) -> bool:
+        """The book shows that it matters, and the correction of Greenhouse and Geisser would not."""
+        weights = self.fit.test_weights(term)
+        by_the_book = self.p_value(weights)
+        return by_the_book is not None and by_the_book < 1 - self.study.spec.level <= self.noise.p_value(weights)
 
     def _require_factors_within_blocks(self) -> None:
         blocks = self.layout.blocks
@@ -97,11 +111,16 @@ class Experiment:
             return None
         halves = Halves(self.fit, stretches)
         is_dependent = halves.show_dependence()
-        if not has_turns:
+        averaged = FactorialFit(units.averaged(stretches), self.layout.settings, self.order) if has_turns else None
+        is_dependent = is_dependent or (averaged is not None and stretches_differ(self.fit, averaged))
+        if not spec.widens_for_dependence:
+            # The book's tables are sorted by setting, so that alone is no cause for doubt.
+            self.caveats += [NotIndependent()] if is_dependent else []
+            return None
+        if averaged is None:
             self.caveats.append(Wanders() if is_dependent else BackToBack())
             return halves.wander() if is_dependent else None
-        averaged = FactorialFit(units.averaged(stretches), self.layout.settings, self.order)
-        if is_dependent or stretches_differ(self.fit, averaged):
+        if is_dependent:
             self.fit = averaged
             self.caveats.append(RepeatsAveraged())
         return None
@@ -147,4 +166,14 @@ class Experiment:
         return Contrast(Pivot(self.fit.estimate(weights), math.inf, math.inf, 1, STUDENT), "none", self.is_log)
 
     def p_value(self, weights: Floats) -> float | None:
+        noise = self.noise
+        if not (self.has_errors and noise.can_judge(weights)):
+            return None
+        if isinstance(noise, PlotNoise) and self.study.spec.is_textbook and not noise.has_own_spreads:
+            return noise.classical_p_value(weights)
+        return noise.p_value(weights)
+
+    def overall_p_value(self) -> float | None:
+        """That no term matters. With plots the terms have unlike errors, and the book has no such test."""
+        weights = self.fit.test_weights(None)
         return self.noise.p_value(weights) if self.has_errors and self.noise.can_judge(weights) else None

@@ -10,6 +10,7 @@ import numpy as np
 from howsure.caveats import Aliased, Caveat, Multiplies
 from howsure.models.factorial.terms import Term
 from howsure.numerics.series import Floats
+from howsure.questions.factorial.anova import anova_of
 from howsure.questions.factorial.experiment import Experiment
 from howsure.questions.factorial.layout import layouts_of
 from howsure.questions.factorial.planning import accuracy_goals, plan_of
@@ -125,7 +126,7 @@ class JudgedExperiment:
             kind="factorial",
             measure=experiment.measure.label,
             group=experiment.layout.group,
-            p_value=experiment.p_value(fit.test_weights(None)),
+            p_value=experiment.overall_p_value(),
             method=experiment.method,
             unit=experiment.measure.unit,
             better=experiment.measure.better,
@@ -140,6 +141,7 @@ class JudgedExperiment:
             block_share=self._share(strata.plot_squares) if blocks and not experiment.nested else 0.0,
             residual_share=self._share(strata.residual_squares),
             residual_df=strata.residual_df,
+            anova=() if self._has_lost_rows else anova_of(experiment),
             settings=self._settings,
             caveats=(*experiment.caveats, *self._scale_advice(terms)),
         )

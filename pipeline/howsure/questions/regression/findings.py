@@ -38,9 +38,12 @@ def answer(question: Question, measurements: Measurements) -> Analysis:
     family = [one for fits in panels for one in _pending(fits, goals[fits[0].sweep.measure])]
     if len(family) > MOST_FINDINGS:
         raise rows.study.error("predict", f"there would be over {MOST_FINDINGS:,} findings.", "Predict fewer.")
+    findings = with_shared_counts(settle(rows.study.spec, family))
+    # All the findings of a family have one confidence.
+    tail = (1 - findings[0].effect.confidence) / 2
     return replace(
-        question.analysis(rows, with_shared_counts(settle(rows.study.spec, family))),
-        models=tuple(fit.model() for fits in panels for fit in fits),
+        question.analysis(rows, findings),
+        models=tuple(fit.model(tail) for fits in panels for fit in fits),
         cluster_by=rows.study.spec.cluster_by if has_clusters(rows) else (),
     )
 

@@ -1,6 +1,7 @@
 """A sweep with its line, what a reader should know about that line, and whether its top end bears out a claim."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,21 +9,24 @@ import numpy as np
 
 from howsure import verdict
 from howsure.caveats import Bends, Caveat, Dependent, NoVariation, OneProcess, PoorFit, TooFew, TwoSettings
+from howsure.caveats.textbook import NotIndependent, NotStraight, RunsMayDiffer, UnequalSpreads
 from howsure.intervals.pivots import Pivot
-from howsure.models.linear.estimates import Curve, LineEstimate
-from howsure.models.linear.line import Line
+from howsure.models.linear.estimates import Curve, LineEstimate, one_new_value
+from howsure.models.linear.line import POOR_FIT, Line
 from howsure.models.linear.top_end import top_ends
 from howsure.questions.regression.spec import RegressionKeys
 from howsure.questions.regression.sweeps import Sweep, against_of, is_of_one_process
 from howsure.questions.sampled.between_runs import USUAL_BETWEEN_RUNS
 from howsure.results import Claim, System, finite
-from howsure.results.regression import Drawing, FittedLine
+from howsure.results.regression import Coefficient, Drawing, FittedLine, NewValue
 from howsure.units.tidy import TidyRows
 
 #: A chart shows at most this many of a sweep's points.
 MOST_DRAWN = 400
 #: A turn that has not yet taken the slope past the limit must be this sure.
 _SURE_TURN = 0.01
+#: The book's equal spreads are doubted at this level.
+_SPREADS_DIFFER = 0.01
 
 
 class FittedSweep:
@@ -36,9 +40,10 @@ class FittedSweep:
         self.curve = self._curve() if self.settings > 1 else None
 
     def _curve(self) -> Curve:
-        line = Line(self.sweep.points, is_classical=self.spec.method == "textbook")
-        line.allow_for_misfit()
-        if self.spec.check_dependence:
+        line = Line(self.sweep.points, is_classical=self.spec.is_textbook)
+        if not self.spec.is_textbook:
+            line.allow_for_misfit()
+        if self.spec.widens_for_dependence:
             line.allow_for_drift()
         return Curve(line, self.keys.is_power, bool(self.measure.exact), self._between_runs)
 
@@ -47,7 +52,7 @@ class FittedSweep:
         if self.measure.exact:
             return 0.0
         if self.spec.between_runs is None:
-            return USUAL_BETWEEN_RUNS if is_of_one_process(self._rows) else 0.0
+            return USUAL_BETWEEN_RUNS if is_of_one_process(self._rows) and not self.spec.is_textbook else 0.0
         return self.spec.between_runs
 
     def as_measured(self, x: float) -> float:
@@ -62,7 +67,20 @@ class FittedSweep:
     @cached_property
     def caveats(self) -> tuple[Caveat, ...]:
         """Those of everything that is estimated from it."""
-        return (*self.sweep.caveats, *filter(None, [self._doubt()]))
+        return (*self.sweep.caveats, *filter(None, [self._doubt()]), *self._broken_assumptions())
+
+    def _broken_assumptions(self) -> Iterator[Caveat]:
+        if not self.spec.is_textbook or self.curve is None or not self.curve.line.errors:
+            return
+        line = self.curve.line
+        if line.p_curvature < POOR_FIT or (line.p_lack_of_fit is not None and line.p_lack_of_fit < POOR_FIT):
+            yield NotStraight()
+        if line.p_equal_spreads < _SPREADS_DIFFER:
+            yield UnequalSpreads()
+        if self.spec.check_dependence and not self.spec.widens_for_dependence and line.found_drift():
+            yield NotIndependent()
+        if self.spec.between_runs is None and not self.measure.exact and is_of_one_process(self._rows):
+            yield RunsMayDiffer()
 
     def _doubt(self) -> Caveat | None:
         line = self.curve.line if self.curve else None
@@ -89,7 +107,8 @@ class FittedSweep:
             caveats.append(OneProcess(between_runs=self.curve.between_runs, plain_low=low, plain_high=high))
         return caveats
 
-    def model(self) -> FittedLine:
+    def model(self, tail: float) -> FittedLine:
+        """`tail` is that of the intervals that only the book gives."""
         model = FittedLine(
             kind="regression",
             measure=self.measure.label,
@@ -107,6 +126,8 @@ class FittedSweep:
             return model
         line, slope = self.curve.line, LineEstimate(self.curve)
         p_value = min(2 * slope.effect.p_above(0.0), 2 * slope.effect.p_below(0.0), 1.0)
+        if self.spec.is_textbook and slope.has_interval:
+            model = replace(model, coefficients=self._coefficients(tail), new_values=self._new_values(tail))
         return replace(
             model,
             p_value=p_value if slope.has_interval else None,
@@ -119,6 +140,19 @@ class FittedSweep:
             p_lack_of_fit=line.p_lack_of_fit,
             drawing=self._drawing,
         )
+
+    def _coefficients(self, tail: float) -> tuple[Coefficient, ...]:
+        assert self.curve
+        # A power law's line has its intercept where the logarithm of the setting is zero.
+        intercept = LineEstimate(self.curve, 1.0 if self.keys.is_power else 0.0).on_line
+        estimates = {"intercept": intercept, "slope": LineEstimate(self.curve).on_line}
+        return tuple(
+            Coefficient(name, one.value, one.se, *map(finite, one.bounds(tail))) for name, one in estimates.items()
+        )
+
+    def _new_values(self, tail: float) -> tuple[NewValue, ...]:
+        assert self.curve
+        return tuple(NewValue(at, *map(finite, one_new_value(self.curve, at).bounds(tail))) for at in self.keys.predict)
 
     def _drawing(self) -> Drawing:
         points = self.sweep.points

@@ -61,7 +61,7 @@ def _only_its_keys(spec: Spec) -> Iterator[Breach]:
 def _of_a_line(spec: Spec) -> Iterator[Breach]:
     if spec.method not in (None, "textbook"):
         yield Breach(("method",), f"`method: {spec.method}` does not apply to a regression.", "Remove it.")
-    if spec.method == "textbook" and spec.cluster_by:
+    if spec.is_textbook and spec.cluster_by:
         yield Breach(("method",), "classical errors cannot allow for clusters.", "Keep one of the two.")
     keys = spec.own(RegressionKeys)
     if spec.between_runs and keys.is_power and not (keys.predict or has_systems(spec)):

@@ -8,6 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from howsure.caveats import OneProcess, OneRecording, OneValue
+from howsure.caveats.textbook import RunsMayDiffer
 from howsure.columns import names
 from howsure.errors import Advice, Setting
 from howsure.numerics.reference import z_critical
@@ -40,6 +41,8 @@ def assumption(spec: Spec, measure: Measure, case: Case) -> OneProcess | None:
         return _with_share(noted or OneProcess(), spec.between_runs)
     if noted is None or case.samples.differences is not None:
         return None
+    if spec.is_textbook:
+        return None if isinstance(noted, OneValue) else RunsMayDiffer()
     if isinstance(noted, OneRecording):
         return _with_share(noted, USUAL_BETWEEN_RECORDINGS / math.sqrt(noted.recordings))
     if isinstance(noted, OneValue):

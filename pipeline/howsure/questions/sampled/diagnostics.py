@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Iterator
 
 from howsure.caveats import Caveat, Drift, LikeEmpty, LooksPaired, NoTime, Outliers, Skewed
+from howsure.caveats.textbook import NotIndependent
 from howsure.numerics import diagnostics
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Series
 from howsure.questions.sampled.methods import Chooser
-from howsure.questions.sampled.ordering import residuals_of, take_turns
+from howsure.questions.sampled.ordering import dependences, residuals_of, take_turns
 from howsure.spec import dimensions
 from howsure.spec.keys import Measure, Spec
 from howsure.units.cases import Case
@@ -43,6 +44,10 @@ def shape_caveats(
     series = [sample.units for sample in samples.analysed if isinstance(sample.units, Series)]
     if len(series) < len(samples.analysed) or series[0].n < 2:
         return
+    is_unheeded = chooser.checks_dependence and not chooser.widens_for_dependence
+    if is_unheeded and any(dependences(samples, chooser.statistic)):
+        is_dependent = True
+        yield NotIndependent()
     drift = _drift(spec, samples) if chooser.checks_dependence and not _are_sorted_pairs(samples) else None
     if drift and (drift.warmup or is_dependent or not _is_shared(samples)):
         yield drift

@@ -94,6 +94,10 @@ class Chooser:
         return self.study.spec.check_dependence and not self.folds
 
     @cached_property
+    def widens_for_dependence(self) -> bool:
+        return self.checks_dependence and self.study.spec.widens_for_dependence
+
+    @cached_property
     def resamples(self) -> bool:
         return self.study.spec.method == "bootstrap" and not self.is_beside_comparison
 
@@ -115,7 +119,7 @@ class Chooser:
         return known[key]
 
     def dependences(self, samples: Samples) -> Dependences:
-        if not self.checks_dependence:
+        if not self.widens_for_dependence:
             return (None,) * len(samples.analysed)
         return ordering.dependences(samples, self.statistic)
 
@@ -163,7 +167,7 @@ class Chooser:
     def reference(self, dependences: Dependences) -> Reference:
         if self.anytime:
             return self.anytime
-        return TEXTBOOK if self.study.spec.method == "textbook" and not any(dependences) else STUDENT
+        return TEXTBOOK if self.study.spec.is_textbook and not any(dependences) else STUDENT
 
     @cached_property
     def sigma(self) -> float | None:
@@ -178,7 +182,7 @@ class Chooser:
             return None
         at = 1 if series[1].n < series[0].n else 0
         is_lucky = series[at].n < series[1 - at].n and series[at].is_constant() and not series[1 - at].is_constant()
-        return at if is_lucky and self.study.spec.method != "textbook" else None
+        return at if is_lucky and not self.study.spec.is_textbook else None
 
     def rests_on_assumed_spread(self, samples: Samples) -> bool:
         """With one value for each system, that is all there is to make an interval of."""
@@ -292,7 +296,7 @@ def _student(chooser: Chooser, samples: Samples, dependences: Dependences) -> Me
         sigma=chooser.sigma,
         allows_for_skew=chooser.allows_for_skew and spec.method is None,
         is_sequential=spec.is_sequential,
-        checks_dependence=chooser.checks_dependence,
+        checks_dependence=chooser.widens_for_dependence,
         is_ordered=spec.is_ordered,
         plans_accuracy=bool(chooser.measure.accuracy or spec.accuracy),
         folds=chooser.folds,
@@ -314,7 +318,7 @@ def _log_student(chooser: Chooser, samples: Samples, dependences: Dependences) -
 
 def _score(chooser: Chooser, samples: Samples, dependences: Dependences) -> Plannable:
     spec, is_clustered = chooser.study.spec, samples.systems[0].sizes is not None
-    reference = STUDENT if chooser.is_half_of_pairs and spec.method == "textbook" else chooser.reference(dependences)
+    reference = STUDENT if chooser.is_half_of_pairs and spec.is_textbook else chooser.reference(dependences)
 
     def trials(at: int, effective_size: EffectiveSize) -> proportions.Trials:
         if samples.systems[at].trials:

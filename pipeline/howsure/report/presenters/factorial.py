@@ -7,10 +7,11 @@ from typing import ClassVar
 
 from howsure.caveats import Caveat
 from howsure.report import numbers
-from howsure.report.blocks import NO_VALUE, Block, Bullets, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
+from howsure.report.blocks import Block, Bullets, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.factorial import model_charts
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
+from howsure.report.presenters import anova
 from howsure.report.presenters.details import affected_by, bullets, only_in_json
 from howsure.report.presenters.study import MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import factorial as words
@@ -152,7 +153,7 @@ class FactorialStudy(StudyPresenter):
     def _term_rows(self, term: ModelTerm, effects: Sequence[TermPresenter]) -> list[Row]:
         """One row for a term with one effect. Otherwise a row for the term, and one for each of its levels."""
         outcome = _outcome(term)
-        p_value = _p_cell(term.p_adjusted, 1 - self.analysis.confidence)
+        p_value = anova.p_cell(term.p_adjusted, 1 - self.analysis.confidence)
         if len(effects) != 1:
             levels = [_effect_row(f"{term.name} ({one.step})", "", one, "", None) for one in effects]
             return [Row((term.name, words.share(term.share), "", "", p_value), outcome), *levels]
@@ -178,8 +179,16 @@ class FactorialStudy(StudyPresenter):
         if remarks:
             blocks += [Heading(f"Effects and interactions{title}"), Exhibit(charts=charts, remarks=remarks)]
         blocks += [Heading(f"The settings{title}"), _settings(model, MOST_SETTINGS), Paragraph([self._plan(model)])]
-        variance = _analysis_of_variance(model, 1 - self.analysis.confidence)
-        return [*blocks, Fold(f"Analysis of variance{title}", [variance])]
+        heading, alpha = f"Analysis of variance{title}", 1 - self.analysis.confidence
+        if model.anova:
+            return [Heading(heading), anova.exhibit(model.anova, alpha), *blocks]
+        return [*blocks, Fold(heading, [_analysis_of_variance(model, alpha)])]
+
+    def further_tables(self) -> list[Table]:
+        """A paper's table has no heading above it, so among several its first column says what it is of."""
+        alpha, is_one = 1 - self.analysis.confidence, len(self.models) == 1
+        shown = [model for model in self.models[:MOST_MODELS] if model.anova]
+        return [anova.table(model.anova, alpha, "source" if is_one else words.title(model)) for model in shown]
 
     def caveats(self) -> list[Block]:
         affected = affected_by((words.title(model), caveat) for model in self.models for caveat in model.caveats)
@@ -191,6 +200,10 @@ class FactorialStudy(StudyPresenter):
 
     def brief_details(self) -> list[Block]:
         blocks: list[Block] = []
+        for model in self.models[:MOST_MODELS]:
+            if model.anova:
+                title = f"Analysis of variance: {words.title(model)}"
+                blocks.append(anova.exhibit(model.anova, 1 - self.analysis.confidence, title))
         if len(self.models) == 1 and self.models[0].better:
             blocks.append(_settings(self.models[0], MOST_BRIEF_SETTINGS))
         if self._has_target:
@@ -220,15 +233,6 @@ def _outcome(term: ModelTerm) -> Outcome | None:
     if term.p_adjusted is None:
         return None
     return _MATTERS if term.matters else _NOT_SHOWN
-
-
-def _p_cell(p_value: float | None, alpha: float) -> str:
-    """Without the "p =" that a sentence has, since the column's heading says that."""
-    if p_value is None:
-        return NO_VALUE
-    if p_value < min(1e-4, alpha):
-        return "<0.0001"
-    return numbers.p_value(p_value, alpha).removeprefix("p ").removeprefix("= ")
 
 
 def _effect_row(name: str, share: str, effect: TermPresenter, p_value: str, outcome: Outcome | None) -> Row:
@@ -270,6 +274,6 @@ def _settings(model: FactorialModel, most: int) -> Exhibit:
 def _analysis_of_variance(model: FactorialModel, alpha: float) -> Table:
     rows = []
     for term in model.terms:
-        rows.append(Row((term.name, f"{term.df:,}", words.share(term.share), _p_cell(term.p_value, alpha))))
+        rows.append(Row((term.name, f"{term.df:,}", words.share(term.share), anova.p_cell(term.p_value, alpha))))
     rows.append(Row(("noise", f"{model.residual_df:,}", words.share(model.residual_share), "")))
     return Table(("term", "degrees of freedom", "share", "p, unadjusted"), rows)

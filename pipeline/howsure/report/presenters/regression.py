@@ -1,6 +1,7 @@
 """A regression: its slopes, predictions and crossovers, and a chart of each measure's lines."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -16,7 +17,7 @@ from howsure.caveats import (
     TooFew,
 )
 from howsure.report import numbers
-from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Paragraph, Row, Table
+from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Paragraph, Row, Table
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.panels import MOST_FIGURES, in_figures, styles_of
 from howsure.report.charts.regression import MOST_LINES, Lines, fit_chart
@@ -29,9 +30,11 @@ from howsure.report.wording.caveats import FindingWording
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.words import capitalised, group_label, plural, several, system_name
 from howsure.results import Analysis, Finding
-from howsure.results.regression import FittedLine
+from howsure.results.regression import FittedLine, NewValue
 
 MOST_SAID = 3
+#: Beyond those that the interval warrants, so that a hand calculation can be checked.
+_FURTHER_PLACES = 2
 
 
 def _lines_of(analysis: Analysis) -> list[FittedLine]:
@@ -152,12 +155,18 @@ class PredictionPresenter(_OfLine):
     def subject(self) -> str:
         return f"at {self.against} = {words.setting(self.model, float(self.finding.at or 0))}"
 
+    @property
+    def new_value(self) -> NewValue | None:
+        return next((one for one in self.model.new_values if one.at == self.finding.at), None)
+
     def sentences(self) -> list[str]:
         finding = self.finding
         value = "too large to write"
         if finding.effect.value is not None:
             value = self.scales.effect(finding.effect.value)
         sentence = f"{capitalised(self.subject)} the fit puts {self.measured} at {value}{self.interval}"
+        if new := self.new_value:
+            sentence += f", and a single new value at {self.scales.effect.span(new.low, new.high)}"
         if finding.caveat(Extrapolated):
             sentence += ", if the curve keeps its shape that far"
         return [f"{sentence}{words.doubt(finding, self.model)}."]
@@ -332,7 +341,39 @@ class RegressionStudy(StudyPresenter):
         working: list[Block] = []
         for presenter in suite.worst_first(self.findings)[:MOST_SECTIONS]:
             working += [Paragraph([f"{self.label(presenter.finding)}:"]), *details.method_blocks(presenter)]
-        return [Paragraph(self._plans()), Fold("The fitted lines", [self._lines_table()]), Fold("Method", working)]
+        blocks: list[Block] = [Paragraph(self._plans())]
+        if tables := self.further_tables():
+            blocks += [Heading("By the book"), *map(Exhibit, tables)]
+        return [*blocks, Fold("The fitted lines", [self._lines_table()]), Fold("Method", working)]
+
+    def further_tables(self) -> list[Table]:
+        """Those of `method: textbook`."""
+        return [table for table in (self._coefficients_table(), self._predictions_table()) if table.rows]
+
+    def _coefficients_table(self) -> Table:
+        rows = []
+        for slope in self.slopes[:MOST_SECTIONS]:
+            line = slope.model
+            names = {"intercept": words.intercept_name(line), "slope": words.slope_name(line)}
+            for one in line.coefficients:
+                name = ", ".join(filter(None, [self.label.series(slope.finding), names[one.name]]))
+                scale = numbers.Scale(1.0, "", numbers.places_for(one.se or abs(one.value), 4))
+                rows.append(Row((name, scale(one.value), scale(one.se), scale.span(one.low, one.high))))
+        interval = f"{numbers.level(self.analysis.confidence)} interval"
+        return Table(("coefficient", "estimate", "standard error", interval), rows)
+
+    def _predictions_table(self) -> Table:
+        rows = []
+        for one in self.findings:
+            if isinstance(one, PredictionPresenter) and (new := one.new_value):
+                effect = one.finding.effect
+                scale = replace(one.scales.effect, places=one.scales.effect.places + _FURTHER_PLACES)
+                spans = scale.span(effect.low, effect.high), scale.span(new.low, new.high)
+                rows.append(Row((self.label(one.finding), scale(effect.value), *spans)))
+        level = numbers.level(self.analysis.confidence)
+        mean = "geomean" if self.lines[0].fit == "power" else "mean"
+        headings = ("prediction", "fitted", f"{level} for the {mean}", f"{level} for one value")
+        return Table(headings, rows[:MOST_ROWS])
 
     def _lines_table(self) -> Table:
         rows = []
@@ -341,7 +382,7 @@ class RegressionStudy(StudyPresenter):
             figures = (line.intercept, line.slope, line.r_squared, line.p_lack_of_fit)
             cells = [NO_VALUE if figure is None else numbers.plain(figure) for figure in figures]
             rows.append(Row((self.label.series(slope.finding) or line.measure, f"{line.settings:,}", *cells)))
-        intercept = "intercept (ln)" if self.lines[0].fit == "power" else "intercept"
+        intercept = words.intercept_name(self.lines[0])
         return Table(("", "settings", intercept, words.slope_name(self.lines[0]), "R²", "lack of fit, p"), rows)
 
     def caveats(self) -> list[Block]:
@@ -355,7 +396,7 @@ class RegressionStudy(StudyPresenter):
         first, *others = self.slopes
         if not others and not any(map(first.finding.caveat, (Bends, LostRows))):
             sentences += methods.evidence(first)
-        return [Paragraph(sentences)]
+        return [*self.further_tables(), Paragraph(sentences)]
 
     def plan(self) -> list[Block]:
         blocks: list[Block] = []

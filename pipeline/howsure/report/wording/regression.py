@@ -33,6 +33,10 @@ def slope_name(model: FittedLine) -> str:
     return line_wording(model).slope
 
 
+def intercept_name(model: FittedLine) -> str:
+    return "intercept (ln)" if model.fit == "power" else "intercept"
+
+
 def too_few(presenter: FindingPresenter, model: FittedLine) -> str:
     return TooFew.for_a_line(FindingWording(presenter), line_wording(model))
 
@@ -58,7 +62,7 @@ def method_sentences(findings: Sequence[Finding], model: FittedLine) -> list[str
     sentences = [f"Method: {'; '.join(methods)}."] if methods else []
     if model.fit == "power":
         sentences.append("The line goes through the logarithms of both columns.")
-    if any(finding.kind == "prediction" for finding in findings):
+    if any(finding.kind == "prediction" for finding in findings) and not model.new_values:
         mean = "geometric mean" if model.fit == "power" else "mean"
         sentences.append(f"A prediction is of the {mean}; single measurements vary more.")
     return sentences
