@@ -83,6 +83,7 @@ SETTINGS = np.tile(np.arange(1, 11), 20)
     [
         (SETTINGS[:45], SETTINGS[:45] ** 2 + 5 * normal(0, 45, 0, 1), "not_straight"),
         (X, X**2 + scatter(10) / 9, "not_straight"),
+        (X, X + scatter(10) / 20 + 9 * (X == 5), "far_point"),
         (SETTINGS, SETTINGS * normal(0, 200), "unequal_spreads"),
         (SETTINGS, SETTINGS + WALK, "not_independent"),
     ],

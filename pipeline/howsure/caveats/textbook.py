@@ -45,6 +45,15 @@ class NotStraight(BrokenAssumption):
     remedy = "Look at the chart, and try another fit."
 
 
+class FarPoint(BrokenAssumption):
+    """One point lies far off the line of the others, or decides the slope alone."""
+
+    code = "far_point"
+    seen = "one point lies far from the rest"
+    summary = "One point lies far from the rest, so the line or its intervals depend much on it."
+    remedy = "Look at the chart, and check that measurement."
+
+
 class SmallCounts(BrokenAssumption):
     """The chi-square curve needs an expected count of five for each label."""
 

@@ -180,7 +180,8 @@ class Line:
         x = self.points.x
         if len(self.points.settings.x) < 3 or self.is_perfect:
             return 1.0
-        return _p_explains(LeastSquares(self._design(x), np.square(x - self.centre)).residuals, self._fit)
+        bend = LeastSquares(self._design(x), np.square(x - self.centre)).residuals
+        return _p_explains(float(bend @ self._fit.residuals) ** 2 / float(bend @ bend), self._fit)
 
     @property
     def p_equal_spreads(self) -> float:
@@ -189,6 +190,17 @@ class Line:
         if self.is_perfect or np.ptp(squares) <= _ROUNDING:
             return 1.0
         return float(special.chdtrc(1, len(squares) * np.corrcoef(self.points.x, squares)[0, 1] ** 2))
+
+    @property
+    def p_no_far_point(self) -> float:
+        """The test of the largest studentised residual, with Bonferroni's bound. Zero if one point sets the slope."""
+        fit = self._fit
+        if self.is_perfect or fit.df < 2:
+            return 1.0
+        if fit.row_influences() is None:
+            return 0.0
+        explained = float((np.square(fit.residuals) / (1 - fit.leverages)).max())
+        return min(len(fit.residuals) * _p_explains(explained, fit), 1.0)
 
     @cached_property
     def p_lack_of_fit(self) -> float | None:
@@ -235,9 +247,8 @@ class Line:
         return Pivot(value, se, errors.df, self.points.count, STUDENT)
 
 
-def _p_explains(column: Floats, fit: LeastSquares) -> float:
-    """The F test of one more column, from which the fit's own have been taken out."""
-    explained = float(column @ fit.residuals) ** 2 / float(column @ column)
+def _p_explains(explained: float, fit: LeastSquares) -> float:
+    """The F test of one more coefficient, which would explain this much of the residual sum of squares."""
     left, df = fit.residual_squares - explained, fit.df - 1
     if df < 1:
         return 1.0

@@ -9,7 +9,7 @@ import numpy as np
 
 from howsure import verdict
 from howsure.caveats import Bends, Caveat, Dependent, NoVariation, OneProcess, PoorFit, TooFew, TwoSettings
-from howsure.caveats.textbook import NotIndependent, NotStraight, RunsMayDiffer, UnequalSpreads
+from howsure.caveats.textbook import FarPoint, NotIndependent, NotStraight, RunsMayDiffer, UnequalSpreads
 from howsure.intervals.pivots import Pivot
 from howsure.models.linear.estimates import Curve, LineEstimate, one_new_value
 from howsure.models.linear.line import POOR_FIT, Line
@@ -77,6 +77,8 @@ class FittedSweep:
             yield NotStraight()
         if line.p_equal_spreads < _SPREADS_DIFFER:
             yield UnequalSpreads()
+        elif line.p_no_far_point < POOR_FIT:
+            yield FarPoint()
         if self.spec.check_dependence and not self.spec.widens_for_dependence and line.found_drift():
             yield NotIndependent()
         if self.spec.between_runs is None and not self.measure.exact and is_of_one_process(self._rows):
