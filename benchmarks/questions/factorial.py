@@ -11,6 +11,9 @@ import howsure
 
 Noise = Callable[[np.random.Generator, int], np.ndarray]
 
+#: The classical errors, with the error rate shared as the default shares it.
+CLASSICAL = {"method": "textbook", "multiplicity": "bonferroni"}
+
 
 def normal(rng: np.random.Generator, n: int) -> np.ndarray:
     return rng.normal(size=n)
@@ -120,9 +123,9 @@ def false_terms(trial: Trial, replications: int, **keys: str) -> float:
 
 def rows(replications: int) -> Iterator[str]:
     for scenario in SCENARIOS:
-        own, plain = rates(scenario, replications), rates(scenario, replications, method="textbook")
+        own, plain = rates(scenario, replications), rates(scenario, replications, **CLASSICAL)
         cells = (f"{false:.1%} false; best kept {kept:.1%}" for false, kept in (own, plain))
         yield f"| Factorial with no effect: {scenario.name} | {' | '.join(cells)} |"
     for trial in TRIALS:
-        own, plain = false_terms(trial, replications), false_terms(trial, replications, method="textbook")
+        own, plain = false_terms(trial, replications), false_terms(trial, replications, **CLASSICAL)
         yield f"| Factorial with no effect: {trial.name} | {own:.1%} false | {plain:.1%} false |"

@@ -16,6 +16,8 @@ from scipy import stats
 import howsure
 from helpers import bounds, codes, frame_of, normal, refusal, spec_for
 from howsure.build.gate import PASSED, UNDECIDED, gate
+from howsure.build.registration.plan import changed_keys, plan_of
+from howsure.questions import load
 from howsure.report.document import compose
 
 
@@ -217,3 +219,36 @@ def test_categories_keep_pearsons_p_value_and_warn(labels, code):
 def test_a_history_refuses_the_book():
     spec = {"design": "history", "compare_by": "day", "measure": "y", "method": "textbook"}
     assert "`method` does not apply to a history" in refusal(spec, GRID)
+
+
+def test_the_report_says_once_that_nothing_was_adjusted_and_the_conclusion_warns():
+    result = regression(pd.DataFrame({"x": X, "y": X**2 + scatter(10) / 9}), predict=5)
+    page = str(compose(result, with_charts=False).overview)
+    assert (result.to_dict()["multiplicity"], page.count("adjusted"), "Bonferroni" in page) == ("none", 1, False)
+    assert result.conclusion.endswith("may mislead here: the points do not follow the line.")
+
+
+def test_a_ranking_has_the_one_way_table():
+    spec = {"design": "unpaired", "compare_by": "b", "rank": True, "measure": {"column": "y", "better": "lower"}}
+    result = howsure.analyze(spec | {"method": "textbook"}, GRID)
+    # anova(lm(y ~ b, d))
+    assert_table(result.models[1], [("b", 2, 16, 0.1492, 0.8623), ("error", 21, 1126), ("total", 23, 1142)])
+    assert result.findings[0].effect.confidence == 0.95
+    assert compose(result, with_charts=False).tables[-1].rows[0].cells[:2] == ("b", "2")
+
+
+def test_overdispersed_counts_keep_the_books_interval_and_warn():
+    frame = pd.DataFrame({"won": [100, 300, 150, 400, 90, 310], "of": 1000})
+    spec = {"design": "single", "measure": {"column": "won", "out_of": "of"}, "method": "textbook"}
+    (found,) = howsure.analyze(spec, frame).findings
+    assert bounds(found.effect) == approx(stats.norm.interval(0.95, 0.225, np.sqrt(0.225 * 0.775 / 6000)))
+    assert codes(found) == ["not_independent"]
+
+
+def test_a_registration_departs_only_if_the_spec_changed():
+    spec = {"design": "single", "data": "x.csv", "measure": "x", "method": "textbook"}
+    plain, adjusted = load(spec), load(spec | {"multiplicity": "bonferroni"})
+    older = {key: value for key, value in plan_of(plain).items() if key != "beyond the book"}
+    assert (older["multiplicity"], older["check_dependence"]) == ("bonferroni", "true")
+    assert changed_keys(older, plain) == changed_keys(older, adjusted) == []
+    assert changed_keys(plan_of(adjusted), plain) == ["beyond the book: registered multiplicity, now none"]

@@ -70,6 +70,15 @@ from howsure.caveats.rows import (
     Unmatched,
 )
 from howsure.caveats.shape import Drift, LikelyWorse, Outliers, Skewed, TypicalDiffers
+from howsure.caveats.textbook import (
+    BrokenAssumption,
+    FarPoint,
+    NotIndependent,
+    NotStraight,
+    RunsMayDiffer,
+    SmallCounts,
+    UnequalSpreads,
+)
 
 __all__ = [
     "DOUBTS",
@@ -79,6 +88,7 @@ __all__ = [
     "BackToBack",
     "BaselineNearZero",
     "Bends",
+    "BrokenAssumption",
     "CapDoubt",
     "CapHides",
     "Capped",
@@ -92,6 +102,7 @@ __all__ = [
     "EmptyCells",
     "Extrapolated",
     "FailedRuns",
+    "FarPoint",
     "Fault",
     "FixedBaseline",
     "Gradual",
@@ -113,6 +124,8 @@ __all__ = [
     "NoVariation",
     "NotAdjusted",
     "NotDefined",
+    "NotIndependent",
+    "NotStraight",
     "OneConstant",
     "OneProcess",
     "OneRecording",
@@ -124,8 +137,10 @@ __all__ = [
     "PooledIterations",
     "PoorFit",
     "RepeatsAveraged",
+    "RunsMayDiffer",
     "SampleRatio",
     "Skewed",
+    "SmallCounts",
     "SplitChanges",
     "Standing",
     "StopsShort",
@@ -138,6 +153,7 @@ __all__ = [
     "TwoSettings",
     "TypicalDiffers",
     "Undone",
+    "UnequalSpreads",
     "Unmatched",
     "Untestable",
     "Wanders",

@@ -3,7 +3,18 @@
 from dataclasses import fields
 from typing import NamedTuple
 
-from howsure.caveats import adjustments, counts, factorial, gathering, history, precision, regression, rows, shape
+from howsure.caveats import (
+    adjustments,
+    counts,
+    factorial,
+    gathering,
+    history,
+    precision,
+    regression,
+    rows,
+    shape,
+    textbook,
+)
 from howsure.caveats.base import Caveat, Weight
 
 _THEMES = {
@@ -16,6 +27,7 @@ _THEMES = {
     "Regression": regression,
     "Factorial experiments": factorial,
     "Histories": history,
+    "By the textbook": textbook,
 }
 
 
@@ -65,5 +77,5 @@ def _effect(kind: type[Caveat]) -> str:
     if kind.gate_reason:
         sentences.append(f"Stops the gate {kind.gate_condition}".rstrip() + ".")
     if kind.strict_gate_reason:
-        sentences.append("Stops a strict gate unless the spec accepts the loss.")
+        sentences.append("Stops a strict gate unless the spec accepts it.")
     return " ".join(sentences)

@@ -79,7 +79,8 @@ def _do_without_count(reading: TableReading, name: str, sd: ColumnProfile) -> No
         raise reading.refusal(f"each row is a summary, and {cause}.", Advice("Add ", flags, "."))
     mean = reading.profile[name]
     share = np.nanmax(sd.numbers / np.where(mean.numbers == 0, np.inf, np.abs(mean.numbers)), initial=0)
-    if share > _USUAL_SPREAD and names.is_speed_or_cost(name, mean.unit) and "between_runs" not in reading.keys:
+    may_assume = "between_runs" not in reading.keys and str(reading.keys.get("method")).casefold() != "textbook"
+    if share > _USUAL_SPREAD and names.is_speed_or_cost(name, mean.unit) and may_assume:
         # A mean varies no more than one of its runs does.
         reading.assume("between_runs", f"{min(share, 0.99):.0%}", f"the largest in {sd.name}")
     remedy = Advice() if reading.wide else Advice(" (add ", flags, ")")

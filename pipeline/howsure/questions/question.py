@@ -73,7 +73,7 @@ class Question(ABC):
             geomeans=(),
             design=spec.design,
             confidence=spec.level,
-            multiplicity=spec.multiplicity,
+            multiplicity=spec.multiplicity_in_force,
             sequential=spec.is_sequential,
             basis=measurements.basis,
             cluster_by=spec.cluster_by,
@@ -83,4 +83,6 @@ class Question(ABC):
             rows=measurements.rows,
             question=self.name,
             sampled=spec.sampled,
+            method=spec.method,
+            beyond_the_book=spec.beyond_the_book,
         )

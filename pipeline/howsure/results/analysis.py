@@ -46,6 +46,10 @@ class Analysis:
     question: str = "estimate"
     #: The independent unit, as a plural noun. None for runs.
     sampled: str | None = None
+    #: The spec's, if it names one.
+    method: str | None = None
+    #: With `method: textbook`, the stated keys that adjust or widen all the same.
+    beyond_the_book: tuple[str, ...] = ()
     history: History | None = None
     rankings: tuple[Ranking, ...] = ()
     models: tuple[ModelTest, ...] = ()

@@ -547,6 +547,16 @@ class Spec(Model):
         """Unless it is asked to, the book does not. The rows are still checked, so that a report can warn."""
         return self.check_dependence and (self._states_check_dependence or not self.is_textbook)
 
+    @property
+    def beyond_the_book(self) -> tuple[str, ...]:
+        """The keys by which a textbook study asks for an adjustment all the same."""
+        asked = {
+            "multiplicity": self.multiplicity_in_force != "none",
+            "between_runs": bool(self.between_runs),
+            "check_dependence": self.widens_for_dependence,
+        }
+        return tuple(key for key, is_asked in asked.items() if is_asked and self.is_textbook)
+
     @model_validator(mode="before")
     @classmethod
     def _skip_unset(cls, keys: Any) -> Any:

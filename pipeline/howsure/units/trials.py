@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from howsure.caveats import Caveat, NoSharedPeriod, Overdispersed, SplitChanges
+from howsure.caveats import Caveat, NoSharedPeriod, NotIndependent, Overdispersed, SplitChanges
 from howsure.columns import Binding
 from howsure.columns.counts import PERIOD, period_column
 from howsure.errors import quoted
@@ -35,12 +35,15 @@ def with_trials_as_units(case: Case, binding: Binding) -> Case:
         shares = (Rate(one.share if one.trials else np.nan) for one in counted)
         return replace(case, samples=Samples(tuple(map(_sample, names, counted, shares))))
     rates = totals.compared(*counted) if len(counted) == 2 else totals.alone(*counted)
+    spec, doubts = binding.study.spec, []
+    if rates.dispersion > 1 and spec.is_textbook and not spec.widens_for_dependence and not rates.is_stratified:
+        rates, doubts = Rates(tuple(Rate(one.share) for one in counted)), [NotIndependent()]
     samples = Samples(tuple(map(_sample, names, counted, rates.systems)))
-    period = period_column(binding.study.spec, binding.tables[0])
+    period = period_column(spec, binding.tables[0])
     if rates.is_stratified and not binding.needs.has_baseline:
         cause = f"the split between the systems changes with {quoted(period)}, so their totals cannot be ranked."
         raise binding.study.error("rank", cause, "Compare them with a baseline, which allows for that.")
-    return replace(case, samples=samples, caveats=(*case.caveats, *_caveats(counted, rates, period)))
+    return replace(case, samples=samples, caveats=(*case.caveats, *doubts, *_caveats(counted, rates, period)))
 
 
 def _sample(name: str, counted: Totals, rate: Rate) -> Sample:

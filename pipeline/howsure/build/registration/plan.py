@@ -31,6 +31,9 @@ def plan_of(study: Study) -> dict[str, str]:
     keys["assume"] = spec.assume if is_tuned_by_guesses(spec) else None
     # The first system of a mapping is the baseline, so reordering one is a departure too.
     keys["baseline"] = spec.baseline or next((name for name in spec.data or spec.summary or spec.assume if name), None)
+    if spec.is_textbook:
+        # There a key that is stated differs from the same value by default.
+        keys["beyond the book"] = spec.beyond_the_book
     return {key: _spelled(value) for key, value in keys.items()}
 
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.caveats import Caveat, Missing, SummaryRow
-from howsure.caveats.textbook import NotIndependent
+from howsure.caveats import Caveat, Missing, NotIndependent, SummaryRow
 from howsure.columns.ledger import Scope, file_and_line
 from howsure.errors import Advice, HowsureError, Remedy, Setting, listing, quoted, refusal, suggestion
 from howsure.models.counts.streaks import design_effect_of

@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from howsure import verdict
-from howsure.caveats import Caveat, LostLabels, Streaks, Untestable
-from howsure.caveats.textbook import SmallCounts
+from howsure.caveats import Caveat, LostLabels, SmallCounts, Streaks, Untestable
 from howsure.models.counts.fit import ShortCuts, effective_count, pearson_test, short_cuts_for
 from howsure.models.counts.share import LabelShare, count_for
 from howsure.numerics.losses import Loss

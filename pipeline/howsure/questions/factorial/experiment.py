@@ -2,8 +2,17 @@
 
 import math
 
-from howsure.caveats import BackToBack, Caveat, EmptyCells, NoReplicates, NoVariation, RepeatsAveraged, Wanders
-from howsure.caveats.textbook import NotIndependent, UnequalSpreads
+from howsure.caveats import (
+    BackToBack,
+    Caveat,
+    EmptyCells,
+    NoReplicates,
+    NotIndependent,
+    NoVariation,
+    RepeatsAveraged,
+    UnequalSpreads,
+    Wanders,
+)
 from howsure.errors import Advice, Setting
 from howsure.intervals.pivots import Pivot
 from howsure.models.factorial.contrast import Contrast

@@ -18,10 +18,11 @@ from howsure.questions.compare import Compare
 from howsure.questions.family import settle
 from howsure.questions.question import Collect, Question
 from howsure.questions.ranking.board import ranking_of
-from howsure.questions.ranking.overall import any_difference, ranks_its_rows
+from howsure.questions.ranking.overall import any_difference, one_way_anova, ranks_its_rows
 from howsure.questions.ranking.ratios import by_ratios
 from howsure.questions.ranking.spec import RULES, RankKeys
 from howsure.results import Analysis, Finding
+from howsure.results.models import ModelTest
 from howsure.spec.keys import Spec
 from howsure.spec.run import Run
 from howsure.spec.study import Study
@@ -52,14 +53,16 @@ class Rank(Question):
         drafts = sampled.drafts(measurements, folds=spec.own(RankKeys).folds)
         findings = settle(spec, drafts)
         names = list(dict.fromkeys(system.name for case in cases for system in case.samples.systems))
-        rankings, tests = [], []
+        rankings = []
+        tests: list[ModelTest | None] = []
         for (measure, group), positions in _boards(cases):
             pairs, ranks = {at: findings[at] for at in positions}, measurements.rank_sums.get((measure, group))
             mean_ranks = {}
             if ranks and ranks_its_rows(spec.measure[measure]):
                 mean_ranks = ranks.mean_ranks(spec.measure[measure].better == "lower")
             rankings.append(ranking_of(names, pairs, mean_ranks))
-            tests.append(any_difference(spec, [drafts[at] for at in pairs], list(pairs.values()), ranks))
+            own, found = [drafts[at] for at in pairs], list(pairs.values())
+            tests += [any_difference(spec, own, found, ranks), one_way_anova(spec, own, found)]
         analysis = self.analysis(measurements, findings)
         # That every pair differs is no claim of the study's.
         return replace(analysis, verdict=None, rankings=tuple(rankings), models=tuple(filter(None, tests)))

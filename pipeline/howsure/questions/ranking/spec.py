@@ -36,7 +36,8 @@ def _no_baseline_or_claim(spec: Spec) -> Iterator[Breach]:
 
 
 def _ranks_hold_together(spec: Spec) -> Iterator[Breach]:
-    if spec.multiplicity != "bonferroni":
+    is_the_books = spec.is_textbook and spec.multiplicity == "none"
+    if spec.multiplicity != "bonferroni" and not is_the_books:
         cause = f"a rank rests on many pairs at once, and with `multiplicity: {spec.multiplicity}` some may be wrong."
         yield Breach(("multiplicity",), cause, Advice("Remove ", Setting(multiplicity=None), "."))
 

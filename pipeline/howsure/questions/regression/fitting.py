@@ -8,8 +8,21 @@ from functools import cached_property
 import numpy as np
 
 from howsure import verdict
-from howsure.caveats import Bends, Caveat, Dependent, NoVariation, OneProcess, PoorFit, TooFew, TwoSettings
-from howsure.caveats.textbook import FarPoint, NotIndependent, NotStraight, RunsMayDiffer, UnequalSpreads
+from howsure.caveats import (
+    Bends,
+    Caveat,
+    Dependent,
+    FarPoint,
+    NotIndependent,
+    NotStraight,
+    NoVariation,
+    OneProcess,
+    PoorFit,
+    RunsMayDiffer,
+    TooFew,
+    TwoSettings,
+    UnequalSpreads,
+)
 from howsure.intervals.pivots import Pivot
 from howsure.models.linear.estimates import Curve, LineEstimate, one_new_value
 from howsure.models.linear.line import POOR_FIT, Line

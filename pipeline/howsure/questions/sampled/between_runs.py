@@ -7,8 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from howsure.caveats import OneProcess, OneRecording, OneValue
-from howsure.caveats.textbook import RunsMayDiffer
+from howsure.caveats import OneProcess, OneRecording, OneValue, RunsMayDiffer
 from howsure.columns import names
 from howsure.errors import Advice, Setting
 from howsure.numerics.reference import z_critical

@@ -4,8 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 
-from howsure.caveats import Caveat, Drift, LikeEmpty, LooksPaired, NoTime, Outliers, Skewed
-from howsure.caveats.textbook import NotIndependent
+from howsure.caveats import Caveat, Drift, LikeEmpty, LooksPaired, NoTime, NotIndependent, Outliers, Skewed
 from howsure.numerics import diagnostics
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Series

@@ -9,7 +9,7 @@ from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.ranking import MOST_DRAWN, rank_chart, value_chart
 from howsure.report.presenter import FindingPresenter, cell
-from howsure.report.presenters import paper, scores
+from howsure.report.presenters import anova, paper, scores
 from howsure.report.presenters.comparison import ComparisonPresenter
 from howsure.report.presenters.details import bullets, only_in_json
 from howsure.report.presenters.study import MOST_PLOTS, MOST_ROWS, Medium, StudyPresenter
@@ -18,6 +18,7 @@ from howsure.report.wording import ranking as words
 from howsure.report.wording.caveats import in_general
 from howsure.report.wording.ranking import Board
 from howsure.report.wording.words import group_label, listed, plural
+from howsure.results.anova import OneWayAnova
 from howsure.results.ranking import RankedSystem
 
 #: These keep a report legible. The JSON has every ranking and every pair.
@@ -102,7 +103,21 @@ class RankingStudy(StudyPresenter):
     def details(self, with_charts: bool) -> list[Block]:
         shown = self.boards[:MOST_BOARDS]
         tables = [self._pairs(board, MOST_PAIRS_SHOWN // len(shown)) for board in shown]
-        return [*self.caveats(), *self._accuracy(), Fold(f"The {plural(len(self.findings), 'pair')}", tables)]
+        blocks: list[Block] = []
+        for title, model in self._anovas:
+            blocks += [Heading(title), anova.exhibit(model.anova, 1 - self.analysis.confidence)]
+        pairs = Fold(f"The {plural(len(self.findings), 'pair')}", tables)
+        return [*blocks, *self.caveats(), *self._accuracy(), pairs]
+
+    @cached_property
+    def _anovas(self) -> list[tuple[str, OneWayAnova]]:
+        """Each with its title."""
+        models = [one for one in self.analysis.models if isinstance(one, OneWayAnova)][:MOST_BOARDS]
+        names = (", ".join(filter(None, [group_label(one.group), one.measure])) for one in models)
+        return [(f"Analysis of variance: {name}", one) for name, one in zip(names, models, strict=True)]
+
+    def further_tables(self) -> list[Table]:
+        return [anova.table(model.anova, 1 - self.analysis.confidence, title) for title, model in self._anovas]
 
     def caveats(self) -> list[Block]:
         """One for each kind, however many pairs have it."""
@@ -114,7 +129,8 @@ class RankingStudy(StudyPresenter):
         return bullets(items)
 
     def brief_details(self) -> list[Block]:
-        return [*self.caveats(), *self._accuracy(), Paragraph(self.study_sentences())]
+        tables = [anova.exhibit(model.anova, 1 - self.analysis.confidence, title) for title, model in self._anovas]
+        return [*tables, *self.caveats(), *self._accuracy(), Paragraph(self.study_sentences())]
 
     def plan(self) -> list[Block]:
         items = [Item(_plan(board), label) for board, label in zip(self.boards, self._labels, strict=True)]

@@ -87,7 +87,8 @@ class StudyPresenter:
 
     def narrated(self) -> Analysis:
         """The analysis with its conclusions and its caveats' messages filled in."""
-        conclusion = " ".join([self.conclusion(), *finishing.sentences(self.analysis.findings)])
+        remarks = [*finishing.sentences(self.analysis.findings), *methods.broken_assumptions(self.analysis)]
+        conclusion = " ".join([self.conclusion(), *remarks])
         return replace(self.analysis, findings=tuple(map(self._narrated, self.findings)), conclusion=conclusion)
 
     def _narrated(self, presenter: FindingPresenter) -> Finding:

@@ -9,6 +9,7 @@ from howsure.report import numbers
 from howsure.report.numbers import Scale, Scales
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.conclusions import why_withheld
+from howsure.report.wording.methods import by_the_book
 from howsure.report.wording.words import group_label, listed, plural, singular
 from howsure.results import Analysis, Finding
 from howsure.results.categories import Category, GoodnessOfFit
@@ -221,6 +222,9 @@ class Narrator:
                 f"Equal shares were expected of the {len(model.categories):,} labels in the data: {labels}. "
                 "If another could have come up, list them all under expected."
             )
+        sentences += by_the_book(self._analysis)
+        if not is_adjusted and self._analysis.method == "textbook":
+            return [*sentences, "Each share has its exact binomial interval."]
         if not is_adjusted:
             return [*sentences, "The exact binomial intervals are not adjusted for one another."]
         each = "on each side " if has_margin(groups[0].first) else ""

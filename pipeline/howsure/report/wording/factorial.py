@@ -8,6 +8,7 @@ from howsure.report import numbers
 from howsure.report.numbers import Scale
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.conclusions import open_question, why_withheld
+from howsure.report.wording.methods import by_the_book
 from howsure.report.wording.words import capitalised, group_label, joined, listed, plural, sentence
 from howsure.results import Analysis
 from howsure.results.factorial import FactorialModel, ModelTerm, SettingMean
@@ -225,7 +226,7 @@ def method_sentences(analysis: Analysis, models: Sequence[FactorialModel]) -> li
         sentences.append(_of_plots(plotted))
     if terms > 1 and methods and analysis.multiplicity != "none":
         sentences.append(f"Intervals and p-values are adjusted so that those of all {terms:,} terms hold together.")
-    return sentences
+    return sentences + by_the_book(analysis)
 
 
 def _of_plots(model: FactorialModel) -> str:

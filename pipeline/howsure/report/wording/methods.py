@@ -1,11 +1,11 @@
 """Sentences about how a finding was computed, and how it could be wrong."""
 
-from howsure.caveats import Dependent
+from howsure.caveats import BrokenAssumption, Dependent
 from howsure.report import numbers
 from howsure.report.blocks import Item
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.one_value import has_values_alone, is_gap
-from howsure.report.wording.words import capitalised, plural, several
+from howsure.report.wording.words import capitalised, joined, plural, several
 from howsure.results import Analysis
 from howsure.spec.run import INSTRUCTIONS
 
@@ -113,9 +113,25 @@ def study_sentences(analysis: Analysis) -> list[str]:
             f"A wrong conclusion costs {loss} and a right one gains {gain}, "
             f"which breaks even at {numbers.level(analysis.confidence)} confidence."
         )
+    sentences += by_the_book(analysis)
     if count > 1 and not all(has_values_alone(one) or is_gap(one) for one in analysis.findings):
         sentences.append(_multiplicity(analysis, count))
     return sentences
+
+
+def by_the_book(analysis: Analysis) -> list[str]:
+    if analysis.method != "textbook":
+        return []
+    keys = analysis.beyond_the_book
+    exception = f", except as the spec's {joined(keys)} {'asks' if len(keys) == 1 else 'ask'}" if keys else ""
+    return [f"These are the textbook's numbers: nothing was adjusted or widened{exception}."]
+
+
+def broken_assumptions(analysis: Analysis) -> list[str]:
+    """To end a conclusion, since its reader may never reach the caveats."""
+    caveats = (caveat for finding in analysis.findings for caveat in finding.caveats)
+    seen = list(dict.fromkeys(caveat.seen for caveat in caveats if isinstance(caveat, BrokenAssumption)))
+    return [f"The textbook's method may mislead here: {joined(seen)}."] if seen else []
 
 
 def _tuning(analysis: Analysis) -> list[str]:
@@ -134,6 +150,8 @@ def _multiplicity(analysis: Analysis, count: int) -> str:
             f"The intervals are widened so that on average at most {rate} of the findings that are settled are false "
             "(Benjamini-Hochberg)."
         )
+    if analysis.method == "textbook":
+        return f"Among {count:,} intervals at {level}, some may be wrong by chance."
     return (
         f"Each interval is at {level} with no allowance for the others, so among {count:,} some may be wrong by chance."
     )
