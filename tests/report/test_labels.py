@@ -25,7 +25,7 @@ STUDIES = {
     "curves": (MEASURED | {"design": "regression", "against": "size", "fit": "none"}, LABELS),
     "estimate": (MEASURED | {"design": "single", "compare_by": None}, LABELS | {"solver": None}),
     "factorial": (
-        {"design": "factorial", "measure": MEASURED["measure"], "factors": ["solver", "grp"]},
+        {"design": "factorial", "measure": MEASURED["measure"], "factors": ["solver", "grp"], "method": "textbook"},
         LABELS | {"solver": SYSTEMS | {"solver": "Engine"}},
     ),
     "categories": (

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import partial
 from typing import Any, Protocol, TypeVar, cast
 
+from howsure.results.anova import AnovaRow
 from howsure.results.factorial import ModelTerm
 from howsure.results.findings import Finding
 from howsure.results.segments import SegmentTest
@@ -51,18 +52,8 @@ _OF_TERMS = {"aliased", "terms"}
 _BY_COLUMN = {"group", "left_out", "parts", "levels"}
 _BY_SYSTEM = {"shares", "n_by_system"}
 #: These hold no names, or only some that a reader may have to type.
-_LEFT_ALONE = {
-    "labels",
-    "provenance",
-    "effect",
-    "claim",
-    "relative",
-    "differences",
-    "first",
-    "positions",
-    "values",
-    "names",
-}
+_LEFT_ALONE = {"labels", "provenance", "effect", "claim", "relative", "differences", "coefficients"}
+_LEFT_ALONE |= {"first", "positions", "values", "names"}
 
 
 def relabelled(part: Part, naming: Naming) -> Part:
@@ -118,6 +109,8 @@ class _Renamer:
         if isinstance(part, ModelTerm):
             means = (replace(one, levels=tuple(map(self.naming.value, part.factors, one.levels))) for one in part.means)
             return {"name": self._term(part.name), "means": tuple(means)}
+        if isinstance(part, AnovaRow):
+            return {"name": self._term(part.name) if part.kind in ("term", "blocks") else part.name}
         if isinstance(part, SegmentTest):
             left_out = tuple(self.naming.value(part.column, name) for name in part.left_out)
             return {"column": self.naming.column(part.column), "left_out": left_out}
