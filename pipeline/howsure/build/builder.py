@@ -1,38 +1,31 @@
 """Brings reports up to date, as make would but by content. When nothing is stale it loads no heavy library."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
-from functools import cache
-from itertools import count
+from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, TypeAlias
 
-from howsure.build.index import index_files, index_inputs
+from howsure.build.discovery import is_document, specs_beside
+from howsure.build.folder import Action, Event, ReportFolder
 from howsure.build.locking import locked
 from howsure.build.tracking import inputs
-from howsure.build.tracking.manifest import INDEX, ManifestEntry, has_tex, is_ours, read_manifest, write_manifest
-from howsure.build.tracking.origins import locate_specs, path_from, spec_at
+from howsure.build.tracking.manifest import has_tex
 from howsure.errors import HowsureError, refusal
-from howsure.files.atomic import write_atomically
-from howsure.files.hashing import bytes_hash, content_hash
 from howsure.files.locations import relative
 from howsure.files.urls import is_url
 
 if TYPE_CHECKING:
+    from howsure.build.outputs import Report
+    from howsure.report.quoting import Quotes
     from howsure.units.workers import Workers
 
 #: A worker process takes about as long to start as two reports do to build.
 _REPORTS_WORTH_A_PROCESS = 2
 
-Made = tuple[ManifestEntry, dict[str, bytes]] | HowsureError
-
-
-class Event(NamedTuple):
-    action: Literal["built", "stale", "fresh", "removed", "kept", "failed"]
-    name: str
-    reason: str | HowsureError = ""
+Made: TypeAlias = "Report | HowsureError"
 
 
 @dataclass(frozen=True)
@@ -47,205 +40,211 @@ class Options:
     workers: "Callable[[], AbstractContextManager[Workers | None]]" = nullcontext
 
 
-def build(specs: Sequence[Path], options: Options) -> Iterator[Event]:
+def build(sources: Sequence[Path], options: Options) -> Iterator[Event]:
+    """`sources` are specs and documents.
+
+    A document brings in the studies that it quotes, and a spec that is rebuilt brings in the documents that quote it.
+    """
+    specs = [source for source in sources if not is_document(source)]
+    documents = [source for source in sources if is_document(source)]
     with nullcontext() if options.dry_run else locked(options.out):
-        yield from _Build(specs, options).run()
+        folder = ReportFolder(options.out, sources, options.force, options.dry_run)
+        yield from folder.remove_orphans({source.stem for source in sources})
+        has_documents = any(map(is_document, (*sources, *folder.origins.values())))
+        studies = _Studies(folder, options, has_documents)
+        yield from studies.update(specs)
+        for document in documents:
+            yield from _Document(document, folder, studies).update()
+        # These options were given for what was asked for, and not for the other studies of a document.
+        studies.options = replace(options, force=False, tex=False)
+        rebuilt = {spec.stem for spec in specs if studies.action_of(spec) in ("built", "stale")}
+        asked = {document.stem for document in documents}
+        for name, source in folder.origins.items():
+            if name not in asked and rebuilt.intersection(inputs.quoted_studies(folder.entries[name].inputs)):
+                yield from _Document(Path(relative(source)), folder, studies).update()
+        if not options.dry_run:
+            yield from folder.update_index()
 
 
-def _make(spec: Path, out: Path, with_tex: bool, workers: "Workers | None" = None) -> Made:
+def _make(spec: Path, out: Path, with_tex: bool, with_quotes: bool, workers: "Workers | None" = None) -> Made:
     from howsure.build.outputs import make_report
 
     try:
-        return make_report(spec, out, with_tex, workers)
+        return make_report(spec, out, with_tex, with_quotes, workers)
     except HowsureError as error:
         return error
 
 
-def _set_aside(path: Path) -> str:
-    """Copies a file to the first free name among NAME.edited, NAME.edited-2 and so on."""
-    copy = path.with_name(f"{path.name}.edited")
-    numbers = count(2)
-    while copy.exists():
-        copy = path.with_name(f"{path.name}.edited-{next(numbers)}")
-    write_atomically(copy, path.read_bytes())
-    return copy.name
+def _in_brief(reasons: list[str]) -> str:
+    shown, others = ", ".join(reasons[:3]), reasons[3:]
+    return f"{shown} and {len(others)} more" if others else shown
 
 
-class _Build:
-    """One build: finds the stale reports, removes those whose specs are gone, rebuilds, and updates the index.
+class _Studies:
+    """The specs of one build. Each is looked at once, however many documents quote it."""
 
-    It never destroys what a person wrote. A report that was edited is copied aside before it is replaced.
-    """
+    def __init__(self, folder: ReportFolder, options: Options, has_documents: bool) -> None:
+        self._folder, self.options, self._has_documents = folder, options, has_documents
+        #: What has become of each spec so far, by its real path.
+        self._actions: dict[str, Action] = {}
+        #: By the study's name.
+        self._quotes: dict[str, Quotes] = {}
 
-    def __init__(self, specs: Sequence[Path], options: Options) -> None:
-        self._specs, self._options, self._out = specs, options, options.out
-        self._entries = read_manifest(self._out)
-        self._origins = locate_specs(self._out, self._entries, specs)
-        for name, spec in self._origins.items():
-            self._entries[name].spec = path_from(self._out, spec)
-        self._real_folder = cache(lambda recorded: os.path.realpath(spec_at(self._out, recorded).parent))
+    def action_of(self, spec: Path) -> Action | None:
+        return self._actions.get(os.path.realpath(spec))
 
-    def run(self) -> Iterator[Event]:
-        specs = self._specs
+    def update(self, specs: Sequence[Path]) -> Iterator[Event]:
         stale: dict[Path, str] = {}
-        clashes = self._clashes(specs)
+        clashes = self._folder.clashes(specs)
         for spec in specs:
             try:
                 if spec in clashes:
                     raise clashes[spec]
                 reason = self._staleness(spec)
             except HowsureError as error:
-                yield Event("failed", spec.stem, error)
+                yield self._done("failed", spec, error)
                 continue
             if reason:
                 stale[spec] = reason
             else:
-                self._mark(spec.stem, is_outdated=False)
-                yield Event("fresh", spec.stem)
-        yield from self._remove_orphans({spec.stem for spec in specs})
-        if self._options.dry_run:
-            yield from (Event("stale", spec.stem, reason) for spec, reason in stale.items())
-            return
-        yield from self._rebuild(stale)
-        yield from self._update_index()
+                self._folder.mark(spec.stem, is_outdated=False)
+                yield self._done("fresh", spec)
+        if self.options.dry_run:
+            yield from (self._done("stale", spec, reason) for spec, reason in stale.items())
+        else:
+            yield from self._rebuild(stale)
+
+    def quotes_of(self, spec: Path) -> "Quotes":
+        """Its report must be up to date. It is computed again only if neither this build nor an earlier kept them."""
+        from howsure.build.documents import stored_quotes
+
+        name, out, entries = spec.stem, self._folder.out, self._folder.entries
+        quotes = self._quotes.get(name) or stored_quotes(spec, out, entries)
+        if quotes is None:
+            from howsure.build.outputs import make_quotes
+
+            with self.options.workers() as workers:
+                quotes = make_quotes(spec, out, entries[name], workers)
+        self._quotes[name] = quotes
+        return quotes
+
+    def _done(self, action: Action, spec: Path, reason: str | HowsureError = "") -> Event:
+        self._actions[os.path.realpath(spec)] = action
+        return Event(action, spec.stem, reason)
+
+    def _staleness(self, spec: Path) -> str:
+        """Why the spec's report must be built, or nothing if it is up to date."""
+        entry = self._folder.entries.get(spec.stem)
+        if entry is None or self.options.force:
+            return "forced" if entry else "new"
+        if any(map(is_url, entry.patterns)):
+            return "its data is remote"
+        reasons = self._folder.changes(spec, inputs.fingerprint(spec, entry.patterns))
+        if self.options.tex and not entry.has_tex:
+            reasons.append("TeX asked for")
+        return _in_brief(reasons)
 
     def _rebuild(self, stale: dict[Path, str]) -> Iterator[Event]:
         waiting = dict(stale)
         try:
             for spec, made in zip(stale, self._made(list(stale)), strict=True):
-                yield from self._finish(spec.stem, made, waiting.pop(spec))
+                yield from self._finish(spec, made, waiting.pop(spec))
         except HowsureError as error:
             # The workers are lost, and with them every report that was still to come.
             for spec in waiting:
-                self._mark(spec.stem, is_outdated=True)
+                self._folder.mark(spec.stem, is_outdated=True)
+                self._done("failed", spec)
             yield Event("failed", "", error)
 
-    def _finish(self, name: str, made: Made, reason: str) -> Iterator[Event]:
-        try:
-            if isinstance(made, HowsureError):
-                raise made
-            yield from self._store(name, *made)
-            self._mark_others_with_same_data(name)
-            yield Event("built", name, reason)
-        except HowsureError as error:
-            self._mark(name, is_outdated=True)
-            yield Event("failed", name, error)
-
-    def _clashes(self, specs: Sequence[Path]) -> dict[Path, HowsureError]:
-        """The error for each spec whose report would have another's name. Case is ignored, as some file systems do."""
-        earlier = filter(os.path.isfile, self._origins.values())
-        by_name: dict[str, dict[str, Path]] = {}
-        for spec in (*specs, *earlier):
-            by_name.setdefault(spec.stem.casefold(), {}).setdefault(os.path.realpath(spec), Path(relative(spec)))
-        clashes = {}
-        for spec in specs:
-            others = [
-                str(other) for real, other in by_name[spec.stem.casefold()].items() if real != os.path.realpath(spec)
-            ]
-            if others or spec.stem.casefold() == INDEX:
-                cause = f"it would write the same report, {spec.stem}.md, as {others[0] if others else 'the index'}."
-                clashes[spec] = refusal(cause, "Rename the spec.", str(spec))
-        return clashes
-
-    def _staleness(self, spec: Path) -> str:
-        """Why the spec's report must be built, or nothing if it is up to date."""
-        entry = self._entries.get(spec.stem)
-        if entry is None or self._options.force:
-            return "forced" if entry else "new"
-        if any(map(is_url, entry.patterns)):
-            return "its data is remote"
-        reasons = inputs.changes(entry.inputs, inputs.fingerprint(spec, entry.patterns)) or entry.damaged(self._out)
-        if entry.spec != path_from(self._out, spec):
-            reasons.append("spec moved")
-        if self._options.tex and not entry.has_tex:
-            reasons.append("TeX asked for")
-        shown, others = ", ".join(reasons[:3]), reasons[3:]
-        return f"{shown} and {len(others)} more" if others else shown
-
     def _made(self, specs: list[Path]) -> Iterator[Made]:
-        options = self._options
-        tex = [options.tex or has_tex(self._out, spec.stem, self._entries.get(spec.stem)) for spec in specs]
+        options, out = self.options, self._folder.out
+        tex = [options.tex or has_tex(out, spec.stem, self._folder.entries.get(spec.stem)) for spec in specs]
         worthwhile = min(os.cpu_count() or 1, len(specs) // _REPORTS_WORTH_A_PROCESS)
         processes = min(options.jobs or worthwhile, len(specs))
         if processes > 1:
             from howsure.build.processes import map_in_processes
 
-            yield from map_in_processes(processes, _make, specs, [self._out] * len(specs), tex)
+            yield from map_in_processes(processes, _make, specs, repeat(out), tex, repeat(self._has_documents))
             return
         for spec, with_tex in zip(specs, tex, strict=True):
             with options.workers() as workers:
-                made = _make(spec, self._out, with_tex, workers)
+                made = _make(spec, out, with_tex, self._has_documents, workers)
             yield made
 
-    def _store(self, name: str, entry: ManifestEntry, files: dict[str, bytes]) -> Iterator[Event]:
-        before = self._entries.get(name, ManifestEntry())
-        entry.outputs = {file: bytes_hash(content) for file, content in files.items()}
-        self._refuse_to_overwrite(name, files, before)
-        edited = [file for file in files if self._may_hold_edits(file, before, entry)]
-        kept = [Event("kept", _set_aside(self._out / file), f"{file} was not as howsure wrote it") for file in edited]
-        for file, content in files.items():
-            write_atomically(self._out / file, content)
-        for file in set(before.outputs) - set(files):
-            if before.is_intact(self._out, file):
-                (self._out / file).unlink()
-        self._entries[name] = entry
-        write_manifest(self._out, self._entries)
-        yield from kept
-
-    def _refuse_to_overwrite(self, name: str, files: Iterable[str], before: ManifestEntry) -> None:
-        owners = {file: owner for owner, other in self._entries.items() if owner != name for file in other.outputs}
-        for file in files:
-            path = self._out / file
-            if file in owners:
-                cause = f"the reports {name} and {owners[file]} would both write this."
-                raise refusal(cause, "Rename one spec.", str(path))
-            if file not in before.outputs and path.is_file() and not self._options.force and not is_ours(path):
-                cause = "howsure did not write this file, and will not overwrite it."
-                raise refusal(cause, "Move it, or use --force.", str(path))
-
-    def _may_hold_edits(self, file: str, before: ManifestEntry, now: ManifestEntry) -> bool:
-        path = self._out / file
-        return path.is_file() and content_hash(path) not in (before.outputs.get(file), now.outputs[file])
-
-    def _mark(self, name: str, is_outdated: bool) -> None:
-        if name in self._entries and self._entries[name].is_outdated != is_outdated and not self._options.dry_run:
-            self._entries[name].is_outdated = is_outdated
-            write_manifest(self._out, self._entries)
-
-    def _mark_others_with_same_data(self, built: str) -> None:
-        """Other studies of the same data are out of date if it has changed since they were built."""
-
-        def data(entry: ManifestEntry) -> dict[str, str]:
-            folder, hashes = self._real_folder(entry.spec), inputs.data_hashes(entry.inputs)
-            return {os.path.normpath(os.path.join(folder, name)): value for name, value in hashes.items()}
-
-        now = data(self._entries[built])
-        for name, entry in self._entries.items():
-            if any(now.get(file, value) != value for file, value in data(entry).items()):
-                self._mark(name, is_outdated=True)
-
-    def _remove_orphans(self, wanted: set[str]) -> Iterator[Event]:
-        for name, entry in list(self._entries.items()):
-            if name == INDEX or name in wanted or name in self._origins:
-                continue
-            for file in entry.outputs:
-                if entry.is_intact(self._out, file):
-                    if not self._options.dry_run:
-                        (self._out / file).unlink()
-                elif (self._out / file).exists():
-                    yield Event("kept", file, "its spec is gone, but it was edited by hand")
-            if not self._options.dry_run:
-                del self._entries[name]
-                write_manifest(self._out, self._entries)
-            yield Event("removed", name, "its spec is gone")
-
-    def _update_index(self) -> Iterator[Event]:
-        entry, now = self._entries.get(INDEX), index_inputs(self._out, self._entries)
-        is_fresh = entry and entry.inputs == now and not entry.damaged(self._out)
-        if not self._entries or (is_fresh and not self._options.force):
-            return
+    def _finish(self, spec: Path, made: Made, reason: str) -> Iterator[Event]:
+        name = spec.stem
         try:
-            files = index_files(self._out, self._entries)
-            yield from self._store(INDEX, ManifestEntry(inputs=now), files)
+            if isinstance(made, HowsureError):
+                raise made
+            yield from self._folder.store(name, made.entry, made.files)
+            if made.quotes:
+                self._quotes[name] = made.quotes
+            self._folder.mark_others_with_same_data(name)
+            yield self._done("built", spec, reason)
         except HowsureError as error:
-            yield Event("failed", INDEX, error)
+            self._folder.mark(name, is_outdated=True)
+            yield self._done("failed", spec, error)
+
+
+class _Document:
+    """One document in one build. Its studies come first, since it links their charts and must agree with them."""
+
+    def __init__(self, path: Path, folder: ReportFolder, studies: _Studies) -> None:
+        self._path, self._name = path, path.stem
+        self._folder, self._studies = folder, studies
+        #: A study may be built in the middle of the template, so events wait here.
+        self._events: list[Event] = []
+
+    def update(self) -> list[Event]:
+        try:
+            self._update()
+        except HowsureError as error:
+            # After a clash of names, the entry may be a study's.
+            if (entry := self._folder.entries.get(self._name)) and entry.is_document:
+                self._folder.mark(self._name, is_outdated=True)
+            self._events.append(Event("failed", self._name, error))
+        return self._events
+
+    def _update(self) -> None:
+        specs = specs_beside(self._path)
+        if clashes := self._folder.clashes([self._path], specs.values()):
+            raise clashes[self._path]
+        reason = self._staleness(specs)
+        if not reason:
+            self._folder.mark(self._name, is_outdated=False)
+            self._events.append(Event("fresh", self._name))
+        elif self._studies.options.dry_run:
+            self._events.append(Event("stale", self._name, reason))
+        else:
+            from howsure.build.documents import make_document
+
+            entry, files = make_document(self._path, self._folder.out, self._quotes_of)
+            self._events += self._folder.store(self._name, entry, files)
+            self._events.append(Event("built", self._name, reason))
+
+    def _staleness(self, specs: dict[str, Path]) -> str:
+        entry, options = self._folder.entries.get(self._name), self._studies.options
+        if entry is None or options.force:
+            return "forced" if entry else "new"
+        now = inputs.document_fingerprint(self._path, [], options.out)
+        is_edited = now["document"] != entry.inputs.get("document")
+        quoted = [specs[name] for name in inputs.quoted_studies(entry.inputs) if name in specs]
+        for spec in quoted:
+            # Once it has been edited, only running it tells which studies it still needs.
+            if not is_edited or options.dry_run:
+                self._update_study(spec)
+            if self._studies.action_of(spec) in ("failed", "stale"):
+                now[inputs.STUDY + spec.stem] = "unknown"
+            else:
+                now |= inputs.quoted_hashes([spec.stem], options.out)
+        return _in_brief(self._folder.changes(self._path, now))
+
+    def _update_study(self, spec: Path) -> None:
+        if self._studies.action_of(spec) is None:
+            self._events += [event for event in self._studies.update([spec]) if event.action != "fresh"]
+
+    def _quotes_of(self, spec: Path) -> "Quotes":
+        self._update_study(spec)
+        if self._studies.action_of(spec) == "failed":
+            raise refusal(f"it quotes {spec.stem}, which failed to build.", f"Fix {spec} first.")
+        return self._studies.quotes_of(spec)

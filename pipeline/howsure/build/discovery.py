@@ -1,4 +1,4 @@
-"""Where a study's specs, templates and registrations are."""
+"""Where a study's specs, documents, templates and registrations are."""
 
 import os
 from collections import deque
@@ -6,13 +6,55 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from howsure.errors import refusal, refusing_os_errors
+from howsure.files.locations import relative
 
 SPECS = Path("specs")
+DOCUMENTS = Path("documents")
 _REGISTRATION = ".registration.json"
 
 
 def has_spec_suffix(name: str) -> bool:
     return name.lower().endswith((".yaml", ".yml"))
+
+
+def is_document(path: Path | str) -> bool:
+    return str(path).lower().endswith(".md")
+
+
+def find_sources(places: Sequence[Path]) -> list[Path]:
+    """The specs, and then the documents. A place may be one of those, a folder of them, or a project."""
+    paths = [] if places else [*find_specs([]), *_documents_in(DOCUMENTS)]
+    for place in places:
+        if _is_documents_folder(place):
+            paths += _documents_in(place)
+            continue
+        paths += find_specs([place])
+        if os.path.isdir(place / SPECS):
+            paths += _documents_in(place / DOCUMENTS)
+    sources: dict[str, Path] = {}
+    for path in sorted(paths, key=is_document):
+        sources.setdefault(os.path.abspath(path), path)
+    return list(sources.values())
+
+
+def _is_documents_folder(place: Path) -> bool:
+    place = Path(os.path.abspath(place))
+    return place.name == DOCUMENTS.name and os.path.isdir(place) and os.path.isdir(place.parent / SPECS)
+
+
+def _documents_in(folder: Path) -> list[Path]:
+    """Not those in folders within it, which hold the author's other files."""
+    if not os.path.isdir(folder):
+        return []
+    with refusing_os_errors("cannot be searched for documents", "Check its permissions.", folder):
+        paths = [folder / name for name in sorted(os.listdir(folder)) if not name.startswith(".")]
+    return [path for path in paths if is_document(path) and not path.is_dir()]
+
+
+def specs_beside(document: Path) -> dict[str, Path]:
+    """Those that it can quote, by name."""
+    folder = Path(relative(project_of(document) / SPECS))
+    return {spec.stem: spec for spec in _specs_under(folder)} if folder.is_dir() else {}
 
 
 def find_specs(places: Sequence[Path]) -> list[Path]:
@@ -59,8 +101,13 @@ def _visible_in(folder: Path) -> list[Path]:
 
 
 def project_of(spec: Path) -> Path:
-    """The folder with the `specs/` that holds the spec, or else the spec's own folder."""
+    """The folder with the `specs/` that holds the spec, or else the spec's own folder.
+
+    For a document, the nearest folder above it that has a `specs/`.
+    """
     spec = Path(os.path.abspath(spec))
+    if is_document(spec):
+        return next((folder for folder in spec.parents if os.path.isdir(folder / SPECS)), spec.parent)
     return next((folder.parent for folder in spec.parents if folder.name == SPECS.name), spec.parent)
 
 

@@ -1,4 +1,4 @@
-"""The page that lists every study with its verdict."""
+"""The page that lists every study with its verdict, and every document."""
 
 import hashlib
 import json
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from howsure.build.discovery import templates_of
-from howsure.build.tracking.inputs import tool_inputs
+from howsure.build.tracking.inputs import STUDY, quoted_studies, tool_inputs
 from howsure.build.tracking.manifest import INDEX, ManifestEntry
 from howsure.build.tracking.origins import spec_at
 
@@ -16,8 +16,24 @@ def _studies(entries: Mapping[str, ManifestEntry]) -> list[dict[str, Any]]:
     return [
         {"name": name, "is_outdated": entries[name].is_outdated, **entries[name].summary}
         for name in sorted(entries)
-        if name != INDEX
+        if name != INDEX and not entries[name].is_document
     ]
+
+
+def _documents(entries: Mapping[str, ManifestEntry]) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "is_outdated": entry.is_outdated or _quotes_old_results(entry, entries), **entry.summary}
+        for name, entry in sorted(entries.items())
+        if entry.is_document
+    ]
+
+
+def _quotes_old_results(document: ManifestEntry, entries: Mapping[str, ManifestEntry]) -> bool:
+    for name in quoted_studies(document.inputs):
+        study = entries.get(name, ManifestEntry())
+        if study.is_outdated or study.outputs.get(f"{name}.json") != document.inputs[STUDY + name]:
+            return True
+    return False
 
 
 def _templates(out: Path, entries: Mapping[str, ManifestEntry]) -> Path | None:
@@ -26,9 +42,8 @@ def _templates(out: Path, entries: Mapping[str, ManifestEntry]) -> Path | None:
 
 
 def index_inputs(out: Path, entries: Mapping[str, ManifestEntry]) -> dict[str, str]:
-    return tool_inputs(_templates(out, entries)) | {
-        "studies": hashlib.sha256(json.dumps(_studies(entries)).encode()).hexdigest()
-    }
+    listed = json.dumps(_studies(entries) + _documents(entries))
+    return tool_inputs(_templates(out, entries)) | {"studies": hashlib.sha256(listed.encode()).hexdigest()}
 
 
 def index_files(out: Path, entries: Mapping[str, ManifestEntry]) -> dict[str, bytes]:
@@ -37,6 +52,6 @@ def index_files(out: Path, entries: Mapping[str, ManifestEntry]) -> dict[str, by
 
     studies = [study | {"headline": Outcome(study["word"], study["tone"])} for study in _studies(entries)]
     return {
-        name: render(name, _templates(out, entries), studies=studies).encode()
+        name: render(name, _templates(out, entries), studies=studies, documents=_documents(entries)).encode()
         for name in (f"{INDEX}.md", f"{INDEX}.html")
     }

@@ -1,21 +1,34 @@
 """The files of one report, in memory."""
 
+import json
 from pathlib import Path
+from typing import NamedTuple
 
 from howsure.build.discovery import templates_of
 from howsure.build.evaluation import evaluate
 from howsure.build.tracking import inputs
 from howsure.build.tracking.manifest import ManifestEntry
 from howsure.build.tracking.origins import path_from
+from howsure.errors import refusal
 from howsure.files.locations import portable
 from howsure.files.stamps import unchanged
 from howsure.questions import load
 from howsure.report.document import compose
 from howsure.report.macros import macros
 from howsure.report.presenters import present
+from howsure.report.quoting import Quotes
+from howsure.report.quoting.quotes import quotes_of
 from howsure.report.render import render
 from howsure.results import Analysis
+from howsure.spec.study import Study
 from howsure.units.workers import Workers
+
+
+class Report(NamedTuple):
+    entry: ManifestEntry
+    files: dict[str, bytes]
+    #: Taken whenever the project has documents, since that is far cheaper than computing the study again.
+    quotes: Quotes | None
 
 
 def texts_of(
@@ -40,19 +53,22 @@ def texts_of(
     return {file: text.encode() for file, text in texts.items()} | figures
 
 
-def make_report(
-    spec: Path, out: Path, has_tex: bool, workers: Workers | None
-) -> tuple[ManifestEntry, dict[str, bytes]]:
+def _evaluated(
+    spec: Path, study: Study, workers: Workers | None, git_order: list[str] | None = None
+) -> tuple[Analysis, dict[str, str]]:
+    """The analysis, and the fingerprint of the very bytes that were analysed."""
+    with unchanged(study.patterns, study.folder):
+        fingerprint = inputs.fingerprint(spec, study.patterns) | {"spec": study.sha256 or ""}
+        return evaluate(study, workers, inputs.data_hashes(fingerprint), git_order), fingerprint
+
+
+def make_report(spec: Path, out: Path, has_tex: bool, with_quotes: bool, workers: Workers | None) -> Report:
     study = load(spec)
-    patterns = study.patterns
-    # The hashes must be those of the bytes that are analysed.
-    with unchanged(patterns, study.folder):
-        fingerprint = inputs.fingerprint(spec, patterns) | {"spec": study.sha256 or ""}
-        analysis = evaluate(study, workers, inputs.data_hashes(fingerprint))
+    analysis, fingerprint = _evaluated(spec, study, workers)
     files, verdict = texts_of(spec.stem, analysis, templates_of(spec), has_tex), present(analysis).headline()
     entry = ManifestEntry(
         spec=path_from(out, spec),
-        patterns=[portable(pattern, study.folder) for pattern in patterns],
+        patterns=[portable(pattern, study.folder) for pattern in study.patterns],
         inputs=fingerprint,
         has_tex=has_tex,
         summary={
@@ -62,4 +78,20 @@ def make_report(
             "conclusion": analysis.conclusion,
         },
     )
-    return entry, files
+    return Report(entry, files, quotes_of(analysis, templates_of(spec)) if with_quotes else None)
+
+
+def make_quotes(spec: Path, out: Path, entry: ManifestEntry, workers: Workers | None) -> Quotes:
+    """For a report that is up to date, and stays as it is."""
+    analysis, fingerprint = _evaluated(spec, load(spec), workers, recorded_git_order(out / f"{spec.stem}.json"))
+    if fingerprint != entry.inputs:
+        raise refusal("it or its data changed during the build.", "Build again.", str(spec))
+    return quotes_of(analysis, templates_of(spec))
+
+
+def recorded_git_order(result: Path) -> list[str]:
+    """A clone may have fewer commits than the report was built with, or more."""
+    try:
+        return list(map(str, json.loads(result.read_bytes())["provenance"]["git_order"]))
+    except (OSError, ValueError, LookupError, TypeError):
+        return []

@@ -1,19 +1,23 @@
-"""Whether a report still follows from its spec and its data. Nothing is written."""
+"""Whether a report still follows from its spec and its data, and a document from its studies. Nothing is written."""
 
 import json
 import math
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from howsure.build.discovery import templates_of
+from howsure.build.discovery import is_document, specs_beside, templates_of
+from howsure.build.documents import make_document
 from howsure.build.evaluation import evaluate
-from howsure.build.outputs import texts_of
+from howsure.build.outputs import recorded_git_order, texts_of
 from howsure.build.tracking import inputs
 from howsure.build.tracking.manifest import INDEX, ManifestEntry, has_tex
+from howsure.errors import HowsureError
 from howsure.questions import load
-from howsure.results import RESULT_FORMAT
+from howsure.report.quoting import Quotes
+from howsure.report.quoting.quotes import quotes_of
+from howsure.results import RESULT_FORMAT, Analysis
 from howsure.runner.revisions import ancestry
 from howsure.version import VERSION
 
@@ -23,11 +27,65 @@ _WORDING = ("conclusion", "message", "implied")
 _NUMBER = re.compile(r"(\d[\d,]*(?:\.\d+)?)")
 
 
-def differences(spec: Path, out: Path, entry: ManifestEntry | None) -> list[str]:
-    """Each way in which a stored report differs from what its spec and data give today, in words."""
-    name, study = spec.stem, load(spec)
-    git_order = _recorded_git_order(out / f"{name}.json")
-    analysis = evaluate(study, git_order=git_order)
+class Verifier:
+    """Verifies specs and documents. A document's studies are verified with it, and each only once."""
+
+    def __init__(self, out: Path, entries: Mapping[str, ManifestEntry]) -> None:
+        self._out, self._entries = out, entries
+        self._quoted = {name for entry in entries.values() for name in inputs.quoted_studies(entry.inputs)}
+        self._quotes: dict[str, Quotes] = {}
+        #: By name: each way in which what is stored differs from what its sources give today, in words.
+        self.differences: dict[str, list[str]] = {}
+        #: By name: why it cannot be recomputed.
+        self.errors: dict[str, HowsureError] = {}
+
+    def verify(self, source: Path) -> None:
+        check = self._of_document if is_document(source) else self._of_spec
+        try:
+            found = check(source)
+        except HowsureError as error:
+            self.errors[source.stem] = error
+        else:
+            self.differences.setdefault(source.stem, []).extend(found)
+
+    def _of_spec(self, spec: Path) -> list[str]:
+        analysis = self._recomputed(spec)
+        if spec.stem in self._quoted:
+            self._quotes[spec.stem] = quotes_of(analysis, templates_of(spec))
+        return _report_differences(spec, analysis, self._out, self._entries.get(spec.stem))
+
+    def _recomputed(self, spec: Path) -> Analysis:
+        return evaluate(load(spec), git_order=recorded_git_order(self._out / f"{spec.stem}.json"))
+
+    def _quotes_of(self, spec: Path) -> Quotes:
+        return self._quotes.get(spec.stem) or quotes_of(self._recomputed(spec), templates_of(spec))
+
+    def _of_document(self, document: Path) -> list[str]:
+        pages = [f"{document.stem}.md", f"{document.stem}.html"]
+        if entry := self._entries.get(document.stem):
+            quoted = inputs.quoted_studies(entry.inputs)
+            now = inputs.document_fingerprint(document, quoted, self._out)
+            # Another version, or other templates, are no difference. But they may word it differently.
+            found = inputs.changes(entry.inputs | inputs.tool_inputs(templates_of(document)), now)
+            found += entry.damaged(self._out)
+            found += self._of_quoted(quoted, specs_beside(document))
+            if found or now != entry.inputs:
+                return found
+        elif not (self._out / pages[0]).is_file():
+            return [f"there is no report {pages[0]}; run `howsure build`"]
+        _, files = make_document(document, self._out, self._quotes_of)
+        return list(_text_differences({page: files[page] for page in pages}, self._out))
+
+    def _of_quoted(self, names: Sequence[str], specs: Mapping[str, Path]) -> Iterator[str]:
+        for name in names:
+            if name in specs and name not in self.differences and name not in self.errors:
+                self.verify(specs[name])
+            if name not in specs or name in self.errors or self.differences[name]:
+                yield f"it quotes {name}, which does not verify"
+
+
+def _report_differences(spec: Path, analysis: Analysis, out: Path, entry: ManifestEntry | None) -> list[str]:
+    name, git_order = spec.stem, recorded_git_order(out / f"{spec.stem}.json")
     try:
         stored = json.loads((out / f"{name}.json").read_bytes())
         recorded = dict(stored["provenance"])
@@ -40,7 +98,7 @@ def differences(spec: Path, out: Path, entry: ManifestEntry | None) -> list[str]
         return [f"{name}.json has format {stored.get('format')}, which this howsure does not know"]
     is_same_tool = recorded.get("howsure") == VERSION
     found += numbers_that_differ(stored, analysis.to_dict(), is_same_tool)
-    known = ancestry.oldest_first([study.folder], git_order)
+    known = ancestry.oldest_first([spec.parent], git_order)
     if len(known) == len(git_order) and known != git_order:
         found.append("git has its commits in another order")
     found += entry.damaged(out) if entry else []
@@ -50,20 +108,16 @@ def differences(spec: Path, out: Path, entry: ManifestEntry | None) -> list[str]
     if not found and is_same_tool and has_same_templates:
         # The manifest could have been edited to match, so the words are checked against the data too.
         texts = texts_of(name, analysis, templates_of(spec), has_tex(out, name, entry), with_figures=False)
-        for file, content in texts.items():
-            if not (out / file).is_file():
-                found.append(f"{file} is missing")
-            elif not _says_the_same((out / file).read_text("utf-8", "replace"), content.decode()):
-                found.append(f"{file} was edited: it does not say what the data gives")
+        found += _text_differences(texts, out)
     return found
 
 
-def _recorded_git_order(result: Path) -> list[str]:
-    """A clone may have fewer commits than the report was built with, or more."""
-    try:
-        return list(map(str, json.loads(result.read_bytes())["provenance"]["git_order"]))
-    except (OSError, ValueError, LookupError, TypeError):
-        return []
+def _text_differences(texts: Mapping[str, bytes], out: Path) -> Iterator[str]:
+    for file, content in texts.items():
+        if not (out / file).is_file():
+            yield f"{file} is missing"
+        elif not _says_the_same((out / file).read_text("utf-8", "replace"), content.decode()):
+            yield f"{file} was edited: it does not say what the data gives"
 
 
 def differences_without_spec(
@@ -71,7 +125,7 @@ def differences_without_spec(
 ) -> dict[str, list[str]]:
     """For the index, and for the reports whose spec was not `located`."""
     found = {
-        name: entry.damaged(out) if name == INDEX else ["its spec is gone"]
+        name: entry.damaged(out) if name == INDEX else [f"its {entry.source_kind} is gone"]
         for name, entry in entries.items()
         if name not in located
     }

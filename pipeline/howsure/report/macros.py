@@ -10,6 +10,7 @@ from howsure.report.presenters import present
 from howsure.report.presenters.study import StudyPresenter
 from howsure.results import Analysis, System
 
+MISSING = "n/a"
 _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
 
 
@@ -43,23 +44,35 @@ def _parts(study: StudyPresenter) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def _of_interval(name: str, scaled: ScaledInterval) -> dict[str, str]:
-    interval, scale, signed = scaled
-    if interval is None:
-        return dict.fromkeys((name, f"{name}Low", f"{name}High"), "n/a")
-    value = "n/a" if interval.value is None else scale(interval.value, signed)
-    return {name: value, f"{name}Low": scale(interval.low, signed), f"{name}High": scale(interval.high, signed)}
+    value, low, high = interval_texts(scaled)
+    return {name: value, f"{name}Low": low, f"{name}High": high}
 
 
 def _of_finding(presenter: FindingPresenter) -> dict[str, str]:
-    finding, intervals = presenter.finding, presenter.macro_intervals()
+    intervals = presenter.macro_intervals()
     fields: dict[str, str] = {}
     for name, scaled in intervals.items():
         fields |= _of_interval(name, scaled)
     fields |= {f"{name}N": f"{one.n:,}" for name, (one, _, _) in intervals.items() if isinstance(one, System)}
+    return fields | finding_texts(presenter)
+
+
+def interval_texts(scaled: ScaledInterval) -> tuple[str, str, str]:
+    """The estimate, its low end and its high end."""
+    interval, scale, signed = scaled
+    if interval is None:
+        return MISSING, MISSING, MISSING
+    value = MISSING if interval.value is None else scale(interval.value, signed)
+    return value, scale(interval.low, signed), scale(interval.high, signed)
+
+
+def finding_texts(presenter: FindingPresenter) -> dict[str, str]:
+    """What a finding has beside its intervals."""
+    finding = presenter.finding
     planned, alpha = finding.plan.n or finding.plan.n_power, 1 - presenter.analysis.confidence
-    return fields | {
+    return {
         "N": f"{finding.count:,}",
-        "PlannedN": f"{planned:,}" if planned else "n/a",
-        "P": "n/a" if finding.p_value is None else numbers.p_value(finding.p_value, alpha),
+        "PlannedN": f"{planned:,}" if planned else MISSING,
+        "P": MISSING if finding.p_value is None else numbers.p_value(finding.p_value, alpha),
         "Verdict": finding.verdict or "none",
     }

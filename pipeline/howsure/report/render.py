@@ -1,4 +1,4 @@
-"""Documents through Jinja. A study's own templates come first, and all run in the sandbox."""
+"""Pages through Jinja. A study's own templates come first, and all run in the sandbox."""
 
 import traceback
 from collections.abc import Callable
@@ -29,7 +29,7 @@ def _finalizer(escape: Callable[[str], str], longest: int | None) -> Callable[[o
     return finalize
 
 
-def _environment(suffix: str, own: Path | None, longest: int | None) -> jinja2.Environment:
+def sandbox(suffix: str, own: Path | None, longest: int | None = None) -> jinja2.Environment:
     ours = jinja2.FileSystemLoader(TEMPLATES)
     # A study's own template hides ours, which it can still extend as howsure/NAME.
     loaders = [jinja2.PrefixLoader({"howsure": ours}), ours]
@@ -55,7 +55,7 @@ def _environment(suffix: str, own: Path | None, longest: int | None) -> jinja2.E
 
 
 #: A study's templates may change while a build is watching; ours cannot.
-_our_environment = cache(_environment)
+_our_sandbox = cache(sandbox)
 
 
 def _parsed(environment: jinja2.Environment, name: str) -> nodes.Template:
@@ -88,7 +88,7 @@ def _check_blocks(environment: jinja2.Environment, template: Path) -> None:
 def render(template: str, own: Path | None = None, longest: int | None = None, **context: Any) -> str:
     """With `longest`, each value is shortened to so many characters."""
     try:
-        make_environment = _environment if own else _our_environment
+        make_environment = sandbox if own else _our_sandbox
         environment = make_environment(template.rpartition(".")[2], own, longest)
         text = environment.get_template(template).render(context)
         if own and (own / template).is_file():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from howsure.build.discovery import templates_of
+from howsure.build.discovery import is_document, specs_beside, templates_of
 from howsure.build.tracking import inputs
 from howsure.build.tracking.manifest import ManifestEntry, read_manifest
 from howsure.errors import HowsureError
@@ -32,10 +32,13 @@ def changes(find: Callable[[], Sequence[Path]], out: Path) -> Iterator[None]:
 
     def snapshot() -> dict[Path, tuple[int, int]]:
         try:
-            specs, entries = find(), read_manifest(out)
+            specs, entries = list(find()), read_manifest(out)
+            # What a document quotes is known only once it has been built, so any study may matter.
+            specs += [spec for one in specs if is_document(one) for spec in specs_beside(one).values()]
         except HowsureError:
             # The build that this change sets off says what is wrong.
             return {}
+        specs = list(dict.fromkeys(specs))
         paths = [path for spec in specs for path in prerequisites(spec, entries.get(spec.stem))]
         for spec in specs:
             if spec.stem not in entries or entries[spec.stem].is_outdated:
@@ -59,6 +62,8 @@ def changes(find: Callable[[], Sequence[Path]], out: Path) -> Iterator[None]:
 def _data_of_unbuilt(spec: Path) -> list[Path]:
     from howsure.questions import load
 
+    if is_document(spec):
+        return []
     try:
         patterns = load(spec).patterns
     except HowsureError:

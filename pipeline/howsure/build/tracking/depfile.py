@@ -8,8 +8,9 @@ from pathlib import Path
 
 from howsure.build.discovery import registration_of, templates_folder
 from howsure.build.tracking.dependencies import prerequisites
-from howsure.build.tracking.inputs import data_files
+from howsure.build.tracking.inputs import data_files, quoted_studies
 from howsure.build.tracking.manifest import ManifestEntry, read_manifest
+from howsure.build.tracking.origins import spec_at
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.locations import relative, run_record_of, searched
@@ -44,8 +45,13 @@ def write_depfile(depfile: Path, specs: Sequence[Path], out: Path, current: Coll
             for target in targets:
                 # make goes by time, so a report found fresh by content must look fresh too.
                 target.touch()
-        present, absent = _watched(spec, entry)
-        if spec.stem in current and _can_follow(entry, present, absent, targets) and not _any_newer(present, started):
+        # A document depends on all that its studies do.
+        quoted = [entries[name] for name in quoted_studies(entry.inputs) if name in entries]
+        paths = _watched(spec, entry) + [path for one in quoted for path in _watched(spec_at(out, one.spec), one)]
+        present, absent = _present_and_absent(paths)
+        patterns = [pattern for one in (entry, *quoted) for pattern in one.patterns]
+        can_follow = _can_follow(patterns, present, absent, targets)
+        if spec.stem in current and can_follow and not _any_newer(present, started):
             sources.update(dict.fromkeys(map(_as_target, present)))
             needs = [*map(_as_prerequisite, present), *map(_once_it_exists, absent)]
         else:
@@ -59,11 +65,11 @@ def write_depfile(depfile: Path, specs: Sequence[Path], out: Path, current: Coll
         write_atomically(depfile, content)
 
 
-def _watched(spec: Path, entry: ManifestEntry) -> tuple[list[Path], list[Path]]:
-    """The files and folders whose time matters, and those that will matter as soon as they exist."""
+def _watched(spec: Path, entry: ManifestEntry) -> list[Path]:
+    """The files and folders whose time matters, or will as soon as they exist."""
     patterns = [part for pattern in entry.patterns if not is_url(pattern) for part in searched(pattern, spec.parent)]
     files = data_files(patterns, spec.parent)
-    paths = [
+    return [
         *prerequisites(spec, entry),
         *(path for pattern in patterns for path in _where_matches_appear(pattern, spec.parent)),
         *(run_record_of(Path(file)) for file in files.values()),
@@ -72,6 +78,9 @@ def _watched(spec: Path, entry: ManifestEntry) -> tuple[list[Path], list[Path]]:
         # The data by the names that the spec uses too, since those may be links.
         *(spec.parent / name for name in files),
     ]
+
+
+def _present_and_absent(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
     present, absent = dict[Path, None](), dict[Path, None]()
     for path in paths:
         found = present if os.path.exists(path) else absent
@@ -102,10 +111,12 @@ def _is_linked(path: Path) -> bool:
     return any(map(os.path.islink, (path, *path.parents)))
 
 
-def _can_follow(entry: ManifestEntry, present: Sequence[Path], absent: Sequence[Path], targets: Sequence[Path]) -> bool:
+def _can_follow(
+    patterns: Iterable[str], present: Sequence[Path], absent: Sequence[Path], targets: Sequence[Path]
+) -> bool:
     """make has no time for a URL, and does not notice a link that is pointed at an older file."""
     return not (
-        any(is_url(pattern) or "\\" in pattern for pattern in entry.patterns)
+        any(is_url(pattern) or "\\" in pattern for pattern in patterns)
         or any(map(_is_linked, (*present, *absent)))
         or any(_UNQUOTABLE.search(path.as_posix()) for path in (*present, *targets))
     )

@@ -12,7 +12,7 @@ from howsure.files.locations import expand, portable, relative, run_record_of
 from howsure.files.urls import is_url
 from howsure.version import VERSION
 
-DATA = "data "
+DATA, STUDY = "data ", "study "
 _OUR_TEMPLATES = Path(__file__).parents[2] / "report" / "templates"
 
 
@@ -69,6 +69,21 @@ def fingerprint(spec: Path, patterns: Iterable[str]) -> dict[str, str]:
 def data_hashes(fingerprint: Mapping[str, str]) -> dict[str, str]:
     """The data files' part of a fingerprint, by their names."""
     return {name.removeprefix(DATA): value for name, value in fingerprint.items() if name.startswith(DATA)}
+
+
+def document_fingerprint(document: Path, quoted: Iterable[str], out: Path) -> dict[str, str]:
+    return tool_inputs(templates_of(document)) | {"document": content_hash(document)} | quoted_hashes(quoted, out)
+
+
+def quoted_hashes(names: Iterable[str], out: Path) -> dict[str, str]:
+    """A study's JSON stands for all of it, since that holds the hashes of its spec and data too."""
+    results = {STUDY + name: out / f"{name}.json" for name in names}
+    return {key: content_hash(result) for key, result in results.items() if result.is_file()}
+
+
+def quoted_studies(fingerprint: Mapping[str, str]) -> list[str]:
+    """The names of the studies in a document's fingerprint."""
+    return [name.removeprefix(STUDY) for name in fingerprint if name.startswith(STUDY)]
 
 
 def changes(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:

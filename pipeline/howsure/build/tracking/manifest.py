@@ -3,7 +3,9 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
+from howsure.build.discovery import is_document
 from howsure.errors import refusal
 from howsure.files.atomic import write_atomically
 from howsure.files.hashing import content_hash
@@ -16,7 +18,7 @@ INDEX = "index"
 
 @dataclass
 class ManifestEntry:
-    #: Relative to the reports, as `origins` reads it; empty for the index.
+    #: The spec or the document. Relative to the reports, as `origins` reads it; empty for the index.
     spec: str = ""
     #: The spec's data patterns, so that staleness is known without loading it.
     patterns: list[str] = field(default_factory=list)
@@ -26,6 +28,14 @@ class ManifestEntry:
     #: What the index says of it.
     summary: dict[str, str] = field(default_factory=dict)
     is_outdated: bool = False
+
+    @property
+    def is_document(self) -> bool:
+        return is_document(self.spec)
+
+    @property
+    def source_kind(self) -> str:
+        return "document" if self.is_document else "spec"
 
     def damaged(self, out: Path) -> list[str]:
         """Each output that is no longer as it was written."""
@@ -56,7 +66,8 @@ def read_manifest(out: Path) -> dict[str, ManifestEntry]:
         stored = json.loads((out / MANIFEST).read_bytes())
         if stored["format"] > MANIFEST_FORMAT:
             raise refusal("a newer howsure built these reports.", "Upgrade howsure.", str(out / MANIFEST))
-        entries = {name: ManifestEntry(**entry) for name, entry in stored["reports"].items()}
+        listed = stored["reports"] | stored.get("documents", {})
+        entries = {name: ManifestEntry(**entry) for name, entry in listed.items()}
         is_contained = all(Path(name).name == name for entry in entries.values() for name in entry.outputs)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
@@ -64,5 +75,9 @@ def read_manifest(out: Path) -> dict[str, ManifestEntry]:
 
 
 def write_manifest(out: Path, entries: dict[str, ManifestEntry]) -> None:
-    stored = {"format": MANIFEST_FORMAT, "reports": {name: asdict(entries[name]) for name in sorted(entries)}}
+    stored: dict[str, Any] = {"format": MANIFEST_FORMAT, "reports": {}}
+    for name, entry in sorted(entries.items()):
+        # Documents are kept apart, where a release that has none does not look.
+        section = "documents" if entry.is_document else "reports"
+        stored.setdefault(section, {})[name] = asdict(entry)
     write_atomically(out / MANIFEST, (json.dumps(stored, indent=1) + "\n").encode())

@@ -10,9 +10,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from howsure.build.discovery import SPECS, find_specs, has_spec_suffix, registration_of, stray_registrations
+from howsure.build.discovery import (
+    DOCUMENTS,
+    SPECS,
+    find_sources,
+    has_spec_suffix,
+    is_document,
+    registration_of,
+    stray_registrations,
+)
 from howsure.cli import output
-from howsure.cli.commands.analyzing import Places, SpecPath, evaluated
+from howsure.cli.commands.analyzing import SpecPath, evaluated
 from howsure.cli.output import Scheduler
 from howsure.errors import HowsureError, refusal
 from howsure.files.locations import relative
@@ -21,6 +29,9 @@ from howsure.report.escaping import one_line
 if TYPE_CHECKING:
     from howsure.build.builder import Options
 
+Places = Annotated[
+    list[Path] | None, typer.Argument(metavar="[SPEC, DOCUMENT or DIR]...", help="Default: specs/ and documents/")
+]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where the reports are.")]
 DEFAULT_DEPFILE = "howsure.d"
 _FORMATS = ("md", "html", "json", "tex")
@@ -28,10 +39,11 @@ _MOST_DIFFERENCES = 12
 
 
 def with_default_depfile(arguments: list[str]) -> list[str]:
-    """Lets --depfile stand alone, which Typer cannot. It has no value if a flag, a spec or a folder comes next."""
+    """Lets --depfile stand alone, which Typer cannot. It has no value before a flag, a source or a folder."""
     completed = []
     for word, after in zip(arguments, [*arguments[1:], "-"], strict=False):
-        if word == "--depfile" and (after.startswith("-") or has_spec_suffix(after) or os.path.isdir(after)):
+        is_place = has_spec_suffix(after) or is_document(after) or os.path.isdir(after)
+        if word == "--depfile" and (after.startswith("-") or is_place):
             word = f"{word}={DEFAULT_DEPFILE}"
         completed.append(word)
     return completed
@@ -56,7 +68,7 @@ def build(
     watch: Annotated[bool, typer.Option("--watch", help="Rebuild whenever something is saved.")] = False,
     scheduler: Scheduler = None,
 ) -> None:
-    """Bring the reports up to date with their specs."""
+    """Bring the reports up to date with their specs and documents."""
     from howsure.build.builder import Options
     from howsure.build.tracking.depfile import check_depfile
 
@@ -69,13 +81,13 @@ def build(
     options = Options(
         out, force, dry_run, "tex" in wanted, 1 if scheduler else jobs, partial(output.workers, scheduler)
     )
-    specs = find_specs(places or [])
+    sources = find_sources(places or [])
     if depfile:
         check_depfile(depfile)
     if watch:
         with suppress(KeyboardInterrupt):
-            _watch(places or [SPECS], options, depfile)
-    elif not _build_once(specs, options, depfile):
+            _watch(places or [SPECS, DOCUMENTS], options, depfile)
+    elif not _build_once(sources, options, depfile):
         raise typer.Exit(2)
 
 
@@ -86,7 +98,7 @@ def _watch(places: list[Path], options: "Options", depfile: Path | None) -> None
 
     def present() -> list[Path]:
         # An editor that saves by renaming leaves a spec absent for a moment.
-        return [spec for place in places if place.exists() for spec in find_specs([place])]
+        return [source for place in places if place.exists() for source in find_sources([place])]
 
     for _ in changes(present, options.out):
         try:
@@ -97,7 +109,7 @@ def _watch(places: list[Path], options: "Options", depfile: Path | None) -> None
         output.note("watching for changes; Ctrl-C stops")
 
 
-def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> bool:
+def _build_once(sources: list[Path], options: "Options", depfile: Path | None) -> bool:
     from howsure.build import builder
     from howsure.build.tracking.depfile import write_depfile
 
@@ -108,7 +120,7 @@ def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> 
         "removed": "would remove" if options.dry_run else "removed",
     }
     names, started = defaultdict[str, list[str]](list), time.time_ns()
-    for event in builder.build(specs, options):
+    for event in builder.build(sources, options):
         names[event.action].append(event.name)
         if isinstance(event.reason, HowsureError):
             output.complain(event.reason)
@@ -116,14 +128,14 @@ def _build_once(specs: list[Path], options: "Options", depfile: Path | None) -> 
             print(one_line(f"{verbs[event.action]} {event.name} ({event.reason})"), flush=True)
     if fresh := len(names["fresh"]):
         print(f"{fresh} report{'s are' if fresh > 1 else ' is'} up to date", flush=True)
-    for path in stray_registrations(specs):
+    for path in stray_registrations(sources):
         output.note(f"{path} has no spec, so no report is held to it; if the spec was renamed, rename this too")
-    if not specs:
+    if not sources:
         output.note("there are no specs; start one with `howsure init`")
     elif names["built"]:
         print(one_line(f"see {options.out / 'index.html'}"), flush=True)
     if depfile and not options.dry_run:
-        write_depfile(depfile, specs, options.out, {*names["fresh"], *names["built"]}, started)
+        write_depfile(depfile, sources, options.out, {*names["fresh"], *names["built"]}, started)
     return not names["failed"]
 
 
@@ -131,27 +143,26 @@ def verify(places: Places = None, out: Out = Path("reports")) -> None:
     """Recompute every report; exit 1 if one no longer follows."""
     from howsure.build.tracking.manifest import read_manifest
     from howsure.build.tracking.origins import locate_specs
-    from howsure.build.verification import differences, differences_without_spec
+    from howsure.build.verification import Verifier, differences_without_spec
 
-    specs, entries = find_specs(places or []), read_manifest(out)
-    if not specs and not entries:
+    sources, entries = find_sources(places or []), read_manifest(out)
+    if not sources and not entries:
         raise refusal("there are no specs to verify.", "Run this in a study's folder.")
-    origins = locate_specs(out, entries, specs)
+    origins = locate_specs(out, entries, sources)
     if not places:
-        names = {spec.stem for spec in specs}
-        specs += [Path(relative(spec)) for name, spec in origins.items() if name not in names]
-    status, found = 0, {}
-    for spec in specs:
-        try:
-            found[spec.stem] = differences(spec, out, entries.get(spec.stem))
-        except HowsureError as error:
-            output.complain(error)
-            status = 2
+        names = {source.stem for source in sources}
+        sources += [Path(relative(source)) for name, source in origins.items() if name not in names]
+    verifier = Verifier(out, entries)
+    for source in sorted(sources, key=is_document):
+        verifier.verify(source)
+    for error in verifier.errors.values():
+        output.complain(error)
+    found = verifier.differences
     if not places:
         found |= differences_without_spec(out, entries, origins)
     for name, lines in found.items():
         _print_differences(name, lines)
-    raise typer.Exit(status or int(any(found.values())))
+    raise typer.Exit(2 if verifier.errors else int(any(found.values())))
 
 
 def _urgency(line: str) -> int:
