@@ -4,7 +4,7 @@ Whatever can be picked has `names`, which are the data's own, and `fields`, whic
 names come from the analysis, and fields from the presenter in the same position.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from howsure.report.presenters.ranking import RankingStudy
 from howsure.report.presenters.study import StudyPresenter
 from howsure.report.quoting import Quotes
 from howsure.report.render import render
+from howsure.report.wording.finishing import finished_by
 from howsure.report.wording.ranking import Board
 from howsure.results import WITH_BASELINE, Analysis, Finding, Relative, System, finite
 from howsure.results.curves import POINT
@@ -142,18 +143,21 @@ def _change(presenter: FindingPresenter) -> Json:
 
 
 def _own_systems(presenter: FindingPresenter) -> list[Json]:
-    finding = presenter.finding
+    finding, finished = presenter.finding, finished_by([presenter.finding])
     if finding.kind in _OF_ONE_SYSTEM:
-        return [_system(system, _effect(presenter)) for system in finding.systems]
+        return [_system(system, _effect(presenter), finished) for system in finding.systems]
     interval_name = f"{presenter.confidence} interval"
     return [
-        _system(system, _estimate(ScaledInterval(system, presenter.scales.value, False), interval_name))
+        _system(system, _estimate(ScaledInterval(system, presenter.scales.value, False), interval_name), finished)
         for system in finding.systems
     ]
 
 
-def _system(system: System, value: Json) -> Json:
-    return {"label": system.name, "n": _count(system.n), "value": value}
+def _system(system: System, value: Json, finished: Mapping[str, tuple[int, int]]) -> Json:
+    fields = {"label": system.name, "n": _count(system.n), "value": value}
+    if system.name in finished:
+        fields["finished"] = _count(finished[system.name][0])
+    return fields
 
 
 def _systems(presented: list[tuple[Finding, FindingPresenter, str]]) -> list[Json]:
@@ -173,8 +177,10 @@ def _ranked(ranking: Ranking, board: Board, confidence: float) -> Iterator[Json]
     interval_name = f"{numbers.level(confidence)} interval"
     for own, shown in zip(ranking.systems, board.ranking.systems, strict=True):
         system = System(shown.name, shown.n, shown.n, shown.value, low=shown.low, high=shown.high)
-        fields = _system(system, _estimate(ScaledInterval(system, board.scale, False), interval_name))
+        fields = _system(system, _estimate(ScaledInterval(system, board.scale, False), interval_name), board.finished)
         fields["rank"] = _rank(shown, interval_name, board.is_only_observed)
+        if shown.mean_rank is not None:
+            fields["mean_rank"] = _number(shown.mean_rank, f"{shown.mean_rank:.2f}")
         yield {"names": [("system", own.name), *_place(ranking)], "fields": fields}
 
 
