@@ -13,6 +13,8 @@ from markdown_it import MarkdownIt
 import howsure
 from helpers import LONG, ROOT, frame_of, normal, spec_for
 from howsure.report import numbers
+from howsure.report.document import compose
+from howsure.report.render import render
 
 HOSTILE = "<img src=x onerror=alert(1)> *a* _b_ [c](http://d.example) `e` | $f$ @all \\input{/x} %&#~^ \x1b[2J 字"
 
@@ -96,16 +98,25 @@ for (const page of pages) {
       .map(svg => [svg.getBoundingClientRect().height, svg.getAttribute("aria-label")]),
     external: inner.querySelectorAll("script, [src], link:not([href^='data:'])").length,
   });
+  frame.style.width = "1100px";
+  found.at(-1).clipped = [...inner.querySelectorAll(".scroll")].filter(box => box.scrollWidth > box.clientWidth).length;
 }
 document.body.textContent = JSON.stringify(found);
 </script>"""
 
 
+def page_of_long_names():
+    frame = pd.concat(frame_of(normal(0, 6), normal(1, 6)).assign(bench=letter * 90) for letter in "ab")
+    result = howsure.analyze(spec_for("unpaired", for_each="bench", measure={"column": "x", "name": "m" * 90}), frame)
+    return render("report.html", report=compose(result, with_charts=False), name="")
+
+
 @pytest.mark.parametrize(
     ("scheme", "paper"), [(1, "rgb(255, 255, 255)"), (0, "rgb(18, 22, 28)")], ids=["light", "dark"]
 )
-def test_the_examples_in_a_browser_at_a_phones_width(write, folder, program, scheme, paper):
+def test_the_examples_in_a_browser_at_a_phones_width_and_a_laptops(write, folder, program, scheme, paper):
     pages = [path.read_text() for path in sorted((ROOT / "reports").glob("*.html"))]
+    pages.append(page_of_long_names())
     assert not any(re.search(r"url\((?!#)|@import|https?://", page) for page in pages)
     write("probe.html", PROBE % json.dumps(pages).replace("</", "<\\/").replace("<!--", "<\\!--"))
     quiet = [
@@ -128,7 +139,7 @@ def test_the_examples_in_a_browser_at_a_phones_width(write, folder, program, sch
     found = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.S)[1]))
     assert len(found) == len(pages) > 5
     for page in found:
-        assert (page["overflow"], page["external"], page["paper"]) == (0, 0, paper)
+        assert (page["overflow"], page["clipped"], page["external"], page["paper"]) == (0, 0, 0, paper)
         assert page["top"] < 250 and re.search("[A-Za-z]{4}", page["word"])
         assert all(height > 100 and alt for height, alt in page["charts"])
 
