@@ -96,7 +96,10 @@ def test_the_gate_the_conclusion_and_the_plan_name_a_fault_and_not_noise(open_cl
     (presenter,) = study.findings
     words = FindingWording(presenter)
     assert gate(analysis, False) == (UNDECIDED, fault.gate_reason)
-    assert study.conclusion().startswith(f"No conclusion can be drawn, because {fault.because(words)}.")
+    if isinstance(fault, caveats.TypicalDiffers):
+        assert "in a typical measurement, past the limit" in study.conclusion()
+    else:
+        assert study.conclusion().startswith(f"No conclusion can be drawn, because {fault.because(words)}.")
     if fault.withholds_support:
         assert plans.next_steps(presenter) == [fault.instead_of_a_plan(words)]
 

@@ -111,7 +111,7 @@ def test_a_claim_that_holds_only_alone_is_not_said_to_hold():
     frame = suite(lex=(STEADY, STEADY), dump=(STEADY, STEADY + 2.2), parse=(WIDE, WIDE))
     result = howsure.analyze(spec_for("unpaired", for_each="benchmark", **CLAIM), frame)
     assert [(one.verdict, one.verdict_alone) for one in result.findings][1] == ("inconclusive", "supported")
-    assert "it holds in 1, and in 1 it holds only if each is taken alone." in result.conclusion
+    assert "the claim holds in 1, and in 1 it holds only if each is taken alone." in result.conclusion
 
 
 def test_exact_measures_take_no_share_of_the_error_rate():

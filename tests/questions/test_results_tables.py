@@ -38,7 +38,7 @@ def test_a_gap_in_a_grid_does_not_hide_the_rest():
     spec = BY_SYSTEM | {"measure": {"column": "bleu", "better": "higher"}, "for_each": "set"}
     assert howsure.analyze(spec | {"rank": True}, data).conclusion.startswith("c came out first in x; b in y.")
     compared = howsure.analyze(spec | {"baseline": "a"}, data).conclusion
-    assert compared.index("higher in x, c") < compared.index("A value is lacking for y, c")
+    assert compared.index("as high in c for x") < compared.index("A value is lacking for y, c")
 
 
 def test_one_score_each_gets_its_change_and_no_interval():

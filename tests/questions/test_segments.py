@@ -83,22 +83,3 @@ def test_no_test_where_it_would_be_unsound(keys, n, obstacle):
 def test_refusals(keys, words):
     frame = users((0, 0, 0), n=20).assign(id=range(120), blank="")
     assert words in refusal(SPEC | keys, frame)
-
-
-def decided(gain, harm, margin, **keys):
-    frame = users((gain,) * 3).assign(wait=users((harm,) * 3).x.to_numpy())
-    measures = [
-        {"column": "x", "better": "higher", "hypothesis": "better"},
-        {"column": "wait", "better": "lower", "hypothesis": {"no_worse_than": margin}},
-    ]
-    return howsure.analyze(SPEC | {"measure": measures, "segment_by": None} | keys, frame).conclusion
-
-
-def test_the_decision():
-    assert decided(3, 0, "2%").startswith("The goal is met")
-    assert decided(3, 0, "2%").endswith("The guardrail on mean wait (at most 2% worse) held.")
-    assert decided(3, 5, "2%").startswith("A guardrail broke: wait is")
-    assert decided(-3, 0, "2%").startswith("The goal is missed")
-    assert "Still open: mean wait (about" in decided(3, 2, "2%")
-    assert "more days if its estimate holds" in decided(3, 2, "2%", traffic="10/day")
-    assert decided(3, 0, "2%", allocation={"old": "80%", "new": "20%"}).startswith("No conclusion can be drawn")

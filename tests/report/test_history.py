@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import howsure
+from howsure.report.summary import pull_request_summary
 
 SPEC = {"design": "history", "measure": {"column": "time_ms", "better": "lower"}, "compare_by": "commit"}
 YAML = """
@@ -29,7 +30,7 @@ def test_changes_come_newest_and_largest_first_by_commit():
     result = howsure.analyze(SPEC | {"for_each": "benchmark"}, steps(old=(200, 10), small=(110, 30), large=(150, 30)))
     rows = [line.split("|")[1].strip(" *") for line in result.to_markdown().splitlines() if line.startswith("|")]
     assert rows[2:7] == ["At 30: 2 changes", "large", "small", "At 10", "old"]
-    assert result.conclusion.startswith("large is 50% slower from commit 30 on (150 ms against 100 ms)")
+    assert result.conclusion.startswith("large became 50% slower at commit 30 (150 ms against 100 ms)")
 
 
 def test_no_change_says_what_could_have_been_missed():
@@ -68,9 +69,16 @@ def test_a_claim_that_holds_opens_with_what_is_still_slower():
     spec = SPEC | {"for_each": "benchmark", "hypothesis": {"no_worse_than": "5%"}}
     result = howsure.analyze(spec, steps(parse=(117, 12), lex=(80, 20)))
     assert result.verdict == "supported"
-    assert result.conclusion.startswith(
-        "parse is 17% slower from commit 12 on (117 ms against 100 ms), and that change"
-    )
+    assert result.conclusion.startswith("parse became 17% slower at commit 12, and still is.")
+    assert "**≠ 1 older regression, none recent.**" in result.to_markdown()
+    assert pull_request_summary([result]).startswith("### howsure: parse became 17% slower at commit 12, and still is")
+
+
+def test_a_change_that_was_mostly_taken_back_is_not_said_to_stand():
+    table = steps(parse=(200, 8))
+    table.loc[table.commit >= 20, "time_ms"] = 110
+    result = howsure.analyze(SPEC | {"hypothesis": {"no_worse_than": "5%"}}, table)
+    assert "100% slower at commit 8, and has only partly recovered." in result.conclusion
 
 
 @pytest.mark.parametrize(("name", "is_offered"), [("abc{:04d}", True), ("; rm {}", False)])

@@ -26,9 +26,41 @@ def suite(factors, **keys):
 
 def test_a_summarys_row_is_a_sentence():
     text = pull_request_summary([suite({"lex": 1, "parse": 1.53})], "failed", notes=["The machine differs."])
-    assert re.search(r"^\| parse is 53\.0+% slower \|", text, re.M)
+    assert re.search(r"^\| parse is 53% slower \|", text, re.M)
     assert "\n| lex |" in text
     assert "Note: The machine differs." in text
+
+
+def test_several_fold_is_a_factor():
+    result = suite({"parse": 9600, "lex": 1 / 40})
+    assert "parse is 9600 times as slow and lex is 40 times as fast." in result.conclusion
+    assert "| ×9600 |" in result.to_markdown()
+    assert not re.search(
+        r"(?<![\d.])\d[\d,]{3,}%", result.to_markdown() + repr(result) + pull_request_summary([result])
+    )
+
+
+def test_a_column_keeps_to_amounts_or_to_percentages():
+    old = normal(0, 8, sd=0.1)
+    # A baseline below zero has no percentage.
+    parts = [frame_of(old, old[::-1] * 2).assign(bench="a"), frame_of(-old, old[::-1]).assign(bench="b")]
+    page = howsure.analyze(spec_for("unpaired", for_each="bench", measure=TIME), pd.concat(parts)).to_markdown()
+    tables = [text for text in page.partition("## Each finding")[0].split("\n\n") if "| bench |" in text]
+    changes = [re.findall(r"^\| [ab] \|.*?\| \+[\d.]+(%| ms) \|", table, re.M) for table in tables]
+    assert changes == [["%"], [" ms"]]
+
+
+def test_a_setting_is_no_subject():
+    assert suite({"8": 1, "128": 1.8}).conclusion.startswith("At bench=128, new is 80% slower than old.")
+
+
+def test_names_lose_the_start_that_they_share():
+    result = suite({"org.example.parser.Benchmarks.lex": 1, "org.example.parser.Benchmarks.parse": 1.8})
+    assert result.conclusion.startswith("With new in place of old, parse is 80% slower.")
+
+
+def test_a_summary_without_bad_news_opens_with_the_good():
+    assert pull_request_summary([suite({"lex": 1, "parse": 0.5})]).startswith("### howsure: parse takes 50% less time")
 
 
 @pytest.mark.parametrize(("studies", "length"), [(1, 70_000), (300, 300)])

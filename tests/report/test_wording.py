@@ -20,6 +20,8 @@ def from_means(old, new, measure, sd=1.0, n=100, **keys):
     [
         (TIME, 150, r"new is 50\.0+% slower than old"),
         (TIME, 36, r"new takes 64\.0+% less time than old"),
+        (TIME, 2.5, r"new is 40 times as fast as old"),
+        ({"name": "memory", "unit": "MB"}, 500, r"new uses 5\.0+ times as much memory as old"),
         (TIME | {"name": "cpu"}, 150, r"new is 50\.0+% slower than old in cpu"),
         ({"name": "throughput", "unit": "ops/s", "better": "higher"}, 150, r"new is 50\.0+% faster than old"),
         ({"name": "throughput", "unit": "ops/s", "better": "higher"}, 36, r"new has 64\.0+% less throughput"),
@@ -45,6 +47,7 @@ def test_a_rate_changes_by_points_and_a_number_is_no_name():
         ({"no_worse_than": "5%"}, 111, "slower, past the limit of 5%."),
         ({"no_worse_than": "5%"}, 100.1, "new is at most 5% slower than old, as claimed."),
         ({"less_than": "-5%"}, 100.1, "The claim that new takes over 5% less time than old fails."),
+        ({"less_than": "-50%"}, 20, "times as fast, so the claim that it takes over 50% less time holds."),
         ({"within": "1 ms"}, 80, "less time, past the limit of 1 ms."),
     ],
 )
@@ -56,6 +59,29 @@ def test_inconclusive_gives_the_range_and_the_count_and_never_says_no_difference
     text = finding("unpaired", normal(0, 6), normal(1, 6)).conclusion
     assert re.match(r"The data cannot tell whether .*anywhere from .* lower to .* higher.* more measurements", text)
     assert "no difference" not in text
+
+
+def test_a_gap_that_anyone_can_see_is_said_though_it_is_not_sure():
+    result = howsure.analyze({"design": "unpaired", "measure": TIME}, {"malloc": [340, 460], "arena": [9, 11]})
+    assert result.conclusion.startswith("arena came out 40 times as fast as malloc (10 ms against 400 ms), but")
+
+
+def test_digits_stop_where_the_noise_starts():
+    assert "(0.30 s against 0.30 s)" in from_means(0.3045, 0.2963, TIME | {"unit": "s"}, sd=0.04, n=8).conclusion
+
+
+@pytest.mark.parametrize("benchmarks", [["parse"], ["parse", "lex"]])
+def test_a_regression_behind_a_spike_is_named_everywhere(benchmarks, cli, write):
+    old = normal(0, 12, sd=0.1)
+    rows = {"parse": frame_of([*old[1:], 600], old * 1.23), "lex": frame_of(old, old[::-1])}
+    frame = pd.concat(rows[name].assign(bench=name) for name in benchmarks)
+    write("data.csv", frame.to_csv(index=False))
+    measure = TIME | {"column": "x"}
+    keys = {"data": "data.csv", "for_each": "bench", "hypothesis": {"no_worse_than": "5%"}}
+    done = cli("check", write("s.yaml", spec_for("unpaired", measure=measure, **keys)))
+    assert done.status == 3
+    assert re.match(r"LIKELY REFUTED s.yaml\n.* is 23% slower.* in a typical run, past the limit of 5%", done.out)
+    assert done.out.endswith("check failed (parse is 23% slower in a typical run)\n")
 
 
 def test_rounding_error_is_no_change():

@@ -57,6 +57,10 @@ class Answering:
         status, reason = gate(analysis, self.strict)
         if self.obstacle and status != REFUTED:
             status, reason = UNDECIDED, self.obstacle
+        elif status:
+            from howsure.report.wording.headline import why_stopped
+
+            reason = why_stopped(analysis, reason)
         return status, f"{'failed' if status else 'passed'} ({reason})"
 
 

@@ -71,7 +71,10 @@ class Checks:
         ]
         if status == gate.PASSED:
             deciding.sort(key=lambda one: -_size_missed(one.analysis))
-        return (deciding or self.judged)[0].reason
+            return (deciding or self.judged)[0].reason
+        from howsure.report.wording.headline import why_stopped
+
+        return why_stopped(deciding[0].analysis, deciding[0].reason)
 
     def as_text(self) -> str:
         from howsure.report.terminal import gate_text
@@ -81,7 +84,7 @@ class Checks:
             heading = f"{output.paint('OUT OF DATE', 'unsure')} {one_line(str(spec))}"
             blocks.append(f"{heading}\n  {one_line(reason)}.\n  {_MEASURE_AGAIN}")
         blocks += [one_line(f"note: {doubt}.") for doubt in self.doubts]
-        return "\n\n".join([*blocks, f"check {self.summary}"])
+        return "\n\n".join([*blocks, one_line(f"check {self.summary}")])
 
     def as_markdown(self) -> str:
         from howsure.report.summary import pull_request_summary

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from howsure import statistics
-from howsure.results import Claim, Finding
+from howsure.results import Claim, Effect, Finding, Relative
 from howsure.spec import dimensions
 
 UNBOUNDED = "unbounded"
 #: A relative change below this comes from floating-point arithmetic, not from the data.
 ROUNDING_ERROR = 1e-14
+#: From this rise on a percentage has four digits, so a table gives a factor.
+HUGE_RISE = 10.0
 #: Units that are written before the number.
 _LEADING = tuple(f" {currency}" for currency in dimensions.CURRENCIES)
 
@@ -97,6 +99,10 @@ class Scale:
     def rough(self, value: float, digits: int = 2) -> str:
         return self._with_unit(plain(value * self.factor, digits))
 
+    def coarse(self, value: float) -> "Scale":
+        """For a headline, which gives this value two digits unless more are needed to tell it from a limit."""
+        return replace(self, places=min(self.places, places_for(abs(value * self.factor))))
+
     def span(self, low: float | None, high: float | None, signed: bool = False) -> str:
         if low is None:
             return "none" if high is None else f"{self(high, signed)} or less"
@@ -106,6 +112,61 @@ class Scale:
             return f"exactly {self(low, signed)}"
         start = self(low, signed) if self.suffix in ("%", *_LEADING) else self.bare(low, signed)
         return f"{start} to {self(high, signed)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Factor:
+    """How a relative change is written as a factor. A rise of 3900% and a fall of 97.5% are both 40."""
+
+    places: int
+    #: The claim's ends, as factors.
+    lines: tuple[float, ...]
+
+    def __call__(self, change: float) -> str:
+        return rounded(fold(change), self.places, (1.0, *self.lines))
+
+
+def fold(change: float) -> float:
+    """How many times the larger value holds the smaller. It is infinite for a fall to zero or below."""
+    if change <= -1:
+        return math.inf
+    return max(1 + change, 1 / (1 + change))
+
+
+def factor_of(change: Relative, limits: Iterable[float] = ()) -> Factor:
+    """It has at least two digits, and more if the interval is that narrow."""
+    size = fold(change.value)
+    reaches = [abs(fold(end) - size) for end in (change.low, change.high) if end is not None]
+    places = max(places_for(size), places_for(max(reaches, default=0.0), 1))
+    return Factor(places, tuple(fold(limit) for limit in limits if limit > -1))
+
+
+@dataclass(frozen=True, slots=True)
+class _PercentOrFactor(Scale):
+    """Writes a rise from `least_rise` on as a factor: ×9600, and not +959,900%."""
+
+    as_factor: Factor = Factor(0, ())
+    least_rise: float = HUGE_RISE
+
+    def __call__(self, value: float | None, signed: bool = False) -> str:
+        if value is not None and value >= self.least_rise:
+            return f"×{self.as_factor(value)}"
+        return Scale.__call__(self, value, signed)
+
+
+def for_tables(interval: Effect | Relative, scale: Scale) -> Scale:
+    """The scale with no percentage of four digits. Charts and macros keep to percent, so as to have one unit."""
+    if not isinstance(interval, Relative):
+        return scale
+    if interval.value < HUGE_RISE:
+        return _PercentOrFactor(scale.factor, scale.suffix, scale.places, scale.lines)
+    # The bounds are written as the estimate is.
+    return _PercentOrFactor(scale.factor, scale.suffix, scale.places, scale.lines, factor_of(interval, scale.lines), 0)
+
+
+def rough_change(change: float) -> str:
+    """With its sign, for a change that has no interval."""
+    return for_tables(Relative(change, None, None), change_scale(change, None, None))(change, signed=True)
 
 
 def _places(value: float | None, low: float | None, high: float | None, factor: float) -> int:
@@ -183,6 +244,16 @@ def _shared_places(finding: Finding, factor: float, effect_places: int) -> int:
         # Two systems that differ must not be printed alike.
         places = max(places, places_for(abs(effect.value * factor), 1))
     return max(places, effect_places) if effect.method == "exact" else places
+
+
+def within_noise(finding: Finding, scale: Scale) -> Scale:
+    """For values that chance could have set apart. They stop at the first digit in doubt: 0.30 beside ±0.04."""
+    effect = finding.effect
+    if effect.low is None or effect.high is None:
+        return scale
+    in_doubt = places_for(scale.factor * (effect.high - effect.low) / 2, 1)
+    two_digits = places_for(scale.factor * min(_sizes(finding)[:2]))
+    return replace(scale, places=min(scale.places, max(in_doubt, two_digits)))
 
 
 def change_scale(value: float, low: float | None, high: float | None) -> Scale:

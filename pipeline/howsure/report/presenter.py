@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from howsure import statistics
-from howsure.caveats import Absent, TooFew
+from howsure.caveats import Absent, TooFew, TypicalDiffers
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Outcome, Row, Table
 from howsure.report.charts.canvas import Chart
@@ -20,6 +20,8 @@ from howsure.spec.keys import TIMED_UNITS
 MEASURED_ONCE = Outcome("measured once", "neutral")
 #: A row's word where the claim holds, and only the interval that allows for the other findings leaves it open.
 HOLDS_ALONE = Outcome("holds alone", "good")
+#: The claim is open, but a gate stops for these.
+LIKELY_WORSE, LIKELY_REFUTED = Outcome("likely worse", "unsure"), Outcome("likely refuted", "unsure")
 
 
 class ScaledInterval(NamedTuple):
@@ -58,6 +60,8 @@ class FindingPresenter:
             return Outcome("estimate", "neutral")
         if finding.verdict == "inconclusive" and finding.verdict_alone == "supported" and finding.has_stated_claim:
             return HOLDS_ALONE
+        if isinstance(finding.fault, TypicalDiffers):
+            return LIKELY_REFUTED
         if finding.verdict == "inconclusive":
             return Outcome("absent" if finding.caveat(Absent) else "inconclusive", "unsure")
         return Outcome("refuted", "bad") if finding.verdict == "refuted" else Outcome("supported", "good")
@@ -66,6 +70,12 @@ class FindingPresenter:
     def leading(self) -> tuple[Effect | Relative, Scale]:
         """The interval to say first, and how to write it."""
         return self.finding.effect, self.scales.effect
+
+    @cached_property
+    def tabled(self) -> tuple[Effect | Relative, Scale]:
+        """The interval for its row among other findings, and how to write it there."""
+        interval, scale = self.leading
+        return interval, numbers.for_tables(interval, scale)
 
     @property
     def claim_scale(self) -> Scale:
@@ -101,6 +111,11 @@ class FindingPresenter:
         return True
 
     @property
+    def is_striking(self) -> bool:
+        """Whether the estimate must be said first even where it is not sure, as anyone can see it in the table."""
+        return False
+
+    @property
     def result(self) -> str:
         interval, scale = self.leading
         return f"{self.subject} is {scale(interval.value)}"
@@ -116,6 +131,14 @@ class FindingPresenter:
         """What was seen, in brackets."""
         interval, scale = self.leading
         return f" (measured: {scale(interval.value)})"
+
+    def size(self, value: float) -> str:
+        """Of the estimate or a bound, in the table's units and without a sign."""
+        return self.leading[1].size(value)
+
+    def limit(self, end: float) -> str:
+        """The size of one of the claim's ends."""
+        return self.claim_scale.stated(abs(end))
 
     def bound(self, end: float, is_low: bool) -> str:
         return f"is {'at least' if is_low else 'at most'} {self.leading[1](end)}"
@@ -140,9 +163,18 @@ class FindingPresenter:
             return ""
         return f"the {self.quantity} is {scale(interval.value, self.is_change)}" + (f" in {where}" if where else "")
 
-    def as_brief(self, value: float, scale: Scale, label: Labeller) -> str:
-        """Another estimate of the effect, said as `in_brief` says its own."""
-        return f"{label(self.finding)} is {scale.rough(value, 2)}"
+    def as_seen(self, label: Labeller) -> str:
+        """Like `in_brief`, for a striking estimate that is not sure."""
+        return f"{self.observation} in {label(self.finding)}"
+
+    def at_its_setting(self, label: Labeller, previous: "FindingPresenter | None") -> str:
+        """Like `in_brief`, for a row of clauses that each open with a setting. Nothing for any other group."""
+        return ""
+
+    def typically(self, value: float, label: Labeller | None = None) -> str:
+        """The typical value, where the mean hides it. With `label`, it is said as `in_brief` says the estimate."""
+        where = label.without_measure(self.finding) if label else ""
+        return f"the typical value is {self.claim_scale.rough(value, 3)}" + (f" in {where}" if where else "")
 
     # Counting what was sampled.
 
@@ -219,6 +251,7 @@ class FindingPresenter:
 
     def interval_row(self, label: str, count: str, interval: Effect | Relative, scale: Scale) -> Row:
         low, high, signed = interval.low, interval.high, self.is_change
+        scale = numbers.for_tables(interval, scale)
         span, confidence = scale.span(low, high, signed), numbers.level(self.finding.effect.confidence)
         if low == high:
             confidence = NO_VALUE

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Exhibit, Item, Outcome, Paragraph, Row, Table
 from howsure.report.names import short
 from howsure.report.presenter import FindingPresenter
@@ -73,9 +74,13 @@ class BisectionStudy(StudyPresenter):
     def _row(self, tried: TriedCommit) -> Row:
         label = f"{commit_name(tried.commit)} {short(tried.subject, LONGEST_SUBJECT)}"
         has_change = tried.relative is not None and tried.commit != self.bisection.good
-        cells = (label, f"{tried.runs:,}", f"{tried.relative:+.1%}" if has_change else NO_VALUE)
+        cells = (label, f"{tried.runs:,}", _change(tried.relative or 0.0) if has_change else NO_VALUE)
         if tried.skipped:
             return Row(cells, Outcome("skipped", "unsure"))
         if self.change and self.bisection.found == "commit" and tried.commit == self.change.finding.at:
             return Row(cells, self.change.outcome)
         return Row(cells)
+
+
+def _change(relative: float) -> str:
+    return numbers.rough_change(relative) if relative >= numbers.HUGE_RISE else f"{relative:+.1%}"

@@ -12,23 +12,22 @@ from howsure.report import numbers
 from howsure.report.blocks import Block, Heading, Outcome, Paragraph, Row, Table
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.measurements import measurement_charts
-from howsure.report.numbers import ROUNDING_ERROR, Scale
-from howsure.report.presenter import MEASURED_ONCE, FindingPresenter, ScaledInterval, cell
+from howsure.report.numbers import ROUNDING_ERROR, Factor, Scale
+from howsure.report.presenter import LIKELY_WORSE, MEASURED_ONCE, FindingPresenter, ScaledInterval, cell
 from howsure.report.presenters.geomean import geomean_totals
 from howsure.report.presenters.segments import Breakdown
-from howsure.report.presenters.study import MOST_CHARTED, MOST_SECTIONS, StudyPresenter
-from howsure.report.presenters.suite import Total
+from howsure.report.presenters.study import MOST_CHARTED, MOST_ROWS, MOST_SECTIONS, Medium, StudyPresenter
+from howsure.report.presenters.suite import Total, is_in_units, units_apart
 from howsure.report.wording.decision import decision
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.one_value import has_values_alone, is_only_observed
 from howsure.report.wording.segments import family_sentence
-from howsure.report.wording.verbs import PLAIN, change_words
-from howsure.report.wording.words import system_name
+from howsure.report.wording.verbs import PLAIN, TIME, change_words
+from howsure.report.wording.words import is_setting, system_name
 from howsure.results import Analysis, Claim, Effect, Finding, Relative
 from howsure.results.segments import SEGMENT, SegmentTest
 
 _LONGEST_HEADING = 16
-LIKELY_WORSE = Outcome("likely worse", "unsure")
 
 
 class ComparisonPresenter(FindingPresenter):
@@ -40,8 +39,9 @@ class ComparisonPresenter(FindingPresenter):
 
     is_change = True
 
-    def __init__(self, analysis: Analysis, finding: Finding) -> None:
+    def __init__(self, analysis: Analysis, finding: Finding, keeps_to_units: bool = False) -> None:
         super().__init__(analysis, _without_rounding_error(finding))
+        self._keeps_to_units = keeps_to_units
         self.reference, self._candidate = (system_name(system.name) for system in finding.systems)
         self._words = change_words(finding.measure, finding.statistic, finding.unit, finding.better)
 
@@ -58,6 +58,8 @@ class ComparisonPresenter(FindingPresenter):
         if finding.verdict == "refuted":
             return Outcome("same", "neutral")
         direction = "higher" if (finding.effect.value or 0) > 0 else "lower"
+        if finding.better is None and self._words.verbs is TIME:
+            return Outcome("slower" if direction == "higher" else "faster", "found")
         if finding.better is None:
             return Outcome(direction, "found")
         if direction == finding.better:
@@ -68,13 +70,33 @@ class ComparisonPresenter(FindingPresenter):
     def leading(self) -> tuple[Effect | Relative, Scale]:
         """The interval that was judged or, for a claim about zero, the percentage if it tells the same story."""
         finding, relative, claim = self.finding, self.finding.relative, self.finding.claim
-        if relative is None or claim is None:
+        if relative is None or claim is None or self._keeps_to_units:
             return super().leading
         is_about_zero = not claim.low and not claim.high
         suits_percent = not statistics.named(finding.statistic).is_share and not finding.caveat(FixedBaseline)
         if claim.relative or (is_about_zero and suits_percent and _signs(relative) == _signs(finding.effect)):
             return relative, self.scales.change
         return super().leading
+
+    @cached_property
+    def tabled(self) -> tuple[Effect | Relative, Scale]:
+        """A change with no interval is a percentage too, like those of the rows around it."""
+        interval, change = self.leading[0], self.finding.change
+        has_interval = interval.low is not None or interval.high is not None
+        if has_interval or self.finding.relative or change is None or self._keeps_to_units:
+            return super().tabled
+        alone = Relative(change, None, None)
+        return alone, numbers.for_tables(alone, numbers.change_scale(change, None, None))
+
+    @cached_property
+    def _factor(self) -> Factor | None:
+        """How to write a several-fold change. None for any other."""
+        interval, change = self.leading[0], self.finding.change
+        if change is None or not self._words.is_multiple(change):
+            return None
+        if isinstance(interval, Relative):
+            return numbers.factor_of(interval, self.scales.change.lines)
+        return numbers.factor_of(Relative(change, None, None)) if self.finding.caveat(OneValue) else None
 
     # Phrases.
 
@@ -93,17 +115,32 @@ class ComparisonPresenter(FindingPresenter):
             return amount
         return "1 point" if amount == "1 pp" else amount.removesuffix("pp") + "points"
 
-    def _size(self, value: float) -> str:
-        return self._spoken(self.leading[1].size(value))
+    def size(self, value: float) -> str:
+        interval, scale = self.leading
+        if isinstance(interval, Relative) and value >= numbers.HUGE_RISE:
+            return f"a factor of {numbers.factor_of(interval, scale.lines)(value)}"
+        return self._spoken(scale.size(value))
+
+    def limit(self, end: float) -> str:
+        return self._spoken(self.claim_scale.stated(abs(end)))
 
     def _changed(self, value: float) -> str:
-        """What the candidate does. With one value each there is no precision for a multiple to hide."""
-        change = self.finding.change
-        multiple = self._words.as_multiple(change) if change and self.finding.caveat(OneValue) else None
-        return multiple or self._words.predicate(value, self._size(value))
+        """What the candidate does."""
+        if self._factor:
+            return self._words.multiple(value, self._factor(self.finding.change or 0.0))
+        return self._words.predicate(value, self.size(value))
 
-    def _limit(self, end: float) -> str:
-        return self._spoken(self.claim_scale.stated(abs(end)))
+    def _roughly(self, interval: Effect | Relative, scale: Scale) -> str:
+        """The same in round figures, for a headline."""
+        value = interval.value or 0.0
+        if isinstance(interval, Relative) and self._words.is_multiple(value):
+            return self._words.changed(interval, scale)
+        return self._words.predicate(value, self._spoken(scale.coarse(value).size(value)))
+
+    def _is_factor(self, end: float) -> bool:
+        """Whether this bound is said as the estimate is."""
+        interval = self.leading[0]
+        return isinstance(interval, Relative) and self._factor is not None and end * interval.value > 0 and end > -1
 
     @property
     def claim(self) -> str:
@@ -114,11 +151,11 @@ class ComparisonPresenter(FindingPresenter):
         if low is None or high is None or low == high == 0:
             return self._clause(self.claimed)
         if low == -high:
-            within = f"is within {self._limit(high)} of"
+            within = f"is within {self.limit(high)} of"
             if self._words.verbs is PLAIN:
                 return f"{self._words.measured} in {self._candidate} {within} that in {self.reference}"
             return f"{self._candidate} {within} {self.reference}{self._words.respect or ' in ' + self.quantity}"
-        ends = [f"{self._limit(end)} {'lower' if end < 0 else 'higher'}" for end in (low, high)]
+        ends = [f"{self.limit(end)} {'lower' if end < 0 else 'higher'}" for end in (low, high)]
         extent = f"not exactly {ends[0]}" if claim.excludes_point else f"between {ends[0]} and {ends[1]}"
         return f"{self.subject} is {extent} than that of {self.reference}"
 
@@ -136,15 +173,24 @@ class ComparisonPresenter(FindingPresenter):
             return self._words.predicate(side)
         if end * side > 0:
             # The claim is of a change beyond the limit, as in "over 5% faster".
-            return self._words.predicate(end, f"over {self._limit(end)}")
+            return self._words.predicate(end, f"over {self.limit(end)}")
         extent = "at most" if claim.includes_ends else "under"
-        return self._words.predicate(end, f"{extent} {self._limit(end)}")
+        return self._words.predicate(end, f"{extent} {self.limit(end)}")
 
     @property
     def is_established(self) -> bool:
         """Whether the interval excludes zero, or is exactly zero."""
         low, high = self.leading[0].low, self.leading[0].high
         return (low or 0) > 0 or (high or 0) < 0 or low == high == 0
+
+    @property
+    def is_striking(self) -> bool:
+        """Several-fold. That means little of a rate, which a few successes multiply, or of values around zero."""
+        finding = self.finding
+        has_ratio = finding.relative is not None or finding.evidence.is_positive or finding.caveat(OneValue)
+        if finding.change is None or not has_ratio or statistics.named(finding.statistic).is_share:
+            return False
+        return self._words.is_multiple(finding.change)
 
     @property
     def result(self) -> str:
@@ -164,11 +210,22 @@ class ComparisonPresenter(FindingPresenter):
         value = self.leading[0].value
         if not value:
             return f"the {self.quantity} came out {self._equal}"
-        return f"{self.subject} came out {self._size(value)} {'lower' if value < 0 else 'higher'}{self.values}"
+        if self.is_striking:
+            return self._clause(self._came_out) + self.values
+        return f"{self.subject} came out {self.size(value)} {'lower' if value < 0 else 'higher'}{self.values}"
+
+    @property
+    def _came_out(self) -> str:
+        """As in: came out 40 times as fast."""
+        predicate = self._words.changed(Relative(self.finding.change or 0.0, None, None), self.scales.change)
+        return predicate.replace("is ", "came out ", 1).replace("uses ", "used ", 1)
 
     @property
     def values(self) -> str:
-        values = [self.scales.value(one.value) for one in reversed(self.finding.systems) if one.value is not None]
+        scale = self.scales.value
+        if not self.is_established and not self.is_striking:
+            scale = numbers.within_noise(self.finding, scale)
+        values = [scale(one.value) for one in reversed(self.finding.systems) if one.value is not None]
         return f" ({values[0]} against {values[1]})" if len(values) == 2 else ""
 
     @property
@@ -182,13 +239,21 @@ class ComparisonPresenter(FindingPresenter):
         if not end:
             return self._words.predicate(-side, "no")
         extent = "at least" if end * side > 0 else "at most"
-        return self._words.predicate(end, f"{extent} {self._size(end)}")
+        if self._factor and self._is_factor(end):
+            return self._words.multiple(end, f"{extent} {self._factor(end)}")
+        if isinstance(self.leading[0], Relative) and end >= numbers.HUGE_RISE:
+            return self._words.multiple(end, f"{extent} {numbers.plain(numbers.fold(end), 2)}")
+        return self._words.predicate(end, f"{extent} {self.size(end)}")
 
     def span(self, low: float, high: float) -> str:
-        if low <= 0 <= high:
-            return self._words.verbs.across.format(self._size(low), self._size(high))
         near, far = sorted((low, high), key=abs)
-        return self._words.predicate(near, f"{self._size(near)} to {self._size(far)}")
+        if self._factor and self._is_factor(low) and self._is_factor(high):
+            return self._words.multiple(near, f"{self._factor(near)} to {self._factor(far)}")
+        if isinstance(self.leading[0], Relative) and high >= numbers.HUGE_RISE:
+            return f"differs by anywhere from {self.tabled[1].span(low, high, signed=True)}"
+        if low <= 0 <= high:
+            return self._words.verbs.across.format(self.size(low), self.size(high))
+        return self._words.predicate(near, f"{self.size(near)} to {self.size(far)}")
 
     @property
     def ruling(self) -> str:
@@ -202,27 +267,62 @@ class ComparisonPresenter(FindingPresenter):
                 return self._against_limit(claim.high)
             return f", so the claim that {self.claim} {self._holds}"
         end, side = _only_limit(claim)
-        if end * value <= 0:
-            # The limit is on the other side of zero, so its size alone would mislead.
+        if end * value <= 0 or (self._factor and end * side > 0):
+            # The limit's size alone would mislead: it is on the other side of zero, or the bound was a factor.
             return super().ruling
         if end * side > 0:
-            return f", so the claim of over {self._limit(end)} {self._holds}"
+            return f", so the claim of over {self.limit(end)} {self._holds}"
         return self._against_limit(end)
 
     def _against_limit(self, end: float) -> str:
-        return f", {'within' if self.finding.verdict == 'supported' else 'past'} the limit of {self._limit(end)}"
+        return f", {'within' if self.finding.verdict == 'supported' else 'past'} the limit of {self.limit(end)}"
 
     def in_brief(self, label: Labeller) -> str:
-        value = self.leading[0].value
-        is_open = self.finding.verdict == "inconclusive" and not self.finding.caveat(LikelyWorse)
-        if not value or ((is_open or not self.is_established) and not has_values_alone(self.finding)):
-            return ""
-        where = system_name(label.without_measure(self.finding)) or self._candidate
-        return self._words.clause(self._changed(value), where)
+        return self._brief(self._news, label) if self._news else ""
 
-    def as_brief(self, value: float, scale: Scale, label: Labeller) -> str:
-        where = system_name(label.without_measure(self.finding)) or self._candidate
-        return self._words.clause(self._words.predicate(value, scale.rough(abs(value), 2)), where)
+    @cached_property
+    def _news(self) -> str:
+        """What the candidate does, or nothing where that is not established."""
+        is_open = self.finding.verdict == "inconclusive" and not self.finding.caveat(LikelyWorse)
+        if not self.leading[0].value or ((is_open or not self.is_established) and not has_values_alone(self.finding)):
+            return ""
+        return self._roughly(*self.leading)
+
+    def as_seen(self, label: Labeller) -> str:
+        return self._brief(self._came_out, label)
+
+    def _brief(self, predicate: str, label: Labeller) -> str:
+        """A benchmark's name is the subject where it says enough. Otherwise the system is, and the group follows."""
+        group = label.in_a_sentence(self.finding)
+        system = self._candidate
+        if label.by_baseline:
+            system += f" against {self.reference}"
+        if not group:
+            return self._words.clause(predicate, system)
+        if is_setting(self.finding.group):
+            return f"{self._words.clause(predicate, system)} at {group}"
+        if label.by_system:
+            return f"{self._words.clause(predicate, system)} for {group}"
+        return self._words.clause(predicate, group)
+
+    def at_its_setting(self, label: Labeller, previous: FindingPresenter | None) -> str:
+        if not self._news or not is_setting(self.finding.group):
+            return ""
+        where = f"at {label.in_a_sentence(self.finding)}"
+        if previous is None or previous.finding.id.systems != self.finding.id.systems:
+            return f"{where}, {self._clause(self._news)}"
+        if self._words.verbs is PLAIN:
+            return f"{where}, {self._words.measured} {self._news}"
+        return f"{where}, {self._words.clause(self._news, 'it')}"
+
+    def typically(self, value: float, label: Labeller | None = None) -> str:
+        claim = self.finding.claim
+        shift = Relative(value, None, None) if claim and claim.relative else replace(self.finding.effect, value=value)
+        # The mean's wide interval says nothing of how many digits this has.
+        scale = replace(self.claim_scale, places=numbers.places_for(abs(value * self.claim_scale.factor)))
+        predicate = self._roughly(shift, scale)
+        clause = self._brief(predicate, label) if label else self._clause(predicate)
+        return f"{clause} in a typical {self.sampled}"
 
     # Tables, charts and macros.
 
@@ -236,12 +336,9 @@ class ComparisonPresenter(FindingPresenter):
         return rows
 
     def suite_cells(self) -> list[str]:
-        finding, (interval, scale) = self.finding, self.leading
-        change = cell(scale, interval.value, True)
-        # Beside an interval in units, the change is in units too.
-        if interval.low is None and interval.high is None and finding.relative is None and finding.change is not None:
-            change = numbers.change_scale(finding.change, None, None)(finding.change, True)
-        return [*(cell(self.scales.value, system.value) for system in finding.systems), change]
+        interval, scale = self.tabled
+        values = [cell(self.scales.value, system.value) for system in self.finding.systems]
+        return [*values, cell(scale, interval.value, True)]
 
     def charts(self, suffix: str) -> list[Chart]:
         return measurement_charts(self, suffix)
@@ -275,6 +372,14 @@ def _signs(interval: Effect | Relative) -> list[float | None]:
     return [end and math.copysign(1, end) for end in (interval.low, interval.high)]
 
 
+def _on_one_scale(analysis: Analysis, findings: Sequence[Finding]) -> list[ComparisonPresenter]:
+    """In percent if every one of them can be, and otherwise all in the measure's unit."""
+    presenters = [ComparisonPresenter(analysis, finding) for finding in findings]
+    if not any(map(is_in_units, presenters)):
+        return presenters
+    return [ComparisonPresenter(analysis, finding, keeps_to_units=True) for finding in findings]
+
+
 class ComparisonStudy(StudyPresenter):
     """Segments are kept apart, so that all else reads as it would without them."""
 
@@ -288,12 +393,15 @@ class ComparisonStudy(StudyPresenter):
         for test, overall in zip(tests, self.findings, strict=False):
             # A finding's segments come straight after it.
             start = test.finding + 1
-            own = [ComparisonPresenter(parts, one) for one in analysis.findings[start : start + test.segments]]
+            own = _on_one_scale(parts, analysis.findings[start : start + test.segments])
             columns = self.columns([overall.finding], Labeller([overall.finding]))
             self._breakdowns.append(Breakdown(test, overall, own, columns))
 
     def conclusion(self) -> str:
         return decision(self.findings) or super().conclusion()
+
+    def overview(self, medium: Medium, most_rows: int = MOST_ROWS) -> list[Block]:
+        return [part for block in super().overview(medium, most_rows) for part in units_apart(block)]
 
     def narrated(self) -> Analysis:
         analysis = super().narrated()

@@ -10,6 +10,7 @@ from howsure.caveats import DOUBTS, Caveat, Undone
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
 from howsure.report.charts.history import series_chart, tone_of
+from howsure.report.names import short
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter, ScaledInterval, cell
 from howsure.report.presenters.details import affected_by, bullets, only_in_json
@@ -22,7 +23,10 @@ from howsure.results.history import Timeline
 #: These keep a history of a thousand benchmarks legible and small. The JSON has every change and every series.
 MOST_CHANGES, MOST_AT_ONE_COMMIT, MOST_SERIES, MOST_CHARTS = 100, 10, 200, 24
 MOST_IN_TERMINAL, MOST_SERIES_IN_OVERVIEW = 25, 10
+#: A commit may be named by a file, and a row must still fit the page.
+LONGEST_COMMIT = 20
 _DIRECTIONS = {"good": Outcome("better", "good"), "bad": Outcome("worse", "bad"), "found": Outcome("changed", "found")}
+_STILL_STANDS = Outcome("still stands", "found")
 _VERDICTS = {
     "supported": Outcome("supported", "good"),
     "refuted": Outcome("refuted", "bad"),
@@ -75,6 +79,10 @@ class HistoryStudy(StudyPresenter):
         return True
 
     def headline(self) -> Outcome:
+        if self.analysis.verdict == "supported" and self._lasting:
+            # A green "Supported" would read as "nothing got worse".
+            noun = "regression" if all(tone_of(one.finding) == "bad" for one in self._lasting) else "change"
+            return Outcome(f"{plural(len(self._lasting), f'older {noun}')}, none recent", _STILL_STANDS.tone)
         if verdict := self.analysis.verdict:
             return Outcome(capitalised(verdict), _VERDICTS[verdict].tone)
         if self.findings:
@@ -86,6 +94,18 @@ class HistoryStudy(StudyPresenter):
 
     def conclusion(self) -> str:
         return " ".join(self.narrator.of_history(self.findings))
+
+    def news(self) -> str:
+        """The change that the conclusion opens with, in a few words. Nothing where it opens with none."""
+        verdict = self.analysis.verdict
+        if verdict == "supported" and self._lasting:
+            return self.narrator.still_so(self._lasting[0])
+        leading = [one for one in self.findings if verdict is None or one.finding.verdict == "refuted"]
+        return self.narrator.in_brief(leading[0]) if leading else ""
+
+    @cached_property
+    def _lasting(self) -> list[FindingPresenter]:
+        return self.narrator.lasting(self.findings)
 
     def conclusion_of(self, presenter: FindingPresenter) -> str:
         return " ".join(self.narrator.of_change(presenter))
@@ -161,15 +181,29 @@ class HistoryStudy(StudyPresenter):
         return Exhibit(Table(headings, rows), footnotes=[note.in_general() for note in notes], remarks=remarks)
 
     def _change_row(self, presenter: FindingPresenter, notes: Sequence[type]) -> Row:
-        change, (interval, scale) = presenter.finding, presenter.leading
+        change = presenter.finding
+        outcome = _STILL_STANDS if presenter in self._lasting else presenter.outcome
         cells = (
             self.narrator.name(change) if self.is_suite else words.commit_name(change.at),
             presenter.scales.value.span(change.systems[0].value, change.systems[1].value),
-            cell(scale, interval.value, signed=True),
-            scale.span(interval.low, interval.high, signed=True),
-            words.commit_range(change),
+            *self._size_cells(presenter),
+            words.commit_range(change, LONGEST_COMMIT),
         )
-        return Row(cells, presenter.outcome, tuple(notes.index(type(caveat)) + 1 for caveat in change.caveats))
+        return Row(cells, outcome, tuple(notes.index(type(caveat)) + 1 for caveat in change.caveats))
+
+    @cached_property
+    def _is_in_percent(self) -> bool:
+        return any(isinstance(change.leading[0], Relative) for change in self.findings)
+
+    def _size_cells(self, presenter: FindingPresenter) -> tuple[str, str]:
+        """The change and its interval. A column keeps to one scale, and the levels beside it give the amounts."""
+        interval, scale = presenter.leading
+        if self._is_in_percent:
+            if presenter.finding.relative is None:
+                return NO_VALUE, NO_VALUE
+            interval = presenter.finding.relative
+            scale = numbers.for_tables(interval, presenter.scales.change)
+        return cell(scale, interval.value, signed=True), scale.span(interval.low, interval.high, signed=True)
 
     def _series(self, ranked: Sequence[Timeline], most: int) -> Exhibit:
         headings = ("series", "commits", "last", "level", "changes", "could miss")
@@ -183,7 +217,7 @@ class HistoryStudy(StudyPresenter):
         cells = (
             self.narrator.name(series),
             f"{series.commits:,}",
-            words.commit_name(series.last) or NO_VALUE,
+            short(words.commit_name(series.last), LONGEST_COMMIT) or NO_VALUE,
             cell(words.value_scale(series), series.value),
             f"{series.changes:,}",
             words.missed(series) or NO_VALUE,

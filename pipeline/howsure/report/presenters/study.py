@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 from howsure.report.blocks import Block, Bullets, Exhibit, Heading, Item, Outcome, Paragraph, Section, Table, Tone
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.forest import Forest
-from howsure.report.presenter import FindingPresenter
+from howsure.report.presenter import LIKELY_REFUTED, LIKELY_WORSE, FindingPresenter
 from howsure.report.presenters import details, suite
 from howsure.report.presenters.suite import Footnotes, Total, by_measure, worst_first
 from howsure.report.wording import conclusions, methods, plans, suites
@@ -61,6 +61,11 @@ class StudyPresenter:
             return Outcome("Plan", "neutral")
         if verdict is None:
             return Outcome("Estimate" if is_one else "Estimates", "neutral")
+        outcomes = {presenter.outcome for presenter in self.findings}
+        for likely in (LIKELY_WORSE, LIKELY_REFUTED):
+            # These stop a gate, and open the conclusion.
+            if verdict == "inconclusive" and likely in outcomes:
+                return Outcome(capitalised(likely.word), likely.tone)
         if any(finding.has_stated_claim for finding in self.analysis.findings):
             return Outcome(capitalised(verdict), _TONES[verdict])
         tones: list[Tone] = [presenter.outcome.tone for presenter in self.findings]

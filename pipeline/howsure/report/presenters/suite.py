@@ -1,10 +1,12 @@
 """The parts of a table of many findings: their order, their rows, the totals below and the footnotes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from howsure.caveats import Caveat, NoTime, OneValue
-from howsure.report.blocks import Row
+from howsure.report import numbers
+from howsure.report.blocks import Block, Exhibit, Row, Table
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.caveats import in_general
@@ -103,24 +105,66 @@ def needs_sentences(presenters: Sequence[FindingPresenter]) -> list[str]:
     return [f'"Needs" is how many more {needy[0].counted} would {goal}.']
 
 
+class _RowInUnits(Row):
+    """Its change is an amount, such as +148 s."""
+
+
+class _RowInPercent(Row):
+    """Its change is relative. A row with no change is of neither kind."""
+
+
+def is_in_units(presenter: FindingPresenter) -> bool:
+    interval, _ = presenter.tabled
+    return isinstance(interval, Effect) and interval.value is not None
+
+
+def units_apart(block: Block) -> list[Block]:
+    """Two tables for one whose column would mix amounts with percentages. That with the first row comes first."""
+    if not isinstance(block, Exhibit) or block.table is None:
+        return [block]
+    table = block.table
+    amounts = [row for row in table.rows if isinstance(row, _RowInUnits)]
+    if not amounts or not any(isinstance(row, _RowInPercent) for row in table.rows):
+        return [block]
+    others = [row for row in table.rows if not isinstance(row, _RowInUnits)]
+    headings = tuple("difference" if heading == "change" else heading for heading in table.headings)
+    first, second = _filled(headings, amounts), _filled(table.headings, others)
+    if not isinstance(table.rows[0], _RowInUnits):
+        first, second = second, first
+    return [replace(block, table=first, footnotes=(), remarks=()), replace(block, table=second, charts=(), caption=())]
+
+
+def _filled(headings: Sequence[str], rows: Sequence[Row]) -> Table:
+    """Without the columns that none of these rows uses."""
+    used = [at for at in range(len(headings)) if any(row.cells[at] for row in rows)]
+    kept = [row._replace(cells=tuple(row.cells[at] for at in used)) for row in rows]
+    return Table(tuple(headings[at] for at in used), kept)
+
+
 def finding_row(presenter: FindingPresenter, label: str, has_needs: bool, footnotes: Footnotes) -> Row:
     # A fall to zero is -100% whatever the baseline, which would read as exact.
-    span = "none" if presenter.finding.caveat(NoTime) else _span(*presenter.leading, presenter.is_change)
+    span = "none" if presenter.finding.caveat(NoTime) else _span(*presenter.tabled, presenter.is_change)
     cells = [label, *presenter.suite_cells(), span]
     if has_needs:
         cells.append(_needs(presenter.more_needed))
     outcome = presenter.outcome if presenter.finding.claim else None
-    return Row(tuple(cells), outcome, footnotes.numbers_for(presenter.finding))
+    return _kind_of_row(presenter)(tuple(cells), outcome, footnotes.numbers_for(presenter.finding))
+
+
+def _kind_of_row(presenter: FindingPresenter) -> type[Row]:
+    if is_in_units(presenter):
+        return _RowInUnits
+    return _RowInPercent if isinstance(presenter.tabled[0], Relative) else Row
 
 
 def total_row(total: Total, columns: int, has_needs: bool) -> Row:
     """Of the `columns` that a finding fills, a total has only the last, which is the change."""
     blanks = [""] * (columns - 1)
-    change = total.scale(total.interval.value, True)
-    cells = [total.label, *blanks, change, _span(total.interval, total.scale, True)]
+    scale = numbers.for_tables(total.interval, total.scale)
+    cells = [total.label, *blanks, scale(total.interval.value, True), _span(total.interval, scale, True)]
     if has_needs:
         cells.append("")
-    return Row(tuple(cells), is_total=True)
+    return _RowInPercent(tuple(cells), is_total=True)
 
 
 def _needs(count: int | None) -> str:

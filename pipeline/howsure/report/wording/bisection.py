@@ -4,8 +4,8 @@ from howsure.report import numbers
 from howsure.report.names import short
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.history import commit_name, commit_range
-from howsure.report.wording.verbs import PLAIN, change_words
-from howsure.report.wording.words import group_label, listed, plural, sentence
+from howsure.report.wording.verbs import PLAIN, change_words, in_the_past
+from howsure.report.wording.words import group_label, is_setting, listed, plural, sentence
 from howsure.results import Finding
 from howsure.results.bisection import Bisection
 
@@ -14,7 +14,6 @@ ABOUT_ALL = (0.8, 1.25)
 LONGEST_SUBJECT = 100
 #: In a wider range, a guess at one commit would most likely be wrong.
 FEW_COMMITS = 3
-_PAST_TENSE = {"is": "became", "takes": "began to take", "has": "began to have", "uses": "began to use"}
 
 
 def conclusion(bisection: Bisection, change: FindingPresenter | None, whole: FindingPresenter) -> list[str]:
@@ -58,6 +57,8 @@ def _subject(finding: Finding) -> tuple[str, str]:
     """What changed, and what must follow its verb to tell the measure."""
     words = change_words(finding.measure, finding.statistic, finding.unit, finding.better)
     name = group_label(finding.group) or "the command"
+    if is_setting(finding.group):
+        name = f"the command at {name}"
     if words.verbs is PLAIN:
         return f"{words.measured} of {name}", ""
     return name, words.respect
@@ -65,21 +66,19 @@ def _subject(finding: Finding) -> tuple[str, str]:
 
 def _moved(presenter: FindingPresenter) -> str:
     """As in: parse became 17% slower."""
-    finding, (interval, scale) = presenter.finding, presenter.leading
+    finding = presenter.finding
     words = change_words(finding.measure, finding.statistic, finding.unit, finding.better)
-    size = interval.value or 0.0
-    verb, _, rest = words.predicate(size, scale.rough(abs(size), 2 if abs(size) < 1 else 3)).partition(" ")
     subject, respect = _subject(finding)
-    return f"{subject} {_PAST_TENSE.get(verb, verb)} {rest}{respect}"
+    return f"{subject} {in_the_past(words.changed(*presenter.leading))}{respect}"
 
 
 def _span(presenter: FindingPresenter) -> str:
-    interval, scale = presenter.leading
+    interval, scale = presenter.tabled
     return scale.span(interval.low, interval.high, signed=True)
 
 
 def _share(bisection: Bisection, whole: FindingPresenter) -> str:
-    interval, scale = whole.leading
+    interval, scale = whole.tabled
     total = f"the {scale(interval.value, True)} between the two ends"
     if bisection.share is None or bisection.share <= 0:
         return "Other commits have undone it."

@@ -13,6 +13,7 @@ from howsure.caveats import (
     OneValue,
     Skewed,
     TooFew,
+    TypicalDiffers,
 )
 from howsure.report import numbers
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
@@ -20,6 +21,9 @@ from howsure.report.wording.caveats import FindingWording
 from howsure.report.wording.one_value import how_firm, is_only_observed
 from howsure.report.wording.plans import plan_sentences, to_settle
 from howsure.report.wording.words import group_label, sentence, several, system_name
+from howsure.results import Finding
+
+EXTREME_VALUES = "A few extreme values may hide that in the mean: look for them, and measure again."
 
 
 def conclusion(presenter: FindingPresenter) -> str:
@@ -33,6 +37,12 @@ def _sentences(presenter: FindingPresenter) -> list[str]:
         return [*plan_sentences(presenter)[:1], _guesses(presenter)]
     if absent := finding.caveat(Absent):
         return [f"There is nothing to compare: {system_name(absent.system)} has no measurements here."]
+    if isinstance(finding.fault, TypicalDiffers):
+        return [
+            sentence(f"{presenter.typically(finding.fault.shift)}, {which_breaks([presenter])}"),
+            how_sure(presenter, f" on average{presenter.values}"),
+            EXTREME_VALUES,
+        ]
     if fault := finding.fault:
         return _no_conclusion(presenter, fault)
     if (empty := finding.caveat(LikeEmpty)) and len(finding.systems) > 1 and not finding.is_bounded:
@@ -45,6 +55,11 @@ def _sentences(presenter: FindingPresenter) -> list[str]:
         ]
     if finding.caveat(OneValue) and finding.kind == "comparison":
         return _measured_once(presenter)
+    if finding.verdict == "inconclusive" and presenter.is_striking and presenter.outcome != HOLDS_ALONE:
+        doubt = (
+            f"the data cannot tell whether {presenter.claim}" if finding.has_stated_claim else "that could be chance"
+        )
+        return [sentence(f"{presenter.observation}, but {doubt}"), how_sure(presenter, ""), _next_step(presenter)]
     if finding.verdict == "inconclusive":
         return [open_question(presenter), how_sure(presenter, presenter.values), _next_step(presenter)]
     return _settled(presenter)
@@ -100,10 +115,34 @@ def why_withheld(presenter: FindingPresenter) -> str:
 
 def probably_past(presenters: Sequence[FindingPresenter]) -> str:
     """To follow estimates that break their claims, though the intervals do not."""
-    claims = [one.finding.claim for one in presenters if one.finding.claim]
-    limits = {abs(end) for claim in claims for end in (claim.low, claim.high) if end}
-    size = f" of {presenters[0].claim_scale.stated(limits.pop())}" if len(limits) == 1 else ""
-    return f"probably but not surely beyond the limit{size}"
+    return f"probably but not surely beyond the limit{of_limit(presenters)}"
+
+
+def which_breaks(presenters: Sequence[FindingPresenter]) -> str:
+    """To follow values that break their claims."""
+    if all(one.is_change and allows_no_change(one.finding) for one in presenters):
+        return f"past the limit{of_limit(presenters)}"
+    claims = {one.claim for one in presenters}
+    return f"against the claim that {claims.pop()}" if len(claims) == 1 else "against the claim"
+
+
+def allows_no_change(finding: Finding) -> bool:
+    """Whether its claim only sets a limit to a change, as `no_worse_than` and `within` do."""
+    claim = finding.claim
+    if claim is None or claim.excludes_point:
+        return False
+    if 0 in (claim.low, claim.high):
+        return claim.includes_ends
+    return (claim.low is None or claim.low < 0) and (claim.high is None or claim.high > 0)
+
+
+def of_limit(presenters: Sequence[FindingPresenter]) -> str:
+    """As in " of 5%", where they all have the same."""
+    limits = set()
+    for one in presenters:
+        if claim := one.finding.claim:
+            limits |= {one.limit(end) for end in (claim.low, claim.high) if end}
+    return f" of {limits.pop()}" if len(limits) == 1 else ""
 
 
 def open_question(presenter: FindingPresenter) -> str:

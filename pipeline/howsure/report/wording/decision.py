@@ -1,97 +1,210 @@
 """A product experiment's decision: what improved, which guardrails held, and what is still open.
 
-The **goal** is a measure that is claimed to get better. A **guardrail** is one that may get worse only up to a limit.
+A **guardrail** is a measure that may change only up to a limit. A **goal** is one that is claimed to change or, where
+none is, one without a claim. A **case** is one candidate in one group, with all its measures.
 """
 
+import math
 from collections.abc import Sequence
 
+from howsure import statistics
+from howsure.caveats import OneValue
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
-from howsure.report.wording.conclusions import why_withheld
-from howsure.report.wording.words import capitalised, joined, plural, sentence
-from howsure.results import Finding
+from howsure.report.wording.conclusions import allows_no_change, why_withheld
+from howsure.report.wording.words import group_label, joined, listed, plural, system_name
+from howsure.spec.keys import TIMED_UNITS
 
 Presenters = Sequence[FindingPresenter]
+_MOST_CASES, _MOST_NAMED = 3, 3
+#: Nobody runs a test for longer.
+_MOST_DAYS = 730
 
 
 def decision(presenters: Presenters) -> str:
-    """Nothing unless one candidate has a goal and guardrails, and its data can be taken at its word."""
-    stated = [one for one in presenters if one.finding.has_stated_claim]
-    goals = [one for one in stated if _is_goal(one.finding)]
-    guardrails = [one for one in stated if _is_guardrail(one.finding)]
-    if len(goals) != 1 or not guardrails or len(guardrails) + 1 < len(stated) or not _is_one_experiment(presenters):
+    """Nothing unless it is an experiment with guardrails, whose data can be taken at its word."""
+    if not _is_experiment(presenters) or not all(map(_is_sound, presenters)):
         return ""
-    news = [_goal(goals[0]), _guardrails(guardrails)]
-    if any(one.outcome.tone == "bad" for one in guardrails):
-        news.reverse()
-    return " ".join(filter(None, [*news, _still_open(stated)]))
+    members: dict[object, list[FindingPresenter]] = {}
+    for one in presenters:
+        members.setdefault((one.finding.id.group, one.finding.id.systems), []).append(one)
+    cases = sorted(map(_Case, members.values()), key=lambda case: (not case.failed, not case.open))
+    if len(cases) > _MOST_CASES and presenters[0].finding.group:
+        # That is a suite, which is better told by its counts.
+        return ""
+    if len(cases) == 1:
+        sentences = [cases[0].verdict(""), cases[0].how_sure()]
+    else:
+        sentences = [case.verdict(f" for {case.name}") for case in cases[:_MOST_CASES]]
+        sentences.append(_how_sure_of_several(cases))
+    return " ".join(filter(None, [*sentences, _next_step(cases)]))
 
 
-def _is_one_experiment(presenters: Presenters) -> bool:
-    cases = {(one.finding.id.group, one.finding.id.systems) for one in presenters}
-    return len(cases) == 1 and presenters[0].analysis.basis == "data" and not any(map(why_withheld, presenters))
+def _is_experiment(presenters: Presenters) -> bool:
+    """Benchmarks have limits too. They count only with a goal, and are otherwise worded as a suite."""
+    analysis = presenters[0].analysis
+    if analysis.basis != "data" or len({one.quantity for one in presenters}) < 2:
+        return False
+    stated = [one for one in presenters if one.finding.has_stated_claim]
+    guardrails = [one for one in stated if allows_no_change(one.finding)]
+    has_rate = any(statistics.named(one.finding.statistic).is_share for one in presenters)
+    is_of_people = has_rate or analysis.sampled not in (None, *TIMED_UNITS)
+    return bool(guardrails) and (len(guardrails) < len(stated) or is_of_people)
 
 
-def _worse_end(finding: Finding) -> float | None:
-    """The claim's only end, if that is on the side of harm."""
-    claim = finding.claim
-    if claim is None or finding.better is None:
-        return None
-    worse, better = (claim.low, claim.high) if finding.better == "higher" else (claim.high, claim.low)
-    return worse if better is None else None
+def _is_sound(presenter: FindingPresenter) -> bool:
+    finding = presenter.finding
+    return finding.effect.value is not None and not why_withheld(presenter) and not finding.caveat(OneValue)
 
 
-def _is_goal(finding: Finding) -> bool:
-    return finding.claim is not None and _worse_end(finding) == 0 and not finding.claim.includes_ends
+def _holds(presenter: FindingPresenter) -> bool:
+    return presenter.finding.verdict == "supported" or presenter.outcome == HOLDS_ALONE
 
 
-def _is_guardrail(finding: Finding) -> bool:
-    return finding.claim is not None and _worse_end(finding) is not None and finding.claim.includes_ends
+class _Case:
+    def __init__(self, presenters: Presenters) -> None:
+        self.first = presenters[0]
+        stated = [one for one in presenters if one.finding.has_stated_claim]
+        self.guardrails = [one for one in stated if allows_no_change(one.finding)]
+        self.stated_goals = [one for one in stated if one not in self.guardrails]
+        self.goals = self.stated_goals or [one for one in presenters if one not in stated][:_MOST_NAMED]
+        self.failed = [one for one in stated if one.finding.verdict == "refuted"]
+        self.open = [one for one in stated if one not in self.failed and not _holds(one)]
+        self.candidate = system_name(self.first.finding.systems[-1].name)
+
+    @property
+    def name(self) -> str:
+        group = group_label(self.first.finding.group)
+        return f"{self.candidate} in {group}" if group else self.candidate
+
+    def verdict(self, for_whom: str) -> str:
+        """As in: Not yet: conversion rose, but complaints could have risen."""
+        gains = [one for one in self.goals if _holds(one) and one.outcome.tone != "bad"]
+        good = joined([_goal(one) for one in gains]) if gains else ""
+        worries = [_broken(one) for one in self.guardrails if one in self.failed]
+        worries += [_goal(one) for one in self.goals if one not in gains]
+        worries += [worst_case(one) for one in self.guardrails if one in self.open]
+        bad = "; ".join(worries)
+        if good and bad:
+            news = f"{bad}, though {good}" if self.failed else f"{good}, but {bad}"
+        else:
+            news = good or bad or joined([_kept(one) for one in self.guardrails])
+        return f"{self._opening(len(gains) == len(self.goals))}{for_whom}: {news}."
+
+    def _opening(self, is_all_gain: bool) -> str:
+        if any(one in self.failed for one in self.guardrails):
+            return "A guardrail broke"
+        if self.failed:
+            return "The goal is missed"
+        if self.open:
+            return "Not yet"
+        return "The goal is met" if self.stated_goals and is_all_gain else "Every claim holds"
+
+    def how_sure(self) -> str:
+        text = f"That is {self.name} against {self.first.reference}, with {self.first.confidence} confidence"
+        held = [_with_limit(one) for one in self.guardrails if _holds(one)]
+        if held and (self.goals or self.failed or self.open):
+            text += f"; the {'guardrail' if len(held) == 1 else 'guardrails'} on {joined(held)} held"
+        return f"{text}."
+
+
+def _how_sure_of_several(cases: Sequence[_Case]) -> str:
+    first, rest = cases[0].first, cases[_MOST_CASES:]
+    text = f"Each is against {first.reference}, with {first.confidence} confidence"
+    if passed := [case.name for case in rest if not case.failed and not case.open]:
+        text += f"; every claim holds for {listed(passed, _MOST_NAMED)}"
+    if others := len(rest) - len(passed):
+        text += f"; the table has {others:,} more that did not pass"
+    return f"{text}."
+
+
+def _subject(presenter: FindingPresenter) -> str:
+    return f"the {presenter.quantity}"
+
+
+def _moved(value: float) -> str:
+    return "rose" if value > 0 else "fell"
 
 
 def _goal(goal: FindingPresenter) -> str:
-    if goal.outcome == HOLDS_ALONE:
-        return f"Taken alone, the goal is met with {goal.confidence} confidence: {goal.observation}."
-    if goal.outcome.tone == "good":
-        return f"The goal is met, with {goal.confidence} confidence: {goal.result}."
-    if goal.outcome.tone == "bad":
-        return f"The goal is missed, with {goal.confidence} confidence: {goal.result}."
-    return sentence(f"the data cannot tell yet whether {goal.claim}{goal.values}")
+    (interval, scale), claim = goal.tabled, goal.finding.claim
+    assert claim
+    value = interval.value or 0.0
+    if goal.outcome == HOLDS_ALONE and value:
+        return f"{_subject(goal)} {_moved(value)} by {goal.size(value)} (sure only if taken alone)"
+    if not goal.is_established or not value:
+        text = f"{_subject(goal)} showed no sure change ({scale.span(interval.low, interval.high, signed=True)})"
+    elif goal.is_striking:
+        text = goal.observation
+    else:
+        text = f"{_subject(goal)} {_moved(value)} by {goal.size(value)}"
+    margin = claim.low or claim.high
+    if not margin:
+        return f"{text}, which is worse" if goal.outcome.word == "worse" else text
+    if claim.low is not None and claim.high is not None:
+        return f"{text}, where the claim is that {goal.claim}"
+    sureness = {"supported": "more than", "refuted": "short of"}.get(goal.finding.verdict or "", "perhaps short of")
+    return f"{text}, {sureness} the {'rise' if margin > 0 else 'fall'} of {goal.limit(margin)} that is the goal"
 
 
-def _guardrails(guardrails: Presenters) -> str:
-    broken = [f"{one.result}, past its limit of {_limit(one)}" for one in guardrails if one.outcome.tone == "bad"]
-    held = [_with_limit(one) for one in guardrails if one.outcome.tone == "good"]
-    clauses = []
-    if broken:
-        clauses.append(f"{'a guardrail' if len(broken) == 1 else 'guardrails'} broke: {joined(broken)}")
-    if held:
-        clauses.append(f"the {'guardrail' if len(held) == 1 else 'guardrails'} on {joined(held)} held")
-    return capitalised("; ".join(clauses)) + "." if clauses else ""
+def _nearest_limit(guardrail: FindingPresenter) -> tuple[int, float, float | None]:
+    """The side on which the interval goes furthest past the claim: 1 or -1, the limit there, and the bound there."""
+    claim, (interval, _) = guardrail.finding.claim, guardrail.leading
+    assert claim
+    sides = [(1, claim.high, interval.high), (-1, claim.low, interval.low)]
+    limited = [(side, limit, bound) for side, limit, bound in sides if limit is not None]
+    return max(limited, key=lambda one: math.inf if one[2] is None else one[0] * (one[2] - one[1]))
 
 
 def _limit(guardrail: FindingPresenter) -> str:
-    return guardrail.claim_scale.stated(abs(_worse_end(guardrail.finding) or 0))
+    return guardrail.limit(_nearest_limit(guardrail)[1])
+
+
+def worst_case(guardrail: FindingPresenter) -> str:
+    """For a limit that is not surely kept."""
+    side, _, bound = _nearest_limit(guardrail)
+    subject, limit = _subject(guardrail), _limit(guardrail)
+    if guardrail.finding.judged is None:
+        return f"{subject} has a baseline too near zero for its limit of {limit} to be judged"
+    value = guardrail.leading[0].value or 0.0
+    if guardrail.is_established and value * side > 0:
+        subject += f" {_moved(value)} by {guardrail.size(value)} and"
+    amount = "any amount" if bound is None else f"up to {guardrail.size(bound)}"
+    return f"{subject} could have {'risen' if side > 0 else 'fallen'} by {amount}, past the limit of {limit}"
+
+
+def _broken(guardrail: FindingPresenter) -> str:
+    interval, _ = guardrail.leading
+    value = interval.value or 0.0
+    least, most = (interval.low, interval.high) if value > 0 else (interval.high, interval.low)
+    amount = f"at least {guardrail.size(least or 0.0)}"
+    if most is not None:
+        amount = guardrail.size(most) if most == least else f"{amount} and up to {guardrail.size(most)}"
+    return f"{_subject(guardrail)} {_moved(value)} by {amount}, past the limit of {_limit(guardrail)}"
+
+
+def _kept(guardrail: FindingPresenter) -> str:
+    return f"{_subject(guardrail)} kept within its limit of {_limit(guardrail)}"
 
 
 def _with_limit(guardrail: FindingPresenter) -> str:
     alone = ", taken alone" if guardrail.outcome == HOLDS_ALONE else ""
-    return f"{guardrail.quantity} (at most {_limit(guardrail)} worse{alone})"
+    return f"{guardrail.quantity} (limit {_limit(guardrail)}{alone})"
 
 
-def _still_open(stated: Presenters) -> str:
-    undecided = [one for one in stated if one.outcome.tone == "unsure"]
+def _next_step(cases: Sequence[_Case]) -> str:
+    """More data is no use to a case that has failed."""
+    undecided = [one for case in cases if not case.failed for one in case.open]
     if not undecided:
         return ""
-    if stated[0].analysis.verdict == "refuted":
-        return f"Still open, though it cannot change the verdict: {joined([one.quantity for one in undecided])}."
-    return f"Still open: {joined([f'{one.quantity} ({_wait(one)})' for one in undecided])}."
-
-
-def _wait(presenter: FindingPresenter) -> str:
-    plan = presenter.finding.plan
-    if not plan.n_decide:
-        return "no telling how much more data it needs"
-    more = presenter.count(plan.n_decide - presenter.finding.count, "more")
+    for one in undecided:
+        plan = one.finding.plan
+        if not plan.n_decide:
+            return f"There is no telling how much more data would settle {_subject(one)}."
+        if (plan.more_days or 0) > _MOST_DAYS:
+            return f"No practical amount of data would settle {_subject(one)}, if its estimate holds."
+    slowest = max(undecided, key=lambda one: (one.finding.plan.n_decide or 0) - one.finding.count)
+    plan = slowest.finding.plan
+    more = slowest.count((plan.n_decide or 0) - slowest.finding.count, "more")
     if plan.more_days:
         more = plural(plan.more_days, "more day")
-    return f"about {more} if its estimate holds"
+    return f"If the estimates hold, about {more} would settle it."

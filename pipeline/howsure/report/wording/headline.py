@@ -1,29 +1,22 @@
-"""The worst news of some studies in a few words, for the first line of a pull request's summary."""
+"""The worst news of some studies in a few words, for the first line of a pull request's summary and a gate's last."""
 
 from collections.abc import Sequence
 from enum import IntEnum
+from typing import NamedTuple
 
 from howsure.caveats import Absent, LikelyWorse, LostRows, TypicalDiffers
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter
+from howsure.report.presenters import present
+from howsure.report.presenters.history import HistoryStudy
 from howsure.report.presenters.study import StudyPresenter
 from howsure.report.presenters.suite import harm
-from howsure.report.wording.conclusions import why_withheld
+from howsure.report.wording.conclusions import allows_no_change, why_withheld
+from howsure.report.wording.decision import decision, worst_case
 from howsure.report.wording.labels import Labeller
+from howsure.results import Analysis, Relative
 
 _CHANGES = ("comparison", "change")
-
-
-def worst_news(studies: Sequence[StudyPresenter]) -> str:
-    """Nothing where no finding is a change."""
-    changes = [(one, study.label) for study in studies for one in study.findings if one.finding.kind in _CHANGES]
-    claimed = [pair for pair in changes if pair[0].finding.has_stated_claim] or changes
-    if not claimed:
-        return ""
-    worst, label = max(claimed, key=lambda pair: (_gravity(pair[0]), harm(pair[0].finding)))
-    others = sum(_gravity(one) > _Gravity.FINE for one, _ in claimed) - 1
-    news = _news(worst, label, is_one_of_many=len(claimed) > 1)
-    return f"{news}, and {others:,} more failed" if others > 0 else news
 
 
 class _Gravity(IntEnum):
@@ -31,6 +24,56 @@ class _Gravity(IntEnum):
     UNJUDGED = 1
     PROBABLY_WORSE = 2
     WORSE = 3
+
+
+class _News(NamedTuple):
+    has_claim: bool
+    gravity: _Gravity
+    #: How many findings are not fine.
+    troubles: int
+    words: str
+
+
+def worst_news(studies: Sequence[StudyPresenter]) -> str:
+    """Nothing where no finding is a change."""
+    return _worst([one for one in map(_news_of, studies) if one.words])
+
+
+def _worst(news: Sequence[_News]) -> str:
+    claimed = [one for one in news if one.has_claim] or news
+    if not claimed:
+        return ""
+    worst = max(claimed, key=lambda one: one.gravity)
+    others = sum(one.troubles for one in claimed) - 1
+    if others < 1:
+        return worst.words
+    return f"{worst.words}, and {others:,} more {'failed' if worst.has_claim else 'to look at'}"
+
+
+def why_stopped(analysis: Analysis, reason: str) -> str:
+    """The change that stops a gate, in place of the gate's own `reason` where that is only the name of a rule."""
+    if analysis.verdict != "refuted" and reason not in (LikelyWorse.gate_reason, TypicalDiffers.gate_reason):
+        return reason
+    news = _news_of(present(analysis))
+    return _worst([news]) if news.words and news.gravity >= _Gravity.PROBABLY_WORSE else reason
+
+
+def _news_of(study: StudyPresenter) -> _News:
+    analysis = study.analysis
+    if isinstance(study, HistoryStudy):
+        assert analysis.history
+        broken = sum(series.verdict == "refuted" for series in analysis.history.series)
+        return _News(bool(analysis.verdict), _Gravity.WORSE if broken else _Gravity.FINE, broken, study.news())
+    changes = [one for one in study.findings if one.finding.kind in _CHANGES]
+    stated = [one for one in changes if one.finding.has_stated_claim]
+    # That one of a ranking's systems is behind another is no bad news.
+    judged = stated if stated or analysis.question == "ranking" else changes
+    if not judged:
+        return _News(False, _Gravity.FINE, 0, "")
+    worst = max(judged, key=lambda one: (_gravity(one), harm(one.finding)))
+    count = sum(_gravity(one) > _Gravity.FINE for one in judged)
+    words = _trouble(worst, study.label) if count else _no_trouble(worst, judged, study)
+    return _News(bool(stated), _gravity(worst), count, words)
 
 
 def _gravity(presenter: FindingPresenter) -> _Gravity:
@@ -44,21 +87,52 @@ def _gravity(presenter: FindingPresenter) -> _Gravity:
     return _Gravity.UNJUDGED if is_unjudged else _Gravity.FINE
 
 
-def _news(presenter: FindingPresenter, label: Labeller, is_one_of_many: bool) -> str:
+def _trouble(presenter: FindingPresenter, label: Labeller) -> str:
     finding, name = presenter.finding, label(presenter.finding)
-    if typical := finding.caveat(TypicalDiffers):
-        return presenter.as_brief(typical.shift, presenter.claim_scale, label)
+    # A regression speaks for itself. A gain that falls short of its claim does not.
+    is_short_of_goal = finding.has_stated_claim and finding.verdict != "supported" and not allows_no_change(finding)
+    ending = ", which breaks the claim" if is_short_of_goal else ""
+    if isinstance(finding.fault, TypicalDiffers):
+        return presenter.typically(finding.fault.shift, label) + ending
     if _gravity(presenter) >= _Gravity.PROBABLY_WORSE and (brief := presenter.in_brief(label)):
-        return brief
+        return brief + (ending if finding.verdict != "inconclusive" else ", probably past the limit")
     if finding.change is None:
-        lacking = finding.caveat(Absent) or finding.caveat(LostRows)
-        return f"{name} has no result in {lacking.system}" if lacking else f"{name} has no percentage of change"
-    change = numbers.change_scale(finding.change, None, None).rough(finding.change, 2)
-    change = change if finding.change < 0 else f"+{change}"
+        return _without_change(presenter, name)
     if reason := why_withheld(presenter):
-        return f"{name} changed by {change}, but {reason}"
-    if is_one_of_many:
-        return f"the worst is {name}, at {change}"
-    low, high = finding.effect.low, finding.effect.high
-    is_sure = (low is not None and low > 0) or (high is not None and high < 0)
-    return f"{name} changed by {change}" if is_sure else f"no sure change in {name} ({change})"
+        return f"{name} changed by {_change(presenter)}, but {reason}"
+    return f"{name} changed by {_change(presenter)}{ending}"
+
+
+def _no_trouble(worst: FindingPresenter, judged: Sequence[FindingPresenter], study: StudyPresenter) -> str:
+    """An open guardrail, else the largest sure change where nothing is claimed, else the nearest to being worse."""
+    label, has_claim = study.label, worst.finding.has_stated_claim
+    guardrails = [one for one in judged if allows_no_change(one.finding) and one.outcome.tone == "unsure"]
+    if guardrails and decision(study.findings):
+        return f"a guardrail is still open: {worst_case(guardrails[0])}"
+    sure = [one for one in judged if one.in_brief(label)]
+    if sure and (len(judged) == 1 or not has_claim):
+        return max(sure, key=lambda one: numbers.fold(one.finding.change or 0.0)).in_brief(label)
+    name = label(worst.finding)
+    if worst.finding.change is None:
+        return _without_change(worst, name)
+    if len(judged) > 1:
+        nearest = f"the worst is {name}, at {_change(worst)}"
+        return nearest if has_claim else f"no sure change; {nearest}"
+    if worst.is_established:
+        return f"{name} changed by {_change(worst)}"
+    if worst.is_striking:
+        return f"{worst.as_seen(label)}, but that could be chance"
+    return f"no sure change in {name} ({_change(worst)})"
+
+
+def _without_change(presenter: FindingPresenter, name: str) -> str:
+    lacking = presenter.finding.caveat(Absent) or presenter.finding.caveat(LostRows)
+    return f"{name} has no result in {lacking.system}" if lacking else f"{name} has no percentage of change"
+
+
+def _change(presenter: FindingPresenter) -> str:
+    """In the units of its row."""
+    interval, scale = presenter.tabled
+    if isinstance(interval, Relative):
+        return numbers.rough_change(interval.value)
+    return scale.coarse(interval.value or 0.0)(interval.value, signed=True)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from howsure.caveats import DOUBTS, Gradual, Undone
 from howsure.report import numbers
-from howsure.report.names import shared_prefix
+from howsure.report.names import shared_prefix, short
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
-from howsure.report.wording.verbs import PLAIN, change_words
-from howsure.report.wording.words import group_label, listed, plural
-from howsure.results import Analysis, Finding
+from howsure.report.wording.conclusions import of_limit
+from howsure.report.wording.verbs import PLAIN, change_words, in_the_past
+from howsure.report.wording.words import group_label, is_setting, joined, listed, plural, sentence
+from howsure.results import Analysis, Finding, Relative
 from howsure.results.history import History, Timeline, Way
 from howsure.spec.dimensions import split_header
 
@@ -22,6 +23,8 @@ _WAYS: dict[Way, str] = {
     "climb": "{name} has moved by {size} at commit {since} or later.",
     "repeats": "{name} moved by {size} at the newest commit, {since}, in every run of it.",
 }
+#: With less than this share of a change left today, it has been partly undone.
+_MOST_OF_IT = 0.8
 
 
 def commit_name(name: str | float | None) -> str:
@@ -29,8 +32,10 @@ def commit_name(name: str | float | None) -> str:
     return re.sub(r"^([0-9a-f]{7})[0-9a-f]{33,57}$", r"\1", str(name or ""))
 
 
-def commit_range(change: Finding) -> str:
+def commit_range(change: Finding, longest: int | None = None) -> str:
     earliest, latest = commit_name(change.earliest), commit_name(change.latest)
+    if longest:
+        earliest, latest = short(earliest, longest), short(latest, longest)
     return earliest if change.earliest == change.latest else f"{earliest} to {latest}"
 
 
@@ -73,12 +78,19 @@ def _lasts_past_limit(change: Finding, series: Timeline) -> bool:
     return (claim.high is not None and min(moves) > claim.high) or (claim.low is not None and max(moves) < claim.low)
 
 
+def _names(names: Sequence[str]) -> str:
+    if any("," in name for name in names):
+        return listed(names, 3, "; ")
+    return joined(names) if len(names) <= 3 else listed(names, 3)
+
+
 class Narrator:
     def __init__(self, analysis: Analysis, history: History) -> None:
         self.analysis, self.history = analysis, history
         self._by_measure = len({series.measure for series in history.series}) > 1
         #: What every name starts with, and is shown without.
         self.prefix = shared_prefix([group_label(series.group) for series in history.series if not series.is_suite])
+        self._series = {(series.measure, *series.group.items()): series for series in history.series}
         self._confidence = numbers.level(analysis.confidence)
         self._recent = f"the last {plural(min(history.recent, history.commits), 'commit')}"
 
@@ -88,7 +100,7 @@ class Narrator:
 
     def of_change(self, presenter: FindingPresenter) -> list[str]:
         change = presenter.finding
-        sentences = [f"{self._moved(presenter)}.", self._how_sure(presenter)]
+        sentences = [sentence(self._moved(presenter)), self._how_sure(presenter)]
         if undone := change.caveat(Undone):
             sentences.append("It has been undone." if undone.is_sure else "The newest commit may have undone it.")
         elif change.earliest != change.latest:
@@ -124,38 +136,59 @@ class Narrator:
         command = f"howsure bisect {' '.join(map(commit_name, ends))} COMMAND"
         return [f"To find which commit near {commit_name(change.at)} changed {self.name(change)}, run: {command}"]
 
+    def lasting(self, changes: Sequence[FindingPresenter]) -> list[FindingPresenter]:
+        """The older changes that broke the limit, and from which their series have not come back. Largest first."""
+        lasting = [change for change in changes if _lasts_past_limit(change.finding, self._series_of(change.finding))]
+        return sorted(lasting, key=lambda change: -abs(change.finding.change or 0.0))
+
+    def _series_of(self, change: Finding) -> Timeline:
+        return self._series[change.measure, *change.group.items()]
+
     def _still_worse(self, changes: Sequence[FindingPresenter]) -> list[str]:
-        """The largest older change that broke the limit, and from which its series has not come back."""
-        series = {(one.measure, *one.group.items()): one for one in self.history.series}
-        lasting = [
-            change
-            for change in changes
-            if _lasts_past_limit(change.finding, series[change.finding.measure, *change.finding.group.items()])
-        ]
+        lasting = self.lasting(changes)
         if not lasting:
             return []
-        worst = max(lasting, key=lambda change: abs(change.finding.change or 0.0))
-        others = "" if len(lasting) == 1 else f" It is the largest of {len(lasting):,} that do."
-        return [f"{self._moved(worst)}, and that change still stands.{others}"]
+        text = self.still_so(lasting[0])
+        names = list(dict.fromkeys(self.name(change.finding) for change in lasting))
+        if others := names[1:]:
+            text += f"; {_names(others)} {'is' if len(others) == 1 else 'are'} also still past the limit"
+        return [sentence(text)]
+
+    def still_so(self, presenter: FindingPresenter) -> str:
+        """As in: parse became 17% slower at eb624db, and still is."""
+        change = presenter.finding
+        left = (self._series_of(change).value or 0.0) - (change.systems[0].value or 0.0)
+        if abs(left) < _MOST_OF_IT * abs(change.effect.value or 0.0):
+            return f"{self.in_brief(presenter)}, and has only partly recovered"
+        verb = "is" if self._predicate(presenter).startswith("is ") else "does"
+        return f"{self.in_brief(presenter)}, and still {verb}"
+
+    def in_brief(self, presenter: FindingPresenter) -> str:
+        """As in: parse became 17% slower at eb624db."""
+        change = presenter.finding
+        words = change_words(change.measure, change.statistic, change.unit, change.better)
+        subject, predicate = self.name(change), in_the_past(self._predicate(presenter))
+        if not change.group or is_setting(change.group):
+            subject = f"the {presenter.quantity}" if words.verbs is PLAIN else "the benchmark"
+            subject += f" at {group_label(change.group)}" if change.group else ""
+            predicate += words.respect if words.verbs is not PLAIN else ""
+        when = "in a drift around" if change.caveat(Gradual) else "at"
+        commit = commit_name(change.at)
+        # A bare number would not read as a commit.
+        return f"{subject} {predicate} {when} {f'commit {commit}' if commit.isdigit() else commit}"
+
+    def _predicate(self, presenter: FindingPresenter) -> str:
+        change = presenter.finding
+        return change_words(change.measure, change.statistic, change.unit, change.better).changed(*presenter.leading)
 
     def _moved(self, presenter: FindingPresenter) -> str:
-        change, value = presenter.finding, presenter.scales.value
-        (interval, scale), (before, after) = presenter.leading, change.systems
-        verbs = change_words(change.measure, change.statistic, change.unit, change.better)
-        predicate = verbs.predicate(interval.value or 0, scale.size(interval.value or 0))
-        subject = self.name(change)
-        if not change.group:
-            subject = f"The {presenter.quantity}" if verbs.verbs is PLAIN else "The benchmark"
-            predicate += verbs.respect if verbs.verbs is not PLAIN else ""
-        when = "after a drift around" if change.caveat(Gradual) else "from"
-        onwards = "" if change.caveat(Gradual) else " on"
-        values = f"{value(after.value)} against {value(before.value)}"
-        return f"{subject} {predicate} {when} commit {commit_name(change.at)}{onwards} ({values})"
+        before, after = (presenter.scales.value(system.value) for system in presenter.finding.systems)
+        return f"{self.in_brief(presenter)} ({after} against {before})"
 
     def _how_sure(self, presenter: FindingPresenter) -> str:
-        change, (interval, scale) = presenter.finding, presenter.leading
+        change, (interval, scale) = presenter.finding, presenter.tabled
         endings = {
-            "refuted": ", past the limit",
+            "refuted": f", past the limit{of_limit([presenter])}",
             "supported": ", which the claim allows",
             "inconclusive": ", which leaves the claim open",
         }
@@ -177,13 +210,15 @@ class Narrator:
         else:
             lead, sentences = self.name(broken[0]), self._added_up(broken[0])
         others = [name for name in map(self.name, broken) if name != lead]
-        return [*sentences[:2], f"The claim also fails for {listed(others, 3, '; ')}."] if others else sentences
+        return [*sentences[:2], f"The claim also fails for {_names(others)}."] if others else sentences
 
     def _added_up(self, series: Timeline) -> list[str]:
         net, claim = series.net, series.claim
         assert net
         assert claim
         scale = numbers.change_scale(net.value, net.low, net.high) if claim.relative else value_scale(series)
+        if claim.relative:
+            scale = numbers.for_tables(Relative(net.value, net.low, net.high), scale)
         what = _WAYS[net.way].format(since=commit_name(net.since), size=scale(net.value, True), name=self.name(series))
         sure = "That" if net.way == "repeats" else f"With {self._confidence} confidence that"
         return [what, f"{sure} is at least {scale.size(min(net.low, net.high, key=abs))}, past the limit."]
@@ -202,12 +237,10 @@ class Narrator:
             return self._nothing_found()
         newest = changes[0]
         count = f"The {self.history.commits:,} commits hold {plural(len(changes), 'lasting change')}"
-        if len(changes) == 1:
-            return [f"{self._moved(newest)}."]
         together = sum(change.finding.at == newest.finding.at for change in changes)
         if together > 1:
-            return [f"{self._moved(newest)}, the largest of {together:,} changes there.", f"{count} in all."]
-        return [f"{self._moved(newest)}.", f"{count}, of which that is the newest."]
+            return [sentence(f"{self._moved(newest)}, the largest of {together:,} changes there"), f"{count} in all."]
+        return [sentence(self._moved(newest)), f"{count}, of which that is the newest."]
 
     def _nothing_found(self) -> list[str]:
         searched = [series for series in self.history.series if series.detectable is not None]
@@ -232,6 +265,6 @@ class Narrator:
         if (doubt := self._gravest_doubt()) is None:
             return []
         names = [self.name(series) for series in self.history.series if series.doubt == doubt]
-        subject = "the series" if len(self.history.series) == 1 else listed(names, 3, "; ")
+        subject = "the series" if len(self.history.series) == 1 else _names(names)
         opening = "But" if self.analysis.verdict else "Note that"
         return [f"{opening} {subject} {DOUBTS[doubt].summary}.", DOUBTS[doubt].advice(self.history)]

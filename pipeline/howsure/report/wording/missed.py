@@ -22,9 +22,19 @@ def largest_missed(analysis: Analysis) -> Missed | None:
     worst = max(open_ones, key=_reach, default=None)
     if worst is None or not (size := _reach(worst)):
         return None
-    amount = "any size" if size == math.inf else f"up to {numbers.plain(100 * size, 2)}%"
     where = f" in {one_line(Labeller(findings)(worst))}" if len(findings) > 1 else ""
-    return Missed(size, f"a regression of {amount}{where} could have been missed")
+    return Missed(size, f"a regression of {_amount(worst, size)}{where} could have been missed")
+
+
+def _amount(finding: Finding, size: float) -> str:
+    """In the units of the claim's limit."""
+    if size == math.inf:
+        return "any size"
+    if finding.claim and not finding.claim.relative:
+        return f"up to {numbers.Scales(finding, True).effect.rough(size * (finding.systems[0].value or 0))}"
+    if size >= numbers.HUGE_RISE:
+        return f"up to a factor of {numbers.plain(1 + size, 2)}"
+    return f"up to {numbers.plain(100 * size, 2)}%"
 
 
 def _is_open(finding: Finding) -> bool:

@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from howsure.caveats import LikelyWorse, OneProcess, OneValue
+from howsure.caveats import LikelyWorse, OneProcess, OneValue, TypicalDiffers
+from howsure.report import numbers
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
-from howsure.report.wording.conclusions import conclusion, probably_past, why_withheld
+from howsure.report.wording.conclusions import EXTREME_VALUES, conclusion, probably_past, which_breaks, why_withheld
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.one_value import has_values_alone, how_firm, is_gap, is_only_observed
-from howsure.report.wording.words import joined, listed, plural, sentence, system_name
+from howsure.report.wording.words import is_setting, joined, listed, plural, sentence, system_name
+from howsure.results import Relative
 
 Presenters = Sequence[FindingPresenter]
-_WORDS_WORST_FIRST = ("refuted", "worse", "absent", "higher", "lower", "better", "supported")
+_WORDS_WORST_FIRST = ("refuted", "worse", "absent", "slower", "faster", "higher", "lower", "better", "supported")
 _MOST_NAMED = 3
 _FEWEST_SWINGS = 3
 
@@ -65,17 +67,23 @@ def _largest(presenters: Presenters) -> Presenters:
 def _news(presenters: Presenters, label: Labeller) -> str:
     """The largest few, bad news first, as in: Against old, parse is 53% slower and lex is 9% slower."""
     ranked = _largest(presenters)
-    clauses = [one.in_brief(label) or _without_size(one, label) for one in ranked]
+    settings = [one.at_its_setting(label, previous) for previous, one in zip([None, *ranked], ranked, strict=False)]
+    if all(settings):
+        return sentence("; ".join(settings))
+    return _of_clauses(ranked, [one.in_brief(label) or _without_size(one, label) for one in ranked], label)
+
+
+def _of_clauses(presenters: Presenters, clauses: Sequence[str], label: Labeller, ending: str = "") -> str:
+    """A sentence that opens with whichever systems the clauses do not name."""
     # A label such as "wine, forest" has commas of its own.
     text = "; ".join(clauses) if any(", " in clause for clause in clauses) else joined(clauses)
-    first = ranked[0]
-    candidates = {finding.id.systems[-1:] for finding in first.analysis.findings}
+    first = presenters[0]
     if not first.reference:
-        return sentence(text)
-    if len(candidates) == 1 and first.finding.group:
-        # The clauses name benchmarks, so the opening must name both systems.
-        return sentence(f"with {system_name(first.finding.systems[-1].name)} in place of {first.reference}, {text}")
-    return sentence(f"against {first.reference}, {text}")
+        return sentence(text + ending)
+    if first.finding.group and not label.by_system and not is_setting(first.finding.group):
+        candidate = system_name(first.finding.systems[-1].name)
+        return sentence(f"with {candidate} in place of {first.reference}, {text}{ending}")
+    return sentence(f"against {first.reference}, {text}{ending}")
 
 
 def _without_size(presenter: FindingPresenter, label: Labeller) -> str:
@@ -95,32 +103,46 @@ def _about_claims(stated: Presenters, label: Labeller) -> list[str]:
     first, cases = stated[0], plural(len(stated), "case")
     is_one_claim = len({(one.finding.claim, one.quantity, *one.finding.id.systems) for one in stated}) == 1
     claim = first.claim if is_one_claim else ""
+    if len(stated) == 1:
+        return [conclusion(first)]
     if first.analysis.verdict == "supported":
         return _all_hold(stated, claim)
     sure = f"With {first.confidence} confidence"
     the_claim = f"the claim that {claim}" if claim else _the_claims(stated)
-    if failing := [one for one in stated if one.outcome.tone == "bad"]:
+    if failing := [one for one in stated if one.finding.verdict == "refuted"]:
         return [_news(failing, label), f"{sure} {the_claim} fails in {len(failing):,} of {cases}."]
-    undecided = [one for one in stated if one.outcome.tone != "good"] or stated
-    names = listed([label(one.finding) for one in undecided], _MOST_NAMED, "; ")
+    undecided = [one for one in stated if one.outcome.tone == "unsure"] or stated
     if all(has_values_alone(one.finding) and one.finding.effect.value for one in undecided):
         return [_news(undecided, label), f"Each was measured once, so {the_claim} cannot be judged."]
     likely = [one for one in undecided if one.finding.caveat(LikelyWorse) and not why_withheld(one)]
-    return [
-        *([f"{_news(likely, label).removesuffix('.')}, {probably_past(likely)}."] if likely else []),
-        *_withheld(undecided, label),
-        f"In {len(undecided):,} of {cases} the data cannot tell whether {claim or 'the claim holds'}: {names}.",
-        *_where_it_holds(stated, sure),
-    ]
+    hidden = [one for one in undecided if isinstance(one.finding.fault, TypicalDiffers)]
+    sentences = [f"{_news(likely, label).removesuffix('.')}, {probably_past(likely)}."] if likely else []
+    sentences += _typical_values(hidden, label)
+    sentences += _withheld([one for one in undecided if one not in hidden], label)
+    named = {*_largest(likely), *hidden[:_MOST_NAMED]}
+    if any(one not in named for one in undecided):
+        names = listed([label(one.finding) for one in undecided], _MOST_NAMED, "; ")
+        sentences.append(
+            f"In {len(undecided):,} of {cases} the data cannot tell whether {claim or 'the claim holds'}: {names}."
+        )
+    return [*sentences, *_where_it_holds(stated, sure)]
+
+
+def _typical_values(hidden: Presenters, label: Labeller) -> list[str]:
+    """For claims that the mean leaves open, and the typical value breaks."""
+    told = hidden[:_MOST_NAMED]
+    clauses = [one.typically(caveat.shift, label) for one in told if (caveat := one.finding.caveat(TypicalDiffers))]
+    return [_of_clauses(told, clauses, label, f", {which_breaks(told)}"), EXTREME_VALUES] if told else []
 
 
 def _where_it_holds(stated: Presenters, sure: str) -> list[str]:
     held = sum(one.finding.verdict == "supported" for one in stated)
     alone = sum(one.outcome == HOLDS_ALONE for one in stated)
     if not alone:
-        return [f"{sure} it holds in the other {held:,}."] if held else []
+        others = "case" if held == 1 else f"{held:,}"
+        return [f"{sure} the claim holds in the other {others}."] if held else []
     only_alone = f"in {alone:,} it holds only if each is taken alone"
-    return [f"{sure} it holds in {held:,}, and {only_alone}." if held else sentence(only_alone)]
+    return [f"{sure} the claim holds in {held:,}, and {only_alone}." if held else sentence(only_alone)]
 
 
 def _the_claims(stated: Presenters) -> str:
@@ -158,12 +180,10 @@ def _about_changes(presenters: Presenters, label: Labeller) -> list[str]:
     first, words = presenters[0], {presenter.outcome.word for presenter in presenters}
     observed = [one for one in presenters if is_only_observed(one.finding)]
     if words == {"estimate"}:
+        news = _range(presenters, label) or _news(presenters, label)
         if len(observed) == len(presenters):
-            return [
-                _news(presenters, label),
-                "The table has every value. Each was measured once, so none has an interval.",
-            ]
-        return [_news(presenters, label), f"The table has every estimate, with its {first.confidence} interval."]
+            return [news, "The table has every value. Each was measured once, so none has an interval."]
+        return [news, f"The table has every estimate, with its {first.confidence} interval."]
     if words == {"same"}:
         return ["Every value is exactly the same."]
     changed = [one for one in presenters if one.outcome.tone in ("bad", "good", "found")]
@@ -176,6 +196,42 @@ def _about_changes(presenters: Presenters, label: Labeller) -> list[str]:
         gaps = [label(one.finding) for one in presenters if is_gap(one.finding)]
         lacking = [f"A value is lacking for {listed(gaps, _MOST_NAMED, '; ')}."] if gaps else []
         return [*said[:2], *(_withheld(present, label) or lacking), *said[2:]]
-    news = _news(changed, label) if changed else "The data cannot tell whether anything has changed."
     caution = "; inconclusive does not mean unchanged" if "inconclusive" in words else ""
-    return [*_withheld(presenters, label), news, f"With {first.confidence} confidence: {tally(presenters)}{caution}."]
+    counts = f"With {first.confidence} confidence: {tally(presenters)}{caution}."
+    if changed:
+        return [*_withheld(presenters, label), _news(changed, label), counts]
+    return [*_withheld(presenters, label), _nothing_sure(presenters, label), _room_for_change(presenters) or counts]
+
+
+def _range(presenters: Presenters, label: Labeller) -> str:
+    """The lowest and the highest of the first measure's estimates, which say more than any three of them."""
+    first = presenters[0]
+    alike = [one for one in presenters if one.quantity == first.quantity and one.finding.effect.value is not None]
+    if len(alike) < 2 or first.finding.kind != "estimate" or not first.finding.group:
+        return ""
+    ordered = sorted(alike, key=lambda one: one.finding.effect.value or 0.0)
+    if ordered[0].finding.effect.value == ordered[-1].finding.effect.value:
+        return ""
+    place = "at" if is_setting(first.finding.group) else "in"
+    low, high = (
+        f"{one.scales.effect(one.finding.effect.value)} {place} {label.in_a_sentence(one.finding)}"
+        for one in (ordered[0], ordered[-1])
+    )
+    return f"The {first.quantity} runs from {low} to {high}."
+
+
+def _nothing_sure(presenters: Presenters, label: Labeller) -> str:
+    striking = _largest([one for one in presenters if one.is_striking and not why_withheld(one)])
+    if not striking:
+        return "The data cannot tell whether anything has changed."
+    return _of_clauses(striking, [one.as_seen(label) for one in striking], label, ", but that could be chance")
+
+
+def _room_for_change(presenters: Presenters) -> str:
+    """How far the intervals reach, if they are all percentages with both ends."""
+    intervals = [one.leading[0] for one in presenters]
+    ends = [end for one in intervals if isinstance(one, Relative) for end in (one.low, one.high) if end is not None]
+    if len(ends) < 2 * len(presenters) or any(map(why_withheld, presenters)):
+        return ""
+    low, high = numbers.rough_change(min(ends)), numbers.rough_change(max(ends))
+    return f"With {presenters[0].confidence} confidence every change is between {low} and {high}."

@@ -20,6 +20,11 @@ def group_label(group: Mapping[str, str]) -> str:
     return (" / " if any(" " in part for part in parts) else " ").join(parts) or ("(blank)" if group else "")
 
 
+def is_setting(group: Mapping[str, str]) -> bool:
+    """Whether it is a condition such as threads=128, which cannot be a sentence's subject as a benchmark's name can."""
+    return next(iter(group.values()), "")[:1].isdigit()
+
+
 @lru_cache
 def quantity(measure: str, statistic: str) -> str:
     return statistics.named(statistic).phrase(split_header(measure)[0])
@@ -64,7 +69,7 @@ def capitalised(text: str) -> str:
 
 def sentence(clause: str) -> str:
     """A name that opens it keeps its case, as `gzip` must. Our own words, and such as "level 1", get a capital."""
-    is_ordinary = re.match(r"(the|there|in|against|with) |[a-z]+ \d+ ", clause)
+    is_ordinary = re.match(r"(the|there|in|at|against|with) |[a-z]+ \d+ ", clause)
     return f"{capitalised(clause) if is_ordinary else clause}."
 
 
