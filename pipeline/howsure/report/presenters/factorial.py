@@ -237,7 +237,7 @@ def _outcome(term: ModelTerm) -> Outcome | None:
 
 def _effect_row(name: str, share: str, effect: TermPresenter, p_value: str, outcome: Outcome | None) -> Row:
     """Under a stated claim the row's word is about the claim, so the p-value, which is not, is left out."""
-    interval, scale = effect.leading
+    interval, scale = effect.tabled
     if effect.finding.has_stated_claim:
         p_value, outcome = "", effect.outcome
     estimate = cell(scale, interval.value, True)

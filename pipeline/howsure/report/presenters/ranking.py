@@ -10,7 +10,7 @@ from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Item,
 from howsure.report.charts.ranking import MOST_DRAWN, rank_chart, value_chart
 from howsure.report.presenter import FindingPresenter, cell
 from howsure.report.presenters import anova, paper, scores
-from howsure.report.presenters.comparison import ComparisonPresenter
+from howsure.report.presenters.comparison import ComparisonPresenter, on_one_scale
 from howsure.report.presenters.details import bullets, only_in_json
 from howsure.report.presenters.study import MOST_PLOTS, MOST_ROWS, Medium, StudyPresenter
 from howsure.report.wording import plans
@@ -208,8 +208,8 @@ class RankingStudy(StudyPresenter):
 
     def _pairs(self, board: Board, most: int) -> Exhibit:
         rows = []
-        for pair in board.pairs[:most]:
-            interval, scale = pair.leading
+        for pair in on_one_scale(self.analysis, [one.finding for one in board.pairs[:most]]):
+            interval, scale = pair.tabled
             cells = (cell(scale, interval.value, True), scale.span(interval.low, interval.high, True))
             rows.append(Row((self.label(pair.finding), *cells), pair.outcome))
         headings = ("pair", "difference", f"{numbers.level(self.analysis.confidence)} interval")

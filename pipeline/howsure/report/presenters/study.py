@@ -9,8 +9,8 @@ from howsure.report.blocks import Block, Bullets, Exhibit, Heading, Item, Outcom
 from howsure.report.charts.cactus import cactus_chart
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.forest import by_chart, forest_chart, forests_of
-from howsure.report.presenter import FindingPresenter
-from howsure.report.presenters import details, paper, scores, suite
+from howsure.report.presenter import LIKELY_REFUTED, LIKELY_WORSE, FindingPresenter
+from howsure.report.presenters import details, paper, suite
 from howsure.report.presenters.suite import Footnotes, Total, by_measure, worst_first
 from howsure.report.wording import conclusions, finishing, methods, plans, suites
 from howsure.report.wording.caveats import message
@@ -62,6 +62,11 @@ class StudyPresenter:
             return Outcome("Plan", "neutral")
         if verdict is None:
             return Outcome("Estimate" if is_one else "Estimates", "neutral")
+        outcomes = {presenter.outcome for presenter in self.findings}
+        for likely in (LIKELY_WORSE, LIKELY_REFUTED):
+            # These stop a gate, and open the conclusion.
+            if verdict == "inconclusive" and likely in outcomes:
+                return Outcome(capitalised(likely.word), likely.tone)
         if any(finding.has_stated_claim for finding in self.analysis.findings):
             return Outcome(capitalised(verdict), _TONES[verdict])
         tones: list[Tone] = [presenter.outcome.tone for presenter in self.findings]
@@ -140,12 +145,7 @@ class StudyPresenter:
 
     def score_tables(self) -> list[Exhibit]:
         """The systems side by side, where the overview does not have them so."""
-        if self.analysis.question != "compare" or self.analysis.basis == "assumptions":
-            return []
-        contests = scores.against_baseline(self.findings)
-        order = list(dict.fromkeys(name for contest in contests for name in contest.systems))
-        is_a_grid = len(order) > 2 and len(contests) > 1
-        return scores.exhibits(self.analysis, contests, order) if is_a_grid or contests[0].finished else []
+        return []
 
     def side_by_side(self, with_charts: bool) -> list[Block]:
         """What a page shows between its overview and its details."""
