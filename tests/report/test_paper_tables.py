@@ -31,7 +31,8 @@ def first_table(spec, data):
 def test_each_cell_has_its_interval_and_only_those_that_could_be_best_are_bold(question):
     data = frame(MEANS)
     table = first_table(SPEC | question, data)
-    assert table.headings == ("system", "easy (s) ↓", "hard (s) ↓")
+    assert table.headings == ("system", "easy", "hard")
+    assert table.notes[0].startswith("Each cell has the mean time (s, lower is better) and its 95% interval")
     bold = {(row.cells[0], at) for row in table.rows for at, cell in enumerate(row.cells[1:]) if cell.is_bold}
     assert bold == {("a", 0), ("b", 0), ("base", 1)}
     values = data.query("set == 'hard' and system == 'c'").time_s
@@ -56,3 +57,17 @@ def test_latex_keeps_the_caveats(question):
     analysis = howsure.analyze(SPEC | question, data)
     tex = texts_of("study", analysis, None, has_tex=True, with_figures=False)["study.tex"].decode()
     assert re.search(r"\\textsuperscript\{\d\} Too many rows", tex)
+
+
+def test_the_groups_of_a_measure_share_a_unit():
+    data = frame(MEANS)
+    data.loc[data["set"] == "easy", "time_s"] /= 2000
+    assert first_table(SPEC | {"rank": True}, data).rows[0].cells[1].value.startswith("50")
+
+
+def test_a_column_of_changes_is_all_amounts_or_all_percentages():
+    # The third system's values straddle zero, so no percentage of it can be given.
+    data = frame({"only": {"near_zero": 0.1, "base": 100, "a": 50}})
+    pairs = howsure.analyze(SPEC | {"rank": True}, data).to_markdown().partition("The 3 pairs")[2]
+    changes = re.findall(r"against \S+ \| ([^|]+) \|", pairs)
+    assert len(changes) == 3 and all(change.endswith(" s") for change in changes)

@@ -31,8 +31,8 @@ class Score(str):
     rest: str
     is_bold: bool
 
-    def __new__(cls, value: str, rest: str = "", is_bold: bool = False) -> "Score":
-        score = super().__new__(cls, f"{value} {rest}".strip())
+    def __new__(cls, value: str, rest: str = "", is_bold: bool = False, joint: str = " ") -> "Score":
+        score = super().__new__(cls, joint.join(filter(None, [value, rest])))
         score.value, score.rest, score.is_bold = value, rest, is_bold
         return score
 

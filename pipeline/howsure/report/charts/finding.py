@@ -89,7 +89,7 @@ def _draw_interval(presenter: FindingPresenter, axes: Axes) -> None:
 
 
 def _draw_bar(presenter: FindingPresenter, axes: Axes, limits: tuple[float, float]) -> None:
-    (interval, scale), colour, signed = presenter.leading, TONES[presenter.outcome.tone], presenter.is_change
+    (interval, scale), colour, signed = presenter.tabled, TONES[presenter.outcome.tone], presenter.is_change
     value = (interval.value or 0.0) * scale.factor
     for end, limit, nudge, align in ((interval.low, limits[0], -2, "right"), (interval.high, limits[1], 2, "left")):
         if end is None:

@@ -6,8 +6,9 @@ systems, as in a suite of benchmarks, the table is turned so that it fits a page
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, groupby
 
 from howsure.caveats import (
     Absent,
@@ -33,6 +34,7 @@ from howsure.results.ranking import RankedSystem
 _MOST_ACROSS, _MOST_CELLS = 6, 2000
 #: An empty cell shows who is absent. The others are about a pair's change, which the table does not show.
 BESIDE_THE_POINT = (Absent, BaselineNearZero, DependentBaseline, FixedBaseline, LikelyWorse)
+_NEXT_UNIT = 1024.5
 _ARROWS = {"lower": "↓", "higher": "↑", None: ""}
 
 
@@ -93,12 +95,22 @@ def exhibits(analysis: Analysis, contests: Sequence[Contest], order: Sequence[st
     """`order` is that of the systems."""
     if len(contests) * len(order) > _MOST_CELLS:
         return []
-    by_measure: dict[str, list[Contest]] = {}
-    for contest in contests:
-        by_measure.setdefault(contest.quantity, []).append(contest)
-    is_split = _width(contests) > _MOST_ACROSS and len(by_measure) < len(contests)
-    sets = by_measure.values() if is_split else [contests]
+    sets = [_in_one_unit(list(own)) for _, own in groupby(contests, lambda contest: contest.quantity)]
+    if _width(contests) <= _MOST_ACROSS or len(sets) == len(contests):
+        sets = [list(chain(*sets))]
     return [_Grid(analysis, *part).exhibit() for own in sets for part in _fitting(own, order)]
+
+
+def _in_one_unit(contests: list[Contest]) -> list[Contest]:
+    """663 ms beside 1.7 s would look the larger. Units that are further apart stay, as no one unit would suit."""
+    scales = sorted((contest.scale for contest in contests), key=lambda scale: scale.factor)
+    if scales[-1].factor > _NEXT_UNIT * scales[0].factor:
+        return contests
+    usual, converted = scales[len(scales) // 2], []
+    for contest in contests:
+        places = contest.scale.places + round(math.log10(contest.scale.factor / usual.factor))
+        converted.append(replace(contest, scale=replace(usual, places=places)))
+    return converted
 
 
 def _width(contests: Sequence[Contest]) -> int:
@@ -125,7 +137,8 @@ def _even_part(count: int, most: int) -> int:
 class _Grid:
     def __init__(self, analysis: Analysis, contests: Sequence[Contest], order: Sequence[str], is_turned: bool) -> None:
         self._analysis, self._contests, self._order, self._is_turned = analysis, contests, order, is_turned
-        self._has_one_measure = len({contest.quantity for contest in contests}) == 1
+        #: The legend can then say what every cell holds, and a heading needs only its group.
+        self._is_uniform = len(set(map(_title, contests))) == 1 and len(contests) > 1 and not contests[0].finished
         self._footnotes: list[str] = []
         #: What holds of every column needs no mark.
         of_each = [_notes(contest, None) for contest in contests]
@@ -147,12 +160,12 @@ class _Grid:
         if contest.finished:
             counts = (contest.finished.get(name) for name in self._order)
             cells = [Score(f"{own[0]:,}", f"of {own[1]:,}") if own else Score(NO_VALUE) for own in counts]
-            yield (Score(group, "finished"), *cells)
-        unit = f"({contest.scale.suffix.strip()})" if contest.scale.suffix else ""
-        parts = [unit, _ARROWS[contest.first.better], self._marks(contest, None)]
-        if not (group and self._has_one_measure) or contest.finished:
-            parts.insert(0, contest.quantity)
-        yield (Score(group, " ".join(filter(None, parts))), *(self._score(contest, name) for name in self._order))
+            yield (Score(group, "finished", joint=": "), *cells)
+        marks = self._marks(contest, None)
+        heading = Score(group, f"{_title(contest)} {marks}".strip(), joint=": ")
+        if self._is_uniform:
+            heading = Score("", f"{group} {marks}".strip())
+        yield (heading, *(self._score(contest, name) for name in self._order))
 
     def _score(self, contest: Contest, name: str) -> Score:
         system, bare = contest.systems.get(name), contest.scale.bare
@@ -176,7 +189,11 @@ class _Grid:
         counts = sorted({system.n for system in systems}) or [0]
         count = " to ".join(f"{n:,}" for n in dict.fromkeys((counts[0], counts[-1])))
         sampled = contests[0].pairs[0].sampled
-        what = f"the {contests[0].quantity}" if self._has_one_measure else "the value"
+        what = "a value"
+        if self._is_uniform:
+            better = contests[0].first.better
+            about = ", ".join(filter(None, [contests[0].scale.suffix.strip(), better and f"{better} is better"]))
+            what = f"the {contests[0].quantity}" + (f" ({about})" if about else "")
         interval = f" and its {confidence} interval" if any(one.low != one.high for one in systems) else ""
         sentences = [f"Each cell has {what}{interval}, from {count} {sampled if count == '1' else several(sampled)}."]
         if any(contest.best for contest in contests):
@@ -184,6 +201,11 @@ class _Grid:
         if any(contest.best for contest in contests) and self._analysis.design == "paired":
             sentences.append("That goes by paired differences, so a system can be behind though its interval overlaps.")
         return sentences
+
+
+def _title(contest: Contest) -> str:
+    unit = f"({contest.scale.suffix.strip()})" if contest.scale.suffix else ""
+    return " ".join(filter(None, [contest.quantity, unit, _ARROWS[contest.first.better]]))
 
 
 def _notes(contest: Contest, system: str | None) -> list[str]:
