@@ -90,7 +90,7 @@ for (const page of pages) {
   const inner = frame.contentDocument;
   inner.write(page); inner.close();
   inner.querySelectorAll("details").forEach(one => one.open = true);
-  const root = inner.documentElement, verdict = inner.querySelector(".verdict");
+  const root = inner.documentElement, verdict = inner.querySelector(".verdict") ?? inner.querySelector("h1");
   found.push({
     overflow: root.scrollWidth - root.clientWidth, top: verdict.getBoundingClientRect().top, word: verdict.innerText,
     paper: getComputedStyle(inner.body).backgroundColor,
