@@ -22,10 +22,14 @@ def with_notes(exhibits: Sequence[Exhibit], caveats: Sequence[Block] = ()) -> li
     """The `caveats` are of the whole study, and go below every table that has no footnotes of its own."""
     items = [item for block in caveats if isinstance(block, Bullets) for item in block.items]
     general = [f"{item.label}: {item.text}" if item.label else item.text for item in items]
+    # An overview that is split in two has the footnotes of both below the second.
+    shared = next((exhibit.footnotes for exhibit in exhibits if exhibit.footnotes), ())
     tables = []
     for exhibit in exhibits:
-        footnotes = [f"{raised([number])} {text}" for number, text in enumerate(exhibit.footnotes, 1)]
-        notes = [" ".join(exhibit.remarks), *(footnotes or general)]
-        if exhibit.table:
-            tables.append(replace(exhibit.table, notes=list(filter(None, notes))))
+        if table := exhibit.table:
+            marked = {number for row in table.rows for number in row.notes}
+            numbered = enumerate(shared if marked else exhibit.footnotes, 1)
+            footnotes = [f"{raised([number])} {text}" for number, text in numbered if number in marked or not marked]
+            notes = [" ".join(exhibit.remarks), *(footnotes or general)]
+            tables.append(replace(table, notes=list(filter(None, notes))))
     return tables

@@ -197,7 +197,9 @@ class _Grid:
         interval = f" and its {confidence} interval" if any(one.low != one.high for one in systems) else ""
         sentences = [f"Each cell has {what}{interval}, from {count} {sampled if count == '1' else several(sampled)}."]
         if any(contest.best for contest in contests):
-            sentences.append(f"Bold marks every system that could be best, with {confidence} confidence.")
+            sentences.append(
+                f"Bold marks every system that could be best, with {confidence} confidence in all at once."
+            )
         if any(contest.best for contest in contests) and self._analysis.design == "paired":
             sentences.append("That goes by paired differences, so a system can be behind though its interval overlaps.")
         return sentences
