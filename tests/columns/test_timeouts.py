@@ -108,6 +108,7 @@ def test_a_report_has_the_counts_and_a_cactus_plot_of_the_finished_runs(write):
         ({"timeout": None, "penalty": 2}, "there is none"),
         ({"timeout": "5%"}, "not a time limit"),
         ({"timeout": "3 MB"}, "is in MB, but the measure is in s"),
+        ({"timeout": "100 ms"}, "no run has a 'time_s' under the timeout of 100 ms"),
         ({"penalty": 0.5}, "not from 1 to 1,000"),
         ({"better": "higher"}, "a lower time is better"),
         ({"statistic": "sd"}, "needs a typical time"),

@@ -19,7 +19,7 @@ from howsure.columns.needs import Needs
 from howsure.errors import Advice, Setting
 from howsure.planner import Split
 from howsure.questions.family import Allowance, settle, strictest_tail
-from howsure.questions.sampled import between_runs
+from howsure.questions.sampled import between_runs, finishing
 from howsure.questions.sampled.caps import capped
 from howsure.questions.sampled.finding import Described, Draft
 from howsure.questions.sampled.goals import goals_of
@@ -58,6 +58,7 @@ def _drafts(measurements: Measurements, folds: int | None, split: Split | None, 
         )
         raise study.error("folds", "`folds` corrects only a mean, and this measure is a proportion.", remedy)
     between_runs.refuse_if_useless(study)
+    finishing.refuse_if_none_finished(study, cases)
     goals = [replace(goals_of(study, position), split=split) for position in range(len(spec.measure))]
     described = Described()
     return [

@@ -58,7 +58,7 @@ def log_table(file: streams.TextFile, patterns: Sequence[str]) -> Table:
     lines, columns = _records(file, found)
     table = arrow_table(file.source, pa.table(columns), lines=lines)
     table.used_keys = frozenset({"pattern", "encoding"})
-    used = len(np.unique(np.concatenate([one.lines for one in found])))
+    used = int(np.count_nonzero(np.bincount(np.concatenate([one.lines for one in found]))))
     table.remark = LinesUsed(used, count)
     return table
 
@@ -74,15 +74,14 @@ def check_logs(tables: Sequence[Table], has_timeout: bool) -> None:
 
 def _search(file: streams.TextFile, patterns: Sequence[str]) -> tuple[list[_Found], int]:
     """Also how many lines there are."""
-    parts = [[_Found(np.zeros(0, np.int64), _matches(file, pa.array([], pa.string()), one))] for one in patterns]
+    parts = [[_found_in(file, pa.array([], pa.string()), pattern)] for pattern in patterns]
     count = 0
     with file.utf8() as stream:
         while block := stream.read(streams.HEAD_BYTES * 16) + stream.readline():
-            text = pa.array([line.decode(errors="replace") for line in block.splitlines()], pa.string())
+            text = _lines_of(block)
             for own, pattern in zip(parts, patterns, strict=True):
-                matches = _matches(file, text, pattern)
-                is_found = flags(matches.is_valid())
-                own.append(_Found(count + 1 + np.flatnonzero(is_found), matches.filter(is_found)))
+                lines, groups = _found_in(file, text, pattern)
+                own.append(_Found(count + lines, groups))
             count += len(text)
     joined = [
         _Found(np.concatenate([one.lines for one in own]), pa.concat_arrays([one.groups for one in own]))
@@ -91,16 +90,23 @@ def _search(file: streams.TextFile, patterns: Sequence[str]) -> tuple[list[_Foun
     return joined, count
 
 
-def _matches(file: streams.TextFile, text: pa.Array, pattern: str) -> pa.Array:
-    """For each line, a struct of its groups, or null."""
+def _lines_of(block: bytes) -> pa.Array:
+    """A lone carriage return ends a line too, as after a progress bar."""
+    text = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n").removesuffix(b"\n").decode(errors="replace")
+    return pc.split_pattern(pa.array([text]), "\n").flatten()
+
+
+def _found_in(file: streams.TextFile, text: pa.Array, pattern: str) -> _Found:
     try:
-        matches = pc.extract_regex(text, pattern)
+        # Finding the lines is several times as quick as taking them apart.
+        is_found = flags(pc.match_substring_regex(text, pattern))
+        groups = pc.extract_regex(text.filter(is_found), pattern)
     except pa.ArrowInvalid as error:
         remedy = Advice(_CHECK, " Write (?:...) for a group that is no column.")
         raise refusal(f"the pattern cannot be used: {str(error).rstrip('.')}.", remedy, file.source.shown) from None
-    if not matches.type.num_fields:
+    if not groups.type.num_fields:
         raise refusal("the pattern has no named group.", _CHECK, file.source.shown)
-    return matches
+    return _Found(1 + np.flatnonzero(is_found), groups)
 
 
 def _records(file: streams.TextFile, found: Sequence[_Found]) -> tuple[Integers, dict[str, pa.Array]]:
