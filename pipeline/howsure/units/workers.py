@@ -1,24 +1,20 @@
 """Running the reduction on this machine's cores. `dask_workers` runs the same steps on many machines."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
-from itertools import chain, islice
+from itertools import chain
 from typing import Protocol, TypeVar
 
 from howsure.columns import Binding, Cleaned, Tally
 from howsure.columns.together import Job, Work, batches, work_in
 from howsure.files.hashing import content_hash
+from howsure.threads import in_order
 from howsure.units.join.spill import Pieces, Spill
 
 A = TypeVar("A")
 B = TypeVar("B")
 #: Told the bytes done and the bytes in all.
 Progress = Callable[[int, int], None]
-#: More threads than this only add memory: one of them has to read the file.
-MOST_THREADS = 8
 
 
 def jobs_of(binding: Binding) -> list[Job]:
@@ -42,33 +38,6 @@ class Workers(Protocol):
     ) -> AbstractContextManager[Partitions]: ...
 
     def hashes(self, locations: Sequence[str]) -> list[str]: ...
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def in_order(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
-    """A parallel map that keeps only a few items in flight."""
-    remaining = iter(items)
-    first = list(islice(remaining, 2))
-    if len(first) < 2:
-        yield from map(function, first)
-        return
-    threads = min(cores(), MOST_THREADS)
-    pending: deque[Future[B]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for item in chain(_handed_over(first), remaining):
-            pending.append(pool.submit(function, item))
-            if len(pending) > threads + 1:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-
-
-def _handed_over(items: list[A]) -> Iterator[A]:
-    while items:
-        yield items.pop(0)
 
 
 class LocalWorkers:

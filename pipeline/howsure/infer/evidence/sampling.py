@@ -17,7 +17,7 @@ from howsure.read import headers
 from howsure.read.arrays import Flags, flags
 from howsure.read.formats.stored_cells import as_text
 from howsure.read.table import HEAD_ROWS, Request, Rows, Table, folded
-from howsure.units.workers import in_order
+from howsure.threads import in_order
 
 #: A column with at most so many labels gets about so many rows of each. That is few, so the sample stays near uniform.
 MOST_LABELS, ROWS_EACH = 64, 20

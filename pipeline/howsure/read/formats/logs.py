@@ -20,6 +20,7 @@ from howsure.read import streams
 from howsure.read.arrays import flags
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.table import Table
+from howsure.threads import in_order
 
 _CHECK = Advice("Check ", Setting("read", pattern=None), ". A column is a named group, as in (?P<ms>[\\d.]+).")
 
@@ -74,15 +75,19 @@ def check_logs(tables: Sequence[Table], has_timeout: bool) -> None:
 
 def _search(file: streams.TextFile, patterns: Sequence[str]) -> tuple[list[_Found], int]:
     """Also how many lines there are."""
+
+    def search(block: bytes) -> tuple[list[_Found], int]:
+        text = _lines_of(block)
+        return [_found_in(file, text, pattern) for pattern in patterns], len(text)
+
     parts = [[_found_in(file, pa.array([], pa.string()), pattern)] for pattern in patterns]
     count = 0
     with file.utf8() as stream:
-        while block := stream.read(streams.HEAD_BYTES * 16) + stream.readline():
-            text = _lines_of(block)
-            for own, pattern in zip(parts, patterns, strict=True):
-                lines, groups = _found_in(file, text, pattern)
+        blocks = iter(lambda: stream.read(streams.HEAD_BYTES * 16) + stream.readline(), b"")
+        for found, length in in_order(search, blocks):
+            for own, (lines, groups) in zip(parts, found, strict=True):
                 own.append(_Found(count + lines, groups))
-            count += len(text)
+            count += length
     joined = [
         _Found(np.concatenate([one.lines for one in own]), pa.concat_arrays([one.groups for one in own]))
         for own in parts

@@ -21,10 +21,11 @@ from howsure.numerics.series import Floats
 from howsure.read.arrays import hashed, one_of
 from howsure.read.table import Table, folded
 from howsure.spec.keys import ROW_ORDER, Spec
+from howsure.threads import in_order
 from howsure.units.accumulator import CLUSTER_COUNT, CLUSTER_MEAN, SIZE, WEIGHT, Accumulator, Key, Vector, summarised
 from howsure.units.join.joining import Join, Joined, Repeat, Track, column_of, join_partition
 from howsure.units.join.spill import Pieces, Spill, partitioned, unpacked
-from howsure.units.workers import Workers, in_order, jobs_of
+from howsure.units.workers import Workers, jobs_of
 
 BYTES_PER_PARTITION = 8 << 20
 MOST_PARTITIONS = 512
