@@ -3,13 +3,14 @@
 import json
 import sys
 
+import numpy as np
 import pytest
 import yaml
 from pytest import approx
 from scipy import stats
 
 import howsure
-from helpers import bounds, codes, refusal
+from helpers import bounds, codes, frame_of, normal, refusal, spec_for
 
 SPEC = {"design": "paired", "data": "d.csv", "compare_by": "solver", "baseline": "old", "pair_by": "case"}
 SPEC |= {"sampled": "cases", "method": "t", "measure": {"column": "time_s", "timeout": 100}}
@@ -46,13 +47,32 @@ def test_however_a_time_out_is_written_it_counts_as_twice_the_limit(write, cell)
 
 @pytest.mark.parametrize(
     ("column", "good", "bad"),
-    [("status", "ok", "crash"), ("result", "SAT", "UNKNOWN"), ("solved", "1", "0"), ("exit_code", "10", "137")],
+    [
+        ("status", "ok", "crash"),
+        ("status", "0", "139"),
+        ("status", "20", "1"),
+        ("status", "false(unreach-call)", "ERROR"),
+        ("result", "s SATISFIABLE", "s UNKNOWN"),
+        ("result", "solved", "MO"),
+        ("result", "true", "TO"),
+        ("solved", "1", "0"),
+        ("memout", "0", "1"),
+        ("exit_code", "10", "137"),
+    ],
 )
 def test_a_run_that_gave_up_early_is_not_a_fast_one(write, column, good, bad):
     write("d.csv", table(f"0.5,{bad}", f"time_s,{column}", "{}," + good))
     result = howsure.analyze(SPEC)
     assert_par2(result)
     assert f"the runs that failed are told by '{column}'" in result.implied
+
+
+@pytest.mark.parametrize(("good", "bad"), [("1", "0"), ("solved", "stalled")])
+def test_a_status_that_could_mean_either_is_asked_about_and_the_advice_works(write, good, bad):
+    write("d.csv", table(f"0.5,{bad}", "time_s,status", "{}," + good))
+    assert "no telling whether a run finished where 'status' is" in refusal(SPEC)
+    derive = {"score_s": f"col('time_s') if col('status') in ['{good}'] else -1"}
+    assert_par2(howsure.analyze(with_measure(column="score_s") | {"derive": derive, "failed": "keep"}))
 
 
 def test_the_limit_may_have_another_unit_and_the_penalty_another_factor(write):
@@ -79,6 +99,46 @@ def test_a_log_with_no_result_is_a_run_that_did_not_finish(write):
     logs = {"data": "logs/{solver}/{case}.log", "read": {"pattern": r"solved in (?P<time_s>\d+)"}}
     assert_par2(howsure.analyze(SPEC | logs))
     assert "give the measure its `timeout`" in refusal(SPEC | logs | {"measure": "time_s"})
+
+
+def test_a_run_that_breaks_off_before_it_says_where_it_counts_is_not_filtered_out(write):
+    for solver, ending in (("old", "threads=1 took 5"), ("new", "killed")):
+        write(f"logs/{solver}/c0.log", "threads=1 took 4\n")
+        write(f"logs/{solver}/c1.log", ending)
+    logs = {"data": "logs/{solver}/{case}.log", "read": {"pattern": r"threads=(?P<threads>\d) took (?P<time_s>\d)"}}
+    assert "breaks off before its 'threads' is found" in refusal(SPEC | logs | {"where": {"threads": 1}})
+
+
+def gate_on(write, cli, old, new, **measure):
+    rows = [f"c{at},{name},{time}" for name, times in (("old", old), ("new", new)) for at, time in enumerate(times)]
+    write("d.csv", "case,solver,time_s\n" + "\n".join(rows))
+    spec = with_measure(**measure) | {"method": None, "sampled": None, "hypothesis": {"no_worse_than": "10%"}}
+    return cli("check", write("s.yaml", yaml.safe_dump(spec))).status
+
+
+def test_no_gate_passes_a_candidate_that_got_much_worse(write, cli):
+    old, again = normal(0, 60, 30, 3).tolist(), normal(0, 60, 30, 3) + normal(1, 60, 0, 0.3)
+    assert gate_on(write, cli, old, again.tolist()) == 0
+    # The hard cases come last in the file.
+    assert gate_on(write, cli, old, [*again[:30], *["TO"] * 30]) == 1
+    # A median does not notice a few time-outs.
+    assert gate_on(write, cli, old, [*again[:50], *["TO"] * 10], statistic="median") == 3
+    # One case that both fail widens the mean's interval.
+    assert gate_on(write, cli, [*old[:20], "TO"], [*(1.3 * again[:20]), "TO"]) == 3
+
+
+def test_intervals_allow_for_time_outs_that_a_sample_may_lack():
+    rng = np.random.default_rng(0)
+
+    def times(n):
+        hardness = rng.normal(2.3, 1, n)
+        return [np.exp(hardness + shift + rng.normal(0, 0.3, n)) for shift in (0, 0.3)]
+
+    # About 2% of these time out. Plain t intervals cover PAR-10 half of the time.
+    old, new = (np.where(one >= 100, 1000, one).mean() for one in times(10**6))
+    spec = spec_for("paired", measure={"column": "x", "timeout": 100, "penalty": 10})
+    effects = [howsure.analyze(spec, frame_of(*times(30))).findings[0].effect for _ in range(50)]
+    assert sum(one.low <= new - old <= one.high for one in effects) >= 42
 
 
 def test_a_blank_is_a_loss_where_the_spec_says_so(write):

@@ -108,6 +108,15 @@ def test_a_record_may_span_lines_and_one_that_breaks_off_is_a_loss(write):
     assert [one.caveats[0].first[0]["row"] for one in found[1::2]] == [11, 8]
 
 
-def test_patterns_out_of_the_logs_order_are_refused(write):
+def test_a_run_never_takes_the_measurement_of_the_one_before(write):
+    write("a.log", "threads: 1\ntps: 10\nlatency: 7\nlatency: 8\ntps: 20\nlatency: 9\n")
+    tps, ms = howsure.analyze(RECORDS | {"read": {"pattern": PATTERNS}}).findings
+    assert (tps.count, ms.count) == (2, 3)
+    write("a.log", "threads: 1 threads: 2\ntps: 10\nlatency: 7\n")
+    assert "found twice in the line" in refusal(RECORDS | {"read": {"pattern": PATTERNS}})
+
+
+@pytest.mark.parametrize("order", [(2, 1, 0), (0, 2, 1)])
+def test_patterns_out_of_the_logs_order_are_refused(write, order):
     write("a.log", "threads: 1\ntps: 10\nlatency: 7\n" * 3)
-    assert "in the order of the log" in refusal(RECORDS | {"read": {"pattern": PATTERNS[::-1]}})
+    assert "in the order of the log" in refusal(RECORDS | {"read": {"pattern": [PATTERNS[at] for at in order]}})

@@ -8,6 +8,7 @@ import yaml
 
 import howsure
 from helpers import ROOT, leaves, normal, refusal
+from howsure.report.macros import macros
 
 DATA = pd.DataFrame(
     {"solver": ["sys_a", "sys_b", "sys_c"] * 16, "grp": ["grp_x"] * 24 + ["grp_y"] * 24, "val_ms": normal(1, 48)}
@@ -36,13 +37,18 @@ STUDIES = {
 
 
 @pytest.mark.parametrize("name", STUDIES)
-def test_every_name_in_a_report_is_relabelled_and_none_in_the_json(name):
+def test_every_name_in_a_report_is_relabelled_and_none_in_the_json_or_the_macros(name):
     spec, labels = STUDIES[name]
     labelled = howsure.analyze(spec | {"labels": {key: one for key, one in labels.items() if one}}, DATA)
     assert not re.findall(r"sys\\?_|grp|seg\\?_|val\\?_ms", labelled.to_markdown().partition("## Sources")[0])
     assert "Easy" in labelled.to_markdown()
-    plain = howsure.analyze(spec, DATA).to_dict()
-    assert leaves(labelled.to_dict() | {"labels": None}) == leaves(plain)
+    plain = howsure.analyze(spec, DATA)
+    assert leaves(labelled.to_dict() | {"labels": None}) == leaves(plain.to_dict())
+    numbers = [
+        {name: text for name, text in macros("s", one).items() if "Conclusion" not in name and "Best" not in name}
+        for one in (labelled, plain)
+    ]
+    assert numbers[0] == numbers[1]
 
 
 def test_a_history_labels_its_benchmarks():
@@ -54,8 +60,11 @@ def test_a_history_labels_its_benchmarks():
 
 def test_systems_that_several_columns_name_are_labelled_part_by_part():
     spec = {"design": "unpaired", "rank": True, "measure": MEASURED["measure"], "compare_by": ["solver", "grp"]}
-    result = howsure.analyze(spec | {"labels": {"solver": SYSTEMS, "grp": {"grp_x": "(easy)"}}}, DATA)
-    assert (result.labels.systems["sys_a grp_x"], result.labels.systems["sys_b grp_y"]) == (
+    result = howsure.analyze(
+        spec | {"labels": {"solver": {"sys a": "Alpha", "sys_b": "Beta"}, "grp": {"grp_x": "(easy)"}}},
+        DATA.replace("sys_a", "sys a"),
+    )
+    assert (result.labels.systems["sys a grp_x"], result.labels.systems["sys_b grp_y"]) == (
         "Alpha (easy)",
         "Beta grp_y",
     )

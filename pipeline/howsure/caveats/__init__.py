@@ -16,7 +16,16 @@ Caveats sit low in the layers so that any code can make one. A sentence therefor
 To add a caveat, write its class in the file of its theme and name it here. `reference.py` lists them for the docs.
 """
 
-from howsure.caveats.adjustments import Adjusted, CapDoubt, CapHides, Capped, CovariateDiffers, NotAdjusted, TimedOut
+from howsure.caveats.adjustments import (
+    Adjusted,
+    CapDoubt,
+    CapHides,
+    Capped,
+    CovariateDiffers,
+    FinishesFewer,
+    NotAdjusted,
+    TimedOut,
+)
 from howsure.caveats.base import Caveat, Fault, Standing, Weight, gravest_fault, heaviest_first
 from howsure.caveats.counts import LostLabels, NoSharedPeriod, Overdispersed, SplitChanges, Streaks, Untestable
 from howsure.caveats.factorial import (
@@ -104,6 +113,7 @@ __all__ = [
     "FailedRuns",
     "FarPoint",
     "Fault",
+    "FinishesFewer",
     "FixedBaseline",
     "Gradual",
     "InBoth",

@@ -139,3 +139,15 @@ class TimedOut(Caveat):
     def sentence(self, words: Wording) -> str:
         limit, charge = (_as_measured(value, 6, words) for value in (self.limit, self.penalty * self.limit))
         return f"A run that failed, has no time or reached the timeout of {limit} counts as {charge}."
+
+
+class FinishesFewer(Fault):
+    """The candidate finished clearly fewer runs than the baseline."""
+
+    code = "finishes_fewer"
+    summary = "The candidate finished clearly fewer runs, so no claim that it is as good is supported."
+    remedy = "Find out why its runs do not finish."
+    gate_reason = "the candidate finishes fewer runs"
+
+    def because(self, words: Wording) -> str:
+        return f"{words.candidate} finished clearly fewer runs"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
+from howsure.caveats.adjustments import TimedOut
 from howsure.caveats.base import TOO_MANY_LOST, Caveat, Fault, Standing, Weight
 from howsure.caveats.wording import Wording
 
@@ -139,9 +140,10 @@ class LostRows(Fault):
 
     def sentence(self, words: Wording) -> str:
         keys = " and ".join(self._ACCEPTED_BY[code] for code in self.causes)
+        count_them = "give the measure its n" if words.has(TimedOut) else "give the measure its timeout"
         return (
             f"Too many rows are gone to support a claim with the rest: {self.because(words)}. "
-            "The lost ones may be the bad ones. If they timed out, give the measure its timeout. "
+            f"The lost ones may be the bad ones. If they timed out, {count_them}. "
             f"If the loss is harmless, set {keys}."
         )
 

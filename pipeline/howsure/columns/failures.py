@@ -13,24 +13,13 @@ from howsure.read.convention import Convention
 from howsure.read.table import Table, folded
 from howsure.spec.keys import Measure, Spec
 
-_YES = {*cells.TRUE, "1", "1.0", "y", "t"}
-_NO = {*cells.FALSE, "0", "0.0", "n", "f"}
-_GOOD_WORD = re.compile(r"(2\d\d )?ok|pass(ed)?|succe(ss(ful)?|eded)|no errors?|completed?|done|finished")
-BAD_WORDS = (
+YES = {*cells.TRUE, "1", "1.0", "y", "t"}
+NO = {*cells.FALSE, "0", "0.0", "n", "f"}
+GOOD_WORD = re.compile(r"(2\d\d )?ok|pass(ed)?|succe(ss(ful)?|eded)|no errors?|completed?|done|finished")
+BAD_WORD = re.compile(
     r"(.*[_ ])?(fail(ed|ure)?|err(or)?|time[d _-]*out|crash(ed)?|killed|aborted|cancell?ed|exceeded|refused|unavailable"
     r"|interrupted|exception|panic|segfault|skipped|oom|dnf|ko|tle)([\W_].*)?"
 )
-_BAD_WORD = re.compile(BAD_WORDS)
-#: What a solver says when it stops with no answer. Of a run with no time limit, these would prove nothing.
-GAVE_UP_WORDS = (
-    r"unknown|indet(erminate)?|(un|not[_ -]?)(solved|finished)|gave[_ ]?up|mem(ory)?[_ -]?out"
-    r"|(.*[_ -])?out[_ -]of[_ -](time|memory)|(time|mem(ory)?)[_ -]?limit.*"
-)
-#: What it says when it has one.
-_ANSWER_WORDS = r"(un)?sat(isfiable)?|solved|optim(al|um)( found)?|(in)?feasible|(un)?solvable|(un)?safe"
-#: SAT solvers exit with these for satisfiable and unsatisfiable, and MaxSAT solvers with 30 for an optimum.
-_ANSWER_CODES = ("10", "20", "30", "10.0", "20.0", "30.0")
-_SOLVED_COLUMN = re.compile(r"(is[_ ]?)?(solved|finished|completed?)|coverage")
 #: A status of only these is no HTTP code: success, or how shells report a timeout or a signal.
 _SHELL_STATUS = re.compile(r"0|1[2-9]\d|-\d+")
 _HTTP_CODE = re.compile(r"[1-5]\d\d|0+")
@@ -40,7 +29,7 @@ class Meaning(Enum):
     """What a column's values say. Each value is the pattern of such a column's name."""
 
     SUCCESS = r"(is[_ ]?)?(success(ful)?|succeeded|ok|pass(ed)?)"
-    FAILURE = r"((is|has)[_ ]?)?(fail(ed|ure)?|err(or|ored)?|exception|crash(ed)?|timed?[_ ]?out|oom|killed)"
+    FAILURE = r"((is|has)[_ ]?)?(fail(ed|ure)?|err(or|ored)?|exception|crash(ed)?|(timed?|mem)[_ ]?out|oom|killed)"
     MESSAGE = r"(err(or)?|exception|fail(ure)?)([_ ]?(message|msg|type|reason))?"
     EXIT_CODE = r"(exit|return|ret|error)[_ ]?(status|code)|exit|rc"
     SHELL_STATUS = r"status"
@@ -62,8 +51,6 @@ class Marker(NamedTuple):
     names_measure: bool = False
     #: A tool leaves the cell empty unless the row failed, so even "0" or "None" is an error's message.
     is_empty_unless_failed: bool = False
-    #: The runs had a time limit, so one may also have stopped with no answer.
-    may_give_up: bool = False
 
     def spoils(self, measure: str, cell: str) -> bool:
         """Whether a row with this cell is left out of the measure."""
@@ -73,36 +60,30 @@ class Marker(NamedTuple):
         word = folded(cell)
         if self.is_empty_unless_failed:
             return word != ""
-        if cells.is_missing(word) or _GOOD_WORD.fullmatch(word):
-            return False
-        if self.may_give_up and re.fullmatch(_ANSWER_WORDS, word):
-            return False
-        if self.may_give_up and re.fullmatch(GAVE_UP_WORDS, word):
-            return True
-        if self.may_give_up and self.meaning is Meaning.EXIT_CODE and word in _ANSWER_CODES:
+        if cells.is_missing(word) or GOOD_WORD.fullmatch(word):
             return False
         match self.meaning:
             case Meaning.SUCCESS:
-                return word in _NO or bool(_BAD_WORD.fullmatch(word))
+                return word in NO or bool(BAD_WORD.fullmatch(word))
             case Meaning.HTTP_STATUS:
                 return not re.fullmatch(r"[123]\d\d", word)
             case Meaning.STATUS:
-                return self.has_good_word or bool(_BAD_WORD.fullmatch(word))
-        return word not in _NO
+                return self.has_good_word or bool(BAD_WORD.fullmatch(word))
+        return word not in NO
 
 
 def is_word_for_failure(cell: str) -> bool:
-    return _BAD_WORD.fullmatch(folded(cell)) is not None
+    return BAD_WORD.fullmatch(folded(cell)) is not None
 
 
 def _fits(meaning: Meaning, words: set[str]) -> bool:
     """The name alone is not enough: `error` may be a measurement, and `timeout` a setting."""
-    numbers = set(filter(cells.is_value, words)) - _YES - _NO
+    numbers = set(filter(cells.is_value, words)) - YES - NO
     match meaning:
         case Meaning.SUCCESS | Meaning.MESSAGE:
             return not numbers
         case Meaning.FAILURE:
-            return words <= _YES | _NO and words != {"1"}
+            return words <= YES | NO and words != {"1"}
         case Meaning.EXIT_CODE:
             return all(re.fullmatch(r"-?\d+(\.0)?", number) for number in numbers)
         case Meaning.SHELL_STATUS:
@@ -113,26 +94,27 @@ def _fits(meaning: Meaning, words: set[str]) -> bool:
 
 
 @lru_cache(maxsize=1000)
-def _meanings_of(header: str, may_give_up: bool) -> tuple[Meaning, ...]:
-    if may_give_up and _SOLVED_COLUMN.fullmatch(folded(header)):
-        return (Meaning.SUCCESS,)
+def _meanings_of(header: str) -> tuple[Meaning, ...]:
     return tuple(meaning for meaning in Meaning if re.fullmatch(meaning.value, folded(header)))
 
 
-def markers_in(table: Table, labels: Collection[int] = (), may_give_up: bool = False) -> list[Marker]:
+def markers_in(table: Table, labels: Collection[int] = ()) -> list[Marker]:
     """A tool names its own column. In a plain table it is known by its name and its first rows."""
     if table.convention:
         return _tools_markers(table, table.convention)
     markers = []
     for position, header in enumerate(table.columns):
-        meanings = _meanings_of(header, may_give_up)
+        meanings = _meanings_of(header)
         # Whoever selects or splits rows by such a column has dealt with the failures.
         if meanings and position not in labels:
-            words = {folded(cell) for cell in set(headers.head_cells(table, position)) if not cells.is_missing(cell)}
-            has_good_word = any(map(_GOOD_WORD.fullmatch, words))
-            fitting = [meaning for meaning in meanings if _fits(meaning, words)]
-            markers += [Marker(position, meaning, has_good_word, may_give_up=may_give_up) for meaning in fitting[:1]]
+            words = first_words(table, position)
+            has_good_word = any(map(GOOD_WORD.fullmatch, words))
+            markers += [Marker(position, meaning, has_good_word) for meaning in meanings if _fits(meaning, words)][:1]
     return markers
+
+
+def first_words(table: Table, position: int) -> set[str]:
+    return {folded(cell) for cell in set(headers.head_cells(table, position)) if not cells.is_missing(cell)}
 
 
 def _tools_markers(table: Table, tool: Convention) -> list[Marker]:
@@ -146,7 +128,7 @@ def _tools_markers(table: Table, tool: Convention) -> list[Marker]:
 def is_cost(table: Table, column: str, unit: str | None, is_lower_better: bool) -> bool:
     """A failed run says nothing of speed or cost. But a visitor who did not succeed still counts towards revenue."""
     position = headers.find(table, column)
-    if position is None or set(map(folded, headers.head_cells(table, position))) <= _YES | _NO | {""}:
+    if position is None or set(map(folded, headers.head_cells(table, position))) <= YES | NO | {""}:
         return False
     return is_lower_better or names.is_speed_or_cost(column, unit or headers.unit_of(table, column))
 

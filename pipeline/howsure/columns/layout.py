@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from howsure.columns import counts, derived, failures, timeouts, units_of_measure, warning_signs
+from howsure.columns import counts, derived, failures, solver_status, timeouts, units_of_measure, warning_signs
 from howsure.columns.commits import find_commits
-from howsure.columns.failures import Marker
 from howsure.columns.ids import share_to_follow
 from howsure.columns.implied import is_wide, label_columns, question_columns, with_implied
 from howsure.columns.needs import Needs, TidyNeeds
@@ -33,6 +32,7 @@ from howsure.statistics import PROPORTION
 Label = int | str
 #: A system may be named by several columns together.
 SystemLabel = Label | tuple[Label, ...]
+Marker = failures.Marker | solver_status.SolverStatus
 #: By a column's position; None where nothing settles it.
 DecimalMarks = Mapping[int, str | None]
 
@@ -284,7 +284,8 @@ class Binding:
             warning_signs.refuse_if_labelled_once(table, column)
         further = map(label, question_columns(self.needs))
         labels = _positions(system, *groups, *pair, *cluster, *dict(where), *further)
-        markers = failures.markers_in(table, labels, may_give_up=any(measure.timeout for measure in self.measures))
+        has_timeout = any(measure.timeout for measure in self.measures)
+        markers = solver_status.markers_in(table, labels) if has_timeout else failures.markers_in(table, labels)
         marks = self._decimal_marks_in(table)
         measures = [self._measure_columns(table, at, marks, markers) for at in range(len(self.measures))]
         drops_failed = any(named[VALUE].drops_failed for one in measures for named in one.sets)

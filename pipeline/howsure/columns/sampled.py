@@ -40,7 +40,14 @@ def with_sampled(study: Study, tables: Sequence[Table]) -> tuple[Study, list[str
 def _setting_among_keys(spec: Spec, table: Table) -> str | None:
     """Pairs of sizes or of benchmarks come in whatever order someone listed them, often from small to large."""
     positions = {key: headers.find(table, key) for key in spec.pair_by}
-    return next((key for key, at in positions.items() if at is not None and _is_a_setting(table, at)), None)
+    # Under a timeout the keys are problems, which are listed by family or size.
+    are_problems = any(measure.timeout for measure in spec.measure)
+    found = ((key, at) for key, at in positions.items() if at is not None)
+    return next((key for key, at in found if _is_a_setting(table, at) or (are_problems and not _tells_time(key))), None)
+
+
+def _tells_time(header: str) -> bool:
+    return headers.is_counter(header) or any(names.matches(pattern, header) for pattern in names.IN_TIME)
 
 
 def _is_a_setting(table: Table, position: int) -> bool:
@@ -49,9 +56,7 @@ def _is_a_setting(table: Table, position: int) -> bool:
     # A single letter, such as n or k, as often counts the runs.
     if len(header) > 1 and any(names.matches(pattern, header) for pattern in _SETTINGS):
         return True
-    if len(header) > 1 and (
-        headers.is_counter(header) or any(names.matches(pattern, header) for pattern in names.IN_TIME)
-    ):
+    if len(header) > 1 and _tells_time(header):
         return False
     values = list(dict.fromkeys(filter(None, headers.head_cells(table, position))))
     numbers = sorted(float(number) for value in values if (number := plain_number(value)) is not None)

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howsure.columns.failures import BAD_WORDS, GAVE_UP_WORDS
+from howsure.columns.solver_status import GAVE_UP
 from howsure.numerics.series import Floats
 from howsure.read.arrays import Flags, flags
 from howsure.spec import dimensions
@@ -22,7 +22,7 @@ from howsure.spec.run import Run
 from howsure.spec.study import Study
 
 #: What people write in place of a time: a word, its initials, infinity, more than the limit, or -1.
-_NO_TIME = rf"^\s*({BAD_WORDS}|{GAVE_UP_WORDS}|[tm][./]?o\.?|\+?inf(inity)?|∞|[>≥].*|-1)\s*$"
+_NO_TIME = rf"^\s*({GAVE_UP}|\+?inf(inity)?|∞|[>≥].*|-1)\s*$"
 
 
 def in_own_unit(study: Study, measure: Measure) -> Measure:

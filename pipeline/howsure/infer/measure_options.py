@@ -22,6 +22,10 @@ def measures_of(found: Guess, table: Table, options: Options, named: Sequence[st
     chosen: list[str] = list(found.keys.get("measure", ()))
     if convention and options and not chosen:
         chosen = [measure.column for measure in convention.default_measures if measure.column]
+    if "timeout" in options and not named:
+        # A time limit says nothing of a count of nodes, or of the share that succeeded.
+        numbers = [name for name in chosen if name not in found.successes]
+        chosen = [name for name in numbers if names.is_time_or_speed(name, headers.unit_of(table, name))] or numbers
     _check_counts(options, named, chosen, table)
     if convention and _needs_direction(found) and "better" not in options and not named:
         _refuse_unknown_directions(convention, _what_needs_direction(found))

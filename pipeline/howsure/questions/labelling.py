@@ -49,21 +49,25 @@ class _Matcher:
         self._values: dict[str, dict[str, str]] = defaultdict(dict)
         #: For each column that names the systems, the labels of its values.
         self._parts: list[dict[str, str]] = [{} for _ in self._naming]
+        spec, shown = study.spec, self._shown.values[SYSTEMS]
+        has_systems = spec.compare_by or spec.has_named_data or spec.design in ("paired", "unpaired") or spec.candidate
+        #: Where no system is named, each measure stands in for one.
+        self._systems = [name for name in shown if has_systems or name not in self._shown.columns]
 
     def add(self, key: str, label: str | Mapping[str, str]) -> None:
-        column, systems = _match(key, self._shown.columns), self._shown.values[SYSTEMS]
-        naming = _match(key, self._naming)
-        if isinstance(label, str) and (column or key in systems):
-            if column:
-                self._columns[column] = label
-            # Where no system is named, the measure stands in for one.
-            self._values[SYSTEMS].update({name: label for name in (key, column) if name and name in systems})
+        column, naming = _match(key, self._shown.columns), _match(key, self._naming)
+        if isinstance(label, str) and column:
+            self._columns[column] = label
+            if column in self._shown.values[SYSTEMS] and column not in self._systems:
+                self._values[SYSTEMS][column] = label
+        elif isinstance(label, str) and key in self._systems:
+            self._values[SYSTEMS][key] = label
         elif naming and not (column and self._shown.values.get(column)):
             self._add_systems(key, self._naming.index(naming), {key: label} if isinstance(label, str) else label)
         elif column and not isinstance(label, str):
             self._add_values(key, column, label)
         else:
-            known = [*self._shown.columns, *self._naming, *(systems if isinstance(label, str) else ())]
+            known = [*self._shown.columns, *self._naming, *(self._systems if isinstance(label, str) else ())]
             cause = f"the report shows no column {quoted(key)}."
             raise self._study.error(("labels", key), cause, suggestion(key, known, "names"))
 
@@ -74,9 +78,7 @@ class _Matcher:
         self._values[column] |= self._checked(key, labels, shown)
 
     def _add_systems(self, key: str, position: int, labels: Mapping[str, str]) -> None:
-        """Where several columns name a system, its name is their values with spaces between."""
-        systems = [name for name in self._shown.values[SYSTEMS] if name not in self._shown.columns]
-        parts = {name: name.split(" ", len(self._naming) - 1) for name in systems}
+        parts = {name: self._split(name) for name in self._systems}
         shown = [own[position] for own in parts.values() if position < len(own)]
         if key in labels and key not in shown:
             self._heading = labels[key]
@@ -85,6 +87,16 @@ class _Matcher:
             each = (self._parts[at].get(part, part) for at, part in enumerate(own))
             if (label := " ".join(each)) != name:
                 self._values[SYSTEMS][name] = label
+
+    def _split(self, system: str) -> list[str]:
+        """Where several columns name a system, their values are joined by spaces. Labels tell which hold one too."""
+        known = [name for own in self._study.spec.labels.values() if isinstance(own, Mapping) for name in own]
+        parts, rest = [], system
+        for _ in self._naming[1:]:
+            starts = [name for name in known if f"{rest} ".startswith(f"{name} ")]
+            parts.append(max(starts, key=len, default=rest.partition(" ")[0]))
+            rest = rest[len(parts[-1]) + 1 :]
+        return list(filter(None, [*parts, rest]))
 
     def _checked(self, key: str, labels: Mapping[str, str], shown: Collection[str]) -> dict[str, str]:
         """A label for a value that is filtered out does no harm, unless it may have been meant for one that is left."""

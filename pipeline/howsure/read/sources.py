@@ -20,7 +20,7 @@ from howsure.read.formats import parquet
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.json_lines import JsonLinesTable, is_json_lines
 from howsure.read.formats.json_records import json_table, starts_as_json
-from howsure.read.formats.logs import check_logs, log_table
+from howsure.read.formats.logs import check_logs, log_table, measured_in
 from howsure.read.histories import action_benchmark
 from howsure.read.joined import joined
 from howsure.read.labelled import LabelledTable
@@ -102,14 +102,14 @@ def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
     There are none at all if the spec has only figures, or has guesses and no data yet.
     """
     tables: list[Table] = []
+    measured = measured_in(study.spec) if study.spec.read.pattern else frozenset()
     for source in _find_sources(study):
         if source.system in study.frames:
             tables.append(arrow_table(source, study.frames[source.system]))
         else:
-            tables += _open_each_sheet(source, study.spec.read, wanted)
+            tables += _open_each_sheet(replace(source, measured=measured), study.spec.read, wanted)
     refuse_unused_keys(study, tables)
-    logs = [table for table in tables if "pattern" in table.used_keys]
-    check_logs(logs, has_timeout=any(measure.timeout for measure in study.spec.measure))
+    check_logs(study.spec, [table for table in tables if "pattern" in table.used_keys])
     return criterion.without_copies(tables)
 
 

@@ -35,6 +35,8 @@ class Source:
     system: str = ""
     #: What each placeholder in the spec's path stands for.
     labels: tuple[tuple[str, str], ...] = ()
+    #: Of a log: the columns that are measured. No row may take those over from an earlier one.
+    measured: frozenset[str] = frozenset()
 
 
 class Request(NamedTuple):

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from howsure.report import numbers
 from howsure.report.presenter import FindingPresenter, ScaledInterval
@@ -11,6 +12,8 @@ from howsure.report.presenters.study import StudyPresenter
 from howsure.results import Analysis, System
 
 MISSING = "n/a"
+#: A label, and the values by the ending of their names.
+_Part = tuple[str, dict[str, str]]
 _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
 
 
@@ -25,7 +28,7 @@ def macros(name: str, analysis: Analysis) -> dict[str, str]:
     stem = _letters(name) or "Study"
     values = {f"{stem}Verdict": analysis.verdict or "none", f"{stem}Confidence": numbers.level(analysis.confidence)}
     values[f"{stem}Conclusion"] = analysis.conclusion
-    for label, fields in _parts(present(analysis)):
+    for label, fields in _named_parts(analysis):
         prefix, repeat = stem + _letters(label), 1
         while label and any(prefix + field in values for field in fields):
             repeat += 1
@@ -34,8 +37,20 @@ def macros(name: str, analysis: Analysis) -> dict[str, str]:
     return values
 
 
-def _parts(study: StudyPresenter) -> Iterator[tuple[str, dict[str, str]]]:
-    yield from study.own_macros()
+def _named_parts(analysis: Analysis) -> list[_Part]:
+    """The names are the data's own, and the values are as reports show them."""
+    named = present(replace(analysis, labels=None))
+    shown = present(analysis) if analysis.labels else named
+    own = _renamed(named.own_macros(), shown.own_macros())
+    # By name, so that new data cannot swap two names that TeX spells alike.
+    return sorted(own, key=lambda part: part[0]) + _renamed(_parts(named), _parts(shown))
+
+
+def _renamed(named: Iterable[_Part], shown: Iterable[_Part]) -> list[_Part]:
+    return [(label, fields) for (label, _), (_, fields) in zip(named, shown, strict=True)]
+
+
+def _parts(study: StudyPresenter) -> Iterator[_Part]:
     for presenter in study.findings_with_macros():
         label = study.label(presenter.finding) if len(study.findings) > 1 else ""
         yield label, _of_finding(presenter)

@@ -211,8 +211,8 @@ def _of_runs_given(spec: Spec, measure: Measure, key: KeyPath) -> Iterator[Breac
     if len({one.n for one in spec.measure if one.timeout}) > 1:
         yield Breach(key, "the measures with a `timeout` differ in `n`.", "Give them all the same.")
     is_by_order = spec.design == "paired" and spec.pair_by in ((), (ROW_ORDER,))
-    if spec.cluster_by or spec.warmup or spec.run or is_by_order:
-        cause = "runs with no row have no place among clusters, a warm-up, `run` or pairs that go by order."
+    if spec.cluster_by or spec.warmup or spec.run or is_by_order or getattr(spec, "segment_by", None):
+        cause = "runs with no row have no place in clusters, segments, a warm-up, `run` or pairs that go by order."
         yield Breach(key, cause, Advice("Remove ", Setting(n=None), "."))
 
 

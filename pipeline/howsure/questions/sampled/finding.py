@@ -85,7 +85,7 @@ class Draft:
         self._count = case.samples.count if self._is_defined and not case.samples.is_assumed else 0
         self._own_caveats = [loss, *case.caveats] if loss and goals.claim else [*case.caveats]
         self._own_caveats += notes
-        self._own_caveats += finishing.timed_out(chooser.measure, case.samples)
+        self._own_caveats += finishing.caveats(chooser.measure, case.samples, goals.claim)
         self._own_caveats += no_time_caveats(chooser.measure, case.samples)
         self._empty = like_empty(case, chooser.measure)
         self._allow_for_empty()

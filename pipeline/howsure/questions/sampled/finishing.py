@@ -1,15 +1,18 @@
 """Under a timeout: how many runs each system finished, and in what times."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from howsure.caveats import TimedOut
+from howsure.caveats import Caveat, FinishesFewer, TimedOut
 from howsure.errors import quoted
+from howsure.numerics.losses import Loss
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Floats
-from howsure.results import Finishes
-from howsure.spec.keys import Measure
+from howsure.questions.losses import lost_more
+from howsure.results import Claim, Finishes
+from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Study
 from howsure.units.cases import Case
 
@@ -27,12 +30,51 @@ def refuse_if_none_finished(study: Study, cases: Sequence[Case]) -> None:
             raise study.error(("measure", at), cause, "Check that the column is filled in, and the limit's unit.")
 
 
-def timed_out(measure: Measure, samples: Samples) -> list[TimedOut]:
+def caveats(measure: Measure, samples: Samples, claim: Claim | None) -> list[Caveat]:
     if not measure.timeout or samples.is_assumed:
         return []
     limit = measure.timeout.number
-    counts = [{"name": one.name, "finished": len(_finished(one, limit)), "total": one.rows} for one in samples.systems]
-    return [TimedOut(limit=limit, penalty=measure.penalty_factor, systems=counts)]
+    finished = [len(_finished(one, limit)) for one in samples.systems]
+    counts = [
+        {"name": one.name, "finished": count, "total": one.rows}
+        for one, count in zip(samples.systems, finished, strict=True)
+    ]
+    note = TimedOut(limit=limit, penalty=measure.penalty_factor, systems=counts)
+    if not samples.is_comparison or claim is None or claim.high is None or claim.excludes_point:
+        return [note]
+    # As with lost rows: a median would not notice, and a mean's interval may be too wide to.
+    baseline, candidate = (
+        Loss(one.rows - count, one.rows) for one, count in zip(samples.systems, finished, strict=True)
+    )
+    return [note, FinishesFewer()] if lost_more(candidate, baseline) else [note]
+
+
+def with_chance_of_more(spec: Spec, measure: Measure, samples: Samples) -> Samples:
+    """A few time-outs decide a mean's spread, and a sample often has fewer than its share of them.
+
+    So wherever runs come near the limit, the spread is taken as if one more had timed out, much as intervals for a
+    small count add one. The means stay as they are.
+    """
+    is_plain = measure.is_plain_mean and not spec.cluster_by and spec.method is None
+    if not (measure.timeout and is_plain and all(one.columns for one in samples.systems)):
+        return samples
+    if not any(_could_reach(one, measure.timeout.number) for one in samples.systems):
+        return samples
+    penalty = measure.penalty_factor * measure.timeout.number
+    jump = penalty - min(one.units.mean for one in samples.systems)
+    # In pairs, each system brings half of the difference's.
+    share = 0.5 if samples.differences else 1.0
+    systems = tuple(_with_more_spread(one, share * jump**2) for one in samples.systems)
+    return Samples(systems, samples.differences and _with_more_spread(samples.differences, jump**2))
+
+
+def _could_reach(sample: Sample, limit: float) -> bool:
+    """Whether its slowest run is at the limit, or within three standard deviations of it."""
+    return bool(sample.values.max() + 3 * np.nan_to_num(sample.units.sd) >= limit)
+
+
+def _with_more_spread(sample: Sample, square: float) -> Sample:
+    return replace(sample, units=replace(sample.units, m2=sample.units.m2 + square))
 
 
 def finishes(sample: Sample, limit: float) -> Finishes:

@@ -142,8 +142,7 @@ class RankingStudy(StudyPresenter):
     def own_macros(self) -> Iterator[tuple[str, dict[str, str]]]:
         for board, label in zip(self.boards, self._labels, strict=True):
             yield label, {"Best": ", ".join(board.ranking.best)}
-            # By name, so that new data cannot swap two names that TeX spells alike.
-            for system in sorted(board.ranking.systems, key=lambda system: system.name):
+            for system in board.ranking.systems:
                 values = {"Value": system.value, "ValueLow": system.low, "ValueHigh": system.high}
                 fields = {key: "n/a" if value is None else board.scale(value) for key, value in values.items()}
                 ranks = {"Rank": system.rank or "n/a", "RankLow": system.rank_low, "RankHigh": system.rank_high}

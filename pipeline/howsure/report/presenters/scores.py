@@ -34,6 +34,7 @@ from howsure.results.ranking import RankedSystem
 _MOST_ACROSS, _MOST_CELLS = 6, 2000
 #: An empty cell shows who is absent. The others are about a pair's change, which the table does not show.
 BESIDE_THE_POINT = (Absent, BaselineNearZero, DependentBaseline, FixedBaseline, LikelyWorse)
+_SAME_KEYS = 0.95
 _NEXT_UNIT = 1024.5
 _ARROWS = {"lower": "↓", "higher": "↑", None: ""}
 
@@ -78,6 +79,10 @@ def _could_be_best(findings: Sequence[Finding]) -> list[str]:
     """Each effect is a distance from one baseline, so a system is out if its best case is behind another's worst."""
     better = findings[0].better
     if better is None or len(findings[0].systems) < 2 or not any(one.is_bounded for one in findings):
+        return []
+    rows = [finding.systems[0].rows for finding in findings if finding.count]
+    if min(rows) < _SAME_KEYS * max(rows):
+        # Its pairs are on unlike keys, so bold would not go with the values that are shown.
         return []
     gains = {findings[0].systems[0].name: (0.0, 0.0)}
     for finding in findings:
@@ -197,9 +202,8 @@ class _Grid:
         interval = f" and its {confidence} interval" if any(one.low != one.high for one in systems) else ""
         sentences = [f"Each cell has {what}{interval}, from {count} {sampled if count == '1' else several(sampled)}."]
         if any(contest.best for contest in contests):
-            sentences.append(
-                f"Bold marks every system that could be best, with {confidence} confidence in all at once."
-            )
+            scope = "in all at once" if self._analysis.multiplicity == "bonferroni" else "in each comparison alone"
+            sentences.append(f"Bold marks every system that could be best, with {confidence} confidence {scope}.")
         if any(contest.best for contest in contests) and self._analysis.design == "paired":
             sentences.append("That goes by paired differences, so a system can be behind though its interval overlaps.")
         return sentences

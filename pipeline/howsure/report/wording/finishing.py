@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from howsure.caveats import TimedOut
+from howsure.caveats import LeftOut, TimedOut
 from howsure.report import numbers
 from howsure.report.wording.words import joined, system_name
 from howsure.results import Finding
@@ -45,6 +45,8 @@ def sentences(findings: Sequence[Finding]) -> list[str]:
             finished[name] += count
             runs[name] += total
     within = f"Within the timeout of {numbers.plain(note.limit, 6)} {groups[0][0].unit or ''}".rstrip()
+    if any(finding.caveat(LeftOut) for group in groups for finding in group):
+        within += ", and not counting the rows left out"
     if finished == runs:
         return [f"{within}, every run finished."]
     if len(runs) == 1:
