@@ -105,7 +105,7 @@ def test_a_record_may_span_lines_and_one_that_breaks_off_is_a_loss(write):
     write("a.log", "\n".join(runs))
     found = howsure.analyze(RECORDS | {"read": {"pattern": PATTERNS}}).findings
     assert [(one.effect.value, one.count) for one in found] == [(15, 2), (40, 2), (8, 2), (4, 2)]
-    assert [one.caveats[0].first[0]["row"] for one in found[1::2]] == [11, 8]
+    assert [one.caveats[0].first[0]["line"] for one in found[1::2]] == [11, 8]
 
 
 def test_a_run_never_takes_the_measurement_of_the_one_before(write):
@@ -113,10 +113,39 @@ def test_a_run_never_takes_the_measurement_of_the_one_before(write):
     tps, ms = howsure.analyze(RECORDS | {"read": {"pattern": PATTERNS}}).findings
     assert (tps.count, ms.count) == (2, 3)
     write("a.log", "threads: 1 threads: 2\ntps: 10\nlatency: 7\n")
-    assert "found twice in the line" in refusal(RECORDS | {"read": {"pattern": PATTERNS}})
+    assert "a.log, line 1: the pattern is found twice" in refusal(RECORDS | {"read": {"pattern": PATTERNS}})
 
 
 @pytest.mark.parametrize("order", [(2, 1, 0), (0, 2, 1)])
 def test_patterns_out_of_the_logs_order_are_refused(write, order):
     write("a.log", "threads: 1\ntps: 10\nlatency: 7\n" * 3)
     assert "in the order of the log" in refusal(RECORDS | {"read": {"pattern": [PATTERNS[at] for at in order]}})
+
+
+def test_many_logs_are_read_as_one_and_each_line_keeps_its_own_place(write):
+    spec = {"design": "single", "data": "logs/{case}.log", "measure": "ms", "read": {"pattern": r"took (?P<ms>\S*)"}}
+    write("logs/a.log", "took 1\ntook 2")
+    write("logs/b.log", "noise\r\ntook \r\ntook 6\r\n")
+    (found,) = howsure.analyze(spec).findings
+    assert (found.effect.value, found.caveats[0].first) == (3, [{"file": "logs/b.log", "line": 2}])
+    write("logs/c.log", "noise\nnoise\ntook long\n")
+    assert refusal(spec).startswith("logs/c.log, line 3: 'long'")
+    write("logs/c.log", "")
+    assert refusal(spec).startswith("logs/c.log: the pattern is found in none")
+    assert howsure.analyze(spec | {"where": "case != 'c'"}).findings[0].effect.value == 3
+
+
+def test_a_record_without_a_line_that_only_marks_its_progress_has_no_measurement(write):
+    write("a.log", "run 1\nanswer yes\ntook 4\nrun 2\ntook 1\nrun 3\nanswer no\ntook 6\n")
+    patterns = [r"run (?P<run>\d)", r"answer (?P<answer>\w+)", r"took (?P<ms>\d)"]
+    (found,) = howsure.analyze(
+        {"design": "single", "data": "a.log", "measure": "ms", "read": {"pattern": patterns}}
+    ).findings
+    assert (found.effect.value, found.count) == (5, 2)
+
+
+def test_answers_wrapped_in_json_are_matched_whether_they_are_words_or_numbers(write):
+    pairs = [("Yes", "Yes"), ("No", "Yes"), ("unsure", "No"), ("1.0", "1"), ("7", "8")]
+    write("a.json", {"model": "m", "outputs": [{"said": said, "target": target} for said, target in pairs]})
+    spec = {"design": "single", "data": "a.json", "derive": {"right": "said == target"}, "measure": "right"}
+    assert howsure.analyze(spec).findings[0].effect.value == 0.4

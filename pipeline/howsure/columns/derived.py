@@ -247,7 +247,10 @@ def _kinds_and_order(
 def _beside_text(formula: ast.expr) -> Iterator[str]:
     """The columns that may be compared with a text, where 1.10 is not 1.1."""
     for node in ast.walk(formula):
-        if isinstance(node, ast.Compare) and any(isinstance(getattr(one, "value", 0), str) for one in ast.walk(node)):
+        if not isinstance(node, ast.Compare):
+            continue
+        has_text = any(isinstance(getattr(one, "value", 0), str) for one in ast.walk(node))
+        if has_text or any(map(arithmetic.are_matched, [node.left, *node.comparators], node.ops, node.comparators)):
             yield from expressions.columns_in(node)
 
 

@@ -19,7 +19,7 @@ from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.numerics.samples import VALUE
 from howsure.read import headers, numbers
 from howsure.read.cells import BLANK
-from howsure.read.formats.logs import remarks_of
+from howsure.read.log_tables import remarks_of
 from howsure.read.numbers import Style
 from howsure.read.plus_minus import Half, half_of
 from howsure.read.table import Request, Table, folded

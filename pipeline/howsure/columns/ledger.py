@@ -94,5 +94,7 @@ class Ledger:
 
 def _named(place: int, key: str, tables: Sequence[Table]) -> dict[str, object]:
     file, line = file_and_line(place)
-    where = {"file": tables[file].source.name, "row" if tables[file].separator is None else "line": line}
+    source, line = tables[file].source.at(line)
+    is_text = tables[file].separator is not None or tables[file].source.parts
+    where = {"file": source.name, "line" if is_text else "row": line}
     return where | ({"key": key} if key else {})

@@ -45,7 +45,8 @@ class _Matcher:
         self._study, self._shown = study, _NamesShown(analysis)
         #: Systems that have a file or a column each are labelled under `system`.
         self._naming = study.spec.compare_by or ("system",)
-        self._columns, self._heading = _scores(analysis), Labels.heading
+        self._scores, self._heading = _scores(analysis), Labels.heading
+        self._columns: dict[str, str] = {}
         self._values: dict[str, dict[str, str]] = defaultdict(dict)
         #: For each column that names the systems, the labels of its values.
         self._parts: list[dict[str, str]] = [{} for _ in self._naming]
@@ -109,7 +110,11 @@ class _Matcher:
 
     def labels(self) -> Labels:
         values = {column: own for column, own in self._values.items() if own and column != SYSTEMS}
-        found = Labels(self._columns, self._values[SYSTEMS], values, self._heading)
+        columns = dict(self._columns)
+        for measure, score in self._scores.items():
+            if "PAR" not in (label := columns.get(measure, measure)):
+                columns[measure] = f"{score} {label}"
+        found = Labels(columns, self._values[SYSTEMS], values, self._heading)
         self._refuse_twins([found.column(name) for name in self._shown.columns])
         for column, names in self._shown.values.items():
             self._refuse_twins([found.value(column, name) for name in names])
@@ -134,4 +139,4 @@ def _match(key: str, columns: Collection[str]) -> str | None:
 def _scores(analysis: Analysis) -> dict[str, str]:
     """A mean that includes penalties is no mean time, so it is called by the name of its score."""
     penalised = ((one, one.caveat(TimedOut)) for one in analysis.findings if one.statistic == MEAN.name)
-    return {one.measure: f"PAR-{note.penalty:g} {one.measure}" for one, note in penalised if note}
+    return {one.measure: f"PAR-{note.penalty:g}" for one, note in penalised if note}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from howsure.errors import quoted, refusal
-from howsure.read.table import Block, Request, Rows, Table, Wrapper, folded
+from howsure.read.table import Block, Request, Rows, Source, Table, Wrapper, folded
 
 
 def _with_labels(rows: Rows, labels: Sequence[str], wanted: Sequence[int]) -> Rows:
@@ -33,16 +33,20 @@ class _LabelledBlock(NamedTuple):
         return _with_labels(self.block.rows(own), self.labels, (*request.texts, *request.numbers))
 
 
+def refuse_taken_names(source: Source, columns: Sequence[str]) -> None:
+    for name, _ in source.labels:
+        if folded(name) in map(folded, columns):
+            cause = f"it has a column {quoted(name)} already."
+            raise refusal(cause, "Give the placeholder another name, or write * for it.", source.shown)
+
+
 class LabelledTable(Wrapper):
     def __init__(self, table: Table) -> None:
         names, self._labels = zip(*table.source.labels, strict=True)
         if table.convention:
             remedy = "Name its systems in `data`, as in {old: old/*.json, new: new/*.json}."
             raise refusal("a placeholder gives a column only to a plain table.", remedy, table.source.shown)
-        for name in names:
-            if folded(name) in map(folded, table.columns):
-                cause = f"it has a column {quoted(name)} already."
-                raise refusal(cause, "Give the placeholder another name, or write * for it.", table.source.shown)
+        refuse_taken_names(table.source, table.columns)
         super().__init__(table)
         self.columns = [*names, *table.columns]
         self.typed = frozenset(at + len(names) for at in table.typed)

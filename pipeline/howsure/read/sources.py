@@ -10,17 +10,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from howsure.errors import Advice, Remedy, Setting, quoted, refusal
+from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted, refusal
 from howsure.files.bundles import Bundle, bundle_at
 from howsure.files.locations import expand, portable, table_names
 from howsure.files.placeholders import values_in
 from howsure.files.urls import is_url, without_credentials
-from howsure.read import streams, tools
+from howsure.read import log_tables, streams, tools
 from howsure.read.formats import parquet
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.formats.json_lines import JsonLinesTable, is_json_lines
 from howsure.read.formats.json_records import json_table, starts_as_json
-from howsure.read.formats.logs import check_logs, log_table, measured_in
 from howsure.read.histories import action_benchmark
 from howsure.read.joined import joined
 from howsure.read.labelled import LabelledTable
@@ -101,26 +100,40 @@ def open_tables(study: Study, wanted: Sequence[str]) -> list[Table]:
 
     There are none at all if the spec has only figures, or has guesses and no data yet.
     """
-    tables: list[Table] = []
-    measured = measured_in(study.spec) if study.spec.read.pattern else frozenset()
-    for source in _find_sources(study):
-        if source.system in study.frames:
-            tables.append(arrow_table(source, study.frames[source.system]))
-        else:
-            tables += _open_each_sheet(replace(source, measured=measured), study.spec.read, wanted)
+    sources, read = _find_sources(study), study.spec.read
+    tables: list[Table] = [arrow_table(one, study.frames[one.system]) for one in sources if one.system in study.frames]
+    files = [one for one in sources if one.system not in study.frames]
+    if read.pattern:
+        tables += [_reshaped(table, read) for table in log_tables.tables_of(study.spec, files)]
+    else:
+        tables += [table for file in files for table in _open_each_sheet(file, read, wanted)]
+    # In the order of the spec's systems.
+    order = {system: at for at, system in enumerate(study.spec.data)}
+    tables.sort(key=lambda table: order[table.source.system])
     refuse_unused_keys(study, tables)
-    check_logs(study.spec, [table for table in tables if "pattern" in table.used_keys])
     return criterion.without_copies(tables)
 
 
-def _start_of(source: Source) -> bytes:
-    with streams.unzipped(source) as stream:
-        return stream.read(streams.HEAD_BYTES) + stream.readline(streams.LONGEST_LINE + 1)
+@contextmanager
+def in_their_own_files(tables: Sequence[Table]) -> Iterator[None]:
+    """An error at a line of a table of many logs is moved to the log that has it."""
+    try:
+        yield
+    except HowsureError as error:
+        sources = {table.source.shown: table.source for table in tables}
+        problems = []
+        for problem in error.problems:
+            if problem.line and problem.file in sources:
+                own, line = sources[problem.file].at(problem.line)
+                problem = problem._replace(file=own.shown, line=line or None)
+            problems.append(problem)
+        error.problems = tuple(problems)
+        raise
 
 
 def _members(source: Source, bundle: Bundle) -> Members:
     def text(file: Source) -> streams.TextFile:
-        return streams.open_text(file, _start_of(file), None)
+        return streams.open_text(file, streams.start_of(file), None)
 
     @contextmanager
     def document(file: Source) -> Iterator[Any]:
@@ -132,6 +145,8 @@ def _members(source: Source, bundle: Bundle) -> Members:
 
 
 def open_table(source: Source, read: Read, wanted: Sequence[str]) -> Table:
+    if read.pattern:
+        return open_together([source], read, wanted)
     if not source.labels:
         return _open_unlabelled(source, read, wanted)
     placeholders = {folded(name) for name, _ in source.labels}
@@ -162,7 +177,10 @@ def _open_file(source: Source, read: Read, wanted: Sequence[str]) -> Table:
     if suite := recorded_suite.suite_of(source):
         return _read_as("csv", recorded_suite.read_csv(source, suite), read)
     # The file's own header lacks the names that turning or splitting gives.
-    table = _open_by_content(source, read, () if read.transpose or read.split else wanted)
+    return _reshaped(_open_by_content(source, read, () if read.transpose or read.split else wanted), read)
+
+
+def _reshaped(table: Table, read: Read) -> Table:
     if read.transpose:
         table = transposed(table)
     return SplitTable(table, read.split) if read.split and not table.convention else table
@@ -170,6 +188,8 @@ def _open_file(source: Source, read: Read, wanted: Sequence[str]) -> Table:
 
 def open_together(sources: Sequence[Source], read: Read, wanted: Sequence[str]) -> Table:
     """One table that stands for them all."""
+    if read.pattern:
+        return _reshaped(log_tables.one_table(sources, read), read)
     first, *others = parquet.without_empty_parts(sources)
     tables = _open_each_sheet(first, read, wanted)
     if tables[0].convention:
@@ -191,7 +211,7 @@ def _open_each_sheet(source: Source, read: Read, wanted: Sequence[str]) -> list[
 
 
 def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table:
-    start = _start_of(source)
+    start = streams.start_of(source)
     if read.format == "parquet" or start.startswith(parquet.SIGNATURE):
         return _read_as("parquet", parquet.ParquetTable(source), read)
     if inspect_ai.is_zip(start):
@@ -201,8 +221,6 @@ def _open_by_content(source: Source, read: Read, wanted: Sequence[str]) -> Table
         return _read_as("xlsx", _sheet_table(source, read, wanted), read)
     no_samples.refuse_binary(source, start)
     file = streams.open_text(source, start, read.encoding)
-    if read.pattern:
-        return log_table(file, read.pattern)
     table = tools.read_stream(file, read, wanted) or _text_table(file, read, wanted)
     table.used_keys |= {"encoding", "format"}
     return table

@@ -49,6 +49,11 @@ def unzipped(source: Source) -> Iterator[IO[bytes]]:
         ) from None
 
 
+def start_of(source: Source) -> bytes:
+    with unzipped(source) as stream:
+        return stream.read(HEAD_BYTES) + stream.readline(LONGEST_LINE + 1)
+
+
 def not_decodable(source: Source, line: int | None = None) -> HowsureError:
     remedy = Advice("Name its encoding, as in ", Setting("read", encoding="windows-1252"), ".")
     return refusal("the text is not all in one encoding, or is cut short.", remedy, source.shown, line)

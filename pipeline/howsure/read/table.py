@@ -5,6 +5,7 @@ threads or Dask workers read separately. Each is given a `Request` for some colu
 that each came from.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -35,8 +36,15 @@ class Source:
     system: str = ""
     #: What each placeholder in the spec's path stands for.
     labels: tuple[tuple[str, str], ...] = ()
-    #: Of a log: the columns that are measured. No row may take those over from an earlier one.
-    measured: frozenset[str] = frozenset()
+    #: Where it stands for several files whose lines are counted straight through: each one's line 0, and that file.
+    parts: tuple[tuple[int, "Source"], ...] = field(default=(), repr=False, compare=False)
+
+    def at(self, line: int) -> tuple["Source", int]:
+        """The file that one of its lines is in, and the line there."""
+        if not self.parts:
+            return self, line
+        start, file = self.parts[bisect_right(self.parts, line, key=lambda part: part[0]) - 1]
+        return file, line - start
 
 
 class Request(NamedTuple):

@@ -7,7 +7,8 @@ from functools import cached_property
 from howsure.report.blocks import Block, Outcome, Paragraph, Row, Table, exhibits_in
 from howsure.report.charts.canvas import Chart
 from howsure.report.presenters import present
-from howsure.report.presenters.study import Medium, StudyPresenter
+from howsure.report.presenters.paper import without_advice
+from howsure.report.presenters.study import Medium
 from howsure.report.wording import methods, provenance
 from howsure.report.wording.words import plural
 from howsure.results import Analysis
@@ -32,7 +33,6 @@ class Document:
     sources: Table | None
     origin: list[str]
     analysis: Analysis
-    _study: StudyPresenter
 
     @property
     def charts(self) -> list[Chart]:
@@ -41,7 +41,8 @@ class Document:
     @cached_property
     def tables(self) -> list[Table]:
         """Those for a paper, each with its notes: the main ones, and then any that the question adds."""
-        return [*self._study.paper_tables(), *self._study.further_tables()]
+        study = present(without_advice(self.analysis))
+        return [*study.paper_tables(), *study.further_tables()]
 
 
 def compose(analysis: Analysis, with_charts: bool = True) -> Document:
@@ -60,7 +61,6 @@ def compose(analysis: Analysis, with_charts: bool = True) -> Document:
         sources=_sources(analysis),
         origin=_origin(analysis),
         analysis=analysis,
-        _study=study,
     )
 
 

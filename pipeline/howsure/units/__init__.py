@@ -16,6 +16,7 @@ The work runs on threads (`workers.py`) or on Dask (`dask_workers.py`), with the
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from howsure.caveats import Absent, Caveat, FailedRuns, Unmatched
@@ -24,6 +25,7 @@ from howsure.columns.spellings import SpeltOtherwise
 from howsure.columns.unrecorded import with_unrecorded
 from howsure.errors import Advice, Setting, listing, quoted, refusal
 from howsure.read import Table, open_tables
+from howsure.read.sources import in_their_own_files
 from howsure.spec.study import Study
 from howsure.units.assembly import Assembly
 from howsure.units.by_row import reduce_rows
@@ -55,25 +57,27 @@ _LARGEST_EMPTY_FILE = 1 << 16
 
 def collect(study: Study, needs: Needs, workers: Workers | None = None) -> Measurements:
     """A study's data to the samples behind each of its findings."""
-    return _as_the_data_spells(study, lambda spelt: _collect(spelt, needs, workers))
+    return _as_the_data_spells(study, needs, partial(_collect, needs, workers))
 
 
 def collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None = None) -> TidyRows:
     """A study's data to its cleaned rows."""
-    return _as_the_data_spells(study, lambda spelt: _collect_tidy(spelt, tidy, workers))
+    needs = Needs.of_rows(tidy)
+    return _as_the_data_spells(study, needs, partial(_collect_tidy, needs, workers))
 
 
-def _as_the_data_spells(study: Study, read: Callable[[Study], Collected]) -> Collected:
+def _as_the_data_spells(study: Study, needs: Needs, read: Callable[[Study, list[Table]], Collected]) -> Collected:
+    tables = open_tables(study, derived.in_the_file(study, wanted_columns(study.spec, needs)))
     try:
-        return read(study)
+        with in_their_own_files(tables):
+            return read(study, derived.with_derived(study, tables))
     except SpeltOtherwise as other:
         keys, said = other.keys, other.said
-    found = _as_the_data_spells(study.changed(**keys), read)
+    found = _as_the_data_spells(study.changed(**keys), needs, read)
     return replace(found, implied=(*said, *found.implied))
 
 
-def _collect(study: Study, needs: Needs, workers: Workers | None) -> Measurements:
-    tables = _tables(study, needs)
+def _collect(needs: Needs, workers: Workers | None, study: Study, tables: list[Table]) -> Measurements:
     if not _has_rows(study, tables):
         return from_figures(study, needs)
     binding = with_unrecorded(Binding(study, needs, tables))
@@ -93,9 +97,7 @@ def _cases(binding: Binding, tallies: Tallies, workers: Workers) -> list[Case]:
     return [with_runs_as_units(case) if binding.measures[case.measure].has_summaries else case for case in cases]
 
 
-def _collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None) -> TidyRows:
-    needs = Needs.of_rows(tidy)
-    tables = _tables(study, needs)
+def _collect_tidy(needs: Needs, workers: Workers | None, study: Study, tables: list[Table]) -> TidyRows:
     if not _has_rows(study, tables):
         raise study.error("data", f"a {study.spec.design} study needs measurements.", "Give their file as `data`.")
     binding = Binding(study, needs, tables)
@@ -105,12 +107,6 @@ def _collect_tidy(study: Study, tidy: TidyNeeds, workers: Workers | None) -> Tid
         caveats = (caveat for group, _ in tallies.ids for caveat in tallies.ledger.caveats(group, (), 0, tables))
         raise _nothing_measured(binding, tallies, FailedRuns in map(type, caveats))
     return rows
-
-
-def _tables(study: Study, needs: Needs) -> list[Table]:
-    return derived.with_derived(
-        study, open_tables(study, derived.in_the_file(study, wanted_columns(study.spec, needs)))
-    )
 
 
 def _has_rows(study: Study, tables: Sequence[Table]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howsure.caveats import Adjusted
+from howsure.caveats import Adjusted, TimedOut
 from howsure.numerics.series import Floats
 from howsure.results import Finding, System
 from howsure.statistics import named
@@ -43,7 +43,7 @@ def values_of(names: Sequence[str], pairs: Sequence[Finding]) -> Values:
     most = max(one.n for one in fullest.values())
     # The fewer keys a system has, the likelier that the others have them all, and that no value is an estimate.
     choices = sorted((one for one in fullest.values() if 2 * one.n >= most), key=lambda one: one.n)
-    tried = (_on_keys_of(one, seen, fullest, named(pairs[0].statistic).is_share) for one in choices)
+    tried = (_on_keys_of(one, seen, fullest, pairs[0]) for one in choices)
     signs = _signs(names, pairs)
     common = min(tried, key=lambda values: _contradictions(values, signs))
     is_harmless = all(map(_is_near, plain.systems, common.systems))
@@ -62,13 +62,15 @@ def _are_equal(one: System, other: System) -> bool:
 
 
 def _on_keys_of(
-    reference: System, seen: dict[str, dict[str, System]], fullest: dict[str, System], is_share: bool
+    reference: System, seen: dict[str, dict[str, System]], fullest: dict[str, System], example: Finding
 ) -> Values:
     systems, estimated = [], set()
     for name, whole in fullest.items():
         own, shared = seen[name].get(reference.name), seen[reference.name].get(name)
         if own and shared and not _are_equal(shared, reference):
-            own = replace(own, value=_carried(own, shared, reference, is_share), low=None, high=None)
+            # A penalty is the same on any key, so it cannot be scaled.
+            carried = _carried(own, shared, reference, named(example.statistic).is_share)
+            own = replace(own, value=own.value if example.caveat(TimedOut) else carried, low=None, high=None)
             estimated.add(name)
         systems.append(own or whole)
     return Values(systems, reference.name, frozenset(estimated))

@@ -75,6 +75,8 @@ class Draft:
         self.between_runs = self._assumed.between_runs if self._assumed else 0.0
         if self.between_runs:
             chooser = replace(chooser, between_runs=self.between_runs)
+        if finishing.allows_for_more(chooser.study.spec, chooser.measure, case.samples):
+            chooser = chooser.ignoring_skew
         self.case, self.chooser, self._goals = case, chooser, goals
         self._spec, self._statistic = chooser.study.spec, chooser.statistic
         #: What the method sees. Whatever shows or describes the measurements takes the case's own.
@@ -206,7 +208,8 @@ class Draft:
 
     def _estimated(self, position: int, method: Method) -> System:
         sample = self.samples.systems[position]
-        low, high = map(finite, method.effect.bounds((1 - self._spec.level) / 2))
+        ends = method.effect.bounds((1 - self._spec.level) / 2)
+        low, high = (finite(finishing.within_bounds(self.chooser.measure, end)) for end in ends)
         # A mean's sd is the one that its interval rests on. Beside any other statistic it is that of the values.
         is_own = self._statistic.is_a_mean or self._statistic.is_share
         spread = sample.units if is_own else self.case.samples.systems[position].units
@@ -299,7 +302,7 @@ class Draft:
 
     def _skewed(self, finding: Finding, tail: float) -> Skewed | None:
         effect, side_seen = self.method.effect, long_side(self.samples)
-        if effect.is_symmetric and not side_seen:
+        if (effect.is_symmetric and not side_seen) or not self.chooser.allows_for_skew:
             return None
         plain_method = self.chooser.ignoring_skew.choose(self.samples, self._dependences)
         plain = plain_method.effect

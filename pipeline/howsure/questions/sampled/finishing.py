@@ -1,5 +1,6 @@
 """Under a timeout: how many runs each system finished, and in what times."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,6 +19,8 @@ from howsure.units.cases import Case
 
 #: A cactus plot cannot show more steps.
 _MOST_STEPS = 400
+#: Enough for 93% coverage in every scenario of benchmarks/timeouts.py. More would leave real differences open.
+_UNSEEN_RUNS = 0.25
 
 
 def refuse_if_none_finished(study: Study, cases: Sequence[Case]) -> None:
@@ -52,20 +55,34 @@ def caveats(measure: Measure, samples: Samples, claim: Claim | None) -> list[Cav
 def with_chance_of_more(spec: Spec, measure: Measure, samples: Samples) -> Samples:
     """A few time-outs decide a mean's spread, and a sample often has fewer than its share of them.
 
-    So wherever runs come near the limit, the spread is taken as if one more had timed out, much as intervals for a
-    small count add one. The means stay as they are.
+    So a system whose runs come near the limit gets the spread that part of a run more at the far end would give, much
+    as intervals for a small count add to each outcome. The means stay as they are.
     """
-    is_plain = measure.is_plain_mean and not spec.cluster_by and spec.method is None
-    if not (measure.timeout and is_plain and all(one.columns for one in samples.systems)):
+    if not allows_for_more(spec, measure, samples):
         return samples
-    if not any(_could_reach(one, measure.timeout.number) for one in samples.systems):
-        return samples
-    penalty = measure.penalty_factor * measure.timeout.number
-    jump = penalty - min(one.units.mean for one in samples.systems)
-    # In pairs, each system brings half of the difference's.
-    share = 0.5 if samples.differences else 1.0
-    systems = tuple(_with_more_spread(one, share * jump**2) for one in samples.systems)
-    return Samples(systems, samples.differences and _with_more_spread(samples.differences, jump**2))
+    assert measure.timeout
+    limit = measure.timeout.number
+    squares = []
+    for one in samples.systems:
+        farthest = max(measure.penalty_factor * limit - one.units.mean, one.units.mean)
+        squares.append(_UNSEEN_RUNS * farthest**2 if _could_reach(one, limit) else 0.0)
+    systems = tuple(map(_with_more_spread, samples.systems, squares))
+    return Samples(systems, samples.differences and _with_more_spread(samples.differences, sum(squares)))
+
+
+def allows_for_more(spec: Spec, measure: Measure, samples: Samples) -> bool:
+    """That takes the place of the allowance for a long tail, since no tail goes past the penalty."""
+    limit, is_plain = measure.timeout, measure.is_plain_mean and not spec.cluster_by and spec.method is None
+    if not (limit and is_plain and all(one.columns for one in samples.systems)):
+        return False
+    return any(_could_reach(one, limit.number) for one in samples.systems)
+
+
+def within_bounds(measure: Measure, end: float) -> float:
+    """No score is below zero or above the penalty."""
+    if not measure.timeout or not math.isfinite(end):
+        return end
+    return min(max(end, 0.0), measure.penalty_factor * measure.timeout.number)
 
 
 def _could_reach(sample: Sample, limit: float) -> bool:

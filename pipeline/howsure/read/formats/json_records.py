@@ -85,6 +85,11 @@ def _is_list_of(document: object, kind: type | UnionType) -> TypeGuard[list[Any]
 
 def json_table(source: Source, document: object, known_tools: str) -> ArrowTable:
     """A list of numbers, a list of records, or lists of numbers by name."""
+    if isinstance(document, dict):
+        lists = [item for item in document.values() if isinstance(item, list)]
+        # Records are often wrapped with a title or some settings, as in {"model": ..., "outputs": [...]}.
+        if len(lists) == 1 and _is_list_of(lists[0], dict):
+            document = lists[0]
     if _is_list_of(document, dict):
         columns = columns_of(all_flattened(document))
     elif _is_list_of(document, int | float | None):

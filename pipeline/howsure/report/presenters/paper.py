@@ -4,6 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from howsure.report.blocks import Block, Bullets, Exhibit, Section, Table, exhibits_in, raised
+from howsure.results import Analysis
+
+
+def without_advice(analysis: Analysis) -> Analysis:
+    """A paper's reader cannot change the spec, so a caveat that has a remedy says only what was seen."""
+    findings = []
+    for finding in analysis.findings:
+        caveats = (replace(one, message=one.summary) if one.remedy else one for one in finding.caveats)
+        findings.append(replace(finding, caveats=tuple(caveats)))
+    return replace(analysis, findings=tuple(findings))
 
 
 def main_exhibits(overview: Sequence[Block], details: Sequence[Block]) -> list[Exhibit]:

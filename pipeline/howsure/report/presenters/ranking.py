@@ -233,7 +233,8 @@ def _cells(board: Board, system: RankedSystem, confidence: str) -> dict[str, str
     """By their headings."""
     cells = {"system": system.name, "n": f"{system.n:,}"}
     if board.finished:
-        cells["finished"] = f"{board.finished[system.name][0]:,}"
+        finished, runs = board.finished[system.name]
+        cells["finished"] = f"{finished:,}" if runs == system.n else f"{finished:,} of {runs:,}"
     # The space keeps a measure that is called "rank" or "n" apart from those columns.
     cells[f"{board.quantity} "] = cell(board.scale, system.value)
     cells[f"{confidence} interval"] = "exact" if _is_exact(system) else board.scale.span(system.low, system.high)

@@ -31,7 +31,7 @@ from howsure.results.labels import Labels
 from howsure.results.ranking import RankedSystem
 
 #: So many columns of scores fit across a page. A larger table is split, and one of over `_MOST_CELLS` is left out.
-_MOST_ACROSS, _MOST_CELLS = 6, 2000
+_MOST_ACROSS, _MOST_CELLS = 7, 2000
 #: An empty cell shows who is absent. The others are about a pair's change, which the table does not show.
 BESIDE_THE_POINT = (Absent, BaselineNearZero, DependentBaseline, FixedBaseline, LikelyWorse)
 _SAME_KEYS = 0.95
@@ -81,15 +81,13 @@ def _could_be_best(findings: Sequence[Finding]) -> list[str]:
     if better is None or len(findings[0].systems) < 2 or not any(one.is_bounded for one in findings):
         return []
     rows = [finding.systems[0].rows for finding in findings if finding.count]
-    if min(rows) < _SAME_KEYS * max(rows):
-        # Its pairs are on unlike keys, so bold would not go with the values that are shown.
+    if min(rows) < _SAME_KEYS * max(rows) or any(finding.fault for finding in findings):
+        # Bold would not go with the values that are shown.
         return []
     gains = {findings[0].systems[0].name: (0.0, 0.0)}
     for finding in findings:
         low, high = finding.effect.low, finding.effect.high
         low, high = -math.inf if low is None else low, math.inf if high is None else high
-        if finding.fault:
-            low, high = -math.inf, math.inf
         if finding.systems[-1].value is not None:
             gains[finding.systems[-1].name] = (-high, -low) if better == "lower" else (low, high)
     surest = max(worst for worst, _ in gains.values())
@@ -185,6 +183,8 @@ class _Grid:
     def _marks(self, contest: Contest, system: str | None) -> str:
         """Each of its notes becomes a footnote."""
         texts = [text for text in _notes(contest, system) if text not in self._general]
+        if getattr(contest.systems.get(system or ""), "is_estimated", False):
+            texts.append("It lacks some of the rows that the others' values are for, so this is an estimate.")
         self._footnotes += [text for text in texts if text not in self._footnotes]
         return raised(sorted(self._footnotes.index(text) + 1 for text in texts))
 
@@ -223,5 +223,5 @@ def _notes(contest: Contest, system: str | None) -> list[str]:
 
 
 def _in_print(caveat: Caveat) -> str:
-    """A message is about one pair, and may end in advice on the spec. A paper's reader has no use for either."""
+    """Most messages are about one pair, where a column has several."""
     return caveat.message if isinstance(caveat, TimedOut) else caveat.summary

@@ -157,6 +157,10 @@ class StudyPresenter:
     def paper_tables(self) -> list[Table]:
         overview = self.overview("text") if self.has_overview else []
         main = paper.main_exhibits(overview, self.details(with_charts=False))
+        if self.has_overview and self.findings and self.findings[0].is_change and not self.label.by_measure:
+            # On a page, the conclusion above it says what was measured.
+            title = f"{capitalised(suite.title(self.analysis.findings))}."
+            main = [replace(one, remarks=[title, *one.remarks]) for one in main]
         return paper.with_notes(self.score_tables()) + paper.with_notes(main, self.caveats())
 
     def further_tables(self) -> list[Table]:

@@ -18,7 +18,7 @@ class Labeller:
         self.by_baseline = len({systems[0].name for systems in compared}) > 1
         self.by_system = self.by_baseline or len({systems[-1].name for systems in compared}) > 1
         columns = list(findings[0].group)[:2] if findings else []
-        self.heading = self.joined(", ".join(columns), "measure", "candidate")
+        self.heading = self.joined(", ".join(columns), "measure", "system")
 
     def __call__(self, finding: Finding) -> str:
         measured = quantity(finding.measure, finding.statistic)

@@ -71,8 +71,8 @@ class Board:
 
     @property
     def could_be_best(self) -> tuple[str, ...]:
-        """With no intervals all could be, which is not worth marking."""
-        return () if self.is_only_observed else self.ranking.best
+        """Empty with no intervals, or where no winner can be named. Marking them would say nothing of their values."""
+        return () if self.is_only_observed or self.fault else self.ranking.best
 
     @property
     def winner(self) -> str | None:
