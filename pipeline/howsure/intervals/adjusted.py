@@ -3,9 +3,11 @@
 import math
 
 import numpy as np
+from scipy import special
 
 from howsure.caveats import Caveat, Ties
 from howsure.intervals.method import Estimator, Method, Plannable, Scenario
+from howsure.numerics.reference import z_critical
 from howsure.numerics.samples import Samples
 from howsure.results import Step
 
@@ -97,3 +99,29 @@ class Coarse(Plannable):
 
     def detectable(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
         return self.step
+
+
+class Widened(Plannable):
+    """Its bounds are those of a method `within`, moved out. What that one can bound, so can it."""
+
+    def __init__(self, within: Plannable) -> None:
+        self._within, self.name, self.formula, self.level = within, within.name, within.formula, within.level
+        self.gains_from_data = within.gains_from_data
+
+    def caveats(self, has_relative: bool) -> list[Caveat]:
+        return self._within.caveats(has_relative)
+
+    def smallest(self, tail: float, sides: tuple[bool, bool] = (True, True)) -> int:
+        return self._within.smallest(tail, sides)
+
+    def can_forecast_a_bound(self, tail: float) -> bool:
+        return self._within.can_forecast_a_bound(tail)
+
+    def can_count_to_a_bound(self, tail: float) -> bool:
+        return self._within.can_count_to_a_bound(tail)
+
+    def chance_beyond(self, threshold: float, side: int, tail: float, is_relative: bool) -> float:
+        estimator = self.relative(tail) if is_relative else self.effect
+        if estimator is None or not 0 < (se := estimator.half_width(tail) / z_critical(tail)) < math.inf:
+            return 0.0
+        return float(special.ndtr(side * (estimator.bound(tail, -side) - threshold) / se))

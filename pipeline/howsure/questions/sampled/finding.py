@@ -25,6 +25,7 @@ from howsure.caveats import (
 )
 from howsure.intervals.exact import NoInterval
 from howsure.intervals.method import Method
+from howsure.intervals.unseen_timeouts import UnseenTimeouts
 from howsure.numerics import nesting
 from howsure.numerics.diagnostics import normal_quantiles
 from howsure.numerics.samples import Sample, Samples
@@ -75,8 +76,6 @@ class Draft:
         self.between_runs = self._assumed.between_runs if self._assumed else 0.0
         if self.between_runs:
             chooser = replace(chooser, between_runs=self.between_runs)
-        if finishing.allows_for_more(chooser.study.spec, chooser.measure, case.samples):
-            chooser = chooser.ignoring_skew
         self.case, self.chooser, self._goals = case, chooser, goals
         self._spec, self._statistic = chooser.study.spec, chooser.statistic
         #: What the method sees. Whatever shows or describes the measurements takes the case's own.
@@ -302,7 +301,7 @@ class Draft:
 
     def _skewed(self, finding: Finding, tail: float) -> Skewed | None:
         effect, side_seen = self.method.effect, long_side(self.samples)
-        if (effect.is_symmetric and not side_seen) or not self.chooser.allows_for_skew:
+        if (effect.is_symmetric and not side_seen) or isinstance(self.method, UnseenTimeouts):
             return None
         plain_method = self.chooser.ignoring_skew.choose(self.samples, self._dependences)
         plain = plain_method.effect

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from howsure.caveats import Caveat, FinishesFewer, TimedOut
 from howsure.errors import quoted
+from howsure.intervals.unseen_timeouts import could_reach
 from howsure.numerics.losses import Loss
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Floats
@@ -19,8 +19,6 @@ from howsure.units.cases import Case
 
 #: A cactus plot cannot show more steps.
 _MOST_STEPS = 400
-#: Enough for 93% coverage in every scenario of benchmarks/timeouts.py. More would leave real differences open.
-_UNSEEN_RUNS = 0.25
 
 
 def refuse_if_none_finished(study: Study, cases: Sequence[Case]) -> None:
@@ -52,30 +50,12 @@ def caveats(measure: Measure, samples: Samples, claim: Claim | None) -> list[Cav
     return [note, FinishesFewer()] if lost_more(candidate, baseline) else [note]
 
 
-def with_chance_of_more(spec: Spec, measure: Measure, samples: Samples) -> Samples:
-    """A few time-outs decide a mean's spread, and a sample often has fewer than its share of them.
-
-    So a system whose runs come near the limit gets the spread that part of a run more at the far end would give, much
-    as intervals for a small count add to each outcome. The means stay as they are.
-    """
-    if not allows_for_more(spec, measure, samples):
-        return samples
-    assert measure.timeout
-    limit = measure.timeout.number
-    squares = []
-    for one in samples.systems:
-        farthest = max(measure.penalty_factor * limit - one.units.mean, one.units.mean)
-        squares.append(_UNSEEN_RUNS * farthest**2 if _could_reach(one, limit) else 0.0)
-    systems = tuple(map(_with_more_spread, samples.systems, squares))
-    return Samples(systems, samples.differences and _with_more_spread(samples.differences, sum(squares)))
-
-
-def allows_for_more(spec: Spec, measure: Measure, samples: Samples) -> bool:
-    """That takes the place of the allowance for a long tail, since no tail goes past the penalty."""
+def may_lack_timeouts(spec: Spec, measure: Measure, samples: Samples) -> bool:
+    """Whether its interval must allow for some that the sample missed."""
     limit, is_plain = measure.timeout, measure.is_plain_mean and not spec.cluster_by and spec.method is None
     if not (limit and is_plain and all(one.columns for one in samples.systems)):
         return False
-    return any(_could_reach(one, limit.number) for one in samples.systems)
+    return any(could_reach(one, limit.number) for one in samples.systems)
 
 
 def within_bounds(measure: Measure, end: float) -> float:
@@ -83,15 +63,6 @@ def within_bounds(measure: Measure, end: float) -> float:
     if not measure.timeout or not math.isfinite(end):
         return end
     return min(max(end, 0.0), measure.penalty_factor * measure.timeout.number)
-
-
-def _could_reach(sample: Sample, limit: float) -> bool:
-    """Whether its slowest run is at the limit, or within three standard deviations of it."""
-    return bool(sample.values.max() + 3 * np.nan_to_num(sample.units.sd) >= limit)
-
-
-def _with_more_spread(sample: Sample, square: float) -> Sample:
-    return replace(sample, units=replace(sample.units, m2=sample.units.m2 + square))
 
 
 def finishes(sample: Sample, limit: float) -> Finishes:

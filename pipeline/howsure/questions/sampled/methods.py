@@ -26,12 +26,14 @@ from howsure.intervals.percentiles.order_statistics import (
 )
 from howsure.intervals.percentiles.paired import PairedPercentile
 from howsure.intervals.shift import Shift, fewest_to_bound_shift, shift_width_df
+from howsure.intervals.unseen_timeouts import UnseenTimeouts, further_errors
 from howsure.numerics.clusters import EffectiveSize
 from howsure.numerics.dependence import Dependence
 from howsure.numerics.reference import STUDENT, TEXTBOOK, Anytime, Reference, z_critical
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Series, quantile_of_sorted
 from howsure.questions.sampled import means, ordering
+from howsure.questions.sampled.finishing import may_lack_timeouts
 from howsure.questions.sampled.ordering import Dependences
 from howsure.spec.keys import Measure, Spec
 from howsure.spec.study import Study
@@ -129,7 +131,12 @@ class Chooser:
             return degenerate
         if samples.is_assumed and is_by_order:
             return self._guessed(samples)
-        method = _BUILDERS[interval](self, samples, dependences)
+        method: Plannable
+        if (limit := self.measure.timeout) and may_lack_timeouts(self.study.spec, self.measure, samples):
+            errors = further_errors(samples, limit.number, self.measure.penalty_factor * limit.number)
+            method = UnseenTimeouts(_student(self.ignoring_skew, samples, dependences), errors, samples.count)
+        else:
+            method = _BUILDERS[interval](self, samples, dependences)
         is_resampled = self.resamples and not samples.is_assumed
         if is_resampled:
             if (resampled := self._resampled(method, samples, dependences)) is None:

@@ -15,7 +15,6 @@ from howsure.numerics.clusters import as_means_of_rows
 from howsure.numerics.reference import t_beyond, z_critical
 from howsure.numerics.samples import Sample, Samples
 from howsure.numerics.series import Moments
-from howsure.questions.sampled.finishing import with_chance_of_more
 from howsure.spec.keys import Measure
 from howsure.spec.study import Study
 from howsure.statistics import Interval
@@ -59,7 +58,6 @@ class _Preparer:
 
     def prepared(self, case: Case) -> Prepared:
         measure, samples = self._spec.measure[case.measure], case.samples
-        samples = with_chance_of_more(self._spec, measure, samples)
         if not measure.needs_pseudo_values or not any(system.columns for system in samples.systems):
             is_mean = measure.likely_statistic.is_a_mean
             return Prepared(as_means_of_rows(samples) if is_mean else samples, [])
