@@ -2,13 +2,19 @@ import gc
 import json
 import os
 import shutil
+import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Many containers set PYTHONDONTWRITEBYTECODE. Every process that a test starts would then compile howsure again.
+sys.dont_write_bytecode = False
+# Imports and tests make many objects and little garbage.
+gc.set_threshold(500_000)
 settings.register_profile(
     "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -24,7 +30,6 @@ def pytest_addoption(parser):
 def pytest_collection_finish():
     # Thousands of collected tests would otherwise be searched for garbage again and again.
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 def pytest_generate_tests(metafunc):
@@ -66,8 +71,18 @@ def write(folder):
     return write
 
 
+@pytest.fixture(scope="session")
+def commands_built_once():
+    """Typer builds every command and its flags anew at each call, which takes as long as a small analysis."""
+    import typer.main
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
+        yield
+
+
 @pytest.fixture
-def cli(folder, capsys):
+def cli(folder, capsys, commands_built_once):
     from howsure.cli import execute
 
     def run(*arguments):
@@ -76,6 +91,16 @@ def cli(folder, capsys):
         return Outcome(int(stop.value.code or 0), *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def blank_charts(monkeypatch):
+    """For tests that make reports and look at no chart. Drawing takes longer than all the rest."""
+    from howsure.report.charts.canvas import Chart
+    from howsure.version import SIGNATURE
+
+    # A build knows its own files by the signature.
+    monkeypatch.setattr(Chart, "file", lambda chart, kind: f"<svg><!-- {SIGNATURE} --></svg>".encode())
 
 
 @pytest.fixture

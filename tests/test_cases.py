@@ -5,10 +5,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+#: The one in C is ten times as quick, but not every build of PyYAML has it.
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 CASES = [
     case
     for path in sorted(Path(__file__).with_name("cases").glob("*.yaml"))
-    for case in yaml.safe_load(path.read_bytes())
+    for case in yaml.load(path.read_bytes(), LOADER)
 ]
 
 
