@@ -20,6 +20,7 @@ BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if "```" in page.read_text()], ids=lambda page: page.name)
+@pytest.mark.usefixtures("blank_charts")
 def test_examples(page, cli, write, folder):
     for name in ("specs", "data"):
         shutil.copytree(ROOT / name, folder / name)

@@ -28,6 +28,7 @@ def study(write):
     return write("specs/speed.yaml", SPEC)
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_only_what_is_stale_is_rebuilt_and_it_says_why(study, cli, write, monkeypatch):
     write("specs/plan.yaml", GUESS + "data: ../data/later.csv\n")
     assert "built speed (new)" in cli("build").out
@@ -154,6 +155,7 @@ def test_a_studys_templates_extend_ours_in_a_sandbox(write, cli):
     assert (done.status, "report.html, line 2" in done.err, "unsafe" in done.err) == (2, True, True)
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_make_follows_the_depfile(study, cli, write, program):
     study.rename("specs/my speed.yaml")
     write("Makefile", "reports/my\\ speed.md:\n\t@echo stale\n-include howsure.d\n")
@@ -166,12 +168,14 @@ def test_make_follows_the_depfile(study, cli, write, program):
     assert not is_fresh("--assume-new=data/times.csv")
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_depfile_overwrites_nothing_of_the_users(study, cli):
     assert cli("build", "--depfile=data/times.csv").status == 2
     assert cli("build", "--depfile", study).status == 0
     assert (Path("data/times.csv").read_text(), study.read_text(), Path("howsure.d").exists()) == (TIMES, SPEC, True)
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_tex_stays_current_when_a_merge_mangles_the_manifest(write, cli):
     write("specs/a.yaml", GUESS + "accuracy: 5%\n")
     cli("build", "--format=tex")
@@ -181,6 +185,7 @@ def test_tex_stays_current_when_a_merge_mangles_the_manifest(write, cli):
     assert r"\APlannedN}{27}" in Path("reports/a.macros.tex").read_text()
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_the_index_marks_a_study_whose_data_another_build_found_changed(study, cli, write):
     write("specs/other.yaml", SPEC)
     cli("build", "-j1")
@@ -192,6 +197,7 @@ def test_the_index_marks_a_study_whose_data_another_build_found_changed(study, c
     ]
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_watching_wakes_when_data_is_saved(study, cli, write, monkeypatch):
     sleeps = []
 
@@ -243,6 +249,7 @@ def test_an_extends_that_never_runs_is_ignored(write, parent):
     assert render("report.md", Path("templates")) == "Mine"
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_stale_build_hashes_its_data_once(cli, study, write, monkeypatch):
     cli("build")
     write("data/times.csv", TIMES + "new,9.2\n")

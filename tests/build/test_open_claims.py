@@ -65,7 +65,8 @@ def test_unchanged_noisy_suites_are_seldom_stopped(hypothesis):
         np.random.default_rng(0),
         spec_for("unpaired", measure=TIME, hypothesis=hypothesis, for_each="benchmark"),
     )
-    frames = (suite(**{name: random.normal(100, 20, (2, 8)) for name in "ab"}) for _ in range(150))
+    layout = suite(a=np.zeros((2, 8)), b=np.zeros((2, 8)))
+    frames = (layout.assign(x=random.normal(100, 20, len(layout))) for _ in range(150))
     stopped = sum(gate(howsure.analyze(spec, frame), False)[0] != 0 for frame in frames)
     assert stopped <= stats.binom.ppf(0.99, 150, 0.05)
 

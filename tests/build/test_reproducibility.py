@@ -73,6 +73,7 @@ def test_a_missing_report_or_spec_does_not_verify(built, cli):
     assert (done.status, "no report other.json" in done.out, "its spec is gone" in done.out) == (1, True, True)
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_reports_follow_a_registration_or_list_each_departure(cli, write):
     spec = write("specs/speed.yaml", PLANNED)
     assert "before there is data, with a planned n of 5" in cli("register", spec).out

@@ -1,17 +1,13 @@
-import sys
-
 import pandas as pd
 import pytest
 
 from helpers import normal
 
 TIMES = pd.DataFrame({name: normal(at, 20, 100 + 30 * at).round(1) for at, name in enumerate(["gcc", "clang", "icx"])})
-#: Prints a cost near its argument, the same on every machine. The file `turn` counts the runs.
+#: Prints its argument plus that turn's line of the file `noise`. The file `turn` counts the runs.
 COST = """
-import pathlib, random, sys
-turn = pathlib.Path("turn")
-turn.write_text(turn.read_text() + "." if turn.exists() else ".")
-print('{"cost": %f}' % random.Random(len(turn.read_text())).gauss(float(sys.argv[1]), 1))
+echo >> turn
+awk -v cost="$1" 'FILENAME == "turn" { turn++; next } FNR == turn { printf "{\\"cost\\": %f}", cost + $1 }' turn noise
 """
 
 
@@ -41,8 +37,9 @@ def test_every_command_and_format(cli, write, folder):
 
 
 def bench(cli, write, costs, budget):
-    write("cost.py", COST)
-    commands = [f"{name}={sys.executable} -S cost.py {cost}" for name, cost in costs.items()]
+    write("cost.sh", COST)
+    write("noise", "".join(f"{value:f}\n" for value in normal(0, 1000, 0, 1)))
+    commands = [f"{name}=env LC_ALL=C sh cost.sh {cost}" for name, cost in costs.items()]
     return cli("bench", *commands, "--rank", "--measure", "cost", "--better", "lower", "--budget", budget, "--json")
 
 

@@ -63,6 +63,7 @@ def test_a_file_of_many_blocks_is_read_whole(cli, store, monkeypatch):
     assert [one["rows"] for one in cli("compare", url, "--json").json["findings"][0]["systems"]] == [20_000] * 2
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_verify_and_build_see_a_change(cli, write, folder, store):
     write("specs/s.yaml", {"design": "unpaired", "data": store.publish("d.csv", FILES["d.csv"]), **LONG})
     assert [cli("build", "-j1").status, cli("verify").status] == [0, 0]

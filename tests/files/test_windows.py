@@ -9,15 +9,12 @@ import pytest
 from helpers import SPEC, TIMES
 
 
-def test_redirected_markdown_is_utf8_whatever_the_code_page(write):
+def test_redirected_markdown_is_utf8_whatever_the_code_page(write, cli):
     data = write("d.csv", TIMES.replace("new", "né字"))
     command = [sys.executable, "-m", "howsure", "compare", data, "--markdown"]
-    western, utf8 = (
-        subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": name}).stdout
-        for name in ("cp1252", "utf-8")
-    )
-    assert western == utf8
-    assert "né字" in western.decode()
+    western = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert western.stdout.decode() == cli("compare", data, "--markdown").out
+    assert "né字" in western.stdout.decode()
 
 
 @pytest.fixture
@@ -35,6 +32,7 @@ def other_drive(tmp_path_factory, monkeypatch):
     return drive
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_data_may_be_on_another_drive(cli, other_drive):
     data = other_drive / "data/times.csv"
     done = [
@@ -49,6 +47,7 @@ def test_data_may_be_on_another_drive(cli, other_drive):
     assert "times.csv changed" in cli("build", "-j1").out
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_spec_may_be_on_another_drive(cli, other_drive):
     (other_drive / "specs").mkdir()
     (spec := other_drive / "specs/s.yaml").write_text(SPEC)

@@ -84,6 +84,7 @@ def add_asv_result(write, commit):
     write(f"results/m/c{commit}-py.json", document)
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_an_asv_folder_needs_no_flag_and_is_followed_by_build(cli, write, folder):
     write("results/benchmarks.json", {"time_x": {"unit": "seconds", "param_names": []}, "version": 2})
     for commit in range(39):

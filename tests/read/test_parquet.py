@@ -54,6 +54,7 @@ def test_what_a_failed_job_left_in_a_dataset_is_not_data(cli, write):
     assert means(cli("compare", "runs", "--json")) == {"old": 12, "new": 8}
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_build_sees_a_part_that_joins_the_dataset(cli):
     WRITERS["pandas"](FRAME)
     cli("compare", "runs", "--save", "specs/s.yaml")

@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 import howsure
 from helpers import LONG, ROOT, frame_of, normal, spec_for
 from howsure.report import numbers
+from howsure.report.charts import canvas
 from howsure.report.document import compose
 from howsure.report.render import render
 
@@ -57,7 +58,11 @@ def test_users_text_stays_text(hostile_study, cli):
     assert "@all" not in cli("check", "--markdown").out
 
 
-def test_tex_compiles_and_users_text_stays_text(hostile_study, cli, write, program):
+def test_tex_compiles_and_users_text_stays_text(hostile_study, cli, write, program, monkeypatch):
+    with monkeypatch.context() as patch:
+        # Embedding TrueType would take most of the time, and the paper includes none of this study's many figures.
+        patch.setitem(canvas._STYLE, "pdf.fonttype", 3)
+        assert cli("build", "--format", "tex").status == 0
     write("specs/mean-2.yaml", "design: single\nmeasure: {unit: us}\nsummary: {n: 32, mean: 3.9, sd: 0.95}\n")
     assert cli("build", "--format", "tex", "-j1").status == 0
     macros = re.findall(r"newcommand\{(\\\w+)\}", Path("reports/s 1.macros.tex").read_text())
@@ -80,6 +85,11 @@ def test_tex_compiles_and_users_text_stays_text(hostile_study, cli, write, progr
     write("specs/mean-2.yaml", "design: single\nsummary: {n: 32, mean: 4.9, sd: 0.95}\n")
     cli("build")
     assert r"\MeanTwoEffectLow}{4.56}" in Path("reports/mean-2.macros.tex").read_text()
+
+
+def test_users_text_can_be_embedded_in_a_pdf(hostile_study):
+    forest = compose(howsure.analyze(hostile_study)).charts[0]
+    assert b"/FontFile2" in forest.file("pdf")
 
 
 PROBE = """<body><script>
@@ -204,6 +214,7 @@ def test_plain_numbers_as_data():
     )
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_results_in_a_notebook():
     single = howsure.plan({"design": "single", "assume": {"mean": 20, "sd": 5}, "accuracy": "5%"})
     paired = howsure.analyze(spec_for("paired"), frame_of(normal(0, 6), normal(1, 6)))

@@ -77,9 +77,13 @@ def test_groups_that_are_numbers_keep_their_order():
     assert re.findall(r"^\| bench=(\d+)", page, re.M) == ["3", "20", "100", "1000"]
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_forest_plot_accounts_for_every_finding():
     page = suite({"gone": -1} | {f"b{at}": 0.5 - at / 100 for at in range(41)}).to_html()
     assert "Not plotted: b40; gone." in page
+
+
+def test_a_forest_plot_marks_what_is_off_its_scale():
     assert "off the scale" in suite({"gone": -1, "kept": 2}).to_html()
 
 

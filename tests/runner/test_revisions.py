@@ -64,6 +64,7 @@ def study(write, program, temporary):
     return study
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_gate_names_its_commits_and_touches_nothing_even_inside_a_hook(cli, write, study, temporary, monkeypatch):
     study(".", setup="sh -c 'test ! -e ignored && cat cost extra* >> built; git add --all'", command="head -1 built")
     for name, text in {"cost": '{"cost": 15}\n', "extra": "untracked", "ignored": ""}.items():

@@ -135,6 +135,7 @@ def test_forks_of_jmh_are_one_process_and_modes_keep_their_measures(folder):
     assert [(one.better, one.count, one.systems[0].value) for one in found] == [("lower", 3, 3.5), ("higher", 3, 3.5)]
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_any_table_on_stdout_with_parameters_and_variables(cli, write):
     write("suite.sh", 'echo "test,system,size,time_ms"; echo "=a,x,1,$1$BASE"; echo "=a,x,2,$1$BASE$$"\n')
     run = {"commands": {"old": "sh suite.sh 1", "new": "sh suite.sh 2"}, "results": "stdout", "budget": 3}
@@ -181,7 +182,7 @@ def requests(system, count):
 
 @pytest.mark.parametrize(("statistic", "change"), [("mean", 8595 / 5050), ("median", 0), ("shift", 0), ("p95", 9)])
 def test_a_statistic_is_taken_within_each_process(folder, statistic, change):
-    keys = spec(measure={"statistic": statistic})
+    keys = spec(4, measure={"statistic": statistic})
     measure(keys, requests)
     (found,) = howsure.analyze(keys).findings
     assert found.change == pytest.approx(change, abs=0.03, rel=0.03)
@@ -203,8 +204,8 @@ def phases(system, count):
 
 @pytest.mark.parametrize("keys", [{"better": "lower"}, {"statistic": "median"}, {"unit": "s"}, {"missing": "skip"}])
 def test_a_key_that_names_no_measure_drops_none(folder, keys):
-    measure(spec(measure=keys), phases)
-    assert [name for name, _ in findings(spec(measure=keys))] == ["build_ms", "run_ms", "memory_mb"]
+    measure(spec(3, measure=keys), phases)
+    assert [name for name, _ in findings(spec(3, measure=keys))] == ["build_ms", "run_ms", "memory_mb"]
 
 
 def test_one_direction_for_measures_that_have_another_is_refused(folder):
@@ -219,8 +220,8 @@ def test_a_numeric_setting_names_the_benchmark(folder, header, sizes, keys):
         rows = (f"sort,{run},{size},{size * jitter(system, count + run)}\n" for size in sizes for run in (1, 2))
         return f"benchmark,run,{header},time_ms\n" + "".join(rows)
 
-    measure(spec(**keys), sized)
-    assert list(findings(spec(**keys))) == [("time_ms", "sort", str(size)) for size in sizes]
+    measure(spec(3, **keys), sized)
+    assert list(findings(spec(3, **keys))) == [("time_ms", "sort", str(size)) for size in sizes]
 
 
 def test_each_kind_of_unit_in_a_suite_is_a_measure(folder):

@@ -97,10 +97,12 @@ def test_unsound_combinations_are_refused_before_any_data_is_read(statistic, key
 
 def test_the_schema_accepts_our_specs_and_rejects_a_misspelling(cli):
     schema = cli("schema").json
+    validator = jsonschema.validators.validator_for(schema)(schema)
+    validator.check_schema(schema)
     for path in (ROOT / "specs").glob("*.yaml"):
-        jsonschema.validate(yaml.safe_load(path.read_bytes()), schema)
+        validator.validate(yaml.safe_load(path.read_bytes()))
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"design": "single", "confidance": "99%"}, schema)
+        validator.validate({"design": "single", "confidance": "99%"})
 
 
 def test_units():

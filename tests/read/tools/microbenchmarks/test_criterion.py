@@ -135,6 +135,7 @@ def test_a_folder_takes_its_unit_from_raw_csv(save, write):
 
 
 @pytest.mark.parametrize("data", ["criterion", "criterion/*/new/sample.json", "criterion/*"])
+@pytest.mark.usefixtures("blank_charts")
 def test_build_sees_every_file_that_is_read(save, write, cli, folder, data):
     save("sort", FAST)
     write("specs/s.yaml", f"design: single\ndata: ../{data}\n")
