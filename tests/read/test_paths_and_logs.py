@@ -53,6 +53,7 @@ def test_compare_gives_placeholders_their_roles(write, cli):
     )
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_build_sees_a_new_file_that_fits_the_placeholders(write, cli):
     write_runs(write, "runs/{system}/t{threads}.csv")
     write("specs/s.yaml", SPEC | {"data": "../runs/{system}/t{threads}.csv"})

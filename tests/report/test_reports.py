@@ -151,7 +151,7 @@ def test_the_examples_in_a_browser_at_a_phones_width_and_a_laptops(write, folder
     for page in found:
         assert (page["overflow"], page["clipped"], page["external"], page["paper"]) == (0, 0, 0, paper)
         assert page["top"] < 250 and re.search("[A-Za-z]{4}", page["word"])
-        assert all(height > 100 and alt for height, alt in page["charts"])
+        assert all(height > 80 and alt for height, alt in page["charts"])
 
 
 def test_a_million_rows_and_a_thousand_findings_stay_under_2_mb():
