@@ -23,6 +23,7 @@ FAULTS = [
     caveats.LostRows(system="old", systems=SYSTEMS, causes=["missing"], in_all_groups=False),
     caveats.SampleRatio(systems=SYSTEMS, p_value=1e-5, is_stated=True),
     caveats.DroppedLoad(),
+    caveats.FinishesFewer(),
     caveats.WorseThanChance(system="old"),
     caveats.NotDefined(system="new", reason="no row is predicted positive"),
     caveats.NoTime(system="new"),

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from howsure.errors import quoted, refusal
 from howsure.numerics.series import Floats
 from howsure.read.arrays import Flags, flags
-from howsure.read.cells import is_missing, is_value
+from howsure.read.cells import is_missing, plain_number
 from howsure.read.numbers import outcome_key
 from howsure.spec.expressions import column_named_by
 
@@ -177,15 +177,10 @@ def _holds(left: ast.expr, operator: ast.cmpop, right: ast.expr, cells: Cells, i
     if _are_text([left, right], cells.holds_text):
         # An empty cell is the text '', so that `note != 'skip'` keeps the rows with no note.
         return flags(pc.call_function(name, [text(side, cells, in_play) for side in (left, right)])).astype(float)
-    if not are_matched(left, operator, right):
-        return _by_number(name, left, right, cells, in_play)
-    # A prediction may be "unsure" among Yes and No, or among numbers.
-    (first, is_number), (second, is_too) = (_as_outcomes(text(side, cells, in_play)) for side in (left, right))
-    by_number = _by_number(name, left, right, cells, in_play & is_number & is_too)
-    return np.where(is_number & is_too, by_number, flags(pc.call_function(name, [first, second])))
-
-
-def _by_number(name: str, left: ast.expr, right: ast.expr, cells: Cells, in_play: Flags) -> Floats:
+    if are_matched(left, operator, right):
+        # A prediction may be "unsure" among Yes and No, or among numbers.
+        sides = [_as_outcomes(text(side, cells, in_play)) for side in (left, right)]
+        return np.asarray(pc.call_function(name, sides).cast(pa.float64()).to_numpy(zero_copy_only=False))
     first, second = numbers(left, cells, in_play), numbers(right, cells, in_play)
     return np.where(np.isnan(first) | np.isnan(second), np.nan, getattr(np, name)(first, second))
 
@@ -195,10 +190,12 @@ def are_matched(left: ast.expr, operator: ast.cmpop, right: ast.expr) -> bool:
     return isinstance(operator, ast.Eq | ast.NotEq) and None not in (column_named_by(left), column_named_by(right))
 
 
-def _as_outcomes(written: pa.Array) -> tuple[pa.Array, Flags]:
-    """Each cell spelt so that yes, True and 1 are the same, and whether it is a number or blank."""
+def _as_outcomes(written: pa.Array) -> pa.Array:
+    """Each cell spelt so that yes, True, 1 and 1.0 are the same. A blank is null."""
+
+    def spelt(cell: str) -> str | None:
+        number = plain_number(cell)
+        return None if is_missing(cell) else str(outcome_key(cell) if number is None else float(number) + 0.0)
+
     encoded = written.dictionary_encode()
-    distinct, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-    is_number = [is_missing(cell) or (is_value(cell) and not cell.isalpha()) for cell in distinct]
-    outcomes = pa.array([str(outcome_key(cell)) for cell in distinct], pa.string())
-    return outcomes.take(codes), np.array(is_number, bool)[codes]
+    return pa.array(map(spelt, encoded.dictionary.to_pylist()), pa.string()).take(encoded.indices)
