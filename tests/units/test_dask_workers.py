@@ -10,7 +10,7 @@ import pytest
 from distributed import Client, LocalCluster
 from test_streaming import SPECS, messy_rows
 
-from helpers import assert_same
+from helpers import ROOT, assert_same
 from howsure.build.evaluation import evaluate
 from howsure.questions import load
 from howsure.units.dask_workers import connected
@@ -51,6 +51,12 @@ def test_a_cluster_gives_the_local_result_also_when_a_worker_dies(cluster, cli, 
         local, remote = (cli("analyze", spec, "--json", *more).json for more in ([], ["--scheduler", address]))
         assert_same(remote, local, 1e-12)
         assert remote["provenance"] == local["provenance"]
+
+    logs = [
+        cli("analyze", ROOT / "specs/sat-families.yaml", "--json", *more).json
+        for more in ([], ["--scheduler", address])
+    ]
+    assert_same(*logs, 1e-12)
 
     write("bad.csv", "x\n" + "1.5\n" * 100_000 + "oops\n")
     done = cli("analyze", write("bad.yaml", {"design": "single", "data": "bad.csv"}), "--scheduler", address)

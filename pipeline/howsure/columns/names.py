@@ -20,6 +20,7 @@ _WORKLOAD = (
 SYSTEM = re.compile(
     r"(system|version|variant|variation|arm|treatment|treated|exposed|is[_ ]treat(ed|ment)|condition|impl(ementation)?"
     r"|config(uration)?|algo(rithm)?|model|method|library|build|branch|commit|compiler|engine|command|cohort"
+    r"|solver|planner|prover"
     r"|((test|ab|exp|experiment)[_ ])?group)([_ ]?name)?"
 )
 #: What names a step of a history, from the surest to the least sure.

@@ -32,6 +32,10 @@ class _LinesUsed(str):
         remark.counts = used, lines, logs
         return remark
 
+    def __reduce__(self) -> tuple[type["_LinesUsed"], tuple[int, int, int]]:
+        """Tables are sent to Dask's workers."""
+        return _LinesUsed, self.counts
+
 
 def remarks_of(tables: Sequence[Table]) -> list[str]:
     """Each once, and one for all the logs."""
