@@ -71,3 +71,10 @@ def test_a_column_of_changes_is_all_amounts_or_all_percentages():
     pairs = howsure.analyze(SPEC | {"rank": True}, data).to_markdown().partition("The 3 pairs")[2]
     changes = re.findall(r"against \S+ \| ([^|]+) \|", pairs)
     assert len(changes) == 3 and all(change.endswith(" s") for change in changes)
+
+
+def test_a_single_ranking_fits_a_column_with_the_intervals_of_its_values_and_ranks():
+    table = first_table(SPEC | {"rank": True, "for_each": None}, frame({"easy": MEANS["easy"]}))
+    assert table.headings == ("system", "mean time (s) ↓", "rank")
+    assert [row.cells[2].rest for row in table.rows] == ["[1, 2]", "[1, 2]", "[3, 3]", "[4, 4]"]
+    assert [row.cells[1].is_bold for row in table.rows] == [True, True, False, False]

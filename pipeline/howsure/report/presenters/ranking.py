@@ -1,12 +1,13 @@
 """Leaderboards, with their pairs folded away."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
 from howsure.caveats import Caveat
 from howsure.report import numbers
-from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Table
+from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Item, Outcome, Paragraph, Row, Score, Table
 from howsure.report.charts.ranking import MOST_DRAWN, rank_chart, value_chart
 from howsure.report.presenter import FindingPresenter, cell
 from howsure.report.presenters import anova, paper, scores
@@ -89,16 +90,17 @@ class RankingStudy(StudyPresenter):
     def _scores(self) -> list[Exhibit]:
         if len(self.boards) == 1:
             return []
-        contests = [
-            scores.Contest(board.quantity, board.scale, board.by_name, board.could_be_best, board.pairs)
-            for board in self.boards
-        ]
         # As in the data or in `candidate`, so that new measurements never reorder a paper's rows.
         order = list(dict.fromkeys(system.name for one in self.analysis.findings for system in one.systems))
-        return scores.exhibits(self.analysis, contests, order)
+        return scores.exhibits(self.analysis, list(map(_contest, self.boards)), order)
 
     def paper_tables(self) -> list[Table]:
-        return paper.with_notes(self._scores) or super().paper_tables()
+        if len(self.boards) > 1:
+            return paper.with_notes(self._scores) or super().paper_tables()
+        # The page's leaderboard is too wide for a paper's column.
+        (board,) = self.boards
+        (table,) = paper.with_notes(scores.exhibits(self.analysis, [_contest(board)], list(board.by_name)))
+        return [_with_ranks(table, board)]
 
     def details(self, with_charts: bool) -> list[Block]:
         shown = self.boards[:MOST_BOARDS]
@@ -213,6 +215,22 @@ class RankingStudy(StudyPresenter):
             rows.append(Row((self.label(pair.finding), *cells), pair.outcome))
         headings = ("pair", "difference", f"{numbers.level(self.analysis.confidence)} interval")
         return Exhibit(Table(headings, rows), remarks=_rest(len(board.pairs) - most))
+
+
+def _contest(board: Board) -> scores.Contest:
+    return scores.Contest(board.quantity, board.scale, board.by_name, board.could_be_best, board.pairs)
+
+
+def _with_ranks(table: Table, board: Board) -> Table:
+    has_mean_ranks, rows = any(system.mean_rank for system in board.ranking.systems), []
+    for row, system in zip(table.rows, board.ranking.systems, strict=True):
+        span = "" if board.is_only_observed else f"[{system.rank_low}, {system.rank_high}]"
+        cells = [Score(str(system.rank or NO_VALUE), span)]
+        if has_mean_ranks:
+            cells.append(Score(f"{system.mean_rank:.2f}"))
+        rows.append(Row((*row.cells, *cells)))
+    headings = ("rank", "mean rank") if has_mean_ranks else ("rank",)
+    return replace(table, headings=(*table.headings, *headings), rows=rows, notes=[*table.notes, *board.basis])
 
 
 def _order(board: Board, most: int) -> Table:

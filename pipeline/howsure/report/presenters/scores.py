@@ -54,6 +54,14 @@ class Contest:
     def first(self) -> Finding:
         return self.pairs[0].finding
 
+    @property
+    def has_poor_contender(self) -> bool:
+        """Whether one that could be best came out behind one that could not."""
+        sign = 1 if self.first.better == "lower" else -1
+        costs = {name: sign * one.value for name, one in self.systems.items() if one.value is not None}
+        poorest = max((cost for name, cost in costs.items() if name in self.best), default=-math.inf)
+        return any(cost < poorest for name, cost in costs.items() if name not in self.best)
+
     @cached_property
     def finished(self) -> dict[str, tuple[int, int]]:
         return finished_by(pair.finding for pair in self.pairs)
@@ -206,6 +214,8 @@ class _Grid:
             sentences.append(f"Bold marks every system that could be best, with {confidence} confidence {scope}.")
         if any(contest.best for contest in contests) and self._analysis.design == "paired":
             sentences.append("That goes by paired differences, so a system can be behind though its interval overlaps.")
+        if any(contest.has_poor_contender for contest in contests):
+            sentences.append("A poor value is bold where it is too uncertain to rule out.")
         return sentences
 
 
