@@ -188,7 +188,7 @@ def test_it_keeps_its_last_report_while_its_study_fails(quote, write, cli):
 
 @pytest.mark.parametrize("name", ["Speed", "index"])
 def test_it_cannot_have_the_name_of_another_report(write, cli, name):
-    write(f"documents/{name}.md", "Mine")
+    write(f"documents/{name}.md", PAPER)
     done = cli("build")
     assert (done.status, "same report" in done.err, "built speed" in done.out) == (2, True, True)
     assert "out of date" not in read("index.md")
@@ -228,3 +228,32 @@ def test_make_and_watching_follow_its_studies_data(write, cli, program, monkeypa
     next(changes)
     next(changes)
     assert saves == []
+
+
+def test_what_a_macro_gives_can_be_computed_with_and_text_joined_to_it_stays_text(quote, write, cli):
+    write("specs/speed.yaml", SPEC + "labels: {system: {new: '100. [a](b)'}}\n")
+    start = '{% set f = study("speed").finding() %}\n{% macro ratio() %}{{ f.n / 8 }}{% endmacro %}\n'
+    text = quote(
+        start + '{{ "%.2f"|format(ratio()|float) }}, {{ ratio() ~ f.candidate.label }}\n\n{{ f.candidate.label }}'
+    )
+    assert text == "0.50, 0.5100\\. \\[a\\](b)\n\n100\\. \\[a\\](b)"
+    write("documents/paper.md", start + "{{ f.conclusion|float }}")
+    assert "line 3: this is no number" in cli("build").err
+
+
+def test_markdown_that_quotes_nothing_is_no_document(write, cli):
+    write("documents/README.md", "# Method {#method}\n")
+    write("documents/speed.md", "Notes on $10^{{-3}}$.\n")
+    assert (cli("build").status, cli("verify").status) == (0, 0)
+    assert not Path("reports/README.md").exists()
+
+
+def test_a_study_brings_up_to_date_every_document_that_lags_behind_it(write, cli):
+    for name in "abc":
+        write(f"documents/{name}.md", PAPER)
+    cli("build")
+    write("data/times.csv", MORE)
+    write("documents/c.md", PAPER + "Edited.\n")
+    before = read("c.md")
+    cli("build", "documents/a.md")
+    assert read("b.md") == read("a.md") != before == read("c.md")

@@ -72,7 +72,7 @@ def test_the_opening_is_the_verdict(conversion, complaint, start):
 
 def test_a_difference_for_the_worse_is_no_goal_met():
     result = decided([users("new", 0.05, 0.03)], GOAL | {"hypothesis": "different"}, limited(COMPLAINT, "2pp"))
-    assert result.conclusion.startswith("Every claim holds: the conversion rate fell by 5.0 points, which is worse.")
+    assert result.conclusion.startswith("Something got worse: the conversion rate fell by 5.0 points, which is worse.")
 
 
 def test_each_candidate_has_its_own_decision():
@@ -85,3 +85,26 @@ def test_a_broken_split_leaves_no_decision():
     allocation = {"old": "80%", "new": "20%"}
     result = decided([users("new", 0.15, 0.03)], GOAL, limited(COMPLAINT, "2pp"), allocation=allocation)
     assert result.conclusion.startswith("No conclusion can be drawn")
+
+
+def test_no_winner_is_picked_from_several_candidates_on_a_claim_that_holds_only_alone():
+    candidates = [users("b", 0.118, 0.03), users("c", 0.10, 0.03), users("d", 0.10, 0.03)]
+    result = decided(candidates, GOAL | {"hypothesis": "better"}, limited(WAIT, "5%"))
+    assert (result.findings[0].verdict, result.findings[0].verdict_alone) == ("inconclusive", "supported")
+    assert "Not yet for b" in result.conclusion and "goal is met" not in result.conclusion
+
+
+@pytest.mark.parametrize("claim", [None, "different", {"differs_from": "1pp"}])
+def test_sure_harm_is_told_first_though_it_breaks_no_claim(claim):
+    measures = [GOAL | {"hypothesis": "better"}, COMPLAINT | {"hypothesis": claim}, limited(WAIT, "5%")]
+    result = decided([users("new", 0.15, 0.09)], *measures)
+    assert result.verdict == "supported"
+    assert result.conclusion.startswith("Something got worse: the complaint rate rose by 6.0 points")
+    assert "Supported, with harm" in result.to_markdown()
+
+
+def test_a_guardrail_that_has_no_percentage_still_says_how_it_moved():
+    spec = {"design": "unpaired", "compare_by": "variant", "baseline": "old", "sampled": "users"}
+    frame = pd.concat([users("old", 0.10, 0), users("new", 0.15, 0.1)])
+    result = howsure.analyze(spec | {"measure": [GOAL, limited(COMPLAINT, "20% relative")]}, frame)
+    assert "the complaint rate rose by 10.0 points, and has no baseline surely above zero" in result.conclusion

@@ -43,7 +43,7 @@ class Options:
 def build(sources: Sequence[Path], options: Options) -> Iterator[Event]:
     """`sources` are specs and documents.
 
-    A document brings in the studies that it quotes, and a spec that is rebuilt brings in the documents that quote it.
+    A document brings in the studies that it quotes, and a study brings in the documents that lag behind it.
     """
     specs = [source for source in sources if not is_document(source)]
     documents = [source for source in sources if is_document(source)]
@@ -53,15 +53,15 @@ def build(sources: Sequence[Path], options: Options) -> Iterator[Event]:
         has_documents = any(map(is_document, (*sources, *folder.origins.values())))
         studies = _Studies(folder, options, has_documents)
         yield from studies.update(specs)
-        for document in documents:
-            yield from _Document(document, folder, studies).update()
+        for path in documents:
+            yield from _Document(path, folder, studies).update()
         # These options were given for what was asked for, and not for the other studies of a document.
         studies.options = replace(options, force=False, tex=False)
-        rebuilt = {spec.stem for spec in specs if studies.action_of(spec) in ("built", "stale")}
         asked = {document.stem for document in documents}
         for name, source in folder.origins.items():
-            if name not in asked and rebuilt.intersection(inputs.quoted_studies(folder.entries[name].inputs)):
-                yield from _Document(Path(relative(source)), folder, studies).update()
+            document = _Document(Path(relative(source)), folder, studies)
+            if name not in asked and document.lags_behind():
+                yield from document.update()
         if not options.dry_run:
             yield from folder.update_index()
 
@@ -194,6 +194,27 @@ class _Document:
         self._folder, self._studies = folder, studies
         #: A study may be built in the middle of the template, so events wait here.
         self._events: list[Event] = []
+
+    def lags_behind(self) -> bool:
+        """Whether a study of this build has left it out of date.
+
+        One that was edited waits until it is asked for. It may quote other studies now, which its depfile must learn.
+        """
+        entry, out = self._folder.entries.get(self._name), self._folder.out
+        if not (entry and entry.is_document):
+            return False
+        specs = specs_beside(self._path)
+        actions = {
+            name: self._studies.action_of(specs[name]) for name in inputs.quoted_studies(entry.inputs) if name in specs
+        }
+        current = [name for name, action in actions.items() if action in ("built", "fresh")]
+        is_behind = (
+            "stale" in actions.values() or not inputs.quoted_hashes(current, out).items() <= entry.inputs.items()
+        )
+        if is_behind and inputs.document_fingerprint(self._path, [], out)["document"] != entry.inputs.get("document"):
+            self._folder.mark(self._name, is_outdated=True)
+            return False
+        return is_behind
 
     def update(self) -> list[Event]:
         try:

@@ -1,6 +1,7 @@
 """Where a study's specs, documents, templates and registrations are."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +11,8 @@ from howsure.files.locations import relative
 
 SPECS = Path("specs")
 DOCUMENTS = Path("documents")
+#: It names a study, or brings in a template that may. With a NUL it is UTF-16, which gets an error of its own.
+_QUOTING = re.compile(rb"\bstudy\s*\(|\{%-?\s*(include|import|from|extends)\b|\0")
 _REGISTRATION = ".registration.json"
 
 
@@ -43,12 +46,12 @@ def _is_documents_folder(place: Path) -> bool:
 
 
 def _documents_in(folder: Path) -> list[Path]:
-    """Not those in folders within it, which hold the author's other files."""
+    """Not those in folders within it, nor Markdown that quotes nothing. Those are the author's other files."""
     if not os.path.isdir(folder):
         return []
     with refusing_os_errors("cannot be searched for documents", "Check its permissions.", folder):
         paths = [folder / name for name in sorted(os.listdir(folder)) if not name.startswith(".")]
-    return [path for path in paths if is_document(path) and not path.is_dir()]
+        return [path for path in paths if is_document(path) and path.is_file() and _QUOTING.search(path.read_bytes())]
 
 
 def specs_beside(document: Path) -> dict[str, Path]:

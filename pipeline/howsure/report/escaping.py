@@ -5,9 +5,10 @@ import unicodedata
 
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN = re.compile(
-    r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?=[-+=\s]|$)|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )|:(?=//|"
+    r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?=[-+=\s]|$)|:(?=//|"
     r"\w+:)|(?<=www)\."
 )
+_LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
 _TEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -46,6 +47,7 @@ def one_line(text: str) -> str:
 
 def markdown(text: str) -> str:
     text = _MARKDOWN.sub(lambda match: "\\" + match[0], one_line(text).strip())
+    text = _LIST_NUMBER.sub(r"\1\\\2", text)
     # A zero-width space stops a pull request from paging whoever is named.
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "@&#8203;")
 

@@ -19,11 +19,11 @@ from howsure.report.presenters.geomean import geomean_totals
 from howsure.report.presenters.segments import Breakdown
 from howsure.report.presenters.study import MOST_CHARTED, MOST_ROWS, MOST_SECTIONS, Medium, StudyPresenter
 from howsure.report.presenters.suite import Total, is_in_units, units_apart
-from howsure.report.wording.decision import decision
+from howsure.report.wording.decision import decision, is_harm
 from howsure.report.wording.labels import Labeller
 from howsure.report.wording.one_value import has_values_alone, is_only_observed
 from howsure.report.wording.segments import family_sentence
-from howsure.report.wording.verbs import PLAIN, TIME, change_words
+from howsure.report.wording.verbs import PLAIN, SEVERAL_FOLD, TIME, change_words
 from howsure.report.wording.words import is_setting, system_name
 from howsure.results import Analysis, Claim, Effect, Finding, Relative
 from howsure.results.segments import SEGMENT, SegmentTest
@@ -191,7 +191,7 @@ class ComparisonPresenter(FindingPresenter):
         has_ratio = finding.relative is not None or finding.evidence.is_positive or finding.caveat(OneValue)
         if finding.change is None or not has_ratio or statistics.named(finding.statistic).is_share:
             return False
-        return self._words.is_multiple(finding.change)
+        return SEVERAL_FOLD <= numbers.fold(finding.change) < math.inf
 
     @property
     def result(self) -> str:
@@ -397,6 +397,11 @@ class ComparisonStudy(StudyPresenter):
             own = on_one_scale(parts, analysis.findings[start : start + test.segments])
             columns = self.columns([overall.finding], Labeller([overall.finding]))
             self._breakdowns.append(Breakdown(test, overall, own, columns))
+
+    def headline(self) -> Outcome:
+        if self.analysis.verdict == "supported" and any(map(is_harm, self.findings)) and decision(self.findings):
+            return Outcome("Supported, with harm", "unsure")
+        return super().headline()
 
     def conclusion(self) -> str:
         return decision(self.findings) or super().conclusion()

@@ -1,8 +1,8 @@
 """An author's Markdown with quoted things in it, as a Markdown file and as HTML.
 
 Text from the data must be escaped in a sentence, but not in code, where the backslashes would show. Which of the two it
-lands in is known only when the template has run. So the template prints a numbered **slot** for each value, the
-Markdown is parsed to see which slots are in code, and then they are filled.
+lands in is known only when the template has run. So the template prints each value between two **marks**. Each then
+becomes a numbered **slot**, the Markdown is parsed to see which slots are in code, and they are filled.
 """
 
 import re
@@ -18,8 +18,23 @@ from howsure.report import escaping
 
 #: Quoted text cannot hold these control characters, since `one_line` spells them out.
 _SLOT = re.compile("\x02(\\d+)\x03")
+_MARKED = re.compile("\x05([^\x05\x06]*)\x06")
+#: It needs no marks, so what an author's macro gives can be computed with.
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?")
 #: A backslash with what it escapes, or else the start of an HTML tag. <https://...> is a link, and no tag.
 _ESCAPE_OR_TAG = re.compile(r"\\.|<(?=[!?]|/?[A-Za-z][A-Za-z\d-]*(?![\w.+-]*[:@]))")
+
+
+def marked(text: str) -> str:
+    text = re.sub("[\x05\x06]", "", text)
+    return text if _NUMBER.fullmatch(text) else f"\x05{text}\x06"
+
+
+class Quoted(str):
+    """Text from a study. It stays text when it is joined to what a macro gives, which is Markdown."""
+
+    def __html__(self) -> str:
+        return marked(self)
 
 
 @dataclass(frozen=True)
@@ -51,7 +66,8 @@ class Prose:
         return slot
 
     def page(self, printed: str) -> Page:
-        """`printed` is the template's output, with its slots."""
+        """`printed` is the template's output, with its marks and the slots of its displays."""
+        printed = _MARKED.sub(lambda match: self.slot(match[1]), printed)
         text = self._with_texts(_ESCAPE_OR_TAG.sub(self._tag_as_text, printed))
         displays = {slot: value for slot, value in self._slots.items() if isinstance(value, Display)}
         # A paragraph of its own for each, wherever it was put.

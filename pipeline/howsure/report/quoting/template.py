@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from howsure.errors import HowsureError, quoted, refusal, refusing_os_errors, suggestion
 from howsure.report.macros import MISSING
-from howsure.report.quoting.prose import Display, Page, Prose
+from howsure.report.quoting.prose import Display, Page, Prose, marked
 from howsure.report.quoting.vocabulary import Number, Study, fields_of
 from howsure.report.render import render, sandbox
 from howsure.version import SIGNATURE
@@ -28,6 +28,9 @@ _KEEPS_LINE_END = "\x04"
 def render_document(path: Path, study: Callable[[str], Study], templates: Path | None) -> Page:
     """The whole of both files. `study` gives a study by its name."""
     source, prose = _keeping_line_ends(_read(path)), Prose()
+    if exponent := re.search(r"\{\{-[\d.]+\}\}", source):
+        cause = f"Jinja would drop the minus sign of {exponent[0]}."
+        raise refusal(cause, "Put a space between the braces.", str(path), source.count("\n", 0, exponent.start()) + 1)
     environment = sandbox("md", templates)
     # With this, what an author's own macro returns is Markup, and so stays Markdown.
     environment.autoescape = True
@@ -35,6 +38,7 @@ def render_document(path: Path, study: Callable[[str], Study], templates: Path |
     environment.undefined = _Unknown
     # The same inputs must give the same bytes.
     del environment.filters["random"], environment.globals["lipsum"]
+    environment.filters.update(float=_as_number, int=lambda value: int(_as_number(value)))
     environment.globals["study"] = study
     try:
         printed = environment.from_string(source).render()
@@ -74,7 +78,15 @@ def _printed(value: Any, prose: Prose) -> Markup:
         return Markup(prose.slot(value))
     if isinstance(value, list) and all(isinstance(item, Display) for item in value):
         return Markup("".join(map(prose.slot, value)))
-    return Markup(prose.slot(_text(value)))
+    return Markup(marked(_text(value)))
+
+
+def _as_number(value: Any) -> float:
+    """Jinja's own `float` and `int` give 0 for what is no number."""
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise refusal("this is no number.", "Compute with a study's numbers, and not with their text.") from None
 
 
 def _text(value: Any) -> str:

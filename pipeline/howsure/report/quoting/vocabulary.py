@@ -13,7 +13,7 @@ from howsure.report.blocks import Exhibit
 from howsure.report.charts.canvas import Chart
 from howsure.report.quoting import Quotes
 from howsure.report.quoting.picking import Choice, pick
-from howsure.report.quoting.prose import Display
+from howsure.report.quoting.prose import Display, Quoted
 from howsure.report.render import render
 
 
@@ -61,7 +61,7 @@ def fields_of(value: object) -> list[str]:
 
 def _field(name: str, stored: Any) -> Any:
     if isinstance(stored, str):
-        return stored
+        return Quoted(stored)
     if "raw" not in stored:
         return Record("system", stored)
     number: Number
@@ -94,7 +94,7 @@ class Study(Record):
         return Record("system", self._pick("system", "systems", names, keyed)["fields"])
 
     def best(self, /, *names: object, **keyed: object) -> str:
-        return str(self._pick("best", "rankings", names, keyed)["best"])
+        return Quoted(self._pick("best", "rankings", names, keyed)["best"])
 
     def geomean(self, /, *names: object, **keyed: object) -> Any:
         return _field("the geometric mean", self._pick("geomean", "geomeans", names, keyed)["change"])

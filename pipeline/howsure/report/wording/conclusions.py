@@ -86,6 +86,8 @@ def _measured_once(presenter: FindingPresenter) -> list[str]:
     if not finding.has_stated_claim:
         is_open = finding.verdict == "inconclusive" and not is_only_observed(finding)
         return [sentence(presenter.observation if is_open else presenter.result), firmness]
+    if finding.verdict == "inconclusive" and presenter.is_striking:
+        return [sentence(presenter.observation), firmness, "A verdict on the claim needs a second run of each."]
     if finding.verdict == "inconclusive":
         return [open_question(presenter), sentence(presenter.observation), firmness]
     return [*_settled(presenter), firmness]

@@ -27,7 +27,10 @@ def decision(presenters: Presenters) -> str:
     members: dict[object, list[FindingPresenter]] = {}
     for one in presenters:
         members.setdefault((one.finding.id.group, one.finding.id.systems), []).append(one)
-    cases = sorted(map(_Case, members.values()), key=lambda case: (not case.failed, not case.open))
+    # For one candidate it is enough that each claim holds alone. Picking a winner that way would favour a lucky one.
+    alone_is_enough = len(members) == 1 or presenters[0].analysis.verdict == "supported"
+    cases = [_Case(own, alone_is_enough) for own in members.values()]
+    cases.sort(key=lambda case: (not case.failed, not case.harms, not case.open))
     if len(cases) > _MOST_CASES and presenters[0].finding.group:
         # That is a suite, which is better told by its counts.
         return ""
@@ -56,19 +59,27 @@ def _is_sound(presenter: FindingPresenter) -> bool:
     return finding.effect.value is not None and not why_withheld(presenter) and not finding.caveat(OneValue)
 
 
-def _holds(presenter: FindingPresenter) -> bool:
-    return presenter.finding.verdict == "supported" or presenter.outcome == HOLDS_ALONE
+def is_harm(presenter: FindingPresenter) -> bool:
+    """Whether it is surely worse, whatever is claimed of it. A guardrail may get worse up to its limit."""
+    if presenter.finding.has_stated_claim and allows_no_change(presenter.finding):
+        return False
+    value, better = presenter.leading[0].value, presenter.finding.better
+    return bool(value and better and presenter.is_established and (value > 0) == (better == "lower"))
 
 
 class _Case:
-    def __init__(self, presenters: Presenters) -> None:
+    def __init__(self, presenters: Presenters, alone_is_enough: bool) -> None:
         self.first = presenters[0]
         stated = [one for one in presenters if one.finding.has_stated_claim]
         self.guardrails = [one for one in stated if allows_no_change(one.finding)]
         self.stated_goals = [one for one in stated if one not in self.guardrails]
         self.goals = self.stated_goals or [one for one in presenters if one not in stated][:_MOST_NAMED]
+        self.held = [one for one in presenters if one.finding.verdict == "supported"]
+        if alone_is_enough:
+            self.held += [one for one in presenters if one.outcome == HOLDS_ALONE]
         self.failed = [one for one in stated if one.finding.verdict == "refuted"]
-        self.open = [one for one in stated if one not in self.failed and not _holds(one)]
+        self.open = [one for one in stated if one not in (*self.failed, *self.held)]
+        self.harms = list(filter(is_harm, presenters))
         self.candidate = system_name(self.first.finding.systems[-1].name)
 
     @property
@@ -78,14 +89,14 @@ class _Case:
 
     def verdict(self, for_whom: str) -> str:
         """As in: Not yet: conversion rose, but complaints could have risen."""
-        gains = [one for one in self.goals if _holds(one) and one.outcome.tone != "bad"]
+        gains = [one for one in self.goals if one in self.held and one not in self.harms]
         good = joined([_goal(one) for one in gains]) if gains else ""
         worries = [_broken(one) for one in self.guardrails if one in self.failed]
-        worries += [_goal(one) for one in self.goals if one not in gains]
+        worries += [_goal(one) for one in dict.fromkeys([*self.harms, *self.goals]) if one not in gains]
         worries += [worst_case(one) for one in self.guardrails if one in self.open]
         bad = "; ".join(worries)
         if good and bad:
-            news = f"{bad}, though {good}" if self.failed else f"{good}, but {bad}"
+            news = f"{bad}, though {good}" if self.failed or self.harms else f"{good}, but {bad}"
         else:
             news = good or bad or joined([_kept(one) for one in self.guardrails])
         return f"{self._opening(len(gains) == len(self.goals))}{for_whom}: {news}."
@@ -95,13 +106,19 @@ class _Case:
             return "A guardrail broke"
         if self.failed:
             return "The goal is missed"
+        if self.harms:
+            return "Something got worse"
         if self.open:
             return "Not yet"
-        return "The goal is met" if self.stated_goals and is_all_gain else "Every claim holds"
+        # That a measure merely differs is no gain, unless it is known which way is better.
+        are_aims = all(
+            one.finding.better or not one.finding.claim.excludes_point for one in self.stated_goals if one.finding.claim
+        )
+        return "The goal is met" if self.stated_goals and is_all_gain and are_aims else "Every claim holds"
 
     def how_sure(self) -> str:
         text = f"That is {self.name} against {self.first.reference}, with {self.first.confidence} confidence"
-        held = [_with_limit(one) for one in self.guardrails if _holds(one)]
+        held = [_with_limit(one) for one in self.guardrails if one in self.held]
         if held and (self.goals or self.failed or self.open):
             text += f"; the {'guardrail' if len(held) == 1 else 'guardrails'} on {joined(held)} held"
         return f"{text}."
@@ -110,7 +127,7 @@ class _Case:
 def _how_sure_of_several(cases: Sequence[_Case]) -> str:
     first, rest = cases[0].first, cases[_MOST_CASES:]
     text = f"Each is against {first.reference}, with {first.confidence} confidence"
-    if passed := [case.name for case in rest if not case.failed and not case.open]:
+    if passed := [case.name for case in rest if not (case.failed or case.harms or case.open)]:
         text += f"; every claim holds for {listed(passed, _MOST_NAMED)}"
     if others := len(rest) - len(passed):
         text += f"; the table has {others:,} more that did not pass"
@@ -163,9 +180,10 @@ def worst_case(guardrail: FindingPresenter) -> str:
     """For a limit that is not surely kept."""
     side, _, bound = _nearest_limit(guardrail)
     subject, limit = _subject(guardrail), _limit(guardrail)
-    if guardrail.finding.judged is None:
-        return f"{subject} has a baseline too near zero for its limit of {limit} to be judged"
     value = guardrail.leading[0].value or 0.0
+    if guardrail.finding.judged is None:
+        change = f" {_moved(value)} by {guardrail.size(value)}, and" if guardrail.is_established and value else ""
+        return f"{subject}{change} has no baseline surely above zero by which to judge its limit of {limit}"
     if guardrail.is_established and value * side > 0:
         subject += f" {_moved(value)} by {guardrail.size(value)} and"
     amount = "any amount" if bound is None else f"up to {guardrail.size(bound)}"
@@ -192,8 +210,9 @@ def _with_limit(guardrail: FindingPresenter) -> str:
 
 
 def _next_step(cases: Sequence[_Case]) -> str:
-    """More data is no use to a case that has failed."""
-    undecided = [one for case in cases if not case.failed for one in case.open]
+    """More data is no use to a case that has failed, or done harm."""
+    hopeful = [case for case in cases if case.open and not case.failed and not case.harms]
+    undecided = [one for case in hopeful for one in case.open]
     if not undecided:
         return ""
     for one in undecided:
@@ -207,4 +226,5 @@ def _next_step(cases: Sequence[_Case]) -> str:
     more = slowest.count((plan.n_decide or 0) - slowest.finding.count, "more")
     if plan.more_days:
         more = plural(plan.more_days, "more day")
-    return f"If the estimates hold, about {more} would settle it."
+    for_whom = f" for {listed([case.name for case in hopeful], _MOST_NAMED)}" if len(hopeful) < len(cases) else ""
+    return f"If the estimates hold, about {more} would settle it{for_whom}."

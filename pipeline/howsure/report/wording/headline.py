@@ -32,6 +32,8 @@ class _News(NamedTuple):
     #: How many findings are not fine.
     troubles: int
     words: str
+    #: Each of those troubles is a claim that does not hold.
+    are_failures: bool = True
 
 
 def worst_news(studies: Sequence[StudyPresenter]) -> str:
@@ -47,7 +49,8 @@ def _worst(news: Sequence[_News]) -> str:
     others = sum(one.troubles for one in claimed) - 1
     if others < 1:
         return worst.words
-    return f"{worst.words}, and {others:,} more {'failed' if worst.has_claim else 'to look at'}"
+    have_failed = worst.has_claim and all(one.are_failures for one in claimed)
+    return f"{worst.words}, and {others:,} more {'failed' if have_failed else 'to look at'}"
 
 
 def why_stopped(analysis: Analysis, reason: str) -> str:
@@ -70,10 +73,14 @@ def _news_of(study: StudyPresenter) -> _News:
     judged = stated if stated or analysis.question == "ranking" else changes
     if not judged:
         return _News(False, _Gravity.FINE, 0, "")
+    if stated and all(_gravity(one) == _Gravity.FINE for one in stated) and decision(study.findings):
+        # In an experiment, harm is news though no claim forbids it.
+        judged = [one for one in changes if _gravity(one) == _Gravity.WORSE] or judged
     worst = max(judged, key=lambda one: (_gravity(one), harm(one.finding)))
-    count = sum(_gravity(one) > _Gravity.FINE for one in judged)
-    words = _trouble(worst, study.label) if count else _no_trouble(worst, judged, study)
-    return _News(bool(stated), _gravity(worst), count, words)
+    troubles = [one for one in judged if _gravity(one) > _Gravity.FINE]
+    words = _trouble(worst, study.label) if troubles else _no_trouble(worst, judged, study)
+    are_failures = all(one.finding.verdict != "supported" for one in troubles)
+    return _News(bool(stated), _gravity(worst), len(troubles), words, are_failures)
 
 
 def _gravity(presenter: FindingPresenter) -> _Gravity:
@@ -94,10 +101,11 @@ def _trouble(presenter: FindingPresenter, label: Labeller) -> str:
     ending = ", which breaks the claim" if is_short_of_goal else ""
     if isinstance(finding.fault, TypicalDiffers):
         return presenter.typically(finding.fault.shift, label) + ending
-    if _gravity(presenter) >= _Gravity.PROBABLY_WORSE and (brief := presenter.in_brief(label)):
+    is_trusted = not why_withheld(presenter)
+    if is_trusted and _gravity(presenter) >= _Gravity.PROBABLY_WORSE and (brief := presenter.in_brief(label)):
         return brief + (ending if finding.verdict != "inconclusive" else ", probably past the limit")
     if finding.change is None:
-        return _without_change(presenter, name)
+        return _without_change(presenter, name) + (ending if finding.verdict == "refuted" else "")
     if reason := why_withheld(presenter):
         return f"{name} changed by {_change(presenter)}, but {reason}"
     return f"{name} changed by {_change(presenter)}{ending}"
@@ -127,7 +135,11 @@ def _no_trouble(worst: FindingPresenter, judged: Sequence[FindingPresenter], stu
 
 def _without_change(presenter: FindingPresenter, name: str) -> str:
     lacking = presenter.finding.caveat(Absent) or presenter.finding.caveat(LostRows)
-    return f"{name} has no result in {lacking.system}" if lacking else f"{name} has no percentage of change"
+    if lacking:
+        return f"{name} has no result in {lacking.system}"
+    if presenter.finding.effect.value is None:
+        return f"{name} has no result"
+    return f"{name} changed by {_change(presenter)}"
 
 
 def _change(presenter: FindingPresenter) -> str:

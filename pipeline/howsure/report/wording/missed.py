@@ -23,7 +23,9 @@ def largest_missed(analysis: Analysis) -> Missed | None:
     if worst is None or not (size := _reach(worst)):
         return None
     where = f" in {one_line(Labeller(findings)(worst))}" if len(findings) > 1 else ""
-    return Missed(size, f"a regression of {_amount(worst, size)}{where} could have been missed")
+    # A claim with two limits may be open on the side that is better.
+    what = "change" if worst.claim and worst.claim.is_range else "regression"
+    return Missed(size, f"a {what} of {_amount(worst, size)}{where} could have been missed")
 
 
 def _amount(finding: Finding, size: float) -> str:

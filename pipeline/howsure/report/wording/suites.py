@@ -120,6 +120,8 @@ def _about_claims(stated: Presenters, label: Labeller) -> list[str]:
     sentences += _typical_values(hidden, label)
     sentences += _withheld([one for one in undecided if one not in hidden], label)
     named = {*_largest(likely), *hidden[:_MOST_NAMED]}
+    if not sentences and any(one.is_striking for one in undecided):
+        sentences.append(_nothing_sure(undecided, label))
     if any(one not in named for one in undecided):
         names = listed([label(one.finding) for one in undecided], _MOST_NAMED, "; ")
         sentences.append(
@@ -223,7 +225,10 @@ def _range(presenters: Presenters, label: Labeller) -> str:
 def _nothing_sure(presenters: Presenters, label: Labeller) -> str:
     striking = _largest([one for one in presenters if one.is_striking and not why_withheld(one)])
     if not striking:
-        return "The data cannot tell whether anything has changed."
+        overall = [one for one in presenters[0].analysis.geomeans if (one.low or 0) > 0 or (one.high or 0) < 0]
+        return (
+            "Taken one by one, no change is sure." if overall else "The data cannot tell whether anything has changed."
+        )
     return _of_clauses(striking, [one.as_seen(label) for one in striking], label, ", but that could be chance")
 
 

@@ -53,7 +53,7 @@ PLAIN = Verbs(
     "is {} higher", "is {} lower", "is higher or lower", "is anywhere from {} lower to {} higher", "is {} times as high"
 )
 
-_SEVERAL_FOLD = 3
+SEVERAL_FOLD = 3
 _PAST_TENSE = {"is": "became", "takes": "began to take", "has": "began to have", "uses": "began to use"}
 _JUST_TIME = re.compile(r"((wall|own|real|run|elapsed)[ _]?)?time|wall|own|elapsed", re.I)
 _SAYS_NO_MORE_THAN_THE_VERB = re.compile(rf"{_JUST_TIME.pattern}|value|score|throughput|memory|[nuµm]?s|seconds", re.I)
@@ -77,7 +77,7 @@ class ChangeWords(NamedTuple):
     def is_multiple(self, change: float) -> bool:
         """Whether a factor is plainer: "is 40 times as fast" is easier to grasp than "takes 97.5% less time"."""
         has_words = change > 0 or self.verbs.times_down is not None
-        return has_words and _SEVERAL_FOLD <= numbers.fold(change) < math.inf
+        return has_words and SEVERAL_FOLD <= numbers.fold(change) < math.inf
 
     def changed(self, interval: Effect | Relative, scale: numbers.Scale) -> str:
         """The estimate in round figures, as in: is 23% slower."""
@@ -87,9 +87,9 @@ class ChangeWords(NamedTuple):
         return self.predicate(value, scale.coarse(value).size(value))
 
     def clause(self, predicate: str, candidate: str, baseline: str | None = None) -> str:
-        if self.verbs is PLAIN:
-            return f"{self.measured} {predicate} in {candidate}" + (f" than in {baseline}" if baseline else "")
         than = "as" if " times as " in predicate else "than"
+        if self.verbs is PLAIN:
+            return f"{self.measured} {predicate} in {candidate}" + (f" {than} in {baseline}" if baseline else "")
         return f"{candidate} {predicate}" + (f" {than} {baseline}" if baseline else "") + self.respect
 
 
