@@ -67,6 +67,16 @@ def small_files(pattern: Path, table: pa.Table) -> None:
         plain(pattern.with_stem(f"run-{start:07}"), table.slice(start, ROWS_PER_SMALL_FILE))
 
 
+def log(path: Path, table: pa.Table) -> None:
+    """Three lines to a run, of which one says nothing."""
+    write_lines(path, (f"system: {run['system']}\nload {run['load']}\ntook {run['x']} ms" for run in table.to_pylist()))
+
+
+def small_logs(pattern: Path, table: pa.Table) -> None:
+    for at in range(len(table)):
+        log(pattern.with_stem(f"run-{at:07}"), table.slice(at, 1))
+
+
 def json_lines(path: Path, table: pa.Table) -> None:
     table.to_pandas().to_json(path, orient="records", lines=True)
 

@@ -15,6 +15,7 @@ from matrix.workloads.workload import Rival, Target, Workload, table_in
 _TWO_COLUMNS, _GROUPED = read_csv("system", "x"), read_csv("bench", "system", "x")
 _CLUSTER_MEANS = "d = d.groupby(['system', 'user'], as_index=False).x.mean()\n"
 _DERIVED = "d = d[d.load > 100]\nd = d.assign(x=d.load / d.x)\n"
+_PAR_2 = "d['x'] = d.x.where(d.x < 140, 280)\nprint((d.x < 140).groupby(d.system).sum())\n"
 _SEGMENTS = f"{once(rivals.WELCH)}\noverall = effects\n{for_each('region', rivals.WELCH)}\neffects += overall"
 _ESTIMATE = "print(stats.ttest_1samp(d.x, 0).confidence_interval())\neffects = [d.x.mean()]"
 _RANKING = """
@@ -110,6 +111,9 @@ STATISTICS = [
     _on_csv("derived", "1,000,000 rows", tables.runs,
             TWO_SYSTEMS | {"derive": {"rate": "load / x"}, "where": "load > 100", "measure": "rate"},
             with_scipy(read_csv("load", "system", "x"), _DERIVED + once(rivals.WELCH))),
+    _on_csv("timeouts", "100,000 shuffled pairs", tables.shuffled_pairs,
+            _PAIRED | {"measure": {"column": "x", "timeout": 140}},
+            with_scipy(read_csv("id", "system", "x"), _PAR_2 + rivals.PAIRED)),
     _on_csv("ratio", "300,000 rows", tables.users, _measuring(per="orders"),
             with_tea_tasting("RatioOfMeans('x', 'orders')")),
     # The slope on the covariate can be pooled in several ways.

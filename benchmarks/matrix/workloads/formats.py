@@ -19,6 +19,11 @@ parts = d.x.str.partition(' ')
 d['x'] = parts[0].astype(float) * parts[2].map({{'ms': 1, 's': 1000}})
 """
 _SMALL_FILES = "d = pd.concat([pd.read_csv(file) for file in glob.glob({name!r})], ignore_index=True)"
+_LOGS = r"""
+runs = [run for file in glob.glob({name!r}) for run in re.findall(r'system: (\w+)\n.*\ntook (\S+)', open(file).read())]
+d = pd.DataFrame(runs, columns=['system', 'x']).astype({{'x': float}})
+"""
+_PATTERNS = {"pattern": [r"^system: (?P<system>\w+)", r"^took (?P<x>\S+)"]}
 _WIDE = "print(stats.ttest_rel(d.new, d.old))\neffects = [d.new.mean() - d.old.mean()]"
 
 
@@ -26,6 +31,11 @@ def _format(name: str, rows: int, file: str, save: Callable[[Path, pa.Table], No
     load = load.format(name=file)
     write, rival = table_in(file, tables.runs, save), with_scipy(load, once(WELCH))
     return Workload(name, rows, "rows", write, TWO_SYSTEMS | {"data": file}, rival, load_frame=load)
+
+
+def _logs(name: str, runs: int, counts: str, file: str, save: Callable[[Path, pa.Table], None]) -> Workload:
+    workload = _format(name, runs, file, save, _LOGS)
+    return replace(workload, counts=counts, spec={**workload.spec, "read": _PATTERNS}, load_frame=None)
 
 
 def _write_in_parts(folder: Path, rows: int, random: Generator) -> None:
@@ -65,6 +75,8 @@ FORMATS = [
         _format("small-files", 5_000, "runs/*.csv", files.small_files, _SMALL_FILES),
         counts=f"rows, {files.ROWS_PER_SMALL_FILE} a file",
     ),
+    _logs("log", 100_000, "runs", "data.log", files.log),
+    _logs("small-logs", 500, "logs of one run", "runs/*.log", files.small_logs),
     _format("jsonl", 100_000, "data.jsonl", files.json_lines, "d = pd.read_json({name!r}, lines=True)"),
     _format("json", 30_000, "data.json", files.json_records, "d = pd.read_json({name!r})"),
     replace(

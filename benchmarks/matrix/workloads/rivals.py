@@ -6,7 +6,7 @@ from matrix.workloads.workload import Rival
 
 
 def with_scipy(load: str, analysis: str) -> Rival:
-    return Rival("SciPy", "import glob, json, numpy as np, pandas as pd\nfrom scipy import stats", load, analysis)
+    return Rival("SciPy", "import glob, json, re, numpy as np, pandas as pd\nfrom scipy import stats", load, analysis)
 
 
 def with_statsmodels(load: str, analysis: str) -> Rival:
