@@ -111,3 +111,10 @@ def test_compare_prints_a_summary_for_a_pull_request(cli, files):
     done = cli("compare", *files, "--baseline=new", "--no-worse-than=2%", "--pair-by=id", "--markdown")
     assert (done.status, done.out.splitlines()[0]) == (1, "### howsure: failed, old is 9.2% slower")
     assert cli("compare", *files, "--markdown").out.startswith("### howsure: no sure change in mean time (-8.4%)\n")
+
+
+@pytest.mark.parametrize("pattern", ["v1.2/*/*.csv", "v1.2/{host}/{day}.csv"])
+def test_a_pattern_is_named_after_the_folder_that_holds_its_files(write, cli, pattern):
+    write("v1.2/a/b.csv", "ms\n10\n12\n11\n")
+    write("new.csv", "ms\n20\n22\n21\n")
+    assert cli("compare", pattern, "new.csv").out.startswith("v1.2 vs new\n")

@@ -200,3 +200,17 @@ def test_run_ends_a_command_at_the_limit_and_records_that(write, cli, folder):
 
     write("s.yaml", yaml.safe_dump(spec | {"measure": {"timeout": "1 s"}}))
     assert "it was measured with `timeout: 0.25`" in cli("run", "s.yaml").err
+
+
+def test_compare_pairs_runs_that_time_out_together(write, cli):
+    """The times that there are say nothing of the pairs. Which runs have none does."""
+    old, new = normal(1, 60, 40, 3), normal(2, 60, 20, 3)
+    rows = [
+        f"f{at},{solver},{time if at % 2 else ''}"
+        for solver, times in (("old", old), ("new", new))
+        for at, time in enumerate(times)
+    ]
+    write("d.csv", "formula,solver,time_s\n" + "\n".join(rows))
+    out = cli("compare", "d.csv", "--timeout", "100").out
+    assert "pair_by: formula" in out
+    assert "BETTER" in out

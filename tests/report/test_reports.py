@@ -87,6 +87,20 @@ def test_tex_compiles_and_users_text_stays_text(hostile_study, cli, write, progr
     assert r"\MeanTwoEffectLow}{4.56}" in Path("reports/mean-2.macros.tex").read_text()
 
 
+def test_no_row_of_a_long_table_runs_off_the_page(write, program):
+    rows = [f"b{at},{system},{100 + at + run}" for at in range(80) for system in ("old", "new") for run in range(3)]
+    write("d.csv", "bench,system,ms\n" + "\n".join(rows))
+    spec = {"design": "unpaired", "data": "d.csv", "compare_by": "system", "baseline": "old", "for_each": "bench"}
+    report = compose(howsure.analyze(spec | {"measure": "ms"}))
+    table = render("report.tex", None, report=report, name="s", tables=report.tables)
+    write(
+        "paper.tex", r"\documentclass[12pt]{article}\usepackage{booktabs}\begin{document}" + table + r"\end{document}"
+    )
+    log = subprocess.check_output([program("pdflatex"), "-halt-on-error", "paper.tex"], text=True, errors="replace")
+    assert r"Overfull \vbox" not in log
+    assert len(re.findall(r"^b\d+ &", table, re.M)) == 80
+
+
 def test_users_text_can_be_embedded_in_a_pdf(hostile_study):
     forest = compose(howsure.analyze(hostile_study)).charts[0]
     assert b"/FontFile2" in forest.file("pdf")

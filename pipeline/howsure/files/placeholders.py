@@ -11,6 +11,11 @@ def as_glob(pattern: str) -> str:
     return _PLACEHOLDER.sub("?*", pattern)
 
 
+def is_only_wildcards(name: str) -> bool:
+    """As * and {solver}_{seed} are, which say nothing of what the files hold."""
+    return name != (rest := _WILDCARD.sub("", name)) and not re.search(r"[^\W_]", rest)
+
+
 def values_in(path: str, pattern: str) -> dict[str, str] | None:
     """What each placeholder stands for in a path that its glob matched. None if one that recurs has two values."""
     if path == pattern or not (expression := _compiled(pattern)):

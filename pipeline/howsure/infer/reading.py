@@ -15,7 +15,7 @@ from howsure.infer.evidence import patterns
 from howsure.infer.evidence.column import ColumnProfile
 from howsure.infer.evidence.observations import Observations
 from howsure.infer.evidence.profile import MOST_PARTNERS, Profile
-from howsure.numerics.series import Integers
+from howsure.numerics.series import Floats, Integers
 from howsure.statistics import Statistic
 
 #: By a measure's key, one value for all the measures, or one for each.
@@ -176,11 +176,21 @@ class TableReading(Guess):
             measured = [profile[name] for name in self.chosen("measure")] or self.free(
                 ColumnKind.MEASURE, ColumnKind.OUTCOME
             )
-            return Observations(rows, self.systems(), groups, [one.numbers for one in measured[:MOST_PARTNERS]])
+            return Observations(
+                rows, self.systems(), groups, [self._counted(one.numbers) for one in measured[:MOST_PARTNERS]]
+            )
         columns = [profile[name] for name in self.wide[:MOST_PARTNERS]]
         systems, rows = np.nonzero([column.is_filled for column in columns])
         values = np.array([column.numbers for column in columns])[systems, rows]
-        return Observations(rows, patterns.renumbered(systems), patterns.renumbered(groups[rows]), [values])
+        return Observations(
+            rows, patterns.renumbered(systems), patterns.renumbered(groups[rows]), [self._counted(values)]
+        )
+
+    def _counted(self, values: Floats) -> Floats:
+        """Under a timeout, a run with no time is not lost: it is among the slowest."""
+        if "timeout" not in self.options:
+            return values
+        return np.where(np.isfinite(values), values, np.max(values, initial=0, where=np.isfinite(values)))
 
 
 def statistics_in(options: Options) -> list[Statistic]:

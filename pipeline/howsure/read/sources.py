@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 from howsure.errors import Advice, HowsureError, Remedy, Setting, quoted, refusal
 from howsure.files.bundles import Bundle, bundle_at
 from howsure.files.locations import expand, portable, table_names
-from howsure.files.placeholders import values_in
+from howsure.files.placeholders import is_only_wildcards, values_in
 from howsure.files.urls import is_url, without_credentials
 from howsure.read import log_tables, streams, tools
 from howsure.read.formats import parquet
@@ -74,12 +75,17 @@ def short_names(files: Sequence[str]) -> list[str]:
     """Each file by the shortest part of its path that tells it from the others."""
     paths = [Path(without_credentials(file).removesuffix(".gz")) for file in files]
     spellings = (
-        [path.stem for path in paths],
+        list(map(_own_name, paths)),
         [path.parent.name for path in paths],
         [path.as_posix() for path in paths],
     )
     names = next((names for names in spellings if all(names) and len(set(names)) == len(names)), None)
     return names or [f"{path.stem} ({at + 1})" for at, path in enumerate(paths)]
+
+
+def _own_name(path: Path) -> str:
+    """A pattern such as runs/*.csv goes by its folder."""
+    return next(filterfalse(is_only_wildcards, (path.stem, *reversed(path.parent.parts))), path.stem)
 
 
 def frame_source(system: str) -> Source:
