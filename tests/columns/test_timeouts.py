@@ -214,3 +214,12 @@ def test_compare_pairs_runs_that_time_out_together(write, cli):
     out = cli("compare", "d.csv", "--timeout", "100").out
     assert "pair_by: formula" in out
     assert "BETTER" in out
+
+
+def test_a_solver_that_exits_with_its_answer_has_finished_under_hyperfine(write):
+    runs = {"old": [10, 20, 10, None], "new": [0, 0, 1, 124]}
+    results = [{"command": name, "times": [1.0, 1.2, 1.1, 1.3], "exit_codes": codes} for name, codes in runs.items()]
+    write("h.json", json.dumps({"results": results}))
+    spec = {"design": "unpaired", "data": "h.json", "baseline": "old", "measure": {"column": "time", "timeout": 10}}
+    values = [system.value for system in howsure.analyze(spec).findings[0].systems]
+    assert values == approx([(1.0 + 1.2 + 1.1 + 20) / 4, (1.0 + 1.2 + 20 + 20) / 4])

@@ -120,6 +120,8 @@ def first_words(table: Table, position: int) -> set[str]:
 def _tools_markers(table: Table, tool: Convention) -> list[Marker]:
     if tool.failed is None or (position := headers.find(table, tool.failed.name)) is None:
         return []
+    if tool.failed.holds == "exit code":
+        return [Marker(position, Meaning.EXIT_CODE)]
     if tool.failed.holds == "message":
         return [Marker(position, Meaning.MESSAGE, is_empty_unless_failed=True)]
     return [Marker(position, Meaning.SUCCESS, names_measure=tool.failed.holds == "measure")]

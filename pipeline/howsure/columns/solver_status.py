@@ -60,19 +60,20 @@ class SolverStatus(NamedTuple):
 
 def markers_in(table: Table, labels: Collection[int]) -> list[Marker | SolverStatus]:
     usual = {marker.position: marker for marker in failures.markers_in(table, labels)}
-    if table.convention:
-        return list(usual.values())
-    free = (position for position in range(len(table.columns)) if position not in labels)
+    # A tool names its own column.
+    free = usual if table.convention else (at for at in range(len(table.columns)) if at not in labels)
     return list(filter(None, (_marker(table, position, usual.get(position)) for position in free)))
 
 
 def _marker(table: Table, position: int, usual: Marker | None) -> Marker | SolverStatus | None:
     column = table.columns[position]
+    if usual and usual.meaning is Meaning.EXIT_CODE:
+        return SolverStatus(position, column, holds_codes=True)
+    if table.convention:
+        return usual
     if _SOLVED_COLUMN.fullmatch(folded(column)):
         is_a_flag = all(word in YES | NO or not cells.is_value(word) for word in failures.first_words(table, position))
         return Marker(position, Meaning.SUCCESS) if is_a_flag else None
-    if usual and usual.meaning is Meaning.EXIT_CODE:
-        return SolverStatus(position, column, holds_codes=True)
     if not re.fullmatch(Meaning.STATUS.value, folded(column)):
         return usual
     words = failures.first_words(table, position)

@@ -67,8 +67,9 @@ class FailureColumn(NamedTuple):
     """The column that marks the rows that failed."""
 
     name: str
-    #: What a failed row has there: false, an error's message, or the name of the one measure that it lacks.
-    holds: Literal["false", "message", "measure"] = "false"
+    #: What a failed row has there: false, an exit code, an error's message, or the name of the one measure that it
+    #: lacks.
+    holds: Literal["false", "exit code", "message", "measure"] = "false"
     #: Measures in which failed rows count too, such as a rate of errors.
     exempt: tuple[str, ...] = ()
 

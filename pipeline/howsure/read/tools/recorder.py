@@ -23,7 +23,7 @@ from howsure.spec import dimensions
 from howsure.spec.keys import Measure
 
 LARGEST_TEXT = 128 << 20
-PASSED = "passed"
+PASSED, _EXIT_CODE = "passed", "exit code"
 _NUMBERS = {int, float}
 _MOST_CELLS = 50_000_000
 #: By column, one text for all the rows or one for each.
@@ -123,7 +123,7 @@ class Recorder:
 
     def factor_name(self, name: str, taken: tuple[str, ...]) -> str:
         """A parameter's column, kept apart from the reader's own."""
-        return f"param {name}" if name.casefold() in (*taken, PASSED) else name
+        return f"param {name}" if name.casefold() in (*taken, PASSED, _EXIT_CODE) else name
 
     def table(
         self,
@@ -132,17 +132,23 @@ class Recorder:
         incidental: tuple[str, ...] = (),
         parts_of_name: tuple[str, ...] = (),
         unordered: tuple[str, ...] = (),
+        exit_codes: Sequence[int] = (),
         kind: type[Convention] = Convention,
         **fields: Any,
     ) -> Table:
-        """Every label that is not a cluster is part of a benchmark's `Identity`. `fields` go to the convention."""
+        """Every label that is not a cluster is part of a benchmark's `Identity`. `fields` go to the convention.
+
+        `exit_codes`, one for each row, then say which rows failed. A study may accept more of them than 0.
+        """
         if not self._passed and not self._summaries:
             remedy = "Check that the benchmarks built and ran, and that the filter matched some."
             raise refusal(f"this {self.tool} output holds no results.", remedy, self.source.shown)
-        columns = [*self.labels, *self.measures, PASSED]
+        failed = FailureColumn(_EXIT_CODE, holds="exit code") if exit_codes else FailureColumn(PASSED)
+        columns = [*self.labels, *self.measures, failed.name]
         if len(columns) > MOST_COLUMNS or len(columns) * len(self._passed) > _MOST_CELLS:
             raise refusal("the file has too many different metrics and parameters.", "Split it.", self.source.shown)
-        cells = [*map(self._label_column, self.labels), *map(self._floats, self.measures), np.array(self._passed, bool)]
+        ends = np.array(exit_codes) if exit_codes else np.array(self._passed, bool)
+        cells = [*map(self._label_column, self.labels), *map(self._floats, self.measures), ends]
         is_one_process = not self._has_processes and any(note.caveat is OneProcess for note in self.notes)
         identity = tuple(name for name in self.labels if name not in cluster_by)
         found = kind(
@@ -151,7 +157,7 @@ class Recorder:
             for_each=Identity(identity, incidental=incidental, parts_of_name=parts_of_name, unordered=unordered),
             cluster_by=cluster_by,
             sampled="iterations" if is_one_process else None,
-            failed=FailureColumn(PASSED),
+            failed=failed,
             summaries=tuple(self._summaries),
             notes=tuple(self.notes),
             **fields,

@@ -37,14 +37,17 @@ def read_json(source: Source, document: Any) -> Table:
     commands = [str(result["command"]) for result in results]
     has_reference = any(settings) and not settings[0]
     labels = _beside_a_reference(commands, settings) if has_reference else _labels(commands, settings)
+    exit_codes: list[int] = []
     for result, own in zip(results, labels, strict=True):
         times, memory = result["times"], result.get("memory_usage_byte")
         values = {"time": numbers(times)}
         if memory:
             recorder.declare("memory", "B", "lower")
             values["memory"] = numbers(memory[: len(times)])
-        statuses = result.get("exit_codes") or [0] * len(times)
-        recorder.add_rows(own, values, [status == 0 for status in statuses])
+        recorder.add_rows(own, values)
+        # A run that a signal killed has null.
+        statuses = zip(result.get("exit_codes") or [0] * len(times), times, strict=True)
+        exit_codes += [-1 if status is None else int(status) for status, _ in statuses]
     refusals = {}
     if _masks_memory(results):
         refusals["measure", "memory"] = _MASKED._replace(file=source.shown)
@@ -52,6 +55,7 @@ def read_json(source: Source, document: Any) -> Table:
         refusals |= {("cluster_by", folded(name)): _NOT_IN_REFERENCE for name in settings[-1]}
     return recorder.table(
         incidental=("command",),
+        exit_codes=exit_codes,
         compare_by=_systems([own["command"] for own in labels], settings),
         parts_of_name=tuple(labels[-1].keys() - {"command"}) if has_reference else (),
         refusals=refusals,
