@@ -223,3 +223,10 @@ def test_a_solver_that_exits_with_its_answer_has_finished_under_hyperfine(write)
     spec = {"design": "unpaired", "data": "h.json", "baseline": "old", "measure": {"column": "time", "timeout": 10}}
     values = [system.value for system in howsure.analyze(spec).findings[0].systems]
     assert values == approx([(1.0 + 1.2 + 1.1 + 20) / 4, (1.0 + 1.2 + 20 + 20) / 4])
+
+
+def test_a_row_of_units_is_no_run(write):
+    header, rows = table("", header="time").split("\n", 1)
+    write("d.csv", f"{header}\n,,s\n{rows}")
+    finding = howsure.analyze(with_measure(column="time", timeout="100000 ms")).findings[0]
+    assert [system.value for system in finding.systems] == approx([np.mean(OLD), np.mean(NEW)])

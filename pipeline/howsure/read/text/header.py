@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 
 from howsure.read.cells import NUMBER, is_missing, is_value, mostly_values, plain_number
@@ -19,12 +19,11 @@ def _unit(cell: str) -> str | None:
     return split_header(f"x ({cell.strip(' ()[]')})")[1]
 
 
-def _is_units_row(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell.strip(" -")]
-    # Alone, s, h and B are as likely to be names.
-    is_bracketed = [re.fullmatch(r"\s*[(\[][^\d]*[)\]]\s*", cell) for cell in filled]
-    are_units = all(bracketed or _unit(cell) for cell, bracketed in zip(filled, is_bracketed, strict=True))
-    return are_units and any(len(cell.strip()) > 1 for cell in filled)
+def _is_units_row(cells: list[str], numeric: Container[int] = ()) -> bool:
+    """Alone, s, h and B are as likely to be names, except among the numbers of a `numeric` column."""
+    filled = {at: cell for at, cell in enumerate(cells) if cell.strip(" -")}
+    are_units = all(re.fullmatch(r"\s*[(\[][^\d]*[)\]]\s*", cell) or _unit(cell) for cell in filled.values())
+    return are_units and any(len(cell.strip()) > 1 or at in numeric for at, cell in filled.items())
 
 
 def _filled_width(cells: list[str]) -> int:
@@ -63,7 +62,7 @@ class HeaderFinder:
     def header_at(self, line: int) -> tuple[list[str], int]:
         """The names, with the units from a row of them just below, and the line after both."""
         names, below = [cell.strip() for cell in self.rows[line]], self.rows.get(line + 1, [])
-        if not _is_units_row(below) or len(below) > len(names):
+        if not _is_units_row(below, self._numeric) or len(below) > len(names):
             return names, line + 1
         units = [_unit(cell) if cell.strip(" -") else None for cell in below] + [None] * (len(names) - len(below))
         return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)], line + 2
