@@ -49,16 +49,19 @@ class Verifier:
             self.differences.setdefault(source.stem, []).extend(found)
 
     def _of_spec(self, spec: Path) -> list[str]:
-        analysis = self._recomputed(spec)
+        git_order = self._git_order(spec)
+        analysis = evaluate(load(spec), git_order=git_order)
         if spec.stem in self._quoted:
             self._quotes[spec.stem] = quotes_of(analysis, templates_of(spec))
-        return _report_differences(spec, analysis, self._out, self._entries.get(spec.stem))
+        return _report_differences(spec, analysis, git_order, self._out, self._entries.get(spec.stem))
 
-    def _recomputed(self, spec: Path) -> Analysis:
-        return evaluate(load(spec), git_order=recorded_git_order(self._out / f"{spec.stem}.json"))
+    def _git_order(self, spec: Path) -> list[str]:
+        return recorded_git_order(self._out / f"{spec.stem}.json")
 
     def _quotes_of(self, spec: Path) -> Quotes:
-        return self._quotes.get(spec.stem) or quotes_of(self._recomputed(spec), templates_of(spec))
+        if quotes := self._quotes.get(spec.stem):
+            return quotes
+        return quotes_of(evaluate(load(spec), git_order=self._git_order(spec)), templates_of(spec))
 
     def _of_document(self, document: Path) -> list[str]:
         pages = [f"{document.stem}.md", f"{document.stem}.html"]
@@ -84,8 +87,10 @@ class Verifier:
                 yield f"it quotes {name}, which does not verify"
 
 
-def _report_differences(spec: Path, analysis: Analysis, out: Path, entry: ManifestEntry | None) -> list[str]:
-    name, git_order = spec.stem, recorded_git_order(out / f"{spec.stem}.json")
+def _report_differences(
+    spec: Path, analysis: Analysis, git_order: list[str], out: Path, entry: ManifestEntry | None
+) -> list[str]:
+    name = spec.stem
     try:
         stored = json.loads((out / f"{name}.json").read_bytes())
         recorded = dict(stored["provenance"])

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from howsure.caveats import TimedOut
 from howsure.errors import quoted, suggestion
-from howsure.read.table import folded
+from howsure.read.table import folded, folded_stem
 from howsure.results import Analysis
 from howsure.results.labels import SYSTEMS, Labels, relabelled
-from howsure.spec.dimensions import split_header
 from howsure.spec.study import Study
 from howsure.statistics import MEAN
 
@@ -129,7 +128,7 @@ class _Matcher:
 
 def _match(key: str, columns: Collection[str]) -> str | None:
     """As a spec finds a column: in any case, and with or without its unit."""
-    for spelling in (folded, lambda name: folded(split_header(name)[0])):
+    for spelling in (folded, folded_stem):
         for column in columns:
             if spelling(column) == spelling(key):
                 return column

@@ -107,7 +107,7 @@ def _derived_columns_are_used(spec: Spec) -> Iterator[Breach]:
     if not spec.derive:
         return
     formulas = [*spec.derive.values(), *expressions.conditions_in(spec.where).values()]
-    read = (name for formula in formulas for name in expressions.columns_in(expressions.parse(formula)))
+    read = expressions.columns_read_by(formulas)
     named = (value for key, value in spec if key not in ("derive", "title", "description"))
     used = {name.casefold() for name in chain(read, spec.where, *map(_names_in, named))}
     for name in spec.derive:

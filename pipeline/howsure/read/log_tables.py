@@ -1,6 +1,6 @@
 """A study's logs as tables. Those of one system become one, however many there are, with their paths' columns."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -13,8 +13,8 @@ from howsure.read.arrays import flags
 from howsure.read.formats import logs
 from howsure.read.formats.arrow_tables import arrow_table
 from howsure.read.labelled import refuse_taken_names
-from howsure.read.table import Source, Table, folded
-from howsure.spec import dimensions, expressions
+from howsure.read.table import Source, Table, folded_stem
+from howsure.spec import expressions
 from howsure.spec.keys import Read, Spec
 
 _NOT_FOUND = "the pattern is found in none of its lines."
@@ -53,14 +53,14 @@ def one_table(sources: Sequence[Source], read: Read) -> Table:
 
 
 def tables_of(spec: Spec, sources: Sequence[Source]) -> list[Table]:
-    labels = set(map(_stem, _labels_in(spec)))
+    labels = set(map(folded_stem, _labels_in(spec)))
     values = [name for one in spec.measure for name in (one.column, *one.further_columns.values()) if name]
-    inputs = set(map(_stem, _read_by(spec.derive.values())))
-    measured = set(map(_stem, values)) | (inputs - labels)
+    inputs = set(map(folded_stem, expressions.columns_read_by(spec.derive.values())))
+    measured = set(map(folded_stem, values)) | (inputs - labels)
     # Which file a row is from would be lost.
     keeps_apart = spec.design == "history" or headers.FILE in labels | inputs
     alike = groupby(sources, lambda one: one if keeps_apart else (one.system, [name for name, _ in one.labels]))
-    found = [_read(list(own), spec.read, lambda name: _stem(name) in measured) for _, own in alike]
+    found = [_read(list(own), spec.read, lambda name: folded_stem(name) in measured) for _, own in alike]
     if found and not any(records.used for _, records in found):
         raise refusal(_NOT_FOUND, logs.CHECK, found[0][0].shown)
     for source, records in found:
@@ -74,15 +74,7 @@ def _labels_in(spec: Spec) -> list[str]:
 
 
 def _filtered_by(spec: Spec) -> list[str]:
-    return [*spec.where, *_read_by(expressions.conditions_in(spec.where).values())]
-
-
-def _read_by(formulas: Iterable[str]) -> list[str]:
-    return [name for text in formulas for name in expressions.columns_in(expressions.parse(text))]
-
-
-def _stem(column: str) -> str:
-    return folded(dimensions.split_header(column)[0])
+    return [*spec.where, *expressions.columns_read_by(expressions.conditions_in(spec.where).values())]
 
 
 def _read(sources: Sequence[Source], read: Read, is_measured: Callable[[str], bool]) -> tuple[Source, logs.Records]:
@@ -104,8 +96,8 @@ def _opened(source: Source, read: Read) -> streams.TextFile | None:
 
 def _refuse_empty_logs(spec: Spec, source: Source, records: logs.Records) -> None:
     """Under a timeout, one is a run that did not finish. A filter on the paths may be there to leave it out."""
-    paths = {_stem(name) for name, _ in source.labels}
-    if any(measure.timeout for measure in spec.measure) or paths & set(map(_stem, _filtered_by(spec))):
+    paths = {folded_stem(name) for name, _ in source.labels}
+    if any(measure.timeout for measure in spec.measure) or paths & set(map(folded_stem, _filtered_by(spec))):
         return
     if len(empty := np.intersect1d(records.lines, [start for start, _ in source.parts])):
         timeout, where = Setting(timeout=None), Setting(where=None)
@@ -116,7 +108,7 @@ def _refuse_empty_logs(spec: Spec, source: Source, records: logs.Records) -> Non
 def _refuse_runs_of_nobody(source: Source, records: logs.Records, labels: set[str]) -> None:
     """A run that broke off before it said whose it was would count against no system, or be filtered out."""
     for column, cells in records.columns.items():
-        if cells.null_count and _stem(column) in labels:
+        if cells.null_count and folded_stem(column) in labels:
             own, line = source.at(int(records.lines[flags(cells.is_null()).argmax()]))
             cause = f"a run breaks off before its {quoted(column)} is found, so there is no telling where it counts."
             remedy = "Take that column from the file's path, or from a line that each run prints when it starts."

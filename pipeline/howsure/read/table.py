@@ -18,6 +18,7 @@ from howsure.caveats import LeftOut
 from howsure.numerics.series import Integers
 from howsure.read.arrays import Columns, Flags, flags, in_one_piece
 from howsure.read.convention import Convention
+from howsure.spec.dimensions import split_header
 
 MOST_COLUMNS = 10_000
 #: How many of a table's first rows settle its units and decimal marks.
@@ -90,6 +91,11 @@ class Rows(NamedTuple):
             is_new[1:] |= flags(pc.not_equal(column[1:], column[:-1]))
         cells = [column.filter(is_new).to_pylist() for column in columns]
         return list(dict.fromkeys(zip(*cells, strict=True)))
+
+
+def folded_stem(header: str) -> str:
+    """Also without its unit, as a spec may name a column."""
+    return folded(split_header(header)[0])
 
 
 def end_to_end(parts: Sequence[Rows]) -> Rows:

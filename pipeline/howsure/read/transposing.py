@@ -1,6 +1,7 @@
 """Tables with a row for each system, whose runs or sizes go along the row. Turned, they have a column for each."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from howsure.read import headers
 from howsure.read.cells import is_value
 from howsure.read.formats.arrow_tables import Frame, arrow_table
 from howsure.read.table import Request, Table
+from howsure.read.tools.recorder import numbered
 
 #: Each row becomes a column.
 MOST_ROWS = 1000
@@ -56,8 +58,8 @@ def _all_rows(table: Table) -> list[list[str]]:
 
 def _told_apart(names: Sequence[str]) -> list[str]:
     """A system that has two rows gets two columns."""
-    earlier = (names[:at].count(name) for at, name in enumerate(names))
-    return [f"{name} ({count + 1})" if count else name for name, count in zip(names, earlier, strict=True)]
+    seen: Counter[tuple[str, ...]] = Counter()
+    return [numbered(name, seen) for name in names]
 
 
 def _first_column(names: Sequence[str]) -> tuple[str, list[str]]:

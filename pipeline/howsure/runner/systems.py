@@ -13,7 +13,7 @@ from pathlib import Path
 
 from howsure.errors import Advice, HowsureError, Remedy, quoted
 from howsure.files.bundles import bundle_at
-from howsure.read.table import folded
+from howsure.read.table import folded, folded_stem
 from howsure.read.tools.recorded_suite import Suite
 from howsure.runner.execution.commands import Command, ParameterValues, filled, variables_of
 from howsure.runner.execution.environment import environment_in
@@ -24,7 +24,6 @@ from howsure.runner.revisions.checkouts import Checkouts
 from howsure.runner.revisions.isolation import Isolation
 from howsure.runner.suites.results import Benchmark, BenchmarkResult, read_results
 from howsure.runner.suites.skipping import NOTHING, Skip
-from howsure.spec.dimensions import split_header
 from howsure.spec.run import INSTRUCTIONS, OWN_TIME, RESULTS
 from howsure.spec.study import KeyPath, Study
 
@@ -209,7 +208,7 @@ class Systems:
 
 def _is_measured(study: Study, column: str) -> bool:
     """Whether the spec names this column, with or without its unit."""
-    spellings = {folded(column), folded(split_header(column)[0])}
+    spellings = {folded(column), folded_stem(column)}
     return any(folded(one.column or one.label) in spellings for one in study.spec.measure)
 
 

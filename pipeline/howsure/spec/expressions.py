@@ -65,6 +65,10 @@ def columns_in(node: ast.expr) -> list[str]:
     return list(dict.fromkeys(name for part in _parts(node) for name in columns_in(part)))
 
 
+def columns_read_by(texts: Iterable[str]) -> list[str]:
+    return [name for text in texts for name in columns_in(parse(text))]
+
+
 def _check(node: ast.expr, depth: int) -> None:
     if depth > _DEEPEST:
         raise Mistake("this expression is nested too deeply.", "Split it into several derived columns.")

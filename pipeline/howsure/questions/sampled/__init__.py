@@ -14,6 +14,7 @@ Each case goes through these steps, in `_drafts`:
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from howsure.columns.needs import Needs
 from howsure.errors import Advice, Setting
@@ -37,7 +38,7 @@ def needs(spec: Spec, cases: Callable[[Sequence[str]], list[tuple[str, ...]]], h
         has_systems=has_systems,
         is_paired=spec.design == "paired",
         cases=cases,
-        keeps_rows=lambda measure: bool(measure.timeout) or keeps_rows(spec, measure),
+        keeps_rows=partial(keeps_rows, spec),
     )
 
 

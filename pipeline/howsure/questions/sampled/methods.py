@@ -42,7 +42,7 @@ from howsure.statistics import SHIFT, Interval, Statistic
 
 def keeps_rows(spec: Spec, measure: Measure) -> bool:
     """Whether the measure's method needs every value."""
-    has_more = measure.is_adjusted or measure.has_summaries
+    has_more = measure.is_adjusted or measure.has_summaries or measure.timeout is not None
     return has_more or not measure.likely_statistic.streams or spec.method == "bootstrap"
 
 

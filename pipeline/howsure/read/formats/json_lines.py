@@ -18,8 +18,7 @@ from howsure.read.formats.json_records import Record, records_in
 from howsure.read.formats.stored_cells import JsonNumber, as_floats_or_text, as_text
 from howsure.read.numbers import LARGEST
 from howsure.read.streams import NEWLINE, Cut, TextFile
-from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Block, Request, Rows, Source, folded
-from howsure.spec.dimensions import split_header
+from howsure.read.table import HEAD_ROWS, MOST_COLUMNS, Block, Request, Rows, Source, folded_stem
 
 #: Each dot doubles the ways in which a key can be nested.
 _MOST_DOTS = 5
@@ -181,7 +180,7 @@ def _kind_of(cells: Sequence[object]) -> pa.DataType:
 
 
 def _stems(names: Iterable[str]) -> set[str]:
-    return {folded(split_header(name)[0]) for name in names}
+    return set(map(folded_stem, names))
 
 
 def _with_keys_of(records: Sequence[Record], keys: Sequence[str], source: Source) -> list[str]:

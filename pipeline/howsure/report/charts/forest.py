@@ -1,7 +1,7 @@
 """Many findings at a glance: one interval to a row, against its claim's limit and in the table's units."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -12,6 +12,7 @@ from howsure.report import numbers
 from howsure.report.charts import layout
 from howsure.report.charts.canvas import CLAIMED, GREY, INK, Axes, Chart, name_limits, padded, shade_claim
 from howsure.report.charts.finding import limit_name, outcome_mark
+from howsure.report.grouping import grouped
 from howsure.report.names import short
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.labels import Labeller
@@ -168,18 +169,11 @@ def by_chart(measures: Sequence[Presenters]) -> list[Presenters]:
 
 def _by_axis(presenters: Presenters) -> list[Presenters]:
     """Percentages share an axis, and so do points. With claims each measure has its own, for its limit."""
-    measures = _grouped(presenters, lambda presenter: presenter.quantity)
+    measures = grouped(presenters, lambda presenter: presenter.quantity)
     if len(measures) <= _MOST_AXES and any(presenter.finding.has_stated_claim for presenter in presenters):
         return list(measures.values())
     units = {quantity: _axis_of(members) for quantity, members in measures.items()}
-    return list(_grouped(presenters, lambda presenter: units[presenter.quantity]).values())
-
-
-def _grouped(presenters: Presenters, key: Callable[[FindingPresenter], str]) -> dict[str, list[FindingPresenter]]:
-    groups: dict[str, list[FindingPresenter]] = {}
-    for presenter in presenters:
-        groups.setdefault(key(presenter), []).append(presenter)
-    return groups
+    return list(grouped(presenters, lambda presenter: units[presenter.quantity]).values())
 
 
 def _axis_of(measure: Presenters) -> str:
@@ -259,10 +253,8 @@ def _add_key(figure: layout.Figure, rows: Sequence[_Row]) -> None:
     from matplotlib.patches import Patch
 
     # Two outcomes can share a mark, as "higher" and "lower" do.
-    alike: dict[str, list[_Row]] = {}
-    for row in rows:
-        if row.value is not None and row.outcome not in ("", row.label):
-            alike.setdefault(str(row.mark), []).append(row)
+    keyed = (row for row in rows if row.value is not None and row.outcome not in ("", row.label))
+    alike = grouped(keyed, lambda row: str(row.mark))
     key: dict[str, Any] = {}
     for members in alike.values():
         key[" or ".join(dict.fromkeys(row.outcome for row in members))] = Line2D([], [], **members[0].mark)

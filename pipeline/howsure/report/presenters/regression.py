@@ -21,6 +21,7 @@ from howsure.report.blocks import NO_VALUE, Block, Exhibit, Fold, Heading, Parag
 from howsure.report.charts.canvas import Chart
 from howsure.report.charts.panels import MOST_FIGURES, in_figures, styles_of
 from howsure.report.charts.regression import MOST_LINES, Lines, fit_chart
+from howsure.report.grouping import grouped
 from howsure.report.presenter import FindingPresenter
 from howsure.report.presenters import details, suite
 from howsure.report.presenters.study import MOST_ROWS, MOST_SECTIONS, Medium, StudyPresenter
@@ -323,9 +324,8 @@ class RegressionStudy(StudyPresenter):
     def _figures(self) -> list[list[Lines]]:
         """For each measure, a panel for each group. Where they do not all fit, the worst news is kept."""
         slopes = suite.worst_first(self.slopes) if any(one.finding.claim for one in self.slopes) else self.slopes
-        by_place: dict[tuple[str, ...], list[Finding]] = {}
-        for finding in (*(slope.finding for slope in slopes), *self.analysis.findings):
-            by_place.setdefault((finding.measure, *finding.group.values()), []).append(finding)
+        in_order = (*(slope.finding for slope in slopes), *self.analysis.findings)
+        by_place = grouped(in_order, lambda finding: (finding.measure, *finding.group.values()))
         by_measure: dict[str, list[Lines]] = {}
         for (measure, *_), findings in by_place.items():
             lines = [one for one in self.analysis.models_of(findings[0]) if isinstance(one, FittedLine) and one.drawing]

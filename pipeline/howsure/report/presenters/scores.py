@@ -22,6 +22,7 @@ from howsure.caveats import (
 )
 from howsure.report import numbers
 from howsure.report.blocks import NO_VALUE, Exhibit, Row, Score, Table, raised
+from howsure.report.grouping import grouped
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.finishing import finished_by
@@ -68,9 +69,7 @@ class Contest:
 
 
 def against_baseline(presenters: Iterable[FindingPresenter]) -> list[Contest]:
-    members: dict[tuple[str, ...], list[FindingPresenter]] = {}
-    for one in presenters:
-        members.setdefault((one.finding.measure, one.finding.statistic, *one.finding.group.values()), []).append(one)
+    members = grouped(presenters, lambda one: (one.finding.measure, one.finding.statistic, *one.finding.group.values()))
     return list(map(_contest, members.values()))
 
 

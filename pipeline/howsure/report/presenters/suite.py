@@ -7,6 +7,7 @@ from typing import NamedTuple
 from howsure.caveats import Caveat, NoTime, OneValue
 from howsure.report import numbers
 from howsure.report.blocks import Block, Exhibit, Row, Table
+from howsure.report.grouping import grouped
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording.caveats import in_general
@@ -179,10 +180,7 @@ def _span(interval: Effect | Relative, scale: Scale, signed: bool) -> str:
 
 
 def by_measure(presenters: Sequence[FindingPresenter]) -> list[list[FindingPresenter]]:
-    members: dict[str, list[FindingPresenter]] = {}
-    for presenter in presenters:
-        members.setdefault(f"{presenter.finding.statistic} {presenter.finding.measure}", []).append(presenter)
-    return list(members.values())
+    return list(grouped(presenters, lambda one: f"{one.finding.statistic} {one.finding.measure}").values())
 
 
 def title(findings: Sequence[Finding]) -> str:

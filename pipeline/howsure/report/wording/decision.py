@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from howsure import statistics
 from howsure.caveats import OneValue
+from howsure.report.grouping import grouped
 from howsure.report.presenter import HOLDS_ALONE, FindingPresenter
 from howsure.report.wording.conclusions import allows_no_change, why_withheld
 from howsure.report.wording.words import group_label, joined, listed, plural, system_name
@@ -24,9 +25,7 @@ def decision(presenters: Presenters) -> str:
     """Nothing unless it is an experiment with guardrails, whose data can be taken at its word."""
     if not _is_experiment(presenters) or not all(map(_is_sound, presenters)):
         return ""
-    members: dict[object, list[FindingPresenter]] = {}
-    for one in presenters:
-        members.setdefault((one.finding.id.group, one.finding.id.systems), []).append(one)
+    members = grouped(presenters, lambda one: (one.finding.id.group, one.finding.id.systems))
     # For one candidate it is enough that each claim holds alone. Picking a winner that way would favour a lucky one.
     alone_is_enough = len(members) == 1 or presenters[0].analysis.verdict == "supported"
     cases = [_Case(own, alone_is_enough) for own in members.values()]

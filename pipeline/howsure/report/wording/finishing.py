@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from howsure.caveats import LeftOut, TimedOut
 from howsure.report import numbers
+from howsure.report.grouping import grouped
 from howsure.report.wording.words import joined, system_name
 from howsure.results import Finding
 
@@ -26,11 +27,8 @@ def _total(counts: Mapping[str, int]) -> int:
 def by_group(findings: Iterable[Finding]) -> list[list[Finding]]:
     """Those of the first measure that has a timeout."""
     timed = [finding for finding in findings if finding.caveat(TimedOut)]
-    groups: dict[tuple[str, ...], list[Finding]] = {}
-    for finding in timed:
-        if (finding.measure, finding.statistic) == (timed[0].measure, timed[0].statistic):
-            groups.setdefault(tuple(finding.group.values()), []).append(finding)
-    return list(groups.values())
+    own = (one for one in timed if (one.measure, one.statistic) == (timed[0].measure, timed[0].statistic))
+    return list(grouped(own, lambda one: tuple(one.group.values())).values())
 
 
 def sentences(findings: Sequence[Finding]) -> list[str]:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from howsure.caveats import LostRows, NoVariation, OneValue, TooFew
 from howsure.report import numbers
+from howsure.report.grouping import grouped
 from howsure.report.numbers import Scale
 from howsure.report.presenter import FindingPresenter
 from howsure.report.wording import plans
@@ -292,9 +293,7 @@ def _firmness(boards: Sequence[Board]) -> str:
 
 def _tallied(boards: Sequence[Board]) -> list[str]:
     """Too many groups to name, so each measure gets a count of who came first."""
-    by_measure: dict[tuple[str, str], list[Board]] = {}
-    for board in boards:
-        by_measure.setdefault((board.ranking.measure, board.ranking.statistic), []).append(board)
+    by_measure = grouped(boards, lambda board: (board.ranking.measure, board.ranking.statistic))
     sentences = [_tally(own) for own in list(by_measure.values())[:_MOST_MEASURES]]
     if len(by_measure) > _MOST_MEASURES:
         sentences.append(f"The tables have {plural(len(by_measure) - _MOST_MEASURES, 'more measure')}.")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from howsure.columns import own_columns
 from howsure.errors import quoted, refusal, suggestion
-from howsure.read.table import folded
+from howsure.read.table import folded, folded_stem
 from howsure.read.tools.recorded_suite import Suite, column_of
 from howsure.runner.suites.results import Benchmark
 from howsure.runner.systems import Process
@@ -105,7 +105,7 @@ def _selected(benchmarks: list[Benchmark], where: Mapping[str, Sequence[str]], s
 def _named(typed: str, columns: Sequence[str], what: str) -> str:
     """A column may be named without its unit."""
     exact = [column for column in columns if folded(column) == folded(typed)]
-    by_stem = [column for column in columns if folded(split_header(column)[0]) == folded(typed)]
+    by_stem = [column for column in columns if folded_stem(column) == folded(typed)]
     if not exact and not by_stem:
         raise refusal(f"there is no {what} {quoted(typed)}.", suggestion(typed, columns, f"{what}s"))
     return (exact or by_stem)[0]
